@@ -1,0 +1,4 @@
+pipeline: social
+description: Keeps English posts, and enriches them with their links and their authors.
+stages: [filter, links, users]
+order: any

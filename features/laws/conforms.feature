@@ -1,0 +1,12 @@
+@law-conforms
+Feature: conforms
+  For valid input, every line that comes out is JSON and fits `output`. Blank lines are not messages.
+
+  An output that only fails to fit because a field was damaged on its way through is told under `passthrough`.
+
+  Background:
+    Given the stage under test
+
+  Scenario: Outputs fit the output schema
+    When upstream sends the contract's examples
+    Then every output fits the contract

@@ -1,0 +1,18 @@
+@law-error-store
+Feature: error-store
+  A bad line never stops the stage or harms the messages around it. Without `errors` in the contract, that is all.
+
+  With `errors`, a line that is not JSON is stored once, with the original and a reason, and a message that breaks
+  `input` is either passed on or stored (or dropped, by a filter). `errors.invalid` changes this. With `drop`, a line
+  that is not JSON yields nothing, and an invalid message may be dropped. With `pass`, the line comes out as it
+  went in. With `exit`, the line makes the stage exit with a failure, and nothing is asked about its neighbours.
+
+  Background:
+    Given the stage under test
+    And each output comes from one message
+    And it is a single stage
+
+  Scenario: Bad lines do no harm
+    When upstream sends the contract's examples
+    And upstream sends bad lines
+    Then bad lines are handled as the contract says

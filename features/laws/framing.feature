@@ -1,0 +1,22 @@
+@law-framing
+Feature: framing
+  The result is the same however the lines are delivered. Each variant can be waived by its name.
+
+  Background:
+    Given the stage under test
+
+  Scenario: crlf
+    When upstream sends the contract's examples
+    Then the result is the same with CRLF line ends
+
+  Scenario: blank-lines
+    When upstream sends the contract's examples
+    Then the result is the same with blank lines
+
+  Scenario: no-final-newline
+    When upstream sends the contract's examples
+    Then the result is the same with no final newline
+
+  Scenario: pieces
+    When upstream sends the contract's examples
+    Then the result is the same when the bytes arrive in pieces

@@ -1,0 +1,13 @@
+@law-ordered
+Feature: ordered
+  Outputs keep the order of their inputs, also when long messages come first and when a service answers later
+  calls before earlier ones.
+
+  Background:
+    Given the stage under test
+    And its contract promises "ordered"
+    And each output comes from one message
+
+  Scenario: No output overtakes another
+    When upstream sends the contract's examples
+    Then the outputs keep the order of the inputs

@@ -1,0 +1,15 @@
+@law-stage-order
+Feature: stage-order
+  In a pipeline with `order: any`, every order of every subset of its stages gives the same outputs.
+
+  Each subset is built from those one stage smaller, and must come out the same whichever stage came last. That
+  takes n·2ⁿ⁻¹ applications of a stage and not n·n!. A few whole orders also run over real pipes, where every failure
+  is confirmed. Past ten stages, every pair is checked and whole orders are sampled, and the report says so.
+
+  Background:
+    Given the stage under test
+    And its stages may run in any order
+
+  Scenario: The order of the stages makes no difference
+    When upstream sends the contract's examples
+    Then every order of the stages gives the same result

@@ -1,0 +1,80 @@
+import { type Contract, hasWorkFor } from '../contract/contract.ts';
+import type { Message } from '../json/message.ts';
+import type { Outcome } from '../outcomes/pair.ts';
+import { accepts } from '../schema/validator.ts';
+import { type Fact, type Finding, shown, times } from './finding.ts';
+
+export interface Circumstances {
+  /** A service was made to fail, so a message may rightly end in the error store. */
+  outage: boolean;
+  /** Outputs are left that could not be paired, so an unanswered message may not be lost. */
+  hasStrays: boolean;
+}
+
+const SCANNER_LIMIT = 64 * 1024;
+
+/** The fewest and the most outputs that a message may have. */
+export function allowedOutputs(contract: Contract, { value = null }: Message): [number, number] {
+  const { kind, keeps } = contract;
+  if (kind === 'aggregate') return [0, Infinity];
+  if (kind === 'map' || !hasWorkFor(contract, value)) return [1, 1];
+  if (kind === 'expand') return [0, Infinity];
+  if (keeps === undefined) return [0, 1];
+  return accepts(keeps, value) ? [1, 1] : [0, 0];
+}
+
+/** `no-loss` and `no-duplicates`, on one outcome. */
+export function checkCounts(
+  outcome: Outcome,
+  contract: Contract,
+  { outage, hasStrays }: Circumstances,
+): Finding[] {
+  const { inputs, outputs, stored } = outcome;
+  const ranges = inputs.map((input) => allowedOutputs(contract, input));
+  const [fewest, most] = ranges.reduce(([low, high], [min, max]) => [low + min, high + max], [0, 0]);
+  const finding = (law: Finding['law'], kind: string, summary: string, facts: Fact[] = []): Finding[] => [
+    { law, kind, summary, facts, suspects: inputs },
+  ];
+  const [record] = stored;
+  if (record && !outage) {
+    const facts: Fact[] = record.reason === undefined ? [] : [['reason', shown(record.reason)]];
+    return finding('no-loss', 'stored', 'A valid message went to the error store.', facts);
+  }
+  if (outputs.length > most) {
+    if (contract.kind === 'filter' && most < inputs.length && outputs.length <= inputs.length) {
+      return finding('no-loss', 'kept', 'A message came out that "keeps" says to drop.');
+    }
+    const sent = inputs.length === 1 ? 'One message' : `${inputs.length} messages`;
+    return finding('no-duplicates', 'repeated', `${sent} came out ${times(outputs.length)}.`);
+  }
+  const mayVanish = outage && (contract.errors?.exhausted ?? 'store') !== 'store';
+  if (outputs.length + stored.length >= fewest || mayVanish) return [];
+  if (hasStrays)
+    return finding('passthrough', 'unrecognised', 'A message came out changed past recognition.');
+  const hasWork = inputs.some(({ value = null }) => hasWorkFor(contract, value));
+  if (!hasWork && contract.kind !== 'map') {
+    return finding(
+      'passthrough',
+      'dropped-outside-when',
+      'A message outside "when" was dropped, and must come out whole.',
+    );
+  }
+  const summary =
+    inputs.length === 1
+      ? 'A message went in, and nothing came out.'
+      : `${inputs.length} like messages went in, and ${outputs.length} came out.`;
+  return finding('no-loss', 'lost', summary).map((lost) => ({
+    ...lost,
+    cause: causeOfLoss(inputs, hasWork),
+  }));
+}
+
+function causeOfLoss(inputs: Outcome['inputs'], hasWork: boolean): string | undefined {
+  if (inputs[0].bytes.length >= SCANNER_LIMIT - 1) {
+    return "Go's bufio.Scanner stops at a line of 64 KB. Give it a larger Buffer, and check its Err().";
+  }
+  if (inputs.length > 1) return 'Repeats are taken for redeliveries, and dropped.';
+  return hasWork
+    ? undefined
+    : 'A message that the stage has no work for is skipped, where it should be passed on.';
+}

@@ -1,0 +1,26 @@
+import type { Subject } from '../contract/subject.ts';
+import { badEnding, describeExit, type History } from '../script/history.ts';
+import type { Finding } from './finding.ts';
+
+const CAUSES = {
+  hang: 'It is stuck, or does not exit when its input ends. If it is only slow, raise "timeout"; if it is a daemon, set "stop: signal".',
+  flood: 'It loops at the end of its input, or on one message.',
+  'endless-retries': 'Its retry loop has no limit.',
+};
+
+/** A run must end with the stage exiting 0 by itself. */
+export function checkEnding(history: History, subject: Subject, law: Finding['law'] = 'no-loss'): Finding[] {
+  const ending = badEnding(history);
+  if (!ending) return [];
+  const base = { law, facts: [], suspects: [] };
+  if (ending.type === 'halted') {
+    const who = subject.pipeline ? 'The pipeline' : 'The stage';
+    return [{ ...base, kind: ending.why, summary: `${who} ${ending.detail}.`, cause: CAUSES[ending.why] }];
+  }
+  const who = subject.pipeline ? `The "${subject.stages[ending.stage]?.name}" stage` : 'The stage';
+  const isScanner = history.log.some((line) => line.includes('token too long'));
+  const cause = isScanner
+    ? "Go's bufio.Scanner stops at a line of 64 KB. Give it a larger Buffer."
+    : undefined;
+  return [{ ...base, kind: 'crash', summary: `${who} ${describeExit(ending)}.`, cause }];
+}

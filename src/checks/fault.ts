@@ -1,0 +1,34 @@
+import type { LawName } from '../contract/names.ts';
+import type { Finding } from './finding.ts';
+
+/** A finding that has been looked into. Plain JSON, since it travels to the reports as an attachment. */
+export interface Fault extends Omit<Finding, 'suspects' | 'place'> {
+  /** Each line as it was sent, one character per byte (latin1), so that no byte is lost. */
+  input: string[];
+  output: string[];
+  log: string[];
+  /** `shrunk`; `unshrunk` where the scenario cannot be run again with less; `once` where it did not recur. */
+  extent: 'shrunk' | 'unshrunk' | 'once';
+  tried: number;
+  /** Other places or inputs that show the same fault. */
+  alsoSeen: string[];
+  /** The law under which the same fault is explained in full. */
+  sameAs?: LawName;
+  /** A feature that fails until the fault is mended. */
+  keep?: string;
+}
+
+/** What one law step concluded. */
+export interface Verdict {
+  /** How many messages it judged. */
+  cases: number;
+  faults: Fault[];
+  /** Why there was nothing to judge. */
+  skipped?: string;
+  /** What the verdict does not cover. */
+  note?: string;
+}
+
+export function skipped(reason: string): Verdict {
+  return { cases: 0, faults: [], skipped: reason };
+}

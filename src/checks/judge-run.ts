@@ -1,0 +1,106 @@
+import type { Subject } from '../contract/subject.ts';
+import { isValidInput } from '../contract/validity.ts';
+import type { Message } from '../json/message.ts';
+import { isAnswered, type Pairing, pair } from '../outcomes/pair.ts';
+import { eventsOf, type History, historyOfStage, messagesOf } from '../script/history.ts';
+import { checkConforms } from './conforms.ts';
+import { checkCounts } from './counts.ts';
+import { checkEnding } from './ending.ts';
+import { type Finding, shown } from './finding.ts';
+import { checkPassthrough } from './passthrough.ts';
+
+/** The laws that need only one run of valid messages: conforms, no-loss, no-duplicates and passthrough. */
+export function judgeRun(history: History, subject: Subject): Finding[] {
+  const { contract } = subject;
+  const outage = eventsOf(history, 'requested').some(({ failed }) => failed);
+  const ending = outage && contract.errors?.exhausted === 'exit' ? [] : checkEnding(history, subject);
+  const conformity = judgeConformity(history, subject);
+  if (contract.kind === 'aggregate') return [...ending, ...conformity];
+
+  const pairing = pair(history, contract);
+  const isCutShort = ending.length > 0;
+  const isGarbled = pairing.strays.some(({ value }) => value === undefined);
+  const hasStrays = pairing.strays.length + pairing.strayRecords.length > 0;
+  const perOutcome = pairing.outcomes.flatMap((outcome) => [
+    ...checkCounts(outcome, contract, { outage, hasStrays }).filter(
+      // A crash, or output that is not JSON, already explains why a message has no answer.
+      (finding) =>
+        isAnswered(outcome) ||
+        finding.kind === 'stored' ||
+        !(isCutShort || (isGarbled && pairing.outcomes.length === 1)),
+    ),
+    ...checkPassthrough(outcome, contract),
+  ]);
+  return [...ending, ...conformity, ...perOutcome, ...checkStrays(pairing, subject, outage)];
+}
+
+/** `conforms`, for each stage of the subject. A stage owes nothing for input that breaks its contract. */
+export function judgeConformity(history: History, subject: Subject): Finding[] {
+  return subject.stages.flatMap((stage, index) => {
+    const { contract } = stage;
+    const seen = subject.pipeline ? historyOfStage(history, index) : history;
+    const { outcomes, strays } = pair(seen, contract);
+    const areValid = (inputs: Message[]): boolean => inputs.every((input) => isValidInput(contract, input));
+    const open = outcomes.filter((outcome) => !isAnswered(outcome)).flatMap(({ inputs }) => inputs);
+    // A stage that dies leaves half a line behind.
+    const torn = checkEnding(seen, subject).length > 0 ? messagesOf(seen, 'received').at(-1) : undefined;
+    const mayBeFromInvalid =
+      contract.kind === 'expand' ? !areValid(messagesOf(seen, 'sent')) : !areValid(open);
+    const findings = [
+      ...outcomes.flatMap(({ inputs, outputs }) =>
+        areValid(inputs) ? outputs.flatMap((output) => checkConforms(output, inputs, contract)) : [],
+      ),
+      ...strays
+        .filter((stray) => !mayBeFromInvalid && (stray !== torn || stray.value !== undefined))
+        .flatMap((stray) =>
+          checkConforms(stray, [], contract).map((finding) => ({ ...finding, suspects: open })),
+        ),
+    ];
+    if (!subject.pipeline) return findings;
+    return findings.map((finding) => ({
+      ...finding,
+      facts: [['stage', stage.name], ...finding.facts],
+      suspects: index === 0 ? finding.suspects : [],
+    }));
+  });
+}
+
+function checkStrays(
+  { outcomes, strays, strayRecords }: Pairing,
+  { contract }: Subject,
+  outage: boolean,
+): Finding[] {
+  const open = outcomes.filter((outcome) => !isAnswered(outcome)).flatMap(({ inputs }) => inputs);
+  const findings: Finding[] = [];
+  const [record] = strayRecords;
+  if (record && !outage) {
+    const summary = 'A record went to the error store, though every message was valid.';
+    findings.push({
+      law: 'no-loss',
+      kind: 'stored',
+      summary,
+      facts: [['record', shown(record.record.value)]],
+      suspects: open,
+    });
+  }
+  const stray = strays.find((each) => checkConforms(each, [], contract).length === 0);
+  if (!stray) return findings;
+  const facts: Finding['facts'] = [['received', shown(stray.value)]];
+  const finding: Finding =
+    open.length > 0 || contract.kind === 'expand'
+      ? {
+          law: 'passthrough',
+          kind: 'unrecognised',
+          summary: 'A message came out changed past recognition.',
+          facts,
+          suspects: open,
+        }
+      : {
+          law: 'no-duplicates',
+          kind: 'invented',
+          summary: 'An output came out that belongs to no message.',
+          facts,
+          suspects: [],
+        };
+  return [...findings, finding];
+}

@@ -1,0 +1,131 @@
+import type { Subject } from '../contract/subject.ts';
+import type { Message } from '../json/message.ts';
+import type { Places } from '../json/places.ts';
+import { holdsOriginal } from '../outcomes/original.ts';
+import { badEnding, eventsOf, type History, messagesOf, type Requested } from '../script/history.ts';
+import { unmatchedOutputs } from './contrast.ts';
+import { checkEnding } from './ending.ts';
+import { type Complaint, checkRecords } from './error-record.ts';
+import { counted, type Finding, times } from './finding.ts';
+
+/** A message, and what it does alone while the services are healthy. */
+export interface Caller {
+  message: Message;
+  /** The keys of its calls to the failing service, repeats included. */
+  requests: string[];
+  outputs: Message[];
+}
+
+/** A run in which some requests never stopped failing. */
+export interface Outage {
+  history: History;
+  victims: Caller[];
+  bystanders: Caller[];
+  keyOf(request: Requested): string;
+  ignore: Places;
+  /** With state, the outputs of bystanders may rightly differ from those that they have alone. */
+  remembers: boolean;
+}
+
+export function checkOutage(outage: Outage, subject: Subject): Finding[] {
+  const complaint = checkStop(outage, subject) ?? checkTries(outage, subject) ?? checkFates(outage, subject);
+  if (!complaint) return [];
+  const suspects = outage.victims.map(({ message }) => message);
+  return [
+    {
+      ...complaint,
+      law: 'retries',
+      summary: `While a service kept failing, ${complaint.summary}.`,
+      suspects,
+    },
+  ];
+}
+
+function checkStop({ history }: Outage, subject: Subject): Complaint | undefined {
+  const ending = badEnding(history);
+  if (subject.contract.errors?.exhausted === 'exit' && ending?.type !== 'halted') {
+    return ending
+      ? undefined
+      : {
+          kind: 'no-exit',
+          summary: 'the stage did not exit with a failure, as "errors.exhausted" says',
+          facts: [],
+        };
+  }
+  const [finding] = checkEnding(history, subject);
+  return finding && { ...finding, summary: finding.summary.replace(/^T(.*)\.$/s, 't$1') };
+}
+
+function checkTries({ history, victims, keyOf }: Outage, { contract }: Subject): Complaint | undefined {
+  const attempts = contract.errors?.attempts ?? 1;
+  const failed = eventsOf(history, 'requested').filter((request) => request.failed);
+  const count = (keys: string[], key: string): number => keys.filter((each) => each === key).length;
+  const [tries, needs] = [failed.map(keyOf), victims.flatMap(({ requests }) => requests)];
+  const complain = (kind: string, key: string): Complaint => ({
+    kind,
+    summary: `a request was tried ${times(count(tries, key))}, and the contract says ${counted(attempts, 'attempt')}`,
+    facts: [['request', key]],
+    cause: '"attempts" counts the first try too, and starts afresh for each request.',
+  });
+  const overdone = tries.find((key) => count(tries, key) > attempts * Math.max(1, count(needs, key)));
+  if (overdone !== undefined) return complain('too-many-tries', overdone);
+  // Once one request has run out of tries the message is lost, so its others need not be seen through.
+  const owed = contract.errors?.exhausted === 'exit' ? [{ requests: needs }] : victims;
+  const hasty = owed.find(({ requests }) => !requests.some((key) => count(tries, key) >= attempts));
+  return (
+    hasty &&
+    complain('too-few-tries', hasty.requests.find((key) => tries.includes(key)) ?? hasty.requests[0] ?? '')
+  );
+}
+
+function checkFates(
+  { history, victims, bystanders, ignore, remembers }: Outage,
+  { contract }: Subject,
+): Complaint | undefined {
+  const policy = contract.errors?.exhausted;
+  if (policy === 'exit') return undefined;
+  const [expected, received] = [
+    bystanders.flatMap(({ outputs }) => outputs),
+    messagesOf(history, 'received'),
+  ];
+  const [[lost], extra] = remembers
+    ? [contract.kind === 'map' ? expected.slice(received.length) : [], received.slice(expected.length)]
+    : unmatchedOutputs(expected, received, contract, ignore);
+  if (lost)
+    return {
+      kind: 'harms',
+      summary: 'a message that had no need of it lost its output, or had it changed',
+      facts: [['expected', lost.bytes.toString()]],
+    };
+  if (policy === 'pass') {
+    const fits =
+      contract.kind === 'expand' ? extra.length >= victims.length : extra.length === victims.length;
+    return fits
+      ? undefined
+      : {
+          kind: 'not-passed',
+          summary: 'a message was not passed on once, as "errors.exhausted" says',
+          facts: [],
+        };
+  }
+  const [output] = extra;
+  if (output) {
+    const cause = 'The failure is swallowed, or the status of the answer is not looked at.';
+    return {
+      kind: 'passed-on',
+      summary: 'a message was passed on without its result',
+      facts: [['received', output.bytes.toString()]],
+      cause,
+    };
+  }
+  if (policy !== 'store' || !contract.errors?.original) return undefined;
+  const stored = eventsOf(history, 'stored');
+  const unclaimed = stored.filter((record) => !victims.some(({ message }) => holdsOriginal(record, message)));
+  for (const { message } of victims) {
+    const own = stored.filter((record) => holdsOriginal(record, message));
+    const records = victims.length === 1 ? stored : own.length > 0 ? own : unclaimed.slice(0, 1);
+    const complaint = checkRecords(message, records, history, contract);
+    if (complaint) return { ...complaint, summary: `a message ${complaint.summary}` };
+  }
+  return undefined;
+}

@@ -1,0 +1,89 @@
+#!/usr/bin/env node
+import { createRequire } from 'node:module';
+import { Command, CommanderError, InvalidArgumentError } from 'commander';
+import { SetupError } from '../files/setup-error.ts';
+import { printableLines } from '../report/text.ts';
+
+const { version } = createRequire(import.meta.url)('stagecheck/package.json') as { version: string };
+const NO_VERDICT = 2;
+
+// Commander drops the "--" itself, and we need to know where the stage's command begins.
+const split = process.argv.includes('--') ? process.argv.indexOf('--') : process.argv.length;
+const [ownWords, stageCommand] = [process.argv.slice(0, split), process.argv.slice(split + 1)];
+
+const each = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+function wholeNumber(text: string): number {
+  if (/^\d{1,15}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('It must be a whole number.');
+}
+
+function running(command: Command): Command {
+  return command
+    .option('--stage <contract=stage>', 'test another implementation of a contract (repeatable)', each)
+    .option('--seed <n>', 'repeat a run', wholeNumber)
+    .option('--timeout <duration>', 'how long a stage may make no progress, such as 30s')
+    .option(
+      '-f, --format <name[:file]>',
+      'junit, html, message or any other Cucumber format (repeatable)',
+      each,
+    )
+    .option('--json', 'print one JSON document, and nothing else, on stdout');
+}
+
+const program = new Command('stagecheck')
+  .description(
+    'Contract tests for pipeline stages in any language.\nExit 0: all held. 1: something broke. 2: could not tell.',
+  )
+  .version(version)
+  .showSuggestionAfterError()
+  .exitOverride();
+
+running(program.command('test'))
+  .description('run feature suites')
+  .argument('[features...]', 'files, folders or file:line (default: features/)')
+  .option('-t, --tags <expression>', 'only the scenarios with these tags (repeatable)', each)
+  .option('-n, --name <pattern>', 'only the scenarios whose name matches (repeatable)', each)
+  .option('-i, --import <glob>', 'more step files (default: those in steps/ and features/)', each)
+  .option('--parallel <n>', 'run in this many processes', wholeNumber)
+  .option('--shard <index/total>', 'run one share of the scenarios, such as 1/3')
+  .option('--fail-fast', 'stop at the first failure')
+  .action(async (features: string[], options) => {
+    process.exitCode = await (await import('./test.ts')).test([...features, ...stageCommand], options);
+  });
+
+running(program.command('check'))
+  .description('check every law that applies, with no test code')
+  .usage('[options] [STAGE | PIPELINE_FILE | CONTRACT_FILE -- COMMAND...]')
+  .argument('[target]', 'default: every stage and pipeline of the project')
+  .option('--law <name>', 'only this law (repeatable)', each)
+  .action(async (target: string | undefined, options) => {
+    process.exitCode = await (await import('./check.ts')).check(target, stageCommand, options);
+  });
+
+program
+  .command('steps')
+  .description('list the steps, with examples')
+  .argument('[word]', 'only the steps that mention this')
+  .action(async (word: string | undefined) => {
+    process.exitCode = (await import('./steps.ts')).listSteps(word);
+  });
+
+// Whoever was reading has gone, as with `| head`.
+process.stdout.on('error', () => process.exit(NO_VERDICT));
+
+try {
+  await program.parseAsync(ownWords);
+} catch (error) {
+  const isHelp = error instanceof CommanderError && error.exitCode === 0;
+  const message =
+    error instanceof SetupError || error instanceof CommanderError
+      ? error.message
+      : String((error as Error).stack ?? error);
+  if (!(error instanceof CommanderError)) console.error(printableLines(message).join('\n'));
+  if (!isHelp && ownWords.includes('--json'))
+    console.log(JSON.stringify({ verdict: 'error', laws: [], errors: [message] }, null, 2));
+  process.exitCode = isHelp ? 0 : NO_VERDICT;
+}
+// A user's step may have left a timer or a socket open.
+process.stdout.write('', () => process.exit());

@@ -1,0 +1,125 @@
+import { join } from 'node:path';
+import { Writable } from 'node:stream';
+import { type IConfiguration, loadConfiguration, runCucumber } from '@cucumber/cucumber/api';
+import type { Swaps } from '../contract/project.ts';
+import { parseDuration } from '../contract/stage.ts';
+import { PACKAGE_ROOT } from '../files/package-root.ts';
+import { SetupError } from '../files/setup-error.ts';
+import { jsonReport } from '../report/json.ts';
+import { EXIT_CODES, outcomeOf } from '../report/outcome.ts';
+import { Results, type ScenarioResult } from '../report/results.ts';
+import { Terminal } from '../report/terminal.ts';
+import { SHARED_FOLDER_VARIABLE } from '../rig/build.ts';
+import { scratchFolder } from '../rig/leftovers.ts';
+import type { RunSettings } from '../scenario/settings.ts';
+import { keepFaults } from './kept-files.ts';
+
+/** The options that every command that runs features has. */
+export interface RunOptions {
+  stage?: string[];
+  seed?: number;
+  timeout?: string;
+  format?: string[];
+  json?: boolean;
+}
+
+export interface FeatureRun {
+  root: string;
+  seed: number;
+  /** Passed to scenarios only where the features stand outside the project. */
+  pinsRoot?: boolean;
+  cucumber: Partial<IConfiguration>;
+  stepFiles: string[];
+  /** The words of a command that repeats one failed scenario, before the options that all runs share. */
+  repeat(scenario: ScenarioResult, shared: string[]): string;
+}
+
+/** The one path of `test` and `check`: Cucumber runs the features, and its messages feed every report. */
+export async function runFeatures(run: FeatureRun, options: RunOptions): Promise<number> {
+  const { root, seed } = run;
+  const { format = [], json = false } = options;
+  const takesStdout = format.some((name) => !name.includes(':'));
+  if (json && takesStdout)
+    throw new SetupError(
+      '--json and --format both want stdout',
+      'Give the format a file, as in junit:report.xml.',
+    );
+  const settings: RunSettings = {
+    seed,
+    stages: parseSwaps(options.stage),
+    root: run.pinsRoot ? root : undefined,
+    timeoutMs: options.timeout === undefined ? undefined : parseDuration(options.timeout),
+  };
+  const ours = (name: string): string => join(PACKAGE_ROOT, 'dist', name);
+  const loader = run.stepFiles.length > 0 ? [ours('src/cli/user-steps.js')] : [];
+  const provided = {
+    ...run.cucumber,
+    format: format.map((name) => (name.includes(':') ? (name.split(/:(.*)/s, 2) as [string, string]) : name)),
+    import: [...loader, ours('steps/index.js'), ...run.stepFiles].map(asGlob),
+    worldParameters: { stagecheck: JSON.parse(JSON.stringify(settings)) },
+  };
+  if (run.cucumber.parallel) process.env[SHARED_FOLDER_VARIABLE] = scratchFolder();
+
+  const terminal = json || takesStdout ? undefined : new Terminal(process.stdout);
+  const results: Results = new Results((result) =>
+    terminal?.scenario(result, results.scenarios.length, results.total),
+  );
+  const nowhere = new Writable({ write: (_chunk, _encoding, done) => done() });
+  const environment = {
+    stdout: takesStdout ? process.stdout : nowhere,
+    stderr: takesStdout ? process.stderr : nowhere,
+  };
+  const stdoutWrite = process.stdout.write;
+  // What a user's step prints must not land in the JSON document.
+  if (json) process.stdout.write = process.stderr.write.bind(process.stderr);
+  try {
+    const { runConfiguration } = await loadConfiguration({ file: false, provided }, environment);
+    runConfiguration.formats.publish = false;
+    const { success } = await runCucumber(runConfiguration, environment, (envelope) => {
+      results.add(envelope);
+      if (envelope.testCaseStarted) terminal?.progress(results.scenarios.length, results.total);
+    });
+    if (!success && outcomeOf(results).verdict === 'pass')
+      results.errors.push('A hook failed, or a report could not be written.');
+  } catch (error) {
+    throw new SetupError(describeThrown(error), 'Check the options, and that each step file loads.');
+  } finally {
+    process.stdout.write = stdoutWrite;
+  }
+
+  const outcome = outcomeOf(results);
+  const shared = [
+    ...(options.stage ?? []).flatMap((swap) => ['--stage', swap]),
+    ...(options.timeout ? ['--timeout', options.timeout] : []),
+    '--seed',
+    String(seed),
+  ];
+  const advice = keepFaults(root, results.scenarios, (scenario) => run.repeat(scenario, shared));
+  if (json) console.log(JSON.stringify(jsonReport(results.scenarios, outcome, seed, advice), null, 2));
+  else if (terminal) terminal.finish(results.scenarios, outcome, seed, advice);
+  else for (const error of outcome.errors) console.error(error);
+  return EXIT_CODES[outcome.verdict];
+}
+
+export function parseSwaps(swaps: string[] = []): Swaps {
+  return Object.fromEntries(
+    swaps.map((swap) => {
+      const [, contract, stage] = /^([^=]+)=(.+)$/.exec(swap) ?? [];
+      if (contract && stage) return [contract, stage];
+      throw new SetupError(
+        `--stage ${swap} does not say which contract`,
+        'Write --stage CONTRACT=STAGE, as in links=links-go.',
+      );
+    }),
+  );
+}
+
+/** Cucumber takes every path for a glob, in which only brackets can quote. */
+export function asGlob(path: string): string {
+  return path.replace(/[*?[\]()]/g, '[$&]');
+}
+
+function describeThrown(error: unknown): string {
+  const { message, cause } = error as Error;
+  return cause ? `${message}\n${describeThrown(cause)}` : (message ?? String(error));
+}

@@ -1,0 +1,90 @@
+import { existsSync, statSync } from 'node:fs';
+import { dirname, join, resolve, sep } from 'node:path';
+import { globSync } from 'tinyglobby';
+import { findProjectRoot } from '../contract/project.ts';
+import { shellWords } from '../contract/stage.ts';
+import { PACKAGE_ROOT } from '../files/package-root.ts';
+import { readText } from '../files/read.ts';
+import { displayPath, SetupError } from '../files/setup-error.ts';
+import { DEFAULT_SEED } from '../scenario/settings.ts';
+import { asGlob, type RunOptions, runFeatures } from './run-features.ts';
+
+export interface TestOptions extends RunOptions {
+  tags?: string[];
+  name?: string[];
+  import?: string[];
+  parallel?: number;
+  shard?: string;
+  failFast?: boolean;
+}
+
+const STEP_FILES = ['{steps,features}/**/*.{ts,mts,cts,js,mjs,cjs}', '!**/*.{d,test}.ts', '!**/node_modules'];
+
+export function test(targets: string[], options: TestOptions): Promise<number> {
+  const [first] = targets;
+  const root =
+    (first && findProjectRoot(dirname(resolve(first, '_')))) || findProjectRoot('.') || process.cwd();
+  const features = (targets.length > 0 ? targets : [join(root, 'features')]).flatMap(featuresAt);
+  const imports = (options.import ?? []).flatMap((pattern) => {
+    const files = globSync(pattern, { absolute: true });
+    if (files.length === 0) throw new SetupError(`--import ${pattern} matches no file`, 'Check the path.');
+    return files;
+  });
+  const stepFiles = [
+    ...new Set([...globSync(STEP_FILES, { cwd: root, absolute: true }).filter(isUsers).sort(), ...imports]),
+  ];
+  const { name = [], tags = [], parallel = 0, shard = '', failFast = false } = options;
+  return runFeatures(
+    {
+      root,
+      seed: options.seed ?? DEFAULT_SEED,
+      stepFiles,
+      cucumber: {
+        paths: features,
+        name,
+        tags: tags.map((each) => `(${each})`).join(' and '),
+        parallel,
+        shard,
+        failFast,
+      },
+      repeat: ({ file, line }, shared) =>
+        shellWords([
+          'stagecheck',
+          'test',
+          `${file}:${line}`,
+          ...(options.import ?? []).flatMap((each) => ['--import', each]),
+          ...shared,
+        ]),
+    },
+    options,
+  );
+}
+
+/** Cucumber passes over a path that matches nothing, and would then report success. */
+function featuresAt(target: string): string[] {
+  const [, path = '', lines = ''] = /^(.*?)((?::\d+)*)$/s.exec(target) ?? [];
+  const isFolder = existsSync(path) && statSync(path).isDirectory();
+  const files = isFolder
+    ? globSync(['**/*.{feature,feature.md}', '!**/node_modules'], { cwd: path, absolute: true }).filter(
+        isUsers,
+      )
+    : existsSync(path)
+      ? [resolve(path)]
+      : globSync(path, { absolute: true, expandDirectories: false });
+  if (files.length === 0) {
+    throw new SetupError(
+      `there is no feature at ${displayPath(path)}`,
+      'Check the path. "stagecheck init" sets up a project to start from.',
+    );
+  }
+  // Cucumber would read any other encoding as garbage.
+  for (const file of files) readText(file);
+  return files.sort().map((file) => (lines ? displayPath(file) : asGlob(displayPath(file))) + lines);
+}
+
+/** In stagecheck's own repository, the vocabulary and the laws stand where a user's steps and features would. */
+function isUsers(file: string): boolean {
+  return !['steps', join('features', 'laws')].some((folder) =>
+    file.startsWith(join(PACKAGE_ROOT, folder) + sep),
+  );
+}

@@ -1,0 +1,77 @@
+import type { JsonMessage } from '../json/message.ts';
+import type { Places } from '../json/places.ts';
+import type { Path } from '../json/pointer.ts';
+import type { NumberMode } from '../json/stringify.ts';
+import type { Json } from '../json/value.ts';
+import type { SchemaFolders } from '../schema/library.ts';
+import type { SchemaNode } from '../schema/node.ts';
+import { accepts } from '../schema/validator.ts';
+import type { FramingName, HazardName, LawName } from './names.ts';
+import type { Service } from './service.ts';
+
+export type Kind = 'map' | 'filter' | 'expand' | 'aggregate';
+export type Policy = 'store' | 'drop' | 'pass' | 'exit';
+
+export interface ErrorHandling {
+  /** Absent where the stage has policies but no store. */
+  original?: Path;
+  reason?: Path;
+  attempts?: number;
+  invalid: Policy;
+  exhausted: Policy;
+}
+
+export interface Waiver {
+  name: LawName | HazardName | FramingName;
+  /** The one place where a law is waived. */
+  at?: Path;
+  reason: string;
+}
+
+/** What a stage promises, whatever its language or transport. `schemas/contract.schema.json` describes each key. */
+export interface Contract {
+  name: string;
+  file: string;
+  version?: string;
+  description?: string;
+  kind: Kind;
+  input: SchemaNode;
+  output: SchemaNode;
+  id?: Path;
+  when?: SchemaNode;
+  keeps?: SchemaNode;
+  control?: SchemaNode;
+  reads?: Places;
+  writes: Places;
+  volatile: Places;
+  carries: { to: Path; from: Path }[];
+  numbers: NumberMode;
+  /** Read when first asked for. They may break `input`. */
+  examples(): JsonMessage[];
+  preamble: JsonMessage[];
+  generate: 'schema' | 'examples';
+  maxBytes?: number;
+  promises: LawName[];
+  stateful: boolean;
+  errors?: ErrorHandling;
+  services: Service[];
+  waivers: Waiver[];
+  schemaFolders: SchemaFolders;
+}
+
+export function hasWorkFor(contract: Contract, value: Json): boolean {
+  return accepts(contract.when ?? true, value);
+}
+
+export function isControl(contract: Contract, value: Json | undefined): boolean {
+  return value !== undefined && accepts(contract.control ?? false, value);
+}
+
+/** The waiver of a whole law, hazard or framing variant. */
+export function waiverOf(contract: Contract, name: string): Waiver | undefined {
+  return contract.waivers.find((waiver) => waiver.name === name && !waiver.at);
+}
+
+export function placesWaived(contract: Contract, law: LawName): Places {
+  return contract.waivers.flatMap(({ name, at }) => (name === law && at ? [at] : []));
+}

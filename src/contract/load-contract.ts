@@ -1,0 +1,168 @@
+import { dirname, resolve } from 'node:path';
+import type { DataFile } from '../files/data-file.ts';
+import { type Location, SetupError } from '../files/setup-error.ts';
+import { suggest } from '../files/suggest.ts';
+import type { JsonMessage } from '../json/message.ts';
+import { type Path, parsePointer, valueAt } from '../json/pointer.ts';
+import type { Json } from '../json/value.ts';
+import { loadSchemaAt } from '../schema/load.ts';
+import type { SchemaNode } from '../schema/node.ts';
+import type { Contract, ErrorHandling, Policy, Waiver } from './contract.ts';
+import { FRAMING_NAMES, HAZARD_NAMES, LAW_NAMES } from './names.ts';
+import { isRoute, ROUTE_REMEDY, type Route, type Service } from './service.ts';
+import { readSettingsFile } from './settings-file.ts';
+import { findFiles, readTraffic } from './traffic.ts';
+
+type AsWritten = Partial<
+  Pick<Contract, 'description' | 'kind' | 'numbers' | 'generate' | 'maxBytes' | 'promises' | 'stateful'> &
+    Record<'reads' | 'writes' | 'volatile', string[]> &
+    Record<'carries' | 'waive' | 'schemas', Record<string, string>> &
+    Record<'examples' | 'preamble', string | string[]> & {
+      version: string | number;
+      id: string;
+      errors: { original?: string; reason?: string; attempts?: number; invalid?: Policy; exhausted?: Policy };
+      services: Record<string, { env?: string; url?: string; routes?: Record<string, Partial<Route>> }>;
+    }
+> & { stage: string };
+
+type SchemaReader = (...path: string[]) => SchemaNode | undefined;
+
+const PLACED_LAWS = [
+  'conforms',
+  'passthrough',
+  'deterministic',
+  'message-order',
+  'reads',
+  'idempotent',
+  'stage-order',
+];
+
+export function loadContract(path: string, namedAt?: Location): Contract {
+  const source = readSettingsFile(resolve(path), 'contract', namedAt);
+  const written = source.value as unknown as AsWritten;
+  const folder = dirname(source.file);
+  const schemaFolders = Object.fromEntries(
+    Object.entries(written.schemas ?? {}).map(([prefix, copy]) => [prefix, resolve(folder, copy)]),
+  );
+  const schema: SchemaReader = (...at) =>
+    valueAt(source.value, at) === undefined ? undefined : loadSchemaAt(source, at, schemaFolders);
+  const input = schema('input') ?? true;
+  const filesOf = (key: 'examples' | 'preamble'): string[] =>
+    [written[key] ?? []].flat().flatMap((pattern) => findFiles(pattern, [folder], source.locate([key])));
+  const read = (files: string[]): JsonMessage[] => files.flatMap((file) => readTraffic(file, input));
+  const exampleFiles = filesOf('examples');
+  let examples: JsonMessage[] | undefined;
+
+  const contract: Contract = {
+    name: written.stage,
+    file: source.file,
+    version: written.version?.toString(),
+    description: written.description,
+    kind: written.kind ?? 'map',
+    input,
+    output: schema('output') ?? input,
+    id: optionalPointer(written.id),
+    when: schema('when'),
+    keeps: schema('keeps'),
+    control: schema('control'),
+    reads: written.reads?.map(parsePointer),
+    writes: (written.writes ?? (written.carries ? [''] : [])).map(parsePointer),
+    volatile: (written.volatile ?? []).map(parsePointer),
+    carries: Object.entries(written.carries ?? {}).map(([to, from]) => ({
+      to: parsePointer(to),
+      from: parsePointer(from),
+    })),
+    numbers: written.numbers ?? 'double',
+    examples: () => (examples ??= read(exampleFiles)),
+    preamble: read(filesOf('preamble')),
+    generate: written.generate ?? 'schema',
+    maxBytes: written.maxBytes,
+    promises: written.promises ?? [],
+    stateful: written.stateful ?? false,
+    errors: errorHandling(written, source),
+    services: services(written, source, schema),
+    waivers: Object.entries(written.waive ?? {}).map(([key, reason]) => waiver(key, reason, source)),
+    schemaFolders,
+  };
+  if (contract.keeps !== undefined && contract.kind !== 'filter') {
+    refuse(
+      source,
+      ['keeps'],
+      `"keeps" is for filters, and this is a ${contract.kind}`,
+      'Add "kind: filter".',
+    );
+  }
+  if (contract.generate === 'examples' && exampleFiles.length === 0) {
+    refuse(source, ['generate'], 'there are no examples to generate from', 'Add "examples: [FILE]".');
+  }
+  if (contract.carries.some(({ to, from }) => [...to, ...from].includes('*'))) {
+    refuse(
+      source,
+      ['carries'],
+      '"carries" takes no "*"',
+      'Carry the whole array or object, or name each key.',
+    );
+  }
+  return contract;
+}
+
+function refuse(source: DataFile, path: Path, problem: string, remedy: string): never {
+  throw new SetupError(problem, remedy, source.locate(path));
+}
+
+function optionalPointer(pointer: string | undefined): Path | undefined {
+  return pointer === undefined ? undefined : parsePointer(pointer);
+}
+
+function errorHandling({ errors }: AsWritten, source: DataFile): ErrorHandling | undefined {
+  if (!errors) return undefined;
+  const { original, reason, attempts, invalid, exhausted } = errors;
+  if (original === undefined && (reason !== undefined || invalid === 'store' || exhausted === 'store')) {
+    const remedy = 'Say where a record holds the message, as in "original: /message".';
+    refuse(source, ['errors'], '"errors.original" is missing', remedy);
+  }
+  return {
+    original: optionalPointer(original),
+    reason: optionalPointer(reason),
+    attempts,
+    invalid: invalid ?? 'store',
+    exhausted: exhausted ?? 'store',
+  };
+}
+
+function services(written: AsWritten, source: DataFile, schema: SchemaReader): Service[] {
+  return Object.entries(written.services ?? {}).map(([name, { env, url, routes = {} }]) => ({
+    name,
+    env,
+    url,
+    response: schema('services', name, 'response'),
+    routes: Object.entries(routes).map(([pattern, route]) => {
+      const at = ['services', name, 'routes', pattern];
+      if (!isRoute(pattern)) refuse(source, at, `"${pattern}" is not a route`, ROUTE_REMEDY);
+      const { status = 200, headers = {}, faults = true } = route;
+      return {
+        pattern,
+        status,
+        headers,
+        faults,
+        body: route.body as Json,
+        response: schema(...at, 'response'),
+      };
+    }),
+  }));
+}
+
+function waiver(key: string, reason: string, source: DataFile): Waiver {
+  const [, name = '', pointer] = /^([^\s/]*)\s*(\/.*)?$/s.exec(key) ?? [];
+  const names: string[] = pointer ? PLACED_LAWS : [...LAW_NAMES, ...HAZARD_NAMES, ...FRAMING_NAMES];
+  if (name === '' && pointer) {
+    refuse(source, ['waive', key], `"${key}" names no law`, `Put the law first, as in "passthrough ${key}".`);
+  }
+  if (!names.includes(name)) {
+    const problem = pointer
+      ? `"${name}" cannot be waived at a pointer`
+      : `there is no law or hazard "${key}" to waive`;
+    refuse(source, ['waive', key], problem, suggest(name, names));
+  }
+  return { name: name as Waiver['name'], at: optionalPointer(pointer), reason };
+}

@@ -1,0 +1,52 @@
+/** In the order in which they are checked. */
+export const LAW_NAMES = [
+  'conforms',
+  'no-loss',
+  'no-duplicates',
+  'passthrough',
+  'message-order',
+  'reads',
+  'framing',
+  'error-store',
+  'retries',
+  'ordered',
+  'idempotent',
+  'streaming',
+  'stage-order',
+  // Last, so that it also reports the noise that the others came across.
+  'deterministic',
+] as const;
+
+export const HAZARD_NAMES = [
+  'unknown-fields',
+  'int64',
+  'float17',
+  'empty-object',
+  'empty-array',
+  'null',
+  'false',
+  'zero',
+  'empty-string',
+  'index-keys',
+  'proto-key',
+  'mixed-case-keys',
+  'unsorted-array',
+  'padded-text',
+  'digit-string',
+  'date-time',
+  'decomposed-accents',
+  'emoji',
+  'line-separator',
+  'nul',
+  'html-characters',
+  'escapes',
+  'long-line',
+  'deep-nesting',
+  'invalid-utf8',
+] as const;
+
+export const FRAMING_NAMES = ['crlf', 'blank-lines', 'no-final-newline', 'pieces'] as const;
+
+export type LawName = (typeof LAW_NAMES)[number];
+export type HazardName = (typeof HAZARD_NAMES)[number];
+export type FramingName = (typeof FRAMING_NAMES)[number];

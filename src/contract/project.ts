@@ -1,0 +1,143 @@
+import { existsSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { globSync } from 'tinyglobby';
+import { readDataFile } from '../files/data-file.ts';
+import { displayPath, type Location, SetupError } from '../files/setup-error.ts';
+import { suggest } from '../files/suggest.ts';
+import { member } from '../json/value.ts';
+import type { Contract } from './contract.ts';
+import { loadContract } from './load-contract.ts';
+import { readSettingsFile } from './settings-file.ts';
+import { loadStage, type Stage } from './stage.ts';
+import { type Pipeline, pipelineOf, type Subject } from './subject.ts';
+
+/** For each contract, the stage that stands in wherever that contract is wanted. */
+export type Swaps = Readonly<Record<string, string>>;
+
+const PATTERNS = {
+  contract: 'contracts/**/*.contract.{yaml,yml,json}',
+  pipeline: 'contracts/**/*.pipeline.{yaml,yml,json}',
+  stage: 'stages/**/stage.{yaml,yml,json}',
+};
+type Sort = keyof typeof PATTERNS;
+
+/** The nearest folder, from `start` upwards, that holds `contracts/` or `stages/`. */
+export function findProjectRoot(start: string): string | undefined {
+  const folder = resolve(start);
+  if (existsSync(join(folder, 'contracts')) || existsSync(join(folder, 'stages'))) return folder;
+  return dirname(folder) === folder ? undefined : findProjectRoot(dirname(folder));
+}
+
+/** A project's contracts, stages and pipelines by name. Each file is read once, when it is first needed. */
+export class Project {
+  private readonly listings = new Map<Sort, string[]>();
+  private readonly contracts = new Map<string, Contract>();
+  private readonly stages = new Map<string, Stage>();
+  private readonly pipelines = new Map<string, Subject>();
+
+  constructor(
+    readonly root: string,
+    private readonly swaps: Swaps = {},
+  ) {}
+
+  files(sort: Sort): string[] {
+    const options = { cwd: this.root, absolute: true, deep: 4, ignore: ['**/node_modules'] };
+    const files = this.listings.get(sort) ?? globSync(PATTERNS[sort], options).sort();
+    this.listings.set(sort, files);
+    return files;
+  }
+
+  names(sort: Sort): string[] {
+    return this.files(sort).map((file) => nameOf(sort, file));
+  }
+
+  contractAt(file: string, namedAt?: Location): Contract {
+    const contract = this.contracts.get(file) ?? loadContract(file, namedAt);
+    this.contracts.set(file, contract);
+    return contract;
+  }
+
+  stageAt(file: string): Stage {
+    const stage =
+      this.stages.get(file) ??
+      loadStage(file, (name, at) => {
+        const isPath = /\.(ya?ml|json)$/.test(name);
+        return this.contractAt(isPath ? resolve(dirname(file), name) : this.find('contract', name, at), at);
+      });
+    this.stages.set(file, stage);
+    return stage;
+  }
+
+  /** A stage by its name, or by the name of a contract that has just one. Swaps apply. */
+  stage(name: string, namedAt?: Location): Stage {
+    const stage = this.swapFor(name) ?? this.stageAsNamed(name, namedAt);
+    return this.swapFor(stage.contract.name) ?? stage;
+  }
+
+  pipeline(name: string, namedAt?: Location): Subject {
+    return this.pipelineAt(this.find('pipeline', name, namedAt));
+  }
+
+  pipelineAt(file: string): Subject {
+    let subject = this.pipelines.get(file);
+    if (!subject) {
+      const source = readSettingsFile(file, 'pipeline');
+      const written = source.value as unknown as Partial<Pipeline> & { pipeline: string; stages: string[] };
+      const { pipeline: name, description, order = 'fixed' } = written;
+      const stages = written.stages.map((each, index) =>
+        this.stage(each, source.locate(['stages', String(index)])),
+      );
+      subject = pipelineOf({ name, file, description, order }, stages);
+      this.pipelines.set(file, subject);
+    }
+    return subject;
+  }
+
+  /** A swap that names nothing would leave the old stage under test, unnoticed. */
+  verifySwaps(): void {
+    for (const name of Object.keys(this.swaps)) this.swapFor(name);
+  }
+
+  private swapFor(contractName: string): Stage | undefined {
+    if (!Object.hasOwn(this.swaps, contractName)) return undefined;
+    const stage = this.stageAsNamed(this.swaps[contractName] as string);
+    if (stage.contract.name === contractName) return stage;
+    const problem = `the stage "${stage.name}" implements "${stage.contract.name}", not "${contractName}"`;
+    throw new SetupError(problem, `Write --stage ${stage.contract.name}=${stage.name}.`);
+  }
+
+  private stageAsNamed(name: string, namedAt?: Location): Stage {
+    if (this.names('stage').includes(name)) return this.stageAt(this.find('stage', name, namedAt));
+    const stages = this.files('stage')
+      .map((file) => this.stageAt(file))
+      .filter((stage) => stage.contract.name === name);
+    if (stages.length === 0) throw this.missing('stage', name, namedAt);
+    if (stages.length === 1) return stages[0] as Stage;
+    const remedy = `Name one of them, or choose with --stage ${name}=STAGE.`;
+    const names = stages.map((stage) => stage.name).join(', ');
+    throw new SetupError(`the contract "${name}" has several stages: ${names}`, remedy, namedAt);
+  }
+
+  private find(sort: Sort, name: string, namedAt?: Location): string {
+    let files = this.files(sort).filter((file) => nameOf(sort, file) === name);
+    if (files.length === 0 && sort !== 'stage') {
+      const key = sort === 'contract' ? 'stage' : 'pipeline';
+      files = this.files(sort).filter((file) => member(readDataFile(file).value, key) === name);
+    }
+    if (files.length === 0) throw this.missing(sort, name, namedAt);
+    if (files.length === 1) return files[0] as string;
+    const problem = `more than one ${sort} is named "${name}": ${files.map(displayPath).join(', ')}`;
+    throw new SetupError(problem, 'Rename all but one.', namedAt);
+  }
+
+  private missing(sort: Sort, name: string, namedAt?: Location): SetupError {
+    const names = this.names(sort);
+    const path = sort === 'stage' ? `stages/${name}/stage.yaml` : `contracts/${name}.${sort}.yaml`;
+    const remedy = names.length > 0 ? suggest(name, names) : `Write ${displayPath(join(this.root, path))}.`;
+    return new SetupError(`there is no ${sort} "${name}"`, remedy, namedAt);
+  }
+}
+
+function nameOf(sort: Sort, file: string): string {
+  return sort === 'stage' ? basename(dirname(file)) : basename(file).replace(/\.\w+\.\w+$/, '');
+}

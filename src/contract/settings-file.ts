@@ -1,0 +1,71 @@
+import { join } from 'node:path';
+import { type DataFile, readDataFile } from '../files/data-file.ts';
+import { PACKAGE_ROOT } from '../files/package-root.ts';
+import { type Location, SetupError } from '../files/setup-error.ts';
+import { suggest } from '../files/suggest.ts';
+import { type Path, valueAt } from '../json/pointer.ts';
+import { stringifyJson } from '../json/stringify.ts';
+import { members } from '../json/value.ts';
+import { loadSchemaFile } from '../schema/load.ts';
+import type { Keywords, SchemaNode } from '../schema/node.ts';
+import { type Violation, violation } from '../schema/validator.ts';
+
+type Format = 'contract' | 'stage' | 'pipeline';
+
+const formats = new Map<Format, SchemaNode>();
+
+/** Reads one of our own kinds of file, and holds it to its published schema. */
+export function readSettingsFile(file: string, format: Format, namedAt?: Location): DataFile {
+  const schema =
+    formats.get(format) ?? loadSchemaFile(`${format}.schema.json`, join(PACKAGE_ROOT, 'schemas'));
+  formats.set(format, schema);
+  const source = readDataFile(file, namedAt);
+  // A misspelt key also leaves a required one missing, and the spelling is the better clue.
+  const misspelt = members(source.value).find(
+    ([key]) => !Object.hasOwn(nodeAt(schema, []).properties ?? {}, key),
+  );
+  const broken = misspelt
+    ? { path: [misspelt[0]], keyword: 'additionalProperties', message: '' }
+    : violation(schema, source.value);
+  if (!broken) return source;
+  const [problem, remedy] = explain(broken, source, schema, format);
+  throw new SetupError(problem, remedy, source.locate(broken.path));
+}
+
+function explain(broken: Violation, source: DataFile, schema: SchemaNode, format: Format): [string, string] {
+  const { path, keyword, message } = broken;
+  if (path.length === 0) return [`this is not a ${format} file`, 'It must hold "key: value" pairs.'];
+  const name = path.join('.');
+  const value = valueAt(source.value, path) ?? null;
+  const node = nodeAt(schema, path);
+  if (keyword === 'additionalProperties') {
+    const known = Object.keys(nodeAt(schema, path.slice(0, -1)).properties ?? {}).filter(
+      (key) => key !== '$schema',
+    );
+    return [`unknown key "${name}"`, suggest(path.at(-1) ?? '', known)];
+  }
+  if (keyword === 'required') return [`"${name}" is missing`, `Add it. ${node.description ?? ''}`];
+  if (keyword === 'enum') {
+    return [`"${name}" cannot be ${stringifyJson(value)}`, suggest(String(value), node.enum as string[])];
+  }
+  if (keyword === 'pattern' && message.includes('~[01]')) {
+    return [
+      `"${name}" is not a JSON Pointer`,
+      'A pointer starts with "/" and has "/" between keys, as in /user/id.',
+    ];
+  }
+  const problem =
+    keyword === 'pattern' ? `cannot be ${stringifyJson(value)}` : message.replace('array', 'a list');
+  return [
+    `"${name}" ${problem}`,
+    node.description ?? nodeAt(schema, path.slice(0, -1)).description ?? 'Mend it.',
+  ];
+}
+
+function nodeAt(schema: SchemaNode, path: Path): Keywords {
+  const keywords = (node: SchemaNode | undefined): Keywords => (typeof node === 'object' ? node : {});
+  return path.reduce(
+    (node, key) => keywords(node.properties?.[key] ?? node.additionalProperties ?? node.items),
+    keywords(schema),
+  );
+}

@@ -1,0 +1,90 @@
+import { existsSync } from 'node:fs';
+import { basename, dirname, resolve } from 'node:path';
+import { type Location, SetupError } from '../files/setup-error.ts';
+import type { Contract } from './contract.ts';
+import { readSettingsFile } from './settings-file.ts';
+
+export type Command = { shell: string } | { module: string };
+export type Stream = 'stdout' | 'stderr';
+
+/** One implementation of a contract. `schemas/stage.schema.json` describes each key. */
+export interface Stage {
+  name: string;
+  /** Absent for a command that was given on the spot. */
+  file?: string;
+  folder: string;
+  description?: string;
+  contract: Contract;
+  command: Command;
+  build?: string;
+  needs: string[];
+  env: Record<string, string>;
+  output: Stream;
+  errors: Stream;
+  setup?: string;
+  teardown?: string;
+  ready?: string;
+  stop: 'eof' | 'signal';
+  timeoutMs: number;
+}
+
+type AsWritten = Partial<Omit<Stage, 'contract'>> & {
+  contract: string;
+  run?: string;
+  module?: string;
+  timeout?: string | number;
+};
+
+const DEFAULTS = {
+  needs: [],
+  env: {},
+  output: 'stdout',
+  errors: 'stderr',
+  stop: 'eof',
+  timeoutMs: 5000,
+} as const;
+
+export function loadStage(file: string, contractNamed: (name: string, at: Location) => Contract): Stage {
+  const source = readSettingsFile(file, 'stage');
+  const { contract, run, module, timeout, env = {}, ...settings } = source.value as unknown as AsWritten;
+  const folder = dirname(file);
+  if ((run === undefined) === (module === undefined)) {
+    const remedy = 'Give either "run: COMMAND" or "module: FILE".';
+    throw new SetupError('a stage needs one way to run', remedy, source.locate(['module']));
+  }
+  if (module !== undefined && !existsSync(resolve(folder, module))) {
+    const remedy = 'The path is relative to the stage file.';
+    throw new SetupError(`there is no file ${module}`, remedy, source.locate(['module']));
+  }
+  const command = module === undefined ? { shell: run as string } : { module: resolve(folder, module) };
+  return {
+    ...stageForCommand(contractNamed(contract, source.locate(['contract'])), command, folder),
+    ...settings,
+    name: basename(folder),
+    file,
+    env: Object.fromEntries(Object.entries(env).map(([name, value]) => [name, String(value)])),
+    timeoutMs: timeout === undefined ? DEFAULTS.timeoutMs : parseDuration(String(timeout)),
+  };
+}
+
+export function stageForCommand(contract: Contract, command: Command, folder: string): Stage {
+  return { ...DEFAULTS, needs: [], name: contract.name, folder, contract, command };
+}
+
+/** Milliseconds, from `500ms`, `30s`, `2m` or a bare number of seconds. */
+export function parseDuration(text: string): number {
+  const [, amount, unit = 's'] = /^(\d+(?:\.\d+)?) ?(ms|s|m)?$/.exec(text) ?? [];
+  if (!Number(amount)) throw new SetupError(`"${text}" is not a duration`, 'Write it as 500ms, 30s or 2m.');
+  return Number(amount) * (unit === 'ms' ? 1 : unit === 's' ? 1000 : 60_000);
+}
+
+export function describeCommand(command: Command): string {
+  return 'shell' in command ? command.shell : basename(command.module);
+}
+
+/** The words as a POSIX shell would need them typed. */
+export function shellWords(words: readonly string[]): string {
+  return words
+    .map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`))
+    .join(' ');
+}

@@ -1,0 +1,73 @@
+import type { Contract, Kind } from './contract.ts';
+import type { Stage } from './stage.ts';
+
+/** What a scenario tests: one stage, or several joined end to end. */
+export interface Subject {
+  name: string;
+  /** For a pipeline, what follows from the contracts of its stages. */
+  contract: Contract;
+  stages: Stage[];
+  pipeline?: Pipeline;
+}
+
+export interface Pipeline {
+  name: string;
+  file: string;
+  description?: string;
+  order: 'any' | 'fixed';
+}
+
+const LOOSEST_FIRST: Kind[] = ['aggregate', 'expand', 'filter', 'map'];
+
+export function subjectOf(stage: Stage): Subject {
+  return { name: stage.name, contract: stage.contract, stages: [stage] };
+}
+
+export function pipelineOf(pipeline: Pipeline, stages: Stage[]): Subject {
+  return { name: pipeline.name, contract: joinContracts(pipeline, stages), stages, pipeline };
+}
+
+function joinContracts(pipeline: Pipeline, stages: Stage[]): Contract {
+  const all = stages.map((stage) => stage.contract);
+  const [first, last] = [all[0], all.at(-1)] as [Contract, Contract];
+  const entries = pipeline.order === 'any' ? all : [first];
+  const inputs = [...new Set(entries.map((contract) => contract.input))];
+  const limits = all.flatMap((contract) => contract.maxBytes ?? []);
+  const services = new Map(
+    all.flatMap((contract) => contract.services).map((service) => [service.name, service]),
+  );
+  return {
+    ...first,
+    name: pipeline.name,
+    file: pipeline.file,
+    version: undefined,
+    description: pipeline.description,
+    kind: LOOSEST_FIRST.find((kind) => all.some((contract) => contract.kind === kind)) ?? 'map',
+    input: inputs.length === 1 ? first.input : { allOf: inputs },
+    output: last.output,
+    when: all.every(({ when }) => when !== undefined)
+      ? { anyOf: all.map(({ when }) => when ?? true) }
+      : undefined,
+    keeps: undefined,
+    reads: undefined,
+    carries: [],
+    writes: all.flatMap((contract) => [...contract.writes, ...contract.carries.map(({ to }) => to)]),
+    volatile: all.flatMap((contract) => contract.volatile),
+    numbers: all.every((contract) => contract.numbers === 'exact') ? 'exact' : 'double',
+    examples: () => {
+      const messages = entries.flatMap((contract) => contract.examples());
+      return [
+        ...new Map(messages.map((message) => [message.origin + message.bytes.toString(), message])).values(),
+      ];
+    },
+    generate: all.some((contract) => contract.generate === 'examples') ? 'examples' : 'schema',
+    maxBytes: limits.length > 0 ? Math.min(...limits) : undefined,
+    promises: first.promises.filter(
+      (promise) => promise !== 'idempotent' && all.every((contract) => contract.promises.includes(promise)),
+    ),
+    stateful: all.some((contract) => contract.stateful),
+    errors: all.find((contract) => contract.errors?.original)?.errors ?? first.errors,
+    services: [...services.values()],
+    waivers: all.flatMap((contract) => contract.waivers),
+  };
+}

@@ -1,0 +1,30 @@
+import { isJsonMessage, type JsonMessage, type Message } from '../json/message.ts';
+import { formatPointer } from '../json/pointer.ts';
+import { accepts, violation } from '../schema/validator.ts';
+import type { Contract } from './contract.ts';
+
+const verdicts = new WeakMap<Contract, WeakMap<Message, boolean>>();
+
+/** Whether the stage owes this message its promises. Laws ask again and again, so the answer is kept. */
+export function isValidInput(contract: Contract, message: Message): boolean {
+  const known = verdicts.get(contract) ?? new WeakMap<Message, boolean>();
+  verdicts.set(contract, known);
+  const verdict =
+    known.get(message) ??
+    (isJsonMessage(message) &&
+      message.bytes.length <= (contract.maxBytes ?? Infinity) &&
+      accepts(contract.input, message.value));
+  known.set(message, verdict);
+  return verdict;
+}
+
+export function validInputs(contract: Contract, messages: readonly Message[]): JsonMessage[] {
+  return messages.filter((message): message is JsonMessage => isValidInput(contract, message));
+}
+
+export function whyInvalid(contract: Contract, message: Message): string {
+  if (!isJsonMessage(message)) return `it is not JSON: ${message.problem}`;
+  const broken = violation(contract.input, message.value);
+  if (!broken) return `it is longer than maxBytes (${contract.maxBytes})`;
+  return `${formatPointer(broken.path) || 'the message'} ${broken.message}`;
+}

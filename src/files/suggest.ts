@@ -1,0 +1,9 @@
+import { closest, distance } from 'fastest-levenshtein';
+
+/** A remedy for a name that is not one of `known`: the likely spelling, or else the choices. */
+export function suggest(name: string, known: readonly string[]): string {
+  if (known.length === 0) return 'There are none.';
+  const nearest = closest(name, known);
+  const isClose = distance(name.toLowerCase(), nearest.toLowerCase()) <= Math.max(2, name.length / 3);
+  return isClose ? `Did you mean "${nearest}"?` : `Use one of: ${known.join(', ')}.`;
+}

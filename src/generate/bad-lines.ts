@@ -1,0 +1,26 @@
+import { type Contract, isControl, waiverOf } from '../contract/contract.ts';
+import { isValidInput } from '../contract/validity.ts';
+import { type Message, messageFromBytes } from '../json/message.ts';
+
+/** Lenient parsers take comments, NaN or trailing commas, so these are lines that no parser takes. */
+const NOT_JSON = [
+  'not json',
+  '{"id": ',
+  '{"text": "never closed',
+  '}{',
+  '[1, 2',
+  'say "100%s" \\ it\'s\ta <b>bad</b> $line, café ☃',
+  `not json ${'and long '.repeat(600)}to the end`,
+];
+const NOT_UTF8 = Buffer.from([0xff, 0xc3, 0x28, 0x20, 0x6e, 0x6f, 0x74, 0x20, 0x74, 0x65, 0x78, 0x74, 0x80]);
+const OTHER_TYPES = ['null', '42', '"just text"', 'false', '[]', '[{"a":1}]', '{}'];
+
+/** Lines that are not JSON, and JSON of a type that the contract's input does not allow. */
+export function badLines(contract: Contract): Message[] {
+  const lines = [...NOT_JSON, ...OTHER_TYPES].map((text) => Buffer.from(text));
+  if (!waiverOf(contract, 'invalid-utf8')) lines.push(NOT_UTF8);
+  return lines
+    .filter((bytes) => bytes.length <= (contract.maxBytes ?? Infinity))
+    .map((bytes) => ({ ...messageFromBytes(bytes), generated: true }))
+    .filter((message) => !isValidInput(contract, message) && !isControl(contract, message.value));
+}

@@ -1,0 +1,43 @@
+import { isUtf8 } from 'node:buffer';
+import { JsonSyntaxError, parseJson } from './parse.ts';
+import { stringifyJson } from './stringify.ts';
+import type { Json } from './value.ts';
+
+/** One line on the wire, without its line end. */
+export interface Message {
+  bytes: Buffer;
+  /** `undefined` when the bytes are not JSON; `problem` then says why. */
+  value: Json | undefined;
+  problem?: string;
+  /** Where it came from, in words: a file and line, or what a generator meant by it. */
+  origin?: string;
+  generated?: boolean;
+  /** The hazard that it was made to try. */
+  hazard?: string;
+}
+
+export interface JsonMessage extends Message {
+  value: Json;
+}
+
+export function isJsonMessage(message: Message): message is JsonMessage {
+  return message.value !== undefined;
+}
+
+export function messageFromValue(value: Json, origin?: string): JsonMessage {
+  return { bytes: Buffer.from(stringifyJson(value)), value, origin };
+}
+
+export function messageFromBytes(bytes: Buffer, origin?: string): Message {
+  if (!isUtf8(bytes)) return { bytes, value: undefined, problem: 'it is not UTF-8', origin };
+  try {
+    return { bytes, value: parseJson(bytes.toString()), origin };
+  } catch (error) {
+    if (!(error instanceof JsonSyntaxError)) throw error;
+    return { bytes, value: undefined, problem: error.message, origin };
+  }
+}
+
+export function totalBytes(messages: readonly Message[]): number {
+  return messages.reduce((sum, { bytes }) => sum + bytes.length + 1, 0);
+}

@@ -1,0 +1,184 @@
+import { numberFrom } from './number.ts';
+import { type Json, type JsonObject, setMember } from './value.ts';
+
+export const MAX_DEPTH = 1000;
+
+export class JsonSyntaxError extends Error {
+  constructor(
+    message: string,
+    readonly offset: number,
+  ) {
+    super(message);
+  }
+}
+
+/** One of several values in a text, and its spelling with the white space between tokens taken out. */
+export interface JsonDocument {
+  value: Json;
+  offset: number;
+  compact: string;
+}
+
+const NUMBER_AT_RISK = /(?:^|[:,[])\s*-?(?:[\d.]{16}|[\d.]+[eE])/;
+const NUMBER = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
+const WORDS: [string, Json][] = [
+  ['true', true],
+  ['false', false],
+  ['null', null],
+];
+
+/** Parses one JSON value, keeping every digit. Throws `JsonSyntaxError`. */
+export function parseJson(text: string): Json {
+  if (!NUMBER_AT_RISK.test(text) && !mayBeTooDeep(text)) {
+    try {
+      return JSON.parse(text) as Json;
+    } catch {
+      // The reader below says where, which JSON.parse does not always.
+    }
+  }
+  const reader = new Reader(text);
+  const value = reader.value(0);
+  if (reader.peek() !== undefined) reader.fail('the end of the text');
+  return value;
+}
+
+export function tryParseJson(text: string): Json | undefined {
+  try {
+    return parseJson(text);
+  } catch (error) {
+    if (error instanceof JsonSyntaxError) return undefined;
+    throw error;
+  }
+}
+
+/** Parses any number of values, however they are laid out over lines. */
+export function parseJsonDocuments(text: string): JsonDocument[] {
+  const reader = new Reader(text);
+  const documents: JsonDocument[] = [];
+  while (reader.peek() !== undefined) documents.push(reader.document());
+  return documents;
+}
+
+/** The elements of a text that holds one valid JSON array. */
+export function parseJsonElements(text: string): JsonDocument[] {
+  const reader = new Reader(text);
+  const documents: JsonDocument[] = [];
+  reader.peek();
+  reader.list(']', () => documents.push(reader.document()));
+  return documents;
+}
+
+function mayBeTooDeep(text: string): boolean {
+  if (text.length <= 2 * MAX_DEPTH) return false;
+  let openings = 0;
+  for (const bracket of '[{') {
+    for (let at = text.indexOf(bracket); at >= 0; at = text.indexOf(bracket, at + 1)) {
+      if (++openings > MAX_DEPTH) return true;
+    }
+  }
+  return false;
+}
+
+class Reader {
+  private at = 0;
+  private gaps: [number, number][] = [];
+
+  constructor(private readonly text: string) {}
+
+  /** Skips white space, and gives the next character. */
+  peek(): string | undefined {
+    const start = this.at;
+    let next = this.text[start];
+    while (next === ' ' || next === '\n' || next === '\r' || next === '\t') next = this.text[++this.at];
+    if (this.at > start) this.gaps.push([start, this.at]);
+    return next;
+  }
+
+  fail(expected: string): never {
+    const rest = this.text.slice(this.at, this.at + 20).split('\n')[0];
+    const found = this.at < this.text.length ? JSON.stringify(rest) : 'the end of the text';
+    throw new JsonSyntaxError(`expected ${expected}, found ${found}`, this.at);
+  }
+
+  document(): JsonDocument {
+    this.peek();
+    const offset = this.at;
+    this.gaps = [];
+    const value = this.value(0);
+    let compact = '';
+    let from = offset;
+    for (const [start, end] of this.gaps) {
+      compact += this.text.slice(from, start);
+      from = end;
+    }
+    return { value, offset, compact: compact + this.text.slice(from, this.at) };
+  }
+
+  value(depth: number): Json {
+    if (depth > MAX_DEPTH) throw new JsonSyntaxError(`nested deeper than the limit of ${MAX_DEPTH}`, this.at);
+    const first = this.peek();
+    if (first === '"') return this.string();
+    if (first === '{') return this.object(depth);
+    if (first === '[') {
+      const items: Json[] = [];
+      this.list(']', () => items.push(this.value(depth + 1)));
+      return items;
+    }
+    return this.scalar();
+  }
+
+  list(closer: string, readItem: () => void): void {
+    this.at++;
+    if (this.peek() !== closer) {
+      readItem();
+      while (this.peek() === ',') {
+        this.at++;
+        readItem();
+      }
+      if (this.peek() !== closer) this.fail(`"," or "${closer}"`);
+    }
+    this.at++;
+  }
+
+  private object(depth: number): JsonObject {
+    const object: JsonObject = {};
+    this.list('}', () => {
+      if (this.peek() !== '"') this.fail('a key in double quotes');
+      const key = this.string();
+      if (this.peek() !== ':') this.fail('":"');
+      this.at++;
+      setMember(object, key, this.value(depth + 1));
+    });
+    return object;
+  }
+
+  private scalar(): Json {
+    NUMBER.lastIndex = this.at;
+    const literal = NUMBER.exec(this.text)?.[0];
+    const [spelling, value] = literal
+      ? [literal, numberFrom(literal)]
+      : (WORDS.find(([word]) => this.text.startsWith(word, this.at)) ?? this.fail('a JSON value'));
+    // "01" and "1-2" are mistakes, not two values.
+    if (/[\w.+-]/.test(this.text[this.at + spelling.length] ?? '')) this.fail('a JSON value');
+    this.at += spelling.length;
+    return value;
+  }
+
+  private string(): string {
+    let end = this.at;
+    let backslashes: number;
+    do {
+      end = this.text.indexOf('"', end + 1);
+      if (end < 0) throw new JsonSyntaxError('a string is never closed', this.at);
+      backslashes = 0;
+      while (this.text[end - 1 - backslashes] === '\\') backslashes++;
+    } while (backslashes % 2 === 1);
+    try {
+      const string = JSON.parse(this.text.slice(this.at, end + 1)) as string;
+      this.at = end + 1;
+      return string;
+    } catch {
+      throw new JsonSyntaxError('a string holds a line break, a control character or a bad escape', this.at);
+    }
+  }
+}

@@ -1,0 +1,40 @@
+import { exactKey, isIntegerLiteral, literalOf, toDouble } from './number.ts';
+import { isNumber, isObject, type Json, type JsonNumber } from './value.ts';
+
+/** How numbers that were not written as integers are compared: as doubles, or digit by digit. */
+export type NumberMode = 'double' | 'exact';
+
+/** One line of JSON, with every digit. */
+export function stringifyJson(value: Json): string {
+  return write(value, literalOf, false);
+}
+
+/** The same JSON text in ASCII alone, as Python writes it by default. */
+export function escapeNonAscii(json: string): string {
+  return json.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
+/** A key that two values share when they are the same, whatever their key order or spelling. */
+export function canonical(value: Json, numbers: NumberMode = 'double'): string {
+  return write(value, (number) => numberKey(number, numbers), true);
+}
+
+/** Like `canonical`, but blind to what a double would lose. */
+export function canonicalAsDoubles(value: Json): string {
+  return write(value, (number) => String(toDouble(number)), true);
+}
+
+function numberKey(number: JsonNumber, numbers: NumberMode): string {
+  const double = toDouble(number);
+  const rounds = numbers === 'double' && !isIntegerLiteral(number) && Number.isFinite(double);
+  if (typeof number !== 'number' && !rounds) return exactKey(number);
+  return Math.abs(double) <= Number.MAX_SAFE_INTEGER ? String(double) : exactKey(double);
+}
+
+function write(value: Json, spell: (number: JsonNumber) => string, sorted: boolean): string {
+  if (isNumber(value)) return spell(value);
+  if (Array.isArray(value)) return `[${value.map((item) => write(item, spell, sorted)).join(',')}]`;
+  if (!isObject(value)) return JSON.stringify(value);
+  const keys = sorted ? Object.keys(value).sort() : Object.keys(value);
+  return `{${keys.map((key) => `${JSON.stringify(key)}:${write(value[key] as Json, spell, sorted)}`).join(',')}}`;
+}

@@ -1,0 +1,42 @@
+import type { Contrast } from '../checks/contrast.ts';
+import type { Finding } from '../checks/finding.ts';
+import type { LawName } from '../contract/names.ts';
+import type { Message } from '../json/message.ts';
+import type { Script } from '../script/script.ts';
+import type { Lab } from './lab.ts';
+import type { Experiment } from './shrink.ts';
+
+/** Two ways of running the same messages that must come to the same result. */
+export interface Comparison {
+  law: LawName;
+  kind: string;
+  summary: string;
+  cause?: string;
+  /** What to call each way in a report. */
+  labels: [before: string, after: string];
+  scripts(messages: Message[]): [before: Script[], after: Script[]] | Promise<[Script[], Script[]]>;
+}
+
+export function comparing(lab: Lab, comparison: Comparison): Experiment {
+  return async (messages) => {
+    const [before, after] = await comparison.scripts(messages);
+    const contrasts = await lab.noise.compare(comparison.law, before, after);
+    const history = await lab.recall((after[0] ?? before[0]) as Script);
+    return { history, findings: contrasts.map((each) => findingOf(each, comparison)) };
+  };
+}
+
+export function findingOf(
+  { before, after, at, place, suspects }: Contrast,
+  { law, kind, summary, cause, labels }: Omit<Comparison, 'scripts'>,
+): Finding {
+  return {
+    law,
+    kind,
+    summary,
+    cause,
+    place,
+    suspects,
+    facts: [...at, [labels[0], before], [labels[1], after]],
+  };
+}

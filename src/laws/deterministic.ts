@@ -1,0 +1,76 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Contrast, contrast } from '../checks/contrast.ts';
+import { type Fault, skipped } from '../checks/fault.ts';
+import { placesWaived } from '../contract/contract.ts';
+import type { Message } from '../json/message.ts';
+import { formatPointer } from '../json/pointer.ts';
+import { messagesOf } from '../script/history.ts';
+import { findingOf } from './comparison.ts';
+import type { Lab } from './lab.ts';
+import { type Law, NOTHING_GETS_THROUGH } from './law.ts';
+import type { Disagreement } from './noise.ts';
+import { type Experiment, faultOf, shrink } from './shrink.ts';
+import { survey } from './survey.ts';
+
+export const deterministic: Law = async (lab, { valid }) => {
+  const { usable, endedAt } = await survey(lab, valid);
+  if (usable.length === 0) return skipped(NOTHING_GETS_THROUGH);
+  await nextSecondAfter(endedAt);
+  await lab.noise.probe(lab.batch(usable));
+  const [first] = lab.noise.disagreements;
+  return { cases: usable.length, faults: first ? [await explain(lab, first)] : [] };
+};
+
+/** A timestamp in whole seconds only shows once the second has changed. */
+async function nextSecondAfter(time: number): Promise<void> {
+  const left = 1001 - (time % 1000) - (Date.now() - time);
+  if (left > 0) await sleep(left);
+}
+
+async function explain(lab: Lab, { history, contrasts }: Disagreement): Promise<Fault> {
+  const { contract } = lab;
+  const pointers = [...contract.volatile, ...lab.noise.places]
+    .map(formatPointer)
+    .map((each) => (/^[\w/*.-]+$/.test(each) ? each : JSON.stringify(each)));
+  const first = contrasts[0] as Contrast;
+  const wording = {
+    law: 'deterministic' as const,
+    kind: 'noise',
+    summary: 'Two identical runs came out differently.',
+    cause: first.place
+      ? `A timestamp or a random value. If it is meant, put this in the contract: volatile: [${pointers.join(', ')}]`
+      : 'A race, a random choice, or state that outlives the process ("setup" in the stage file can clear it).',
+    labels: ['first run', 'second run'] as [string, string],
+  };
+  const ignore = [...contract.volatile, ...placesWaived(contract, 'deterministic')];
+  const twice =
+    (pause: () => Promise<void>): Experiment =>
+    async (messages) => {
+      const one = await lab.afresh(lab.batch(messages));
+      await pause();
+      const two = await lab.afresh(lab.batch(messages));
+      return {
+        history: two,
+        findings: contrast([one], [two], contract, ignore).map((each) => findingOf(each, wording)),
+      };
+    };
+  const atOnce = twice(async () => {});
+
+  const suspect = first.suspects[0] as Message | undefined;
+  if (suspect && first.place) {
+    const isQuick =
+      (await atOnce([suspect])).findings.length > 0 && (await atOnce([suspect])).findings.length > 0;
+    const observed = await (isQuick ? atOnce : twice(() => nextSecondAfter(Date.now())))([suspect]);
+    const [finding] = observed.findings;
+    const evidence = finding && { messages: [suspect], finding, history: observed.history };
+    if (evidence)
+      return isQuick ? (await shrink(lab, atOnce, evidence)).fault : faultOf(evidence, 'shrunk', 3);
+  }
+  return (
+    await shrink(lab, atOnce, {
+      messages: messagesOf(history, 'sent'),
+      finding: findingOf(first, wording),
+      history,
+    })
+  ).fault;
+}

@@ -1,0 +1,79 @@
+import { checkBadLines } from '../checks/bad-lines.ts';
+import { skipped } from '../checks/fault.ts';
+import { isValidInput } from '../contract/validity.ts';
+import type { Message } from '../json/message.ts';
+import { Casebook } from './casebook.ts';
+import { type Law, NOTHING_GETS_THROUGH } from './law.ts';
+import { remembers } from './message-order.ts';
+import { distinct, spread, withoutGiants } from './sample.ts';
+import type { Experiment } from './shrink.ts';
+import { survey } from './survey.ts';
+
+const ALONE = { rationMs: 2500, atLeast: 3, whenExiting: 6 };
+
+export const errorStore: Law = async (lab, { valid, invalid }) => {
+  const { contract } = lab;
+  if (invalid.length === 0) return skipped('no bad line was sent');
+  const { productive, clean } = await survey(lab, valid);
+  const good = distinct(withoutGiants(productive.length > 0 ? productive : clean));
+  if (good.length === 0 && valid.length > 0) return skipped(NOTHING_GETS_THROUGH);
+  const hasState = valid.length > 0 && (await remembers(lab, valid));
+
+  const experiment: Experiment = async (messages) => {
+    const neighbours = messages.filter((message) => isValidInput(contract, message));
+    const runs = { baseline: await lab.run(neighbours), mixed: await lab.run(messages), remembers: hasState };
+    const look = (): ReturnType<typeof checkBadLines> =>
+      checkBadLines({ ...runs, ignore: lab.noise.ignoredBy('error-store') }, lab.subject);
+    if (look().some(({ kind }) => kind === 'harms')) await lab.noise.probe(lab.batch(neighbours));
+    return {
+      history: runs.mixed,
+      findings: look().filter(({ kind }) => !lab.noise.isPervasive || kind === 'stops'),
+    };
+  };
+  const among = (lines: Message[]): Message[] => {
+    const neighbours = spread(good, lines.length + 1);
+    const neighbour = (index: number): Message[] =>
+      good.length > 0 ? [neighbours[index % neighbours.length] as Message] : [];
+    return [...neighbour(0), ...lines.flatMap((line, index) => [line, ...neighbour(index + 1)])];
+  };
+
+  const casebook = new Casebook(lab, experiment);
+  const record = async (messages: Message[]): Promise<boolean> => {
+    const { findings, history } = await experiment(messages);
+    for (const finding of findings.slice(0, 1)) await casebook.add({ messages, finding, history });
+    return findings.length > 0;
+  };
+  const isExiting = contract.errors?.invalid === 'exit';
+  let cases = 0;
+  for (const parses of [false, true]) {
+    const lines = distinct(invalid).filter(({ value }) => (value !== undefined) === parses);
+    const tried = isExiting ? spread(lines, ALONE.whenExiting) : lines;
+    cases += tried.length;
+    if (tried.length === 0) continue;
+    if (isExiting) {
+      for (const line of tried) await record(among([line]));
+      continue;
+    }
+    const { findings, history } = await experiment(among(tried));
+    if (findings.length === 0) {
+      // A bad line may also come first, last, or straight after another.
+      if (!parses) await record([...tried.slice(0, -1), ...good.slice(0, 1), ...tried.slice(-1)]);
+      continue;
+    }
+    // One line that stops the stage would hide what it does with the others.
+    const deadline = performance.now() + ALONE.rationMs;
+    const suspects = new Set([...findings.flatMap((finding) => finding.suspects), ...tried]);
+    let isExplained = false;
+    await lab.hurriedIf(
+      history.events.some(({ type }) => type === 'halted'),
+      async () => {
+        for (const [index, line] of [...suspects].entries()) {
+          if (isExplained && index >= ALONE.atLeast && performance.now() > deadline) break;
+          isExplained = (await record(among([line]))) || isExplained;
+        }
+      },
+    );
+    if (!isExplained) await record(among(tried));
+  }
+  return { cases, faults: casebook.faults };
+};

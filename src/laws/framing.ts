@@ -1,0 +1,119 @@
+import { isAscii } from 'node:buffer';
+import { type Fault, skipped, type Verdict } from '../checks/fault.ts';
+import type { FramingName } from '../contract/names.ts';
+import { joinLines } from '../json/lines.ts';
+import type { JsonMessage } from '../json/message.ts';
+import type { Action } from '../script/script.ts';
+import { comparing } from './comparison.ts';
+import type { Lab } from './lab.ts';
+import { NOTHING_GETS_THROUGH } from './law.ts';
+import { distinct, PIPE_ATOMIC_BYTES, spread, withoutGiants } from './sample.ts';
+import { investigate } from './shrink.ts';
+import { survey } from './survey.ts';
+
+interface Framing {
+  label: string;
+  cause: string;
+  frame(lines: Buffer[], lab: Lab): Action[];
+}
+
+const SAMPLE = { ascii: 3, multiByte: 4 };
+const PIECE_GAP_MS = 12;
+
+const write = (bytes: Buffer): Action => ({ do: 'write', bytes });
+
+const FRAMINGS: Record<FramingName, Framing> = {
+  crlf: {
+    label: 'with CRLF',
+    cause: 'The CR is taken for part of the message. JSON parsers skip it, so parse the line as it is.',
+    frame: (lines) => [write(joinLines(lines, '\r\n'))],
+  },
+  'blank-lines': {
+    label: 'with blank lines',
+    cause: 'A blank line is taken for a message, or for the end of the input. Skip it.',
+    frame: (lines) => [write(joinLines([Buffer.alloc(0), ...lines], '\n\n').subarray(1))],
+  },
+  'no-final-newline': {
+    label: 'with no final newline',
+    cause:
+      "What is left at the end of the input is never looked at, as with a shell's `while read`, or Go's ReadString at EOF.",
+    frame: (lines) => [write(joinLines(lines).subarray(0, -1))],
+  },
+  pieces: {
+    label: 'in pieces',
+    cause:
+      'Each chunk that is read is taken for whole lines, or is decoded on its own. Collect bytes up to a newline, then decode.',
+    frame: inPieces,
+  },
+};
+
+export function framing(lab: Lab, valid: JsonMessage[], name: FramingName): Promise<Verdict> {
+  return lab.remember(name, valid, async () => {
+    const { productive, usable } = await survey(lab, valid);
+    // A stage that garbles long input may have got nothing through in a batch.
+    const pool = distinct(withoutGiants(productive.length > 0 ? productive : usable));
+    if (pool.length === 0) return skipped(NOTHING_GETS_THROUGH);
+    const short = pool.filter(({ bytes }) => bytes.length < PIPE_ATOMIC_BYTES / 2);
+    const from = short.length > 0 ? short : pool;
+    const sample = [
+      ...spread(
+        from.filter(({ bytes }) => isAscii(bytes)),
+        SAMPLE.ascii,
+      ),
+      ...spread(
+        (from.some(({ bytes }) => !isAscii(bytes)) ? from : pool).filter(({ bytes }) => !isAscii(bytes)),
+        SAMPLE.multiByte,
+      ),
+    ];
+    const { label, cause, frame } = FRAMINGS[name];
+    const experiment = comparing(lab, {
+      law: 'framing',
+      kind: name,
+      summary: `The same messages come out differently when they arrive ${label}.`,
+      cause,
+      labels: ['plain', label],
+      scripts(some) {
+        // The answer to a first message shows that the stage is waiting for the rest of the second.
+        const messages = name === 'pieces' && some.length === 1 ? [...some, ...some] : some;
+        const actions = frame(
+          messages.map(({ bytes }) => bytes),
+          lab,
+        );
+        return [[lab.batch(messages)], [[...lab.setting, ...actions, { do: 'close' }]]];
+      },
+    });
+    return { cases: sample.length, faults: await investigate(lab, experiment, sample) };
+  });
+}
+
+/** Whether a fault may come from nothing more than where a pipe happened to cut a long input. */
+export function mayComeFromPieces({ input, law, extent }: Fault): boolean {
+  const bytes = input.reduce((sum, line) => sum + line.length + 1, 0);
+  return law !== 'framing' && (extent === 'once' || bytes > PIPE_ATOMIC_BYTES);
+}
+
+/** Each write ends inside the next message. Pieces merge in a pipe unless the stage is waiting, so it answers first. */
+function inPieces([first, ...rest]: Buffer[], lab: Lab): Action[] {
+  const actions: Action[] = [];
+  let tail = joinLines([first as Buffer]);
+  for (const [index, line] of rest.entries()) {
+    const cut = cutPoint(line);
+    const atMostMs = index === 0 ? 100 + 1.5 * lab.runner.startMs : 4 * PIECE_GAP_MS;
+    actions.push(write(Buffer.concat([tail, line.subarray(0, cut)])), {
+      do: 'await',
+      until: { of: 'received', count: index + 1 },
+      atMostMs,
+    });
+    // The second message also comes in a piece that has no newline at all.
+    const middle = index === 0 ? line.subarray(cut) : Buffer.alloc(0);
+    if (index === 0) actions.push(write(middle), { do: 'pause', ms: PIECE_GAP_MS });
+    tail = joinLines([line.subarray(cut + middle.length)]);
+  }
+  return [...actions, write(tail)];
+}
+
+/** Inside the widest character, or else halfway. */
+function cutPoint(line: Buffer): number {
+  const lead = line.reduce((widest, byte) => Math.max(widest, byte), 0);
+  return lead >= 0xc0 ? line.indexOf(lead) + 1 : line.length >> 1;
+}

@@ -1,0 +1,48 @@
+import { skipped } from '../checks/fault.ts';
+import { validInputs } from '../contract/validity.ts';
+import type { Message } from '../json/message.ts';
+import { pair } from '../outcomes/pair.ts';
+import { messagesOf } from '../script/history.ts';
+import { comparing } from './comparison.ts';
+import { type Law, NOTHING_GETS_THROUGH } from './law.ts';
+import { remembers } from './message-order.ts';
+import { spread, withoutGiants } from './sample.ts';
+import { investigate } from './shrink.ts';
+import { survey } from './survey.ts';
+
+const TRIED_ALONE = 8;
+
+export const idempotent: Law = async (lab, { valid }) => {
+  const { clean } = await survey(lab, valid);
+  const outputsOf = async (messages: Message[]): Promise<Message[]> =>
+    messagesOf(await lab.run(messages), 'received');
+  const experiment = comparing(lab, {
+    law: 'idempotent',
+    kind: 'idempotent',
+    summary: 'Its own output, sent in again, came out differently.',
+    cause: 'It adds to what is already there, or transforms a value in place a second time.',
+    labels: ['first pass', 'second pass'],
+    scripts: async (messages) => [[lab.batch(messages)], [lab.batch(await outputsOf(messages))]],
+  });
+  if (clean.length === 0) return skipped(NOTHING_GETS_THROUGH);
+
+  // What it cannot take as input, it cannot be asked to leave alone.
+  const run = await lab.run(clean);
+  const refused = pair(run, lab.contract).outcomes.filter(
+    ({ outputs }) => validInputs(lab.contract, outputs).length < outputs.length,
+  );
+  const unfit = new Set(refused.flatMap(({ inputs }) => inputs));
+  const fit = withoutGiants(clean.filter((message) => !unfit.has(message)));
+  if (fit.length === 0) return skipped('its outputs do not fit its own input schema');
+  if (messagesOf(run, 'received').length === 0) return skipped('nothing came out');
+
+  // A difference that takes an earlier message belongs to message-order.
+  const batches = (await remembers(lab, valid))
+    ? spread(fit, TRIED_ALONE).map((message) => [message])
+    : [fit];
+  for (const batch of batches) {
+    const faults = await investigate(lab, experiment, batch);
+    if (faults.length > 0) return { cases: batches.flat().length, faults };
+  }
+  return { cases: batches.flat().length, faults: [] };
+};

@@ -1,0 +1,92 @@
+import type { Contract } from '../contract/contract.ts';
+import type { Subject } from '../contract/subject.ts';
+import type { Message } from '../json/message.ts';
+import type { Patience, Runner } from '../rig/runner.ts';
+import type { History } from '../script/history.ts';
+import { batchScript, type Script, type Setting } from '../script/script.ts';
+import { Noise } from './noise.ts';
+
+/** Where the laws run their experiments on one subject. A script that has been run is not run again unless asked. */
+export class Lab {
+  readonly noise: Noise = new Noise(this);
+  /** Time spent on shrinking so far, which is rationed. */
+  shrinkingMs = 0;
+  private readonly memory = new Map<string, Promise<unknown>>();
+  private readonly ids = new WeakMap<object, number>();
+  private idCount = 0;
+  private patience: Patience = 'full';
+
+  constructor(
+    readonly runner: Runner,
+    /** How the services behave in every run. */
+    readonly setting: Setting = [],
+  ) {}
+
+  get subject(): Subject {
+    return this.runner.subject;
+  }
+
+  get contract(): Contract {
+    return this.runner.subject.contract;
+  }
+
+  batch(messages: readonly Message[], setting: Setting = []): Script {
+    return batchScript([...this.setting, ...setting], messages);
+  }
+
+  run(messages: readonly Message[], setting?: Setting): Promise<History> {
+    return this.recall(this.batch(messages, setting));
+  }
+
+  recall(script: Script): Promise<History> {
+    return this.remember('run', script, () => this.afresh(script));
+  }
+
+  afresh(script: Script): Promise<History> {
+    return this.runner.run(script, this.patience);
+  }
+
+  /** One at a time: two copies of a stage may share a file, a port or a database. */
+  async recallAll(scripts: readonly Script[]): Promise<History[]> {
+    const histories: History[] = [];
+    for (const script of scripts) histories.push(await this.recall(script));
+    return histories;
+  }
+
+  /** Takes a run that has already happened as the run of these messages. */
+  adopt(messages: readonly Message[], history: History): void {
+    this.memory.set(this.keyOf('run', this.batch(messages)), Promise.resolve(history));
+  }
+
+  /** Works something out once for these inputs. Messages are compared by identity. */
+  remember<T>(name: string, inputs: unknown, work: () => Promise<T>): Promise<T> {
+    const key = this.keyOf(name, inputs);
+    const result = (this.memory.get(key) as Promise<T> | undefined) ?? work();
+    this.memory.set(key, result);
+    return result;
+  }
+
+  /** Once a hang has been seen, the runs that look into it do not wait in full. */
+  async hurriedIf<T>(hasHung: boolean, work: () => Promise<T>): Promise<T> {
+    const before = this.patience;
+    if (hasHung) this.patience = 'short';
+    try {
+      return await work();
+    } finally {
+      this.patience = before;
+    }
+  }
+
+  private keyOf(name: string, inputs: unknown): string {
+    const identify = (part: unknown): unknown => {
+      if (Array.isArray(part)) return part.map(identify);
+      if (typeof part !== 'object' || part === null) return part;
+      if ('messages' in part) return identify(part.messages);
+      if (!('bytes' in part)) return part;
+      if ('do' in part) return (part.bytes as Buffer).toString('latin1');
+      if (!this.ids.has(part)) this.ids.set(part, this.idCount++);
+      return this.ids.get(part);
+    };
+    return name + JSON.stringify(identify(inputs));
+  }
+}

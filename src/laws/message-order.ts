@@ -1,0 +1,119 @@
+import { outputKey, unmatchedOutputs } from '../checks/contrast.ts';
+import { type Fault, skipped } from '../checks/fault.ts';
+import { type JsonMessage, type Message, messageFromBytes } from '../json/message.ts';
+import { messagesOf } from '../script/history.ts';
+import { comparing } from './comparison.ts';
+import type { Lab } from './lab.ts';
+import { type Law, NOTHING_GETS_THROUGH } from './law.ts';
+import { spread, withoutGiants } from './sample.ts';
+import { investigate } from './shrink.ts';
+import { survey } from './survey.ts';
+
+/** Another way to send the same messages: in one process or several. It works on a list of any length. */
+interface Arrangement {
+  label: string;
+  arrange(messages: Message[]): Message[][];
+}
+
+const FEW = 4;
+const REPEATED = 12;
+
+const REVERSED: Arrangement = { label: 'in reverse', arrange: (messages) => [messages.toReversed()] };
+const APART: Arrangement = {
+  label: 'sent apart',
+  arrange: (messages) =>
+    messages.length <= FEW
+      ? messages.map((message) => [message])
+      : [0, 1].map((half) => messages.filter((_, at) => at % 2 === half)),
+};
+/** Gives each message neighbours from far away in the list. */
+const SCATTERED: Arrangement = {
+  label: 'reordered',
+  arrange(messages) {
+    const rank = (index: number): number => ((index + 1) * 0.6180339887) % 1;
+    return [
+      [...messages.keys()].sort((a, b) => rank(a) - rank(b)).map((index) => messages[index] as Message),
+    ];
+  },
+};
+
+export const messageOrder: Law = async (lab, { valid }) => {
+  const { usable, faults: surveyed } = await survey(lab, valid);
+  // A fault that takes an earlier message to bring about breaks this law too, and is told once.
+  const shared = surveyed.find(
+    ({ input, extent, explainedBy }) => input.length > 1 && extent === 'shrunk' && !explainedBy,
+  );
+  if (shared && shared.law !== 'expectation') {
+    return { cases: valid.length, faults: [{ ...shared, law: 'message-order', sameAs: shared.law }] };
+  }
+  if (usable.length === 0) return skipped(NOTHING_GETS_THROUGH);
+  const faults = await orderFaults(lab, valid);
+  if (faults.length === 0 && lab.noise.isPervasive)
+    return skipped('identical runs already disagree: see deterministic');
+  const own = faults.map(
+    (fault): Fault =>
+      fault.law === 'no-duplicates' ? { ...fault, law: 'message-order', sameAs: fault.law } : fault,
+  );
+  return { cases: usable.length, faults: own };
+};
+
+/** Whether what the stage does with one message may depend on others, by design or by fault. */
+export async function remembers(lab: Lab, valid: JsonMessage[]): Promise<boolean> {
+  return lab.contract.stateful || (await messageOrder(lab, { valid, invalid: [] })).faults.length > 0;
+}
+
+export function orderFaults(lab: Lab, valid: JsonMessage[]): Promise<Fault[]> {
+  return lab.remember('message-order', valid, async () => {
+    const { usable } = await survey(lab, valid);
+    const modest = withoutGiants(usable);
+    const trials: [Message[], Arrangement][] = [
+      [usable, REVERSED],
+      [modest, APART],
+      [spread(modest, REPEATED).flatMap((message) => [message, message]), APART],
+      ...(modest.length <= FEW
+        ? orders(modest).map((order): [Message[], Arrangement] => [order, APART])
+        : []),
+      [modest, SCATTERED],
+    ];
+    for (const [messages, { label, arrange }] of usable.length > 0 ? trials : []) {
+      const experiment = comparing(lab, {
+        law: 'message-order',
+        kind: 'order',
+        summary: 'What a message yields depends on the messages before it.',
+        cause:
+          'Something outlives its message: a reused variable or buffer, or a cache with too short a key. If that is by design, set "stateful: true".',
+        labels: [label, 'as listed'],
+        scripts: (some) => [arrange(some).map((batch) => lab.batch(batch)), [lab.batch(some)]],
+      });
+      const [fault] = await investigate(lab, experiment, messages);
+      if (fault) return [await asRepeat(lab, fault)];
+    }
+    return [];
+  });
+}
+
+function orders<T>(items: T[]): T[][] {
+  if (items.length < 2) return [items];
+  return items.flatMap((item, index) => orders(items.toSpliced(index, 1)).map((rest) => [item, ...rest]));
+}
+
+/** For an expand, yielding again what was already yielded is `no-duplicates`. */
+async function asRepeat(lab: Lab, fault: Fault): Promise<Fault> {
+  const { contract } = lab;
+  if (contract.kind !== 'expand' || fault.input.length > FEW) return fault;
+  const messages = fault.input.map((line) => messageFromBytes(Buffer.from(line, 'latin1')));
+  const runs = await lab.recallAll(
+    [messages, ...messages.map((message) => [message])].map((batch) => lab.batch(batch)),
+  );
+  const [together = [], ...alone] = runs.map((run) => messagesOf(run, 'received'));
+  const ignore = lab.noise.ignoredBy('message-order');
+  const [missing, extra] = unmatchedOutputs(alone.flat(), together, contract, ignore);
+  const yielded = new Set(alone.flat().map((output) => outputKey(output, contract, ignore)));
+  const isRepeat =
+    missing.length === 0 &&
+    extra.length > 0 &&
+    extra.every((output) => yielded.has(outputKey(output, contract, ignore)));
+  return isRepeat
+    ? { ...fault, law: 'no-duplicates', summary: 'A message yields more among others than it does alone.' }
+    : fault;
+}

@@ -1,0 +1,72 @@
+import { type Contrast, contrast } from '../checks/contrast.ts';
+import { placesWaived } from '../contract/contract.ts';
+import type { LawName } from '../contract/names.ts';
+import type { Places } from '../json/places.ts';
+import { formatPointer } from '../json/pointer.ts';
+import type { History } from '../script/history.ts';
+import type { Script } from '../script/script.ts';
+import type { Lab } from './lab.ts';
+
+/** Two runs of one script that disagreed. */
+export interface Disagreement {
+  script: Script;
+  history: History;
+  contrasts: Contrast[];
+}
+
+/** What varies between identical runs. It is the business of `deterministic`, and no other law is blamed for it. */
+export class Noise {
+  readonly disagreements: Disagreement[] = [];
+  private readonly found = new Map<string, Places[number]>();
+  private readonly vetted = new Set<string>();
+  private hasRandomOutcomes = false;
+
+  constructor(private readonly lab: Lab) {}
+
+  get places(): Places {
+    return [...this.found.values()];
+  }
+
+  /** Whether messages come out in one run and not in the next, so that no comparison of runs means much. */
+  get isPervasive(): boolean {
+    return this.hasRandomOutcomes;
+  }
+
+  ignoredBy(law: LawName): Places {
+    const { contract } = this.lab;
+    return [
+      ...contract.volatile,
+      ...placesWaived(contract, 'deterministic'),
+      ...placesWaived(contract, law),
+      ...this.places,
+    ];
+  }
+
+  /** Runs a script a second time, and notes what came out differently. */
+  async probe(script: Script): Promise<void> {
+    const [history, again] = [await this.lab.recall(script), await this.lab.afresh(script)];
+    const contrasts = contrast([history], [again], this.lab.contract, this.ignoredBy('deterministic'));
+    if (contrasts.length > 0) this.disagreements.push({ script, history, contrasts });
+    for (const { place } of contrasts) {
+      if (place) this.found.set(formatPointer(place), place);
+      else this.hasRandomOutcomes = true;
+    }
+  }
+
+  /** How two sets of runs differ, once it is clear that the same runs would not differ so from themselves. */
+  async compare(law: LawName, before: Script[], after: Script[]): Promise<Contrast[]> {
+    const runs = [await this.lab.recallAll(before), await this.lab.recallAll(after)] as const;
+    const look = (): Contrast[] =>
+      contrast(...runs, this.lab.contract, this.ignoredBy(law)).filter(
+        ({ place }) => place || !this.hasRandomOutcomes,
+      );
+    const found = look();
+    const fresh = found.map(({ place }) => `${law} ${place}`).filter((key) => !this.vetted.has(key));
+    if (fresh.length === 0) return found;
+    for (const key of fresh) this.vetted.add(key);
+    const hasHung = runs.flat().some(({ events }) => events.some(({ type }) => type === 'halted'));
+    for (const script of new Set([...before, ...after]))
+      await this.lab.hurriedIf(hasHung, () => this.probe(script));
+    return look();
+  }
+}

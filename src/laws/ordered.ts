@@ -1,0 +1,59 @@
+import { skipped } from '../checks/fault.ts';
+import { checkOrder, checkSequence } from '../checks/order.ts';
+import { hasWorkFor } from '../contract/contract.ts';
+import type { Message } from '../json/message.ts';
+import { pair } from '../outcomes/pair.ts';
+import type { Setting } from '../script/script.ts';
+import type { Law } from './law.ts';
+import { remembers } from './message-order.ts';
+import { distinct, spread, withoutGiants } from './sample.ts';
+import { type Experiment, investigate } from './shrink.ts';
+import { survey } from './survey.ts';
+
+const SAMPLE = { unevenServices: 24, unpaired: 6 };
+
+export const ordered: Law = async (lab, { valid }) => {
+  const { contract } = lab;
+  const { usable, productive, history } = await survey(lab, valid);
+  if (distinct(productive).length < 2) return skipped('it takes two different messages that come out');
+  const inOneRun =
+    (setting: Setting): Experiment =>
+    async (messages) => {
+      const run = await lab.run(messages, setting);
+      return { history: run, findings: checkOrder(run, contract) };
+    };
+  // Where outputs do not show their inputs, each input is run alone to learn what it yields.
+  const againstEachAlone: Experiment = async (messages) => {
+    const [together, alone] = [
+      await lab.run(messages, uneven),
+      await lab.recallAll(messages.map((each) => lab.batch([each]))),
+    ];
+    return {
+      history: together,
+      findings: checkSequence(together, alone, contract, lab.noise.ignoredBy('ordered')),
+    };
+  };
+  const uneven: Setting = contract.services.map(({ name }) => ({ do: 'delay', service: name, ms: 'uneven' }));
+  const modest = distinct(withoutGiants(productive));
+  const busy = modest.filter(({ value }) => hasWorkFor(contract, value));
+  const trials: [Experiment, Message[]][] = [
+    [inOneRun([]), usable],
+    // Long messages first, since a pool of workers finishes short ones sooner.
+    [inOneRun([]), usable.toSorted((a, b) => b.bytes.length - a.bytes.length)],
+  ];
+  if (uneven.length > 0)
+    trials.push([
+      inOneRun(uneven),
+      distinct([...spread(busy, SAMPLE.unevenServices), ...spread(modest, SAMPLE.unpaired)]),
+    ]);
+  const isCrowded = pair(history, contract).outcomes.length * 2 <= distinct(usable).length;
+  if (isCrowded && !(await remembers(lab, valid))) {
+    await lab.noise.probe(lab.batch(usable));
+    trials.push([againstEachAlone, spread(modest, SAMPLE.unpaired)]);
+  }
+  for (const [experiment, messages] of trials) {
+    const faults = await investigate(lab, experiment, messages);
+    if (faults.length > 0) return { cases: usable.length, faults };
+  }
+  return { cases: usable.length, faults: [] };
+};

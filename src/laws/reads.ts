@@ -1,0 +1,187 @@
+import { allowedOutputs } from '../checks/counts.ts';
+import { skipped } from '../checks/fault.ts';
+import { counted, type Finding, located, shown } from '../checks/finding.ts';
+import { wasWritten } from '../checks/passthrough.ts';
+import { graft, writtenDifferences } from '../checks/written.ts';
+import { hasWorkFor } from '../contract/contract.ts';
+import { isValidInput } from '../contract/validity.ts';
+import { differences } from '../json/differences.ts';
+import { type JsonMessage, type Message, messageFromValue } from '../json/message.ts';
+import { valuesIn } from '../json/places.ts';
+import { formatPointer } from '../json/pointer.ts';
+import { canonical } from '../json/stringify.ts';
+import { type Outcome, pair } from '../outcomes/pair.ts';
+import { badEnding, type History } from '../script/history.ts';
+import type { Lab } from './lab.ts';
+import { type Law, NOTHING_GETS_THROUGH } from './law.ts';
+import { remembers } from './message-order.ts';
+import { distinct, spread, withoutGiants } from './sample.ts';
+import { type Experiment, investigate } from './shrink.ts';
+import { survey } from './survey.ts';
+
+const ANCHORS = 3;
+const TRIED_ALONE = 6;
+
+/** Keeps what a few messages hold under `reads`, and gives them the rest of every other message in turn. */
+export const reads: Law = async (lab, { valid }) => {
+  const { contract } = lab;
+  if (!contract.reads) return skipped('the contract does not limit what the stage reads');
+  const { clean, history } = await survey(lab, valid);
+  const donors = withoutGiants(clean);
+  const anchors = chooseAnchors(lab, donors, history);
+  if (anchors.length === 0)
+    return skipped(clean.length === 0 ? NOTHING_GETS_THROUGH : 'no message is inside "when"');
+
+  const experiment = eachAlone(lab);
+  // In a batch, a stage that remembers would differ for another reason.
+  const mustRunAlone = await remembers(lab, valid);
+  let cases = 0;
+  for (const anchor of anchors) {
+    const variants = distinct(donors.flatMap((donor) => variantOf(lab, anchor, donor) ?? []));
+    const suspects = mustRunAlone ? variants : await suspectsAmong(lab, anchor, variants);
+    const tried = spread(suspects, TRIED_ALONE);
+    cases += mustRunAlone ? tried.length : variants.length;
+    for (const suspect of tried) {
+      const faults = await investigate(lab, experiment, [anchor, suspect]);
+      if (faults.length > 0) return { cases, faults };
+    }
+  }
+  return cases > 0 ? { cases, faults: [] } : skipped('the messages do not differ outside "reads"');
+};
+
+/** Messages that the stage treats differently: some that it writes to, one that it keeps as it is, one that it drops. */
+function chooseAnchors({ contract }: Lab, messages: JsonMessage[], history: History): JsonMessage[] {
+  const fates = new Map<Message, string>();
+  for (const outcome of pair(history, contract).outcomes) {
+    for (const input of outcome.inputs)
+      fates.set(input, wasWritten(outcome) ? 'written' : outcome.outputs.length > 0 ? 'kept' : 'dropped');
+  }
+  const read = ({ value }: JsonMessage): string =>
+    canonical(valuesIn(value, contract.reads ?? []).map(([, each]) => each));
+  const busy = messages.filter(({ value }) => hasWorkFor(contract, value));
+  const varied = [...new Map(busy.toReversed().map((message) => [read(message), message])).values()].sort(
+    (a, b) => busy.indexOf(a) - busy.indexOf(b),
+  );
+  const withFate = (fate: string): JsonMessage[] => varied.filter((message) => fates.get(message) === fate);
+  const written = withFate('written');
+  const richest = written.filter(({ hazard }) => !hazard).sort((a, b) => read(b).length - read(a).length);
+  return [
+    ...new Set([
+      written[0],
+      withFate('kept')[0],
+      withFate('dropped')[0],
+      richest[0],
+      ...spread(varied, ANCHORS),
+    ]),
+  ]
+    .filter((anchor) => anchor !== undefined)
+    .slice(0, ANCHORS);
+}
+
+function variantOf({ contract }: Lab, anchor: Message, donor: Message): JsonMessage | undefined {
+  const value = graft(anchor.value, donor.value, contract.reads ?? []);
+  if (value === undefined || differences(anchor.value, value).length === 0) return undefined;
+  const variant = messageFromValue(value);
+  const isAlike = String(allowedOutputs(contract, anchor)) === String(allowedOutputs(contract, variant));
+  return isValidInput(contract, variant) && hasWorkFor(contract, value) && isAlike ? variant : undefined;
+}
+
+async function suspectsAmong(lab: Lab, anchor: JsonMessage, variants: JsonMessage[]): Promise<Message[]> {
+  if (variants.length === 0) return [];
+  const [alone, together] = [await lab.run([anchor]), await lab.run(variants)];
+  const expected = pair(alone, lab.contract).outcomes[0] as Outcome;
+  const look = (): Message[] =>
+    pair(together, lab.contract).outcomes.flatMap((outcome) => {
+      const { inputs, outputs, stored } = outcome;
+      if (inputs.length === 1) return compareOutcomes(lab, expected, outcome) ? inputs : [];
+      const isUniform =
+        outputs.length === inputs.length * expected.outputs.length &&
+        stored.length === inputs.length * expected.stored.length &&
+        outputs.every((output) =>
+          inputs.some((input) =>
+            expected.outputs.some(
+              (like) =>
+                !compareOutcomes(
+                  lab,
+                  { ...expected, outputs: [like], stored: [] },
+                  { inputs: [input], outputs: [output], stored: [] },
+                ),
+            ),
+          ),
+        );
+      return isUniform ? [] : inputs;
+    });
+  if (look().length > 0) await lab.noise.probe(lab.batch([anchor]));
+  return look();
+}
+
+/** Runs two messages alone, the second with the first's `reads`, so that no earlier message is to blame. */
+function eachAlone(lab: Lab): Experiment {
+  return async ([anchor, donor]) => {
+    const history = await lab.run(anchor ? [anchor] : []);
+    const isBusy = anchor?.value !== undefined && hasWorkFor(lab.contract, anchor.value);
+    const variant = anchor && donor && isBusy && variantOf(lab, anchor, donor);
+    if (!variant) return { history, findings: [] };
+    const other = await lab.run([variant]);
+    const outcomeOf = (run: History): Outcome => pair(run, lab.contract).outcomes[0] as Outcome;
+    // A crash is no-loss's to tell.
+    const look = (): Finding | undefined =>
+      badEnding(history) || badEnding(other)
+        ? undefined
+        : compareOutcomes(lab, outcomeOf(history), outcomeOf(other));
+    const first = look();
+    if (first)
+      await lab.remember('reads noise', String(first.place), () => lab.noise.probe(lab.batch([anchor])));
+    const finding = look();
+    return { history: other, findings: finding ? [finding] : [], messages: [anchor, variant] };
+  };
+}
+
+function compareOutcomes({ contract, noise }: Lab, first: Outcome, second: Outcome): Finding | undefined {
+  const [one, two] = [first.inputs[0].value ?? null, second.inputs[0].value ?? null];
+  const finding = (summary: string, where: Pick<Finding, 'facts' | 'place'>): Finding => {
+    const changed = differences(one, two).map(({ path }) => formatPointer(path));
+    const cause =
+      'The stage reads more than "reads" lists, or builds on an old value under "writes". If that is meant, add the field to "reads".';
+    return {
+      law: 'reads',
+      kind: 'reads',
+      summary,
+      cause,
+      place: where.place,
+      facts: [['inputs differ at', changed.join(', ')], ...where.facts],
+      suspects: [],
+    };
+  };
+  const [fateOne, fateTwo] = [first, second].map(
+    ({ outputs, stored }) => `${counted(outputs.length, 'output')}, ${stored.length} stored`,
+  ) as [string, string];
+  if (fateOne !== fateTwo) {
+    if (noise.isPervasive) return undefined;
+    return finding('Two messages that agree under "reads" met different fates.', {
+      facts: [
+        ['first', fateOne],
+        ['second', fateTwo],
+      ],
+    });
+  }
+  const ignore = noise.ignoredBy('reads');
+  const partners = [...second.outputs];
+  for (const { value: output = null } of first.outputs) {
+    const against = ({ value = null }: Message): ReturnType<typeof writtenDifferences> =>
+      writtenDifferences({ input: one, output }, { input: two, output: value }, contract, ignore);
+    const match = partners.findIndex((partner) => against(partner).length === 0);
+    const [difference] = match < 0 ? against(partners[0] as Message) : [];
+    if (difference) {
+      const where = located(
+        output,
+        difference.path,
+        ['first', shown(difference.before)],
+        ['second', shown(difference.after)],
+      );
+      return finding('Two messages that agree under "reads" were written to differently.', where);
+    }
+    partners.splice(match, 1);
+  }
+  return undefined;
+}

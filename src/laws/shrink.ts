@@ -1,0 +1,137 @@
+import type { Fault } from '../checks/fault.ts';
+import { type Finding, isSameFailure } from '../checks/finding.ts';
+import { isValidInput } from '../contract/validity.ts';
+import { isJsonMessage, type Message } from '../json/message.ts';
+import { type History, messagesOf } from '../script/history.ts';
+import type { Lab } from './lab.ts';
+import { shrinkList } from './shrink-list.ts';
+import { shrinkMessage } from './shrink-message.ts';
+
+/** What one experiment on some messages showed. `history` is the run to quote. */
+export interface Observation {
+  findings: Finding[];
+  history: History;
+  /** The messages to report, where the experiment sent others than it was given. */
+  messages?: Message[];
+}
+
+export type Experiment = (messages: Message[]) => Promise<Observation>;
+
+export interface Evidence {
+  messages: Message[];
+  finding: Finding;
+  history: History;
+}
+
+export interface Investigation {
+  fault: Fault;
+  /** The messages that it takes, as they were before their values were shrunk. */
+  culprits: Message[];
+}
+
+const RATION_MS = { list: 6000, values: 3000, inAll: 8000, atLeast: 600 };
+const MOST_MESSAGES_TO_EDIT = 4;
+const LOG_LINES = 12;
+const OUTPUT_LINES = 50;
+
+/** Runs an experiment again with less in it, while the same failure stays and the input stays valid. */
+export function shrink(lab: Lab, experiment: Experiment, seen: Evidence): Promise<Investigation> {
+  const hasHung = seen.history.events.some((event) => event.type === 'halted' && event.why === 'hang');
+  return lab.hurriedIf(hasHung, async () => {
+    const started = performance.now();
+    let best = seen;
+    let reported = seen.messages;
+    let tried = 0;
+    let deadline = started + RATION_MS.list;
+    const fails = async (messages: Message[]): Promise<boolean> => {
+      if (performance.now() > deadline && tried > 0) return false;
+      tried++;
+      const { findings, history, messages: sent = messages } = await experiment(messages);
+      const finding = findings.find((each) => isSameFailure(each, seen.finding));
+      // How long we waited for a hang is told from the time that we waited in full.
+      if (finding)
+        best = {
+          messages,
+          history,
+          finding: hasHung ? { ...finding, summary: seen.finding.summary } : finding,
+        };
+      if (finding) reported = sent;
+      return finding !== undefined;
+    };
+
+    let recurs = false;
+    for (const guess of guesses(seen)) recurs ||= await fails(guess);
+    if (!recurs) {
+      deadline = Infinity;
+      // Copies, so that the lab runs them in a fresh process.
+      if (!(await fails(seen.messages.map((message) => ({ ...message })))))
+        return { fault: faultOf(seen, 'once', tried), culprits: seen.messages };
+      [best, reported] = [seen, seen.messages];
+      deadline = performance.now() + RATION_MS.list;
+      await shrinkList(seen.messages, fails);
+    } else if (best.messages.length > 1) await shrinkList(best.messages, fails);
+
+    const culprits = best.messages;
+    const left = Math.max(RATION_MS.atLeast, Math.min(RATION_MS.values, RATION_MS.inAll - lab.shrinkingMs));
+    deadline = performance.now() + left;
+    for (const [index, message] of culprits.length <= MOST_MESSAGES_TO_EDIT ? culprits.entries() : []) {
+      if (
+        !isJsonMessage(message) ||
+        !isValidInput(lab.contract, message) ||
+        culprits.indexOf(message) < index
+      )
+        continue;
+      // A message that is sent twice stays the same as its repeat.
+      const put = (edited: Message): Message[] =>
+        best.messages.map((each, at) => (culprits[at] === message ? edited : each));
+      await shrinkMessage(message, lab.contract, seen.finding.place, (edited) => fails(put(edited)));
+    }
+    lab.shrinkingMs += performance.now() - started;
+    return { fault: faultOf({ ...best, messages: reported }, 'shrunk', tried), culprits };
+  });
+}
+
+/** Runs an experiment, and shrinks the first failure of each kind. */
+export async function investigate(
+  lab: Lab,
+  experiment: Experiment,
+  messages: Message[],
+  most = 1,
+): Promise<Fault[]> {
+  const { findings, history } = await experiment(messages);
+  const kinds = new Map(findings.toReversed().map((finding) => [finding.kind, finding]));
+  const faults: Fault[] = [];
+  for (const finding of findings.filter((each) => kinds.get(each.kind) === each).slice(0, most)) {
+    faults.push((await shrink(lab, experiment, { messages, finding, history })).fault);
+  }
+  return faults;
+}
+
+export function faultOf({ messages, finding, history }: Evidence, extent: Fault['extent'], tried = 1): Fault {
+  const { suspects: _, place: __, ...described } = finding;
+  const lines = (each: Message[]): string[] => each.map(({ bytes }) => bytes.toString('latin1'));
+  return {
+    ...described,
+    input: lines(messages),
+    output: lines(messagesOf(history, 'received').slice(0, Math.max(OUTPUT_LINES, 2 * messages.length))),
+    log: history.log.slice(-LOG_LINES),
+    extent,
+    tried,
+    alsoSeen: [],
+  };
+}
+
+/** Most faults need one message, or that message and a neighbour. */
+function guesses({ messages, finding }: Evidence): Message[][] {
+  const suspects = finding.suspects.filter((suspect) => messages.includes(suspect));
+  const at = Math.max(0, messages.indexOf(suspects[0] as Message));
+  const alone = [{ ...(messages[at] as Message) }];
+  const near = [
+    suspects.slice(0, 2),
+    messages.slice(Math.max(0, at - 1), at + 1),
+    messages.slice(at, at + 2),
+  ];
+  return messages.length === 1
+    ? [alone]
+    : [messages.slice(at, at + 1), ...near.filter((pair) => pair.length === 2)];
+}

@@ -1,0 +1,37 @@
+import { skipped } from '../checks/fault.ts';
+import type { LawName } from '../contract/names.ts';
+import { messagesOf } from '../script/history.ts';
+import { type Law, NOTHING_GETS_THROUGH } from './law.ts';
+import { orderFaults } from './message-order.ts';
+import { survey } from './survey.ts';
+
+function fromSurvey(law: LawName): Law {
+  return async (lab, { valid }) => {
+    const { faults, usable, history } = await survey(lab, valid);
+    const own = faults.filter((fault) => fault.law === law);
+    if (own.length > 0 || law === 'no-loss') return { cases: valid.length, faults: own };
+    if (usable.length === 0) return skipped(NOTHING_GETS_THROUGH);
+    if (messagesOf(history, 'received').length === 0) return skipped('nothing came out');
+    return { cases: usable.length, faults: [] };
+  };
+}
+
+export const conforms: Law = fromSurvey('conforms');
+export const noLoss: Law = fromSurvey('no-loss');
+
+export const passthrough: Law = async (lab, traffic) => {
+  const { writes, carries, when } = lab.contract;
+  const isAllWritable =
+    writes.some((place) => place.length === 0) && carries.length === 0 && when === undefined;
+  return isAllWritable
+    ? skipped('the contract lets the stage write the whole message')
+    : fromSurvey('passthrough')(lab, traffic);
+};
+
+export const noDuplicates: Law = async (lab, traffic) => {
+  const verdict = await fromSurvey('no-duplicates')(lab, traffic);
+  if (lab.contract.kind !== 'expand' || lab.contract.stateful) return verdict;
+  // An expand may yield any number, so the measure is what each message yields alone.
+  const repeats = (await orderFaults(lab, traffic.valid)).filter(({ law }) => law === 'no-duplicates');
+  return { ...verdict, faults: [...verdict.faults, ...repeats] };
+};

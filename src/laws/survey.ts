@@ -1,0 +1,138 @@
+import type { Fault } from '../checks/fault.ts';
+import { type Finding, faultKey } from '../checks/finding.ts';
+import { judgeRun } from '../checks/judge-run.ts';
+import type { JsonMessage, Message } from '../json/message.ts';
+import { formatPointer } from '../json/pointer.ts';
+import { pair } from '../outcomes/pair.ts';
+import type { History } from '../script/history.ts';
+import { Casebook } from './casebook.ts';
+import type { Lab } from './lab.ts';
+import { spread } from './sample.ts';
+import type { Experiment } from './shrink.ts';
+import { sweep } from './sweep.ts';
+
+/** What the stage does with a set of valid messages. Every law starts from this. */
+export interface Survey {
+  /** Under conforms, no-loss, no-duplicates and passthrough. */
+  faults: Fault[];
+  /** The messages that do not stop the stage, and their run. */
+  usable: JsonMessage[];
+  history: History;
+  /** By the wall clock. */
+  endedAt: number;
+  /** Those of them in which no fault shows, or all of them if there are none such. */
+  clean: JsonMessage[];
+  /** Those clean messages that are known to yield an output. */
+  productive: JsonMessage[];
+}
+
+const TRIED_ALONE = { perKind: 3, unrecognised: 30, perCrowd: 12 };
+const ALONE_RATION_MS = 4000;
+const CROWD = 3;
+
+export function survey(lab: Lab, messages: JsonMessage[]): Promise<Survey> {
+  return lab.remember('survey', messages, async () => {
+    const experiment: Experiment = async (batch) => {
+      const history = await lab.run(batch);
+      return { history, findings: judgeRun(history, lab.subject) };
+    };
+    const casebook = new Casebook(lab, experiment);
+    const usable = await sweep(lab, messages, casebook);
+    const history = await lab.run(usable);
+    const endedAt = Date.now();
+    const tainted = new Set<Message>();
+    for (const batch of usable.length > 0 ? [usable, ...partsOfCrowds(lab, history)] : []) {
+      for (const message of await examine(batch, experiment, casebook)) tainted.add(message);
+    }
+    const untainted = usable.filter((message) => !tainted.has(message));
+    const clean = untainted.length > 0 ? untainted : usable;
+    return {
+      faults: casebook.faults,
+      usable,
+      history,
+      endedAt,
+      clean,
+      productive: await productiveOf(lab, clean, history),
+    };
+  });
+}
+
+/** Looks into every kind of finding in a batch, and gives the messages that are at fault. */
+async function examine(batch: Message[], experiment: Experiment, casebook: Casebook): Promise<Message[]> {
+  const tainted = new Set<Message>();
+  const deadline = performance.now() + ALONE_RATION_MS;
+  const { findings } = await experiment(batch);
+  for (const group of byKind(findings)) {
+    const isUnrecognised = group[0].kind === 'unrecognised';
+    let isExplained = false;
+    for (const suspect of representatives(
+      group,
+      isUnrecognised ? TRIED_ALONE.unrecognised : TRIED_ALONE.perKind,
+    )) {
+      if (isExplained && (performance.now() > deadline || (!isUnrecognised && casebook.knows(group[0]))))
+        break;
+      const alone = await experiment([suspect]);
+      for (const finding of alone.findings)
+        await casebook.add({ messages: [suspect], finding, history: alone.history });
+      isExplained ||= alone.findings.some(({ suspects }) => suspects.length > 0);
+    }
+    if (isExplained) for (const { suspects } of group) for (const suspect of suspects) tainted.add(suspect);
+  }
+
+  // What is still there without the messages that fail alone takes several messages to bring about.
+  const rest = batch.filter((message) => !tainted.has(message));
+  const remaining = rest.length > 0 ? await experiment(rest) : undefined;
+  for (const group of byKind(remaining?.findings ?? [])) {
+    await casebook.add({ messages: rest, finding: group[0], history: remaining?.history as History });
+    for (const { suspects } of group) for (const suspect of suspects) tainted.add(suspect);
+  }
+  for (const finding of findings) casebook.alsoSeen(finding, finding.place && formatPointer(finding.place));
+  return [...tainted];
+}
+
+function byKind(findings: Finding[]): [Finding, ...Finding[]][] {
+  const groups = new Map<string, [Finding, ...Finding[]]>();
+  for (const finding of findings) {
+    const group = groups.get(faultKey(finding));
+    if (group) group.push(finding);
+    else groups.set(faultKey(finding), [finding]);
+  }
+  return [...groups.values()];
+}
+
+/** The first suspect, then one for each hazard, since different hazards bring out different faults. */
+function representatives(group: Finding[], most: number): Message[] {
+  const suspects = [...new Set(group.flatMap((finding) => finding.suspects))];
+  const firstOfHazard = new Map(suspects.toReversed().map((suspect) => [suspect.hazard, suspect]));
+  const varied = suspects.filter((suspect) => firstOfHazard.get(suspect.hazard) === suspect);
+  return [...new Set([...varied, ...spread(suspects, most)])].slice(0, most);
+}
+
+/** Where many inputs share one outcome, a loss could hide a repeat. Smaller batches tell them apart. */
+function partsOfCrowds(lab: Lab, history: History): Message[][] {
+  if (lab.contract.kind === 'aggregate') return [];
+  const crowd = pair(history, lab.contract)
+    .outcomes.filter(({ inputs }) => inputs.length > CROWD)
+    .reduce<Message[]>((largest, { inputs }) => (inputs.length > largest.length ? inputs : largest), []);
+  if (crowd.length * 2 < history.events.filter(({ type }) => type === 'sent').length || crowd.length === 0)
+    return [];
+  const halves = [crowd.slice(0, crowd.length >> 1), crowd.filter((_, index) => index % 2 === 0)];
+  return [...halves, ...spread(crowd, TRIED_ALONE.perCrowd).map((message) => [message])];
+}
+
+async function productiveOf(lab: Lab, clean: JsonMessage[], history: History): Promise<JsonMessage[]> {
+  const { outcomes } = pair(history, lab.contract);
+  const isSure = ({ inputs, outputs }: (typeof outcomes)[number]): boolean =>
+    inputs.length === 1
+      ? outputs.length > 0
+      : lab.contract.kind !== 'expand' && outputs.length >= inputs.length;
+  const sure = new Set(outcomes.filter(isSure).flatMap(({ inputs }) => inputs));
+  if (clean.some((message) => sure.has(message))) return clean.filter((message) => sure.has(message));
+  const found: JsonMessage[] = [];
+  for (const message of outcomes.some(({ outputs }) => outputs.length > 0)
+    ? spread(clean, TRIED_ALONE.perCrowd)
+    : []) {
+    if ((await lab.run([message])).events.some(({ type }) => type === 'received')) found.push(message);
+  }
+  return found;
+}

@@ -1,0 +1,116 @@
+import { allowedOutputs } from '../checks/counts.ts';
+import type { Finding } from '../checks/finding.ts';
+import { judgeRun } from '../checks/judge-run.ts';
+import type { JsonMessage, Message } from '../json/message.ts';
+import { isAnswered, pair } from '../outcomes/pair.ts';
+import { badEnding, type History, messagesOf } from '../script/history.ts';
+import type { Casebook } from './casebook.ts';
+import type { Lab } from './lab.ts';
+import { leastPassing } from './shrink-list.ts';
+
+const FIRST_BATCH = 8;
+const RATION = { ms: 3000, atLeastRounds: 4 };
+
+/** A run that ended before its messages did. `from` is where the answers stop. */
+interface Stop {
+  finding: Finding;
+  from: number;
+}
+
+/**
+ * Sets aside the messages that stop the stage, so that they hide nothing that comes after them. Gives those that
+ * the stage gets through.
+ */
+export async function sweep(lab: Lab, messages: JsonMessage[], casebook: Casebook): Promise<JsonMessage[]> {
+  const stopOf = async (batch: Message[]): Promise<Stop | undefined> =>
+    findStop(lab, batch, await lab.run(batch));
+  let hasHung = false;
+  const record = async (batch: Message[], { finding }: Stop): Promise<void> => {
+    hasHung ||= finding.kind === 'hang';
+    await casebook.add({ messages: batch, finding, history: await lab.run(batch) });
+  };
+
+  // A small batch shows how fast the stage is, and so how long the large one may take.
+  if (messages.length > 4 * FIRST_BATCH) {
+    const first = messages.slice(0, FIRST_BATCH);
+    const early = await stopOf(first);
+    if (early) await record(first, early);
+  }
+
+  const passed: JsonMessage[] = [];
+  let queue = messages;
+  let deadline = Infinity;
+  for (let round = 0; queue.length > 0; round++) {
+    const stop = await lab.hurriedIf(hasHung, () => stopOf(queue));
+    if (!stop) break;
+    await record(queue, stop);
+    deadline = Math.min(deadline, performance.now() + RATION.ms);
+    passed.push(...queue.slice(0, stop.from));
+    const rest = queue.slice(stop.from);
+    const culprit = await lab.hurriedIf(hasHung, () =>
+      locate(rest, async (batch) => (await stopOf(batch)) !== undefined),
+    );
+    passed.push(...rest.slice(0, culprit));
+    const { hazard, origin } = rest[culprit] ?? {};
+    casebook.alsoSeen(stop.finding, hazard ?? origin);
+    const isOutOfTime = round + 1 >= RATION.atLeastRounds && performance.now() > deadline;
+    queue = isOutOfTime
+      ? []
+      : rest.slice(culprit + 1).filter((each) => hazard === undefined || each.hazard !== hazard);
+  }
+  if (queue === messages) return messages;
+
+  return lab.hurriedIf(hasHung, async () => {
+    // What stops it may be the sheer number of messages, or the end of the input itself.
+    let through = [...passed, ...queue];
+    for (let tries = 0; tries < 3 && through.length > 0; tries++) {
+      const stop = await stopOf(through);
+      if (!stop) return through;
+      through = through.slice(0, stop.from);
+    }
+    return [];
+  });
+}
+
+/** The index of the message that stops the run. Output that was still in a buffer may hide which it is. */
+async function locate(batch: Message[], stops: (batch: Message[]) => Promise<boolean>): Promise<number> {
+  if (await stops(batch.slice(0, 1))) return 0;
+  let length = 2;
+  while (length < batch.length && !(await stops(batch.slice(0, length)))) length *= 8;
+  if (length >= batch.length && !(await stops(batch))) return 0;
+  const shortest = await leastPassing(Math.max(2, length / 8 + 1), Math.min(length, batch.length), (count) =>
+    stops(batch.slice(0, count)),
+  );
+  return shortest - 1;
+}
+
+function findStop(lab: Lab, batch: Message[], history: History): Stop | undefined {
+  const { contract, subject } = lab;
+  const findings = judgeRun(history, subject);
+  const { outcomes, strays } = pair(history, contract);
+  // Where inputs share an outcome, the first ones are taken as answered: this only says where to look.
+  const open = new Set(
+    outcomes.flatMap((each) =>
+      isAnswered(each) ? [] : each.inputs.slice(each.outputs.length + each.stored.length),
+    ),
+  );
+  const answeredUpTo = Math.max(
+    batch.findLastIndex((message) => !open.has(message)) + 1,
+    strays.length > 0 ? Math.min(batch.length, messagesOf(history, 'received').length) : 0,
+  );
+  const [ending] = badEnding(history) ? findings : [];
+  if (ending?.suspects.length === 0 && ending.law === 'no-loss' && open.size > strays.length) {
+    const from =
+      contract.kind === 'map' && strays.length === 0
+        ? batch.findIndex((message) => open.has(message))
+        : Math.min(answeredUpTo, batch.length - 1);
+    return { finding: { ...ending, suspects: batch.slice(from, from + 1) }, from };
+  }
+  // A stage may also stop reading without a word, and exit 0.
+  const owed = batch.slice(answeredUpTo).filter((message) => allowedOutputs(contract, message)[0] > 0);
+  const isSuffix = owed.length >= Math.min(2, batch.length);
+  const lost = isSuffix
+    ? findings.find(({ kind, suspects }) => kind === 'lost' && suspects.includes(owed[0] as Message))
+    : undefined;
+  return lost && { finding: lost, from: answeredUpTo };
+}

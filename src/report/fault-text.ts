@@ -1,0 +1,44 @@
+import type { Fault } from '../checks/fault.ts';
+import { counted } from '../checks/finding.ts';
+import { clip, indent, lineText, printable } from './text.ts';
+
+const MOST_LINES = 6;
+
+/** A fault in plain text. `extras` are further labelled lines, such as the command that repeats it. */
+export function describeFault(fault: Fault, extras: [string, string][] = []): string[] {
+  const { summary, facts, input, output, log, cause, alsoSeen } = fault;
+  const isAboutLines = fault.law !== 'passthrough' && !facts.some(([label]) => label === 'at');
+  const also =
+    alsoSeen.slice(0, 4).join(', ') + (alsoSeen.length > 4 ? `, and ${alsoSeen.length - 4} more` : '');
+  const closing: [string, string][] = [];
+  if (also) closing.push(['Also seen:', also]);
+  if (cause) closing.push(['Usual cause:', cause]);
+  const sections = [
+    [printable(summary)],
+    indent(table(facts.map(([label, text]) => [label, clip(text)]))),
+    quoted(inputHeading(fault), input.map(lineText)),
+    isAboutLines && fault.law !== 'expectation' ? quoted('Came out:', output.map(lineText)) : [],
+    log.length > 0 ? ['The end of its log:', ...indent(log.map((line) => printable(clip(line))))] : [],
+    table([...closing, ...extras], 1),
+  ];
+  return sections
+    .filter((lines) => lines.length > 0)
+    .flatMap((lines, index) => (index === 0 ? lines : ['', ...lines]));
+}
+
+function inputHeading({ extent, tried, input }: Fault): string {
+  const size = input.length > MOST_LINES ? ` (${counted(input.length, 'message')})` : '';
+  if (extent === 'shrunk') return `Smallest input, from ${tried} tried${size}:`;
+  return extent === 'once' ? `Seen once and not again, in this batch${size}:` : `Sent${size}:`;
+}
+
+function quoted(heading: string, lines: string[]): string[] {
+  if (lines.length === 0) return [];
+  const shown = lines.length > MOST_LINES ? [...lines.slice(0, 3), '…', ...lines.slice(-2)] : lines;
+  return [heading, ...indent(shown.map((line) => printable(clip(line))))];
+}
+
+function table(rows: [string, string][], gap = 2): string[] {
+  const width = Math.max(...rows.map(([label]) => label.length)) + gap;
+  return rows.map(([label, text]) => printable(label.padEnd(width) + text));
+}

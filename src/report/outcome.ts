@@ -1,0 +1,56 @@
+import { describeLocation } from '../files/setup-error.ts';
+import { nearestStep } from './nearest-step.ts';
+import type { Results, ScenarioResult } from './results.ts';
+
+export type RunVerdict = 'pass' | 'fail' | 'error';
+
+export const EXIT_CODES: Record<RunVerdict, number> = { pass: 0, fail: 1, error: 2 };
+
+/** What a whole run comes to. `errors` are what kept it, or part of it, from a verdict. */
+export interface RunOutcome {
+  verdict: RunVerdict;
+  errors: string[];
+}
+
+export function outcomeOf(results: Results): RunOutcome {
+  const { scenarios } = results;
+  const errors = [
+    ...results.errors,
+    ...results.parseErrors
+      .slice(0, 1)
+      .map(({ message, ...location }) => `${describeLocation(location)}: ${explainParseError(message)}`),
+    ...scenarios
+      .filter(({ status }) => status === 'error')
+      .map((scenario) => explainError(scenario, results.expressions)),
+  ];
+  if (scenarios.some(({ status }) => status === 'failed'))
+    return { verdict: 'fail', errors: [...new Set(errors)] };
+  errors.push(...scenarios.flatMap(({ vacuous }) => vacuous ?? []));
+  if (errors.length === 0 && !scenarios.some(({ status }) => status === 'passed')) {
+    errors.push(
+      scenarios.length === 0
+        ? 'No scenario was found to run.\n  Check the paths, --tags and --name.'
+        : 'Everything was skipped, so nothing was judged.',
+    );
+  }
+  return { verdict: errors.length > 0 ? 'error' : 'pass', errors: [...new Set(errors)] };
+}
+
+function explainError(
+  { isUndefined, failedStep, file, message = '' }: ScenarioResult,
+  expressions: string[],
+): string {
+  if (!isUndefined || !failedStep) return message;
+  const where = describeLocation({ file, line: failedStep.line });
+  return `${where}: there is no step "${failedStep.text}"\n  The nearest is: ${nearestStep(failedStep.text, expressions)}\n  "stagecheck steps" lists them all.`;
+}
+
+function explainParseError(message: string): string {
+  const found = /got '(.*)'$/s.exec(message)?.[1];
+  const problem = message.includes('unexpected end of file')
+    ? 'the file ends too soon'
+    : found
+      ? `Gherkin cannot take "${found}" here`
+      : message.replace(/^\(\d+:\d+\): /, '');
+  return `${problem}\n  A step starts with Given, When, Then or And, under "Feature:" and "Scenario:". A doc string opens and closes with """.`;
+}

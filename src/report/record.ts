@@ -1,0 +1,26 @@
+import type { Fault } from '../checks/fault.ts';
+
+/** The media type of the attachments through which steps tell the reports what they found. */
+export const RECORD_MEDIA_TYPE = 'application/vnd.stagecheck+json';
+
+export interface SubjectRecord {
+  name: string;
+  /** The command, or the stages of a pipeline. */
+  how: string;
+  contract: string;
+  contractFile: string;
+  isPipeline: boolean;
+  waivers: { name: string; reason: string }[];
+}
+
+/** A record holds whichever of these a step has to tell. */
+export interface StepRecord {
+  subject?: SubjectRecord;
+  faults?: Fault[];
+  /** How many messages a law judged. */
+  cases?: number;
+  skipped?: string;
+  notes?: string[];
+  /** Why a pass would prove nothing. */
+  vacuous?: string;
+}

@@ -1,0 +1,184 @@
+import type { Envelope, GherkinDocument, Pickle, PickleStep, TestStepResult } from '@cucumber/messages';
+import type { Fault } from '../checks/fault.ts';
+import { docString } from './gherkin-text.ts';
+import { RECORD_MEDIA_TYPE, type StepRecord, type SubjectRecord } from './record.ts';
+
+/** `error` is no verdict on the stage: a bad file, an unknown step, a stage that cannot start. */
+export type Status = 'passed' | 'failed' | 'skipped' | 'error';
+
+export interface StepResult {
+  keyword: string;
+  text: string;
+  /** Its doc string or table, as Gherkin. */
+  argument: string[];
+  line: number;
+}
+
+export interface ScenarioResult {
+  feature: string;
+  name: string;
+  file: string;
+  line: number;
+  tags: string[];
+  steps: StepResult[];
+  status: Status;
+  /** Absent where it went wrong after its last step. */
+  failedStep?: StepResult;
+  isUndefined?: boolean;
+  message?: string;
+  subject?: SubjectRecord;
+  faults: Fault[];
+  cases: number;
+  skipped?: string;
+  vacuous?: string;
+  notes: string[];
+}
+
+interface Running {
+  result: ScenarioResult;
+  steps: Map<string, StepResult | undefined>;
+}
+
+/** Folds Cucumber's stream of messages into one result for each scenario. Every report of ours starts here. */
+export class Results {
+  readonly scenarios: ScenarioResult[] = [];
+  readonly parseErrors: { file: string; line: number; message: string }[] = [];
+  /** The expression of every step that is defined, ours and the user's. */
+  readonly expressions: string[] = [];
+  /** What went wrong outside any scenario. */
+  readonly errors: string[] = [];
+  total = 0;
+  private readonly nodes = new Map<string, { keyword: string; line: number; feature: string }>();
+  private readonly pickles = new Map<string, Pickle>();
+  private readonly cases = new Map<string, NonNullable<Envelope['testCase']>>();
+  private readonly running = new Map<string, Running>();
+
+  constructor(private readonly onScenario: (result: ScenarioResult) => void = () => {}) {}
+
+  add({ gherkinDocument, parseError, pickle, stepDefinition, testCase, ...event }: Envelope): void {
+    if (gherkinDocument) this.index(gherkinDocument);
+    if (parseError)
+      this.parseErrors.push({
+        file: parseError.source.uri ?? '',
+        line: parseError.source.location?.line ?? 1,
+        message: parseError.message,
+      });
+    if (pickle) this.pickles.set(pickle.id, pickle);
+    if (stepDefinition) this.expressions.push(stepDefinition.pattern.source);
+    if (testCase) this.total = this.cases.set(testCase.id, testCase).size;
+    if (event.testRunHookFinished?.result.status === 'FAILED')
+      this.errors.push(event.testRunHookFinished.result.message ?? '');
+    if (event.testCaseStarted) this.start(event.testCaseStarted.id, event.testCaseStarted.testCaseId);
+
+    const { attachment, testStepFinished, testCaseFinished } = event;
+    const running = this.running.get(
+      (attachment ?? testStepFinished ?? testCaseFinished)?.testCaseStartedId ?? '',
+    );
+    if (!running) return;
+    if (attachment?.mediaType === RECORD_MEDIA_TYPE)
+      merge(running.result, JSON.parse(attachment.body) as StepRecord);
+    if (testStepFinished)
+      conclude(
+        running.result,
+        testStepFinished.testStepResult,
+        running.steps.get(testStepFinished.testStepId),
+      );
+    if (testCaseFinished && !testCaseFinished.willBeRetried) {
+      this.scenarios.push(running.result);
+      this.onScenario(running.result);
+    }
+  }
+
+  private index({ feature }: GherkinDocument): void {
+    for (const [id, node] of gherkinNodes(feature))
+      this.nodes.set(id, { ...node, feature: feature?.name ?? '' });
+  }
+
+  private start(startedId: string, caseId: string): void {
+    const testCase = this.cases.get(caseId);
+    const pickle = this.pickles.get(testCase?.pickleId ?? '') as Pickle;
+    const steps = new Map(pickle.steps.map((step) => [step.id, this.stepOf(step)]));
+    const node = this.nodes.get(pickle.astNodeIds.at(-1) ?? '');
+    const result: ScenarioResult = {
+      feature: node?.feature ?? '',
+      name: pickle.name,
+      file: pickle.uri,
+      line: node?.line ?? 1,
+      tags: pickle.tags.map(({ name }) => name),
+      steps: [...steps.values()],
+      status: 'passed',
+      faults: [],
+      cases: 0,
+      notes: [],
+    };
+    const byTestStep = new Map(
+      testCase?.testSteps.map(({ id, pickleStepId }) => [id, steps.get(pickleStepId ?? '')]),
+    );
+    this.running.set(startedId, { result, steps: byTestStep });
+  }
+
+  private stepOf(step: PickleStep): StepResult {
+    const node = this.nodes.get(step.astNodeIds[0] ?? '');
+    return {
+      keyword: node?.keyword.trim() ?? '*',
+      text: step.text,
+      argument: argumentLines(step),
+      line: node?.line ?? 1,
+    };
+  }
+}
+
+/** Every scenario, step and example row of a feature, by id. */
+export function* gherkinNodes(part: unknown): Generator<[string, { keyword: string; line: number }]> {
+  if (typeof part !== 'object' || part === null) return;
+  const {
+    id,
+    keyword = '',
+    location,
+  } = part as { id?: string; keyword?: string; location?: { line: number } };
+  if (id && location) yield [id, { keyword, line: location.line }];
+  for (const child of Object.values(part)) yield* gherkinNodes(child);
+}
+
+export function argumentLines({ argument }: PickleStep): string[] {
+  if (argument?.docString) return docString(argument.docString.content);
+  const rows =
+    argument?.dataTable?.rows.map(({ cells }) =>
+      cells.map(({ value }) => value.replace(/[\\|]/g, '\\$&').replaceAll('\n', '\\n')),
+    ) ?? [];
+  const width = (column: number): number =>
+    rows.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0);
+  const widths = rows[0]?.map((_, column) => width(column)) ?? [];
+  return rows.map(
+    (row) => `  | ${row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join(' | ')} |`,
+  );
+}
+
+function merge(result: ScenarioResult, { faults = [], notes = [], cases = 0, ...rest }: StepRecord): void {
+  Object.assign(result, rest);
+  result.faults.push(...faults);
+  result.notes.push(...notes);
+  result.cases += cases;
+}
+
+function conclude(
+  result: ScenarioResult,
+  { status, message, exception }: TestStepResult,
+  step: StepResult | undefined,
+): void {
+  if (status === 'PASSED' || result.status === 'failed' || result.status === 'error') return;
+  if (status === 'SKIPPED') {
+    result.status = 'skipped';
+    return;
+  }
+  const isSetup = exception?.type === 'SetupError';
+  result.status = status === 'FAILED' && !isSetup ? 'failed' : 'error';
+  result.failedStep = step;
+  result.isUndefined = status === 'UNDEFINED';
+  result.message =
+    status === 'PENDING'
+      ? 'This step is pending.'
+      : isSetup
+        ? exception.message
+        : (message ?? exception?.message);
+}

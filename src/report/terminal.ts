@@ -1,0 +1,167 @@
+import { styleText } from 'node:util';
+import type { Fault } from '../checks/fault.ts';
+import { counted } from '../checks/finding.ts';
+import { describeLocation, displayPath } from '../files/setup-error.ts';
+import { describeFault } from './fault-text.ts';
+import { waiversOf } from './json.ts';
+import { type LawResult, lawOf, lawResults } from './law-results.ts';
+import type { RunOutcome } from './outcome.ts';
+import type { SubjectRecord } from './record.ts';
+import type { ScenarioResult } from './results.ts';
+import { clip, indent, printable, printableLines } from './text.ts';
+
+/** For each fault, the command that repeats it and the file that keeps it. */
+export type Advice = ReadonlyMap<Fault, { repeat: string; keep?: string }>;
+
+type Style = 'green' | 'red' | 'yellow' | 'dim' | 'bold';
+
+const MARKS: Record<ScenarioResult['status'] | LawResult['status'], [string, Style]> = {
+  passed: ['✓', 'green'],
+  held: ['✓', 'green'],
+  failed: ['✗', 'red'],
+  broken: ['✗', 'red'],
+  skipped: ['-', 'dim'],
+  error: ['!', 'yellow'],
+};
+
+/** Prints each result as it comes, under a line of progress, and the failures in full at the end. */
+export class Terminal {
+  private heading?: string;
+  private pendingLaw: ScenarioResult[] = [];
+  private readonly started = performance.now();
+
+  constructor(private readonly stream: NodeJS.WriteStream) {}
+
+  scenario(result: ScenarioResult, done: number, total: number): void {
+    if (this.pendingLaw[0]?.file !== result.file) this.flushLaw();
+    if (lawOf(result.tags)) this.pendingLaw.push(result);
+    else {
+      this.headed(
+        `${this.paint('bold', printable(result.feature))}  ${this.paint('dim', displayPath(result.file))}`,
+      );
+      const why = result.skipped ? this.paint('dim', `  (skipped: ${printable(result.skipped)})`) : '';
+      this.print([`  ${this.mark(result.status)} ${printable(result.name)}${why}`]);
+    }
+    this.progress(done, total);
+  }
+
+  progress(done: number, total: number): void {
+    if (!this.stream.isTTY || total === 0) return;
+    const filled = Math.round((20 * done) / total);
+    this.stream.write(
+      `\r\x1b[K${this.paint('dim', `${'█'.repeat(filled)}${'░'.repeat(20 - filled)} ${done} of ${total}`)}`,
+    );
+  }
+
+  finish(scenarios: ScenarioResult[], outcome: RunOutcome, seed: number, advice: Advice): void {
+    this.flushLaw();
+    const told = new Set(lawResults(scenarios).map(({ subject, law }) => `${subject?.name} ${law}`));
+    const blocks = [
+      ...scenarios
+        .filter(({ status }) => status === 'failed')
+        .flatMap((scenario) => this.failures(scenario, advice, told)),
+      waiversOf(scenarios).map(({ contract, name, reason }) =>
+        printable(`Waived by ${contract}: ${name} (${reason})`),
+      ),
+      ...[...new Set(scenarios.flatMap(({ notes }) => notes))].map((note) => printableLines(`Note: ${note}`)),
+      ...outcome.errors.map((error) =>
+        printableLines(error).map((line, index) => (index === 0 ? `${this.mark('error')} ${line}` : line)),
+      ),
+      [this.summary(scenarios, outcome, seed)],
+    ];
+    this.print(blocks.filter((lines) => lines.length > 0).flatMap((lines) => ['', ...lines]));
+  }
+
+  private flushLaw(): void {
+    for (const { law, subject, status, cases, reason, faults, gaps } of lawResults(
+      this.pendingLaw.splice(0),
+    )) {
+      if (subject) this.headed(this.paint('bold', titleOf(subject)));
+      const sameAs = faults.every((fault) => fault.sameAs) ? faults[0]?.sameAs : undefined;
+      const detail =
+        status === 'held'
+          ? [counted(cases, 'message'), ...gaps].join('; ')
+          : sameAs
+            ? `the same fault as under ${sameAs}`
+            : (reason ?? '');
+      const text = printable(clip(detail, 200));
+      this.print([
+        `  ${this.mark(status)} ${law.padEnd(14)} ${status === 'broken' ? text : this.paint('dim', text)}`,
+      ]);
+    }
+  }
+
+  private failures(scenario: ScenarioResult, advice: Advice, told: Set<string>): string[][] {
+    const { failedStep, file, line, subject, faults } = scenario;
+    const law = lawOf(scenario.tags);
+    const title = `${this.mark('failed')} ${this.paint('bold', printable(law ?? scenario.name))}  ${subject ? titleOf(subject) : ''}`;
+    const step = failedStep ? `${failedStep.keyword} ${failedStep.text}` : 'After the last step';
+    const where = law
+      ? []
+      : [
+          this.paint(
+            'dim',
+            printable(`${step}  ${describeLocation({ file, line: failedStep?.line ?? line })}`),
+          ),
+          '',
+        ];
+    if (faults.length === 0)
+      return [[title, ...indent([...where, ...printableLines(scenario.message ?? '')])]];
+    return faults
+      .filter(({ sameAs }) => !law || !told.has(`${subject?.name} ${sameAs}`))
+      .map((fault) => {
+        const { repeat = '', keep } = advice.get(fault) ?? {};
+        const extras: [string, string][] = [['Repeat:', repeat]];
+        if (keep) extras.push(['Keep:', keep]);
+        return [title, ...indent([...where, ...describeFault(fault, extras)])];
+      });
+  }
+
+  private summary(scenarios: ScenarioResult[], { verdict }: RunOutcome, seed: number): string {
+    const laws = lawResults(scenarios);
+    const [noun, statuses] =
+      laws.length > 0
+        ? ['law', laws.map(({ status }) => status)]
+        : ['scenario', scenarios.map(({ status }) => status)];
+    const tally = Object.keys(MARKS).flatMap((status) => {
+      const count = statuses.filter((each) => each === status).length;
+      return count === 0 ? [] : [`${count} ${status === 'error' ? 'could not run' : status}`];
+    });
+    const judged =
+      laws.length > 0
+        ? `, ${counted(
+            laws.reduce((sum, { cases }) => sum + cases, 0),
+            'message',
+          )} judged`
+        : '';
+    const seconds = ((performance.now() - this.started) / 1000).toFixed(1);
+    const word = {
+      pass: this.paint('green', 'Pass.'),
+      fail: this.paint('red', 'Fail.'),
+      error: this.paint('yellow', 'No verdict.'),
+    }[verdict];
+    return `${word} ${counted(statuses.length, noun)}${tally.length > 0 ? `: ${tally.join(', ')}` : ''}${judged} (${seconds} s, seed ${seed})`;
+  }
+
+  private headed(heading: string): void {
+    if (heading !== this.heading) this.print(this.heading === undefined ? [heading] : ['', heading]);
+    this.heading = heading;
+  }
+
+  private mark(status: keyof typeof MARKS): string {
+    const [symbol, style] = MARKS[status];
+    return this.paint(style, symbol);
+  }
+
+  private paint(style: Style, text: string): string {
+    return this.stream.isTTY && this.stream.hasColors() ? styleText(style, text) : text;
+  }
+
+  private print(lines: string[]): void {
+    this.stream.write(`${this.stream.isTTY ? '\r\x1b[K' : ''}${lines.join('\n')}\n`);
+  }
+}
+
+function titleOf({ name, how }: SubjectRecord): string {
+  return printable(`${name} (${clip(how.replace(/\s+/g, ' '), 200)})`);
+}

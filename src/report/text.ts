@@ -1,0 +1,37 @@
+import { isUtf8 } from 'node:buffer';
+
+// Controls could drive a terminal or break XML, and the others are invisible or turn text around.
+const UNPRINTABLE = /[\p{Cc}\p{Cs}\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff\ufffe\uffff]/gu;
+
+/** Users' text, safe to show on one line. */
+export function printable(text: string): string {
+  return text.replace(UNPRINTABLE, (character) =>
+    character === '\t' ? '\\t' : `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
+
+export function printableLines(text: string): string[] {
+  return text.split(/\r?\n/).map(printable);
+}
+
+/** Keeps both ends of a long text. */
+export function clip(text: string, most = 400): string {
+  if (text.length <= most) return text;
+  const left = (text.length - most + 60).toLocaleString('en');
+  return `${text.slice(0, most - 120)} … ${left} more characters … ${text.slice(-60)}`;
+}
+
+/** A line of a fault, which holds one character per byte, as text. Bytes that are not UTF-8 show as `\xff`. */
+export function lineText(line: string): string {
+  const bytes = Buffer.from(line, 'latin1');
+  return isUtf8(bytes) ? bytes.toString() : escapeBytes(line);
+}
+
+/** Bytes in the spelling of the step `upstream sends the bytes`. */
+export function escapeBytes(line: string): string {
+  return line.replace(/[^ -~]|["\\]/g, (byte) => `\\x${byte.charCodeAt(0).toString(16).padStart(2, '0')}`);
+}
+
+export function indent(lines: string[], by = 2): string[] {
+  return lines.map((line) => (line === '' ? '' : ' '.repeat(by) + line));
+}

@@ -1,0 +1,47 @@
+// Runs a `module:` stage. A module with a default export is called with each message; any other is a program.
+import { pathToFileURL } from 'node:url';
+import { LineSplitter } from '../../json/lines.ts';
+import { messageFromBytes } from '../../json/message.ts';
+import { fromNative, type NativeJson, toNative } from '../../json/native.ts';
+import { type Path, withValueAt } from '../../json/pointer.ts';
+import { stringifyJson } from '../../json/stringify.ts';
+import { isObject, type Json } from '../../json/value.ts';
+
+type Handler = (message: NativeJson) => unknown;
+
+const shape = JSON.parse(process.env.STAGECHECK_ERRORS ?? '{}') as { original?: Path; reason?: Path };
+
+async function handle(handler: Handler, line: Buffer): Promise<void> {
+  const { value, problem } = messageFromBytes(line);
+  try {
+    if (value === undefined) throw new Error(`not JSON: ${problem}`);
+    const result = await handler(toNative(value));
+    const outputs = Array.isArray(result) ? result : result === undefined || result === null ? [] : [result];
+    for (const output of outputs) process.stdout.write(`${stringifyJson(fromNative(output))}\n`);
+  } catch (error) {
+    process.stderr.write(`${errorRecord(line.toString(), value, String(error))}\n`);
+  }
+}
+
+function errorRecord(line: string, value: Json | undefined, reason: string): string {
+  if (!shape.original) return reason;
+  const record = shape.original.length > 0 ? withValueAt({}, shape.original, line) : value;
+  if (!isObject(record)) return line;
+  return stringifyJson(shape.reason ? withValueAt(record, shape.reason, reason) : record);
+}
+
+// The module sees itself as the program, so that its own "am I main?" test holds.
+process.argv.splice(1, 1);
+const loaded = (await import(pathToFileURL(process.argv[1] as string).href)) as {
+  default?: { default?: unknown };
+};
+// A module that tsx compiled to CommonJS has its default export one level down.
+const handler = loaded.default?.default ?? loaded.default;
+
+if (typeof handler === 'function') {
+  const splitter = new LineSplitter();
+  for await (const chunk of process.stdin) {
+    for (const line of splitter.push(chunk as Buffer)) await handle(handler as Handler, line);
+  }
+  for (const line of splitter.flush()) await handle(handler as Handler, line);
+}

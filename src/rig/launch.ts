@@ -1,0 +1,80 @@
+import { join } from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import type { Stage } from '../contract/stage.ts';
+import { PACKAGE_ROOT } from '../files/package-root.ts';
+import { SetupError } from '../files/setup-error.ts';
+import { suggest } from '../files/suggest.ts';
+
+export interface Launch {
+  program: string;
+  args: string[];
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+}
+
+/** The names and addresses of one run. */
+export interface Surroundings {
+  id: string;
+  folder(): string;
+  /** The base URL of each impersonated service. */
+  urls: ReadonlyMap<string, string>;
+}
+
+export function launchOf(stage: Stage, surroundings: Surroundings): Launch {
+  const { command, folder: cwd } = stage;
+  const env = environmentOf(stage, surroundings);
+  if ('shell' in command) return { program: '/bin/sh', args: ['-c', command.shell], cwd, env };
+  const host = fileURLToPath(shipped('module-host'));
+  const args = ['--import', import.meta.resolve('tsx'), host, command.module];
+  return { program: process.execPath, args, cwd, env: { ...env, STAGECHECK_ERRORS: errorShape(stage) } };
+}
+
+function environmentOf(stage: Stage, surroundings: Surroundings): NodeJS.ProcessEnv {
+  const env: NodeJS.ProcessEnv = { ...process.env };
+  const hardCoded: Record<string, string | undefined> = {};
+  for (const service of stage.contract.services) {
+    if (service.env) env[service.env] = surroundings.urls.get(service.name);
+    if (service.url) hardCoded[service.url] = surroundings.urls.get(service.name);
+    // A proxy could not reach our loopback servers.
+    env.no_proxy = env.NO_PROXY = [process.env.no_proxy ?? process.env.NO_PROXY ?? [], '127.0.0.1']
+      .flat()
+      .join();
+  }
+  for (const [name, template] of Object.entries(stage.env)) {
+    env[name] = template.replace(/\$\{([^}]*)\}/g, (_, variable: string) =>
+      variableValue(variable, stage, surroundings),
+    );
+  }
+  if (Object.keys(hardCoded).length > 0) {
+    env.STAGECHECK_SERVICES = JSON.stringify(hardCoded);
+    env.NODE_OPTIONS = `${env.NODE_OPTIONS ?? ''} --import=${shipped('nock-preload')}`;
+  }
+  return env;
+}
+
+function variableValue(variable: string, stage: Stage, surroundings: Surroundings): string {
+  const known = new Map<string, () => string>([
+    ['run.id', () => surroundings.id],
+    ['run.dir', () => surroundings.folder()],
+  ]);
+  for (const [name, url] of surroundings.urls) {
+    known.set(`${name}.url`, () => url);
+    known.set(`${name}.host`, () => new URL(url).hostname);
+    known.set(`${name}.port`, () => new URL(url).port);
+  }
+  const value = known.get(variable)?.() ?? process.env[variable];
+  if (value !== undefined) return value;
+  const remedy = `${suggest(variable, [...known.keys()])} An environment variable that is set serves too.`;
+  throw new SetupError(`\${${variable}} in "env" stands for nothing`, remedy, {
+    file: stage.file ?? stage.folder,
+  });
+}
+
+function errorShape({ contract }: Stage): string {
+  return JSON.stringify({ original: contract.errors?.original, reason: contract.errors?.reason });
+}
+
+/** Children run the compiled files, even when this process runs from source. */
+function shipped(name: string): string {
+  return pathToFileURL(join(PACKAGE_ROOT, 'dist/src/rig/child', `${name}.js`)).href;
+}

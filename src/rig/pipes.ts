@@ -1,0 +1,69 @@
+import { type ChildProcess, execFileSync, type SpawnOptions, spawn } from 'node:child_process';
+import { closeSync, constants, openSync, rmSync } from 'node:fs';
+import { Socket } from 'node:net';
+import { join } from 'node:path';
+import type { Readable, Writable } from 'node:stream';
+import { scratchFolder } from './leftovers.ts';
+
+export interface PipedProcess {
+  child: ChildProcess;
+  stdin: Writable;
+  stdout: Readable;
+  stderr: Readable;
+  dispose(): void;
+}
+
+const READ = constants.O_RDONLY | constants.O_NONBLOCK;
+const WRITE = constants.O_WRONLY | constants.O_NONBLOCK;
+const spare: string[] = [];
+let made = 0;
+
+/**
+ * Node gives a child sockets, and on Linux a socket cannot be opened as /dev/stdin or /dev/stderr. That would
+ * break sound stages, so there the child gets real pipes.
+ */
+export function spawnPiped(program: string, args: string[], options: SpawnOptions): PipedProcess {
+  if (process.platform !== 'linux') {
+    const child = spawn(program, args, { ...options, stdio: 'pipe' });
+    return { child, stdin: child.stdin, stdout: child.stdout, stderr: child.stderr, dispose: () => {} };
+  }
+  const [input, output, log] = [openPipe(), openPipe(), openPipe()];
+  const childEnds = [input.read, output.write, log.write];
+  const child = spawn(program, args, { ...options, stdio: childEnds });
+  for (const fd of childEnds) closeSync(fd);
+  const stdin = new Socket({ fd: input.write, readable: false });
+  let waking: NodeJS.Timeout | undefined;
+  let isDisposed = false;
+  // Opening a named pipe blocks until it has a writer, so a late open of /dev/stdin must be woken.
+  stdin.once('close', () => {
+    if (!isDisposed) waking = setInterval(() => wakeReaders(input.path), 10);
+  });
+  return {
+    child,
+    stdin,
+    stdout: new Socket({ fd: output.read, writable: false }),
+    stderr: new Socket({ fd: log.read, writable: false }),
+    dispose() {
+      isDisposed = true;
+      clearInterval(waking);
+      for (const { path } of [input, output, log]) rmSync(path, { force: true });
+    },
+  };
+}
+
+function openPipe(): { path: string; read: number; write: number } {
+  if (spare.length === 0) {
+    spare.push(...Array.from({ length: 48 }, () => join(scratchFolder(), `pipe-${made++}`)));
+    execFileSync('mkfifo', spare);
+  }
+  const path = spare.pop() as string;
+  return { path, read: openSync(path, READ), write: openSync(path, WRITE) };
+}
+
+function wakeReaders(path: string): void {
+  try {
+    closeSync(openSync(path, WRITE));
+  } catch {
+    // Nobody is reading.
+  }
+}

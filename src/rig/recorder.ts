@@ -1,0 +1,112 @@
+import { isControl } from '../contract/contract.ts';
+import type { Stage, Stream } from '../contract/stage.ts';
+import type { Subject } from '../contract/subject.ts';
+import { same } from '../json/differences.ts';
+import { type Message, messageFromBytes } from '../json/message.ts';
+import type { Aside, Halted, History, Requested } from '../script/history.ts';
+import { ErrorRecords } from './error-records.ts';
+
+const LOG_LINES = 1000;
+const LOG_LINE_LENGTH = 2000;
+const FLOOD = { bytes: 64 * 2 ** 20, bytesPerByteSent: 50, lines: 200_000, linesPerMessageSent: 200 };
+/** Where the contract states no attempts, this many failed calls for one message count as endless. */
+const ENDLESS_TRIES = 50;
+
+/** Turns what passes in one run into its history, and notices a run that would never end. */
+export class Recorder {
+  readonly history: History = { events: [], log: [], caveats: [] };
+  readonly counts = { sent: 0, received: 0, stored: 0 };
+  private readonly records: ErrorRecords[];
+  private readonly preambleYield: Message[];
+  private readonly failedCalls = new Map<string, number>();
+  private bytesSent = 0;
+  private bytesWritten = 0;
+
+  constructor(
+    private readonly subject: Subject,
+    preambleYield: readonly Message[],
+  ) {
+    this.preambleYield = [...preambleYield];
+    this.records = subject.stages.map(
+      (stage) => new ErrorRecords(stage.contract.errors, stage.errors === stage.output),
+    );
+  }
+
+  sent(message: Message, isPreamble = false): void {
+    const aside = isPreamble
+      ? 'preamble'
+      : isControl(this.subject.contract, message.value)
+        ? 'control'
+        : undefined;
+    this.history.events.push({ type: 'sent', stage: 0, message, aside });
+    this.records[0]?.noteSent(message);
+    this.bytesSent += message.bytes.length;
+    if (!aside) this.counts.sent++;
+  }
+
+  /** Records one line from the stage at `index`, and says what it was. */
+  line(index: number, stream: Stream, bytes: Buffer): 'output' | 'record' | 'log' {
+    const stage = this.subject.stages[index] as Stage;
+    const mayBeRecord = stream === stage.errors && stage.contract.errors?.original !== undefined;
+    const message = mayBeRecord || stream === stage.output ? messageFromBytes(bytes) : undefined;
+    const contents = mayBeRecord && message && this.records[index]?.contentsOf(message);
+    if (contents) {
+      this.history.events.push({ type: 'stored', stage: index, record: message, ...contents });
+      this.counts.stored++;
+      return 'record';
+    }
+    if (!message || stream !== stage.output) {
+      this.log(stage, bytes);
+      return 'log';
+    }
+    const isLast = index === this.subject.stages.length - 1;
+    const aside = this.asideOf(stage, message, isLast);
+    this.history.events.push({ type: isLast ? 'received' : 'relayed', stage: index, message, aside });
+    this.records[index + 1]?.noteSent(message);
+    if (isLast && !aside) this.counts.received++;
+    return 'output';
+  }
+
+  wrote(count: number): Halted | undefined {
+    this.bytesWritten += count;
+    const lines = this.counts.received + this.counts.stored;
+    const isFlood =
+      this.bytesWritten > (FLOOD.bytes + FLOOD.bytesPerByteSent * this.bytesSent) * this.records.length ||
+      lines > FLOOD.lines + FLOOD.linesPerMessageSent * this.counts.sent;
+    if (!isFlood) return undefined;
+    const detail = `wrote ${this.bytesWritten} bytes for ${this.bytesSent} sent, and had not finished`;
+    return { type: 'halted', why: 'flood', detail };
+  }
+
+  requested(event: Requested): Halted | undefined {
+    this.history.events.push(event);
+    if (!event.failed) return undefined;
+    const count = (this.failedCalls.get(event.key) ?? 0) + 1;
+    this.failedCalls.set(event.key, count);
+    const attempts = Math.max(
+      ...this.subject.stages.map(({ contract }) => contract.errors?.attempts ?? ENDLESS_TRIES),
+    );
+    // One message may need the same request several times over.
+    if (count <= 5 * attempts * Math.max(1, this.counts.sent)) return undefined;
+    const detail = `called "${event.service}" ${count} times with one failing request, and had not given up`;
+    return { type: 'halted', why: 'endless-retries', detail };
+  }
+
+  private asideOf({ contract }: Stage, message: Message, isLast: boolean): Aside | undefined {
+    if (isControl(contract, message.value)) return 'control';
+    if (!isLast || message.value === undefined) return undefined;
+    const at = this.preambleYield.findIndex(({ value }) =>
+      same(value, message.value, { ignore: contract.volatile }),
+    );
+    if (at < 0) return undefined;
+    this.preambleYield.splice(at, 1);
+    return 'preamble';
+  }
+
+  private log(stage: Stage, bytes: Buffer): void {
+    const { log } = this.history;
+    const text = bytes.toString('utf8', 0, LOG_LINE_LENGTH) + (bytes.length > LOG_LINE_LENGTH ? '…' : '');
+    log.push(this.subject.pipeline ? `${stage.name}: ${text}` : text);
+    if (log.length > 2 * LOG_LINES) log.splice(0, LOG_LINES);
+  }
+}

@@ -1,0 +1,120 @@
+import { describeCommand } from '../contract/stage.ts';
+import type { Subject } from '../contract/subject.ts';
+import { SetupError } from '../files/setup-error.ts';
+import type { Message } from '../json/message.ts';
+import { badEnding, describeExit, type History, messagesOf } from '../script/history.ts';
+import type { Script } from '../script/script.ts';
+import { Rig } from './rig.ts';
+import { quoteLog } from './shell-step.ts';
+
+/** `short` is for a stage that is already known to hang, where waiting in full again would teach nothing. */
+export type Patience = 'full' | 'short';
+
+const SHORT_PATIENCE = { atLeastMs: 400, silences: 3 };
+const COMMAND_NOT_RUN = [126, 127];
+
+/** Starts one subject again and again, and learns how long it is worth waiting for. */
+export class Runner {
+  /** Set once a run with no input has hung, so that every run would. */
+  hangsAlways = false;
+  /** Where silence was the only evidence, in any run. */
+  readonly caveats = new Set<string>();
+  private longestSilenceMs = 0;
+  private quickestRunMs?: number;
+  private msPerMessage?: number;
+  private preambleYield?: Promise<Message[]>;
+  private emptyRun?: Promise<History>;
+
+  constructor(
+    readonly subject: Subject,
+    readonly seed: number,
+    private readonly timeoutMs = Math.max(...subject.stages.map((stage) => stage.timeoutMs)),
+  ) {}
+
+  /** A runner for other stages of the same run. */
+  for(subject: Subject): Runner {
+    const runner = new Runner(subject, this.seed, this.timeoutMs);
+    runner.msPerMessage = this.msPerMessage;
+    return runner;
+  }
+
+  /** About how long the stage takes to start, from above. */
+  get startMs(): number {
+    return this.quickestRunMs ?? this.longestSilenceMs;
+  }
+
+  async openRig(messageCount = 0, patience: Patience = 'full'): Promise<Rig> {
+    this.preambleYield ??=
+      this.subject.contract.preamble.length === 0 ? Promise.resolve([]) : this.runPreamble();
+    return this.newRig(await this.preambleYield, messageCount, patience);
+  }
+
+  async run(script: Script, patience: Patience = 'full'): Promise<History> {
+    const count = script.reduce(
+      (sum, action) => sum + (action.do === 'send' ? action.messages.length : 0),
+      0,
+    );
+    const started = performance.now();
+    const history = await this.perform(await this.openRig(count, patience), script);
+    if (count > 0 && !badEnding(history)) {
+      const ms = performance.now() - started;
+      this.msPerMessage = Math.min(this.msPerMessage ?? Infinity, ms / count);
+      this.quickestRunMs = Math.min(this.quickestRunMs ?? Infinity, ms);
+    }
+    await this.diagnose(history);
+    return history;
+  }
+
+  /** Throws if a run ended badly because the stage cannot start at all, which is no verdict on the stage. */
+  async diagnose(history: History): Promise<void> {
+    const ending = badEnding(history);
+    if (!ending) return;
+    const isSilent = history.events.every(
+      ({ type }) => type === 'sent' || type === 'exited' || type === 'halted',
+    );
+    if (ending.type === 'exited' && !isSilent) return;
+    this.emptyRun ??= this.perform(this.newRig([], 0, ending.type === 'halted' ? 'short' : 'full'), [
+      { do: 'close' },
+    ]);
+    const idle = await this.emptyRun;
+    const idleEnding = badEnding(idle);
+    if (idleEnding?.type === 'halted') this.hangsAlways ||= ending.type === 'halted';
+    if (ending.type !== 'exited' || idleEnding?.type !== 'exited') return;
+    // grep says "no match" with status 1 and an empty log; a program that cannot start says why.
+    if (
+      idle.log.length === 0 &&
+      !COMMAND_NOT_RUN.includes(idleEnding.code ?? 0) &&
+      this.subject.contract.kind === 'filter'
+    )
+      return;
+    const stage = this.subject.stages[idleEnding.stage];
+    if (!stage) return;
+    const problem = `"${stage.name}" (${describeCommand(stage.command)}) cannot start: it ${describeExit(idleEnding)} before it was sent anything`;
+    throw new SetupError(problem, quoteLog(idle.log), stage.file ? { file: stage.file } : undefined);
+  }
+
+  private async runPreamble(): Promise<Message[]> {
+    const history = await this.perform(this.newRig([], 0, 'full'), [{ do: 'close' }]);
+    return messagesOf(history, 'received');
+  }
+
+  private newRig(preambleYield: Message[], messageCount: number, patience: Patience): Rig {
+    const shortMs = Math.max(SHORT_PATIENCE.atLeastMs, SHORT_PATIENCE.silences * this.longestSilenceMs);
+    const baseMs =
+      patience === 'short' || this.hangsAlways ? Math.min(shortMs, this.timeoutMs) : this.timeoutMs;
+    // A stage that writes only at the end is silent for as long as the whole batch takes.
+    const batchMs = Math.min(2 * (this.msPerMessage ?? 0) * messageCount, 20 * baseMs);
+    return new Rig(this.subject, { seed: this.seed, patienceMs: baseMs + batchMs, preambleYield });
+  }
+
+  private async perform(rig: Rig, script: Script): Promise<History> {
+    try {
+      for (const action of script) await rig.perform(action);
+      return rig.history;
+    } finally {
+      await rig.stop();
+      for (const caveat of rig.history.caveats) this.caveats.add(caveat);
+      this.longestSilenceMs = Math.max(this.longestSilenceMs, rig.longestSilenceMs);
+    }
+  }
+}

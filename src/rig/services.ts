@@ -1,0 +1,111 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { Service } from '../contract/service.ts';
+import { messageFromBytes } from '../json/message.ts';
+import { stringifyJson } from '../json/stringify.ts';
+import type { Requested } from '../script/history.ts';
+import type { ServiceAction } from '../script/script.ts';
+import { type ServiceServer, serve } from './service-server.ts';
+import { type Answer, requestKey, ServiceTable } from './service-table.ts';
+
+export interface ServiceListener {
+  requested(event: Requested): void;
+  answered(): void;
+  broke(error: unknown): void;
+}
+
+/** The impersonated services of one run. */
+export class Services {
+  readonly urls = new Map<string, string>();
+  private readonly tables: Map<string, ServiceTable>;
+  private readonly servers: ServiceServer[] = [];
+  private readonly delays = new Set<NodeJS.Timeout>();
+  private held: { service: string; answer(): void }[] = [];
+
+  constructor(
+    services: readonly Service[],
+    seed: number,
+    private readonly listener: ServiceListener,
+  ) {
+    this.tables = new Map(services.map((service) => [service.name, new ServiceTable(service, seed)]));
+  }
+
+  /** While an answer is delayed, it is we who keep the stage waiting. */
+  get isDelaying(): boolean {
+    return this.delays.size > 0;
+  }
+
+  async start(): Promise<void> {
+    for (const [name, table] of this.tables) {
+      const server = await serve(name, (request, body, response) => {
+        try {
+          this.handle(name, table, request, body, response);
+        } catch (error) {
+          this.listener.broke(error);
+        }
+      });
+      this.servers.push(server);
+      this.urls.set(name, server.url);
+    }
+  }
+
+  apply(action: ServiceAction): void {
+    this.tables.get(action.service)?.apply(action);
+    if (action.do !== 'release') return;
+    const released = this.held.filter(({ service }) => service === action.service);
+    this.held = this.held.filter(({ service }) => service !== action.service);
+    for (const { answer } of released) answer();
+  }
+
+  releaseAll(): void {
+    for (const service of this.tables.keys()) this.apply({ do: 'release', service });
+  }
+
+  stop(): void {
+    for (const timer of this.delays) clearTimeout(timer);
+    for (const server of this.servers.splice(0)) server.release();
+  }
+
+  private handle(
+    service: string,
+    table: ServiceTable,
+    call: IncomingMessage,
+    bytes: Buffer,
+    response: ServerResponse,
+  ): void {
+    const { method = 'GET', url: target = '/' } = call;
+    const body = messageFromBytes(bytes);
+    const request = { service, method, target, key: requestKey(method, target, body) };
+    const answer = table.answer(request);
+    const delayMs = table.delayMs(request);
+    const send = (): void => {
+      respond(response, answer);
+      this.listener.answered();
+    };
+    const sendInTime = delayMs > 0 ? () => this.later(delayMs, send) : send;
+    this.listener.requested({ type: 'requested', ...request, body, failed: answer.failed ?? false });
+    if (table.holds(request)) this.held.push({ service, answer: sendInTime });
+    else sendInTime();
+  }
+
+  private later(ms: number, act: () => void): void {
+    const timer = setTimeout(() => {
+      this.delays.delete(timer);
+      act();
+    }, ms);
+    this.delays.add(timer);
+  }
+}
+
+function respond(response: ServerResponse, { status, headers, body }: Answer): void {
+  if (status === 'hang-up') {
+    response.socket?.resetAndDestroy();
+    return;
+  }
+  response.statusCode = status;
+  for (const [name, value] of Object.entries({ 'content-type': 'application/json', ...headers })) {
+    response.setHeader(name, value);
+  }
+  const isPlainText =
+    typeof body === 'string' && !String(response.getHeader('content-type')).includes('json');
+  response.end(isPlainText ? body : body === undefined ? '' : stringifyJson(body));
+}

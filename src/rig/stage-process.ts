@@ -1,0 +1,110 @@
+import type { Readable } from 'node:stream';
+import type { Stream } from '../contract/stage.ts';
+import { LineSplitter } from '../json/lines.ts';
+import type { Launch } from './launch.ts';
+import { adoptGroup, signalGroup } from './leftovers.ts';
+import { type PipedProcess, spawnPiped } from './pipes.ts';
+
+export interface ProcessListener {
+  line(stream: Stream, bytes: Buffer): void;
+  /** Bytes came, whether or not they end a line. */
+  wrote(stream: Stream, count: number): void;
+  tookInput(): void;
+  /** Called once, after the last line. */
+  ended(code: number | null, signal: string | null): void;
+}
+
+const WRITE_SIZE = 64 * 1024;
+/** How long a child that the stage left behind may keep its output open without writing. */
+const ORPHAN_GRACE_MS = 250;
+
+/** One running stage, in a process group of its own. */
+export class StageProcess {
+  readonly done: Promise<void>;
+  private readonly process: PipedProcess;
+  private readonly queue: Buffer[] = [];
+  private isWriting = false;
+  private isClosing = false;
+  private grace?: NodeJS.Timeout;
+
+  constructor(
+    { program, args, cwd, env }: Launch,
+    private readonly listener: ProcessListener,
+  ) {
+    this.process = spawnPiped(program, args, { cwd, env, detached: true });
+    const { child, stdin, stdout, stderr } = this.process;
+    if (child.pid !== undefined) adoptGroup(child.pid);
+    // A stage that stops reading is judged by what it leaves undone.
+    stdin.on('error', () => {});
+    const exit = new Promise<[number | null, string | null]>((resolve) => {
+      child.once('exit', (code, signal) => resolve([code, signal]));
+      child.once('error', (error) => {
+        listener.line('stderr', Buffer.from(error.message));
+        resolve([126, null]);
+      });
+    });
+    const outputs = Promise.all([this.read('stdout', stdout), this.read('stderr', stderr)]);
+    this.done = exit.then(async ([code, signal]) => {
+      this.grace = setTimeout(() => setImmediate(() => this.stopReading()), ORPHAN_GRACE_MS);
+      await outputs;
+      clearTimeout(this.grace);
+      this.signal('SIGKILL');
+      stdin.destroy();
+      this.process.dispose();
+      listener.ended(code, signal);
+    });
+  }
+
+  write(bytes: Buffer): void {
+    for (let at = 0; at < bytes.length; at += WRITE_SIZE)
+      this.queue.push(bytes.subarray(at, at + WRITE_SIZE));
+    this.pump();
+  }
+
+  closeInput(): void {
+    this.isClosing = true;
+    this.pump();
+  }
+
+  signal(signal: NodeJS.Signals): void {
+    if (this.process.child.pid !== undefined) signalGroup(this.process.child.pid, signal);
+  }
+
+  /** One write at a time, so that each one taken shows progress. */
+  private pump(): void {
+    const { stdin } = this.process;
+    if (this.isWriting || stdin.destroyed) return;
+    const chunk = this.queue.shift();
+    if (!chunk) {
+      if (this.isClosing) stdin.destroy();
+      return;
+    }
+    this.isWriting = true;
+    stdin.write(chunk, (error) => {
+      this.isWriting = false;
+      if (error) return;
+      this.listener.tookInput();
+      this.pump();
+    });
+  }
+
+  private read(name: Stream, stream: Readable): Promise<void> {
+    const splitter = new LineSplitter();
+    stream.on('data', (chunk: Buffer) => {
+      this.grace?.refresh();
+      for (const line of splitter.push(chunk)) this.listener.line(name, line);
+      this.listener.wrote(name, chunk.length);
+    });
+    return new Promise((resolve) => {
+      stream.once('close', () => {
+        for (const line of splitter.flush()) this.listener.line(name, line);
+        resolve();
+      });
+    });
+  }
+
+  private stopReading(): void {
+    this.process.stdout.destroy();
+    this.process.stderr.destroy();
+  }
+}

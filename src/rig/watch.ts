@@ -1,0 +1,49 @@
+/** Waits for conditions that events bring about. Time only bounds a wait. */
+export class Watch {
+  /** The longest silence that the stage came back from. */
+  longestSilenceMs = 0;
+  private lastProgress = performance.now();
+  private recheck?: () => void;
+
+  /** `isOurDelay` says that the stage is waiting on us, which is not its stall. */
+  constructor(private readonly isOurDelay: () => boolean) {}
+
+  progress(): void {
+    const now = performance.now();
+    if (this.recheck) this.longestSilenceMs = Math.max(this.longestSilenceMs, now - this.lastProgress);
+    this.lastProgress = now;
+    this.recheck?.();
+  }
+
+  /** Something changed that is no sign of life. */
+  notify(): void {
+    this.recheck?.();
+  }
+
+  /** Gives false once `quietMs` have passed with no progress and the condition still unmet. */
+  until(condition: () => boolean, quietMs: number): Promise<boolean> {
+    if (condition()) return Promise.resolve(true);
+    this.lastProgress = performance.now();
+    return new Promise((resolve) => {
+      let timer: NodeJS.Timeout | undefined;
+      const finish = (met: boolean): void => {
+        clearTimeout(timer);
+        timer = undefined;
+        this.recheck = undefined;
+        resolve(met);
+      };
+      const arm = (ms: number): void => {
+        // If this process was busy, what the stage wrote meanwhile must be read before it is called silent.
+        timer = setTimeout(() => setImmediate(expire), ms);
+      };
+      const expire = (): void => {
+        if (!timer) return;
+        const left = this.isOurDelay() ? quietMs : this.lastProgress + quietMs - performance.now();
+        if (left > 0) arm(left);
+        else finish(false);
+      };
+      this.recheck = () => condition() && finish(true);
+      arm(quietMs);
+    });
+  }
+}

@@ -1,0 +1,32 @@
+import type { NativeJson } from '../json/native.ts';
+
+/** Where a world keeps its `StageApi`. A shared symbol, since a loader may give users' steps a second copy of us. */
+export const STAGE_API: unique symbol = Symbol.for('stagecheck.api');
+
+/**
+ * The stage under test, for your own steps. What you do through it is recorded like our steps, so it can be shrunk.
+ * The methods that look at results end the run if no Given or When follows; otherwise they wait for `count` items.
+ */
+export interface StageApi {
+  /** Chooses the stage, as `Given the "NAME" stage` does. */
+  use(name: string): void;
+  /** Sends each value as one line of JSON. Use a `bigint` for an integer past 2^53. */
+  send(...messages: unknown[]): Promise<void>;
+  /** Sends bytes as they are. No line end is added. */
+  sendRaw(bytes: string | Uint8Array): Promise<void>;
+  /** What came out in this turn. An integer past 2^53 is a `bigint`. */
+  received<T = NativeJson>(count?: number): Promise<T[]>;
+  /** What went to the error store in this turn. */
+  stored(count?: number): Promise<{ original: NativeJson; reason?: NativeJson }[]>;
+  /** The last lines that the stage logged. */
+  log(): Promise<string[]>;
+  service(name: string): ServiceApi;
+}
+
+export interface ServiceApi {
+  answers(body: unknown, options?: { route?: string; status?: number }): Promise<void>;
+  /** Default: every call, with status 503. */
+  fails(options?: { route?: string; status?: number; times?: number | 'always' }): Promise<void>;
+  /** Every call since the scenario began. */
+  calls(count?: number): Promise<{ method: string; url: string; body: NativeJson }[]>;
+}

@@ -1,0 +1,77 @@
+import type { Fault } from '../checks/fault.ts';
+import { type Finding, faultKey } from '../checks/finding.ts';
+import { type Experiment, faultOf, shrink } from '../laws/shrink.ts';
+import { describeFault } from '../report/fault-text.ts';
+import { keptScenario } from '../report/kept-scenario.ts';
+import type { History } from '../script/history.ts';
+import { isServiceAction } from '../script/script.ts';
+import type { Scenario } from './scenario.ts';
+
+/** The stage did not do as the scenario says. */
+export class StageFault extends Error {
+  override readonly name = 'StageFault';
+
+  constructor(faults: Fault[]) {
+    super(faults.map((fault) => describeFault(fault).join('\n')).join('\n\n'));
+    // Where our code noticed is no help to the reader.
+    this.stack = this.message;
+  }
+}
+
+/** `then` is the step that a kept scenario ends on. */
+export function fail(scenario: Scenario, faults: Fault[], then = scenario.story.step?.text ?? ''): never {
+  const { story, contract, seed } = scenario;
+  const given = [
+    ...story.given,
+    ...(contract.services.length > 0 && !story.says(/^the seed is/) ? [[`the seed is ${seed}`]] : []),
+  ];
+  const kept = faults.map((fault) =>
+    fault.extent === 'unshrunk' ? fault : { ...fault, keep: keptScenario(fault, given, then) },
+  );
+  scenario.record({ faults: kept });
+  throw new StageFault(faults);
+}
+
+/** For an expectation that names its messages, which would be wrong for any other input. */
+export function failUnshrunk(scenario: Scenario, [finding]: Finding[]): void {
+  if (finding)
+    fail(scenario, [faultOf({ messages: scenario.sent, finding, history: scenario.history }, 'unshrunk')]);
+}
+
+/** For a check that means the same on any input: if it fails on this run, fails with the smallest input. */
+export async function hold(
+  scenario: Scenario,
+  check: (history: History) => Finding[],
+  then?: string,
+): Promise<void> {
+  const seen = scenario.history;
+  const findings = check(seen);
+  const [finding] = findings.toSorted(
+    (a, b) => Number(Boolean(a.explainedBy)) - Number(Boolean(b.explainedBy)),
+  );
+  if (!finding) return;
+  const evidence = { messages: scenario.sent, finding, history: seen };
+  if (!isRepeatable(scenario)) return failUnshrunk(scenario, [finding]);
+  const { lab } = scenario;
+  const experiment: Experiment = async (messages) => {
+    const history = await lab.run(messages);
+    return { history, findings: check(history) };
+  };
+  const { fault } = await shrink(lab, experiment, evidence);
+  // A batch is not a conversation or a run of raw bytes, so not recurring in one says nothing.
+  const isBatch = scenario.script.every(
+    (action) => isServiceAction(action) || action.do === 'send' || action.do === 'close',
+  );
+  if (fault.extent === 'once' && !isBatch) return failUnshrunk(scenario, [finding]);
+  const others = findings.filter((each) => faultKey(each) === faultKey(finding)).length - 1;
+  fail(scenario, [others > 0 ? { ...fault, alsoSeen: [`${others} more in this scenario`] } : fault], then);
+}
+
+/** Whether the script holds all that was done, and the services behaved one way throughout. */
+export function isRepeatable({ script, story, sent }: Scenario): boolean {
+  const start = script.findIndex((action) => !isServiceAction(action));
+  const changesServices = script
+    .slice(start)
+    .some((action) => isServiceAction(action) && action.do !== 'release');
+  return sent.length > 0 && !story.hasUnscriptedStep && !changesServices;
+}

@@ -1,0 +1,112 @@
+import { type Fault, skipped, type Verdict } from '../checks/fault.ts';
+import { judgeRun } from '../checks/judge-run.ts';
+import { wasWritten } from '../checks/passthrough.ts';
+import { waiverOf } from '../contract/contract.ts';
+import type { FramingName, LawName } from '../contract/names.ts';
+import { isValidInput, validInputs } from '../contract/validity.ts';
+import { formatPointer } from '../json/pointer.ts';
+import { framing, mayComeFromPieces } from '../laws/framing.ts';
+import type { Lab } from '../laws/lab.ts';
+import type { Law, Traffic } from '../laws/law.ts';
+import { survey } from '../laws/survey.ts';
+import { pair } from '../outcomes/pair.ts';
+import { messagesOf } from '../script/history.ts';
+import { fail, failUnshrunk, isRepeatable } from './failure.ts';
+import type { Scenario } from './scenario.ts';
+import { vet } from './vetting.ts';
+
+const SINGLE_RUN_LAWS: LawName[] = ['conforms', 'no-loss', 'no-duplicates', 'passthrough'];
+
+/** Applies a law to the messages that a scenario has sent. `part` is a piece of the law that can be waived by name. */
+export async function judge(
+  scenario: Scenario,
+  name: LawName,
+  law: Law,
+  part?: FramingName,
+): Promise<'skipped' | undefined> {
+  const isShipped = scenario.story.law !== undefined;
+  if (!isShipped) await scenario.settle();
+  const { contract, lab, sent } = scenario;
+  const traffic = {
+    valid: validInputs(contract, sent),
+    invalid: sent.filter((message) => !isValidInput(contract, message)),
+  };
+  const waiver = waiverOf(contract, name) ?? (part && waiverOf(contract, part));
+
+  let verdict: Verdict;
+  if (waiver) verdict = skipped(`waived: ${waiver.reason}`);
+  else if (traffic.valid.length === 0 && (isShipped || name !== 'error-store'))
+    verdict = skipped('no valid message was sent');
+  else if (isShipped) verdict = await blamePrecisely(await law(lab, traffic), lab, traffic);
+  else verdict = await judgeOwnRun(scenario, name, law, traffic);
+
+  const vacuous = isShipped && !waiver ? await whyVacuous(lab, traffic) : undefined;
+  const noise =
+    name === 'deterministic' || lab.noise.places.length === 0 || verdict.skipped ? [] : [noiseNote(lab)];
+  scenario.record({
+    cases: verdict.cases,
+    vacuous,
+    notes: [...(verdict.note ? [verdict.note] : []), ...noise, ...lab.runner.caveats],
+  });
+  if (verdict.faults.length > 0) fail(scenario, verdict.faults);
+  await vet(scenario);
+  if (verdict.skipped === undefined || (waiver && !isShipped)) return undefined;
+  if (!isShipped)
+    scenario.refuse(
+      `this step has nothing to judge: ${verdict.skipped}`,
+      'Send messages that put it to the test, or remove the step.',
+    );
+  scenario.record({ skipped: verdict.skipped });
+  return 'skipped';
+}
+
+/** In a user's scenario the run that really happened counts, even where it cannot be repeated. */
+async function judgeOwnRun(scenario: Scenario, name: LawName, law: Law, traffic: Traffic): Promise<Verdict> {
+  const { lab, history, isClosed } = scenario;
+  if (SINGLE_RUN_LAWS.includes(name) && isClosed && traffic.invalid.length === 0) {
+    if (!isRepeatable(scenario))
+      failUnshrunk(
+        scenario,
+        judgeRun(history, lab.subject).filter((finding) => finding.law === name),
+      );
+    lab.adopt(traffic.valid, history);
+  }
+  return law(lab, traffic);
+}
+
+/** Leaves out the failures that another law's fault brings about, so that each fault is told once. */
+async function blamePrecisely(verdict: Verdict, lab: Lab, { valid }: Traffic): Promise<Verdict> {
+  const own: Fault[] = [];
+  let other: LawName | undefined;
+  for (const fault of verdict.faults) {
+    const isPieces =
+      mayComeFromPieces(fault) &&
+      !waiverOf(lab.contract, 'framing') &&
+      !waiverOf(lab.contract, 'pieces') &&
+      (await framing(lab, valid, 'pieces')).faults.length > 0;
+    const explainedBy = isPieces ? 'framing' : fault.explainedBy;
+    if (explainedBy) other = explainedBy;
+    else own.push(fault);
+  }
+  return other && own.length === 0
+    ? skipped(`cannot be judged until the fault under ${other} is mended`)
+    : { ...verdict, faults: own };
+}
+
+async function whyVacuous(lab: Lab, { valid }: Traffic): Promise<string | undefined> {
+  const { contract, subject } = lab;
+  if (valid.length === 0)
+    return `There is no valid message to send to "${subject.name}".\n  Add real ones under "examples" in the contract.`;
+  const { history } = await survey(lab, valid);
+  if (messagesOf(history, 'received').length === 0) {
+    return `Nothing ever came out of "${subject.name}", so a pass would prove nothing.\n  Add examples that it lets through.`;
+  }
+  const { outcomes, strays } = pair(history, contract);
+  if (contract.writes.length === 0 || strays.length > 0 || outcomes.some(wasWritten)) return undefined;
+  const writes = contract.writes.map((place) => formatPointer(place) || '""').join(', ');
+  return `"${subject.name}" never changed anything under "writes" (${writes}), so a pass would prove nothing.\n  Check the command, or add examples that it has work for.`;
+}
+
+function noiseNote({ noise, subject }: Lab): string {
+  return `Identical runs of "${subject.name}" differ at ${noise.places.map(formatPointer).join(', ')}, which comparisons therefore left out.`;
+}

@@ -1,0 +1,184 @@
+import type { Contract } from '../contract/contract.ts';
+import type { Project } from '../contract/project.ts';
+import { describeCommand } from '../contract/stage.ts';
+import type { Subject } from '../contract/subject.ts';
+import { SetupError } from '../files/setup-error.ts';
+import { suggest } from '../files/suggest.ts';
+import type { Message } from '../json/message.ts';
+import { formatPointer } from '../json/pointer.ts';
+import { Lab } from '../laws/lab.ts';
+import type { StepRecord } from '../report/record.ts';
+import { missingNeed } from '../rig/build.ts';
+import type { Rig } from '../rig/rig.ts';
+import type { Runner } from '../rig/runner.ts';
+import type { SchemaNode } from '../schema/node.ts';
+import { type History, messagesOf } from '../script/history.ts';
+import { type Action, type Awaited, isServiceAction } from '../script/script.ts';
+import { Port } from './port.ts';
+import { DEFAULT_SEED, type RunSettings } from './settings.ts';
+import type { Story } from './story.ts';
+import { lawLabFor, projectFor, runnerFor } from './workbench.ts';
+
+/** One scenario as it runs: what it tests, the script so far, and the live stage. */
+export class Scenario {
+  readonly script: Action[] = [];
+  readonly ports = { received: new Port(), stored: new Port() };
+  readonly consumers = new Map<string, SchemaNode>();
+  seed: number;
+  /** Whether the checks that nobody has to ask for have seen the end of the run. */
+  isVetted = false;
+  private chosen?: Subject;
+  private rig?: Rig;
+  private ownLab?: Lab;
+
+  constructor(
+    readonly story: Story,
+    private readonly settings: RunSettings,
+    readonly record: (record: StepRecord) => void,
+  ) {
+    this.seed = settings.seed ?? DEFAULT_SEED;
+  }
+
+  get project(): Project {
+    return projectFor(this.story.file, this.settings);
+  }
+
+  get subject(): Subject {
+    return this.chosen ?? this.refuse('no stage has been named yet', 'Start with: Given the "NAME" stage');
+  }
+
+  get contract(): Contract {
+    return this.runner.subject.contract;
+  }
+
+  get runner(): Runner {
+    return runnerFor(this.subject, this.seed, this.settings.timeoutMs);
+  }
+
+  get hasStarted(): boolean {
+    return this.script.some((action) => !isServiceAction(action));
+  }
+
+  get isClosed(): boolean {
+    return this.script.at(-1)?.do === 'close';
+  }
+
+  get history(): History {
+    return this.rig?.history ?? { events: [], log: [], caveats: [] };
+  }
+
+  /** A shipped law's scenario only writes its script: its `Then` does the running, and shares runs with other laws. */
+  get sent(): Message[] {
+    return this.story.law
+      ? this.script.flatMap((action) => (action.do === 'send' ? action.messages : []))
+      : messagesOf(this.history, 'sent');
+  }
+
+  get isHolding(): boolean {
+    const holds = this.script
+      .filter(isServiceAction)
+      .filter((action) => action.do === 'hold' || action.do === 'release');
+    return (
+      !this.isClosed &&
+      holds.some((action) => holds.findLast(({ service }) => service === action.service)?.do === 'hold')
+    );
+  }
+
+  /** Where to run this scenario's messages again, with the services as they were at its start. */
+  get lab(): Lab {
+    if (this.story.law) return lawLabFor(this.runner);
+    const start = this.script.findIndex((action) => !isServiceAction(action));
+    const setting = this.script.slice(0, start < 0 ? undefined : start).filter(isServiceAction);
+    this.ownLab ??= new Lab(
+      this.runner,
+      setting.filter((action) => action.do !== 'hold'),
+    );
+    return this.ownLab;
+  }
+
+  /** Gives the reason to skip the scenario, if this machine cannot run the subject. */
+  use(subject: Subject): string | undefined {
+    if (this.script.length > 0)
+      this.refuse('the stage must be chosen before anything is done to it', 'Move this step up.');
+    this.chosen = subject;
+    this.story.markScene();
+    const { name, contract, stages, pipeline } = subject;
+    const how = pipeline
+      ? stages.map((stage) => stage.name).join(' → ')
+      : stages.map(({ command }) => describeCommand(command)).join();
+    const waivers = contract.waivers.map(({ name, at, reason }) => ({
+      name: at ? `${name} ${formatPointer(at)}` : name,
+      reason,
+    }));
+    this.record({
+      subject: {
+        name,
+        how,
+        contract: contract.name,
+        contractFile: contract.file,
+        isPipeline: Boolean(pipeline),
+        waivers,
+      },
+    });
+    for (const stage of stages) {
+      const need = missingNeed(stage);
+      if (need === undefined) continue;
+      const problem = `"${stage.name}" needs ${need}, which is not installed`;
+      if (!process.env.CI || process.env.CI === 'false') return problem;
+      throw new SetupError(problem, 'Install it: in CI a stage is never skipped.', {
+        file: stage.file ?? stage.folder,
+      });
+    }
+    return undefined;
+  }
+
+  async act(action: Action): Promise<void> {
+    if (this.isClosed)
+      this.refuse(
+        'the input of the stage is already closed',
+        'Make this a When step, and move it before "upstream closes".',
+      );
+    if (isServiceAction(action)) {
+      this.requireService(action.service);
+      if (!this.hasStarted) this.story.markScene();
+    }
+    this.story.markScripted();
+    for (const port of Object.values(this.ports)) port.nextTurn();
+    await this.perform(action);
+  }
+
+  /** What a `Then` does first: closes the input if nothing more is to be done, or else waits for what it expects. */
+  async settle(wait?: Awaited | 'exit' | { quietMs: number }): Promise<History> {
+    if (this.isClosed) return this.history;
+    if (!this.story.goesOn) await this.perform({ do: 'close' });
+    else if (typeof wait === 'object' && 'quietMs' in wait)
+      await this.perform({ do: 'pause', ms: wait.quietMs });
+    else if (wait) await this.perform({ do: 'await', until: wait });
+    await this.runner.diagnose(this.history);
+    return this.history;
+  }
+
+  async stop(): Promise<void> {
+    await this.rig?.stop();
+    if (this.history.caveats.length > 0) this.record({ notes: this.history.caveats });
+  }
+
+  requireService(name: string): void {
+    const names = this.contract.services.map((service) => service.name);
+    if (names.includes(name)) return;
+    const remedy = names.length > 0 ? suggest(name, names) : 'Add it under "services" in the contract.';
+    this.refuse(`the contract of "${this.subject.name}" names no service "${name}"`, remedy);
+  }
+
+  refuse(problem: string, remedy: string): never {
+    throw new SetupError(problem, remedy, this.story.location);
+  }
+
+  private async perform(action: Action): Promise<void> {
+    const { runner } = this;
+    this.script.push(action);
+    if (this.story.law) return;
+    this.rig ??= await runner.openRig();
+    await this.rig.perform(action);
+  }
+}

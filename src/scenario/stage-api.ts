@@ -1,0 +1,63 @@
+import { subjectOf } from '../contract/subject.ts';
+import { messageFromValue } from '../json/message.ts';
+import { fromNative, type NativeJson, toNative } from '../json/native.ts';
+import { originalValue } from '../outcomes/original.ts';
+import { eventsOf, messagesOf } from '../script/history.ts';
+import type { StageApi } from './api-types.ts';
+import type { Scenario } from './scenario.ts';
+import { observe, requested } from './turn.ts';
+
+/** The scenario, as users' own steps see it. */
+export function stageApi(scenario: Scenario): StageApi {
+  const { ports } = scenario;
+  const since = async (of: 'received' | 'stored', count: number): Promise<number> => {
+    await observe(scenario, count > 0 ? { of, count: ports[of].start + count } : undefined);
+    return ports[of].start;
+  };
+  const take = <T>(of: 'received' | 'stored', items: T[]): T[] => {
+    ports[of].take(items.length, scenario.sent.length, false);
+    return items;
+  };
+  return {
+    use(name) {
+      const problem = scenario.use(subjectOf(scenario.project.stage(name, scenario.story.location)));
+      scenario.story.markScripted();
+      if (problem) scenario.refuse(problem, 'Install it.');
+    },
+    send: (...messages) =>
+      scenario.act({ do: 'send', messages: messages.map((each) => messageFromValue(fromNative(each))) }),
+    sendRaw: (bytes) => scenario.act({ do: 'write', bytes: Buffer.from(bytes) }),
+    async received<T = NativeJson>(count = 1) {
+      const start = await since('received', count);
+      const outputs = take('received', messagesOf(scenario.history, 'received').slice(start));
+      return outputs.map(
+        ({ value, bytes }) => (value === undefined ? bytes.toString() : toNative(value)) as T,
+      );
+    },
+    async stored(count = 1) {
+      const start = await since('stored', count);
+      return take('stored', eventsOf(scenario.history, 'stored').slice(start)).map((record) => ({
+        original: toNative(originalValue(record)),
+        reason: record.reason === undefined ? undefined : toNative(record.reason),
+      }));
+    },
+    async log() {
+      await observe(scenario);
+      return [...scenario.history.log];
+    },
+    service: (service) => ({
+      answers: (body, { route, status = 200 } = {}) =>
+        scenario.act({ do: 'answer', service, route, status, body: fromNative(body) }),
+      fails: ({ route, status = 503, times = 'always' } = {}) =>
+        scenario.act({ do: 'fail', service, route, status, times }),
+      async calls(count = 1) {
+        const calls = await requested(scenario, { service }, count);
+        return calls.map(({ method, target, body }) => ({
+          method,
+          url: target,
+          body: body.value === undefined ? body.bytes.toString() : toNative(body.value),
+        }));
+      },
+    }),
+  };
+}

@@ -1,0 +1,143 @@
+import { dirname } from 'node:path';
+import { findFiles, messageFromDocument, readTraffic } from '../contract/traffic.ts';
+import { lineAt } from '../files/read.ts';
+import { SetupError } from '../files/setup-error.ts';
+import { type JsonMessage, messageFromValue } from '../json/message.ts';
+import { JsonSyntaxError, parseJsonDocuments, tryParseJson } from '../json/parse.ts';
+import { type Path, parsePointer } from '../json/pointer.ts';
+import { isObject, type Json, member, setMember } from '../json/value.ts';
+import type { SchemaNode } from '../schema/node.ts';
+import { accepts } from '../schema/validator.ts';
+import type { Scenario } from './scenario.ts';
+
+/** What stands under a step: a doc string, a table, or nothing. */
+export type Argument = string | { raw(): string[][] } | undefined;
+
+/** The JSON values of a doc string, or a message for each row of a table. `schema` settles whether 42 is text. */
+export function messagesIn(scenario: Scenario, argument: Argument, schema: SchemaNode): JsonMessage[] {
+  const messages =
+    typeof argument === 'object'
+      ? tableValues(scenario, argument.raw(), schema).map((value) => messageFromValue(value))
+      : parseDocString(scenario, argument ?? '');
+  if (messages.length > 0) return messages;
+  return scenario.refuse(
+    'this step needs one or more messages',
+    'Put a doc string of JSON, or a table with a header row, under it.',
+  );
+}
+
+export function valueIn(scenario: Scenario, argument: Argument, schema: SchemaNode = true): Json {
+  const [only, ...others] = messagesIn(scenario, argument, schema);
+  return others.length === 0
+    ? (only as JsonMessage).value
+    : scenario.refuse('this step takes one JSON value', 'Remove the others.');
+}
+
+export function textIn(scenario: Scenario, argument: Argument): string {
+  return typeof argument === 'string'
+    ? argument
+    : scenario.refuse('this step needs a doc string', 'Put the text under it, between lines of """.');
+}
+
+/** Files are looked for beside the feature, then in the project's folder, then in the current one. */
+export function filesNamed(scenario: Scenario, pattern: string): string[] {
+  const { story, project } = scenario;
+  return findFiles(
+    pattern,
+    [...(story.law ? [] : [dirname(story.file), project.root]), process.cwd()],
+    story.location,
+  );
+}
+
+export function messagesInFiles(scenario: Scenario, pattern: string, schema: SchemaNode): JsonMessage[] {
+  const messages = filesNamed(scenario, pattern).flatMap((file) => readTraffic(file, schema));
+  return messages.length > 0
+    ? messages
+    : scenario.refuse(`"${pattern}" holds no message`, 'Record some, one JSON value on each line.');
+}
+
+/** `\n`, `\r`, `\t`, `\\` and `\xff` stand for bytes, and all else for its UTF-8. */
+export function unescapeBytes(text: string): Buffer {
+  const named: Record<string, string> = { n: '\n', r: '\r', t: '\t', '\\': '\\' };
+  const bytes = Buffer.from(text)
+    .toString('latin1')
+    .replace(/\\(?:x([\da-fA-F]{2})|([nrt\\]))/g, (_, hex?: string, name = '') =>
+      hex ? String.fromCharCode(Number.parseInt(hex, 16)) : (named[name] as string),
+    );
+  return Buffer.from(bytes, 'latin1');
+}
+
+function parseDocString({ story }: Scenario, text: string): JsonMessage[] {
+  try {
+    return parseJsonDocuments(text).map((document) => messageFromDocument(document));
+  } catch (error) {
+    if (!(error instanceof JsonSyntaxError)) throw error;
+    const { file, line = 0 } = story.location;
+    const remedy = 'Mend it. To send what is not JSON on purpose, use "upstream sends the raw lines:".';
+    throw new SetupError(`the doc string is not JSON: ${error.message}`, remedy, {
+      file,
+      line: line + 1 + lineAt(text, error.offset),
+    });
+  }
+}
+
+function tableValues(scenario: Scenario, [header = [], ...rows]: string[][], schema: SchemaNode): Json[] {
+  const paths = header.map((name) => (name.startsWith('/') ? parsePointer(name) : [name]));
+  const repeated = header.find(
+    (name, column) =>
+      name === '' || paths.findIndex((path) => String(path) === String(paths[column])) < column,
+  );
+  if (repeated !== undefined)
+    scenario.refuse(
+      `the table has a column "${repeated}" that is unnamed or repeated`,
+      'Head each column with a field name or a pointer of its own.',
+    );
+  return rows.map((row) => {
+    const message: Json = {};
+    for (const [column, cell] of row.entries()) {
+      const path = paths[column] as Path;
+      if (cell !== '' && !put(message, path, cellValue(cell, path, schema))) {
+        scenario.refuse(
+          `the column "${header[column]}" does not fit with those before it`,
+          'Give the items of an array in order from 0, and do not go inside a value that is not an object.',
+        );
+      }
+    }
+    return message;
+  });
+}
+
+function cellValue(cell: string, path: Path, schema: SchemaNode): Json {
+  const value = tryParseJson(cell);
+  if (value === undefined) return cell;
+  const declared = declarationsAt(schema, path);
+  const isText =
+    typeof value !== 'string' &&
+    !declared.every((node) => accepts(node, value)) &&
+    declared.every((node) => accepts(node, cell));
+  return isText ? cell : value;
+}
+
+/** The schemas that hold at a path whichever branches are taken. */
+function declarationsAt(node: SchemaNode | undefined, path: Path): SchemaNode[] {
+  const [key, ...rest] = path;
+  if (key === undefined) return node === undefined ? [] : [node];
+  if (typeof node !== 'object') return [];
+  const child =
+    node.properties && Object.hasOwn(node.properties, key)
+      ? node.properties[key]
+      : (node.prefixItems?.[Number(key)] ?? node.items ?? node.additionalProperties);
+  return [
+    ...[node.$ref?.target, ...(node.allOf ?? [])].flatMap((each) => declarationsAt(each, path)),
+    ...declarationsAt(child, rest),
+  ];
+}
+
+function put(container: Json, [key = '', ...rest]: Path, value: Json): boolean {
+  const child = rest.length === 0 ? value : (member(container, key) ?? (rest[0] === '0' ? [] : {}));
+  if (isObject(container)) setMember(container, key, child);
+  else if (Array.isArray(container) && /^\d+$/.test(key) && Number(key) <= container.length)
+    container[Number(key)] = child;
+  else return false;
+  return rest.length === 0 || put(child, rest, value);
+}

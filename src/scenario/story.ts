@@ -1,0 +1,73 @@
+import { resolve } from 'node:path';
+import type { GherkinDocument, Pickle, PickleStep } from '@cucumber/messages';
+import type { Location } from '../files/setup-error.ts';
+import { lawOf } from '../report/law-results.ts';
+import { argumentLines, gherkinNodes } from '../report/results.ts';
+
+/** "And" after a "Then" counts as a "Then" to Gherkin, and "*" as nothing, so our own actions are known by their words. */
+const ACTS = /^upstream |^the "[^"]*" service (?!was )/;
+
+/** The text of a scenario, and how far it has got. */
+export class Story {
+  readonly file: string;
+  /** The law that the scenario belongs to, if it is one of the shipped ones. */
+  readonly law: string | undefined;
+  private at = -1;
+  private readonly scripted = new Set<number>();
+  private readonly scene: string[][] = [];
+
+  constructor(
+    private readonly pickle: Pickle,
+    private readonly document: GherkinDocument,
+  ) {
+    this.file = resolve(pickle.uri);
+    this.law = lawOf(pickle.tags.map(({ name }) => name));
+  }
+
+  get step(): PickleStep | undefined {
+    return this.pickle.steps[this.at];
+  }
+
+  get location(): Location {
+    const id = this.step?.astNodeIds[0] ?? this.pickle.astNodeIds[0];
+    for (const [each, { line }] of gherkinNodes(this.document.feature))
+      if (each === id) return { file: this.file, line };
+    return { file: this.file };
+  }
+
+  /** Whether anything is still to be done to the stage, so that its input must stay open. */
+  get goesOn(): boolean {
+    return this.pickle.steps.slice(this.at + 1).some(acts);
+  }
+
+  /** Whether a step of the user's may have done something that the script does not record. */
+  get hasUnscriptedStep(): boolean {
+    return this.pickle.steps.slice(0, this.at).some((step, index) => acts(step) && !this.scripted.has(index));
+  }
+
+  /** The steps that set the scene, as Gherkin. */
+  get given(): string[][] {
+    return this.scene;
+  }
+
+  begin(step: PickleStep | undefined): void {
+    this.at = step ? this.pickle.steps.findIndex(({ id }) => id === step.id) : this.pickle.steps.length;
+  }
+
+  markScripted(): void {
+    this.scripted.add(this.at);
+  }
+
+  markScene(): void {
+    const { step } = this;
+    if (step && this.scene.at(-1)?.[0] !== step.text) this.scene.push([step.text, ...argumentLines(step)]);
+  }
+
+  says(pattern: RegExp): boolean {
+    return this.pickle.steps.some(({ text }) => pattern.test(text));
+  }
+}
+
+function acts({ type, text }: PickleStep): boolean {
+  return type === 'Action' || type === 'Context' || ACTS.test(text);
+}

@@ -1,0 +1,44 @@
+import type { Message } from '../json/message.ts';
+import { isAmong } from '../rig/service-table.ts';
+import { eventsOf, messagesOf, type Requested, type Stored } from '../script/history.ts';
+import type { Calls } from '../script/script.ts';
+import type { Scenario } from './scenario.ts';
+import { vet } from './vetting.ts';
+
+/** While the input is open, nothing but silence can show that nothing is coming. */
+const QUIET = { quietMs: 300 };
+const QUIET_NOTE =
+  'Where a scenario goes on after saying that nothing came, a quiet period of 0.3 s was the evidence at that step.';
+
+/** What downstream has received in this turn, once `count` have come or the run has ended. */
+export async function received(scenario: Scenario, count: number): Promise<Message[]> {
+  const start = await awaitShare(scenario, 'received', count);
+  return messagesOf(scenario.history, 'received').slice(start);
+}
+
+export async function stored(scenario: Scenario, count: number): Promise<Stored[]> {
+  const start = await awaitShare(scenario, 'stored', count);
+  return eventsOf(scenario.history, 'stored').slice(start);
+}
+
+/** Calls are counted from the start of the scenario. */
+export async function requested(scenario: Scenario, calls: Calls, count: number): Promise<Requested[]> {
+  scenario.requireService(calls.service);
+  await observe(scenario, count > 0 ? { of: 'requested', ...calls, count } : QUIET);
+  return eventsOf(scenario.history, 'requested').filter((request) => isAmong(calls, request));
+}
+
+export async function observe(scenario: Scenario, wait?: Parameters<Scenario['settle']>[0]): Promise<void> {
+  await scenario.settle(wait);
+  if (wait === QUIET && !scenario.isClosed) scenario.record({ notes: [QUIET_NOTE] });
+  await vet(scenario);
+}
+
+async function awaitShare(scenario: Scenario, of: 'received' | 'stored', count: number): Promise<number> {
+  const port = scenario.ports[of];
+  await observe(scenario, count > 0 ? { of, count: port.start + count } : QUIET);
+  const { stateful, kind } = scenario.contract;
+  // A stage with state, or one that we keep waiting, may rightly answer later.
+  port.take(count, scenario.sent.length, !scenario.isHolding && !stateful && kind !== 'aggregate');
+  return port.start;
+}

@@ -1,0 +1,112 @@
+import { checkNeeds } from '../checks/conforms.ts';
+import { checkEnding } from '../checks/ending.ts';
+import { listed, unmet } from '../checks/expectation.ts';
+import { counted, type Finding } from '../checks/finding.ts';
+import { judgeConformity } from '../checks/judge-run.ts';
+import { waiverOf } from '../contract/contract.ts';
+import type { Subject } from '../contract/subject.ts';
+import { isValidInput, whyInvalid } from '../contract/validity.ts';
+import { describeLocation } from '../files/setup-error.ts';
+import type { Message } from '../json/message.ts';
+import { isAnswered, pair } from '../outcomes/pair.ts';
+import { badEnding, eventsOf, type History, messagesOf } from '../script/history.ts';
+import { failUnshrunk, hold } from './failure.ts';
+import type { Scenario } from './scenario.ts';
+
+const EXPECTS_EXIT = /^the stage exits with status/;
+const MOST_LISTED = 3;
+
+/** The checks that every scenario gets without asking: the stage keeps running, and what it writes fits. */
+export async function vet(scenario: Scenario): Promise<void> {
+  if (scenario.isVetted || scenario.story.law) return;
+  scenario.isVetted = scenario.isClosed;
+  const { subject } = scenario.runner;
+  const expectsExit = scenario.story.says(EXPECTS_EXIT);
+  const hasBadInput = scenario.sent.some((message) => !isValidInput(subject.contract, message));
+  const ending = hasBadInput ? 'bad lines are handled as the contract says' : 'no message is lost';
+  await hold(
+    scenario,
+    (history) => (mayExit(history, subject, expectsExit) ? [] : checkEnding(history, subject)),
+    ending,
+  );
+  if (!waiverOf(subject.contract, 'conforms')) {
+    await hold(scenario, (history) => judgeConformity(history, subject), 'every output fits the contract');
+  }
+  for (const [name, needs] of scenario.consumers) {
+    const check = (history: History): Finding[] =>
+      messagesOf(history, 'received').flatMap((output) => checkNeeds(output, name, needs));
+    await hold(scenario, check, 'every consumer gets what it needs');
+  }
+}
+
+/** Ends a scenario whose steps all passed. */
+export async function conclude(scenario: Scenario): Promise<void> {
+  if (!scenario.hasStarted || scenario.story.law) return;
+  await scenario.settle();
+  await vet(scenario);
+  failUnshrunk(scenario, checkLatecomers(scenario));
+}
+
+/** Recorded messages are meant to be valid, so those that are not are named: the fault is theirs, not the stage's. */
+export function noteInvalid(scenario: Scenario, messages: Message[], what: string): void {
+  const { contract, story } = scenario;
+  const invalid = messages.filter((message) => !isValidInput(contract, message));
+  if (invalid.length === 0) return;
+  const lines = invalid
+    .slice(0, MOST_LISTED)
+    .map((each) => `  ${each.origin ?? describeLocation(story.location)}: ${whyInvalid(contract, each)}`);
+  if (invalid.length > MOST_LISTED) lines.push(`  and ${invalid.length - MOST_LISTED} more`);
+  const heading = `${invalid.length} of ${counted(messages.length, 'message')} in ${what} ${invalid.length === 1 ? 'breaks' : 'break'} the input schema of "${contract.name}". The stage is not blamed for that.`;
+  scenario.record({ notes: [[heading, ...lines].join('\n')] });
+}
+
+function mayExit(history: History, { stages, contract }: Subject, expectsExit: boolean): boolean {
+  const ending = badEnding(history);
+  if (ending?.type !== 'exited') return false;
+  const errors = stages[ending.stage]?.contract.errors;
+  const sent = messagesOf(history, 'sent');
+  const hasBadInput = sent.some((message) => !isValidInput(contract, message));
+  const hadOutage = eventsOf(history, 'requested').some(({ failed }) => failed);
+  // A stage may sum up bad lines in its exit status, as long as it got to the end.
+  const last = pair(history, contract).outcomes.at(-1);
+  const gotThrough =
+    last?.inputs.includes(sent.at(-1) as Message) && isAnswered(last) && ending.signal === null;
+  return (
+    expectsExit ||
+    (hasBadInput && (errors?.invalid === 'exit' || gotThrough)) ||
+    (hadOutage && errors?.exhausted === 'exit')
+  );
+}
+
+/** In a conversation, "exactly these" can only be proved at the end: nothing more may have come of those messages. */
+function checkLatecomers({ history, ports, contract, sent }: Scenario): Finding[] {
+  const { outcomes } = pair(history, contract);
+  const isLate = <T>(
+    item: T,
+    settledSent: number,
+    itemsOf: (outcome: (typeof outcomes)[number]) => T[],
+  ): boolean => {
+    const settled = sent.slice(0, settledSent);
+    const owner = outcomes.find((outcome) => itemsOf(outcome).includes(item));
+    return (
+      settledSent > 0 &&
+      (owner ? owner.inputs.every((input) => settled.includes(input)) : settledSent === sent.length)
+    );
+  };
+  const outputs = messagesOf(history, 'received')
+    .slice(ports.received.end)
+    .filter((each) => isLate(each, ports.received.settledSent, ({ outputs }) => outputs));
+  const records = eventsOf(history, 'stored')
+    .slice(ports.stored.end)
+    .filter((each) => isLate(each, ports.stored.settledSent, ({ stored }) => stored));
+  const facts = [
+    ...listed('received', outputs),
+    ...listed(
+      'stored',
+      records.map(({ record }) => record),
+    ),
+  ];
+  return facts.length === 0
+    ? []
+    : [unmet('More came later than an earlier step had said would come.', facts)];
+}

@@ -1,0 +1,45 @@
+import { dirname } from 'node:path';
+import { findProjectRoot, Project } from '../contract/project.ts';
+import { stageForCommand } from '../contract/stage.ts';
+import { type Subject, subjectOf } from '../contract/subject.ts';
+import { Lab } from '../laws/lab.ts';
+import { Runner } from '../rig/runner.ts';
+import type { RunSettings } from './settings.ts';
+
+// Scenarios in one process share what is costly to make, or to learn about a stage.
+const projects = new Map<string, Project>();
+const commands = new Map<string, Subject>();
+const runners = new Map<object, Map<number, Runner>>();
+let lawLab: Lab | undefined;
+
+export function projectFor(featureFile: string, settings: RunSettings): Project {
+  const root =
+    settings.root ?? findProjectRoot(dirname(featureFile)) ?? findProjectRoot('.') ?? process.cwd();
+  const project = projects.get(root) ?? new Project(root, settings.stages);
+  if (!projects.has(root)) project.verifySwaps();
+  projects.set(root, project);
+  return project;
+}
+
+export function commandSubject(project: Project, contractFile: string, shell: string): Subject {
+  const key = `${contractFile} ${shell}`;
+  const subject =
+    commands.get(key) ??
+    subjectOf(stageForCommand(project.contractAt(contractFile), { shell }, process.cwd()));
+  commands.set(key, subject);
+  return subject;
+}
+
+export function runnerFor(subject: Subject, seed: number, timeoutMs: number | undefined): Runner {
+  const key = subject.pipeline ? subject : (subject.stages[0] as object);
+  const bySeed = runners.get(key) ?? new Map<number, Runner>();
+  const runner = bySeed.get(seed) ?? new Runner(subject, seed, timeoutMs);
+  runners.set(key, bySeed.set(seed, runner));
+  return runner;
+}
+
+/** The laws of one subject follow each other and share their runs. The next subject's replace them. */
+export function lawLabFor(runner: Runner): Lab {
+  if (lawLab?.runner !== runner) lawLab = new Lab(runner);
+  return lawLab;
+}

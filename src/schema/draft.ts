@@ -1,0 +1,26 @@
+import { type Json, member } from '../json/value.ts';
+
+/** A schema that names no draft may use the keywords of any, and none is ignored. */
+export type Draft = '4' | '6' | '7' | '2019-09' | '2020-12' | 'any';
+
+const META_SCHEMA =
+  /^https?:\/\/json-schema\.org\/(?:draft-0([467])|draft\/(2019-09|2020-12))\/(?:hyper-)?schema#?$/;
+const SNOWPLOW = /\/com\.snowplowanalytics\.self-desc\/schema\/jsonschema\//;
+
+export function draftOf(schema: Json, inherited: Draft): Draft {
+  const uri = member(schema, '$schema');
+  if (typeof uri !== 'string') return inherited;
+  if (SNOWPLOW.test(uri)) return '4';
+  const match = META_SCHEMA.exec(uri);
+  return (match?.[1] ?? match?.[2] ?? 'any') as Draft;
+}
+
+export function ignoresRefSiblings(draft: Draft): boolean {
+  return draft === '4' || draft === '6' || draft === '7';
+}
+
+export function idOf(schema: Json, draft: Draft): string | undefined {
+  if (ignoresRefSiblings(draft) && member(schema, '$ref') !== undefined) return undefined;
+  const id = member(schema, '$id') ?? (draft === '4' || draft === 'any' ? member(schema, 'id') : undefined);
+  return typeof id === 'string' ? id : undefined;
+}

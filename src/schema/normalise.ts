@@ -1,0 +1,145 @@
+import { SetupError } from '../files/setup-error.ts';
+import { formatPointer } from '../json/pointer.ts';
+import { isObject, type JsonObject, member, members } from '../json/value.ts';
+import { ignoresRefSiblings } from './draft.ts';
+import type { Library, Site } from './library.ts';
+import {
+  HOLDS_SCHEMA,
+  HOLDS_SCHEMA_LIST,
+  HOLDS_SCHEMA_MAP,
+  type Keywords,
+  type Reference,
+  type SchemaNode,
+} from './node.ts';
+import { plainKeywords, type Refuse } from './plain-keywords.ts';
+
+/** For each dynamic anchor, the outermost schema that has claimed it on the way here. */
+type Scope = ReadonlyMap<string, Site>;
+
+/** Rewrites a schema of any draft as a graph of `SchemaNode`. */
+export function normalise(root: Site, library: Library): SchemaNode {
+  const references = new Map<string, Reference>();
+  const unfinished: [Reference, Site, Scope][] = [];
+
+  // A dynamic reference depends on the way in, so each way in gets its own copy of the target.
+  function refer(name: string, site: Site, scope: Scope): Reference {
+    const key = [site, ...scope.values()]
+      .map((each) => `${each.source.file}#${formatPointer(each.path)}`)
+      .join();
+    let reference = references.get(key);
+    if (!reference) {
+      reference = { name, target: true };
+      references.set(key, reference);
+      unfinished.push([reference, site, scope]);
+    }
+    return reference;
+  }
+
+  function referencesOf(site: Site, scope: Scope): Reference[] {
+    return ['$ref', '$dynamicRef', '$recursiveRef'].flatMap((keyword) => {
+      const ref = member(site.value, keyword);
+      if (ref === undefined) return [];
+      if (typeof ref !== 'string') {
+        return refuser(site)(
+          keyword,
+          `"${keyword}" must be text`,
+          'In YAML, quote it: "#" starts a comment.',
+        );
+      }
+      const target = library.resolve(ref, site);
+      const anchor = ref.split('#')[1] ?? '';
+      const isDynamic = keyword !== '$ref' && target.resource.dynamicAnchors.has(anchor);
+      return [refer(ref, (isDynamic && scope.get(anchor)) || target, scope)];
+    });
+  }
+
+  function convert(site: Site, outer: Scope): SchemaNode {
+    const schema = site.value;
+    if (typeof schema === 'boolean') return schema;
+    if (!isObject(schema)) {
+      const remedy = 'Write a schema here, such as { "type": "string" }.';
+      throw new SetupError(
+        'a schema must be an object, true or false',
+        remedy,
+        site.source.locate(site.path),
+      );
+    }
+    const scope = site.resource.dynamicAnchors.size
+      ? new Map([...site.resource.dynamicAnchors, ...outer])
+      : outer;
+    const [$ref, ...otherRefs] = referencesOf(site, scope);
+    if ($ref && ignoresRefSiblings(site.draft)) {
+      return typeof schema.description === 'string' ? { $ref, description: schema.description } : { $ref };
+    }
+    const child = (...keys: string[]): SchemaNode => convert(library.child(site, ...keys) as Site, scope);
+    const node = { ...plainKeywords(schema, refuser(site)), ...subschemas(schema, child, refuser(site)) };
+    if ($ref) node.$ref = $ref;
+    if (otherRefs.length > 0)
+      node.allOf = [...(node.allOf ?? []), ...otherRefs.map((each) => ({ $ref: each }))];
+    // OpenAPI writes a nullable reference as `nullable` beside `allOf` or `oneOf`, with no type.
+    const isNullable =
+      schema.nullable === true && !node.type && ($ref || node.allOf || node.oneOf || node.anyOf);
+    return isNullable ? { anyOf: [node, { type: ['null'] }] } : node;
+  }
+
+  const top = refer('#', root, new Map());
+  for (const [reference, site, scope] of unfinished) reference.target = convert(site, scope);
+  refuseEndlessReferences(unfinished);
+  return top.target;
+}
+
+function refuser(site: Site): Refuse {
+  return (keyword, problem, remedy) => {
+    throw new SetupError(problem, remedy, site.source.locate([...site.path, keyword]));
+  };
+}
+
+function subschemas(schema: JsonObject, child: (...keys: string[]) => SchemaNode, refuse: Refuse): Keywords {
+  const node: Keywords = {};
+  const list = (keyword: string): SchemaNode[] => {
+    const value = schema[keyword];
+    if (!Array.isArray(value))
+      return refuse(keyword, `"${keyword}" must be a list of schemas`, 'Make it a list.');
+    return value.map((_, index) => child(keyword, String(index)));
+  };
+  const isTuple = Array.isArray(schema.items);
+  for (const keyword of HOLDS_SCHEMA) {
+    if (schema[keyword] !== undefined && !(isTuple && keyword === 'items')) node[keyword] = child(keyword);
+  }
+  for (const keyword of HOLDS_SCHEMA_LIST) {
+    if (schema[keyword] !== undefined) node[keyword] = list(keyword);
+  }
+  for (const keyword of HOLDS_SCHEMA_MAP) {
+    const value = schema[keyword];
+    if (value === undefined) continue;
+    if (!isObject(value)) refuse(keyword, `"${keyword}" must be an object`, 'Give each name its schema.');
+    node[keyword] = Object.fromEntries(members(value).map(([name]) => [name, child(keyword, name)]));
+  }
+  if (isTuple) node.prefixItems = list('items');
+  if (isTuple && schema.additionalItems !== undefined) node.items = child('additionalItems');
+  for (const [name, value] of members(schema.dependencies)) {
+    if (!Array.isArray(value))
+      node.dependentSchemas = { ...node.dependentSchemas, [name]: child('dependencies', name) };
+  }
+  return node;
+}
+
+/** A schema that comes back to itself on the same value would never finish validating. */
+function refuseEndlessReferences(all: [Reference, Site, Scope][]): void {
+  const state = new Map<Reference, 'open' | 'done'>();
+  function visit(node: SchemaNode | undefined): void {
+    if (typeof node !== 'object') return;
+    const { $ref, allOf = [], anyOf = [], oneOf = [] } = node;
+    for (const branch of [...allOf, ...anyOf, ...oneOf, node.not, node.if]) visit(branch);
+    if (!$ref || state.get($ref) === 'done') return;
+    if (state.has($ref)) {
+      const [, site] = all.find(([reference]) => reference === $ref) as [Reference, Site, Scope];
+      const remedy = 'A schema may refer to itself only inside "properties" or "items".';
+      throw new SetupError(`$ref "${$ref.name}" leads back to itself`, remedy, site.source.locate(site.path));
+    }
+    state.set($ref, 'open');
+    visit($ref.target);
+    state.set($ref, 'done');
+  }
+  for (const [$ref] of all) visit({ $ref });
+}

@@ -1,0 +1,95 @@
+import type { Message } from '../json/message.ts';
+import type { Json } from '../json/value.ts';
+
+/** Messages that the laws do not count: the preamble and what it yields, and control messages. */
+export type Aside = 'preamble' | 'control';
+
+/** `stage` is a position in the pipeline, and 0 for a stage on its own. */
+export interface Passed {
+  /** `relayed` goes from `stage` to the next one. */
+  type: 'sent' | 'relayed' | 'received';
+  stage: number;
+  message: Message;
+  aside?: Aside;
+}
+
+export interface Stored {
+  type: 'stored';
+  stage: number;
+  record: Message;
+  /** The message as the record holds it: raw text or a parsed value. */
+  original: Json;
+  reason?: Json;
+}
+
+export interface Requested {
+  type: 'requested';
+  service: string;
+  method: string;
+  target: string;
+  body: Message;
+  /** Equal for two requests that ask the same, however they are spelt. */
+  key: string;
+  failed: boolean;
+}
+
+export interface Exited {
+  type: 'exited';
+  stage: number;
+  code: number | null;
+  signal: string | null;
+  /** It obeyed our signal to stop. */
+  asked: boolean;
+}
+
+/** We ended the run, because the stage would not. */
+export interface Halted {
+  type: 'halted';
+  why: 'hang' | 'flood' | 'endless-retries';
+  detail: string;
+}
+
+export type Event = Passed | Stored | Requested | Exited | Halted;
+
+/** All that happened in one run, in order. */
+export interface History {
+  events: Event[];
+  /** The last lines that the stage logged. */
+  log: string[];
+  /** Where silence was the only evidence. */
+  caveats: string[];
+}
+
+type EventOf<T extends Event['type']> = T extends Passed['type'] ? Passed : Extract<Event, { type: T }>;
+
+export function eventsOf<T extends Event['type']>(history: History, type: T): EventOf<T>[] {
+  return history.events.filter((event) => event.type === type) as EventOf<T>[];
+}
+
+/** The messages that count. */
+export function messagesOf(history: History, type: 'sent' | 'received'): Message[] {
+  return eventsOf(history, type).flatMap(({ message, aside }) => (aside ? [] : [message]));
+}
+
+/** A pipeline's run, as one of its stages saw it. */
+export function historyOfStage(history: History, stage: number): History {
+  const events = history.events.flatMap((event): Event[] => {
+    if (event.type === 'relayed' && event.stage === stage - 1) return [{ ...event, type: 'sent', stage: 0 }];
+    if (!('stage' in event)) return [event];
+    if (event.stage !== stage) return [];
+    return [event.type === 'relayed' ? { ...event, type: 'received', stage: 0 } : { ...event, stage: 0 }];
+  });
+  return { ...history, events };
+}
+
+export function describeExit({ code, signal }: Pick<Exited, 'code' | 'signal'>): string {
+  return signal ? `was killed by ${signal}` : `exited with status ${code}`;
+}
+
+/** How the run went wrong at its end, if it did. In a pipeline, the first stage to fail. */
+export function badEnding(history: History): Exited | Halted | undefined {
+  return history.events.find(
+    (event): event is Exited | Halted =>
+      event.type === 'halted' || (event.type === 'exited' && event.code !== 0 && !event.asked),
+  );
+}

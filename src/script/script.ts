@@ -1,0 +1,56 @@
+import type { Message } from '../json/message.ts';
+import type { Json } from '../json/value.ts';
+
+/** Which calls an action is about. Without `route` or `requests`, all calls to the service. */
+export interface Calls {
+  service: string;
+  route?: string;
+  /** Keys of particular requests, as the history gives them. */
+  requests?: string[];
+  except?: string[];
+}
+
+/** How a service behaves from here on. */
+export type ServiceAction = Calls &
+  (
+    | { do: 'answer'; status: number; body?: Json }
+    /** `times` counts the calls that match, or with `each` the calls of each distinct request. */
+    | { do: 'fail'; status: number | 'hang-up'; times: number | 'always'; each?: boolean }
+    | { do: 'recover' }
+    /** `uneven` makes later calls overtake earlier ones. */
+    | { do: 'delay'; ms: number | 'uneven' }
+    | { do: 'hold' }
+    | { do: 'release' }
+  );
+
+/** A count that the run must reach, from its start. */
+export type Awaited = { count: number } & (
+  | { of: 'received' | 'stored' }
+  | { of: 'logged'; text: string }
+  | ({ of: 'requested' } & Calls)
+);
+
+export type Action =
+  | ServiceAction
+  | { do: 'send'; messages: readonly Message[] }
+  /** Bytes as they are: no line end is added. */
+  | { do: 'write'; bytes: Buffer }
+  /** With `atMostMs`, the run goes on if the count is not reached by then. */
+  | { do: 'await'; until: Awaited | 'exit'; atMostMs?: number }
+  | { do: 'pause'; ms: number }
+  /** Ends the input, and waits for the stage to finish. */
+  | { do: 'close' };
+
+/** What the world around a stage does and waits for. Plain data, so that it can be run again with less in it. */
+export type Script = readonly Action[];
+
+/** The services' behaviour through a whole run. */
+export type Setting = readonly ServiceAction[];
+
+export function isServiceAction(action: Action): action is ServiceAction {
+  return 'service' in action;
+}
+
+export function batchScript(setting: Setting, messages: readonly Message[]): Script {
+  return [...setting, { do: 'send', messages }, { do: 'close' }];
+}

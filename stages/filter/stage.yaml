@@ -1,0 +1,2 @@
+contract: filter
+module: filter.ts

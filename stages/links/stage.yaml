@@ -1,0 +1,2 @@
+contract: links
+module: links.ts

@@ -1,0 +1,2 @@
+contract: users
+module: users.ts

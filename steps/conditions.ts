@@ -1,0 +1,50 @@
+import type { LawName } from '../src/contract/names.ts';
+import type { Subject } from '../src/contract/subject.ts';
+import { Given, type StepDefinition, skip } from './define.ts';
+
+function unless(
+  holds: (subject: Subject) => unknown,
+  reason: string,
+): [{ about: string }, StepDefinition['run']] {
+  return [
+    { about: `Skips the scenario where ${reason}.` },
+    (scenario) => skip(scenario, holds(scenario.subject) ? undefined : reason),
+  ];
+}
+
+/** How a law says which stages it applies to. */
+export const conditionSteps: StepDefinition[] = [
+  Given(
+    'its contract promises {string}',
+    { about: 'Skips the scenario where it does not.', example: 'its contract promises "ordered"' },
+    (scenario, law: string) =>
+      skip(scenario, scenario.contract.promises.includes(law as LawName) ? undefined : 'not promised'),
+  ),
+  Given(
+    'each output comes from one message',
+    ...unless(({ contract }) => contract.kind !== 'aggregate', 'the kind is aggregate'),
+  ),
+  Given(
+    'it is not stateful',
+    ...unless(({ contract }) => !contract.stateful, 'the stage is stateful by design'),
+  ),
+  Given(
+    'it is a single stage',
+    ...unless(({ pipeline }) => !pipeline, 'this is a pipeline, whose stages are checked one by one'),
+  ),
+  Given(
+    'its stages may run in any order',
+    ...unless(({ pipeline }) => pipeline?.order === 'any', 'the order of the stages is fixed'),
+  ),
+  Given(
+    'its contract limits what it reads',
+    ...unless(({ contract }) => contract.reads, 'the contract has no "reads"'),
+  ),
+  Given(
+    'its contract states services and attempts',
+    ...unless(
+      ({ contract }) => contract.services.length > 0 && contract.errors?.attempts,
+      'the contract has no "services" with "errors.attempts"',
+    ),
+  ),
+];

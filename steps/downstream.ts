@@ -1,0 +1,197 @@
+import { checkExpectation, type Expectation, listed, unmet } from '../src/checks/expectation.ts';
+import { counted, type Finding } from '../src/checks/finding.ts';
+import { isControl } from '../src/contract/contract.ts';
+import { isJsonMessage, type JsonMessage, type Message } from '../src/json/message.ts';
+import { failUnshrunk, hold } from '../src/scenario/failure.ts';
+import type { Scenario } from '../src/scenario/scenario.ts';
+import {
+  type Argument,
+  filesNamed,
+  messagesIn,
+  messagesInFiles,
+  valueIn,
+} from '../src/scenario/step-arguments.ts';
+import { observe, received } from '../src/scenario/turn.ts';
+import { loadSchemaFile, loadSchemaValue } from '../src/schema/load.ts';
+import { eventsOf, type History, messagesOf } from '../src/script/history.ts';
+import { Given, type StepDefinition, Then, withText } from './define.ts';
+
+const WHO = 'Downstream received';
+const POST = '{"id": 1, "text": "Hello"}';
+
+function expecting(
+  { contract }: Scenario,
+  messages: JsonMessage[],
+  how: Partial<Expectation> = {},
+): Expectation {
+  const values = messages.map(({ value }) => value);
+  return {
+    values,
+    inOrder: contract.promises.includes('ordered'),
+    numbers: contract.numbers,
+    ignore: contract.volatile,
+    ...how,
+  };
+}
+
+async function expectMessages(
+  scenario: Scenario,
+  messages: JsonMessage[],
+  how?: Partial<Expectation>,
+): Promise<void> {
+  const counting = messages.filter(({ value }) => !isControl(scenario.contract, value));
+  const actual = await received(scenario, counting.length);
+  failUnshrunk(scenario, checkExpectation(expecting(scenario, counting, how), actual, WHO));
+  // Control messages are not counted, so those that are named need only have come.
+  const controls = eventsOf(scenario.history, 'received').flatMap(({ aside, message }) =>
+    aside === 'control' ? [message] : [],
+  );
+  const named = expecting(
+    scenario,
+    messages.filter((each) => !counting.includes(each)),
+    { ...how, inOrder: false },
+  );
+  failUnshrunk(
+    scenario,
+    checkExpectation(named, controls, WHO).filter(({ kind }) => kind !== 'extra'),
+  );
+}
+
+function expectWritten(
+  how?: Partial<Expectation>,
+): (scenario: Scenario, argument: Argument) => Promise<void> {
+  return (scenario, argument) =>
+    expectMessages(scenario, messagesIn(scenario, argument, scenario.contract.output), how);
+}
+
+async function expectUnchanged(scenario: Scenario): Promise<void> {
+  const { sentBefore } = scenario.ports.received;
+  const check = (sent: Message[], actual: Message[]): Finding[] =>
+    checkExpectation(expecting(scenario, sent.filter(isJsonMessage)), actual.filter(isJsonMessage), WHO);
+  const count = scenario.sent.slice(sentBefore).filter(isJsonMessage).length;
+  const actual = await received(scenario, count);
+  const sent = scenario.sent.slice(sentBefore);
+  if (!sent.some(isJsonMessage)) scenario.refuse('no message was sent', 'Send some first.');
+  if (sentBefore > 0 || !scenario.isClosed) return failUnshrunk(scenario, check(sent, actual));
+  await hold(scenario, (history: History) =>
+    check(messagesOf(history, 'sent'), messagesOf(history, 'received')),
+  );
+}
+
+async function expectConsumersServed(scenario: Scenario, name?: string): Promise<void> {
+  if (name === undefined ? scenario.consumers.size === 0 : !scenario.consumers.has(name)) {
+    scenario.refuse(
+      'no such consumer has said what it needs',
+      `Add: Given the "${name ?? 'NAME'}" consumer needs:`,
+    );
+  }
+  // Each output is held to each consumer's schema as it is observed.
+  await observe(scenario, { of: 'received', count: 1 });
+  if (messagesOf(scenario.history, 'received').length === 0)
+    failUnshrunk(scenario, [unmet('Nothing came out, so no consumer got anything.')]);
+}
+
+export const downstreamSteps: StepDefinition[] = [
+  Then(
+    'downstream receives:',
+    {
+      about: 'Exactly these. Their order counts if the contract promises "ordered".',
+      example: withText('downstream receives:', POST),
+    },
+    expectWritten(),
+  ),
+  Then(
+    'downstream receives, in this order:',
+    {
+      about: 'Exactly these, in this order.',
+      example: withText('downstream receives, in this order:', POST),
+    },
+    expectWritten({ inOrder: true }),
+  ),
+  Then(
+    'downstream receives, in any order:',
+    { about: 'Exactly these, in any order.', example: withText('downstream receives, in any order:', POST) },
+    expectWritten({ inOrder: false }),
+  ),
+  Then(
+    'downstream receives messages with:',
+    {
+      about: 'One message for each of these, with at least these fields.',
+      example: 'downstream receives messages with:\n  | id | /user/name |\n  | 1  | Ada        |',
+    },
+    expectWritten({ partial: true }),
+  ),
+  Then(
+    'downstream receives the messages in {string}',
+    {
+      about: 'Exactly the messages in a file.',
+      example: 'downstream receives the messages in "expected.ndjson"',
+    },
+    (scenario, pattern: string) =>
+      expectMessages(scenario, messagesInFiles(scenario, pattern, scenario.contract.output)),
+  ),
+  Then(
+    'downstream receives the message(s) unchanged',
+    { about: 'Exactly what was sent, by JSON value.' },
+    expectUnchanged,
+  ),
+  Then('downstream receives nothing', { about: 'No output at all.' }, (scenario) =>
+    expectMessages(scenario, []),
+  ),
+  Then(
+    'downstream receives {int} message(s)',
+    { about: 'Exactly this many.', example: 'downstream receives 2 messages' },
+    async (scenario, count: number) => {
+      const actual = await received(scenario, count);
+      if (actual.length !== count)
+        failUnshrunk(scenario, [
+          unmet(`${WHO} ${counted(actual.length, 'message')}, not ${count}.`, listed('received', actual)),
+        ]);
+    },
+  ),
+  Given(
+    'the {string} consumer needs:',
+    {
+      about: 'Adds a consumer, whose schema every output must fit.',
+      example: withText('the "search" consumer needs:', '{"required": ["id", "text"]}'),
+    },
+    (scenario, name: string, argument: Argument) => {
+      scenario.consumers.set(
+        name,
+        loadSchemaValue(
+          valueIn(scenario, argument),
+          scenario.story.location,
+          scenario.contract.schemaFolders,
+        ),
+      );
+      scenario.story.markScene();
+    },
+  ),
+  Given(
+    'the {string} consumer needs what is in {string}',
+    {
+      about: 'The same, with the schema in a file.',
+      example: 'the "search" consumer needs what is in "search.schema.json"',
+    },
+    (scenario, name: string, address: string) => {
+      const [file = '', ...fragment] = address.split('#');
+      const options = { folders: scenario.contract.schemaFolders, namedAt: scenario.story.location };
+      scenario.consumers.set(
+        name,
+        loadSchemaFile([filesNamed(scenario, file)[0], ...fragment].join('#'), '.', options),
+      );
+      scenario.story.markScene();
+    },
+  ),
+  Then(
+    'the {string} consumer gets what it needs',
+    {
+      about: "Something came out, and all of it fits the consumer's schema.",
+      example: 'the "search" consumer gets what it needs',
+    },
+    expectConsumersServed,
+  ),
+  Then('every consumer gets what it needs', { about: 'The same, for all of them.' }, (scenario) =>
+    expectConsumersServed(scenario),
+  ),
+];

@@ -1,0 +1,129 @@
+import { isUtf8 } from 'node:buffer';
+import { listed, unmet } from '../src/checks/expectation.ts';
+import { counted, type Finding, shown } from '../src/checks/finding.ts';
+import { isValidInput } from '../src/contract/validity.ts';
+import type { Message } from '../src/json/message.ts';
+import { holdsOriginal } from '../src/outcomes/original.ts';
+import { failUnshrunk, hold } from '../src/scenario/failure.ts';
+import type { Scenario } from '../src/scenario/scenario.ts';
+import { type Argument, messagesIn } from '../src/scenario/step-arguments.ts';
+import { observe, stored } from '../src/scenario/turn.ts';
+import { eventsOf, type Stored } from '../src/script/history.ts';
+import { type StepDefinition, Then, withText } from './define.ts';
+
+function listRecords(records: Stored[]): Finding['facts'] {
+  return listed(
+    'stored',
+    records.map(({ record }) => record),
+  );
+}
+
+function requireStore(scenario: Scenario): void {
+  if (scenario.contract.errors?.original) return;
+  scenario.refuse(
+    `the contract of "${scenario.subject.name}" has no error store`,
+    'Describe its records, as in: errors: { original: /message, reason: /error }',
+  );
+}
+
+async function expectStored(scenario: Scenario, messages: Message[]): Promise<void> {
+  requireStore(scenario);
+  if (messages.length === 0) scenario.refuse('no message was sent', 'Send one first.');
+  const records = await stored(scenario, messages.length);
+  const left = [...records];
+  // Any record will do for bytes that are not UTF-8, so they choose last.
+  const missing = messages
+    .toSorted((a, b) => Number(isUtf8(b.bytes)) - Number(isUtf8(a.bytes)))
+    .filter((message) => {
+      const at = left.findIndex((record) => !isUtf8(message.bytes) || holdsOriginal(record, message));
+      return at < 0 || left.splice(at, 1).length === 0;
+    });
+  if (missing.length + left.length === 0) return;
+  const summary =
+    records.length === 0
+      ? 'The error store is empty.'
+      : missing.length > 0
+        ? 'The error store does not hold what was expected.'
+        : 'The error store holds more than was expected.';
+  failUnshrunk(scenario, [unmet(summary, [...listed('missing', missing), ...listRecords(left)])]);
+}
+
+async function sentInTurn(scenario: Scenario): Promise<Message[]> {
+  // A last line with no line end only counts as sent once the input is closed.
+  await observe(scenario);
+  return scenario.sent.slice(scenario.ports.stored.sentBefore);
+}
+
+export const errorStoreSteps: StepDefinition[] = [
+  Then('the error store is empty', { about: 'Nothing was stored.' }, async (scenario) => {
+    const check = (records: Stored[]): Finding[] =>
+      records.length === 0 ? [] : [unmet('The error store is not empty.', listRecords(records))];
+    const records = await stored(scenario, 0);
+    if (!scenario.contract.errors?.original) {
+      scenario.record({
+        notes: [
+          `The contract of "${scenario.subject.name}" describes no error store, so no line counts as a record.`,
+        ],
+      });
+    }
+    if (scenario.ports.stored.start > 0) return failUnshrunk(scenario, check(records));
+    await hold(scenario, (history) => check(eventsOf(history, 'stored')));
+  }),
+  Then(
+    'the error store holds the message',
+    { about: 'One record, of the last message sent; or of the bad one, if just one was bad.' },
+    async (scenario) => {
+      const sent = await sentInTurn(scenario);
+      const bad = sent.filter((message) => !isValidInput(scenario.contract, message));
+      await expectStored(scenario, bad.length === 1 ? bad : sent.slice(-1));
+    },
+  ),
+  Then(
+    'the error store holds the messages',
+    { about: 'One record for each message sent.' },
+    async (scenario) => expectStored(scenario, await sentInTurn(scenario)),
+  ),
+  Then(
+    'the error store holds:',
+    {
+      about: 'One record for each of these originals, and no others.',
+      example: withText('the error store holds:', '{"id": 1, "text": "Hello"}'),
+    },
+    (scenario, argument: Argument) =>
+      expectStored(scenario, messagesIn(scenario, argument, scenario.contract.input)),
+  ),
+  Then(
+    'the error store holds {int} record(s)',
+    { about: 'Exactly this many.', example: 'the error store holds 2 records' },
+    async (scenario, count: number) => {
+      requireStore(scenario);
+      const records = await stored(scenario, count);
+      if (records.length !== count)
+        failUnshrunk(scenario, [
+          unmet(
+            `The error store holds ${counted(records.length, 'record')}, not ${count}.`,
+            listRecords(records),
+          ),
+        ]);
+    },
+  ),
+  Then(
+    'the reason mentions {string}',
+    {
+      about: 'Something was stored, and every reason holds this text.',
+      example: 'the reason mentions "503"',
+    },
+    async (scenario, text: string) => {
+      requireStore(scenario);
+      const { start } = scenario.ports.stored;
+      await observe(scenario, { of: 'stored', count: start + 1 });
+      const records = eventsOf(scenario.history, 'stored').slice(start);
+      const others = records.filter(
+        ({ reason }) => !(typeof reason === 'string' ? reason : shown(reason)).includes(text),
+      );
+      if (records.length === 0) failUnshrunk(scenario, [unmet('The error store is empty.')]);
+      if (others.length > 0)
+        failUnshrunk(scenario, [unmet(`A reason does not mention "${text}".`, listRecords(others))]);
+    },
+  ),
+];

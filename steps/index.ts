@@ -1,0 +1,78 @@
+// Registers the vocabulary with Cucumber. It leaves the World and the default timeout as the project has them.
+import { After, Before, BeforeStep, defineStep, type IWorld } from '@cucumber/cucumber';
+import { SetupError } from '../src/files/setup-error.ts';
+import { RECORD_MEDIA_TYPE } from '../src/report/record.ts';
+import { STAGE_API } from '../src/scenario/api-types.ts';
+import { Scenario } from '../src/scenario/scenario.ts';
+import type { RunSettings } from '../src/scenario/settings.ts';
+import { stageApi } from '../src/scenario/stage-api.ts';
+import { Story } from '../src/scenario/story.ts';
+import { conclude } from '../src/scenario/vetting.ts';
+import type { StepDefinition } from './define.ts';
+import { VOCABULARY } from './vocabulary.ts';
+
+/** A project's own World need not extend Cucumber's. */
+type World = Partial<IWorld<{ stagecheck?: RunSettings }>>;
+
+/** The rig bounds every wait itself, and says what it was waiting for. */
+const NO_TIMEOUT = { timeout: -1 };
+const scenarios = new WeakMap<World, Scenario>();
+
+Before({ name: 'stagecheck' }, function (this: World, { pickle, gherkinDocument }) {
+  const scenario = new Scenario(
+    new Story(pickle, gherkinDocument),
+    this.parameters?.stagecheck ?? {},
+    (record) => {
+      this.attach?.(JSON.stringify(record), RECORD_MEDIA_TYPE);
+    },
+  );
+  scenarios.set(this, scenario);
+  Object.defineProperty(this, STAGE_API, { value: stageApi(scenario) });
+});
+
+BeforeStep(function (this: World, { pickleStep }) {
+  scenarios.get(this)?.story.begin(pickleStep);
+});
+
+After({ name: 'stagecheck', ...NO_TIMEOUT }, async function (this: World, { result }) {
+  const scenario = scenarios.get(this);
+  scenario?.story.begin(undefined);
+  try {
+    if (scenario && result?.status === 'PASSED') await conclude(scenario);
+  } finally {
+    await scenario?.stop();
+  }
+});
+
+for (const step of Object.values(VOCABULARY).flat()) defineStep(step.expression, NO_TIMEOUT, bind(step));
+
+/**
+ * Cucumber passes the doc string or table, if there is one, and then a callback. Taking one more argument than
+ * the expression has, whichever that is, lets a step explain a doc string that is missing or unwanted.
+ */
+function bind({ expression, run }: StepDefinition): (this: World, ...parameters: unknown[]) => unknown {
+  async function perform(scenario: Scenario, parameters: unknown[], argument: unknown): Promise<unknown> {
+    scenario.story.markScripted();
+    if (argument !== undefined && !expression.endsWith(':')) {
+      scenario.refuse(
+        'this step takes no doc string or table',
+        'Remove it, or use a step that ends in a colon.',
+      );
+    }
+    try {
+      return await run(scenario, ...([...parameters, argument] as never[]));
+    } catch (error) {
+      if (error instanceof SetupError || (error as Error).name === 'StageFault') throw error;
+      // A fault of ours must not pass for a verdict on the stage.
+      throw new SetupError(`stagecheck itself failed: ${(error as Error).stack}`, 'Please report this.');
+    }
+  }
+  function step(this: World, ...parameters: unknown[]): unknown {
+    const scenario = scenarios.get(this) as Scenario;
+    const callback = parameters.pop() as (error: unknown, result?: unknown) => void;
+    if (scenario.story.step?.argument) return perform(scenario, parameters.slice(0, -1), parameters.at(-1));
+    perform(scenario, parameters, undefined).then((result) => callback(null, result), callback);
+    return undefined;
+  }
+  return Object.defineProperty(step, 'length', { value: (expression.match(/\{\w+\}/g)?.length ?? 0) + 1 });
+}

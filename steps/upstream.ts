@@ -1,0 +1,89 @@
+import { validInputs } from '../src/contract/validity.ts';
+import { readBytes } from '../src/files/read.ts';
+import { badLines } from '../src/generate/bad-lines.ts';
+import {
+  type Argument,
+  filesNamed,
+  messagesIn,
+  messagesInFiles,
+  textIn,
+  unescapeBytes,
+} from '../src/scenario/step-arguments.ts';
+import { noteInvalid } from '../src/scenario/vetting.ts';
+import { type StepDefinition, When, withText } from './define.ts';
+
+export const upstreamSteps: StepDefinition[] = [
+  When(
+    'upstream sends:',
+    {
+      about: 'Sends each JSON value of a doc string, or each row of a table, as one line.',
+      example: 'upstream sends:\n  | id | text  | /user/id |\n  | 1  | Hello | 7        |',
+    },
+    (scenario, argument: Argument) => {
+      const messages = messagesIn(scenario, argument, scenario.contract.input);
+      // A scenario that speaks of the error store is likely to mean it.
+      if (!scenario.story.says(/error store holds|^bad lines/)) noteInvalid(scenario, messages, 'a step');
+      return scenario.act({ do: 'send', messages });
+    },
+  ),
+  When(
+    'upstream sends the messages in {string}',
+    {
+      about: 'Sends recorded messages: NDJSON, a JSON array, or one document a file. Globs are allowed.',
+      example: 'upstream sends the messages in "posts.ndjson"',
+    },
+    (scenario, pattern: string) => {
+      const messages = messagesInFiles(scenario, pattern, scenario.contract.input);
+      noteInvalid(scenario, messages, `"${pattern}"`);
+      return scenario.act({ do: 'send', messages });
+    },
+  ),
+  When(
+    "upstream sends the contract's examples",
+    { about: 'Sends those of the "examples" that fit the input schema.' },
+    (scenario) => {
+      const { contract } = scenario;
+      noteInvalid(scenario, contract.examples(), '"examples"');
+      return scenario.act({ do: 'send', messages: validInputs(contract, contract.examples()) });
+    },
+  ),
+  When(
+    'upstream sends bad lines',
+    { about: 'Sends lines that are not JSON, and messages that break the input schema.' },
+    (scenario) => scenario.act({ do: 'send', messages: badLines(scenario.contract) }),
+  ),
+  When(
+    'upstream sends the raw line(s):',
+    {
+      about: 'Sends the lines of a doc string as they are, JSON or not.',
+      example: withText('upstream sends the raw line:', '{"id": 1, "text": "cut sh'),
+    },
+    (scenario, argument: Argument) =>
+      scenario.act({ do: 'write', bytes: Buffer.from(`${textIn(scenario, argument)}\n`) }),
+  ),
+  When(
+    'upstream sends the bytes {string}',
+    {
+      about: 'Sends just these bytes. \\n, \\r, \\t, \\\\ and \\xff are escapes.',
+      example: 'upstream sends the bytes "caf\\xe9\\r\\n"',
+    },
+    (scenario, text: string) => scenario.act({ do: 'write', bytes: unescapeBytes(text) }),
+  ),
+  When(
+    'upstream sends the bytes in {string}',
+    {
+      about: 'Sends a file as it is, bad lines and all.',
+      example: 'upstream sends the bytes in "capture.bin"',
+    },
+    (scenario, pattern: string) =>
+      scenario.act({
+        do: 'write',
+        bytes: Buffer.concat(filesNamed(scenario, pattern).map((file) => readBytes(file))),
+      }),
+  ),
+  When(
+    'upstream closes',
+    { about: 'Ends the input. After the last When, the next Then does this by itself.' },
+    (scenario) => scenario.act({ do: 'close' }),
+  ),
+];

@@ -1,0 +1,21 @@
+import { conditionSteps } from './conditions.ts';
+import type { StepDefinition } from './define.ts';
+import { downstreamSteps } from './downstream.ts';
+import { errorStoreSteps } from './error-store.ts';
+import { lawSteps } from './laws.ts';
+import { processSteps } from './process.ts';
+import { serviceSteps } from './services.ts';
+import { subjectSteps } from './subject.ts';
+import { upstreamSteps } from './upstream.ts';
+
+/** Every step, under the heading that it is listed with. */
+export const VOCABULARY: Record<string, StepDefinition[]> = {
+  'What is under test': subjectSteps,
+  Upstream: upstreamSteps,
+  Downstream: downstreamSteps,
+  'The error store': errorStoreSteps,
+  Services: serviceSteps,
+  'The process': processSteps,
+  Laws: lawSteps,
+  'Which stages a law applies to': conditionSteps,
+};
