@@ -62,6 +62,15 @@ running(program.command('check'))
   });
 
 program
+  .command('docs')
+  .description('write each contract, with its scenarios and last results, as a specification')
+  .option('--check', 'write nothing, and exit 1 if reports/specs/ is out of date')
+  .option('--site <folder>', 'where the HTML site goes (default: reports/runs/site)')
+  .action(async (options) => {
+    process.exitCode = await (await import('./docs.ts')).docs(options);
+  });
+
+program
   .command('steps')
   .description('list the steps, with examples')
   .argument('[word]', 'only the steps that mention this')

@@ -12,6 +12,7 @@ import { Terminal } from '../report/terminal.ts';
 import { SHARED_FOLDER_VARIABLE } from '../rig/build.ts';
 import { scratchFolder } from '../rig/leftovers.ts';
 import type { RunSettings } from '../scenario/settings.ts';
+import { saveResults } from '../specs/saved-results.ts';
 import { keepFaults } from './kept-files.ts';
 
 /** The options that every command that runs features has. */
@@ -88,6 +89,7 @@ export async function runFeatures(run: FeatureRun, options: RunOptions): Promise
   }
 
   const outcome = outcomeOf(results);
+  saveResults(root, results.scenarios);
   const shared = [
     ...(options.stage ?? []).flatMap((swap) => ['--stage', swap]),
     ...(options.timeout ? ['--timeout', options.timeout] : []),

@@ -10,6 +10,8 @@ export interface SubjectRecord {
   contract: string;
   contractFile: string;
   isPipeline: boolean;
+  /** A command that was given on the spot has no file. */
+  stages: { name: string; file?: string }[];
   waivers: { name: string; reason: string }[];
 }
 

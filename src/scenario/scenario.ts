@@ -117,6 +117,7 @@ export class Scenario {
         contract: contract.name,
         contractFile: contract.file,
         isPipeline: Boolean(pipeline),
+        stages: stages.map(({ name, file }) => ({ name, file })),
         waivers,
       },
     });

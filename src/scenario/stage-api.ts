@@ -6,6 +6,7 @@ import { eventsOf, messagesOf } from '../script/history.ts';
 import type { StageApi } from './api-types.ts';
 import type { Scenario } from './scenario.ts';
 import { observe, requested } from './turn.ts';
+import { noteInvalid } from './vetting.ts';
 
 /** The scenario, as users' own steps see it. */
 export function stageApi(scenario: Scenario): StageApi {
@@ -24,8 +25,13 @@ export function stageApi(scenario: Scenario): StageApi {
       scenario.story.markScripted();
       if (problem) scenario.refuse(problem, 'Install it.');
     },
-    send: (...messages) =>
-      scenario.act({ do: 'send', messages: messages.map((each) => messageFromValue(fromNative(each))) }),
+    send(...values) {
+      const messages = values.map((value, index) =>
+        messageFromValue(fromNative(value), `message ${index + 1}`),
+      );
+      noteInvalid(scenario, messages, `the step "${scenario.story.step?.text}"`);
+      return scenario.act({ do: 'send', messages });
+    },
     sendRaw: (bytes) => scenario.act({ do: 'write', bytes: Buffer.from(bytes) }),
     async received<T = NativeJson>(count = 1) {
       const start = await since('received', count);

@@ -1,0 +1,31 @@
+import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { displayPath } from './setup-error.ts';
+
+export function runsFolder(root: string): string {
+  return join(root, 'reports', 'runs');
+}
+
+/** The file appears whole or not at all. A folder that cannot be written to costs the file, and not the verdict. */
+export function writeRunFile(root: string, file: string, text: string): boolean {
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(join(runsFolder(root), '.gitignore'), '*\n');
+    writeFileSync(`${file}.${process.pid}`, text);
+    renameSync(`${file}.${process.pid}`, file);
+    return true;
+  } catch (error) {
+    console.error(`Could not write ${displayPath(file)}: ${(error as Error).message}`);
+    return false;
+  }
+}
+
+export function fileName(title: string): string {
+  return (
+    title
+      .toLowerCase()
+      .replace(/[^\p{L}\p{N}]+/gu, '-')
+      .slice(0, 60)
+      .replace(/^-|-$/g, '') || 'unnamed'
+  );
+}
