@@ -1,0 +1,4 @@
+contract: links
+description: The links stage in PHP.
+needs: [php]
+run: php links.php
