@@ -1,23 +1,79 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { join, relative } from 'node:path';
+import { join } from 'node:path';
 import { findProjectRoot, Project } from '../contract/project.ts';
-import { loadResults } from '../specs/saved-results.ts';
+import { describeLocation, displayPath, SetupError } from '../files/setup-error.ts';
+import { printable } from '../report/text.ts';
+import { buildModel } from '../specs/build-model.ts';
+import { findDrift } from '../specs/drift.ts';
+import { markdownFiles } from '../specs/markdown.ts';
+import type { Model, Standing } from '../specs/model.ts';
+import { refuseForeignFiles, writeFolder } from '../specs/output-folder.ts';
+import type { Page } from '../specs/page.ts';
+import { pagesOf } from '../specs/pages.ts';
+import { tally } from '../specs/readiness.ts';
+import { readStore } from '../specs/result-store.ts';
 
 export interface DocsOptions {
   check?: boolean;
   site?: string;
 }
 
-export function docs(_options: DocsOptions): number {
-  const project = new Project(findProjectRoot('.') ?? process.cwd());
-  const results = loadResults(project.root);
-  const folder = join(project.root, 'reports', 'specs');
-  mkdirSync(folder, { recursive: true });
-  for (const file of project.files('contract')) {
-    const { name, description = '' } = project.contractAt(file);
-    const own = results.filter(({ contractFile }) => contractFile === relative(project.root, file));
-    const rows = own.map((each) => `- ${each.name} (${each.stage}): ${each.status}`);
-    writeFileSync(join(folder, `${name}.md`), [`# ${name}`, '', description, '', ...rows, ''].join('\n'));
-  }
+const REFRESH = '"stagecheck test" and "stagecheck check"';
+
+export async function docs(options: DocsOptions): Promise<number> {
+  if (options.check && options.site !== undefined)
+    throw new SetupError('--check writes nothing, so it has no use for --site', 'Give one or the other.');
+  if (options.site === '') throw new SetupError('--site names no folder', 'Write --site FOLDER.');
+  const root = findProjectRoot('.') ?? process.cwd();
+  const { results, damaged, otherVersion } = readStore(root);
+  for (const file of damaged) warn(file, 'it is damaged');
+  for (const file of otherVersion) warn(file, 'another version of stagecheck wrote it');
+  const model = await buildModel(new Project(root), results);
+  if (model.contracts.length === 0)
+    throw new SetupError(
+      'there is no contract to describe here',
+      'Write contracts/NAME.contract.yaml, or run this in a project.',
+    );
+
+  const pages = pagesOf(model);
+  const folder = join(root, 'reports', 'specs');
+  if (options.check) return checkDrift(folder, pages, standingsIn(model));
+
+  const markdown = markdownFiles(pages);
+  refuseForeignFiles(folder, markdown);
+  writeFolder(folder, markdown);
+  console.log(`Markdown: ${printable(displayPath(join(folder, 'README.md')))} (${markdown.size} pages)`);
+  const gaps = tally(standingsIn(model), 'stale', 'not run');
+  if (gaps.length > 0) console.log(`Results:  ${gaps.join(', ')}. ${REFRESH} bring them up to date.`);
   return 0;
+}
+
+function checkDrift(folder: string, pages: Page[], standings: Standing[]): number {
+  const drift = findDrift(folder, markdownFiles(pages, true));
+  const name = printable(displayPath(folder));
+  const count = (wanted: string): number => standings.filter(({ state }) => state === wanted).length;
+  console.log(drift.length > 0 ? `${name} is out of date:` : `${name} is up to date.`);
+  for (const { problem, ...location } of drift)
+    console.log(`  ${problem.padEnd(9)}  ${printable(describeLocation(location))}`);
+  if (drift.length > 0)
+    console.log(
+      `Run ${count('stale') + count('not run') > 0 ? `${REFRESH}, then ` : ''}"stagecheck docs", and commit the files.`,
+    );
+  if (count('not run') > 0) {
+    console.log(
+      `Not compared: ${count('not run')} of ${standings.length} results, which have not been run here. To compare them, first run ${REFRESH}.`,
+    );
+  }
+  return drift.length > 0 ? 1 : 0;
+}
+
+function standingsIn({ contracts, pipelines, features }: Model): Standing[] {
+  const rows = [
+    ...[...contracts, ...pipelines].flatMap(({ laws }) => laws),
+    ...features.flatMap(({ scenarios }) => scenarios),
+  ];
+  return rows.flatMap(({ standings }) => [...standings.values()]);
+}
+
+function warn(file: string, why: string): void {
+  console.error(`Left out the results in ${printable(displayPath(file))}: ${why}.`);
 }

@@ -1,38 +1,101 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { join, relative, resolve } from 'node:path';
-import { runsFolder, writeRunFile } from '../files/run-files.ts';
+import { basename, join, resolve } from 'node:path';
+import type { Fault } from '../checks/fault.ts';
 import { lawOf } from '../report/law-results.ts';
 import type { ScenarioResult, Status } from '../report/results.ts';
+import { clip, lineText } from '../report/text.ts';
+import { Fingerprints, projectPath } from './fingerprints.ts';
+import { addToStore, type SavedResult } from './result-store.ts';
+import { within } from './stage-files.ts';
 
-export interface SavedResult {
-  /** The law, or the feature's file. */
-  source: string;
-  name: string;
-  stage: string;
-  contractFile: string;
-  status: Status;
-}
+const WORST_FIRST: Status[] = ['failed', 'error', 'passed', 'skipped'];
+const MISSING_TOOL = / needs .*, which is not installed/;
+const LONGEST_EXAMPLE = 100_000;
 
-function resultsFile(root: string): string {
-  return join(runsFolder(root), 'results.json');
-}
-
-export function loadResults(root: string): SavedResult[] {
-  return existsSync(resultsFile(root)) ? JSON.parse(readFileSync(resultsFile(root), 'utf8')).results : [];
-}
-
-/** Adds a run's results to those of earlier runs, so that a partial run loses nothing. */
+/** Adds a run's results to those of earlier runs. Whatever goes wrong here, the run keeps its verdict. */
 export function saveResults(root: string, scenarios: ScenarioResult[]): void {
-  const fresh = scenarios.flatMap(({ subject, tags, file, name, status }): SavedResult[] => {
-    if (!subject?.stages.every((stage) => stage.file)) return [];
-    const source = lawOf(tags) ?? relative(root, resolve(file));
-    return [
-      { source, name, stage: subject.name, contractFile: relative(root, subject.contractFile), status },
-    ];
-  });
-  if (fresh.length === 0) return;
-  const all = new Map(
-    [...loadResults(root), ...fresh].map((each) => [`${each.source} ${each.name} ${each.stage}`, each]),
-  );
-  writeRunFile(root, resultsFile(root), JSON.stringify({ version: 1, results: [...all.values()] }));
+  try {
+    const fingerprints = new Fingerprints(root, performance.timeOrigin);
+    const fresh = groups(root, scenarios).flatMap((group) => toSaved(root, group, fingerprints));
+    if (fresh.length > 0) addToStore(root, fresh);
+  } catch (error) {
+    console.error(`Could not save the results for "stagecheck docs": ${(error as Error).message}`);
+  }
+}
+
+interface Group {
+  law?: string;
+  scenarios: ScenarioResult[];
+}
+
+/** The scenarios of one law on one subject make one result. Any other scenario makes its own. */
+function groups(root: string, scenarios: ScenarioResult[]): Group[] {
+  const byKey = new Map<unknown, Group>();
+  for (const scenario of scenarios) {
+    const { tags, file, skipped = '' } = scenario;
+    // A missing toolchain says something of this machine, and nothing of the stage.
+    if (MISSING_TOOL.test(skipped)) continue;
+    const isLaw =
+      basename(file) === `${lawOf(tags)}.feature` && !within(resolve(file), join(root, 'features'));
+    const key = isLaw ? file : scenario;
+    const group = byKey.get(key) ?? { law: isLaw ? lawOf(tags) : undefined, scenarios: [] };
+    byKey.set(key, group).get(key)?.scenarios.push(scenario);
+  }
+  return [...byKey.values()];
+}
+
+function toSaved(root: string, { law, scenarios }: Group, fingerprints: Fingerprints): SavedResult[] {
+  const first = scenarios[0] as ScenarioResult;
+  const { subject, steps } = first;
+  const file = resolve(first.file);
+  const stages =
+    subject?.stages.flatMap((stage) => (stage.file ? [projectPath(root, stage.file)] : [])) ?? [];
+  if (law ? stages.length === 0 : !within(file, root)) return [];
+
+  const hasOwnFile =
+    subject && (subject.isPipeline || stages.length === 0) && resolve(subject.contractFile) !== file;
+  const definedBy = hasOwnFile ? projectPath(root, subject.contractFile) : undefined;
+  const status = WORST_FIRST.find((each) =>
+    scenarios.some((scenario) => statusOf(scenario) === each),
+  ) as Status;
+  const worst = scenarios.find((scenario) => statusOf(scenario) === status) as ScenarioResult;
+  const gaps = scenarios
+    .filter((each) => each.status === 'skipped')
+    .map((each) => `${each.name}: ${each.skipped}`);
+  const example = scenarios.map((each) => (each as Pick<SavedResult, 'example'>).example).find(Boolean);
+  return [
+    {
+      ...(law ? { name: law } : { feature: projectPath(root, file), line: first.line, name: first.name }),
+      stages,
+      definedBy,
+      basis: {
+        ...fingerprints.subject(stages, definedBy),
+        scenario: law ? fingerprints.law(law) : fingerprints.scenario({ file, steps }),
+      },
+      status,
+      reason: status === 'skipped' ? worst.skipped : gaps.join('; ') || undefined,
+      detail: status === 'failed' || status === 'error' ? detailOf(worst) : undefined,
+      example:
+        example && example.input.length + example.output.length <= LONGEST_EXAMPLE ? example : undefined,
+      at: new Date().toISOString(),
+    },
+  ];
+}
+
+function statusOf({ status, vacuous }: ScenarioResult): Status {
+  return vacuous && status !== 'failed' ? 'error' : status;
+}
+
+function detailOf({ faults, message, vacuous, isUndefined, failedStep }: ScenarioResult): string {
+  if (faults.length > 0) return faults.slice(0, 5).map(faultText).join('\n\n');
+  if (isUndefined) return `There is no step "${failedStep?.text}".`;
+  return clip(message ?? vacuous ?? '', 2000);
+}
+
+function faultText({ summary, facts, input, cause }: Fault): string {
+  return [
+    summary,
+    ...facts.map(([label, text]) => `  ${label}: ${clip(text)}`),
+    ...input.slice(0, 5).map((line) => `  input: ${clip(lineText(line))}`),
+    ...(cause ? [`Usual cause: ${cause}`] : []),
+  ].join('\n');
 }

@@ -1,0 +1,120 @@
+import { type Contract, waiverOf } from '../contract/contract.ts';
+import { LAW_NAMES, type LawName } from '../contract/names.ts';
+import type { Project } from '../contract/project.ts';
+import { type Cast, castOf, readCast, stageLineUps } from './cast.ts';
+import { contractFields } from './contract-fields.ts';
+import { readFeatures, type WrittenFeature } from './features.ts';
+import { Fingerprints, projectPath, UNKNOWN } from './fingerprints.ts';
+import type { FeatureSpec, Judged, LineUp, Model, Standing, Standings } from './model.ts';
+import type { SavedResult } from './result-store.ts';
+
+interface Evidence {
+  root: string;
+  results: SavedResult[];
+  fingerprints: Fingerprints;
+}
+
+/** The column of a scenario whose stage has no stage file, or is chosen by a user's own step. */
+export const OWN_COMMAND = 'its own stage';
+
+export async function buildModel(project: Project, results: SavedResult[]): Promise<Model> {
+  const { root } = project;
+  const cast = readCast(project);
+  const evidence = { root, results, fingerprints: new Fingerprints(root) };
+  const features = (await readFeatures(root)).map((feature) => judgeFeature(feature, cast, evidence));
+  const scenariosOf = (subject: object): Judged['scenarios'] =>
+    features.flatMap(({ scenarios }) => scenarios.filter((scenario) => scenario.subject === subject));
+  return {
+    root,
+    features,
+    contracts: cast.contracts.map((contract) => {
+      const lineUps = stageLineUps(cast, contract);
+      const laws = LAW_NAMES.filter((law) => law !== 'stage-order').map((law) =>
+        judgeLaw(law, lineUps, [contract], evidence),
+      );
+      return { contract, ...contractFields(contract), lineUps, laws, scenarios: scenariosOf(contract) };
+    }),
+    pipelines: cast.pipelines.map(({ pipeline, contracts, lineUps }) => {
+      const laws = LAW_NAMES.map((law) =>
+        judgeLaw(law, lineUps, contracts, evidence, projectPath(root, pipeline.file)),
+      );
+      return { pipeline, contracts, lineUps, laws, scenarios: scenariosOf(pipeline) };
+    }),
+  };
+}
+
+function judgeLaw(
+  law: LawName,
+  lineUps: LineUp[],
+  contracts: Contract[],
+  evidence: Evidence,
+  definedBy?: string,
+): Judged['laws'][number] {
+  const waiver = contracts.map((contract) => waiverOf(contract, law)).find(Boolean);
+  const results = evidence.results.filter(
+    (each) => !each.feature && each.name === law && each.definedBy === definedBy,
+  );
+  const standing = (lineUp: LineUp): Standing =>
+    waiver
+      ? { state: 'waived', reason: waiver.reason }
+      : standingOn(lineUp, results, evidence.fingerprints.law(law), evidence);
+  return { law, standings: new Map(lineUps.map((lineUp) => [lineUp.label, standing(lineUp)])) };
+}
+
+function judgeFeature(feature: WrittenFeature, cast: Cast, evidence: Evidence): FeatureSpec {
+  const digests = feature.scenarios.map((scenario) => evidence.fingerprints.scenario(scenario));
+  const inFile = evidence.results.filter((result) => result.feature === feature.file);
+  const scenarios = feature.scenarios.map((scenario, index) => {
+    const digest = digests[index] as string;
+    // The rows of an outline share a name, and one row's result is not another's gone stale.
+    const results = inFile.filter(
+      ({ name, basis }) =>
+        name === scenario.name && (basis.scenario === digest || !digests.includes(basis.scenario)),
+    );
+    const { subject, lineUps } = castOf(cast, scenario);
+    const standings: Standings = new Map(
+      lineUps.map((each) => [each.label, standingOn(each, results, digest, evidence)]),
+    );
+    if (lineUps.length === 0) standings.set(OWN_COMMAND, lastStanding(results, digest, evidence));
+    return { ...scenario, subject, standings };
+  });
+  return { ...feature, scenarios };
+}
+
+/** A run that swapped several stages at once speaks for each of them, where none ran with that swap alone. */
+function standingOn(
+  { stages, swapped }: LineUp,
+  results: SavedResult[],
+  digest: string,
+  evidence: Evidence,
+): Standing {
+  const files = stages.map((stage) => projectPath(evidence.root, stage.file ?? ''));
+  const exact = lastStanding(
+    results.filter((result) => result.stages.join('\n') === files.join('\n')),
+    digest,
+    evidence,
+  );
+  if (exact.result || !swapped) return exact;
+  const swappedFile = projectPath(evidence.root, swapped.file ?? '');
+  return lastStanding(
+    results.filter((result) => result.stages.includes(swappedFile)),
+    digest,
+    evidence,
+  );
+}
+
+function lastStanding(results: SavedResult[], digest: string, { fingerprints }: Evidence): Standing {
+  const changes = ({ stages, definedBy, basis }: SavedResult): string[] => {
+    const now = { ...fingerprints.subject(stages, definedBy), scenario: digest };
+    return (['contract', 'stage', 'scenario'] as const).filter(
+      (part) => now[part] === UNKNOWN || now[part] !== basis[part],
+    );
+  };
+  const result = results.findLast((each) => changes(each).length === 0);
+  const last = results.at(-1);
+  if (!last) return { state: 'not run' };
+  if (!result)
+    return { state: 'stale', reason: `the ${changes(last).join(' and the ')} changed since it ran` };
+  const asLaw = { passed: 'held', failed: 'broken', skipped: 'skipped', error: 'error' } as const;
+  return { state: result.feature ? result.status : asLaw[result.status], reason: result.reason, result };
+}

@@ -1,0 +1,44 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { OPEN, RESULTS_END, RESULTS_START } from './markdown.ts';
+import { type Files, inFolder, leftOver } from './output-folder.ts';
+import { isFile } from './stage-files.ts';
+
+export interface Drift {
+  file: string;
+  problem: 'differs' | 'missing' | 'left over';
+  line?: number;
+}
+
+/** How a folder departs from the patterns that `markdownFiles` makes. */
+export function findDrift(folder: string, patterns: Files): Drift[] {
+  return inFolder(folder, () => [
+    ...[...patterns].flatMap(([name, pattern]): Drift[] => {
+      const file = join(folder, name);
+      if (!isFile(file)) return [{ file, problem: 'missing' }];
+      const line = firstDifference(pattern.split('\n'), readFileSync(file, 'utf8').split(/\r?\n/));
+      return line === undefined ? [] : [{ file, problem: 'differs', line }];
+    }),
+    ...leftOver(folder, patterns).map((name): Drift => ({ file: join(folder, name), problem: 'left over' })),
+  ]);
+}
+
+function firstDifference(wanted: string[], found: string[]): number | undefined {
+  let at = 0;
+  for (const [index, line] of wanted.entries()) {
+    const isOpenSection = line === OPEN && wanted[index - 2] === RESULTS_START;
+    if (isOpenSection && found.includes(RESULTS_END, at + 1)) at = found.indexOf(RESULTS_END, at + 1) - 1;
+    else if (fits(line, found[at])) at++;
+    else return at + 1;
+  }
+  return at === found.length ? undefined : at + 1;
+}
+
+/** An open result fills one cell of a table, and a pipe never stands within a cell. */
+function fits(pattern: string, line: string | undefined): boolean {
+  if (!pattern.includes(OPEN)) return pattern === line;
+  const [wanted, cells] = [pattern.split('|'), line?.split('|') ?? []];
+  return (
+    wanted.length === cells.length && wanted.every((cell, at) => cell.includes(OPEN) || cell === cells[at])
+  );
+}

@@ -1,0 +1,84 @@
+import {
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmdirSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname, extname, join } from 'node:path';
+import { displayPath, SetupError } from '../files/setup-error.ts';
+import { SUBFOLDERS } from './page.ts';
+
+/** On the first line of every file that `docs` writes. No other file is ever overwritten or removed. */
+export const STAMP = 'Written by "stagecheck docs". Edits are overwritten.';
+
+/** Texts by their path within the folder. */
+export type Files = Map<string, string>;
+
+/** Called for every folder before any is written, so that a refusal leaves nothing half done. */
+export function refuseForeignFiles(folder: string, files: Files): void {
+  const refuse = (path: string, problem: string): never => {
+    throw new SetupError(
+      `${displayPath(path)} ${problem}`,
+      'Move it away, or for the site choose another --site. Nothing was written.',
+    );
+  };
+  inFolder(folder, () => {
+    if (statSync(folder, { throwIfNoEntry: false })?.isDirectory() === false)
+      refuse(folder, 'is not a folder');
+    for (const name of files.keys()) {
+      const path = join(folder, name);
+      if (name.includes('/') && lstatSync(dirname(path), { throwIfNoEntry: false })?.isDirectory() === false)
+        refuse(dirname(path), 'is a file or a link, where "stagecheck docs" needs a folder');
+      if (lstatSync(path, { throwIfNoEntry: false }) && !isOurs(path))
+        refuse(path, 'was not written by "stagecheck docs", which will not overwrite it');
+    }
+  });
+}
+
+export function writeFolder(folder: string, files: Files): void {
+  inFolder(folder, () => {
+    for (const name of leftOver(folder, files)) {
+      const path = join(folder, name);
+      rmSync(path);
+      if (name.includes('/') && readdirSync(dirname(path)).length === 0) rmdirSync(dirname(path));
+    }
+    for (const [name, text] of files) {
+      mkdirSync(dirname(join(folder, name)), { recursive: true });
+      writeFileSync(join(folder, name), text);
+    }
+  });
+}
+
+/** Files from an earlier `docs` that it would no longer write. */
+export function leftOver(folder: string, files: Files): string[] {
+  const extensions = new Set([...files.keys()].map((name) => extname(name)));
+  return ['', ...SUBFOLDERS.map((name) => `${name}/`)]
+    .filter((prefix) =>
+      (prefix ? lstatSync : statSync)(join(folder, prefix.slice(0, -1)), {
+        throwIfNoEntry: false,
+      })?.isDirectory(),
+    )
+    .flatMap((prefix) => readdirSync(join(folder, prefix)).map((name) => prefix + name))
+    .filter((name) => extensions.has(extname(name)) && !files.has(name) && isOurs(join(folder, name)))
+    .sort();
+}
+
+export function inFolder<T>(folder: string, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    if (!(error as NodeJS.ErrnoException).syscall) throw error;
+    throw new SetupError(
+      `cannot use ${displayPath(folder)}: ${(error as Error).message}`,
+      'Check the path and its permissions.',
+    );
+  }
+}
+
+function isOurs(path: string): boolean {
+  return lstatSync(path).isFile() && Boolean(readFileSync(path, 'utf8').split('\n', 1)[0]?.includes(STAMP));
+}

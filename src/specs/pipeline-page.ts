@@ -1,0 +1,66 @@
+import { placesText } from './contract-page.ts';
+import { flowTable, usesByPointer } from './field-pages.ts';
+import { projectPath } from './fingerprints.ts';
+import type { Links } from './links.ts';
+import type { Model, PipelineSpec } from './model.ts';
+import { type Block, type Page, paragraphs } from './page.ts';
+import { exampleSection, resultsSection } from './result-blocks.ts';
+
+const ORDERS = {
+  any: 'The stages may run in any order, and any of them may be left out.',
+  fixed: 'The stages run in this order.',
+};
+
+export function diagramOf({ pipeline, contracts }: PipelineSpec, links: Links): Block {
+  const stages = contracts.map((contract) => ({
+    name: contract.name,
+    kind: contract.kind,
+    page: links.pathOf(contract),
+    services: contract.services.map(({ name }) => name),
+    stores: contract.errors?.original !== undefined,
+  }));
+  return { diagram: { title: pipeline.name, stages } };
+}
+
+export function pipelinePage(model: Model, spec: PipelineSpec, links: Links): Page {
+  const { pipeline, contracts, lineUps } = spec;
+  const touched = [...usesByPointer(model)]
+    .map(([pointer, all]): [string, typeof all] => [
+      pointer,
+      all.filter(([contract]) => contracts.includes(contract)),
+    ])
+    .filter(([, all]) => all.some(([, { read, written }]) => read === 'all' || written === 'all'));
+  return {
+    path: links.pathOf(pipeline),
+    sort: 'Pipeline',
+    title: pipeline.name,
+    blocks: [
+      ...paragraphs(pipeline.description),
+      diagramOf(spec, links),
+      {
+        paragraph: [
+          `${ORDERS[pipeline.order]} Defined in `,
+          { code: projectPath(model.root, pipeline.file) },
+          '.',
+        ],
+      },
+      { heading: 'Stages' },
+      {
+        table: 'Stages',
+        layout: 'list',
+        head: ['Contract', 'Run by', 'Reads', 'Writes', 'Description'],
+        rows: contracts.map((contract, index) => [
+          links.to(contract),
+          lineUps[0]?.stages[index]?.name ?? '',
+          placesText(contract.reads, links),
+          placesText(contract.writes, links),
+          contract.description ?? '',
+        ]),
+      },
+      ...exampleSection(spec, contracts, links),
+      { heading: 'Fields in use' },
+      flowTable(touched, links),
+      ...resultsSection(model, spec, pipeline.name, contracts, links),
+    ],
+  };
+}

@@ -1,0 +1,41 @@
+import type { Judged, LineUp, Model, Standing, State } from './model.ts';
+
+/** The answer to "can it ship?". */
+export interface Readiness {
+  state: 'ready' | 'not ready' | 'unproven';
+  reason: string;
+  /** Whether every result that bears on it was saved here. */
+  isComplete: boolean;
+}
+
+export function standingsOf({ laws, scenarios }: Judged, { label }: LineUp): Standing[] {
+  return [...laws, ...scenarios].flatMap(({ standings }) => standings.get(label) ?? []);
+}
+
+/** A stage must prove itself alone. Its run as a swap in a pipeline is not asked for, but a failure there counts. */
+export function readinessOf(model: Model, judged: Judged, lineUp: LineUp): Readiness {
+  const own = standingsOf(judged, lineUp);
+  const swappedIn = model.pipelines.flatMap((pipeline) =>
+    pipeline.lineUps
+      .filter(({ swapped }) => 'contract' in judged && swapped === lineUp.stages[0])
+      .flatMap((each) => standingsOf(pipeline, each)),
+  );
+  const isComplete = [...own, ...swappedIn].every(({ state }) => state !== 'not run');
+  const faults = [
+    ...tally(own, 'broken', 'failed'),
+    ...tally(swappedIn, 'broken', 'failed').map((each) => `${each} in a pipeline`),
+  ];
+  const gaps = tally(own, 'error', 'stale', 'not run');
+  if (faults.length > 0) return { state: 'not ready', reason: [...faults, ...gaps].join(', '), isComplete };
+  if (gaps.length > 0) return { state: 'unproven', reason: gaps.join(', '), isComplete };
+  if (tally(own, 'held', 'passed').length === 0)
+    return { state: 'unproven', reason: 'nothing was judged', isComplete };
+  return { state: 'ready', reason: tally(own, 'held', 'passed', 'skipped', 'waived').join(', '), isComplete };
+}
+
+export function tally(standings: Standing[], ...states: State[]): string[] {
+  return states.flatMap((state) => {
+    const count = standings.filter((standing) => standing.state === state).length;
+    return count > 0 ? [`${count} ${state === 'error' ? 'in error' : state}`] : [];
+  });
+}
