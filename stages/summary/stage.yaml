@@ -1,0 +1,2 @@
+contract: summary
+run: node summary.js
