@@ -41,6 +41,10 @@ export const conditionSteps: StepDefinition[] = [
     ...unless(({ contract }) => contract.reads, 'the contract has no "reads"'),
   ),
   Given(
+    'its contract names services',
+    ...unless(({ contract }) => contract.services.length > 0, 'the contract has no "services"'),
+  ),
+  Given(
     'its contract states services and attempts',
     ...unless(
       ({ contract }) => contract.services.length > 0 && contract.errors?.attempts,

@@ -6,10 +6,9 @@ import type { Scenario } from '../src/scenario/scenario.ts';
 import { type Argument, messagesIn, valueIn } from '../src/scenario/step-arguments.ts';
 import { requested } from '../src/scenario/turn.ts';
 import { eventsOf } from '../src/script/history.ts';
-import type { Calls, ServiceAction } from '../src/script/script.ts';
+import { type Calls, OUTAGE_STATUS, type ServiceAction } from '../src/script/script.ts';
 import { Given, type StepDefinition, Then, When, withText } from './define.ts';
 
-const UNAVAILABLE = 503;
 const LINK = '{"url": "https://example.com/story"}';
 
 function vetted<T extends Calls>(scenario: Scenario, calls: T): T {
@@ -72,7 +71,7 @@ export const serviceSteps: StepDefinition[] = [
     'the {string} service always fails',
     { about: 'Answers every call with status 503.', example: 'the "shortener" service always fails' },
     (scenario, service: string) =>
-      play(scenario, { do: 'fail', service, status: UNAVAILABLE, times: 'always' }),
+      play(scenario, { do: 'fail', service, status: OUTAGE_STATUS, times: 'always' }),
   ),
   Given(
     'the {string} service always fails {string}',
@@ -81,13 +80,13 @@ export const serviceSteps: StepDefinition[] = [
       example: 'the "shortener" service always fails "GET /resolve?url=https://t.example/b"',
     },
     (scenario, service: string, route: string) =>
-      play(scenario, { do: 'fail', service, route, status: UNAVAILABLE, times: 'always' }),
+      play(scenario, { do: 'fail', service, route, status: OUTAGE_STATUS, times: 'always' }),
   ),
   Given(
     'the {string} service fails {int} time(s)',
     { about: 'Fails the next calls, and then answers.', example: 'the "shortener" service fails 2 times' },
     (scenario, service: string, count: number) =>
-      play(scenario, { do: 'fail', service, status: UNAVAILABLE, times: count }),
+      play(scenario, { do: 'fail', service, status: OUTAGE_STATUS, times: count }),
   ),
   Given(
     'the {string} service fails {int} time(s) with status {int}',
@@ -105,7 +104,7 @@ export const serviceSteps: StepDefinition[] = [
       example: 'the "shortener" service fails each request 2 times',
     },
     (scenario, service: string, count: number) =>
-      play(scenario, { do: 'fail', service, status: UNAVAILABLE, times: count, each: true }),
+      play(scenario, { do: 'fail', service, status: OUTAGE_STATUS, times: count, each: true }),
   ),
   Given(
     'the {string} service hangs up {int} time(s)',

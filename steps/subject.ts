@@ -1,22 +1,23 @@
 import { resolve } from 'node:path';
-import { pipelineOf, subjectOf } from '../src/contract/subject.ts';
+import { pipelineOf, type Subject, subjectOf } from '../src/contract/subject.ts';
+import type { Scenario } from '../src/scenario/scenario.ts';
 import { type Argument, filesNamed, textIn } from '../src/scenario/step-arguments.ts';
 import { commandSubject } from '../src/scenario/workbench.ts';
 import { Given, type StepDefinition, skip, withText } from './define.ts';
 
 const FILE_NAME = /\.(ya?ml|json)$/;
 
+export function stageNamed({ project, story }: Scenario, name: string): Subject {
+  return subjectOf(
+    FILE_NAME.test(name) ? project.stageAt(resolve(name)) : project.stage(name, story.location),
+  );
+}
+
 export const subjectSteps: StepDefinition[] = [
   Given(
     'the {string} stage',
     { about: 'Tests a stage, or the one stage of a contract.', example: 'the "links" stage' },
-    (scenario, name: string) => {
-      const { project, story } = scenario;
-      const stage = FILE_NAME.test(name)
-        ? project.stageAt(resolve(name))
-        : project.stage(name, story.location);
-      return skip(scenario, scenario.use(subjectOf(stage)));
-    },
+    (scenario, name: string) => skip(scenario, scenario.use(stageNamed(scenario, name))),
   ),
   Given(
     'the {string} pipeline',

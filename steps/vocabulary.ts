@@ -1,3 +1,4 @@
+import { comparisonSteps } from './comparison.ts';
 import { conditionSteps } from './conditions.ts';
 import type { StepDefinition } from './define.ts';
 import { downstreamSteps } from './downstream.ts';
@@ -17,5 +18,6 @@ export const VOCABULARY: Record<string, StepDefinition[]> = {
   Services: serviceSteps,
   'The process': processSteps,
   Laws: lawSteps,
+  'Comparing a rewrite': comparisonSteps,
   'Which stages a law applies to': conditionSteps,
 };

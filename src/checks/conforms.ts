@@ -68,7 +68,7 @@ function notJson({ bytes, problem }: Message, suspects: Message[]): Finding {
   return { law: 'conforms', kind: 'not-json', summary, facts: [['received', text]], cause, suspects };
 }
 
-function undoDamage(contract: Contract, input: Json, output: Json): Json {
+export function undoDamage(contract: Contract, input: Json, output: Json): Json {
   return damageDone(contract, input, output).reduce(
     (value, { path, before }) =>
       before === undefined ? withoutValueAt(value, path) : withValueAt(value, path, before),

@@ -1,5 +1,6 @@
+import { isUtf8 } from 'node:buffer';
 import type { Contract } from '../contract/contract.ts';
-import { type Comparison, differences } from '../json/differences.ts';
+import { type Comparison, type Difference, differences } from '../json/differences.ts';
 import type { Message } from '../json/message.ts';
 import { outside, type Places } from '../json/places.ts';
 import { generalise, type Path } from '../json/pointer.ts';
@@ -23,6 +24,7 @@ export interface Contrast {
   before: string;
   after: string;
   place?: Path;
+  difference?: Difference;
   at: Fact[];
   suspects: Message[];
 }
@@ -118,6 +120,7 @@ function contrastOutputs(
     if (changes.length === 0 && output.value === undefined) return [lone('missing', output)];
     return changes.map(({ path, before, after }) => ({
       kind: 'changed',
+      difference: { path, before, after },
       before: shown(before),
       after: shown(after),
       place: generalise(before === undefined ? partner.value : output.value, path),
@@ -129,16 +132,25 @@ function contrastOutputs(
 }
 
 function contrastStores(before: History[], after: History[], contract: Contract): Contrast[] {
-  const records = (runs: History[]): { run: History; stored: Stored }[] =>
-    runs.flatMap((run) => eventsOf(run, 'stored').map((stored) => ({ run, stored })));
-  const [onlyBefore, onlyAfter] = unmatched(records(before), records(after), ({ stored }) =>
-    canonical(originalValue(stored)),
+  const records = (runs: History[]): { stored: Stored; inputs: Message[] }[] =>
+    runs
+      .filter((run) => eventsOf(run, 'stored').length > 0)
+      .flatMap((run) => {
+        const { outcomes, strayRecords } = pair(run, contract);
+        const paired = outcomes.flatMap(({ inputs, stored }) =>
+          stored.map((each) => ({ stored: each, inputs })),
+        );
+        return [...paired, ...strayRecords.map((stored) => ({ stored, inputs: [] }))];
+      });
+  // Each language has its own way to quote bytes that are not UTF-8.
+  const [onlyBefore, onlyAfter] = unmatched(records(before), records(after), ({ stored, inputs: [input] }) =>
+    input && !isUtf8(input.bytes) ? input.bytes.toString('latin1') : canonical(originalValue(stored)),
   );
-  return [...onlyBefore, ...onlyAfter].map((entry, index) => {
-    const text = `stored ${shown(entry.stored.record.value ?? entry.stored.original)}`;
-    const [first, second] = index < onlyBefore.length ? [text, '(not stored)'] : ['(not stored)', text];
-    const owner = pair(entry.run, contract).outcomes.find(({ stored }) => stored.includes(entry.stored));
-    return { kind: 'stored', before: first, after: second, at: [], suspects: owner?.inputs ?? [] };
+  return [...onlyBefore, ...onlyAfter].map(({ stored, inputs }, index) => {
+    const text = `stored ${stored.record.bytes}`;
+    const [first, second] =
+      index < onlyBefore.length ? [text, '(no such record)'] : ['(no such record)', text];
+    return { kind: 'stored', before: first, after: second, at: [], suspects: inputs };
   });
 }
 

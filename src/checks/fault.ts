@@ -27,6 +27,8 @@ export interface Verdict {
   skipped?: string;
   /** What the verdict does not cover. */
   note?: string;
+  /** Why a pass would prove nothing. */
+  vacuous?: string;
 }
 
 export function skipped(reason: string): Verdict {

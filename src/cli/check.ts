@@ -1,18 +1,16 @@
 import { randomInt } from 'node:crypto';
-import { existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { LAW_NAMES } from '../contract/names.ts';
 import { findProjectRoot, Project } from '../contract/project.ts';
 import { type Stage, shellWords } from '../contract/stage.ts';
 import { readDataFile } from '../files/data-file.ts';
-import { PACKAGE_ROOT } from '../files/package-root.ts';
-import { readText } from '../files/read.ts';
 import { displayPath, SetupError } from '../files/setup-error.ts';
 import { suggest } from '../files/suggest.ts';
 import { member } from '../json/value.ts';
-import { docString, quoted } from '../report/gherkin-text.ts';
+import { quoted } from '../report/gherkin-text.ts';
 import { lawOf } from '../report/law-results.ts';
-import { scratchFolder } from '../rig/leftovers.ts';
+import { commandStep, writeLaw } from './law-copies.ts';
 import { asGlob, parseSwaps, type RunOptions, runFeatures } from './run-features.ts';
 
 export interface CheckOptions extends RunOptions {
@@ -26,8 +24,6 @@ interface Target {
   isPipeline: boolean;
   word: string;
 }
-
-const PLACEHOLDER = /^( *)Given the stage under test$/gm;
 
 export function check(word: string | undefined, command: string[], options: CheckOptions): Promise<number> {
   for (const law of options.law ?? []) {
@@ -53,7 +49,7 @@ export function check(word: string | undefined, command: string[], options: Chec
     const laws = LAW_NAMES.filter(
       (law) => options.law?.includes(law) ?? (law !== 'stage-order' || target.isPipeline),
     );
-    for (const law of laws) byFile.set(writeLaw(law, target, index), target);
+    for (const law of laws) byFile.set(writeLaw(law, target.name, [target.given], index), target);
   }
   return runFeatures(
     {
@@ -77,27 +73,11 @@ export function check(word: string | undefined, command: string[], options: Chec
   );
 }
 
-/** A copy of a shipped law that names its target, so that one Cucumber run can check any number of them. */
-function writeLaw(law: string, { name, given: [step, ...argument] }: Target, index: number): string {
-  const text = readText(join(PACKAGE_ROOT, 'features', 'laws', `${law}.feature`))
-    .replace(/^Feature: .*$/m, (title) => `${title} (${name.replace(/\s+/g, ' ')})`)
-    .replace(PLACEHOLDER, (_, margin: string) =>
-      [`Given ${step}`, ...argument].map((line) => margin + line).join('\n'),
-    );
-  const file = join(scratchFolder(), 'laws', String(index), `${law}.feature`);
-  mkdirSync(dirname(file), { recursive: true });
-  writeFileSync(file, text);
-  return file;
-}
-
 function commandTarget(project: Project, file: string | undefined, command: string[]): Target {
   if (file === undefined)
     throw new SetupError('a command needs a contract', 'Write: stagecheck check CONTRACT_FILE -- COMMAND');
   const { name } = project.contractAt(resolve(file));
-  const given = [
-    `the contract ${quoted(displayPath(resolve(file)))}, run by:`,
-    ...docString(shellWords(command)),
-  ];
+  const given = commandStep(file, shellWords(command));
   return { name, given, isPipeline: false, word: file };
 }
 

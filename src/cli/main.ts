@@ -3,6 +3,7 @@ import { createRequire } from 'node:module';
 import { Command, CommanderError, InvalidArgumentError } from 'commander';
 import { SetupError } from '../files/setup-error.ts';
 import { printableLines } from '../report/text.ts';
+import { printJson, writeStdout } from './print-json.ts';
 
 const { version } = createRequire(import.meta.url)('stagecheck/package.json') as { version: string };
 const NO_VERDICT = 2;
@@ -61,6 +62,17 @@ running(program.command('check'))
     process.exitCode = await (await import('./check.ts')).check(target, stageCommand, options);
   });
 
+running(program.command('compare'))
+  .description('find the smallest message on which two implementations differ')
+  .argument('<contract_file>')
+  .requiredOption('--old <stage or command>', 'the implementation to match')
+  .requiredOption('--new <stage or command>', 'the rewrite')
+  .option('--traffic <file>', 'recorded messages to send as well (repeatable)', each)
+  .option('--ignore <pointer>', 'leave this out of the comparison (repeatable)', each)
+  .action(async (contract: string, options) => {
+    process.exitCode = await (await import('./compare.ts')).compare(contract, options);
+  });
+
 program
   .command('docs')
   .description('write each contract, with its scenarios and last results, as a specification')
@@ -90,9 +102,8 @@ try {
       ? error.message
       : String((error as Error).stack ?? error);
   if (!(error instanceof CommanderError)) console.error(printableLines(message).join('\n'));
-  if (!isHelp && ownWords.includes('--json'))
-    console.log(JSON.stringify({ verdict: 'error', laws: [], errors: [message] }, null, 2));
+  if (!isHelp && ownWords.includes('--json')) printJson({ verdict: 'error', laws: [], errors: [message] });
   process.exitCode = isHelp ? 0 : NO_VERDICT;
 }
 // A user's step may have left a timer or a socket open.
-process.stdout.write('', () => process.exit());
+writeStdout('', () => process.exit());

@@ -14,6 +14,7 @@ import { scratchFolder } from '../rig/leftovers.ts';
 import type { RunSettings } from '../scenario/settings.ts';
 import { saveResults } from '../specs/saved-results.ts';
 import { keepFaults } from './kept-files.ts';
+import { printJson } from './print-json.ts';
 
 /** The options that every command that runs features has. */
 export interface RunOptions {
@@ -52,7 +53,10 @@ export async function runFeatures(run: FeatureRun, options: RunOptions): Promise
     timeoutMs: options.timeout === undefined ? undefined : parseDuration(options.timeout),
   };
   const ours = (name: string): string => join(PACKAGE_ROOT, 'dist', name);
-  const loader = run.stepFiles.length > 0 ? [ours('src/cli/user-steps.js')] : [];
+  const loaders = ['user-steps.js', ...(json ? ['divert-stdout.js'] : [])].map((name) =>
+    ours(`src/cli/${name}`),
+  );
+  const loader = run.stepFiles.length > 0 ? loaders : [];
   const provided = {
     ...run.cucumber,
     format: format.map((name) => (name.includes(':') ? (name.split(/:(.*)/s, 2) as [string, string]) : name)),
@@ -70,9 +74,6 @@ export async function runFeatures(run: FeatureRun, options: RunOptions): Promise
     stdout: takesStdout ? process.stdout : nowhere,
     stderr: takesStdout ? process.stderr : nowhere,
   };
-  const stdoutWrite = process.stdout.write;
-  // What a user's step prints must not land in the JSON document.
-  if (json) process.stdout.write = process.stderr.write.bind(process.stderr);
   try {
     const { runConfiguration } = await loadConfiguration({ file: false, provided }, environment);
     runConfiguration.formats.publish = false;
@@ -84,8 +85,6 @@ export async function runFeatures(run: FeatureRun, options: RunOptions): Promise
       results.errors.push('A hook failed, or a report could not be written.');
   } catch (error) {
     throw new SetupError(describeThrown(error), 'Check the options, and that each step file loads.');
-  } finally {
-    process.stdout.write = stdoutWrite;
   }
 
   const outcome = outcomeOf(results);
@@ -97,7 +96,7 @@ export async function runFeatures(run: FeatureRun, options: RunOptions): Promise
     String(seed),
   ];
   const advice = keepFaults(root, results.scenarios, (scenario) => run.repeat(scenario, shared));
-  if (json) console.log(JSON.stringify(jsonReport(results.scenarios, outcome, seed, advice), null, 2));
+  if (json) printJson(jsonReport(results.scenarios, outcome, seed, advice));
   else if (terminal) terminal.finish(results.scenarios, outcome, seed, advice);
   else for (const error of outcome.errors) console.error(error);
   return EXIT_CODES[outcome.verdict];

@@ -79,7 +79,11 @@ function featuresAt(target: string): string[] {
   }
   // Cucumber would read any other encoding as garbage.
   for (const file of files) readText(file);
-  return files.sort().map((file) => (lines ? displayPath(file) : asGlob(displayPath(file))) + lines);
+  // Cucumber finds a file by its glob, and its lines by its plain name.
+  return files
+    .sort()
+    .map(displayPath)
+    .flatMap((file) => [asGlob(file), ...(lines ? [file + lines] : [])]);
 }
 
 /** In stagecheck's own repository, the vocabulary and the laws stand where a user's steps and features would. */

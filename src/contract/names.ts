@@ -47,6 +47,7 @@ export const HAZARD_NAMES = [
 
 export const FRAMING_NAMES = ['crlf', 'blank-lines', 'no-final-newline', 'pieces'] as const;
 
-export type LawName = (typeof LAW_NAMES)[number];
+/** `equivalence` takes two stages, so `compare` checks it and `check` does not. */
+export type LawName = (typeof LAW_NAMES)[number] | 'equivalence';
 export type HazardName = (typeof HAZARD_NAMES)[number];
 export type FramingName = (typeof FRAMING_NAMES)[number];

@@ -4,8 +4,14 @@ import { globSync } from 'tinyglobby';
 import { locatingSyntaxErrors } from '../files/data-file.ts';
 import { readText } from '../files/read.ts';
 import { displayPath, type Location, SetupError } from '../files/setup-error.ts';
-import type { JsonMessage } from '../json/message.ts';
-import { type JsonDocument, parseJsonDocuments, parseJsonElements } from '../json/parse.ts';
+import { type JsonMessage, messageFromBytes } from '../json/message.ts';
+import {
+  type JsonDocument,
+  JsonSyntaxError,
+  parseJsonDocuments,
+  parseJsonElements,
+  tryParseJson,
+} from '../json/parse.ts';
 import type { SchemaNode } from '../schema/node.ts';
 import { accepts } from '../schema/validator.ts';
 
@@ -23,7 +29,7 @@ export function findFiles(pattern: string, folders: string[], namedAt?: Location
 /** Recorded messages: NDJSON, a JSON array, or documents laid out in any way. Each keeps its own spelling. */
 export function readTraffic(file: string, schema: SchemaNode): JsonMessage[] {
   const text = readText(file);
-  let documents = locatingSyntaxErrors(text, file, parseJsonDocuments);
+  let documents = locatingSyntaxErrors(text, file, parseTraffic);
   const [only] = documents;
   if (documents.length === 1 && Array.isArray(only?.value)) {
     const isOneMessage = accepts(schema, only.value) && !only.value.every((item) => accepts(schema, item));
@@ -36,6 +42,19 @@ export function readTraffic(file: string, schema: SchemaNode): JsonMessage[] {
     counted = document.offset;
     return messageFromDocument(document, `${name}:${line}`);
   });
+}
+
+/** A line that was cut short only becomes an error on a later line, so in NDJSON each line answers for itself. */
+function parseTraffic(text: string): JsonDocument[] {
+  try {
+    return parseJsonDocuments(text);
+  } catch (error) {
+    const lines = [...text.matchAll(/[^\n]+/g)].filter(([line]) => line.trim() !== '');
+    const isWhole = (line: RegExpExecArray | undefined): boolean =>
+      tryParseJson(line?.[0] ?? '') !== undefined;
+    const bad = isWhole(lines[0]) || isWhole(lines.at(-1)) ? lines.find((line) => !isWhole(line)) : undefined;
+    throw bad ? new JsonSyntaxError(messageFromBytes(Buffer.from(bad[0])).problem ?? '', bad.index) : error;
+  }
 }
 
 export function messageFromDocument({ compact, value }: JsonDocument, origin?: string): JsonMessage {

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { type Contrast, contrast } from '../checks/contrast.ts';
 import { type Fault, skipped } from '../checks/fault.ts';
 import { placesWaived } from '../contract/contract.ts';
@@ -8,7 +7,7 @@ import { messagesOf } from '../script/history.ts';
 import { findingOf } from './comparison.ts';
 import type { Lab } from './lab.ts';
 import { type Law, NOTHING_GETS_THROUGH } from './law.ts';
-import type { Disagreement } from './noise.ts';
+import { type Disagreement, nextSecondAfter } from './noise.ts';
 import { type Experiment, faultOf, shrink } from './shrink.ts';
 import { survey } from './survey.ts';
 
@@ -20,12 +19,6 @@ export const deterministic: Law = async (lab, { valid }) => {
   const [first] = lab.noise.disagreements;
   return { cases: usable.length, faults: first ? [await explain(lab, first)] : [] };
 };
-
-/** A timestamp in whole seconds only shows once the second has changed. */
-async function nextSecondAfter(time: number): Promise<void> {
-  const left = 1001 - (time % 1000) - (Date.now() - time);
-  if (left > 0) await sleep(left);
-}
 
 async function explain(lab: Lab, { history, contrasts }: Disagreement): Promise<Fault> {
   const { contract } = lab;

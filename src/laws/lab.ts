@@ -30,6 +30,10 @@ export class Lab {
     return this.runner.subject.contract;
   }
 
+  get isHurried(): boolean {
+    return this.patience === 'short';
+  }
+
   batch(messages: readonly Message[], setting: Setting = []): Script {
     return batchScript([...this.setting, ...setting], messages);
   }

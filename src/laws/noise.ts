@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { type Contrast, contrast } from '../checks/contrast.ts';
 import { placesWaived } from '../contract/contract.ts';
 import type { LawName } from '../contract/names.ts';
@@ -43,7 +44,7 @@ export class Noise {
   }
 
   /** Runs a script a second time, and notes what came out differently. */
-  async probe(script: Script): Promise<void> {
+  async probe(script: Script): Promise<History> {
     const [history, again] = [await this.lab.recall(script), await this.lab.afresh(script)];
     const contrasts = contrast([history], [again], this.lab.contract, this.ignoredBy('deterministic'));
     if (contrasts.length > 0) this.disagreements.push({ script, history, contrasts });
@@ -51,6 +52,7 @@ export class Noise {
       if (place) this.found.set(formatPointer(place), place);
       else this.hasRandomOutcomes = true;
     }
+    return again;
   }
 
   /** How two sets of runs differ, once it is clear that the same runs would not differ so from themselves. */
@@ -69,4 +71,10 @@ export class Noise {
       await this.lab.hurriedIf(hasHung, () => this.probe(script));
     return look();
   }
+}
+
+/** A timestamp in whole seconds only shows once the second has changed. */
+export async function nextSecondAfter(time: number): Promise<void> {
+  const left = 1001 - (time % 1000) - (Date.now() - time);
+  if (left > 0) await sleep(left);
 }

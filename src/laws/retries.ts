@@ -2,34 +2,16 @@ import { checkEnding } from '../checks/ending.ts';
 import { type Fault, skipped } from '../checks/fault.ts';
 import { times } from '../checks/finding.ts';
 import { type Caller, checkOutage } from '../checks/outage.ts';
-import { hasWorkFor } from '../contract/contract.ts';
-import { matchesRoute, type Service } from '../contract/service.ts';
-import type { JsonMessage, Message } from '../json/message.ts';
-import { eventsOf, type History, messagesOf, type Requested } from '../script/history.ts';
-import type { ServiceAction } from '../script/script.ts';
+import type { Requested } from '../script/history.ts';
+import { OUTAGE_STATUS, type ServiceAction } from '../script/script.ts';
+import { callerOf, chooseMessages, type Line, lineTo } from './callers.ts';
 import { comparing } from './comparison.ts';
 import type { Lab } from './lab.ts';
 import type { Law } from './law.ts';
 import { remembers } from './message-order.ts';
-import { distinct, spread, withoutGiants } from './sample.ts';
+import { distinct, withoutGiants } from './sample.ts';
 import { type Experiment, investigate } from './shrink.ts';
-import { leastPassing } from './shrink-list.ts';
 import { survey } from './survey.ts';
-
-/** Few, because a stage that backs off makes each failing call slow. */
-const CALLERS = 3;
-const LOOKED_AT = 4;
-const STATUS = 503;
-
-/** How to tell one service's calls apart, and which of them an outage may touch. */
-interface Line {
-  service: string;
-  /** Calls made at start-up, which belong to no message. */
-  startUp: string[];
-  /** False where each request carries something new, such as a random id. */
-  isRepeatable: boolean;
-  callsIn(history: History): Requested[];
-}
 
 export const retries: Law = async (lab, { valid }) => {
   const { contract } = lab;
@@ -62,64 +44,6 @@ export const retries: Law = async (lab, { valid }) => {
   return cases > 0 ? { cases, faults } : skipped('no message made the stage call a service');
 };
 
-async function lineTo(lab: Lab, { name, routes }: Service): Promise<Line> {
-  const faultable = (history: History): Requested[] =>
-    eventsOf(history, 'requested').filter(
-      ({ service, method, target }) =>
-        service === name &&
-        routes.find(({ pattern }) => matchesRoute(pattern, method, target))?.faults !== false,
-    );
-  const startUp = faultable(await lab.run([])).map(({ key }) => key);
-  return {
-    service: name,
-    startUp,
-    isRepeatable: true,
-    callsIn: (history) => faultable(history).filter(({ key }) => !startUp.includes(key)),
-  };
-}
-
-async function callerOf(lab: Lab, line: Line, message: Message): Promise<Caller> {
-  const alone = await lab.run([message]);
-  const requests = line.callsIn(alone).map(({ key }) => (line.isRepeatable ? key : line.service));
-  return { message, requests, outputs: messagesOf(alone, 'received') };
-}
-
-/** A few messages with no request in common, the one with most calls last, and then one that calls nothing. */
-async function chooseMessages(lab: Lab, line: Line, pool: JsonMessage[]): Promise<Message[]> {
-  const busy = pool.filter(({ value }) => hasWorkFor(lab.contract, value));
-  const plain = busy.filter(({ hazard }) => !hazard);
-  const seen: Caller[] = [];
-  for (const message of new Set([...busy.slice(0, LOOKED_AT), ...spread(plain, LOOKED_AT)]))
-    seen.push(await callerOf(lab, line, message));
-  const calls = async (messages: Message[]): Promise<boolean> =>
-    line.callsIn(await lab.run(messages)).length > 0;
-  if (seen.every(({ requests }) => requests.length === 0) && (await calls(pool))) {
-    const first = await leastPassing(1, pool.length, (count) => calls(pool.slice(0, count)));
-    seen.push(await callerOf(lab, line, pool[first - 1] as Message));
-  }
-  const callers = seen.filter(({ requests }) => requests.length > 0);
-  const [sample] = callers;
-  if (!sample) return [];
-  const again = line.callsIn(await lab.afresh(lab.batch([sample.message])));
-  line.isRepeatable = again.every(({ key }) => sample.requests.includes(key));
-  if (!line.isRepeatable)
-    return callers
-      .filter(({ requests }) => requests.length === 1)
-      .map(({ message }) => message)
-      .slice(0, 1);
-
-  const interest = ({ requests }: Caller): number => (requests.length <= 3 ? new Set(requests).size : 1.5);
-  const chosen: Caller[] = [];
-  for (const caller of callers.sort((a, b) => interest(b) - interest(a))) {
-    const isShared = chosen.some(({ requests }) => requests.some((key) => caller.requests.includes(key)));
-    if (!isShared && chosen.length < CALLERS) chosen.unshift(caller);
-  }
-  const bystander =
-    seen.find(({ requests, outputs }) => requests.length === 0 && outputs.length > 0)?.message ??
-    pool.find((message) => !busy.includes(message));
-  return [...chosen.map(({ message }) => message), ...(bystander ? [bystander] : [])];
-}
-
 /** With `last`, only the last request of the last caller fails, so that the stage has results in hand to misuse. */
 function keepsFailing(lab: Lab, line: Line, extent: 'all' | 'last', hasState: boolean): Experiment {
   return async (messages) => {
@@ -132,7 +56,7 @@ function keepsFailing(lab: Lab, line: Line, extent: 'all' | 'last', hasState: bo
     const failure: ServiceAction = {
       do: 'fail',
       service: line.service,
-      status: STATUS,
+      status: OUTAGE_STATUS,
       times: 'always',
       requests,
       except: line.startUp,
@@ -163,7 +87,7 @@ function recovers(lab: Lab, line: Line, attempts: number): Experiment {
   const failure: ServiceAction = {
     do: 'fail',
     service: line.service,
-    status: STATUS,
+    status: OUTAGE_STATUS,
     times: attempts - 1,
     each: line.isRepeatable,
     except: line.startUp,

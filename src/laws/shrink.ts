@@ -2,7 +2,7 @@ import type { Fault } from '../checks/fault.ts';
 import { type Finding, isSameFailure } from '../checks/finding.ts';
 import { isValidInput } from '../contract/validity.ts';
 import { isJsonMessage, type Message } from '../json/message.ts';
-import { type History, messagesOf } from '../script/history.ts';
+import { type History, logTail, messagesOf } from '../script/history.ts';
 import type { Lab } from './lab.ts';
 import { shrinkList } from './shrink-list.ts';
 import { shrinkMessage } from './shrink-message.ts';
@@ -31,7 +31,6 @@ export interface Investigation {
 
 const RATION_MS = { list: 6000, values: 3000, inAll: 8000, atLeast: 600 };
 const MOST_MESSAGES_TO_EDIT = 4;
-const LOG_LINES = 12;
 const OUTPUT_LINES = 50;
 
 /** Runs an experiment again with less in it, while the same failure stays and the input stays valid. */
@@ -114,7 +113,7 @@ export function faultOf({ messages, finding, history }: Evidence, extent: Fault[
     ...described,
     input: lines(messages),
     output: lines(messagesOf(history, 'received').slice(0, Math.max(OUTPUT_LINES, 2 * messages.length))),
-    log: history.log.slice(-LOG_LINES),
+    log: logTail(history.log),
     extent,
     tried,
     alsoSeen: [],

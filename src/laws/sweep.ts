@@ -21,13 +21,13 @@ interface Stop {
  * Sets aside the messages that stop the stage, so that they hide nothing that comes after them. Gives those that
  * the stage gets through.
  */
-export async function sweep(lab: Lab, messages: JsonMessage[], casebook: Casebook): Promise<JsonMessage[]> {
+export async function sweep(lab: Lab, messages: JsonMessage[], casebook?: Casebook): Promise<JsonMessage[]> {
   const stopOf = async (batch: Message[]): Promise<Stop | undefined> =>
     findStop(lab, batch, await lab.run(batch));
   let hasHung = false;
   const record = async (batch: Message[], { finding }: Stop): Promise<void> => {
     hasHung ||= finding.kind === 'hang';
-    await casebook.add({ messages: batch, finding, history: await lab.run(batch) });
+    await casebook?.add({ messages: batch, finding, history: await lab.run(batch) });
   };
 
   // A small batch shows how fast the stage is, and so how long the large one may take.
@@ -52,7 +52,7 @@ export async function sweep(lab: Lab, messages: JsonMessage[], casebook: Caseboo
     );
     passed.push(...rest.slice(0, culprit));
     const { hazard, origin } = rest[culprit] ?? {};
-    casebook.alsoSeen(stop.finding, hazard ?? origin);
+    casebook?.alsoSeen(stop.finding, hazard ?? origin);
     const isOutOfTime = round + 1 >= RATION.atLeastRounds && performance.now() > deadline;
     queue = isOutOfTime
       ? []

@@ -17,7 +17,9 @@ export function describeFault(fault: Fault, extras: [string, string][] = []): st
     [printable(summary)],
     indent(table(facts.map(([label, text]) => [label, clip(text)]))),
     quoted(inputHeading(fault), input.map(lineText)),
-    isAboutLines && fault.law !== 'expectation' ? quoted('Came out:', output.map(lineText)) : [],
+    isAboutLines && fault.law !== 'expectation' && fault.law !== 'equivalence'
+      ? quoted('Came out:', output.map(lineText))
+      : [],
     log.length > 0 ? ['The end of its log:', ...indent(log.map((line) => printable(clip(line))))] : [],
     table([...closing, ...extras], 1),
   ];

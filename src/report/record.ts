@@ -25,4 +25,6 @@ export interface StepRecord {
   notes?: string[];
   /** Why a pass would prove nothing. */
   vacuous?: string;
+  /** One real message, before and after, as JSON text. */
+  example?: { input: string; output: string };
 }

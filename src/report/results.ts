@@ -31,6 +31,7 @@ export interface ScenarioResult {
   cases: number;
   skipped?: string;
   vacuous?: string;
+  example?: StepRecord['example'];
   notes: string[];
 }
 

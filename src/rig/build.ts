@@ -3,6 +3,7 @@ import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Stage } from '../contract/stage.ts';
+import type { Subject } from '../contract/subject.ts';
 import { SetupError } from '../files/setup-error.ts';
 import { scratchFolder } from './leftovers.ts';
 import { runShellStep } from './shell-step.ts';
@@ -12,8 +13,22 @@ export const SHARED_FOLDER_VARIABLE = 'STAGECHECK_SHARED_FOLDER';
 
 const builds = new WeakMap<Stage, Promise<void>>();
 
+/** The reason to skip a subject that this machine cannot run. In CI that is an error. */
+export function whyUnavailable({ stages }: Subject): string | undefined {
+  for (const stage of stages) {
+    const need = missingNeed(stage);
+    if (need === undefined) continue;
+    const problem = `"${stage.name}" needs ${need}, which is not installed`;
+    if (!process.env.CI || process.env.CI === 'false') return problem;
+    throw new SetupError(problem, 'Install it: in CI a stage is never skipped.', {
+      file: stage.file ?? stage.folder,
+    });
+  }
+  return undefined;
+}
+
 /** The first of the stage's `needs` that is not on the PATH, or for a path, not there. */
-export function missingNeed(stage: Stage): string | undefined {
+function missingNeed(stage: Stage): string | undefined {
   const folders = (process.env.PATH ?? '').split(delimiter);
   const isThere = (need: string): boolean =>
     (need.includes('/') ? [stage.folder] : folders).some((folder) => existsSync(resolve(folder, need)));

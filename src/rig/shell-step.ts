@@ -4,10 +4,9 @@ import { closeSync, openSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Stage } from '../contract/stage.ts';
 import { SetupError } from '../files/setup-error.ts';
-import { describeExit } from '../script/history.ts';
+import { describeExit, logTail } from '../script/history.ts';
 import { adoptGroup, scratchFolder, signalGroup } from './leftovers.ts';
 
-const LOG_LINES = 15;
 let count = 0;
 
 /** Runs a stage's `build`, `setup` or `teardown`. What it leaves running lives until the returned function is called. */
@@ -44,6 +43,6 @@ export async function runShellStep(
 }
 
 export function quoteLog(lines: readonly string[]): string {
-  const last = lines.filter((line) => line !== '').slice(-LOG_LINES);
+  const last = logTail(lines);
   return last.length === 0 ? 'It logged nothing.' : ['The end of its log:', ...last].join('\n    ');
 }

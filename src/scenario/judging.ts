@@ -10,7 +10,8 @@ import type { Lab } from '../laws/lab.ts';
 import type { Law, Traffic } from '../laws/law.ts';
 import { survey } from '../laws/survey.ts';
 import { pair } from '../outcomes/pair.ts';
-import { messagesOf } from '../script/history.ts';
+import { eventsOf, messagesOf } from '../script/history.ts';
+import { exampleIn } from './example.ts';
 import { fail, failUnshrunk, isRepeatable } from './failure.ts';
 import type { Scenario } from './scenario.ts';
 import { vet } from './vetting.ts';
@@ -25,6 +26,7 @@ export async function judge(
   part?: FramingName,
 ): Promise<'skipped' | undefined> {
   const isShipped = scenario.story.law !== undefined;
+  const isChecking = isShipped && name !== 'equivalence';
   if (!isShipped) await scenario.settle();
   const { contract, lab, sent } = scenario;
   const traffic = {
@@ -37,15 +39,19 @@ export async function judge(
   if (waiver) verdict = skipped(`waived: ${waiver.reason}`);
   else if (traffic.valid.length === 0 && (isShipped || name !== 'error-store'))
     verdict = skipped('no valid message was sent');
-  else if (isShipped) verdict = await blamePrecisely(await law(lab, traffic), lab, traffic);
+  else if (isChecking) verdict = await blamePrecisely(await law(lab, traffic), lab, traffic);
   else verdict = await judgeOwnRun(scenario, name, law, traffic);
 
-  const vacuous = isShipped && !waiver ? await whyVacuous(lab, traffic) : undefined;
+  const vacuous = isChecking && !waiver ? await whyVacuous(lab, traffic) : undefined;
   const noise =
     name === 'deterministic' || lab.noise.places.length === 0 || verdict.skipped ? [] : [noiseNote(lab)];
   scenario.record({
     cases: verdict.cases,
-    vacuous,
+    vacuous: verdict.vacuous ?? vacuous,
+    example:
+      isChecking && name === 'passthrough' && !verdict.skipped
+        ? exampleIn((await survey(lab, traffic.valid)).history, contract)
+        : undefined,
     notes: [...(verdict.note ? [verdict.note] : []), ...noise, ...lab.runner.caveats],
   });
   if (verdict.faults.length > 0) fail(scenario, verdict.faults);
@@ -98,6 +104,10 @@ async function whyVacuous(lab: Lab, { valid }: Traffic): Promise<string | undefi
   if (valid.length === 0)
     return `There is no valid message to send to "${subject.name}".\n  Add real ones under "examples" in the contract.`;
   const { history } = await survey(lab, valid);
+  const refused = eventsOf(history, 'requested').find(({ failed }) => failed);
+  if (refused) {
+    return `"${subject.name}" called "${refused.service}" with ${refused.method} ${refused.target.slice(0, 200)}, which the contract has no answer for.\n  Add the route, or a "response" for the whole service.`;
+  }
   if (messagesOf(history, 'received').length === 0) {
     return `Nothing ever came out of "${subject.name}", so a pass would prove nothing.\n  Add examples that it lets through.`;
   }

@@ -5,10 +5,10 @@ import type { Subject } from '../contract/subject.ts';
 import { SetupError } from '../files/setup-error.ts';
 import { suggest } from '../files/suggest.ts';
 import type { Message } from '../json/message.ts';
-import { formatPointer } from '../json/pointer.ts';
+import { formatPointer, type Path } from '../json/pointer.ts';
 import { Lab } from '../laws/lab.ts';
 import type { StepRecord } from '../report/record.ts';
-import { missingNeed } from '../rig/build.ts';
+import { whyUnavailable } from '../rig/build.ts';
 import type { Rig } from '../rig/rig.ts';
 import type { Runner } from '../rig/runner.ts';
 import type { SchemaNode } from '../schema/node.ts';
@@ -24,12 +24,14 @@ export class Scenario {
   readonly script: Action[] = [];
   readonly ports = { received: new Port(), stored: new Port() };
   readonly consumers = new Map<string, SchemaNode>();
+  /** What the subject is to be compared with, and the places to leave out. */
+  readonly predecessor: { subject?: Subject; ignore: Path[] } = { ignore: [] };
   seed: number;
   /** Whether the checks that nobody has to ask for have seen the end of the run. */
   isVetted = false;
   private chosen?: Subject;
   private rig?: Rig;
-  private ownLab?: Lab;
+  private readonly labs = new Map<Runner, Lab>();
 
   constructor(
     readonly story: Story,
@@ -84,16 +86,24 @@ export class Scenario {
     );
   }
 
-  /** Where to run this scenario's messages again, with the services as they were at its start. */
   get lab(): Lab {
-    if (this.story.law) return lawLabFor(this.runner);
+    return this.labFor(this.subject);
+  }
+
+  /** Where to run this scenario's messages again, with the services as they were at its start. */
+  labFor(subject: Subject): Lab {
+    const runner = runnerFor(subject, this.seed, this.settings.timeoutMs);
+    if (this.story.law) return lawLabFor(runner);
     const start = this.script.findIndex((action) => !isServiceAction(action));
     const setting = this.script.slice(0, start < 0 ? undefined : start).filter(isServiceAction);
-    this.ownLab ??= new Lab(
-      this.runner,
-      setting.filter((action) => action.do !== 'hold'),
-    );
-    return this.ownLab;
+    const lab =
+      this.labs.get(runner) ??
+      new Lab(
+        runner,
+        setting.filter((action) => action.do !== 'hold'),
+      );
+    this.labs.set(runner, lab);
+    return lab;
   }
 
   /** Gives the reason to skip the scenario, if this machine cannot run the subject. */
@@ -121,16 +131,7 @@ export class Scenario {
         waivers,
       },
     });
-    for (const stage of stages) {
-      const need = missingNeed(stage);
-      if (need === undefined) continue;
-      const problem = `"${stage.name}" needs ${need}, which is not installed`;
-      if (!process.env.CI || process.env.CI === 'false') return problem;
-      throw new SetupError(problem, 'Install it: in CI a stage is never skipped.', {
-        file: stage.file ?? stage.folder,
-      });
-    }
-    return undefined;
+    return whyUnavailable(subject);
   }
 
   async act(action: Action): Promise<void> {

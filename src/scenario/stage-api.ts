@@ -3,6 +3,7 @@ import { messageFromValue } from '../json/message.ts';
 import { fromNative, type NativeJson, toNative } from '../json/native.ts';
 import { originalValue } from '../outcomes/original.ts';
 import { eventsOf, messagesOf } from '../script/history.ts';
+import { OUTAGE_STATUS } from '../script/script.ts';
 import type { StageApi } from './api-types.ts';
 import type { Scenario } from './scenario.ts';
 import { observe, requested } from './turn.ts';
@@ -54,7 +55,7 @@ export function stageApi(scenario: Scenario): StageApi {
     service: (service) => ({
       answers: (body, { route, status = 200 } = {}) =>
         scenario.act({ do: 'answer', service, route, status, body: fromNative(body) }),
-      fails: ({ route, status = 503, times = 'always' } = {}) =>
+      fails: ({ route, status = OUTAGE_STATUS, times = 'always' } = {}) =>
         scenario.act({ do: 'fail', service, route, status, times }),
       async calls(count = 1) {
         const calls = await requested(scenario, { service }, count);

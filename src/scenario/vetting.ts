@@ -10,6 +10,7 @@ import { describeLocation } from '../files/setup-error.ts';
 import type { Message } from '../json/message.ts';
 import { isAnswered, pair } from '../outcomes/pair.ts';
 import { badEnding, eventsOf, type History, messagesOf } from '../script/history.ts';
+import { exampleIn } from './example.ts';
 import { failUnshrunk, hold } from './failure.ts';
 import type { Scenario } from './scenario.ts';
 
@@ -45,6 +46,7 @@ export async function conclude(scenario: Scenario): Promise<void> {
   await scenario.settle();
   await vet(scenario);
   failUnshrunk(scenario, checkLatecomers(scenario));
+  scenario.record({ example: exampleIn(scenario.history, scenario.contract) });
 }
 
 /** Recorded messages are meant to be valid, so those that are not are named: the fault is theirs, not the stage's. */

@@ -10,7 +10,7 @@ import type { RunSettings } from './settings.ts';
 const projects = new Map<string, Project>();
 const commands = new Map<string, Subject>();
 const runners = new Map<object, Map<number, Runner>>();
-let lawLab: Lab | undefined;
+const lawLabs: Lab[] = [];
 
 export function projectFor(featureFile: string, settings: RunSettings): Project {
   const root =
@@ -38,8 +38,11 @@ export function runnerFor(subject: Subject, seed: number, timeoutMs: number | un
   return runner;
 }
 
-/** The laws of one subject follow each other and share their runs. The next subject's replace them. */
+/** The laws of one subject, or of two that are compared, follow each other and share their runs. */
 export function lawLabFor(runner: Runner): Lab {
-  if (lawLab?.runner !== runner) lawLab = new Lab(runner);
-  return lawLab;
+  const known = lawLabs.find((lab) => lab.runner === runner);
+  if (known) return known;
+  const lab = new Lab(runner);
+  if (lawLabs.push(lab) > 2) lawLabs.shift();
+  return lab;
 }

@@ -131,6 +131,7 @@ function compiler(allErrors: boolean): Compiler {
 function forAjv(node: SchemaNode, names: Names): AnySchema {
   if (typeof node === 'boolean') return node;
   const convert = (child: SchemaNode): AnySchema => forAjv(child, names);
+  if (node.if !== undefined && node.unevaluatedProperties !== undefined) return convert(withoutIf(node));
   const schema: Record<string, unknown> = { ...node };
   for (const keyword of HOLDS_SCHEMA)
     if (node[keyword] !== undefined) schema[keyword] = convert(node[keyword]);
@@ -149,4 +150,15 @@ function forAjv(node: SchemaNode, names: Names): AnySchema {
   for (const keyword of [...ANNOTATIONS, ...rules.map((rule) => rule.keyword)]) delete schema[keyword];
   if (rules.length > 0) schema.exact = names.ofRules(rules);
   return schema;
+}
+
+/** ajv loses track of what an `if` has evaluated, but not of what a union has. */
+function withoutIf({
+  if: condition = true,
+  then = true,
+  else: otherwise = true,
+  ...rest
+}: Keywords): Keywords {
+  const either = { anyOf: [{ allOf: [condition, then] }, { allOf: [{ not: condition }, otherwise] }] };
+  return { ...rest, allOf: [...(rest.allOf ?? []), either] };
 }

@@ -93,3 +93,13 @@ export function badEnding(history: History): Exited | Halted | undefined {
       event.type === 'halted' || (event.type === 'exited' && event.code !== 0 && !event.asked),
   );
 }
+
+const TAIL_LINES = 14;
+const STACK_FRAME = /^\s+(at|from) \S/;
+
+/** The end of a log. A long stack trace is cut short, or it would push out the error that it belongs to. */
+export function logTail(log: readonly string[]): string[] {
+  const isDeepFrame = (index: number): boolean =>
+    [0, 1, 2].every((back) => STACK_FRAME.test(log[index - back] ?? ''));
+  return log.filter((line, index) => line !== '' && !isDeepFrame(index)).slice(-TAIL_LINES);
+}

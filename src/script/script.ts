@@ -10,6 +10,9 @@ export interface Calls {
   except?: string[];
 }
 
+/** The one status that every client should take for a passing failure. */
+export const OUTAGE_STATUS = 503;
+
 /** How a service behaves from here on. */
 export type ServiceAction = Calls &
   (

@@ -1,0 +1,86 @@
+import type { Contract } from '../contract/contract.ts';
+import type { Message } from '../json/message.ts';
+import { covers, type Places, valuesIn } from '../json/places.ts';
+import { formatPointer } from '../json/pointer.ts';
+import { typeOf } from '../json/value.ts';
+import { type History, messagesOf } from '../script/history.ts';
+import { type Contrast, contrast, unmatched } from './contrast.ts';
+import { describeDamage } from './damage.ts';
+import type { Finding } from './finding.ts';
+
+/** `noisy` places hold another value on every run, so only their types are compared. */
+export interface Leeway {
+  ignore: Places;
+  noisy: Places;
+}
+
+const SUMMARIES: Record<Contrast['kind'], string> = {
+  changed: 'The two write different values.',
+  missing: 'Only the old one has this output.',
+  extra: 'Only the new one has this output.',
+  stored: 'The two differ in what they store.',
+  ending: 'One of the two fails, and the other does not.',
+};
+
+/** How a new implementation's run differs from an old one's. */
+export function checkDivergence(
+  older: History,
+  newer: History,
+  contract: Contract,
+  { ignore, noisy }: Leeway,
+): Finding[] {
+  const contrasts = contrast([older], [newer], contract, [...ignore, ...noisy]);
+  // A crash explains all that is missing after it, and a stored message explains its missing output.
+  const isTold = ({ kind }: Contrast): boolean =>
+    kind !== 'changed' &&
+    kind !== 'ending' &&
+    contrasts.some((other) => other.kind === 'ending' || (other.kind === 'stored' && kind !== 'stored'));
+  const findings = contrasts
+    .filter((each) => !isTold(each))
+    .map(({ kind, before, after, at, place, suspects, difference }): Finding => {
+      const isWritten = difference && covers(contract.writes, difference.path);
+      const how = difference && (isWritten ? formatPointer(place ?? []) : describeDamage(difference).kind);
+      return {
+        law: 'equivalence',
+        kind: `${kind} ${how ?? ''}`,
+        summary: SUMMARIES[kind],
+        facts: [...at, ['old', before], ['new', after]],
+        place,
+        suspects,
+      };
+    });
+  return findings.length > 0
+    ? findings
+    : checkShapes(
+        older,
+        newer,
+        noisy.filter((place) => !covers(ignore, place)),
+      );
+}
+
+export function checkShapes(older: History, newer: History, places: Places): Finding[] {
+  const shapeOf = ({ value }: Message): string =>
+    valuesIn(value, places)
+      .map(([path, each]) => `${formatPointer(path)} is ${typeOf(each)}`)
+      .sort()
+      .join(', ') || '(nothing there)';
+  const [[before], [after]] = unmatched(
+    messagesOf(older, 'received'),
+    messagesOf(newer, 'received'),
+    shapeOf,
+  );
+  if (!before || !after) return [];
+  const summary = 'A field that varies from run to run is missing from one of the two, or has another type.';
+  return [
+    {
+      law: 'equivalence',
+      kind: 'shape',
+      summary,
+      facts: [
+        ['old', shapeOf(before)],
+        ['new', shapeOf(after)],
+      ],
+      suspects: [],
+    },
+  ];
+}

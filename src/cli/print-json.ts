@@ -1,0 +1,6 @@
+/** Taken before `divert-stdout.ts` can replace it. */
+export const writeStdout: typeof process.stdout.write = process.stdout.write.bind(process.stdout);
+
+export function printJson(document: object): void {
+  writeStdout(`${JSON.stringify(document, null, 2)}\n`);
+}

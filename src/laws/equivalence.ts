@@ -1,0 +1,182 @@
+import { checkDivergence, checkShapes, type Leeway } from '../checks/divergence.ts';
+import { skipped, type Verdict } from '../checks/fault.ts';
+import { counted, type Finding, times } from '../checks/finding.ts';
+import type { JsonMessage, Message } from '../json/message.ts';
+import type { Places } from '../json/places.ts';
+import { formatPointer } from '../json/pointer.ts';
+import { badEnding, eventsOf, messagesOf } from '../script/history.ts';
+import { OUTAGE_STATUS, type Setting } from '../script/script.ts';
+import { chooseMessages, lineTo } from './callers.ts';
+import { Casebook } from './casebook.ts';
+import type { Lab } from './lab.ts';
+import type { Traffic } from './law.ts';
+import { nextSecondAfter } from './noise.ts';
+import { distinct, spread, withoutGiants } from './sample.ts';
+import { type Experiment, investigate, type Observation } from './shrink.ts';
+import { sweep } from './sweep.ts';
+
+export interface Rivals {
+  older: Lab;
+  newer: Lab;
+  ignore: Places;
+}
+
+/** One part of the law `equivalence`. */
+export type Rivalry = (rivals: Rivals, traffic: Traffic) => Promise<Verdict>;
+
+/** What both implementations get through, and what varies between two runs of the old one. */
+interface Ground {
+  shared: JsonMessage[];
+  leeway: Leeway;
+}
+
+const TRIED_ALONE = 20;
+/** Where the contract states no attempts, enough lengths of outage to tell any usual counts apart. */
+const OUTAGE_LENGTHS = [1, 2, 3, 4, 5];
+
+export const onValidMessages: Rivalry = async (rivals, { valid }) => {
+  const { older, newer } = rivals;
+  const ground = await groundOf(rivals, valid);
+  if (older.noise.isPervasive) {
+    const vacuous =
+      'Two runs of the old one differ in which messages come out, so there is nothing to match.\n  Make it repeatable first: "stagecheck check" shows where it is not.';
+    return { ...skipped('the old one is not deterministic'), vacuous };
+  }
+  const shared = new Set(ground.shared);
+  const stoppers = valid.filter((message) => !shared.has(message));
+  const firstOfKind = new Map(
+    stoppers.toReversed().map((message) => [message.hazard ?? message.origin, message]),
+  );
+  const alone = [...new Set([...stoppers.slice(0, 1), ...spread([...firstOfKind.values()], TRIED_ALONE)])];
+  // The whole batch, too: one of the two may stop on it, and on no message alone.
+  const faults = await collect(newer, diverging(rivals, ground), [
+    ground.shared,
+    ...alone.map((message) => [message]),
+    valid,
+  ]);
+
+  const outputs = messagesOf(await older.run(ground.shared), 'received');
+  const untried = stoppers.length - alone.length;
+  const notes = [
+    older.noise.places.length > 0 &&
+      `Two runs of the old one differ at ${older.noise.places.map(formatPointer).join(', ')}, so only the types were compared there.`,
+    untried > 0 &&
+      faults.length === 0 &&
+      `Both stop on some messages, which kept ${counted(untried, 'message')} from being compared.`,
+  ];
+  const vacuous =
+    outputs.length === 0
+      ? 'Nothing ever came out of either, so their agreeing proves nothing.\n  Check the commands, or add --traffic that they let through.'
+      : undefined;
+  return {
+    cases: ground.shared.length + alone.length,
+    faults,
+    vacuous,
+    note: notes.filter(Boolean).join('\n') || undefined,
+  };
+};
+
+export const onBadLines: Rivalry = async (rivals, { valid, invalid }) => {
+  if (invalid.length === 0) return skipped('no bad line was sent');
+  const ground = await groundOf(rivals, valid);
+  const experiment = diverging(rivals, ground);
+  const good = spread(distinct(withoutGiants(ground.shared)), invalid.length + 1);
+  if ((await experiment(good)).findings.length > 0)
+    return skipped('the two already differ on the valid messages around them');
+  const among = (lines: Message[]): Message[] => [
+    ...good.slice(0, 1),
+    ...lines.flatMap((line, at) => [line, ...good.slice(at + 1, at + 2)]),
+  ];
+  const lines = distinct(invalid);
+  const batch = among(lines);
+  // Where both stop at the first bad line, the others have yet to be tried.
+  const [ends, differs] = [
+    badEnding(await rivals.older.run(batch)),
+    (await experiment(batch)).findings.length > 0,
+  ];
+  const batches = [...(ends || differs ? lines.map((line) => among([line])) : []), batch];
+  return { cases: lines.length, faults: await collect(rivals.newer, experiment, batches) };
+};
+
+export const onOutages: Rivalry = async (rivals, { valid }) => {
+  const { older, newer } = rivals;
+  const ground = await groundOf(rivals, valid);
+  const attempts = newer.contract.errors?.attempts;
+  let cases = 0;
+  for (const service of newer.contract.services) {
+    const line = await lineTo(older, service);
+    const messages = await chooseMessages(older, line, distinct(withoutGiants(ground.shared)));
+    if ((await diverging(rivals, ground)(messages)).findings.length > 0)
+      return skipped('the two already differ while the services are healthy');
+    const except = [...line.startUp, ...(await lineTo(newer, service)).startUp];
+    for (const count of messages.length === 0
+      ? []
+      : (['always', ...(attempts ? [attempts - 1, attempts] : OUTAGE_LENGTHS)] as const)) {
+      const setting: Setting = [
+        {
+          do: 'fail',
+          service: service.name,
+          status: OUTAGE_STATUS,
+          times: count,
+          each: line.isRepeatable,
+          except,
+        },
+      ];
+      const outage = `"${service.name}" fails ${count === 'always' ? 'for good' : `each request ${times(count)}`}`;
+      cases += messages.length;
+      const faults = await investigate(
+        newer,
+        diverging(rivals, ground, setting, [['while', outage]]),
+        messages,
+      );
+      if (faults.length > 0) return { cases, faults };
+    }
+  }
+  return cases > 0 ? { cases, faults: [] } : skipped('no message made the old one call a service');
+};
+
+function groundOf({ older, newer, ignore }: Rivals, valid: JsonMessage[]): Promise<Ground> {
+  return newer.remember('ground', [valid, ignore], async () => {
+    const shared = await sweep(newer, await sweep(older, valid));
+    const first = await older.run(shared);
+    const endedAt = Date.now();
+    await newer.run(shared);
+    await nextSecondAfter(endedAt);
+    const again = await older.noise.probe(older.batch(shared));
+    const noisy = older.noise.ignoredBy('equivalence');
+    const isSteady = checkShapes(first, again, noisy).length === 0;
+    return { shared, leeway: isSteady ? { ignore, noisy } : { ignore: [...ignore, ...noisy], noisy: [] } };
+  });
+}
+
+function diverging(
+  { older, newer }: Rivals,
+  { leeway }: Ground,
+  setting: Setting = [],
+  facts: Finding['facts'] = [],
+): Experiment {
+  return async (messages) => {
+    const [before, after] = [
+      await older.hurriedIf(newer.isHurried, () => older.run(messages, setting)),
+      await newer.run(messages, setting),
+    ];
+    const findings = checkDivergence(before, after, newer.contract, leeway).map((finding) => ({
+      ...finding,
+      facts: [...facts, ...finding.facts],
+    }));
+    // The log worth quoting is that of the one that failed.
+    return { history: badEnding(before) && !badEnding(after) ? before : after, findings };
+  };
+}
+
+async function collect(lab: Lab, experiment: Experiment, batches: Message[][]): Promise<Verdict['faults']> {
+  const casebook = new Casebook(lab, experiment);
+  let hasHung = false;
+  for (const [index, messages] of batches.entries()) {
+    if (index === batches.length - 1 && casebook.faults.length > 0) break;
+    const { findings, history }: Observation = await lab.hurriedIf(hasHung, () => experiment(messages));
+    hasHung ||= eventsOf(history, 'halted').length > 0;
+    for (const finding of findings) await casebook.add({ messages, finding, history });
+  }
+  return casebook.faults;
+}

@@ -1,0 +1,18 @@
+import { wasWritten } from '../checks/passthrough.ts';
+import type { Contract } from '../contract/contract.ts';
+import { isValidInput } from '../contract/validity.ts';
+import { pair } from '../outcomes/pair.ts';
+import type { StepRecord } from '../report/record.ts';
+import type { History } from '../script/history.ts';
+
+const LONGEST_BYTES = 20_000;
+
+/** A real message before and after the stage, for its specification: one that it wrote to, if there is one. */
+export function exampleIn(history: History, contract: Contract): StepRecord['example'] {
+  const real = pair(history, contract).outcomes.filter(({ inputs: [input, other], outputs }) => {
+    const isPlain = !other && !input.generated && input.bytes.length < LONGEST_BYTES;
+    return isPlain && outputs[0]?.value !== undefined && isValidInput(contract, input);
+  });
+  const outcome = real.slice(0, 100).find(wasWritten) ?? real[0];
+  return outcome && { input: outcome.inputs[0].bytes.toString(), output: String(outcome.outputs[0]?.bytes) };
+}

@@ -1,0 +1,143 @@
+import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { CLI, environment, project, run } from '../support/cli.ts';
+import { ERRORS, feature, nodeStage, oneStage, runScenarios } from '../support/stages.ts';
+
+const ECHO = {
+  echo: ['When upstream sends: >> {"id": 1} {"id": 2}', 'Then downstream receives the messages unchanged'],
+};
+const shell = (command, more = {}) => oneStage({ stage: { run: command, ...more } });
+const read = (cwd, name) => readFileSync(join(cwd, 'stages/s', name), 'utf8');
+
+async function eventually(condition) {
+  const deadline = Date.now() + 20_000;
+  while (!(await condition())) {
+    assert.ok(Date.now() < deadline, `never came true: ${condition}`);
+    await sleep(20);
+  }
+}
+
+async function isGone(pid) {
+  const { stdout } = await run('ps', ['-o', 'stat=', '-p', pid.trim()]);
+  return stdout.trim() === '' || stdout.trim().startsWith('Z');
+}
+
+test('a stage may open /dev/stdin, /dev/stdout and /dev/stderr, even after its input has ended', async () => {
+  const { code } = await runScenarios(
+    shell('sleep 0.2; echo hello > /dev/stderr && cat /dev/stdin > /dev/stdout'),
+    ECHO,
+  );
+  assert.equal(code, 0);
+});
+
+test('a crash gives the exit status, the end of the log and the smallest input', async () => {
+  const code = nodeStage('if (m.id === 2) { console.error("boom"); process.exit(7); } out(line)');
+  const { named, code: status } = await runScenarios(oneStage({ code }), ECHO);
+  const [{ summary, log, input }] = named.echo.counterexamples;
+  assert.deepEqual(
+    [status, summary, log, input],
+    [1, 'The stage exited with status 7.', ['boom'], ['{"id":2}']],
+  );
+});
+
+test('a hang names what was awaited, and the stage and its children are ended', async () => {
+  const { named, cwd } = await runScenarios(
+    shell("trap '' TERM; echo stuck >&2; cat; sleep 600 & echo $! > pid; wait", { timeout: '300ms' }),
+    ECHO,
+  );
+  assert.match(named.echo.reason, /no progress for 0.3 s while we waited for it to exit/);
+  assert.deepEqual(named.echo.counterexamples[0].log, ['stuck']);
+  await eventually(() => isGone(read(cwd, 'pid')));
+});
+
+test('a child that holds the output open does not outlive the stage, or fail it', async () => {
+  const { code, cwd } = await runScenarios(shell('sleep 600 & echo $! > pid; cat'), ECHO);
+  assert.equal(code, 0);
+  await eventually(() => isGone(read(cwd, 'pid')));
+});
+
+test('a stage that floods its output is stopped', async () => {
+  const { named } = await runScenarios(shell('cat > /dev/null; yes | tr -d "\\n"'), ECHO);
+  assert.match(named.echo.reason, /had not finished/);
+});
+
+for (const signal of ['SIGINT', 'SIGTERM']) {
+  test(`after ${signal}, no process or temporary file is left, and the teardown has run`, async () => {
+    const files = shell('echo $$ > pid.part; mv pid.part pid; exec sleep 600', {
+      teardown: 'touch torn-down',
+      timeout: '60s',
+    });
+    const [cwd, TMPDIR] = [project({ ...files, 'features/a.feature': feature(ECHO) }), project()];
+    const child = spawn(process.execPath, [CLI, 'test'], {
+      cwd,
+      env: environment({ TMPDIR }),
+      stdio: 'ignore',
+    });
+    await eventually(() => existsSync(join(cwd, 'stages/s/pid')));
+    child.kill(signal);
+    await once(child, 'exit');
+    await eventually(() => isGone(read(cwd, 'pid')));
+    assert.deepEqual(readdirSync(TMPDIR), []);
+    assert.ok(existsSync(join(cwd, 'stages/s/torn-down')));
+  });
+}
+
+test('the build runs once, also in parallel, and setup and teardown around each start', async () => {
+  const stage = {
+    build: 'sleep 0.2; echo built >> built',
+    setup: 'echo ready > "$DIR/state"',
+    teardown: 'cat "$DIR/state" >> torn',
+    env: { DIR: '${run.dir}' },
+  };
+  const { code, cwd } = await runScenarios(
+    shell('test -e built && test -e "$DIR/state" && cat', stage),
+    { a: ECHO.echo, b: ECHO.echo, c: ECHO.echo },
+    ['--parallel', '2'],
+  );
+  assert.deepEqual([code, read(cwd, 'built'), read(cwd, 'torn')], [0, 'built\n', 'ready\nready\nready\n']);
+});
+
+test('a daemon is stopped by signal once it is ready and has answered, and the report says how we knew', async () => {
+  const code = nodeStage('out(line)', 'console.error("listening"); setInterval(() => {}, 1000);');
+  const result = await runScenarios(oneStage({ code, stage: { stop: 'signal', ready: 'listening' } }), ECHO);
+  assert.equal(result.code, 0);
+  assert.match(result.notes.join(), /quiet period/);
+});
+
+test('error records may share a stream with outputs', async () => {
+  const steps = [
+    'When upstream sends the raw lines: >> oops // {"id": 1}',
+    'Then downstream receives: >> {"id": 1}',
+    'And the error store holds the message',
+  ];
+  const { code } = await runScenarios(shell('node stage.mjs 2>&1', { errors: 'stdout' }), { steps });
+  assert.equal(code, 0);
+});
+
+test('a hard-coded https address is served through nock, with every digit of the body', async () => {
+  const call = `
+    const response = await new Promise((done) => https.request('https://api.example/v2/echo?q=1', { method: 'POST' }, done).end(line));
+    let body = '';
+    for await (const chunk of response) body += chunk;
+    await fetch('https://unlisted.example/').then(() => process.exit(9), (error) => console.error(String(error.cause ?? error)));
+    out(body);`;
+  const contract = { writes: [''], errors: ERRORS, services: { api: { url: 'https://api.example/v2' } } };
+  const { named } = await runScenarios(
+    oneStage({ code: nodeStage(call, 'import https from "node:https";'), contract }),
+    {
+      nock: [
+        'And the "api" service answers "POST /echo?q=1" with: >> {"id": 9007199254740995}',
+        'When upstream sends: >> {"id": 9007199254740993}',
+        'Then downstream receives: >> {"id": 9007199254740995}',
+        'And the "api" service was sent: >> {"id": 9007199254740993}',
+        'And the log mentions "Disallowed net connect"',
+      ],
+    },
+  );
+  assert.equal(named.nock.status, 'passed', named.nock.reason);
+});
