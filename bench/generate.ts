@@ -1,0 +1,109 @@
+// Measures generation on public schemas, beside json-schema-faker: tsx bench/generate.ts DATA_FOLDER [--alone]
+import { createRequire } from 'node:module';
+import { relative, resolve } from 'node:path';
+import { generateSync } from 'json-schema-faker';
+import { globSync } from 'tinyglobby';
+import { readDataFile } from '../src/files/data-file.ts';
+import { describeObstacle, generateValue } from '../src/generate/value.ts';
+import { fromNative, toNative } from '../src/json/native.ts';
+import { canonical } from '../src/json/stringify.ts';
+import { loadSchemaAt, loadSchemaFile } from '../src/schema/load.ts';
+import { accepts } from '../src/schema/validator.ts';
+
+const MESSAGES = 100;
+/** A schema counts as served when all its messages are valid, and this many of them differ. */
+const VARIED = 50;
+/** Either generator is stopped after this long on one schema, and keeps what it has made. */
+const PATIENCE_MS = 2000;
+
+const data = resolve(process.argv[2] ?? '../shared/data');
+const isAlone = process.argv.includes('--alone');
+
+function* githubEvents() {
+  const file = createRequire(import.meta.url).resolve('@octokit/webhooks-schemas/schema.json');
+  const source = readDataFile(file);
+  const { definitions } = toNative(source.value);
+  for (const name of Object.keys(definitions).filter((each) => /\$(?!$)/.test(each))) {
+    const load = () => loadSchemaFile(`${file}#/definitions/${name}`, '.');
+    yield { name, load, raw: { ...definitions[name], definitions } };
+  }
+}
+
+function* inFiles(pattern: string) {
+  for (const file of globSync(pattern, { cwd: data, absolute: true }).sort()) {
+    const source = readDataFile(file);
+    const raw = JSON.parse(
+      JSON.stringify(toNative(source.value), (_, v) => (typeof v === 'bigint' ? Number(v) : v)),
+    );
+    yield { name: relative(data, file), load: () => loadSchemaAt(source, []), raw };
+  }
+}
+
+const GENERATORS = {
+  stagecheck(schema, _raw, seed: number) {
+    const { value, obstacle } = generateValue(schema, seed);
+    if (obstacle) throw new Error(describeObstacle(obstacle));
+    return value;
+  },
+  ...(isAlone ? {} : { 'json-schema-faker': (_schema, raw, seed: number) => generateSync(raw, { seed }) }),
+};
+
+function trial(generate, schema, raw) {
+  const made = [];
+  let problem = '';
+  const start = performance.now();
+  for (let seed = 1; seed <= MESSAGES && performance.now() - start < PATIENCE_MS; seed++) {
+    try {
+      made.push(generate(schema, raw, seed));
+    } catch (error) {
+      problem ||= error.message;
+    }
+  }
+  const ms = performance.now() - start;
+  const values = generate === GENERATORS.stagecheck ? made : made.map(fromNative);
+  const valid = values.filter((value) => accepts(schema, value)).map((value) => canonical(value));
+  const bytes = valid.reduce((sum, text) => sum + text.length, 0);
+  return { ms, valid: valid.length, distinct: new Set(valid).size, bytes, problem };
+}
+
+function measure(title: string, schemas) {
+  const trials = Object.fromEntries(Object.keys(GENERATORS).map((name) => [name, []]));
+  let total = 0;
+  console.log(title);
+  for (const { name, load, raw } of schemas) {
+    total++;
+    let schema: ReturnType<typeof loadSchemaAt>;
+    try {
+      schema = load();
+      // Both are judged by this validator, so neither pays for compiling it. Only stagecheck pays for running it.
+      accepts(schema, {});
+    } catch (error) {
+      console.log(`  ${name} does not load: ${error.message.split('\n')[0]}`);
+      continue;
+    }
+    for (const [generator, generate] of Object.entries(GENERATORS))
+      trials[generator].push(trial(generate, schema, raw));
+    const ours = trials.stagecheck.at(-1);
+    if (!isServed(ours))
+      console.log(`  ${name}: ${ours.valid} valid, ${ours.distinct} distinct. ${ours.problem}`);
+  }
+  for (const [generator, each] of Object.entries(trials)) {
+    const sum = (key: string) => each.reduce((all, one) => all + one[key], 0);
+    const served = each.filter(isServed).length;
+    const rates = each.map(({ valid, ms }) => (1000 * valid) / ms).sort((a, b) => a - b);
+    console.log(
+      `  ${generator}: served ${served} of ${total} (${((100 * served) / total).toFixed(1)}%),`,
+      `all valid for ${each.filter(({ valid }) => valid === MESSAGES).length},`,
+      `${Math.round((1000 * sum('valid')) / sum('ms'))} valid messages/s (median schema ${Math.round(rates[rates.length >> 1])}),`,
+      `${Math.round(sum('bytes') / sum('valid'))} bytes each`,
+    );
+  }
+}
+
+function isServed({ valid, distinct }) {
+  return valid === MESSAGES && distinct >= VARIED;
+}
+
+measure('GitHub events', githubEvents());
+measure('Wikimedia events', inFiles('wikimedia-events/**/*.yaml'));
+measure('SchemaStore', inFiles('schemastore/*/schema.json'));

@@ -1,0 +1,71 @@
+import { canonical } from '../json/stringify.ts';
+import type { Json } from '../json/value.ts';
+import { opposite } from './choices.ts';
+import { memo } from './memo.ts';
+import { giveUp, hasRoom, type Search } from './search.ts';
+import { limits, memberShape, narrowed, type Shape, tupleLength } from './shape.ts';
+
+const MOST_ITEMS = 10_000;
+const UNIQUE_TRIES = 12;
+
+const rulesOf = memo((shape: Shape) => ({
+  counts: limits(shape, 'Items'),
+  isUnique: shape.nodes.some((node) => node.uniqueItems),
+  mustRepeat: shape.nodes.some(({ not }) => typeof not === 'object' && not.uniqueItems),
+  searches: shape.nodes.flatMap(({ contains, minContains = 1, maxContains = Infinity }) =>
+    contains === undefined ? [] : [{ contains, minContains, maxContains }],
+  ),
+}));
+
+export function makeArray(shape: Shape, search: Search): Json[] | undefined {
+  const { dice, style } = search;
+  const { counts, isUnique, mustRepeat, searches } = rulesOf(shape);
+  const [least, most] = counts;
+  if (least > Math.min(most, MOST_ITEMS)) return giveUp(search, 'minItems');
+  const usual = style.isVaried ? dice.below(4) : 0;
+  const liked = hasRoom(search) ? Math.max(usual, tupleLength(shape), style.shuns([]) ? 1 : 0) : 0;
+  const found = searches.map(() => 0);
+  const isOwed = (index: number): boolean => (found[index] ?? 0) < (searches[index]?.minContains ?? 0);
+  const items: Json[] = [];
+  const seen = new Set<string>();
+
+  function makeItem(itemShape: Shape): Json | undefined {
+    const key = String(items.length);
+    if (!isUnique) return search.member(itemShape, key);
+    const listed = itemShape.values?.filter((value) => !seen.has(canonical(value)));
+    for (let tries = 0; tries < UNIQUE_TRIES; tries++) {
+      search.style =
+        tries === 0
+          ? style
+          : { ...style, isVaried: true, optional: 0.5, shuns: tries < 6 ? style.shuns : () => false };
+      const item = listed && tries > 0 ? listed[0] : search.member(itemShape, key);
+      search.style = style;
+      if (item === undefined && tries === 0) return undefined;
+      if (item === undefined || seen.has(canonical(item))) continue;
+      seen.add(canonical(item));
+      return item;
+    }
+    return giveUp(search, 'uniqueItems');
+  }
+
+  while (items.length < most) {
+    const owed = searches.findIndex((_, index) => isOwed(index));
+    const isNeeded = items.length < least || owed >= 0;
+    if (!isNeeded && items.length >= liked) break;
+    let itemShape = memberShape(shape, Math.min(items.length, tupleLength(shape)));
+    for (const [index, { contains, maxContains }] of searches.entries())
+      if (!isOwed(index) && maxContains < Infinity) itemShape = narrowed(itemShape, opposite(contains));
+    // Where the array is too short for an item each, one item must serve every `contains`.
+    const isTight = most - items.length < searches.length;
+    const served = [...searches.keys()].filter((index) => (isTight ? isOwed(index) : index === owed));
+    let item = makeItem(
+      served.reduce((all, index) => narrowed(all, searches[index]?.contains ?? true), itemShape),
+    );
+    if (item !== undefined) for (const index of served) found[index] = (found[index] ?? 0) + 1;
+    else if (owed >= 0 && items.length < tupleLength(shape)) item = makeItem(itemShape);
+    if (item === undefined) return isNeeded ? undefined : items;
+    if (!isNeeded && style.shuns(item)) break;
+    items.push(mustRepeat && items.length === 1 ? (items[0] as Json) : item);
+  }
+  return items;
+}

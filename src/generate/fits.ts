@@ -1,0 +1,122 @@
+import { compareNumbers, isMultipleOf, toDouble } from '../json/number.ts';
+import { canonical } from '../json/stringify.ts';
+import { isNumber, isObject, type Json, type JsonNumber, type JsonObject, typeOf } from '../json/value.ts';
+import type { Keywords, SchemaNode, TypeName } from '../schema/node.ts';
+import { compilePattern } from '../schema/pattern.ts';
+import { accepts } from '../schema/validator.ts';
+import { hasFormat } from './formats.ts';
+
+/**
+ * Steers the search, which asks about thousands of subschemas a few times each: compiling them all would cost more
+ * than the search. The validator has the last word on every finished value.
+ */
+export function fits(node: SchemaNode | undefined, value: Json): boolean {
+  if (typeof node !== 'object') return node !== false;
+  return (
+    plainMisfit(node, value) === undefined &&
+    fits(node.$ref?.target, value) &&
+    (node.allOf?.every((part) => fits(part, value)) ?? true) &&
+    logicMisfit(node, value) === undefined
+  );
+}
+
+/** The keyword that refuses the value, among those that say directly what it holds. */
+export function plainMisfit(node: Keywords, value: Json): string | undefined {
+  if (node.type && !node.type.some((type) => hasType(value, type))) return 'type';
+  if (node.const !== undefined && !equal(node.const, value)) return 'const';
+  if (node.enum && !node.enum.some((each) => equal(each, value))) return 'enum';
+  if (typeof value === 'string') return textMisfit(node, value);
+  if (isNumber(value)) return numberMisfit(node, value);
+  if (Array.isArray(value)) return arrayMisfit(node, value);
+  return isObject(value) ? objectMisfit(node, value) : undefined;
+}
+
+/** The keyword that refuses the value, among those that can only be judged once it is whole. */
+export function logicMisfit(node: Keywords, value: Json): string | undefined {
+  if (node.not !== undefined && fits(node.not, value)) return 'not';
+  if (node.anyOf && !node.anyOf.some((branch) => fits(branch, value))) return 'anyOf';
+  if (node.oneOf && node.oneOf.filter((branch) => fits(branch, value)).length !== 1) return 'oneOf';
+  if (node.if !== undefined && !fits(fits(node.if, value) ? node.then : node.else, value)) return 'if';
+  if (Array.isArray(value)) {
+    if (node.contains !== undefined) {
+      const count = value.filter((item) => fits(node.contains, item)).length;
+      if (count < (node.minContains ?? 1) || count > (node.maxContains ?? Infinity)) return 'contains';
+    }
+    if (node.unevaluatedItems !== undefined && !accepts(node, value)) return 'unevaluatedItems';
+  }
+  if (!isObject(value)) return undefined;
+  for (const key in node.dependentRequired) {
+    if (Object.hasOwn(value, key) && node.dependentRequired[key]?.some((name) => !Object.hasOwn(value, name)))
+      return 'dependentRequired';
+  }
+  for (const key in node.dependentSchemas)
+    if (Object.hasOwn(value, key) && !fits(node.dependentSchemas[key], value)) return 'dependentSchemas';
+  if (node.unevaluatedProperties !== undefined && !accepts(node, value)) return 'unevaluatedProperties';
+  return undefined;
+}
+
+/** What `properties` and `patternProperties` ask of one key. */
+export function namedSchemas(node: Keywords, key: string): SchemaNode[] {
+  const { properties, patternProperties } = node;
+  const found = properties && Object.hasOwn(properties, key) ? [properties[key] as SchemaNode] : [];
+  for (const source in patternProperties)
+    if (compilePattern(source).test(key)) found.push(patternProperties[source] as SchemaNode);
+  return found;
+}
+
+export function equal(left: Json, right: Json): boolean {
+  if (typeof left !== 'object' || typeof right !== 'object') return left === right;
+  return canonical(left) === canonical(right);
+}
+
+export function hasType(value: Json, type: TypeName): boolean {
+  return type === 'integer' ? isNumber(value) && Number.isInteger(toDouble(value)) : typeOf(value) === type;
+}
+
+/** In code points, as JSON Schema counts. */
+export function lengthOf(text: string): number {
+  return text.length - (text.match(/[\ud800-\udbff]/g)?.length ?? 0);
+}
+
+function textMisfit(node: Keywords, text: string): string | undefined {
+  if (node.minLength !== undefined && lengthOf(text) < node.minLength) return 'minLength';
+  if (node.maxLength !== undefined && lengthOf(text) > node.maxLength) return 'maxLength';
+  if (node.pattern !== undefined && !compilePattern(node.pattern).test(text)) return 'pattern';
+  return node.format === undefined || hasFormat(node.format, text) ? undefined : 'format';
+}
+
+function numberMisfit(node: Keywords, number: JsonNumber): string | undefined {
+  const { minimum, maximum, exclusiveMinimum, exclusiveMaximum, multipleOf, format } = node;
+  if (minimum !== undefined && compareNumbers(number, minimum) < 0) return 'minimum';
+  if (maximum !== undefined && compareNumbers(number, maximum) > 0) return 'maximum';
+  if (exclusiveMinimum !== undefined && compareNumbers(number, exclusiveMinimum) <= 0)
+    return 'exclusiveMinimum';
+  if (exclusiveMaximum !== undefined && compareNumbers(number, exclusiveMaximum) >= 0)
+    return 'exclusiveMaximum';
+  if (multipleOf !== undefined && !isMultipleOf(number, multipleOf)) return 'multipleOf';
+  return format === undefined || hasFormat(format, toDouble(number)) ? undefined : 'format';
+}
+
+function arrayMisfit(node: Keywords, items: Json[]): string | undefined {
+  if (items.length < (node.minItems ?? 0)) return 'minItems';
+  if (items.length > (node.maxItems ?? Infinity)) return 'maxItems';
+  if (node.uniqueItems && new Set(items.map((item) => canonical(item))).size < items.length)
+    return 'uniqueItems';
+  return items.every((item, index) => fits(node.prefixItems?.[index] ?? node.items, item))
+    ? undefined
+    : 'items';
+}
+
+function objectMisfit(node: Keywords, object: JsonObject): string | undefined {
+  if (node.required?.some((key) => !Object.hasOwn(object, key))) return 'required';
+  const keys = Object.keys(object);
+  if (keys.length < (node.minProperties ?? 0)) return 'minProperties';
+  if (keys.length > (node.maxProperties ?? Infinity)) return 'maxProperties';
+  for (const key of keys) {
+    const [child, named] = [object[key] as Json, namedSchemas(node, key)];
+    if (!fits(node.propertyNames, key)) return 'propertyNames';
+    if (named.length === 0 && !fits(node.additionalProperties, child)) return 'additionalProperties';
+    for (const schema of named) if (!fits(schema, child)) return 'properties';
+  }
+  return undefined;
+}

@@ -1,0 +1,79 @@
+import { fullFormats } from 'ajv-formats/dist/formats.js';
+
+type Test = RegExp | ((value: never) => boolean);
+
+/** The validator lets these pass, but a stage that knows them would not. Their ASCII kin are safe. */
+const KIN: Record<string, string> = {
+  iri: 'uri',
+  'iri-reference': 'uri-reference',
+  'idn-email': 'email',
+  'idn-hostname': 'hostname',
+};
+
+const two = (number: number): string => String(number).padStart(2, '0');
+const hex = (serial: number, digits: number): string =>
+  serial.toString(16).padStart(digits, '0').slice(-digits);
+const date = (n: number): string =>
+  `${2001 + (Math.floor(n / 336) % 24)}-${two(1 + (Math.floor(n / 28) % 12))}-${two(1 + (n % 28))}`;
+const time = (n: number): string =>
+  `${two(Math.floor(n / 3540) % 24)}:${two(Math.floor(n / 59) % 60)}:${two(n % 59)}Z`;
+const address = (n: number): string => `https://example.com/${letters(n)}`;
+
+/** Hosts and addresses are those reserved for documentation, in case a stage should call them. */
+const MAKERS: Record<string, (serial: number) => string> = {
+  date,
+  time,
+  'iso-time': time,
+  'date-time': (n) => `${date(n)}T${time(n)}`,
+  'iso-date-time': (n) => `${date(n)}T${time(n)}`,
+  duration: (n) => `P${1 + (n % 997)}DT${1 + (n % 23)}H`,
+  uri: address,
+  url: address,
+  'uri-reference': address,
+  'uri-template': (n) => `${address(n)}{/id}`,
+  email: (n) => `${letters(n)}@example.com`,
+  hostname: (n) => `${letters(n)}.example`,
+  ipv4: (n) => `${['192.0.2', '198.51.100', '203.0.113'][n % 3]}.${1 + (n % 254)}`,
+  ipv6: (n) =>
+    `2001:db8::${(1 + (Math.floor(n / 65535) % 65535)).toString(16)}:${(1 + (n % 65535)).toString(16)}`,
+  regex: (n) => `^${letters(n)}.*$`,
+  uuid: (n) => `${hex(Math.imul(n, 0x9e3779b1) >>> 0, 8)}-7a1c-4e2b-9d3f-${hex(n, 12)}`,
+  'json-pointer': (n) => `/${letters(n)}`,
+  'json-pointer-uri-fragment': (n) => `#/${letters(n)}`,
+  'relative-json-pointer': (n) => `1/${letters(n)}`,
+  byte: (n) => Buffer.from(letters(n)).toString('base64'),
+};
+
+/** A number in lower-case letters, the fastest-changing first, so that a short prefix still varies. */
+export function letters(serial: number): string {
+  let text = '';
+  for (let rest = serial; rest > 0 || text === ''; rest = Math.floor(rest / 26))
+    text += String.fromCharCode(97 + (rest % 26));
+  return text;
+}
+
+export function strictFormat(format: string): string {
+  return Object.hasOwn(KIN, format) ? (KIN[format] as string) : format;
+}
+
+export function isTextFormat(format: string): boolean {
+  return Object.hasOwn(MAKERS, strictFormat(format));
+}
+
+export function textOfFormat(format: string, serial: number): string | undefined {
+  return isTextFormat(format) ? MAKERS[strictFormat(format)]?.(serial) : undefined;
+}
+
+/** As the validator judges it: an unknown format, or one for another type, refuses nothing. */
+export function hasFormat(format: string, value: string | number): boolean {
+  const known: unknown =
+    Object.hasOwn(fullFormats, format) && fullFormats[format as keyof typeof fullFormats];
+  if (typeof known === 'boolean') return true;
+  const isBare = known instanceof RegExp || typeof known === 'function';
+  const { type = 'string', validate } = (isBare ? { validate: known } : known) as {
+    type?: string;
+    validate: Test;
+  };
+  if (typeof value !== type) return true;
+  return validate instanceof RegExp ? validate.test(value as string) : validate(value as never);
+}

@@ -1,0 +1,128 @@
+import { type AST, RegExpParser } from '@eslint-community/regexpp';
+import { compilePattern } from '../schema/pattern.ts';
+import type { Dice } from './dice.ts';
+import { memo } from './memo.ts';
+
+type Part = AST.Pattern | AST.Alternative | AST.Element;
+type OneOfMany = AST.CharacterClass | AST.CharacterSet | AST.ExpressionCharacterClass;
+
+const span = (from: number, to: number): string[] =>
+  Array.from({ length: to - from + 1 }, (_, index) => String.fromCodePoint(from + index));
+const PRINTABLE = span(0x20, 0x7e);
+const RARE = [...'\t\n\réÉßжЖαΩ中あ한אع٣€—😀'];
+
+const treeOf = memo((pattern: RegExp) =>
+  new RegExpParser().parsePattern(pattern.source, 0, pattern.source.length, { unicode: pattern.unicode }),
+);
+
+const charactersOf = memo((part: OneOfMany): { plain: string[]; all: string[] } => {
+  const test = compilePattern(`^${part.raw}$`);
+  const listed = (part.type === 'CharacterClass' ? part.elements : []).flatMap((element) => {
+    if (element.type === 'Character') return [element.value];
+    return element.type === 'CharacterClassRange' ? [element.min.value, element.max.value] : [];
+  });
+  const own = listed
+    .filter((code) => code < 0xd800 || code > 0xdfff)
+    .map((code) => String.fromCodePoint(code));
+  const printable = PRINTABLE.filter((character) => test.test(character));
+  const all =
+    printable.length > 0 ? printable : [...own, ...RARE].filter((character) => test.test(character));
+  const tiers = [/[a-z]/, /[A-Z]/, /[1-9]/].map((tier) => all.filter((character) => tier.test(character)));
+  return { plain: tiers.find((tier) => tier.length > 0) ?? all, all };
+});
+
+const lengthsOf = memo((part: Part): [least: number, most: number] => {
+  switch (part.type) {
+    case 'Pattern':
+    case 'Group':
+    case 'CapturingGroup': {
+      const each = part.alternatives.map(lengthsOf);
+      return [Math.min(...each.map(([least]) => least)), Math.max(...each.map(([, most]) => most))];
+    }
+    case 'Alternative':
+      return part.elements.map(lengthsOf).reduce(([a, b], [least, most]) => [a + least, b + most], [0, 0]);
+    case 'Quantifier': {
+      const [least, most] = lengthsOf(part.element);
+      return [least * part.min, most === 0 || part.max === 0 ? 0 : most * part.max];
+    }
+    case 'Assertion':
+    case 'Backreference':
+      return [0, 0];
+    default:
+      return [1, 1];
+  }
+});
+
+/** The shortest and the longest text that the pattern itself can match. */
+export function patternLengths(source: string): [least: number, most: number] {
+  return lengthsOf(treeOf(compilePattern(source)));
+}
+
+/**
+ * Text that is likely to match, as near to `length` as the pattern allows. Lookarounds are left to chance, so the
+ * caller tests it. `isWild` draws on every printable character, and spells out lookaheads now and then.
+ */
+export function textOfPattern(source: string, dice: Dice, length: number, isWild = false): string {
+  const captured = new Map<AST.Node, string>();
+
+  function write(part: Part, want: number): string {
+    switch (part.type) {
+      case 'Pattern':
+      case 'Group':
+      case 'CapturingGroup': {
+        const text = write(dice.pick(suited(part.alternatives, want)), want);
+        captured.set(part, text);
+        return text;
+      }
+      case 'Alternative':
+        return sequence(part.elements, want);
+      case 'Quantifier': {
+        const [least, most] = lengthsOf(part.element);
+        const fewest = Math.max(
+          part.min,
+          most === Infinity ? Math.min(want, 1) : Math.ceil(want / (most || 1)),
+        );
+        const count = Math.max(part.min, Math.min(part.max, fewest, Math.floor(want / (least || 1))));
+        return sequence(Array<Part>(count).fill(part.element), want);
+      }
+      case 'Character':
+        return String.fromCodePoint(part.value);
+      case 'Backreference':
+        return captured.get([part.resolved].flat()[0] as AST.Node) ?? '';
+      case 'Assertion': {
+        const isAsked = (part.kind === 'lookahead' || part.kind === 'lookbehind') && !part.negate;
+        return isAsked && isWild && dice.chance(0.5) ? write(dice.pick(part.alternatives), 0) : '';
+      }
+      default:
+        return dice.pick(charactersOf(part)[isWild ? 'all' : 'plain']) ?? '';
+    }
+  }
+
+  function suited(alternatives: AST.Alternative[], want: number): AST.Alternative[] {
+    const isEnd = want === 0 || want > 24;
+    if (alternatives.length === 1 || isWild || !isEnd) return alternatives;
+    const gaps = alternatives.map(lengthsOf).map(([least, most]) => Math.max(0, least - want, want - most));
+    return alternatives.filter((_, index) => gaps[index] === Math.min(...gaps));
+  }
+
+  /** Shares out the length that is to spare, leaving no more than the later parts can take. */
+  function sequence(parts: Part[], want: number): string {
+    const lengths = parts.map(lengthsOf);
+    const give = lengths.map(([least, most]) => Math.min(most - least, want));
+    let spare = want - lengths.reduce((sum, [least]) => sum + least, 0);
+    let later = give.reduce((sum, each) => sum + each, 0);
+    let text = '';
+    for (const [index, part] of parts.entries()) {
+      const [least = 0, own = 0] = [lengths[index]?.[0], give[index]];
+      const fair = later > 0 ? Math.round((spare * own) / later) : 0;
+      later -= own;
+      const extra = Math.min(own, Math.max(0, spare - later, isWild ? dice.below(spare + 1) : fair));
+      const piece = write(part, least + extra);
+      spare -= piece.length - least;
+      text += piece;
+    }
+    return text;
+  }
+
+  return write(treeOf(compilePattern(source)), length);
+}

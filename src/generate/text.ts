@@ -1,0 +1,105 @@
+import type { Dice } from './dice.ts';
+import { lengthOf, plainMisfit } from './fits.ts';
+import { hasFormat, isTextFormat, letters, strictFormat, textOfFormat } from './formats.ts';
+import { memo } from './memo.ts';
+import { textOfPattern } from './pattern-text.ts';
+import { limits, type Shape } from './shape.ts';
+
+const WORDS = [
+  'amber',
+  'birch',
+  'cedar',
+  'delta',
+  'ember',
+  'fjord',
+  'grove',
+  'heron',
+  'ivory',
+  'jetty',
+  'maple',
+  'otter',
+];
+/** For when ordinary words are just what a `not` refuses. */
+const ODD = ['', 'Two Words', '7', '-', 'é', '(', 'A', 'a b', '\n', '%'];
+const TRIES = 40;
+export const LONGEST_TEXT = 2 ** 21;
+
+export const textRulesOf = memo((shape: Shape) => ({
+  patterns: shape.nodes.flatMap((node) => node.pattern ?? []),
+  format: shape.nodes
+    .map((node) => node.format)
+    .find((format) => format !== undefined && isTextFormat(format)),
+  lengths: limits(shape, 'Length'),
+  examples: shape.nodes
+    .flatMap((node) => [...(node.examples ?? []), node.default])
+    .filter((example) => typeof example === 'string'),
+}));
+
+export function textMisfit(shape: Shape, text: string): string | undefined {
+  for (const node of shape.nodes) {
+    const keyword = plainMisfit(node, text);
+    if (keyword) return keyword;
+  }
+  const { format } = textRulesOf(shape);
+  const isLax =
+    format !== undefined && strictFormat(format) !== format && !hasFormat(strictFormat(format), text);
+  return isLax || /\p{Surrogate}/u.test(text) ? 'format' : undefined;
+}
+
+/** Ordinary text, of just `length` if that is given, or the keyword in the way. Later attempts are odder. */
+export function makeText(
+  shape: Shape,
+  dice: Dice,
+  attempt = 0,
+  length?: number,
+): string | { keyword: string } {
+  const { patterns, format, lengths, examples } = textRulesOf(shape);
+  const [least, most] = length === undefined ? lengths : [length, length];
+  if (least > Math.min(most, LONGEST_TEXT)) return { keyword: 'minLength' };
+  const isFree = patterns.length === 0 && format === undefined;
+
+  function candidate(turn: number): string {
+    if (turn >= TRIES) return examples[turn - TRIES] as string;
+    if (isFree) {
+      const odd = turn === 0 && attempt > 1 ? ODD[attempt - 2] : undefined;
+      const tag = letters(dice.serial());
+      return odd ?? resized(most < 12 ? tag : `${dice.pick(WORDS)}-${tag}`, least, most);
+    }
+    const formatted = format && textOfFormat(format, dice.serial());
+    if (formatted && (patterns.length === 0 || turn % 4 === 0))
+      return resizedWithin(formatted, least, most, turn);
+    const want = Math.min(most, Math.max(least, turn === 0 ? 10 : dice.below(30)));
+    const pieces = patterns.map((source) =>
+      textOfPattern(source, dice, want, turn + 4 * attempt > 8 && turn % 3 > 0),
+    );
+    const piece = dice.pick(pieces);
+    // A pattern that is not anchored may stand anywhere in a longer text.
+    if (formatted && turn % 4 === 3)
+      return dice.pick([formatted + piece, piece + formatted.replace(/^\w+:\/\//, '')]);
+    const text =
+      pieces.length > 1 && turn % 2 === 1 ? (turn % 4 === 1 ? pieces : pieces.toReversed()).join('') : piece;
+    return turn % 2 === 0 ? text.padEnd(least, 'x') : text.padStart(least, 'x');
+  }
+
+  let keyword = 'pattern';
+  for (let turn = 0; turn < TRIES + examples.length; turn++) {
+    const text = candidate(turn);
+    const refusal = textMisfit(shape, text);
+    if (refusal === undefined && (length === undefined || lengthOf(text) === length)) return text;
+    if (turn === 0) keyword = refusal ?? 'maxLength';
+  }
+  return { keyword };
+}
+
+function resized(text: string, least: number, most: number): string {
+  return text.length > most ? text.slice(0, most) : text.padEnd(least, 'abcdefghij');
+}
+
+/** Most formats can grow or shrink at one of their ends, and a host name by more labels. */
+function resizedWithin(text: string, least: number, most: number, turn: number): string {
+  if (text.length >= least && text.length <= most) return text;
+  if (turn % 3 === 0) return resized(text, least, most);
+  if (text.length > most)
+    return turn % 3 === 1 ? text.slice(-most) : resized(`urn:${text.slice(20)}`, least, most);
+  return text.padStart(least, turn % 3 === 1 ? 'abcdefghij' : 'abcdefghi.');
+}
