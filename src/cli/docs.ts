@@ -1,9 +1,11 @@
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { findProjectRoot, Project } from '../contract/project.ts';
+import { runsFolder, writeRunFile } from '../files/run-files.ts';
 import { describeLocation, displayPath, SetupError } from '../files/setup-error.ts';
 import { printable } from '../report/text.ts';
 import { buildModel } from '../specs/build-model.ts';
 import { findDrift } from '../specs/drift.ts';
+import { siteFiles } from '../specs/html.ts';
 import { markdownFiles } from '../specs/markdown.ts';
 import type { Model, Standing } from '../specs/model.ts';
 import { refuseForeignFiles, writeFolder } from '../specs/output-folder.ts';
@@ -39,8 +41,15 @@ export async function docs(options: DocsOptions): Promise<number> {
   if (options.check) return checkDrift(folder, pages, standingsIn(model));
 
   const markdown = markdownFiles(pages);
+  const site = siteFiles(pages);
+  const siteFolder = options.site === undefined ? join(runsFolder(root), 'site') : resolve(options.site);
   refuseForeignFiles(folder, markdown);
+  refuseForeignFiles(siteFolder, site);
   writeFolder(folder, markdown);
+  writeFolder(siteFolder, site);
+  // Before any run, nothing has yet told git to ignore this folder.
+  if (options.site === undefined) writeRunFile(root, join(runsFolder(root), '.gitignore'), '*\n');
+  console.log(`Site:     ${printable(displayPath(join(siteFolder, 'index.html')))}`);
   console.log(`Markdown: ${printable(displayPath(join(folder, 'README.md')))} (${markdown.size} pages)`);
   const gaps = tally(standingsIn(model), 'stale', 'not run');
   if (gaps.length > 0) console.log(`Results:  ${gaps.join(', ')}. ${REFRESH} bring them up to date.`);

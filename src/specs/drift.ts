@@ -34,11 +34,13 @@ function firstDifference(wanted: string[], found: string[]): number | undefined 
   return at === found.length ? undefined : at + 1;
 }
 
-/** An open result fills one cell of a table, and a pipe never stands within a cell. */
+/** An open result ends its line or its cell of a table, and a pipe never stands within a cell. */
 function fits(pattern: string, line: string | undefined): boolean {
   if (!pattern.includes(OPEN)) return pattern === line;
   const [wanted, cells] = [pattern.split('|'), line?.split('|') ?? []];
-  return (
-    wanted.length === cells.length && wanted.every((cell, at) => cell.includes(OPEN) || cell === cells[at])
-  );
+  const fitsCell = (cell: string, at: number): boolean =>
+    cell.includes(OPEN)
+      ? Boolean(cells[at]?.startsWith(cell.slice(0, cell.indexOf(OPEN))))
+      : cell === cells[at];
+  return wanted.length === cells.length && wanted.every(fitsCell);
 }

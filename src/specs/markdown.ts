@@ -52,7 +52,7 @@ function block(given: Block, context: Context): string[] {
     return [`## ${given.anchor ? `<a id="${given.anchor}"></a>` : ''}${escaped(given.heading)}`];
   if ('paragraph' in given) return [asProse(text(given.paragraph))];
   if ('facts' in given)
-    return [given.facts.map(([label, value]) => `- **${label}:** ${text(value)}`).join('\n')];
+    return [given.facts.map(([label, value]) => `- **${escaped(label)}:** ${text(value)}`).join('\n')];
   if ('table' in given) {
     const rows = [
       given.head.map(text),

@@ -159,12 +159,7 @@ function featurePage(feature: FeatureSpec, links: Links): Page {
             ...argument,
           ]),
         },
-        {
-          table: `Results of ${scenario.name}`,
-          layout: 'matrix',
-          head: [...scenario.standings.keys()],
-          rows: [[...scenario.standings.values()].map(markOf)],
-        },
+        { facts: [...scenario.standings].map(([label, standing]) => [label, markOf(standing)]) },
         ...failures('What went wrong', scenario.standings),
       ]),
     ],

@@ -105,7 +105,9 @@ export function exampleSection(judged: Judged, contracts: Contract[], links: Lin
     { heading: 'Before and after' },
     { fromResults: blocks, isOpen },
   ];
-  const none: Block = { paragraph: 'No message is on record that comes out the same on every run.' };
+  const none: Block = {
+    paragraph: 'No current run has recorded a message that comes out the same every time.',
+  };
   if (!example) {
     const hint: Block = {
       paragraph: [
