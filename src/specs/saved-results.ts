@@ -61,7 +61,7 @@ function toSaved(root: string, { law, scenarios }: Group, fingerprints: Fingerpr
   const gaps = scenarios
     .filter((each) => each.status === 'skipped')
     .map((each) => `${each.name}: ${each.skipped}`);
-  const example = scenarios.map((each) => (each as Pick<SavedResult, 'example'>).example).find(Boolean);
+  const example = scenarios.map((each) => each.example).find(Boolean);
   return [
     {
       ...(law ? { name: law } : { feature: projectPath(root, file), line: first.line, name: first.name }),
