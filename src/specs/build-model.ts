@@ -76,7 +76,7 @@ function judgeFeature(feature: WrittenFeature, cast: Cast, evidence: Evidence): 
       lineUps.map((each) => [each.label, standingOn(each, results, digest, evidence)]),
     );
     if (lineUps.length === 0) standings.set(OWN_COMMAND, lastStanding(results, digest, evidence));
-    return { ...scenario, subject, standings };
+    return { ...scenario, subject, lineUps, standings };
   });
   return { ...feature, scenarios };
 }

@@ -104,7 +104,7 @@ function table(
 function inline(text: Text, context: Context): string {
   if (typeof text === 'string') return escapeHtml(flowed(text));
   if (Array.isArray(text)) return text.map((each) => inline(each, context)).join('');
-  if ('code' in text) return `<code>${escapeHtml(text.code).replace(/(?<=[^/])\//g, '<wbr>/')}</code>`;
+  if ('code' in text) return code(text.code);
   if ('strong' in text) return `<strong>${escapeHtml(text.strong)}</strong>`;
   if ('note' in text) return ` <small>${inline(text.note, context)}</small>`;
   if ('mark' in text) {
@@ -115,6 +115,12 @@ function inline(text: Text, context: Context): string {
   const label = inline(text.link, context);
   const anchor = text.anchor ? `#${encodeURIComponent(text.anchor)}` : '';
   return context.paths.has(text.to) ? `<a href="${href(text.to, context)}${anchor}">${label}</a>` : label;
+}
+
+/** A long pointer may break between its keys. */
+function code(text: string): string {
+  const shown = escapeHtml(text);
+  return `<code>${text.length > 32 ? shown.replace(/(?<=[^/:])\//g, '<wbr>/') : shown}</code>`;
 }
 
 function gherkinLine(line: string): string {

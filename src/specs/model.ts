@@ -40,6 +40,7 @@ export type Standings = Map<string, Standing>;
 export interface ScenarioSpec extends WrittenScenario {
   /** What it tests, where its steps name one contract or one pipeline. */
   subject?: Contract | Pipeline;
+  lineUps: LineUp[];
   standings: Standings;
 }
 

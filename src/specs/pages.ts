@@ -58,23 +58,7 @@ function homePage(model: Model, links: Links): Page {
           diagramOf(spec, links),
         ]),
       ),
-      ...table(
-        'Contracts',
-        ['Contract', 'Stage', 'Can it ship?'],
-        model.contracts.flatMap((spec) => {
-          const { contract, lineUps } = spec;
-          const name = (isFirst: boolean): Text => [
-            links.to(contract),
-            isFirst && contract.description ? { note: contract.description } : '',
-          ];
-          if (lineUps.length === 0) return [[name(true), 'none yet', '']];
-          return lineUps.map((lineUp, index) => [
-            name(index === 0),
-            lineUp.label,
-            readinessMark(model, spec, lineUp),
-          ]);
-        }),
-      ),
+      ...section('Contracts', [verdicts(model, links)]),
       ...table(
         'Features',
         ['Feature', 'Tests', 'Scenarios'],
@@ -86,6 +70,23 @@ function homePage(model: Model, links: Links): Page {
       ),
     ],
   };
+}
+
+function verdicts(model: Model, links: Links): Block {
+  const rows = model.contracts.flatMap((spec): Text[][] => {
+    const { contract, lineUps } = spec;
+    const about = (isFirst: boolean): Text => [
+      links.to(contract),
+      isFirst && contract.description ? { note: contract.description } : '',
+    ];
+    if (lineUps.length === 0) return [['none yet', '', about(true)]];
+    return lineUps.map((lineUp, index) => [
+      lineUp.label,
+      readinessMark(model, spec, lineUp),
+      about(index === 0),
+    ]);
+  });
+  return { table: 'Verdicts', layout: 'list', head: ['Stage', 'Can it ship?', 'Contract'], rows };
 }
 
 function matrixPage(model: Model, links: Links): Page {
@@ -104,6 +105,7 @@ function matrixPage(model: Model, links: Links): Page {
           '.',
         ],
       },
+      verdicts(model, links),
       ...model.contracts.flatMap((spec) => [
         ...part(spec.contract.name, spec.contract.name, spec),
         ...waivers([spec.contract]),

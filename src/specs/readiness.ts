@@ -15,11 +15,7 @@ export function standingsOf({ laws, scenarios }: Judged, { label }: LineUp): Sta
 /** A stage must prove itself alone. Its run as a swap in a pipeline is not asked for, but a failure there counts. */
 export function readinessOf(model: Model, judged: Judged, lineUp: LineUp): Readiness {
   const own = standingsOf(judged, lineUp);
-  const swappedIn = model.pipelines.flatMap((pipeline) =>
-    pipeline.lineUps
-      .filter(({ swapped }) => 'contract' in judged && swapped === lineUp.stages[0])
-      .flatMap((each) => standingsOf(pipeline, each)),
-  );
+  const swappedIn = 'contract' in judged ? asSwap(model, lineUp) : [];
   const isComplete = [...own, ...swappedIn].every(({ state }) => state !== 'not run');
   const faults = [
     ...tally(own, 'broken', 'failed'),
@@ -31,6 +27,19 @@ export function readinessOf(model: Model, judged: Judged, lineUp: LineUp): Readi
   if (tally(own, 'held', 'passed').length === 0)
     return { state: 'unproven', reason: 'nothing was judged', isComplete };
   return { state: 'ready', reason: tally(own, 'held', 'passed', 'skipped', 'waived').join(', '), isComplete };
+}
+
+/** How a stage did in place of the usual one, leaving out what goes wrong without it too. */
+function asSwap({ pipelines, features }: Model, { stages }: LineUp): Standing[] {
+  const rows = [
+    ...pipelines.flatMap(({ laws, lineUps }) => laws.map(({ standings }) => ({ standings, lineUps }))),
+    ...features.flatMap(({ scenarios }) => scenarios),
+  ];
+  return rows.flatMap(({ standings, lineUps }) => {
+    const [usual] = standings.values();
+    const swap = lineUps.find(({ swapped }) => swapped === stages[0]);
+    return swap && usual?.result?.status !== 'failed' ? (standings.get(swap.label) ?? []) : [];
+  });
 }
 
 export function tally(standings: Standing[], ...states: State[]): string[] {

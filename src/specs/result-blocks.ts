@@ -127,7 +127,7 @@ export function exampleSection(judged: Judged, contracts: Contract[], links: Lin
       paragraph: [
         'A real message, from ',
         scenario ? ['the scenario ', links.toScenario(scenario)] : 'a check of the laws',
-        ` (${lineUp}).${masked}`,
+        `${lineUp === first.label ? '' : ` (${lineUp})`}.${masked}`,
       ],
     },
     { before: jsonLines(input, output), after: jsonLines(output, input) },

@@ -20,17 +20,9 @@ export function stageFiles(root: string, stageFile: string, settings: Json): str
     String(member(settings, key) ?? '').split(/[\s"'=;&|<>]+/),
   );
   for (const path of words.filter((word) => !word.startsWith('/')).map((word) => resolve(folder, word))) {
-    const isOutside = !within(path, folder) && within(path, root);
-    // What a built stage runs is its build output, wherever that is put.
-    const isOutput =
-      isBuilt &&
-      String(member(settings, 'run'))
-        .split(/\s+/)
-        .some((word) => resolve(folder, word) === path);
-    if (isFile(path) && !isBuilt) files.add(path);
-    else if (!isOutside || within(folder, path) || isOutput) continue;
-    else if (isFile(path)) files.add(path);
-    else if (isFolder(path)) for (const file of sourcesIn(path)) files.add(file);
+    const isOutside = !within(path, folder) && !within(folder, path) && within(path, root);
+    if (isFile(path) && (!isBuilt || (isOutside && !isBinary(path)))) files.add(path);
+    else if (isOutside && isFolder(path)) for (const file of sourcesIn(path)) files.add(file);
   }
 
   for (const file of files) {

@@ -68,6 +68,7 @@ tbody tr { border-top: 1px solid var(--line); }
 tbody th { font-weight: 400; }
 thead th { background: var(--panel); color: var(--soft); font-size: .82rem; white-space: nowrap; }
 tbody th a { text-decoration-color: var(--line); }
+.list .mark + small { display: inline-block; margin-left: .3rem; }
 .matrix tbody th { width: 38%; }
 .matrix td { width: 12rem; }
 .matrix small { margin-top: .2rem; }

@@ -135,3 +135,15 @@ test('damaged and foreign results are named and left out, and stop nothing', asy
   const { damaged, otherVersion } = readStore(root);
   assert.deepEqual([damaged.length, otherVersion.length], [0, 1]);
 });
+
+test('a failure in a chain counts against the stage that was swapped in, unless the chain fails without it', async () => {
+  const chain = (name, expectation) =>
+    `  Scenario: ${name}\n    Given the stages "stamp, relay"\n    When upstream sends:\n      | id |\n      | 1  |\n    Then ${expectation}\n`;
+  const stamped = 'downstream receives:\n      | id | seen |\n      | 1  | true |';
+  const root = shop({
+    'features/stamp.feature': `Feature: Chains\n${chain('Stamped', stamped)}${chain('Never', 'downstream receives nothing')}`,
+  });
+  await inside(root, 'test');
+  await inside(root, 'test', '--stage', 'stamp=stamp-new');
+  assert.match(rows(await page(root), 'Can it ship?')[0][1], /not ready \(1 failed in a pipeline/);
+});
