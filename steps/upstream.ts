@@ -1,6 +1,9 @@
 import { validInputs } from '../src/contract/validity.ts';
 import { readBytes } from '../src/files/read.ts';
 import { badLines } from '../src/generate/bad-lines.ts';
+import { corpusOf, someMessages } from '../src/generate/corpus.ts';
+import type { Message } from '../src/json/message.ts';
+import type { Scenario } from '../src/scenario/scenario.ts';
 import {
   type Argument,
   filesNamed,
@@ -11,6 +14,15 @@ import {
 } from '../src/scenario/step-arguments.ts';
 import { noteInvalid } from '../src/scenario/vetting.ts';
 import { type StepDefinition, When, withText } from './define.ts';
+
+/** A law goes on with the examples alone. In a user's feature, sending nothing would make an empty pass. */
+function sendGenerated(scenario: Scenario, messages: Message[]): Promise<void> {
+  const { notes } = corpusOf(scenario.contract, scenario.seed);
+  if (messages.length === 0 && !scenario.story.law)
+    scenario.refuse('no message was generated', notes.join(' ') || 'Ask for at least one.');
+  if (notes.length > 0) scenario.record({ notes });
+  return scenario.act({ do: 'send', messages });
+}
 
 export const upstreamSteps: StepDefinition[] = [
   When(
@@ -46,6 +58,20 @@ export const upstreamSteps: StepDefinition[] = [
       noteInvalid(scenario, contract.examples(), '"examples"');
       return scenario.act({ do: 'send', messages: validInputs(contract, contract.examples()) });
     },
+  ),
+  When(
+    'upstream sends generated messages',
+    { about: 'Sends valid messages made from the contract: every branch, boundary and hazard.' },
+    (scenario) => sendGenerated(scenario, corpusOf(scenario.contract, scenario.seed).messages),
+  ),
+  When(
+    'upstream sends {int} generated message(s)',
+    {
+      about: 'Sends just so many generated messages, hazards among them, but no long line.',
+      example: 'upstream sends 100 generated messages',
+    },
+    (scenario, count: number) =>
+      sendGenerated(scenario, someMessages(scenario.contract, scenario.seed, count)),
   ),
   When(
     'upstream sends bad lines',

@@ -9,4 +9,5 @@ Feature: conforms
 
   Scenario: Outputs fit the output schema
     When upstream sends the contract's examples
+    And upstream sends generated messages
     Then every output fits the contract

@@ -9,4 +9,5 @@ Feature: deterministic
 
   Scenario: Two identical runs agree
     When upstream sends the contract's examples
+    And upstream sends generated messages
     Then a second run gives the same result

@@ -12,10 +12,12 @@ Feature: equivalence
   Scenario: On valid messages
     When upstream sends the contract's examples
     And upstream sends generated messages
+    And upstream sends generated messages
     Then it does the same as what it replaces
 
   Scenario: On bad lines
     When upstream sends the contract's examples
+    And upstream sends generated messages
     And upstream sends generated messages
     And upstream sends bad lines
     Then it treats bad lines the same as what it replaces
@@ -23,5 +25,6 @@ Feature: equivalence
   Scenario: When a service fails
     Given its contract names services
     When upstream sends the contract's examples
+    And upstream sends generated messages
     And upstream sends generated messages
     Then it treats failing calls the same as what it replaces

@@ -14,5 +14,6 @@ Feature: error-store
 
   Scenario: Bad lines do no harm
     When upstream sends the contract's examples
+    And upstream sends generated messages
     And upstream sends bad lines
     Then bad lines are handled as the contract says

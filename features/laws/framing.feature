@@ -7,16 +7,20 @@ Feature: framing
 
   Scenario: crlf
     When upstream sends the contract's examples
+    And upstream sends generated messages
     Then the result is the same with CRLF line ends
 
   Scenario: blank-lines
     When upstream sends the contract's examples
+    And upstream sends generated messages
     Then the result is the same with blank lines
 
   Scenario: no-final-newline
     When upstream sends the contract's examples
+    And upstream sends generated messages
     Then the result is the same with no final newline
 
   Scenario: pieces
     When upstream sends the contract's examples
+    And upstream sends generated messages
     Then the result is the same when the bytes arrive in pieces

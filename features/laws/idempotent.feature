@@ -10,4 +10,5 @@ Feature: idempotent
 
   Scenario: A second pass changes nothing
     When upstream sends the contract's examples
+    And upstream sends generated messages
     Then its own output, sent in again, comes out the same

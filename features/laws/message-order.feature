@@ -10,4 +10,5 @@ Feature: message-order
 
   Scenario: Neighbours make no difference
     When upstream sends the contract's examples
+    And upstream sends generated messages
     Then every order of the messages gives the same result

@@ -9,4 +9,5 @@ Feature: no-duplicates
 
   Scenario: No message comes out too often
     When upstream sends the contract's examples
+    And upstream sends generated messages
     Then no message is duplicated

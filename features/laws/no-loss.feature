@@ -12,4 +12,5 @@ Feature: no-loss
 
   Scenario: Each valid message has its outcome
     When upstream sends the contract's examples
+    And upstream sends generated messages
     Then no message is lost

@@ -10,4 +10,5 @@ Feature: ordered
 
   Scenario: No output overtakes another
     When upstream sends the contract's examples
+    And upstream sends generated messages
     Then the outputs keep the order of the inputs

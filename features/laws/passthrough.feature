@@ -12,4 +12,5 @@ Feature: passthrough
 
   Scenario: What the stage does not write is left alone
     When upstream sends the contract's examples
+    And upstream sends generated messages
     Then everything that the stage does not write passes through

@@ -13,4 +13,5 @@ Feature: reads
 
   Scenario: Other fields make no difference
     When upstream sends the contract's examples
+    And upstream sends generated messages
     Then the result depends only on what the stage reads

@@ -15,4 +15,5 @@ Feature: retries
 
   Scenario: Failing calls are retried, and then given up
     When upstream sends the contract's examples
+    And upstream sends generated messages
     Then failing calls are retried as the contract says

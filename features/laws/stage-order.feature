@@ -12,4 +12,5 @@ Feature: stage-order
 
   Scenario: The order of the stages makes no difference
     When upstream sends the contract's examples
+    And upstream sends generated messages
     Then every order of the stages gives the same result

@@ -9,4 +9,5 @@ Feature: streaming
 
   Scenario: Nothing is held back
     When upstream sends the contract's examples
+    And upstream sends generated messages
     Then each message is answered while the input is still open

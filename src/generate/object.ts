@@ -6,6 +6,8 @@ import { memo } from './memo.ts';
 import { giveUp, hasRoom, type Search } from './search.ts';
 import { keysOf, limits, memberShape, ofType, type Shape, shapeOf } from './shape.ts';
 
+/** Keeps an object of which the schema says nothing from being empty. */
+export const FILLER_KEY = 'label';
 const SPARE_TRIES = 12;
 
 /** The shapes of the keys that the schema describes without naming them: by pattern, or as a map. */
@@ -66,7 +68,7 @@ export function makeObject(shape: Shape, search: Search): JsonObject | undefined
   if (count >= goal) return object;
   for (const key of style.isVaried ? rotated(named, dice.serial()) : named)
     if (count < goal) offer(key, count < least);
-  if (count < goal && keyShapes.length === 0 && named.length === 0) offer('label', count < least);
+  if (count < goal && keyShapes.length === 0 && named.length === 0) offer(FILLER_KEY, count < least);
   for (
     let tries = 0;
     count < goal && tries < (least > 0 ? 2 * least + SPARE_TRIES : keyShapes.length);

@@ -1,0 +1,86 @@
+import { hasWorkFor, isControl } from '../contract/contract.ts';
+import { validInputs } from '../contract/validity.ts';
+import { covers } from '../json/places.ts';
+import { formatPointer, generalise } from '../json/pointer.ts';
+import { isObject, type Json, member, members, typeOf } from '../json/value.ts';
+import { accepts } from '../schema/validator.ts';
+import { type Edit, type Holder, holderIn, topOf } from './edit.ts';
+import { equal } from './fits.ts';
+import type { Ground, Side } from './ground.ts';
+import { memo } from './memo.ts';
+import { memberShape, type Shape, settledBy, shapeOf } from './shape.ts';
+
+const MOST_EXAMPLES = 40;
+const MOST_HOLDERS = 60;
+const MOST_EDITS_EACH = 40;
+
+export function sideOf({ contract }: Ground, value: Json): Side['name'] {
+  if (!hasWorkFor(contract, value)) return 'outside when';
+  return accepts(contract.keeps ?? true, value) ? 'kept' : 'outside keeps';
+}
+
+/** The containers of each example, its top first. Examples that the stage works on and keeps come first. */
+export const exampleHolders = memo((ground: Ground): Holder[][] => {
+  const { contract } = ground;
+  const valid = validInputs(contract, contract.examples()).filter(({ value }) => !isControl(contract, value));
+  const stride = Math.ceil(valid.length / MOST_EXAMPLES);
+  return valid
+    .filter(({ value }, index) => index % stride === 0 && isContainer(value))
+    .map(({ value, origin = 'an example' }) => {
+      const side = sideOf(ground, value);
+      const form = (shape: Shape, sample: Json): Pick<Holder, 'side' | 'shape' | 'sample' | 'isOnly'> => ({
+        side,
+        shape: settledBy(shape, sample),
+        sample,
+        isOnly: true,
+      });
+      const holders = [holderIn(undefined, '', { ...form(shapeOf(contract.input), value), example: origin })];
+      for (const holder of holders) {
+        const isList = Array.isArray(holder.sample);
+        for (const [key, child] of members(holder.sample).slice(0, isList ? 1 : undefined))
+          if (isContainer(child) && holders.length < MOST_HOLDERS)
+            holders.push(holderIn(holder, key, form(memberShape(holder.shape, isList ? 0 : key), child)));
+      }
+      return holders;
+    })
+    .sort(([a], [b]) => Number(b?.side === 'kept') - Number(a?.side === 'kept'));
+});
+
+function isContainer(value: Json): boolean {
+  return isObject(value) || Array.isArray(value);
+}
+
+/** Under `generate: examples`, what the stage reads may have rules that no schema states, even for its keys. */
+export function isOpenToUnknown({ contract }: Ground, holder: Holder): boolean {
+  return contract.generate === 'schema' || !holder.parent || !covers(contract.reads ?? [], holder.path);
+}
+
+/** What other examples show to be possible: a field left out, or holding the value that it has there. */
+export function crossEdits(ground: Ground): Edit[] {
+  const examples = exampleHolders(ground).map((holders) => holders.filter(({ sample }) => isObject(sample)));
+  const placeOf = (holder: Holder): string => formatPointer(generalise(topOf(holder).sample, holder.path));
+  const alike = new Map<string, Holder[]>();
+  for (const holder of examples.flat())
+    alike.set(placeOf(holder), [...(alike.get(placeOf(holder)) ?? []), holder]);
+
+  return examples.flatMap((holders, turn) =>
+    holders
+      .flatMap((holder) => {
+        const others = (alike.get(placeOf(holder)) ?? []).filter((other) => other !== holder);
+        return members(holder.sample).flatMap(([key, own]): Edit[] => {
+          const theirs = others.map(({ sample }) => member(sample, key));
+          const swaps = theirs.filter(
+            (value) => value !== undefined && typeOf(value) === typeOf(own) && !equal(value, own),
+          );
+          const edit = { holder, key, rank: 0, weight: 2 };
+          return [
+            ...(theirs.includes(undefined) ? [{ ...edit, what: 'nothing', value: undefined }] : []),
+            ...(swaps.length > 0
+              ? [{ ...edit, what: "another example's value", value: swaps[turn % swaps.length] }]
+              : []),
+          ];
+        });
+      })
+      .slice(0, MOST_EDITS_EACH),
+  );
+}

@@ -1,0 +1,173 @@
+import type { HazardName } from '../contract/names.ts';
+import { toDouble } from '../json/number.ts';
+import { covers } from '../json/places.ts';
+import { stringifyJson } from '../json/stringify.ts';
+import { isNumber, isObject, type Json } from '../json/value.ts';
+import { boundariesOf, withCount } from './boundaries.ts';
+import { describes } from './declared.ts';
+import { diceOf } from './dice.ts';
+import type { Edit, Holder } from './edit.ts';
+import { hasType } from './fits.ts';
+import { type Ground, isGuarded, isRead } from './ground.ts';
+import { hazardsOf } from './hazards.ts';
+import { payloadOf, payloadsFit } from './payload.ts';
+import { memberShape, misfit, type Shape } from './shape.ts';
+import { nameOfVariant, type Site } from './sites.ts';
+import { solve } from './solve.ts';
+import { textMisfit, textRulesOf } from './text.ts';
+import { EXACT_TRIALS, MARKS, type Trial, VALUE_TRIALS } from './trials.ts';
+
+const WEIGHT = { trial: 1, structure: 6, branch: 40, read: 8, id: 60 };
+/** What a stage reads may end up in the address of a request, and servers refuse long ones. */
+const LONGEST_ASKED = 6000;
+
+/** All that is tried at one site. */
+export function editsAt(ground: Ground, site: Site): Edit[] {
+  const { holder, key, place } = site;
+  const { contract } = ground;
+  const sample = site.variants.find((variant) => variant.sample !== undefined)?.sample;
+  if (sample === undefined) return [];
+  const isId = String(place) === String(ground.id);
+  const factor = isId ? WEIGHT.id : contract.reads && covers(contract.reads, place) ? WEIGHT.read : 1;
+  const edit = (
+    trial: Omit<Trial, 'value'>,
+    value: Json | undefined,
+    weight: number,
+    style?: Edit['style'],
+  ): Edit => ({
+    what: trial.what,
+    rank: trial.rank,
+    hazard: trial.hazard,
+    spelling: trial.spelling,
+    holder,
+    key,
+    value,
+    weight: weight * factor,
+    style,
+  });
+
+  const edits: Edit[] = [];
+  if (site.isOptional) edits.push(edit({ what: 'nothing', rank: 0 }, undefined, WEIGHT.structure, 'full'));
+  const isSensitive = isGuarded(ground, place);
+  const isSpokenOf = site.shape.nodes.length > 0 || describes(contract.input, place);
+  if (isSensitive && !isSpokenOf && holder) return edits;
+  if (site.isOptional) edits.push(edit(labelled('a value', 0, sample), sample, WEIGHT.structure, 'lean'));
+
+  const isTyped = site.variants.some(({ shape }) => shape.nodes.some((node) => node.type));
+  const hasPayload = ground.hasPayloads && site.variants.some(({ shape }) => payloadOf(shape));
+  const isAsked = contract.services.length > 0 && isRead(ground, place);
+  const isAllowed = (value: Json): boolean =>
+    !misfit(site.shape, value) &&
+    (isTyped || !isSensitive || site.shape.likelyTypes.some((type) => hasType(value, type))) &&
+    (typeof value !== 'string' ||
+      (!hasPayload && !(isAsked && value.length > LONGEST_ASKED) && isPlainlySpelt(site.shape, value))) &&
+    (!ground.hasPayloads || payloadsFit(site.shape, value));
+
+  for (const [rank, variant] of site.variants.entries()) {
+    const name = nameOfVariant(variant);
+    if (variant.sample === undefined) continue;
+    if (name && holder)
+      edits.push(edit({ ...labelled('a branch', rank, variant.sample) }, variant.sample, WEIGHT.branch));
+    for (const [index, value] of (variant.shape.values ?? []).entries())
+      edits.push(edit(labelled('an enum value', index, value), value, WEIGHT.structure));
+    for (const { what, make } of boundariesOf(variant.shape)) {
+      const value = make(ground.styles.lean);
+      if (value !== undefined && isAllowed(value))
+        edits.push(edit(labelled(what, 0, value), value, WEIGHT.structure));
+    }
+  }
+  if (site.shape.values) return edits;
+
+  const listed = (contract.numbers === 'exact' ? [...VALUE_TRIALS, ...EXACT_TRIALS] : VALUE_TRIALS).filter(
+    ({ value }) => isAllowed(value),
+  );
+  const fitted = [
+    ...grownFrom(sample, new Set(listed.map(({ what }) => what))),
+    ...nearMisses(site),
+    ...site.holders.flatMap((each) => containerTrials(ground, each)),
+  ].filter(({ value }) => isAllowed(value));
+  for (const trial of [...listed, ...fitted]) edits.push(edit(trial, trial.value, WEIGHT.trial));
+  return edits;
+}
+
+/** A value that is tried for another reason may happen to be a hazard. */
+function labelled(what: string, rank: number, value: Json): Omit<Trial, 'value'> {
+  return { what, rank, hazard: hazardsOf(value).find((name) => name !== 'date-time') };
+}
+
+function isPlainlySpelt(shape: Shape, text: string): boolean {
+  return textRulesOf(shape).format === undefined || !textMisfit(shape, text);
+}
+
+/** Where a pattern or a range refuses the usual cases of a hazard, one made from the site's own value may fit. */
+function grownFrom(sample: Json, reached: Set<string>): Trial[] {
+  const trials: Trial[] = [];
+  const offer = (hazard: HazardName, ...values: Json[]): void => {
+    const cases = reached.has(hazard) ? [] : values.filter((value) => hazardsOf(value).includes(hazard));
+    trials.push(...cases.map((value, rank) => ({ what: hazard, rank, hazard, value })));
+  };
+  if (isNumber(sample))
+    offer('float17', toDouble(sample) * (1 + 2 ** -50), toDouble(sample) * (1 - 2 ** -50));
+  if (typeof sample !== 'string') return trials;
+  for (const [hazard, mark] of Object.entries(MARKS) as [HazardName, string][])
+    offer(hazard, sample + mark, sample.slice(0, -2) + mark + sample.slice(-1));
+  offer('digit-string', '1'.repeat(sample.length), '7'.padStart(sample.length, '0'));
+  if (!reached.has('mixed case')) trials.push({ what: 'mixed case', rank: 0, value: sample.toUpperCase() });
+  return trials;
+}
+
+/** Values that a careless comparison takes for one that `when` or `keeps` asks for. */
+function nearMisses({ variants }: Site): Trial[] {
+  const refused = variants.flatMap(({ shape }) =>
+    shape.nodes.flatMap(({ not }) => (typeof not === 'object' && not.enum) || []),
+  );
+  return refused
+    .slice(0, 4)
+    .flatMap((value): Json[] => {
+      if (typeof value === 'string')
+        return [
+          value.toUpperCase(),
+          value.toLowerCase(),
+          `${value}x`,
+          `${value}-x`,
+          `x${value}`,
+          value.slice(0, -1),
+          ` ${value}`,
+          `${value.slice(0, -1)}x`,
+        ];
+      return [stringifyJson(value), ...(typeof value === 'number' ? [value + 1, value - 1] : [])];
+    })
+    .map((value, rank) => ({ ...labelled('a near miss', rank, value), value }));
+}
+
+/** Arrays and objects made of what the schema allows in them. */
+function containerTrials({ styles }: Ground, { shape, sample }: Holder): Trial[] {
+  if (isObject(sample)) {
+    const value = Object.fromEntries(
+      ['0', '1'].map((key) => [
+        key,
+        solve(memberShape(shape, key), diceOf(Number(key)), styles.lean).value ?? null,
+      ]),
+    );
+    return memberShape(shape, '0').nodes.length > 0
+      ? [{ what: 'index-keys', hazard: 'index-keys', rank: 0, value }]
+      : [];
+  }
+  if (!Array.isArray(sample)) return [];
+  const itemsOf = (count: number): Json[] =>
+    (withCount(shape, 'Items', count, styles.lean) as Json[] | undefined) ?? [];
+  const [two, three] = [itemsOf(2), itemsOf(3)];
+  const size = stringifyJson(sample).length;
+  const many = size < 60 ? itemsOf(30) : size < 600 ? itemsOf(12) : [];
+  const unsorted = three.length > 0 ? [...three.slice(1), ...three.slice(0, 1)] : two.toReversed();
+  const trials: Trial[] = [
+    { what: 'two items', rank: 0, value: two },
+    { what: 'many items', rank: 0, value: many },
+    { what: 'repeated items', rank: 0, value: [...two.slice(0, 1), ...two] },
+  ];
+  if (hazardsOf(unsorted).includes('unsorted-array'))
+    trials.push({ what: 'unsorted-array', hazard: 'unsorted-array', rank: 0, value: unsorted });
+  if (sample.length > 0)
+    trials.push({ what: 'null', hazard: 'null', rank: 1, value: [...sample, null, ...sample] });
+  return trials.filter(({ value }) => (value as Json[]).length > 0);
+}

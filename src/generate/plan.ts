@@ -1,0 +1,141 @@
+import { HAZARD_NAMES } from '../contract/names.ts';
+import { stringifyJson } from '../json/stringify.ts';
+import { isObject } from '../json/value.ts';
+import { diceOf } from './dice.ts';
+import { type Edit, type Holder, pathOf, topOf } from './edit.ts';
+import { crossEdits, exampleHolders, isOpenToUnknown } from './example-edits.ts';
+import type { Ground } from './ground.ts';
+import { waivedHazards, waivedWithin } from './hazards.ts';
+import { editsAt } from './known-edits.ts';
+import { memo } from './memo.ts';
+import { baseOf, type Pack, pack } from './pack.ts';
+import { type Site, sitesOf } from './sites.ts';
+import { solve } from './solve.ts';
+import { unknownEdits, unknownNames } from './unknown-edits.ts';
+
+/** What is tried on a contract, whatever the seed. */
+export interface Plan {
+  sites: Site[];
+  /** The forms of a whole message that the schema allows. */
+  tops: Holder[];
+  examples: Holder[];
+  /** One of each hazard. */
+  firstRound: Pack[];
+  rest: Pack[];
+  /** About how many messages there is room for, beside the long lines. */
+  room: number;
+  /** Whether edits were left out for lack of room. */
+  isCut: boolean;
+}
+
+const ROOM = { messages: 1400, bytes: 4_000_000, atLeast: 120 };
+/** The share of the room that is left to probes, twins and filler. */
+const RESERVE = 0.15;
+const WEIGHT = { main: 150, side: 40, example: 40, nested: 1 };
+const MUTATED_EXAMPLES = 6;
+
+export const planOf = memo((ground: Ground): Plan => {
+  const { contract } = ground;
+  const sites = contract.generate === 'schema' ? sitesOf(ground).sites : [];
+  const holders = sites.flatMap((site) => site.holders);
+  const tops = holders.filter(({ parent }) => !parent);
+  const examples = exampleHolders(ground).map(([top]) => top as Holder);
+  const known = sites.flatMap((site) => editsAt(ground, site));
+  const waived = waivedHazards(contract);
+  const edits = [
+    ...inUnknownFields(ground, holders),
+    ...known,
+    ...onOtherBases(known, tops, examples),
+    ...inExamples(ground, tops.length > 0),
+  ].filter(
+    ({ hazard, value = 1, key }) =>
+      waived.length === 0 ||
+      !((hazard && waived.includes(hazard)) || waivedWithin(contract, value, key).length > 0),
+  );
+
+  const sizeOf = memo((top: Holder) => stringifyJson(top.sample).length);
+  const fullSizeOf = memo(
+    (top: Holder) => stringifyJson(solve(top.shape, diceOf(0), ground.styles.full).value ?? null).length,
+  );
+  // A field is left out of a full message, unless that is far larger than a base.
+  const largest = (top: Holder): number => Math.min(contract.maxBytes ?? Infinity, 4000 + 2 * sizeOf(top));
+  for (const edit of edits) {
+    const top = baseOf(edit);
+    if (top && edit.style === 'full' && fullSizeOf(top) > largest(top)) edit.style = undefined;
+  }
+
+  const bases = tops.length > 0 ? tops : examples;
+  const size = 100 + bases.reduce((sum, top) => sum + sizeOf(top), 0) / (bases.length || 1);
+  const room = Math.max(ROOM.atLeast, Math.min(ROOM.messages, Math.floor(ROOM.bytes / (1.2 * size))));
+  const share = Math.floor(room * (1 - RESERVE));
+  const id = String(ground.id);
+  const packs = pack(edits, share, (edit) => edit.key === ground.id?.at(-1) && String(pathOf(edit)) === id);
+  const firstRound = HAZARD_NAMES.flatMap(
+    (name) => packs.find(({ edits: [first] }) => first?.hazard === name) ?? [],
+  );
+  const others = packs.filter((each) => !firstRound.includes(each));
+  const worth = ({ weight, edits: [first] }: Pack): number =>
+    (weight * (first?.hazard ? 2 : 1)) / (1 + (first?.rank ?? 0) / 2);
+  const chosen = new Set(others.toSorted((a, b) => worth(b) - worth(a)).slice(0, share - firstRound.length));
+  return {
+    sites,
+    tops,
+    examples,
+    firstRound,
+    rest: others.filter((each) => chosen.has(each)),
+    room,
+    isCut: chosen.size < others.length,
+  };
+});
+
+function inUnknownFields(ground: Ground, holders: Holder[]): Edit[] {
+  const objects = holders.filter(({ sample }) => isObject(sample));
+  const isOpen = (holder: Holder): boolean => unknownNames(ground, holder).length > 0;
+  const [main, ...sideMains] = ground.sides.flatMap(
+    ({ name }) => objects.find((each) => each.side === name && isOpen(each)) ?? [],
+  );
+  return [
+    ...(main ? unknownEdits(ground, main, 'every', WEIGHT.main) : []),
+    ...sideMains.flatMap((holder) =>
+      unknownEdits(ground, holder, holder.side === 'outside when' ? 'every' : 'firsts', WEIGHT.side),
+    ),
+    ...objects
+      .filter((holder) => holder !== main && !sideMains.includes(holder))
+      .flatMap((holder, index) =>
+        unknownEdits(ground, holder, index < 40 && holder.parent ? 'hazards' : 'firsts', WEIGHT.nested),
+      ),
+  ];
+}
+
+/** The hazards in known fields again, on a message outside `when` and on a real one: each may take another path. */
+function onOtherBases(known: Edit[], tops: Holder[], examples: Holder[]): Edit[] {
+  const firsts = known.filter(
+    ({ hazard, rank, holder }) => hazard && rank === 0 && holder && topOf(holder) === tops[0],
+  );
+  const bases = [tops.find(({ side }) => side === 'outside when'), examples[0]];
+  return bases.flatMap((base) =>
+    base ? firsts.map((edit) => ({ ...edit, base, weight: edit.weight / 2 })) : [],
+  );
+}
+
+function inExamples(ground: Ground, isAside: boolean): Edit[] {
+  const all = exampleHolders(ground);
+  const idle = all.find(([top]) => top?.side === 'outside when');
+  const chosen = [...new Set([...all.slice(0, MUTATED_EXAMPLES), ...(idle ? [idle] : [])])];
+  const unknown = chosen.flatMap((holders, turn) =>
+    holders
+      .filter((holder) => isOpenToUnknown(ground, holder) && unknownNames(ground, holder).length > 0)
+      .slice(0, isAside ? 1 : undefined)
+      .flatMap((holder, index) => {
+        const isMain = index === 0 && (turn === 0 || holders === idle);
+        const depth = isAside ? 'firsts' : isMain ? 'every' : turn < 2 ? 'hazards' : 'firsts';
+        return unknownEdits(
+          ground,
+          holder,
+          depth,
+          isMain && !isAside ? WEIGHT.main : index > 0 ? WEIGHT.nested : WEIGHT.example / (turn + 1),
+        );
+      }),
+  );
+  return [...unknown, ...crossEdits(ground)];
+}

@@ -1,0 +1,178 @@
+import { isControl } from '../contract/contract.ts';
+import type { HazardName } from '../contract/names.ts';
+import { isValidInput } from '../contract/validity.ts';
+import type { JsonMessage } from '../json/message.ts';
+import { covers, coversAll, outside, type Places } from '../json/places.ts';
+import { type Path, startsWith, valueAt, withValueAt } from '../json/pointer.ts';
+import { canonical, stringifyJson } from '../json/stringify.ts';
+import { isObject, type Json } from '../json/value.ts';
+import { type Dice, diceOf } from './dice.ts';
+import { applyEdits, demandOf, describeEdits, type Edit, type Holder, pathOf } from './edit.ts';
+import { type Ground, isGuarded } from './ground.ts';
+import { waivedWithin } from './hazards.ts';
+import { baseOf } from './pack.ts';
+import { payloadsFit } from './payload.ts';
+import type { Plan } from './plan.ts';
+import type { Style } from './search.ts';
+import { misfit, narrowed, shapeOf } from './shape.ts';
+import { solve } from './solve.ts';
+import type { Spelling } from './spelling.ts';
+import { mayAdd } from './unknown-edits.ts';
+
+/** A value on its way to becoming a message. */
+export interface Draft {
+  value: Json | undefined;
+  origin: string;
+  hazard?: HazardName;
+  spelling?: Spelling;
+  /** The places that are its point, and may not be changed to tell it from other messages. `[[]]` is all of it. */
+  fixed?: Places;
+}
+
+/** Turns drafts and edits into messages. It gives each an id of its own, and lets no invalid one through. */
+export interface Press {
+  dice: Dice;
+  /** A tame message of this form, with fresh filler. */
+  base(top: Holder, style?: Style): Json;
+  withNewId(value: Json): Json;
+  print(draft: Draft): JsonMessage[];
+  printEdits(edits: Edit[]): JsonMessage[];
+}
+
+const SERIAL_KEY = 'serial_no';
+const NEW_ID_TRIES = 6;
+const MOST_SEARCHES = 300;
+/** Below this much room, messages are large, and making each base anew would take too long. */
+const ROOM_FOR_FRESH_BASES = 700;
+
+export function pressFor(ground: Ground, plan: Plan, seed: number): Press {
+  const { contract, id, changeable, styles } = ground;
+  const dice = diceOf(seed);
+  const serials = diceOf(seed % 1000);
+  const anyTop = plan.tops[0] ?? plan.examples[0];
+  const forced = new Set(
+    plan.tops[0] ? waivedWithin(contract, plan.tops[0].sample) : anyTop && forcedByExamples(),
+  );
+  const [usedIds, contents] = [new Set<string>(), new Set<string>()];
+  const bases = new Map<Style, Map<Holder, Json>>();
+  const distinctive: Style = { ...styles.lean, isVaried: true, span: 100_000 };
+  const sitesAt = (path: Path): Plan['sites'] =>
+    plan.sites.filter((site) => String(pathOf(site)) === String(path));
+  const idSites = id ? sitesAt(id) : [];
+  const markSites = plan.sites
+    .filter(
+      ({ place, shape, holder }) =>
+        holder &&
+        !shape.values &&
+        !covers(changeable, place) &&
+        ['string', 'integer'].includes(shape.likelyTypes[0] ?? ''),
+    )
+    .sort((a, b) => Number(isGuarded(ground, a.place)) - Number(isGuarded(ground, b.place)))
+    .slice(0, 12);
+  const takesSerial = anyTop !== undefined && mayAdd(ground, anyTop, SERIAL_KEY);
+  let searches = 0;
+
+  function forcedByExamples(): HazardName[] {
+    const each = plan.examples.map(({ sample }) => waivedWithin(contract, sample));
+    return each.reduce((fewest, next) => (next.length < fewest.length ? next : fewest));
+  }
+
+  function base(top: Holder, style = styles.base): Json {
+    if (top.example) return top.sample;
+    const made = bases.get(style) ?? new Map<Holder, Json>();
+    if (!made.has(top) || plan.room >= ROOM_FOR_FRESH_BASES)
+      made.set(top, solve(top.shape, dice, style).value ?? top.sample);
+    bases.set(style, made);
+    return made.get(top) as Json;
+  }
+
+  /** Another value of the same branch as the one that stands at a site. */
+  function another(sites: Plan['sites'], current: Json): Json | undefined {
+    const variant = sites.flatMap(({ variants }) => variants).find(({ shape }) => !misfit(shape, current));
+    return variant && solve(variant.shape, serials, distinctive).value;
+  }
+
+  function withNewId(value: Json): Json {
+    const current = id && valueAt(value, id);
+    for (let tries = 0; id && current !== undefined && tries < NEW_ID_TRIES; tries++) {
+      const next = another(idSites, current);
+      if (next === undefined) break;
+      if (!usedIds.has(canonical(next))) return withValueAt(value, id, next);
+    }
+    return value;
+  }
+
+  function contentOf(value: Json): string {
+    return canonical(coversAll(changeable) ? value : (outside(value, changeable) ?? null));
+  }
+
+  /** The value in forms that differ from every earlier message, best first, and then as it is. */
+  function* distinctForms(value: Json, fixed: Places): Generator<Json> {
+    const isFixed = (path: Path): boolean =>
+      fixed.some((place) => startsWith(path, place) || startsWith(place, path));
+    const renamed = id && !isFixed(id) ? withNewId(value) : value;
+    if (renamed !== value) yield renamed;
+    if (!coversAll(fixed) && contents.has(contentOf(value))) {
+      for (const site of markSites) {
+        const path = pathOf(site);
+        const current = isFixed(path) ? undefined : valueAt(value, path);
+        const next = current === undefined ? undefined : another([site], current);
+        const marked = next === undefined ? value : withValueAt(value, path, next);
+        if (marked !== value && !contents.has(contentOf(marked))) yield marked;
+      }
+      if (takesSerial && isObject(value)) yield { ...value, [SERIAL_KEY]: contents.size };
+    }
+    yield value;
+  }
+
+  function print({ value: drafted, origin, hazard, spelling, fixed = [] }: Draft): JsonMessage[] {
+    for (const value of drafted === undefined ? [] : distinctForms(drafted, fixed)) {
+      const text = stringifyJson(value);
+      const message = {
+        bytes: Buffer.from(spelling ? spelling(text) : text),
+        value,
+        origin,
+        generated: true,
+        hazard,
+      };
+      if (!isValidInput(contract, message) || isControl(contract, value)) continue;
+      if (waivedWithin(contract, value).some((name) => !forced.has(name))) continue;
+      if (
+        ground.hasPayloads &&
+        contract.generate === 'schema' &&
+        !payloadsFit(shapeOf(contract.input), value)
+      )
+        continue;
+      const ownId = id && valueAt(value, id);
+      const isNew = ownId !== undefined && !usedIds.has(canonical(ownId));
+      if (isNew) usedIds.add(canonical(ownId));
+      if (!isNew || idSites.length === 0) contents.add(contentOf(value));
+      return [message];
+    }
+    return [];
+  }
+
+  function printEdits(edits: Edit[]): JsonMessage[] {
+    const [first] = edits as [Edit];
+    const top = baseOf(first);
+    const draft = {
+      origin: describeEdits(edits),
+      hazard: first.hazard,
+      spelling: first.spelling,
+      fixed: edits.map(pathOf),
+    };
+    const printed = print({
+      ...draft,
+      value: applyEdits(top ? base(top, styles[first.style ?? 'base']) : null, edits),
+    });
+    if (printed.length > 0) return printed;
+    if (edits.length > 1)
+      return [edits.slice(0, edits.length >> 1), edits.slice(edits.length >> 1)].flatMap(printEdits);
+    if (!top || top.example || first.base || searches++ >= MOST_SEARCHES) return [];
+    // The edit breaks a rule that ties it to other fields, so those must be made to suit it.
+    const side = ground.sides.find(({ name }) => name === top.side)?.shape ?? top.shape;
+    return print({ ...draft, value: solve(narrowed(side, demandOf(first)), dice, styles.lean).value });
+  }
+
+  return { dice, base, withNewId, print, printEdits };
+}

@@ -1,0 +1,140 @@
+import { formatPointer, type Path } from '../json/pointer.ts';
+import { isObject, type Json } from '../json/value.ts';
+import type { Keywords } from '../schema/node.ts';
+import { type Choice, isUnion, nameOfOption } from './choices.ts';
+import { diceOf } from './dice.ts';
+import { DECODED, type Holder, holderIn } from './edit.ts';
+import type { Ground, Side } from './ground.ts';
+import { memo } from './memo.ts';
+import { keyShapesOf } from './object.ts';
+import { payloadOf } from './payload.ts';
+import type { Obstacle } from './search.ts';
+import { keysOf, memberShape, narrowed, ofType, type Shape, tupleLength } from './shape.ts';
+import { solve } from './solve.ts';
+
+/** A place that the schema describes. One pointer has several sites where branches describe it differently. */
+export interface Site {
+  holder?: Holder;
+  key: string;
+  /** With `*` for any index, or any key of a map. */
+  place: Path;
+  side: Side['name'];
+  shape: Shape;
+  isOptional: boolean;
+  variants: Variant[];
+  /** The containers that may stand here. */
+  holders: Holder[];
+}
+
+/** A site with one of its options taken, or as it is if it has none. */
+export interface Variant {
+  shape: Shape;
+  option?: Keywords;
+  /** A tame value, or why there is none. */
+  sample?: Json;
+  obstacle?: Obstacle;
+}
+
+const MOST_SITES = 4000;
+const MOST_VARIANTS = 300;
+
+/** Every site, shallow ones first. They do not depend on the seed, so neither does what is tried. */
+export const sitesOf = memo((ground: Ground): { sites: Site[]; isComplete: boolean } => {
+  const dice = diceOf(0);
+  const lean = { ...ground.styles.lean, wanted: [] };
+  const sites: Site[] = [];
+  const seen = new Map<Shape, Set<string>>();
+  const siteOf = new Map<Holder, Site>();
+  let isComplete = true;
+
+  function add(site: Omit<Site, 'variants' | 'holders'>): void {
+    const name = `${site.isOptional} ${formatPointer(site.place)}`;
+    const names = seen.get(site.shape) ?? new Set();
+    if (names.has(name) || (site.holder && site.shape.conflict)) return;
+    seen.set(site.shape, names.add(name));
+    if (sites.length < MOST_SITES) sites.push({ ...site, variants: [], holders: [] });
+    else isComplete = false;
+  }
+
+  function timesAbove({ holder }: Site, shape: Shape): number {
+    const above = holder && siteOf.get(holder);
+    return above ? Number(above.shape === shape) + timesAbove(above, shape) : 0;
+  }
+
+  function addMembers(site: Site, holder: Holder): void {
+    const { shape, payload } = holder;
+    const inner = (key: string, name: string, child: Shape, isOptional = false): void =>
+      add({ holder, key, place: [...site.place, name], side: site.side, shape: child, isOptional });
+    if (payload) inner(DECODED, DECODED, payload.shape);
+    else if (isObject(holder.sample)) {
+      const { named, required } = keysOf(shape);
+      for (const key of named) inner(key, key, memberShape(shape, key), !required.has(key));
+      for (const keyShape of keyShapesOf(shape)) {
+        const key = solve(keyShape, dice, lean).value;
+        if (typeof key === 'string' && !named.includes(key)) inner(key, '*', memberShape(shape, key));
+      }
+    } else {
+      const length = tupleLength(shape);
+      for (let index = 0; index <= length; index++)
+        inner(String(index), index < length ? String(index) : '*', memberShape(shape, index));
+    }
+  }
+
+  function holdersOf(site: Site, { shape, sample }: Variant): Holder[] {
+    if (sample === undefined || shape.values) return [];
+    const isFree = shape.likelyTypes.length === 7;
+    return (['object', 'array', 'string'] as const).flatMap((type) => {
+      const payload = type === 'string' ? payloadOf(shape) : undefined;
+      if (!shape.likelyTypes.includes(type) || (type === 'string' ? !payload || payload.obstacle : isFree))
+        return [];
+      const found = solve(ofType(shape, type), dice, site.holder ? lean : ground.styles.base);
+      if (found.obstacle) return [];
+      const isOnly = site.variants.length === 1;
+      return holderIn(site.holder, site.key, {
+        side: site.side,
+        shape: found.shape,
+        sample: found.value,
+        isOnly,
+        payload,
+      });
+    });
+  }
+
+  for (const { name, shape } of ground.sides)
+    add({ key: '', place: [], side: name, shape, isOptional: false });
+  for (let next = 0, sideAt = 0; sideAt < ground.sides.length; sideAt++, next = 0) {
+    // One side after another, so that a site that they share falls to the side that is kept.
+    for (; next < sites.length; next++) {
+      const site = sites[next] as Site;
+      if (site.side !== ground.sides[sideAt]?.name) continue;
+      site.variants = variantsOf(site.shape)
+        .slice(0, MOST_VARIANTS)
+        .map((variant) => {
+          const { value, obstacle } = solve(variant.shape, dice, lean);
+          return { ...variant, sample: value, obstacle };
+        });
+      // A schema that holds itself is followed one turn in.
+      if (timesAbove(site, site.shape) > 1) continue;
+      site.holders = site.variants.flatMap((variant) => holdersOf(site, variant));
+      for (const holder of site.holders) {
+        siteOf.set(holder, site);
+        addMembers(site, holder);
+      }
+    }
+  }
+  return { sites, isComplete };
+});
+
+/** Each option of each choice, one at a time. The search settles the other choices as it can. */
+function variantsOf(shape: Shape, option?: Keywords, outer: Choice[] = []): Variant[] {
+  const own = shape.conflict ? [] : shape.choices.filter((choice) => !outer.includes(choice));
+  const chosen = own.flatMap(({ options }) =>
+    options.flatMap((each) => variantsOf(narrowed(shape, each), each, shape.choices)),
+  );
+  const isCovered = chosen.length > 0 && own.some((choice) => isUnion(choice) || choice.keyword === 'not');
+  return isCovered ? chosen : [{ shape, option }, ...chosen];
+}
+
+export function nameOfVariant({ option }: Variant): string | undefined {
+  return option && nameOfOption(option);
+}

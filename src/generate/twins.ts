@@ -1,0 +1,94 @@
+import type { JsonMessage } from '../json/message.ts';
+import { covers } from '../json/places.ts';
+import { formatPointer, startsWith, valueAt, walk, withValueAt } from '../json/pointer.ts';
+import type { Json } from '../json/value.ts';
+import type { Holder } from './edit.ts';
+import { type Ground, isRead } from './ground.ts';
+import type { Plan } from './plan.ts';
+import type { Press } from './press.ts';
+
+const MOST_FIELDS = 12;
+const PREFIX = '-with-a-long-start-that-two-values-share-and-that-a-short-key-would-not-get-past-';
+
+/** Neighbours that bring out state: a cache with too short a key, a reused variable, a memory of ids. */
+export function twinsOf(ground: Ground, plan: Plan, press: Press): JsonMessage[] {
+  const { id, styles, contract } = ground;
+  const bases = [...plan.tops.slice(0, 1), ...plan.examples.slice(0, 1)];
+  const repeats = bases.flatMap((top) => {
+    const [first] = press.print({ value: press.base(top), origin: 'the first of twins' });
+    if (!first) return [];
+    const own = id && valueAt(first.value, id);
+    const other = top.example ? plan.examples[1]?.sample : press.base(top, styles.full);
+    const twins = [first, { ...first, origin: 'an exact repeat' }];
+    if (!id || own === undefined) return twins;
+    const renamed = press.withNewId(first.value);
+    return [
+      ...twins,
+      ...(renamed === first.value
+        ? []
+        : press.print({ value: renamed, origin: 'a twin but for its id', fixed: [[]] })),
+      ...press.print({
+        value: other && withValueAt(other, id, own),
+        origin: 'the same id with other content',
+        fixed: [[]],
+      }),
+    ];
+  });
+  const [top] = plan.tops;
+  const near =
+    top && contract.generate === 'schema'
+      ? nearTwins(ground, top, press, Math.min(MOST_FIELDS, plan.room / 100))
+      : [];
+  const contrasts = ground.sides.flatMap(({ name }) => {
+    const poor = plan.tops.find(({ side }) => side === name);
+    return (top && poor ? [styles.lean, styles.minimal] : []).flatMap((style) => [
+      ...press.print({
+        value: top && press.base(top, styles.full),
+        origin: 'a full message before a minimal one',
+      }),
+      ...press.print({
+        value: poor && press.base(poor, style),
+        origin: 'a minimal message after a full one',
+      }),
+    ]);
+  });
+  return [...repeats, ...near, ...contrasts];
+}
+
+/** One message, then the same with just one of the values that the stage reads changed, and changed a little. */
+function nearTwins(ground: Ground, top: Holder, press: Press, most: number): JsonMessage[] {
+  const { id, styles, contract } = ground;
+  const value = press.base(top);
+  const donor = press.base(top, { ...styles.base, span: styles.base.span + 7 });
+  const fields = [...walk(value)]
+    .filter(
+      ([path, leaf]) => typeof leaf !== 'object' && isRead(ground, path) && !(id && startsWith(path, id)),
+    )
+    .filter(([path]) => contract.reads || !covers(contract.writes, path))
+    .slice(0, most);
+  return fields.flatMap(([path, leaf]) => {
+    const forms: [string, Json | undefined][] = [
+      ['the first of near twins', leaf],
+      ['a twin with another value', valueAt(donor, path)],
+    ];
+    if (typeof leaf === 'string') {
+      const last = leaf.at(-1) === 'a' ? 'b' : 'a';
+      forms.push(
+        ['a twin in other case', leaf.replace(/[a-z]+$/, (tail) => tail.toUpperCase())],
+        ['a twin with another last letter', leaf.slice(0, -1) + last],
+        ['a twin with a longer value', `${leaf}${PREFIX}a`],
+        ['a twin with the same prefix', `${leaf}${PREFIX}b`],
+      );
+    }
+    if (typeof leaf === 'number') forms.push(['a twin with the next number', leaf + 1]);
+    return forms.flatMap(([what, changed], index) =>
+      changed === undefined || (index > 0 && changed === leaf)
+        ? []
+        : press.print({
+            value: withValueAt(value, path, changed),
+            origin: `${what} at ${formatPointer(path)}`,
+            fixed: contract.reads ?? [path],
+          }),
+    );
+  });
+}

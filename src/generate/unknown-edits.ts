@@ -1,0 +1,123 @@
+import { covers } from '../json/places.ts';
+import { isObject, type Json, members } from '../json/value.ts';
+import { hasRoomAt } from './declared.ts';
+import { diceOf } from './dice.ts';
+import { applyEdits, type Edit, type Holder, pathOf, topOf } from './edit.ts';
+import { fits } from './fits.ts';
+import { type Ground, isGuarded } from './ground.ts';
+import { namesOf, waivedHazards } from './hazards.ts';
+import { keysOf, memberShape, misfit, shapeOf } from './shape.ts';
+import { solve } from './solve.ts';
+import { EXACT_TRIALS, KEY_TRIALS, type Trial, VALUE_TRIALS } from './trials.ts';
+
+/** Stages drop fields by the look of their names, too. */
+const NAMES = ['extra', '_internal', 'trace_ref', 'x-vendor', 'remarks', '@context'];
+const PLAIN: Trial = { what: 'unknown-fields', hazard: 'unknown-fields', rank: 0, value: 'text' };
+
+/** How far to go at one object. `every` adds unknown objects and arrays around each trial. */
+export type Depth = 'every' | 'hazards' | 'firsts';
+
+/** Whether a key that the schema does not know may stand in this object, and come out at the other end. */
+export function mayAdd(ground: Ground, holder: Holder, key: string): boolean {
+  const { contract } = ground;
+  const shape = memberShape(holder.shape, key);
+  return (
+    isObject(holder.sample) &&
+    !waivedHazards(contract).includes('unknown-fields') &&
+    !shape.conflict &&
+    shape.nodes.length === 0 &&
+    !namesOf(contract).has(key) &&
+    !Object.hasOwn(holder.sample, key) &&
+    !isGuarded(ground, [...holder.path, key]) &&
+    comesOut(ground, { ...PLAIN, holder, key, weight: 0 })
+  );
+}
+
+export function unknownNames(ground: Ground, holder: Holder): string[] {
+  return NAMES.filter((name) => mayAdd(ground, holder, name));
+}
+
+/** Whether the output schema lets the edit pass through. */
+function comesOut({ contract, changeable }: Ground, edit: Edit): boolean {
+  const { holder, key, value = null } = edit;
+  const { input, output, kind, carries } = contract;
+  if (!holder || output === input || kind === 'aggregate') return true;
+  const steps: (string | number)[] = [key];
+  for (let at = holder; at.parent; at = at.parent) {
+    if (at.parent.payload) return true;
+    steps.unshift(Array.isArray(at.parent.sample) ? Number(at.key) : at.key);
+  }
+  const hasRoom = (way: (string | number)[]): boolean =>
+    hasRoomAt(shapeOf(output), way, (shape) => !misfit(shape, value));
+  const path = pathOf(edit);
+  const carriers = carries.filter(({ from }) => covers([from], path));
+  if (!carriers.every(({ from, to }) => hasRoom([...to, ...steps.slice(from.length)]))) return false;
+  const { sample, side } = topOf(holder);
+  if (covers(changeable, path) && side !== 'outside when') return true;
+  return hasRoom(steps) && (!fits(output, sample) || fits(output, applyEdits(sample, [edit])));
+}
+
+/** The trials in fields that the schema does not know, within one object. */
+export function unknownEdits(ground: Ground, holder: Holder, depth: Depth, weight: number): Edit[] {
+  if (!isObject(holder.sample)) return [];
+  const names = unknownNames(ground, holder);
+  const all = [...VALUE_TRIALS, ...KEY_TRIALS, ...(ground.contract.numbers === 'exact' ? EXACT_TRIALS : [])];
+  const trials =
+    depth === 'every' ? all : all.filter(({ hazard, rank }) => hazard && (rank === 0 || depth === 'hazards'));
+  const edits: Edit[] = [];
+  const add = (trial: Trial, key: string, value: Json, inner?: string[]): void => {
+    edits.push({ ...trial, holder, key, value, inner, weight });
+  };
+  for (const [rank, name] of names.slice(0, depth === 'firsts' ? 2 : undefined).entries())
+    add({ ...PLAIN, rank }, name, PLAIN.value);
+
+  for (const [index, trial] of (names.length > 0 ? [PLAIN, ...trials] : []).entries()) {
+    const name = (turn: number): string => names[(index + turn) % names.length] as string;
+    const { key = 'value', value } = trial;
+    if (trial.key === undefined) add(trial, name(0), value);
+    else if (mayAdd(ground, holder, key)) add(trial, key, value);
+    if (depth !== 'every' || (trial.rank > 1 && trial.key === undefined) || (!trial.hazard && trial.rank > 0))
+      continue;
+    add(trial, name(1), { kind: 'plain', [key]: value }, [key]);
+    if (trial.hazard) add(trial, name(2), [{ kind: 'a' }, { kind: 'b', [key]: value }], ['1', key]);
+    if (trial.hazard && trial.rank === 0 && trial.key === undefined) add(trial, name(3), [value], ['0']);
+  }
+  const isStrict =
+    ground.contract.output !== ground.contract.input && shapeOf(ground.contract.output).nodes.length > 0;
+  return [
+    ...(isStrict ? edits.filter((edit) => comesOut(ground, edit)) : edits),
+    ...(depth === 'every' ? caseTwin(ground, holder, weight) : []),
+    ...(ground.contract.generate === 'schema' ? mapKeyEdits(ground, holder, weight) : []),
+  ];
+}
+
+/** A known key again in capitals, which a decoder that ignores case takes for the known one. */
+function caseTwin(ground: Ground, holder: Holder, weight: number): Edit[] {
+  if (!ground.contract.reads) return [];
+  const isSpare = ([key, value]: [string, Json]): boolean =>
+    typeof value === 'string' &&
+    !isGuarded(ground, [...holder.path, key]) &&
+    mayAdd(ground, holder, key.toUpperCase());
+  return members(holder.sample)
+    .filter(isSpare)
+    .slice(0, 1)
+    .map(([key]) => ({
+      what: 'mixed-case-keys',
+      hazard: 'mixed-case-keys',
+      rank: 2,
+      holder,
+      key: key.toUpperCase(),
+      value: 'twin',
+      weight,
+    }));
+}
+
+/** In a map, the odd keys get values of the map's own kind. */
+function mapKeyEdits(ground: Ground, holder: Holder, weight: number): Edit[] {
+  return KEY_TRIALS.flatMap(({ key = '', ...trial }) => {
+    const shape = memberShape(holder.shape, key);
+    if (shape.nodes.length === 0 || keysOf(holder.shape).named.includes(key)) return [];
+    const { value } = solve(shape, diceOf(trial.rank), ground.styles.lean);
+    return value === undefined ? [] : [{ ...trial, holder, key, value, weight }];
+  });
+}
