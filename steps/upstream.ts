@@ -1,7 +1,10 @@
+import type { Contract } from '../src/contract/contract.ts';
 import { validInputs } from '../src/contract/validity.ts';
 import { readBytes } from '../src/files/read.ts';
 import { badLines } from '../src/generate/bad-lines.ts';
 import { corpusOf, someMessages } from '../src/generate/corpus.ts';
+import { coverageOf } from '../src/generate/coverage.ts';
+import { memo } from '../src/generate/memo.ts';
 import type { Message } from '../src/json/message.ts';
 import type { Scenario } from '../src/scenario/scenario.ts';
 import {
@@ -15,12 +18,18 @@ import {
 import { noteInvalid } from '../src/scenario/vetting.ts';
 import { type StepDefinition, When, withText } from './define.ts';
 
+/** Every law sends the same list, so it is measured once. */
+const coverageFor = memo((contract: Contract) =>
+  memo((messages: Message[]) => coverageOf(contract, messages)),
+);
+
 /** A law goes on with the examples alone. In a user's feature, sending nothing would make an empty pass. */
 function sendGenerated(scenario: Scenario, messages: Message[]): Promise<void> {
   const { notes } = corpusOf(scenario.contract, scenario.seed);
   if (messages.length === 0 && !scenario.story.law)
     scenario.refuse('no message was generated', notes.join(' ') || 'Ask for at least one.');
   if (notes.length > 0) scenario.record({ notes });
+  scenario.record({ coverage: coverageFor(scenario.contract)(messages) });
   return scenario.act({ do: 'send', messages });
 }
 
@@ -76,7 +85,7 @@ export const upstreamSteps: StepDefinition[] = [
   When(
     'upstream sends bad lines',
     { about: 'Sends lines that are not JSON, and messages that break the input schema.' },
-    (scenario) => scenario.act({ do: 'send', messages: badLines(scenario.contract) }),
+    (scenario) => scenario.act({ do: 'send', messages: badLines(scenario.contract, scenario.seed) }),
   ),
   When(
     'upstream sends the raw line(s):',

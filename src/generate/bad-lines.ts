@@ -1,6 +1,8 @@
 import { type Contract, isControl, waiverOf } from '../contract/contract.ts';
 import { isValidInput } from '../contract/validity.ts';
 import { type Message, messageFromBytes } from '../json/message.ts';
+import { invalidMessages } from './invalid.ts';
+import { memoBySeed } from './memo.ts';
 
 /** Lenient parsers take comments, NaN or trailing commas, so these are lines that no parser takes. */
 const NOT_JSON = [
@@ -15,12 +17,12 @@ const NOT_JSON = [
 const NOT_UTF8 = Buffer.from([0xff, 0xc3, 0x28, 0x20, 0x6e, 0x6f, 0x74, 0x20, 0x74, 0x65, 0x78, 0x74, 0x80]);
 const OTHER_TYPES = ['null', '42', '"just text"', 'false', '[]', '[{"a":1}]', '{}'];
 
-/** Lines that are not JSON, and JSON of a type that the contract's input does not allow. */
-export function badLines(contract: Contract): Message[] {
+/** Lines that are not JSON, JSON of another type, and messages that break `input` in one place. */
+export const badLines = memoBySeed((contract: Contract, seed: number): Message[] => {
   const lines = [...NOT_JSON, ...OTHER_TYPES].map((text) => Buffer.from(text));
   if (!waiverOf(contract, 'invalid-utf8')) lines.push(NOT_UTF8);
-  return lines
-    .filter((bytes) => bytes.length <= (contract.maxBytes ?? Infinity))
-    .map((bytes) => ({ ...messageFromBytes(bytes), generated: true }))
+  const raw = lines.map((bytes) => ({ ...messageFromBytes(bytes), generated: true }));
+  return [...raw, ...invalidMessages(contract, seed)]
+    .filter(({ bytes }) => bytes.length <= (contract.maxBytes ?? Infinity))
     .filter((message) => !isValidInput(contract, message) && !isControl(contract, message.value));
-}
+});

@@ -1,4 +1,4 @@
-import { compareNumbers } from '../json/number.ts';
+import { compareNumbers, literalOf } from '../json/number.ts';
 import { isNumber, type Json } from '../json/value.ts';
 import { diceOf } from './dice.ts';
 import { lengthOf } from './fits.ts';
@@ -14,6 +14,8 @@ import { makeText, textRulesOf } from './text.ts';
 /** One end of a range, a length or a count. */
 export interface Boundary {
   what: string;
+  /** The number, length or count at that end. */
+  size: string;
   isAt(value: Json): boolean;
   /** `undefined` where no such value is found, or it would be too large to send among the others. */
   make(style: Style): Json | undefined;
@@ -39,6 +41,7 @@ function numberEnds(shape: Shape): Boundary[] {
       ? []
       : {
           what: index === 0 ? 'the least number' : 'the greatest number',
+          size: literalOf(end),
           isAt: (value: Json) => isNumber(value) && compareNumbers(value, end) === 0,
           make: () => (misfit(shape, end) ? undefined : end),
         },
@@ -54,6 +57,7 @@ function lengthEnds(shape: Shape): Boundary[] {
       ? []
       : {
           what: index === 0 ? 'the shortest text' : 'the longest text',
+          size: String(length),
           isAt: (value: Json) => typeof value === 'string' && lengthOf(value) === length,
           make() {
             const text = length > LARGEST.Length ? undefined : makeText(shape, diceOf(length), 0, length);
@@ -73,6 +77,7 @@ function countEnds(shape: Shape, of: 'Items' | 'Properties'): Boundary[] {
       ? []
       : {
           what: `the ${index === 0 ? 'fewest' : 'most'} ${of.toLowerCase()}`,
+          size: String(count),
           isAt: (value: Json) => countOf(value) === count,
           make: (style: Style) => (count > LARGEST[of] ? undefined : withCount(shape, of, count, style)),
         },

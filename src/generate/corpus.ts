@@ -58,9 +58,7 @@ export function someMessages(contract: Contract, seed: number, count: number): J
       (_, index) => modest[Math.floor((index * modest.length) / count)] as JsonMessage,
     );
   const ground = groundOf(contract);
-  const press = pressFor(ground, planOf(ground), seed + 1);
-  // The press must know these, to give the filler other ids.
-  for (const { value } of modest) press.print({ value, origin: '', fixed: [[]] });
+  const press = pressFor(ground, planOf(ground), seed + 1, modest);
   return [...modest, ...filler(ground, planOf(ground), press, count - modest.length)];
 }
 

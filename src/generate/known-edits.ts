@@ -17,7 +17,7 @@ import { solve } from './solve.ts';
 import { textMisfit, textRulesOf } from './text.ts';
 import { EXACT_TRIALS, MARKS, type Trial, VALUE_TRIALS } from './trials.ts';
 
-const WEIGHT = { trial: 1, structure: 6, branch: 40, read: 8, id: 60 };
+const WEIGHT = { trial: 1, structure: 6, branch: 40, listed: 150, read: 8, id: 60 };
 /** What a stage reads may end up in the address of a request, and servers refuse long ones. */
 const LONGEST_ASKED = 6000;
 
@@ -69,7 +69,7 @@ export function editsAt(ground: Ground, site: Site): Edit[] {
     if (name && holder)
       edits.push(edit({ ...labelled('a branch', rank, variant.sample) }, variant.sample, WEIGHT.branch));
     for (const [index, value] of (variant.shape.values ?? []).entries())
-      edits.push(edit(labelled('an enum value', index, value), value, WEIGHT.structure));
+      edits.push(edit(labelled('an enum value', index, value), value, WEIGHT.listed));
     for (const { what, make } of boundariesOf(variant.shape)) {
       const value = make(ground.styles.lean);
       if (value !== undefined && isAllowed(value))

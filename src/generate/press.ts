@@ -45,7 +45,8 @@ const MOST_SEARCHES = 300;
 /** Below this much room, messages are large, and making each base anew would take too long. */
 const ROOM_FOR_FRESH_BASES = 700;
 
-export function pressFor(ground: Ground, plan: Plan, seed: number): Press {
+/** New messages differ from the `earlier` ones too. */
+export function pressFor(ground: Ground, plan: Plan, seed: number, earlier: JsonMessage[] = []): Press {
   const { contract, id, changeable, styles } = ground;
   const dice = diceOf(seed);
   const serials = diceOf(seed % 1000);
@@ -125,6 +126,13 @@ export function pressFor(ground: Ground, plan: Plan, seed: number): Press {
     yield value;
   }
 
+  function remember(value: Json): void {
+    const ownId = id && valueAt(value, id);
+    const isNew = ownId !== undefined && !usedIds.has(canonical(ownId));
+    if (isNew) usedIds.add(canonical(ownId));
+    if (!isNew || idSites.length === 0) contents.add(contentOf(value));
+  }
+
   function print({ value: drafted, origin, hazard, spelling, fixed = [] }: Draft): JsonMessage[] {
     for (const value of drafted === undefined ? [] : distinctForms(drafted, fixed)) {
       const text = stringifyJson(value);
@@ -143,10 +151,7 @@ export function pressFor(ground: Ground, plan: Plan, seed: number): Press {
         !payloadsFit(shapeOf(contract.input), value)
       )
         continue;
-      const ownId = id && valueAt(value, id);
-      const isNew = ownId !== undefined && !usedIds.has(canonical(ownId));
-      if (isNew) usedIds.add(canonical(ownId));
-      if (!isNew || idSites.length === 0) contents.add(contentOf(value));
+      remember(value);
       return [message];
     }
     return [];
@@ -174,5 +179,6 @@ export function pressFor(ground: Ground, plan: Plan, seed: number): Press {
     return print({ ...draft, value: solve(narrowed(side, demandOf(first)), dice, styles.lean).value });
   }
 
+  for (const { value, hazard } of earlier) if (hazard !== 'long-line') remember(value);
   return { dice, base, withNewId, print, printEdits };
 }

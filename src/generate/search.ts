@@ -48,6 +48,10 @@ export function isBlank(value: Json): boolean {
   return isObject(value) ? Object.keys(value).length === 0 : !value;
 }
 
+function isEmptyObject(value: Json): boolean {
+  return isObject(value) && isBlank(value);
+}
+
 export const LEAN: Style = {
   optional: 0,
   wanted: [],
@@ -63,7 +67,7 @@ export const VARIED: Style = {
   isVaried: true,
   room: 300,
   span: 100_000,
-  shuns: () => false,
+  shuns: isEmptyObject,
 };
 
 const DEEPEST_OPTIONAL = 8;

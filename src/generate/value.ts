@@ -10,7 +10,10 @@ import { solve } from './solve.ts';
 /** An obstacle is where the search gave up. It does not prove that no value exists. */
 export type Generated = { value: Json; obstacle?: undefined } | { value?: undefined; obstacle: Obstacle };
 
-const RETRIES: Style[] = [LEAN, ...[0, 0.2, 0.5, 0, 0.1, 0.9].map((optional) => ({ ...VARIED, optional }))];
+const RETRIES: Style[] = [
+  LEAN,
+  ...[0, 0.2, 0.5, 0, 0.1, 0.9].map((optional) => ({ ...VARIED, optional, shuns: () => false })),
+];
 
 /** A value that the validator accepts, or what stood in the way. It depends only on the arguments. */
 export function generateValue(schema: SchemaNode, seed: number, style: Style = VARIED): Generated {

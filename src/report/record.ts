@@ -1,4 +1,5 @@
 import type { Fault } from '../checks/fault.ts';
+import type { Coverage } from '../generate/coverage.ts';
 
 /** The media type of the attachments through which steps tell the reports what they found. */
 export const RECORD_MEDIA_TYPE = 'application/vnd.stagecheck+json';
@@ -23,6 +24,7 @@ export interface StepRecord {
   cases?: number;
   skipped?: string;
   notes?: string[];
+  coverage?: Coverage;
   /** Why a pass would prove nothing. */
   vacuous?: string;
   /** One real message, before and after, as JSON text. */
