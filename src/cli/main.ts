@@ -74,6 +74,17 @@ running(program.command('compare'))
   });
 
 program
+  .command('init')
+  .description('draft a project from real traffic and a command, or with no arguments set up a small one')
+  .usage('[options] [TRAFFIC -- COMMAND...]')
+  .argument('[traffic]', 'a file of real input messages')
+  .option('--name <name>', 'what to call the stage (default: after its program)')
+  .option('--timeout <duration>', 'how long the stage may make no progress, such as 30s')
+  .action(async (traffic: string | undefined, options) => {
+    process.exitCode = await (await import('./init.ts')).init(traffic, stageCommand, options);
+  });
+
+program
   .command('docs')
   .description('write each contract, with its scenarios and last results, as a specification')
   .option('--check', 'write nothing, and exit 1 if reports/specs/ is out of date')

@@ -1,0 +1,14 @@
+// Times stagecheck beside a baseline for each kind of work: npm run bench [-- GROUP...]
+import { readdirSync } from 'node:fs';
+import { cpus } from 'node:os';
+import { race } from './measure.ts';
+
+const all = readdirSync(new URL('races', import.meta.url)).map((file) => file.replace(/\.ts$/, ''));
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : all;
+if (chosen.some((group) => !all.includes(group))) throw new Error(`The groups are: ${all.join(', ')}`);
+
+console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0].model}. Medians of runs in turns.\n`);
+console.log('| Work | Baseline | stagecheck | Speed-up | Target |\n| --- | --- | --- | --- | --- |');
+for (const group of chosen) {
+  for await (const each of (await import(`./races/${group}.ts`)).races()) race(each);
+}

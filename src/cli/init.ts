@@ -1,0 +1,96 @@
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { basename, dirname, extname, join } from 'node:path';
+import { globSync } from 'tinyglobby';
+import { counted } from '../checks/finding.ts';
+import { parseDuration, shellWords } from '../contract/stage.ts';
+import { readTraffic } from '../contract/traffic.ts';
+import { infer } from '../draft/infer.ts';
+import { projectFiles } from '../draft/project-files.ts';
+import { PACKAGE_ROOT } from '../files/package-root.ts';
+import { fileName } from '../files/run-files.ts';
+import { SetupError } from '../files/setup-error.ts';
+import { indent, printableLines } from '../report/text.ts';
+import { check } from './check.ts';
+
+export interface InitOptions {
+  name?: string;
+  timeout?: string;
+}
+
+export async function init(
+  traffic: string | undefined,
+  command: string[],
+  options: InitOptions,
+): Promise<number> {
+  if (traffic === undefined && command.length === 0) return scaffold();
+  if (traffic === undefined || command.length === 0) {
+    throw new SetupError(
+      'a draft needs both traffic and a command',
+      'Write: stagecheck init TRAFFIC -- COMMAND',
+    );
+  }
+  const name = options.name ?? nameOf(command);
+  if (!/^[\p{L}\p{N}][\p{L}\p{N}_-]*$/u.test(name))
+    throw new SetupError(`"${name}" cannot be the name of a stage`, 'Use letters, digits, "-" and "_".');
+  refuseToOverwrite([`contracts/${name}.contract.yaml`, `stages/${name}/stage.yaml`]);
+  const messages = readTraffic(traffic, false);
+  if (messages.length === 0)
+    throw new SetupError('this file holds no message', 'Record some, one JSON value on each line.', {
+      file: traffic,
+    });
+
+  console.log(`Learning from ${counted(messages.length, 'message')}:`);
+  const timeoutMs = options.timeout === undefined ? undefined : parseDuration(options.timeout);
+  const files = projectFiles(
+    await infer({ name, command: shellWords(command), timeoutMs }, messages, (step) =>
+      console.log(`  ${step}`),
+    ),
+  );
+  write(files);
+  console.log(
+    ['', ...indent(printableLines(String(files[`contracts/${name}.contract.yaml`])).slice(2))].join('\n'),
+  );
+  console.log(
+    'What the stage does that looks like damage was left out of the contract, and is a finding below.\n',
+  );
+  return check(name, [], {});
+}
+
+function scaffold(): number {
+  const cwd = join(PACKAGE_ROOT, 'templates', 'starter');
+  write(
+    Object.fromEntries(
+      globSync('**', { cwd })
+        .sort()
+        .map((path) => [path, readFileSync(join(cwd, path))]),
+    ),
+  );
+  console.log('\nNow run "stagecheck test" for the features, and "stagecheck check" for the laws.');
+  return 0;
+}
+
+/** After the script that it runs, or else the program. */
+function nameOf(command: string[]): string {
+  const word =
+    command.findLast((each) => existsSync(each) && !/\.(nd)?json$/.test(each)) ?? (command[0] as string);
+  return fileName(basename(word, extname(word)));
+}
+
+function refuseToOverwrite(paths: string[]): void {
+  const taken = paths.find((path) => existsSync(path));
+  if (taken)
+    throw new SetupError(
+      `${taken} is there already, and nothing was written`,
+      'Move it away, choose another --name, or work in an empty folder.',
+    );
+}
+
+function write(files: Record<string, string | Buffer>): void {
+  refuseToOverwrite(Object.keys(files));
+  console.log('\nWrote:');
+  for (const [path, content] of Object.entries(files)) {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, content, { flag: 'wx' });
+    console.log(`  ${path}`);
+  }
+}

@@ -1,0 +1,150 @@
+import { validInputs } from '../contract/validity.ts';
+import { SetupError } from '../files/setup-error.ts';
+import { corpusOf } from '../generate/corpus.ts';
+import type { JsonMessage } from '../json/message.ts';
+import { formatPointer, parsePointer } from '../json/pointer.ts';
+import { idempotent } from '../laws/idempotent.ts';
+import type { Lab } from '../laws/lab.ts';
+import type { Law } from '../laws/law.ts';
+import { nextSecondAfter } from '../laws/noise.ts';
+import { ordered } from '../laws/ordered.ts';
+import { reads } from '../laws/reads.ts';
+import { withoutGiants } from '../laws/sample.ts';
+import { streaming } from '../laws/streaming.ts';
+import { survey } from '../laws/survey.ts';
+import { quoteLog } from '../rig/shell-step.ts';
+import { type Draft, labFor } from './draft.ts';
+import { inferErrors } from './infer-errors.ts';
+import { inferId } from './infer-id.ts';
+import { inferReads, inferWhen } from './infer-reads.ts';
+import { inferSchema } from './infer-schema.ts';
+import { inferKind, inferWrites, tidy } from './infer-writes.ts';
+import { observe, type Sighting, varied } from './observe.ts';
+import { outputSchema } from './output-schema.ts';
+
+const MOST_TRIED = 2000;
+const MOST_EXAMPLES = 100;
+const PROMISES: Record<string, Law> = { ordered, idempotent, streaming };
+
+export interface Inference {
+  draft: Draft;
+  /** What the stage did with the real messages. */
+  sightings: Sighting[];
+}
+
+/** Works out a contract by experiment. `tell` is given each step in words as it begins. */
+export async function infer(
+  start: Pick<Draft, 'name' | 'command' | 'timeoutMs'>,
+  traffic: JsonMessage[],
+  tell: (step: string) => void,
+): Promise<Inference> {
+  const values = traffic.map(({ value }) => value);
+  const id = inferId(values);
+  const draft: Draft = {
+    ...start,
+    examples: varied(traffic, MOST_EXAMPLES),
+    input: inferSchema(values),
+    clauses: { kind: 'expand', id: id && formatPointer(id) },
+  };
+  const { clauses } = draft;
+  const real = varied(traffic, MOST_TRIED);
+
+  tell('what it does with bad input');
+  clauses.errors = await inferErrors(labFor(draft), real[0] as JsonMessage);
+
+  tell('what it writes');
+  const sightings = await learnWrites(draft, real);
+  const endedAt = Date.now();
+  // Generated messages reach branches that the traffic does not. They may show more writes, but not another kind.
+  const probing = labFor(draft);
+  const tame = generated(probing).filter(({ hazard }) => !hazard);
+  const further = await observe(probing, tame);
+  const more = clauses.writes?.includes('')
+    ? []
+    : ((
+        await inferWrites(
+          probing,
+          further.filter(({ outputs }) => outputs.length > 0),
+        )
+      ).writes ?? []);
+  const writes = tidy(
+    [...(clauses.writes ?? []), ...more.filter((pointer) => pointer !== '')].map(parsePointer),
+  );
+  clauses.writes = writes.map(formatPointer);
+  const outputs = [...sightings, ...(clauses.writes.includes('') ? [] : further)].flatMap((each) =>
+    each.outputs.map(({ value }) => value),
+  );
+  draft.output = writes.length > 0 ? outputSchema(draft.input, writes, outputs) : undefined;
+
+  tell('what varies from run to run');
+  const before = await probing.run(draft.examples).then(() => Date.now());
+  await nextSecondAfter(Math.max(before, endedAt));
+  await probing.noise.probe(probing.batch(draft.examples));
+  clauses.volatile = probing.noise.places.map(formatPointer);
+
+  if (writes.length > 0 || clauses.kind !== 'map') {
+    tell('what it reads');
+    const lab = labFor(draft);
+    const read = await inferReads(lab, await observe(lab, draft.examples), [...real, ...tame]);
+    clauses.reads = read.map(formatPointer);
+    clauses.when = inferWhen(lab, sightings, read);
+  }
+
+  tell('which guesses hold on generated messages');
+  await keepWhatHolds(draft);
+  return { draft, sightings };
+}
+
+/** Pairing needs `writes`, and `writes` is learnt from pairs, so the two take turns until nothing changes. */
+async function learnWrites(draft: Draft, messages: JsonMessage[]): Promise<Sighting[]> {
+  const { clauses } = draft;
+  const known = new Map<JsonMessage, Sighting>();
+  for (let round = 0; round < 4; round++) {
+    const lab = labFor(draft);
+    for (const sighting of await observe(lab, messages)) known.set(sighting.input, sighting);
+    const sightings = [...known.values()];
+    if (!sightings.some(({ outputs }) => outputs.length > 0)) {
+      const { log } = await lab.run(messages);
+      throw new SetupError(
+        'no JSON came out of the command, so there is nothing to learn from',
+        `It must read lines of JSON on stdin and write them on stdout. ${quoteLog(log)}`,
+      );
+    }
+    clauses.kind = inferKind(sightings);
+    const found = await inferWrites(labFor(draft), sightings);
+    const isSettled = String(found.writes) === String(clauses.writes ?? []) || known.size === messages.length;
+    Object.assign(clauses, found);
+    if (isSettled) break;
+  }
+  return messages.flatMap((message) => known.get(message) ?? []);
+}
+
+/** A guess that a law refutes is withdrawn. What a law finds besides is the stage's fault, and stays to be reported. */
+async function keepWhatHolds(draft: Draft): Promise<void> {
+  const { clauses } = draft;
+  const open = (): [Lab, { valid: JsonMessage[]; invalid: [] }] => {
+    const lab = labFor(draft);
+    return [lab, { valid: [...validInputs(lab.contract, draft.examples), ...generated(lab)], invalid: [] }];
+  };
+  let [lab, traffic] = open();
+  const kinds = (await survey(lab, traffic.valid)).faults.map(({ kind }) => kind);
+  const isStrict =
+    kinds.includes('stored') &&
+    !(await survey(lab, draft.examples)).faults.some(({ kind }) => kind === 'stored');
+  const isWhenWrong = kinds.some((kind) => kind.endsWith('outside-when'));
+  if (isStrict) clauses.generate = 'examples';
+  if (isWhenWrong) clauses.when = undefined;
+  if (isStrict || isWhenWrong) [lab, traffic] = open();
+
+  if (clauses.reads && (await reads(lab, traffic)).faults.length > 0) clauses.reads = undefined;
+  clauses.promises = [];
+  for (const [name, law] of Object.entries(PROMISES)) {
+    // A promise that is missed for want of patience costs nothing.
+    const verdict = await lab.hurriedIf(name === 'streaming', () => law(lab, traffic));
+    if (verdict.faults.length === 0 && !verdict.skipped) clauses.promises.push(name);
+  }
+}
+
+function generated(lab: Lab): JsonMessage[] {
+  return withoutGiants(corpusOf(lab.contract, lab.runner.seed).messages);
+}

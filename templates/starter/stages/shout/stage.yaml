@@ -1,0 +1,2 @@
+contract: shout
+run: node shout.mjs
