@@ -1,0 +1,23 @@
+import assert from 'node:assert/strict';
+import { describe, test } from 'node:test';
+import { LAW_NAMES } from '../../src/contract/names.ts';
+import { needs } from '../support/cli.ts';
+import { check, findings, sizeOf } from './check.ts';
+import { FAULTY } from './zoo.ts';
+
+test('at least two stages break each law and no other', () => {
+  const unproved = LAW_NAMES.filter((law) => FAULTY.filter(({ laws }) => laws.join() === law).length < 2);
+  assert.deepEqual(unproved, []);
+});
+
+// Two at a time, so that the wait for a stage that hangs or holds back is put to use.
+describe('a faulty stage', { concurrency: 2 }, () => {
+  for (const specimen of FAULTY) {
+    test(`${specimen.name} breaks ${specimen.laws.join(' and ')}`, needs(...specimen.needs), async () => {
+      const result = await check(specimen, 1, specimen.laws);
+      assert.deepEqual(result.broken.toSorted(), specimen.laws.toSorted(), findings(result));
+      assert.equal(result.code, 1);
+      for (const law of specimen.laws) assert.ok(sizeOf(result.law(law)) <= specimen.most, findings(result));
+    });
+  }
+});

@@ -1,0 +1,2 @@
+contract: curate
+run: node ../../programs/node/curate.js

@@ -1,0 +1,2 @@
+contract: detect
+run: node ../../programs/node/detect.js

@@ -1,0 +1,3 @@
+contract: orders
+run: node ../../programs/node/orders.js stores-on-stdout
+errors: stdout

@@ -1,0 +1,2 @@
+contract: measure
+run: python3 -B ../../programs/python/measure.py

@@ -1,0 +1,2 @@
+contract: tidy
+run: php ../../programs/php/tidy.php
