@@ -25,8 +25,21 @@ function* githubEvents() {
   const { definitions } = toNative(source.value);
   for (const name of Object.keys(definitions).filter((each) => /\$(?!$)/.test(each))) {
     const load = () => loadSchemaFile(`${file}#/definitions/${name}`, '.');
-    yield { name, load, raw: { ...definitions[name], definitions } };
+    yield { name, load, raw: { ...definitions[name], definitions: usedBy(definitions[name], definitions) } };
   }
+}
+
+/** So that json-schema-faker does not pay for the definitions of other events. */
+function usedBy(schema, definitions, used = {}) {
+  for (const [, name] of JSON.stringify(schema).matchAll(/"#\/definitions\/([^"]+)"/g))
+    if (!used[name]) usedBy((used[name] = definitions[name]), definitions, used);
+  return used;
+}
+
+/** Processor time, which other work on the machine disturbs less than it does the clock. */
+function now() {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1000;
 }
 
 function* inFiles(pattern: string) {
@@ -51,15 +64,15 @@ const GENERATORS = {
 function trial(generate, schema, raw) {
   const made = [];
   let problem = '';
-  const start = performance.now();
-  for (let seed = 1; seed <= MESSAGES && performance.now() - start < PATIENCE_MS; seed++) {
+  const start = now();
+  for (let seed = 1; seed <= MESSAGES && (seed % 10 > 0 || now() - start < PATIENCE_MS); seed++) {
     try {
       made.push(generate(schema, raw, seed));
     } catch (error) {
       problem ||= error.message;
     }
   }
-  const ms = performance.now() - start;
+  const ms = now() - start;
   const values = generate === GENERATORS.stagecheck ? made : made.map(fromNative);
   const valid = values.filter((value) => accepts(schema, value)).map((value) => canonical(value));
   const bytes = valid.reduce((sum, text) => sum + text.length, 0);

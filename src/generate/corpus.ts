@@ -4,7 +4,7 @@ import { walk } from '../json/pointer.ts';
 import { diceOf } from './dice.ts';
 import type { Holder } from './edit.ts';
 import { type Ground, groundOf } from './ground.ts';
-import { waivedHazards } from './hazards.ts';
+import { hazardsWithin, waivedHazards } from './hazards.ts';
 import { longLines } from './long-lines.ts';
 import { memoBySeed } from './memo.ts';
 import { type Plan, planOf } from './plan.ts';
@@ -74,7 +74,12 @@ function probes(ground: Ground, plan: Plan, press: Press): JsonMessage[] {
     ...tops.flatMap((top) =>
       (['full', 'minimal', 'base'] as const).flatMap((style) => {
         const origin = `a ${style === 'base' ? 'plain' : style} message${top.side === 'kept' ? '' : `, ${top.side}`}`;
-        return press.print({ value: press.base(top, ground.styles[style]), origin });
+        const value = press.base(top, ground.styles[style]);
+        return press.print({
+          value,
+          origin,
+          hazard: style === 'minimal' ? hazardsWithin(value)[0] : undefined,
+        });
       }),
     ),
     ...(tops.length > 0 ? [] : plan.examples.slice(0, PLAIN_FIRST)).flatMap(({ sample, example }) =>

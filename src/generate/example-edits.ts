@@ -7,6 +7,7 @@ import { accepts } from '../schema/validator.ts';
 import { type Edit, type Holder, holderIn, topOf } from './edit.ts';
 import { equal } from './fits.ts';
 import type { Ground, Side } from './ground.ts';
+import { hazardsWithin } from './hazards.ts';
 import { memo } from './memo.ts';
 import { memberShape, type Shape, settledBy, shapeOf } from './shape.ts';
 
@@ -19,7 +20,7 @@ export function sideOf({ contract }: Ground, value: Json): Side['name'] {
   return accepts(contract.keeps ?? true, value) ? 'kept' : 'outside keeps';
 }
 
-/** The containers of each example, its top first. Examples that the stage works on and keeps come first. */
+/** The containers of each example, its top first. Those that the stage keeps lead, the tamest first. */
 export const exampleHolders = memo((ground: Ground): Holder[][] => {
   const { contract } = ground;
   const valid = validInputs(contract, contract.examples()).filter(({ value }) => !isControl(contract, value));
@@ -43,8 +44,12 @@ export const exampleHolders = memo((ground: Ground): Holder[][] => {
       }
       return holders;
     })
-    .sort(([a], [b]) => Number(b?.side === 'kept') - Number(a?.side === 'kept'));
+    .sort(([a], [b]) => Number(b?.side === 'kept') - Number(a?.side === 'kept') || wildness(a) - wildness(b));
 });
+
+function wildness(top: Holder | undefined): number {
+  return top ? hazardsWithin(top.sample).length : 0;
+}
 
 function isContainer(value: Json): boolean {
   return isObject(value) || Array.isArray(value);
@@ -68,6 +73,7 @@ export function crossEdits(ground: Ground): Edit[] {
       .flatMap((holder) => {
         const others = (alike.get(placeOf(holder)) ?? []).filter((other) => other !== holder);
         return members(holder.sample).flatMap(([key, own]): Edit[] => {
+          if (String([...holder.path, key]) === String(ground.id)) return [];
           const theirs = others.map(({ sample }) => member(sample, key));
           const swaps = theirs.filter(
             (value) => value !== undefined && typeOf(value) === typeOf(own) && !equal(value, own),

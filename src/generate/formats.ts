@@ -3,12 +3,14 @@ import { fullFormats } from 'ajv-formats/dist/formats.js';
 type Test = RegExp | ((value: never) => boolean);
 
 /** The validator lets these pass, but a stage that knows them would not. Their ASCII kin are safe. */
-const KIN: Record<string, string> = {
-  iri: 'uri',
-  'iri-reference': 'uri-reference',
-  'idn-email': 'email',
-  'idn-hostname': 'hostname',
-};
+const KIN = new Map(
+  Object.entries({
+    iri: 'uri',
+    'iri-reference': 'uri-reference',
+    'idn-email': 'email',
+    'idn-hostname': 'hostname',
+  }),
+);
 
 const two = (number: number): string => String(number).padStart(2, '0');
 const hex = (serial: number, digits: number): string =>
@@ -20,29 +22,31 @@ const time = (n: number): string =>
 const address = (n: number): string => `https://example.com/${letters(n)}`;
 
 /** Hosts and addresses are those reserved for documentation, in case a stage should call them. */
-const MAKERS: Record<string, (serial: number) => string> = {
-  date,
-  time,
-  'iso-time': time,
-  'date-time': (n) => `${date(n)}T${time(n)}`,
-  'iso-date-time': (n) => `${date(n)}T${time(n)}`,
-  duration: (n) => `P${1 + (n % 997)}DT${1 + (n % 23)}H`,
-  uri: address,
-  url: address,
-  'uri-reference': address,
-  'uri-template': (n) => `${address(n)}{/id}`,
-  email: (n) => `${letters(n)}@example.com`,
-  hostname: (n) => `${letters(n)}.example`,
-  ipv4: (n) => `${['192.0.2', '198.51.100', '203.0.113'][n % 3]}.${1 + (n % 254)}`,
-  ipv6: (n) =>
-    `2001:db8::${(1 + (Math.floor(n / 65535) % 65535)).toString(16)}:${(1 + (n % 65535)).toString(16)}`,
-  regex: (n) => `^${letters(n)}.*$`,
-  uuid: (n) => `${hex(Math.imul(n, 0x9e3779b1) >>> 0, 8)}-7a1c-4e2b-9d3f-${hex(n, 12)}`,
-  'json-pointer': (n) => `/${letters(n)}`,
-  'json-pointer-uri-fragment': (n) => `#/${letters(n)}`,
-  'relative-json-pointer': (n) => `1/${letters(n)}`,
-  byte: (n) => Buffer.from(letters(n)).toString('base64'),
-};
+const MAKERS = new Map(
+  Object.entries<(serial: number) => string>({
+    date,
+    time,
+    'iso-time': time,
+    'date-time': (n) => `${date(n)}T${time(n)}`,
+    'iso-date-time': (n) => `${date(n)}T${time(n)}`,
+    duration: (n) => `P${1 + (n % 997)}DT${1 + (n % 23)}H`,
+    uri: address,
+    url: address,
+    'uri-reference': address,
+    'uri-template': (n) => `${address(n)}{/id}`,
+    email: (n) => `${letters(n)}@example.com`,
+    hostname: (n) => `${letters(n)}.example`,
+    ipv4: (n) => `${['192.0.2', '198.51.100', '203.0.113'][n % 3]}.${1 + (n % 254)}`,
+    ipv6: (n) =>
+      `2001:db8::${(1 + (Math.floor(n / 65535) % 65535)).toString(16)}:${(1 + (n % 65535)).toString(16)}`,
+    regex: (n) => `^${letters(n)}.*$`,
+    uuid: (n) => `${hex(Math.imul(n, 0x9e3779b1) >>> 0, 8)}-7a1c-4e2b-9d3f-${hex(n, 12)}`,
+    'json-pointer': (n) => `/${letters(n)}`,
+    'json-pointer-uri-fragment': (n) => `#/${letters(n)}`,
+    'relative-json-pointer': (n) => `1/${letters(n)}`,
+    byte: (n) => Buffer.from(letters(n)).toString('base64'),
+  }),
+);
 
 /** A number in lower-case letters, the fastest-changing first, so that a short prefix still varies. */
 export function letters(serial: number): string {
@@ -53,15 +57,15 @@ export function letters(serial: number): string {
 }
 
 export function strictFormat(format: string): string {
-  return Object.hasOwn(KIN, format) ? (KIN[format] as string) : format;
+  return KIN.get(format) ?? format;
 }
 
 export function isTextFormat(format: string): boolean {
-  return Object.hasOwn(MAKERS, strictFormat(format));
+  return MAKERS.has(strictFormat(format));
 }
 
 export function textOfFormat(format: string, serial: number): string | undefined {
-  return isTextFormat(format) ? MAKERS[strictFormat(format)]?.(serial) : undefined;
+  return MAKERS.get(strictFormat(format))?.(serial);
 }
 
 /** As the validator judges it: an unknown format, or one for another type, refuses nothing. */

@@ -46,7 +46,11 @@ export const groundOf = memo((contract: Contract): Ground => {
   const id =
     carried && !isInInput ? [...carried.from, ...(contract.id ?? []).slice(carried.to.length)] : contract.id;
 
-  const fair: SchemaNode[] = [input, ...fairness(contract, changeable, read, id)];
+  const fair: SchemaNode[] = [
+    input,
+    opposite(contract.control ?? false),
+    ...fairness(contract, changeable, read, id),
+  ];
   const sides: Side[] = [{ name: 'kept', shape: shapeOf(...fair, when ?? true, keeps ?? true) }];
   if (when !== undefined) sides.push({ name: 'outside when', shape: shapeOf(...fair, opposite(when)) });
   if (keeps !== undefined)

@@ -69,6 +69,12 @@ export function hazardsOf(value: Json): HazardName[] {
   return VALUE_TESTS.filter(([, test]) => test(value)).map(([name]) => name);
 }
 
+/** The same, at any depth. A date-time is left out, since the tamest message may have to hold one. */
+export function hazardsWithin(value: Json): HazardName[] {
+  const own = hazardsOf(value).filter((name) => name !== 'date-time');
+  return [...own, ...members(value).flatMap(([, child]) => hazardsWithin(child))];
+}
+
 /** A key that the contract names anywhere is no hazard, so that a waiver cannot excuse damage to a known field. */
 export function hazardsOfKey(contract: Contract, key: string | undefined): HazardName[] {
   if (key === undefined || /^\d+$/.test(key)) return [];

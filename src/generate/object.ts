@@ -52,7 +52,8 @@ export function makeObject(shape: Shape, search: Search): JsonObject | undefined
     if (typeof key === 'string' && !required.has(key)) offer(key, isNeeded);
   }
   const isDrawn = (key: string): boolean =>
-    hasRoom(search) && (dice.chance(style.optional) || touches(search.wanted, [key]));
+    hasRoom(search) &&
+    (dice.chance(style.optional) || (search.wanted.length > 0 && touches(search.wanted, [key])));
 
   for (const key of named) {
     if (required.has(key)) {

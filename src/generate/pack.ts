@@ -1,4 +1,7 @@
+import { stringifyJson } from '../json/stringify.ts';
+import { member } from '../json/value.ts';
 import { type Edit, type Holder, topOf } from './edit.ts';
+import { memo } from './memo.ts';
 
 /** Edits of one kind, at places that do not overlap, that go into one message. */
 export interface Pack {
@@ -16,6 +19,23 @@ const LOOKED_BACK = 6;
 
 export function baseOf({ base, holder }: Edit): Holder | undefined {
   return base ?? (holder && topOf(holder));
+}
+
+export const sizeOf = memo(({ sample }: Holder): number => stringifyJson(sample).length);
+
+/** About how long its message will be. */
+export function bytesOf({ edits }: Pack): number {
+  const base = baseOf(edits[0] as Edit);
+  let bytes = base ? sizeOf(base) : 0;
+  const added = new Set<Holder>();
+  for (const { holder, key, value = null } of edits) {
+    bytes += key.length + (typeof value === 'string' ? value : stringifyJson(value)).length;
+    for (let at = holder; at?.parent && !added.has(at); at = at.parent) {
+      added.add(at);
+      if (!at.isOnly || member(at.parent.sample, at.key) === undefined) bytes += sizeOf(at);
+    }
+  }
+  return bytes;
 }
 
 /** One edit a message while `room` allows that, and no more than it takes otherwise. */

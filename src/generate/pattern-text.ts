@@ -99,7 +99,7 @@ export function textOfPattern(source: string, dice: Dice, length: number, isWild
   }
 
   function suited(alternatives: AST.Alternative[], want: number): AST.Alternative[] {
-    const isEnd = want === 0 || want > 24;
+    const isEnd = length === 0 || length > 24;
     if (alternatives.length === 1 || isWild || !isEnd) return alternatives;
     const gaps = alternatives.map(lengthsOf).map(([least, most]) => Math.max(0, least - want, want - most));
     return alternatives.filter((_, index) => gaps[index] === Math.min(...gaps));

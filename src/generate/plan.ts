@@ -8,7 +8,7 @@ import type { Ground } from './ground.ts';
 import { waivedHazards, waivedWithin } from './hazards.ts';
 import { editsAt } from './known-edits.ts';
 import { memo } from './memo.ts';
-import { baseOf, type Pack, pack } from './pack.ts';
+import { baseOf, bytesOf, type Pack, pack, sizeOf } from './pack.ts';
 import { type Site, sitesOf } from './sites.ts';
 import { solve } from './solve.ts';
 import { unknownEdits, unknownNames } from './unknown-edits.ts';
@@ -53,7 +53,6 @@ export const planOf = memo((ground: Ground): Plan => {
       !((hazard && waived.includes(hazard)) || waivedWithin(contract, value, key).length > 0),
   );
 
-  const sizeOf = memo((top: Holder) => stringifyJson(top.sample).length);
   const fullSizeOf = memo(
     (top: Holder) => stringifyJson(solve(top.shape, diceOf(0), ground.styles.full).value ?? null).length,
   );
@@ -76,7 +75,14 @@ export const planOf = memo((ground: Ground): Plan => {
   const others = packs.filter((each) => !firstRound.includes(each));
   const worth = ({ weight, edits: [first] }: Pack): number =>
     (weight * (first?.hazard ? 2 : 1)) / (1 + (first?.rank ?? 0) / 2);
-  const chosen = new Set(others.toSorted((a, b) => worth(b) - worth(a)).slice(0, share - firstRound.length));
+  const chosen = new Set<Pack>();
+  let bytes = 0;
+  for (const each of others.toSorted((a, b) => worth(b) - worth(a))) {
+    if (chosen.size + firstRound.length >= share || (bytes > ROOM.bytes && chosen.size >= ROOM.atLeast))
+      break;
+    chosen.add(each);
+    bytes += bytesOf(each);
+  }
   return {
     sites,
     tops,

@@ -12,6 +12,8 @@ export interface Style {
   wanted: Places;
   /** Whether branches, types, enum values and counts are drawn by lot. If not, the first that serves is taken. */
   isVaried: boolean;
+  /** Whether the whole value may be of a type that the schema allows only by saying nothing of it. */
+  mayStray?: boolean;
   /** After about this many values, only what is required is added. */
   room: number;
   /** How many different numbers to draw on. */
@@ -45,7 +47,9 @@ export interface Search {
 
 export function isBlank(value: Json): boolean {
   if (Array.isArray(value)) return value.length === 0;
-  return isObject(value) ? Object.keys(value).length === 0 : !value;
+  if (!isObject(value)) return !value;
+  for (const _ in value) return false;
+  return true;
 }
 
 function isEmptyObject(value: Json): boolean {
@@ -65,6 +69,7 @@ export const VARIED: Style = {
   ...LEAN,
   optional: 0.5,
   isVaried: true,
+  mayStray: true,
   room: 300,
   span: 100_000,
   shuns: isEmptyObject,

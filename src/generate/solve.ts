@@ -83,8 +83,10 @@ function make(shape: Shape, search: Search): Json | undefined {
   const union = shape.choices.find(isUnion);
   if (union) return choose(shape, union, search);
   const { likelyTypes, types } = shape;
+  if (types.length === 1) return makeAs(types[0] as TypeName, shape, search);
   const value = firstOf(likelyTypes, search, (type) => makeAs(type, shape, search));
-  if (value !== undefined || likelyTypes === types || search.path.length === 0) return value;
+  if (value !== undefined || likelyTypes === types || (search.path.length === 0 && !search.style.mayStray))
+    return value;
   return firstOf(
     types.filter((type) => !likelyTypes.includes(type)),
     search,
@@ -127,6 +129,11 @@ function choose(shape: Shape, { keyword, options }: Choice, search: Search): Jso
 }
 
 function makeAs(type: TypeName, shape: Shape, search: Search): Json | undefined {
+  if (logicalNodes(shape).length === 0) {
+    const value = draft(type, shape, search, 0);
+    search.settled = shape;
+    return value;
+  }
   const { style } = search;
   const tries = type === 'object' || type === 'array' ? TRIES.container : TRIES.scalar;
   let keyword: string | undefined;

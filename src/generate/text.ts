@@ -30,6 +30,13 @@ export const textRulesOf = memo((shape: Shape) => ({
     .map((node) => node.format)
     .find((format) => format !== undefined && isTextFormat(format)),
   lengths: limits(shape, 'Length'),
+  /** No more is asked than one format, and a length that any ordinary text has. */
+  isPlain:
+    shape.nodes.filter((node) => node.format).length < 2 &&
+    shape.nodes.every(
+      ({ pattern, minLength = 0, maxLength = Infinity }) =>
+        pattern === undefined && minLength < 2 && maxLength >= 64,
+    ),
   examples: shape.nodes
     .flatMap((node) => [...(node.examples ?? []), node.default])
     .filter((example) => typeof example === 'string'),
@@ -53,10 +60,14 @@ export function makeText(
   attempt = 0,
   length?: number,
 ): string | { keyword: string } {
-  const { patterns, format, lengths, examples } = textRulesOf(shape);
+  const { patterns, format, lengths, examples, isPlain } = textRulesOf(shape);
   const [least, most] = length === undefined ? lengths : [length, length];
   if (least > Math.min(most, LONGEST_TEXT)) return { keyword: 'minLength' };
   const isFree = patterns.length === 0 && format === undefined;
+
+  // Most strings of real schemas are of this kind, and testing a format costs far more than writing it.
+  if (attempt === 0 && length === undefined && isPlain)
+    return (format && textOfFormat(format, dice.serial())) ?? `${dice.pick(WORDS)}-${letters(dice.serial())}`;
 
   function candidate(turn: number): string {
     if (turn >= TRIES) return examples[turn - TRIES] as string;
@@ -74,6 +85,11 @@ export function makeText(
     );
     const piece = dice.pick(pieces);
     // A pattern that is not anchored may stand anywhere in a longer text.
+    if (turn === 0 && piece.length < want) {
+      const rest = letters(dice.serial()).slice(0, want - piece.length);
+      if (!patterns.some((source) => source.endsWith('$'))) return piece + rest;
+      if (!patterns.some((source) => source.startsWith('^'))) return rest + piece;
+    }
     if (formatted && turn % 4 === 3)
       return dice.pick([formatted + piece, piece + formatted.replace(/^\w+:\/\//, '')]);
     const text =

@@ -20,7 +20,7 @@ export function generateValue(schema: SchemaNode, seed: number, style: Style = V
   const [shape, dice] = [shapeOf(schema), diceOf(seed)];
   let obstacle: Obstacle | undefined;
   for (const each of [style, ...RETRIES]) {
-    const { value, obstacle: met } = solve(shape, dice, each);
+    const { value, obstacle: met } = solve(shape, dice, { ...each, mayStray: style.mayStray });
     if (value !== undefined && accepts(schema, value)) return { value };
     obstacle ??= value === undefined ? met : violation(schema, value);
   }
