@@ -1,0 +1,66 @@
+import { type Comparison, compareOperands, type Mode } from '../diff/comparison.ts';
+import type { Weight } from '../diff/finding.ts';
+import { loadOperands } from '../diff/operands.ts';
+import { clip, indent, printable } from '../report/text.ts';
+import { printJson, writeStdout } from './print-json.ts';
+
+export type DiffOptions = Partial<Record<Mode | 'strict' | 'json', boolean>>;
+
+const EXIT_CODES = { compatible: 0, breaking: 1, unknown: 2 };
+const LABELS: Record<Weight, string> = {
+  breaking: '✗ breaking',
+  unknown: '? unknown',
+  assumed: '~ assumed',
+  added: '+ added',
+  noted: '· note',
+};
+const PROVED = {
+  schema: {
+    backward: 'all that OLD allows, NEW allows',
+    forward: 'all that NEW allows, OLD allows',
+    full: 'OLD and NEW allow the same',
+  },
+  contract: {
+    backward: 'NEW can stand where OLD stood',
+    forward: 'OLD can stand where NEW stood',
+    full: 'each can stand in for the other',
+  },
+};
+
+export function diff(old: string, next: string, options: DiffOptions): number {
+  const mode =
+    options.full || (options.forward && options.backward) ? 'full' : options.forward ? 'forward' : 'backward';
+  const comparison = compareOperands(loadOperands(old, next), mode, options.strict ?? false);
+  if (options.json) printJson(comparison);
+  else
+    writeStdout(`${[`OLD  ${old}`, `NEW  ${next}`, '', ...linesOf(comparison)].map(printable).join('\n')}\n`);
+  return EXIT_CODES[comparison.verdict];
+}
+
+function linesOf(comparison: Comparison): string[] {
+  const { findings, mode, version } = comparison;
+  const order = Object.keys(LABELS);
+  const blocks = findings
+    .toSorted((a, b) => order.indexOf(a.weight) - order.indexOf(b.weight))
+    .flatMap(({ weight, part, pointer, direction, words, witness }) => {
+      const place = pointer === '' ? '(the whole message)' : pointer;
+      const heading = [LABELS[weight], part, place, mode === 'full' && `(${direction})`]
+        .filter(Boolean)
+        .join('  ');
+      const shown = witness === undefined ? [] : [`Witness: ${clip(witness, 1000)}`];
+      return [heading, ...indent([clip(words, 1000), ...shown]), ''];
+    });
+  return [...blocks, ...(version ? [version.words] : []), summaryOf(comparison)];
+}
+
+function summaryOf({ verdict, compared, mode, findings }: Comparison): string {
+  const counted = (weight: Weight, noun: string): string | undefined => {
+    const count = findings.filter((finding) => finding.weight === weight).length;
+    return count === 0 ? undefined : `${count} ${noun}${count === 1 ? '' : 's'}`;
+  };
+  if (verdict === 'breaking') return `breaking (${mode}): ${counted('breaking', 'change')}.`;
+  if (verdict === 'unknown') return `unknown (${mode}): neither a proof nor a witness was found.`;
+  const assumptions = counted('assumed', 'assumption');
+  const proviso = assumptions ? `, on ${assumptions} (--strict makes none)` : '';
+  return `compatible (${mode}): ${PROVED[compared][mode]}${proviso}.`;
+}

@@ -1,0 +1,65 @@
+import { memo } from '../generate/memo.ts';
+import type { Keywords, SchemaNode } from '../schema/node.ts';
+
+const opposite = memo((node: Keywords): Keywords => ({ not: node }));
+
+/** Always the same node for the same schema, so that a question that comes round again is recognised. */
+export function not(node: SchemaNode): SchemaNode {
+  return typeof node === 'boolean' ? !node : opposite(node);
+}
+
+/** An object that has this key, with a value that fits. */
+export function holding(key: string, schema: SchemaNode): Keywords {
+  return { type: ['object'], required: [key], properties: { [key]: schema } };
+}
+
+/** The same keys, each with a schema that allows anything. */
+export function unconstrained(keys: Iterable<string>): Record<string, SchemaNode> {
+  return Object.fromEntries([...keys].map((key) => [key, true]));
+}
+
+/** The schemas that a value must all fit, with `$ref` and `allOf` followed. */
+export function conjuncts(schemas: readonly SchemaNode[]): Keywords[] {
+  return reach(schemas, ({ $ref, allOf = [] }) => [$ref?.target, ...allOf]);
+}
+
+/** Every schema that may have a say on the value itself, rather than on a member. */
+export function inPlace(schemas: readonly SchemaNode[]): Keywords[] {
+  return reach(schemas, (node) => [
+    node.$ref?.target,
+    ...(node.allOf ?? []),
+    ...(node.anyOf ?? []),
+    ...(node.oneOf ?? []),
+    ...Object.values(node.dependentSchemas ?? {}),
+    node.not,
+    node.if,
+    node.then,
+    node.else,
+  ]);
+}
+
+const NOTHING: Keywords = { not: true };
+
+function reach(
+  schemas: readonly SchemaNode[],
+  next: (node: Keywords) => (SchemaNode | undefined)[],
+): Keywords[] {
+  const nodes = new Set<Keywords>();
+  const visit = (node: SchemaNode | undefined): void => {
+    if (node === false) nodes.add(NOTHING);
+    if (typeof node !== 'object' || nodes.has(node)) return;
+    nodes.add(node);
+    next(node).forEach(visit);
+  };
+  schemas.forEach(visit);
+  return [...nodes];
+}
+
+let nodesNumbered = 0;
+export const numberOf = memo((_: Keywords): number => nodesNumbered++);
+
+/** Equal for two lists that hold the very same nodes. */
+export function keyOf(schemas: readonly SchemaNode[]): string {
+  const numbers = schemas.map((node) => (typeof node === 'boolean' ? -1 - Number(node) : numberOf(node)));
+  return [...new Set(numbers)].sort((a, b) => a - b).join();
+}

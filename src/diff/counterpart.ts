@@ -1,0 +1,40 @@
+import { equal } from '../generate/fits.ts';
+import type { Keywords, SchemaNode } from '../schema/node.ts';
+import { conjuncts } from './compose.ts';
+import { hasRule } from './demands.ts';
+import { declaredKeys, listedBy, requiredKeys, schemasOfKey } from './members.ts';
+import { allowsKind, KINDS, rulesOf } from './rules.ts';
+
+/** The branch of a union that looks most like the nodes, unless a type or a tag rules them all out. */
+export function counterpart(nodes: Keywords[], union: SchemaNode[]): SchemaNode | undefined {
+  let best: [SchemaNode, number] | undefined;
+  for (const branch of union) {
+    const score = likeness(nodes, branch);
+    if (score > (best?.[1] ?? -Infinity)) best = [branch, score];
+  }
+  return best?.[0];
+}
+
+function likeness(nodes: Keywords[], branch: SchemaNode): number {
+  if (branch === false) return -Infinity;
+  const others = conjuncts([branch]);
+  const both = [...nodes, ...others];
+  if (!KINDS.some((kind) => both.every((node) => allowsKind(node, kind)))) return -Infinity;
+  const [keys, otherKeys] = [new Set(declaredKeys(nodes)), declaredKeys(others)];
+  const shared = otherKeys.filter((key) => keys.has(key));
+  const valuesAt = (side: Keywords[], key: string): Keywords[] => conjuncts(schemasOfKey(side, key));
+  const tags = requiredKeys(nodes).filter((key) => shared.includes(key));
+  if (areApart(nodes, others) || tags.some((key) => areApart(valuesAt(nodes, key), valuesAt(others, key))))
+    return -Infinity;
+  const inner = others.flatMap((node) => node.oneOf ?? node.anyOf ?? []);
+  if (inner.length > 0 && otherKeys.length === 0)
+    return Math.max(...inner.map((each) => likeness(nodes, each)));
+  const rules = others.flatMap((node) => rulesOf(node)).filter(({ keyword }) => keyword !== '$ref');
+  const alike = rules.filter((rule) => hasRule(nodes, rule)).length;
+  return 3 * shared.length - keys.size - otherKeys.length + 2 * alike - rules.length / 2;
+}
+
+function areApart(left: Keywords[], right: Keywords[]): boolean {
+  const [these, those] = [listedBy(left), listedBy(right)];
+  return Boolean(these && those && !these.some((a) => those.some((b) => equal(a, b))));
+}

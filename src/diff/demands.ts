@@ -1,0 +1,113 @@
+import { memo } from '../generate/memo.ts';
+import type { Keywords, SchemaNode } from '../schema/node.ts';
+import { breachesOf, type Demand } from './breaches.ts';
+import { not } from './compose.ts';
+import { allowsKind, type Kind, type Rule, rulesOf, unevaluatedAs } from './rules.ts';
+import { sameSchema } from './same-schema.ts';
+
+/** A keyword that can be met in several ways. Every value that fits `rule` fits one of the options. */
+export interface Fork {
+  keyword: string;
+  rule: SchemaNode;
+  options(held: readonly Demand[]): (Demand | boolean)[];
+}
+
+/** All that one line of the search asks of a value of one kind. */
+export interface Demands {
+  kind: Kind;
+  held: Demand[];
+  /** The schemas that it must not fit. */
+  refused: Keywords[];
+  forks: Fork[];
+}
+
+export function noDemands(kind: Kind): Demands {
+  return { kind, held: [], refused: [], forks: [] };
+}
+
+/** The demands with some more schemas, or `undefined` where they plainly contradict each other. */
+export function withSchemas(demands: Demands, schemas: readonly SchemaNode[]): Demands | undefined {
+  const { kind } = demands;
+  const [held, refused, forks] = [[...demands.held], [...demands.refused], [...demands.forks]];
+
+  function hold(node: SchemaNode): boolean {
+    if (typeof node === 'boolean') return node;
+    if (held.includes(node)) return true;
+    if (!allowsKind(node, kind) || refused.some((other) => sameSchema(node, other))) return false;
+    if (!isBareNot(node)) held.push(node);
+    forks.push(...forksOf(node));
+    return impliedBy(node).every(hold) && (node.not === undefined || refuse(node.not));
+  }
+
+  function refuse(node: SchemaNode): boolean {
+    if (typeof node === 'boolean') return !node;
+    if (!allowsKind(node, kind) || refused.includes(node)) return true;
+    if (held.some((other) => sameSchema(other, node))) return false;
+    refused.push(node);
+    const [rule, another] = rulesOf(node);
+    if (rule?.keyword === '$ref' && !another) return refuse(node.$ref?.target ?? true);
+    if (rule?.keyword === 'not' && !another) return hold(node.not ?? false);
+    forks.push(refusal(node, kind));
+    return true;
+  }
+
+  return schemas.every(hold) ? { kind, held, refused, forks } : undefined;
+}
+
+function isBareNot(node: Keywords): boolean {
+  return node.not !== undefined && Object.keys(node).length === 1;
+}
+
+const impliedBy = memo((node: Keywords): SchemaNode[] => [
+  node.$ref?.target ?? true,
+  ...(node.allOf ?? []),
+  unevaluatedAs('looser', node, 'unevaluatedProperties'),
+  unevaluatedAs('looser', node, 'unevaluatedItems'),
+]);
+
+/** Whether one of the nodes has this very rule. */
+export function hasRule(nodes: readonly Keywords[], { keyword, schema }: Rule): boolean {
+  return nodes.some(
+    (node) =>
+      node[keyword] !== undefined &&
+      rulesOf(node).some((rule) => rule.keyword === keyword && sameSchema(rule.schema, schema)),
+  );
+}
+
+function refusal(node: Keywords, kind: Kind): Fork {
+  return {
+    keyword: 'not',
+    rule: not(node),
+    options: (held) =>
+      rulesOf(node)
+        .filter((rule) => (rule.about ?? kind) === kind && !hasRule(held, rule))
+        .flatMap((rule) => breachesOf(rule, kind)),
+  };
+}
+
+const forksOf = memo((node: Keywords): Fork[] => {
+  const forks: Fork[] = [];
+  const add = (keyword: string, rule: Keywords, options: SchemaNode[]): void => {
+    forks.push({ keyword, rule, options: () => options });
+  };
+  const { anyOf, oneOf, then = true, else: otherwise = true } = node;
+  if (anyOf) add('anyOf', { anyOf }, anyOf);
+  if (oneOf) {
+    const alone = (branch: SchemaNode, index: number): Keywords => ({
+      allOf: [branch, ...oneOf.toSpliced(index, 1).map(not)],
+    });
+    add('oneOf', { oneOf }, oneOf.map(alone));
+  }
+  if (node.if !== undefined) {
+    const options = [{ allOf: [node.if, then] }, { allOf: [not(node.if), otherwise] }];
+    add('if', { if: node.if, then, else: otherwise }, options);
+  }
+  for (const keyword of ['dependentRequired', 'dependentSchemas'] as const) {
+    for (const [key, need] of Object.entries<string[] | SchemaNode>(node[keyword] ?? {})) {
+      const present = { required: [key], allOf: [Array.isArray(need) ? { required: need } : need] };
+      // Other kinds of value meet the first option, as they meet the rule.
+      add(keyword, { [keyword]: { [key]: need } }, [{ properties: { [key]: false } }, present]);
+    }
+  }
+  return forks;
+});

@@ -1,0 +1,145 @@
+import { fullFormats } from 'ajv-formats/dist/formats.js';
+import { diceOf } from '../generate/dice.ts';
+import { lengthOf } from '../generate/fits.ts';
+import { hasFormat, strictFormat, textOfFormat } from '../generate/formats.ts';
+import { textOfPattern } from '../generate/pattern-text.ts';
+import { compilePattern } from '../schema/pattern.ts';
+import { type Answer, found, NONE, stuckOn } from './answer.ts';
+import { automatonOf } from './automaton.ts';
+import type { Demand } from './breaches.ts';
+import { countLimits } from './members.ts';
+import { shortestText, type Wish } from './shortest-text.ts';
+
+interface TextRules {
+  patterns: string[];
+  formats: string[];
+}
+
+const LONGEST_WITNESS = 2 ** 21;
+const PLAIN = ['a', 'b', '', '0', 'A', ' ', '\\', '(', '%', '{', '~'];
+const DRAWS = 60;
+/** Formats that the validator checks with code. Every text of the format matches the pattern, but not the reverse. */
+const OUTLINES = new Map([
+  ['date', /^\d{4}-\d\d-\d\d$/],
+  ['time', /^\d\d:\d\d:\d\d(\.\d+)?(z|[+-]\d\d(:?\d\d)?)$/i],
+  ['iso-time', /^\d\d:\d\d:\d\d(\.\d+)?(z|[+-]\d\d(:?\d\d)?)?$/i],
+  ['date-time', /^\d{4}-\d\d-\d\d[t\s]\d\d:\d\d:\d\d(\.\d+)?(z|[+-]\d\d(:?\d\d)?)$/i],
+  ['iso-date-time', /^\d{4}-\d\d-\d\d[t\s]\d\d:\d\d:\d\d(\.\d+)?(z|[+-]\d\d(:?\d\d)?)?$/i],
+  ['uri', /^[a-z][a-z\d+.-]*:[!-~]*$/i],
+  ['hostname', /^[a-z\d][a-z\d.-]*$/i],
+]);
+const WIDER = new Map([
+  ['uri', ['uri-reference', 'iri', 'iri-reference']],
+  ['uri-reference', ['iri-reference']],
+  ['iri', ['iri-reference']],
+  ['email', ['idn-email']],
+  ['hostname', ['idn-hostname']],
+  ['date-time', ['iso-date-time']],
+  ['time', ['iso-time']],
+]);
+
+/** A short text that meets the demands. Likely ones are tried first; proofs come from the patterns' automata. */
+export function findText(demands: readonly Demand[]): Answer {
+  const [least, most] = countLimits(demands, 'Length');
+  const broken = demands.flatMap((node) => node.breaks ?? []);
+  const [wanted, unwanted] = [rulesAmong(demands), rulesAmong(broken)];
+  const excluded = new Set(
+    broken.flatMap((node) => node.enum ?? []).filter((each) => typeof each === 'string'),
+  );
+  const implied = wanted.formats.flatMap((format) => [format, ...(WIDER.get(format) ?? [])]);
+  if (least > most || unwanted.patterns.some((pattern) => wanted.patterns.includes(pattern))) return NONE;
+  if (unwanted.formats.some((format) => implied.includes(format) || refusesNoText(format))) return NONE;
+
+  const serves = (text: string): boolean =>
+    lengthOf(text) >= least &&
+    lengthOf(text) <= most &&
+    !excluded.has(text) &&
+    wanted.formats.every((format) => hasFormat(format, text)) &&
+    !unwanted.formats.some((format) => hasFormat(format, text)) &&
+    wanted.patterns.every((pattern) => compilePattern(pattern).test(text)) &&
+    !unwanted.patterns.some((pattern) => compilePattern(pattern).test(text));
+  const canBuild = least <= LONGEST_WITNESS;
+  // A long run of one letter is just what makes a careless pattern backtrack for ever.
+  const isSafe = canBuild && (least < 20 || wanted.patterns.length + unwanted.patterns.length === 0);
+  const likely = isSafe ? likelyTexts(wanted.formats, least).find(serves) : undefined;
+  if (likely !== undefined) return found(likely);
+
+  const wishes = [...wishesOf(wanted, true), ...wishesOf(unwanted, false), ...noneOf(excluded)];
+  const shortest = shortestText(wishes, canBuild ? least : 0, most);
+  if (shortest.kind === 'none') return NONE;
+  if (!canBuild) return stuckOn('maxLength');
+  const first = shortest.kind === 'value' ? [shortest.value as string] : [];
+  for (const text of laterTexts(first, wanted, unwanted, least, most)) if (serves(text)) return found(text);
+  const isFormat = [...wanted.formats, ...unwanted.formats].some((format) => !refusesNoText(format));
+  return stuckOn(isFormat ? 'format' : 'pattern');
+}
+
+function rulesAmong(nodes: readonly Demand[]): TextRules {
+  return {
+    patterns: nodes.flatMap((node) => node.pattern ?? []),
+    formats: nodes.flatMap((node) => node.format ?? []),
+  };
+}
+
+/** Standard formats that this validator lets pass, such as `iri`, are not among these: another would check them. */
+function refusesNoText(format: string): boolean {
+  return strictFormat(format) === format && PLAIN.every((text) => hasFormat(format, text));
+}
+
+function wishesOf({ patterns, formats }: TextRules, matches: boolean): Wish[] {
+  const ofFormat = (format: string): RegExp[] => {
+    const test: unknown =
+      Object.hasOwn(fullFormats, format) && fullFormats[format as keyof typeof fullFormats];
+    if (test instanceof RegExp && automatonOf(test)) return [test];
+    const outline = OUTLINES.get(format);
+    return matches && outline ? [outline] : [];
+  };
+  return [...patterns.map((source) => compilePattern(source)), ...formats.flatMap(ofFormat)]
+    .flatMap((pattern) => automatonOf(pattern) ?? [])
+    .map((automaton) => ({ automaton, matches }));
+}
+
+function noneOf(texts: Set<string>): Wish[] {
+  if (texts.size === 0) return [];
+  const spelled = [...texts].map((text) =>
+    text.replace(/./gsu, (each) => `\\u{${each.codePointAt(0)?.toString(16)}}`),
+  );
+  const automaton = automatonOf(compilePattern(`^(?:${spelled.join('|')})$`));
+  return automaton ? [{ automaton, matches: false }] : [];
+}
+
+function likelyTexts(formats: string[], least: number): string[] {
+  const samples = formats.flatMap((format) => [0, 1].flatMap((serial) => textOfFormat(format, serial) ?? []));
+  // A time grows by a fraction of a second, and most other formats at one of their ends.
+  const stretched = samples.flatMap((text) => [
+    text.padEnd(least, 'a'),
+    text.padStart(least, 'a'),
+    text.replace(/Z$/, `.${'0'.repeat(Math.max(1, least - text.length - 1))}Z`),
+    text.replace(/Z$/, '+01:00'),
+    text.replace(/Z$/, ''),
+  ]);
+  return [...stretched, ...PLAIN.map((text) => text.padEnd(least, 'a'))];
+}
+
+/** For what the automata could not see: lookarounds, and formats that are checked with code. */
+function* laterTexts(
+  first: string[],
+  wanted: TextRules,
+  unwanted: TextRules,
+  least: number,
+  most: number,
+): Generator<string> {
+  yield* first;
+  yield* likelyTexts(wanted.formats, least).slice(0, -PLAIN.length);
+  if (wanted.formats.includes('uri')) yield 'a:a'.padEnd(least, 'a');
+  const dice = diceOf(1);
+  for (let draw = 0; draw < DRAWS; draw++) {
+    const length = Math.min(most, Math.max(least, 1 + (draw % 20)));
+    for (const pattern of [...wanted.patterns, '^.*$', ...unwanted.patterns]) {
+      const text = textOfPattern(pattern, dice, length, draw > 3);
+      yield text;
+      yield text.slice(1);
+    }
+    for (const format of wanted.formats) yield textOfFormat(format, dice.serial()) ?? '';
+  }
+}

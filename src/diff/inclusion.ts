@@ -1,0 +1,99 @@
+import type { Places } from '../json/places.ts';
+import { formatPointer } from '../json/pointer.ts';
+import { stringifyJson } from '../json/stringify.ts';
+import type { Json } from '../json/value.ts';
+import type { SchemaNode } from '../schema/node.ts';
+import { accepts, violation } from '../schema/validator.ts';
+import { align } from './alignment.ts';
+import { type Change, changesIn } from './changes.ts';
+import { not } from './compose.ts';
+import { sameSchema } from './same-schema.ts';
+import { newSolver } from './solver.ts';
+import { unsentFields } from './unsent.ts';
+import type { Sides } from './wording.ts';
+
+export type Verdict = 'compatible' | 'breaking' | 'unknown';
+
+export interface Remark {
+  /** `*` is any key or index. */
+  pointer: string;
+  words: string;
+}
+
+export interface Break extends Remark {
+  keyword: string;
+  /** JSON text that the validator accepts under the first schema and refuses under the second. */
+  witness: string;
+}
+
+export interface Inclusion {
+  verdict: Verdict;
+  /** At least one where the verdict is `breaking`, and none otherwise. */
+  breaks: Break[];
+  /** What a `compatible` rests on: fields that nobody is taken to be sending. */
+  assumptions: Remark[];
+  /** What kept an `unknown` from being decided. */
+  obstacle?: Remark & { keyword: string };
+}
+
+export interface InclusionOptions {
+  /** Assume nothing about fields that the first schema does not describe. */
+  strict?: boolean;
+  /** Places that are known to be in use, and so are never assumed to be absent. */
+  written?: Places;
+  sides?: Sides;
+}
+
+const PROVED: Inclusion = { verdict: 'compatible', breaks: [], assumptions: [] };
+
+/** Is all that `from` allows also allowed by `to`? */
+export function inclusionOf(from: SchemaNode, to: SchemaNode, options: InclusionOptions = {}): Inclusion {
+  if (sameSchema(from, to)) return PROVED;
+  const { strict = false, written = [], sides = { from: 'OLD', to: 'NEW' } } = options;
+  const ask = newSolver();
+  const strictAnswer = ask([from, not(to)]);
+  if (strictAnswer.kind === 'none') return PROVED;
+
+  const root = align(from, to);
+  const { guard, fields } = unsentFields(strict ? undefined : root, written);
+  const answer = guard === true ? strictAnswer : ask([guard, from, not(to)]);
+  if (answer.kind === 'none') {
+    const assumptions = fields.map(({ path, recurs }) => ({
+      pointer: formatPointer(path),
+      words: `${sides.to} describes this field and ${sides.from} does not. It is taken that nobody sends it under ${sides.from}${recurs ? ', here or wherever else the same definition is used' : ''}.`,
+    }));
+    return { ...PROVED, assumptions };
+  }
+
+  const isWitness = (value: Json): boolean => accepts(from, value) && !accepts(to, value);
+  const witnessFor = (schema: SchemaNode): Json | undefined => {
+    const found = ask([schema, guard, from, not(to)]);
+    return found.kind === 'value' && isWitness(found.value) ? found.value : undefined;
+  };
+  const changes = root ? changesIn(root, sides, ask, witnessFor) : [];
+  if (changes.length === 0 && answer.kind === 'value' && isWitness(answer.value))
+    changes.push(asTheValidatorPutsIt(to, answer.value, sides));
+  if (changes.length > 0) {
+    const breaks = changes.map(({ path, keyword, words, witness }) => ({
+      pointer: formatPointer(path),
+      keyword,
+      words,
+      witness: stringifyJson(witness),
+    }));
+    return { verdict: 'breaking', breaks, assumptions: [] };
+  }
+
+  const { keyword, path } =
+    answer.kind === 'unknown' ? answer : asTheValidatorPutsIt(from, answer.value, sides);
+  const words = `"${keyword}" is in the way: there is no proof that ${sides.to} allows all that ${sides.from} does, and no message was found that shows otherwise.`;
+  return { ...PROVED, verdict: 'unknown', obstacle: { pointer: formatPointer(path), keyword, words } };
+}
+
+function asTheValidatorPutsIt(schema: SchemaNode, witness: Json, { from, to }: Sides): Change {
+  const { path = [], keyword = 'type', message = 'is not allowed' } = violation(schema, witness) ?? {};
+  return { path, keyword, words: `Under ${to} it ${message}; ${from} allows more.`, witness };
+}
+
+export function worstOf(verdicts: Verdict[]): Verdict {
+  return verdicts.includes('breaking') ? 'breaking' : verdicts.includes('unknown') ? 'unknown' : 'compatible';
+}

@@ -1,0 +1,75 @@
+import { memo } from '../generate/memo.ts';
+import { canonical } from '../json/stringify.ts';
+import type { JsonObject } from '../json/value.ts';
+import {
+  HOLDS_SCHEMA,
+  HOLDS_SCHEMA_LIST,
+  HOLDS_SCHEMA_MAP,
+  type Keywords,
+  type SchemaNode,
+} from '../schema/node.ts';
+import { numberOf } from './compose.ts';
+
+const ANNOTATIONS = new Set(['title', 'description', 'default', 'examples']);
+/** What the search adds to a node may hold cycles, and makes the node one of a kind. */
+const SEARCH_ONLY = new Set(['breaks', 'someKey', 'someItem']);
+const [SINGLES, LISTS, MAPS] = [HOLDS_SCHEMA, HOLDS_SCHEMA_LIST, HOLDS_SCHEMA_MAP].map(
+  (keywords) => new Set<string>(keywords),
+) as [Set<string>, Set<string>, Set<string>];
+
+/** What a node says itself, as text, and its subschemas in an order that the text fixes. */
+const outlineOf = memo((node: Keywords): { text: string; children: SchemaNode[] } => {
+  const own: JsonObject = {};
+  const children: SchemaNode[] = [];
+  for (const keyword of Object.keys(node).sort()) {
+    const value = node[keyword as keyof Keywords];
+    if (value === undefined || ANNOTATIONS.has(keyword)) continue;
+    if (keyword === '$ref' || SINGLES.has(keyword)) {
+      own[keyword] = 1;
+      children.push(keyword === '$ref' ? (node.$ref?.target ?? true) : (value as SchemaNode));
+    } else if (LISTS.has(keyword)) {
+      own[keyword] = (value as SchemaNode[]).length;
+      children.push(...(value as SchemaNode[]));
+    } else if (MAPS.has(keyword)) {
+      const names = Object.keys(value as object).sort();
+      own[keyword] = names;
+      for (const name of names) children.push((value as Record<string, SchemaNode>)[name] as SchemaNode);
+    } else if (keyword === 'required' || keyword === 'type') own[keyword] = (value as string[]).toSorted();
+    else own[keyword] = SEARCH_ONLY.has(keyword) ? numberOf(node) : (value as JsonObject);
+  }
+  return { text: canonical(own, 'exact'), children };
+});
+
+const verdictsOf = memo((_: Keywords) => new WeakMap<Keywords, boolean>());
+
+export function saysNothing(node: SchemaNode | undefined): boolean {
+  return typeof node === 'object' ? outlineOf(node).text === '{}' : node !== false;
+}
+
+/** Whether two schemas are written alike, annotations aside, however far their references are followed. */
+export function sameSchema(left: SchemaNode, right: SchemaNode): boolean {
+  let presumed: Map<Keywords, Set<Keywords>> | undefined;
+
+  function compare(a: SchemaNode, b: SchemaNode): boolean {
+    if (a === b) return true;
+    if (typeof a === 'boolean' || typeof b === 'boolean') return saysNothing(a) && saysNothing(b);
+    const [first, second] = [outlineOf(a), outlineOf(b)];
+    if (first.text !== second.text) return false;
+    if (first.children.length === 0) return true;
+    const known = verdictsOf(a).get(b);
+    if (known !== undefined) return known;
+    presumed ??= new Map();
+    const partners = presumed.get(a) ?? new Set();
+    if (partners.has(b)) return true;
+    presumed.set(a, partners.add(b));
+    if (first.children.every((child, index) => compare(child, second.children[index] as SchemaNode)))
+      return true;
+    verdictsOf(a).set(b, false);
+    return false;
+  }
+
+  // A pair inside a cycle is only known to be alike once the whole comparison has held.
+  if (!compare(left, right)) return false;
+  for (const [a, partners] of presumed ?? []) for (const b of partners) verdictsOf(a).set(b, true);
+  return true;
+}
