@@ -17,7 +17,7 @@ import { solve } from './solve.ts';
 import { textMisfit, textRulesOf } from './text.ts';
 import { EXACT_TRIALS, MARKS, type Trial, VALUE_TRIALS } from './trials.ts';
 
-const WEIGHT = { trial: 1, structure: 6, branch: 40, listed: 150, read: 8, id: 60 };
+const WEIGHT = { trial: 1, structure: 20, branch: 40, listed: 150, read: 8, id: 60 };
 /** What a stage reads may end up in the address of a request, and servers refuse long ones. */
 const LONGEST_ASKED = 6000;
 

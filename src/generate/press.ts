@@ -10,6 +10,7 @@ import { type Dice, diceOf } from './dice.ts';
 import { applyEdits, demandOf, describeEdits, type Edit, type Holder, pathOf } from './edit.ts';
 import { type Ground, isGuarded } from './ground.ts';
 import { waivedWithin } from './hazards.ts';
+import { memo } from './memo.ts';
 import { baseOf } from './pack.ts';
 import { payloadsFit } from './payload.ts';
 import type { Plan } from './plan.ts';
@@ -32,7 +33,7 @@ export interface Draft {
 /** Turns drafts and edits into messages. It gives each an id of its own, and lets no invalid one through. */
 export interface Press {
   dice: Dice;
-  /** A tame message of this form, with fresh filler. */
+  /** A tame message of this form. Its id is not yet its own. */
   base(top: Holder, style?: Style): Json;
   withNewId(value: Json): Json;
   print(draft: Draft): JsonMessage[];
@@ -44,6 +45,8 @@ const NEW_ID_TRIES = 6;
 const MOST_SEARCHES = 300;
 /** Below this much room, messages are large, and making each base anew would take too long. */
 const ROOM_FOR_FRESH_BASES = 700;
+/** Each new value may cost a call to a service. Values that come round again also put a cache to work. */
+const BASES_WITH_SERVICES = 23;
 
 /** New messages differ from the `earlier` ones too. */
 export function pressFor(ground: Ground, plan: Plan, seed: number, earlier: JsonMessage[] = []): Press {
@@ -55,7 +58,9 @@ export function pressFor(ground: Ground, plan: Plan, seed: number, earlier: Json
     plan.tops[0] ? waivedWithin(contract, plan.tops[0].sample) : anyTop && forcedByExamples(),
   );
   const [usedIds, contents] = [new Set<string>(), new Set<string>()];
-  const bases = new Map<Style, Map<Holder, Json>>();
+  const pools = memo((_style: Style) => memo((_top: Holder) => ({ values: [] as Json[], turn: 0 })));
+  const poolSize =
+    plan.room < ROOM_FOR_FRESH_BASES ? 1 : contract.services.length > 0 ? BASES_WITH_SERVICES : Infinity;
   const distinctive: Style = { ...styles.lean, isVaried: true, span: 100_000 };
   const sitesAt = (path: Path): Plan['sites'] =>
     plan.sites.filter((site) => String(pathOf(site)) === String(path));
@@ -80,11 +85,10 @@ export function pressFor(ground: Ground, plan: Plan, seed: number, earlier: Json
 
   function base(top: Holder, style = styles.base): Json {
     if (top.example) return top.sample;
-    const made = bases.get(style) ?? new Map<Holder, Json>();
-    if (!made.has(top) || plan.room >= ROOM_FOR_FRESH_BASES)
-      made.set(top, solve(top.shape, dice, style).value ?? top.sample);
-    bases.set(style, made);
-    return made.get(top) as Json;
+    const pool = pools(style)(top);
+    const value = pool.values[pool.turn % poolSize] ?? solve(top.shape, dice, style).value ?? top.sample;
+    pool.values[pool.turn++ % poolSize] = value;
+    return value;
   }
 
   /** Another value of the same branch as the one that stands at a site. */
