@@ -1,14 +1,15 @@
 // Measures generation on public schemas, beside json-schema-faker: tsx bench/generate.ts DATA_FOLDER [--alone]
+// It measures the build, which is what users run: tsx makes every closure dearer. Run `npm run build` first.
 import { createRequire } from 'node:module';
 import { relative, resolve } from 'node:path';
 import { generateSync } from 'json-schema-faker';
 import { globSync } from 'tinyglobby';
-import { readDataFile } from '../src/files/data-file.ts';
-import { describeObstacle, generateValue } from '../src/generate/value.ts';
-import { fromNative, toNative } from '../src/json/native.ts';
-import { canonical } from '../src/json/stringify.ts';
-import { loadSchemaAt, loadSchemaFile } from '../src/schema/load.ts';
-import { accepts } from '../src/schema/validator.ts';
+import { readDataFile } from '../dist/src/files/data-file.js';
+import { describeObstacle, generateValue } from '../dist/src/generate/value.js';
+import { fromNative, toNative } from '../dist/src/json/native.js';
+import { canonical } from '../dist/src/json/stringify.js';
+import { loadSchemaAt, loadSchemaFile } from '../dist/src/schema/load.js';
+import { accepts } from '../dist/src/schema/validator.js';
 
 const MESSAGES = 100;
 /** A schema counts as served when all its messages are valid, and this many of them differ. */
