@@ -1,4 +1,5 @@
 // What the TypeScript stages of the social pipeline have in common. It uses nothing from stagecheck.
+import { isUtf8 } from 'node:buffer';
 
 export interface Post {
   lang?: unknown;
@@ -12,9 +13,11 @@ const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|[{}[\],]/g;
 export async function forEachPost(
   work: (post: Post, line: string) => Promise<string | undefined> | string | undefined,
 ): Promise<void> {
-  for await (const line of lines()) {
-    if (line.trim() === '') continue;
+  for await (const bytes of lines()) {
+    const line = bytes.toString();
+    if (/^[ \t\r]*$/.test(line)) continue;
     try {
+      if (!isUtf8(bytes)) throw new Error('not UTF-8');
       const post: unknown = JSON.parse(line);
       if (typeof post !== 'object' || post === null || Array.isArray(post)) throw new Error('not a post');
       const result = await work(post, line);
@@ -47,12 +50,14 @@ function fields(line: string): string[] {
 }
 
 /** Newer versions of readline also split at U+2028, which JSON allows inside a string. */
-async function* lines(): AsyncGenerator<string> {
-  let rest = '';
-  for await (const chunk of process.stdin.setEncoding('utf8')) {
-    const parts = (rest + chunk).split('\n');
-    rest = parts.pop() ?? '';
-    yield* parts;
+async function* lines(): AsyncGenerator<Buffer> {
+  let rest = Buffer.alloc(0);
+  for await (const chunk of process.stdin) {
+    rest = Buffer.concat([rest, chunk]);
+    for (let end = rest.indexOf('\n'); end >= 0; end = rest.indexOf('\n')) {
+      yield rest.subarray(0, end);
+      rest = rest.subarray(end + 1);
+    }
   }
   yield rest;
 }

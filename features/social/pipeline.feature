@@ -3,6 +3,14 @@ Feature: The social pipeline
 
   Scenario: A post is enriched for two consumers
     Given the "social" pipeline
+    And the "shortener" service answers:
+      """
+      {"url": "https://news.example/bridge"}
+      """
+    And the "directory" service answers:
+      """
+      {"name": "City Desk", "followers": 1200}
+      """
     And the "search" consumer needs:
       """
       {"required": ["id", "text", "resolved"]}

@@ -2,7 +2,7 @@ import type { Subject } from '../contract/subject.ts';
 import { isValidInput } from '../contract/validity.ts';
 import type { Message } from '../json/message.ts';
 import { isAnswered, type Pairing, pair } from '../outcomes/pair.ts';
-import { eventsOf, type History, historyOfStage, messagesOf } from '../script/history.ts';
+import { eventsOf, type History, historyOfStage, messagesOf, perHistory } from '../script/history.ts';
 import { checkConforms } from './conforms.ts';
 import { checkCounts } from './counts.ts';
 import { checkEnding } from './ending.ts';
@@ -10,7 +10,9 @@ import { type Finding, shown } from './finding.ts';
 import { checkPassthrough } from './passthrough.ts';
 
 /** The laws that need only one run of valid messages: conforms, no-loss, no-duplicates and passthrough. */
-export function judgeRun(history: History, subject: Subject): Finding[] {
+export const judgeRun: (history: History, subject: Subject) => Finding[] = perHistory(judgeAfresh);
+
+function judgeAfresh(history: History, subject: Subject): Finding[] {
   const { contract } = subject;
   const outage = eventsOf(history, 'requested').some(({ failed }) => failed);
   const ending = outage && contract.errors?.exhausted === 'exit' ? [] : checkEnding(history, subject);

@@ -3,6 +3,7 @@ import { createRequire } from 'node:module';
 import { Command, CommanderError, InvalidArgumentError } from 'commander';
 import { SetupError } from '../files/setup-error.ts';
 import { printableLines } from '../report/text.ts';
+import { declareDiff } from './diff-command.ts';
 import { printJson, writeStdout } from './print-json.ts';
 
 const { version } = createRequire(import.meta.url)('stagecheck/package.json') as { version: string };
@@ -92,6 +93,8 @@ program
   .action(async (options) => {
     process.exitCode = await (await import('./docs.ts')).docs(options);
   });
+
+declareDiff(program);
 
 program
   .command('steps')

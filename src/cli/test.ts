@@ -1,5 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, join, resolve, sep } from 'node:path';
+import { version } from '@cucumber/cucumber';
 import { globSync } from 'tinyglobby';
 import { findProjectRoot } from '../contract/project.ts';
 import { shellWords } from '../contract/stage.ts';
@@ -34,6 +35,12 @@ export function test(targets: string[], options: TestOptions): Promise<number> {
     ...new Set([...globSync(STEP_FILES, { cwd: root, absolute: true }).filter(isUsers).sort(), ...imports]),
   ];
   const { name = [], tags = [], parallel = 0, shard = '', failFast = false } = options;
+  if (shard && version.localeCompare('12.2', 'en', { numeric: true }) < 0) {
+    throw new SetupError(
+      `--shard needs Cucumber 12.2 or later, and this is ${version}`,
+      'Run: npm install @cucumber/cucumber@12',
+    );
+  }
   return runFeatures(
     {
       root,

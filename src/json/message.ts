@@ -38,6 +38,21 @@ export function messageFromBytes(bytes: Buffer, origin?: string): Message {
   }
 }
 
-export function totalBytes(messages: readonly Message[]): number {
-  return messages.reduce((sum, { bytes }) => sum + bytes.length + 1, 0);
+/** Parses the bytes only if asked. Outputs that are byte for byte those of an earlier run never are. */
+export function lazyMessage(bytes: Buffer): Message {
+  return new LazyMessage(bytes);
+}
+
+class LazyMessage implements Message {
+  private parsed?: Message;
+
+  constructor(readonly bytes: Buffer) {}
+
+  get value(): Json | undefined {
+    return (this.parsed ??= messageFromBytes(this.bytes)).value;
+  }
+
+  get problem(): string | undefined {
+    return (this.parsed ??= messageFromBytes(this.bytes)).problem;
+  }
 }

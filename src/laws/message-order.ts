@@ -26,14 +26,14 @@ const APART: Arrangement = {
       ? messages.map((message) => [message])
       : [0, 1].map((half) => messages.filter((_, at) => at % 2 === half)),
 };
-/** Gives each message neighbours from far away in the list. */
+/** Gives each message neighbours from far away in the list, and half as many messages before it. */
 const SCATTERED: Arrangement = {
-  label: 'reordered',
+  label: APART.label,
   arrange(messages) {
     const rank = (index: number): number => ((index + 1) * 0.6180339887) % 1;
-    return [
+    return APART.arrange(
       [...messages.keys()].sort((a, b) => rank(a) - rank(b)).map((index) => messages[index] as Message),
-    ];
+    );
   },
 };
 
@@ -68,12 +68,11 @@ export function orderFaults(lab: Lab, valid: JsonMessage[]): Promise<Fault[]> {
     const modest = withoutGiants(usable);
     const trials: [Message[], Arrangement][] = [
       [usable, REVERSED],
-      [modest, APART],
+      [usable, SCATTERED],
       [spread(modest, REPEATED).flatMap((message) => [message, message]), APART],
       ...(modest.length <= FEW
         ? orders(modest).map((order): [Message[], Arrangement] => [order, APART])
         : []),
-      [modest, SCATTERED],
     ];
     for (const [messages, { label, arrange }] of usable.length > 0 ? trials : []) {
       const experiment = comparing(lab, {

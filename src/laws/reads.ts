@@ -37,7 +37,11 @@ export const reads: Law = async (lab, { valid }) => {
   const mustRunAlone = await remembers(lab, valid);
   let cases = 0;
   for (const anchor of anchors) {
-    const variants = distinct(donors.flatMap((donor) => variantOf(lab, anchor, donor) ?? []));
+    const variants = distinct(
+      donors.flatMap((donor) =>
+        donor.hazard && anchor !== anchors[0] ? [] : (variantOf(lab, anchor, donor) ?? []),
+      ),
+    );
     const suspects = mustRunAlone ? variants : await suspectsAmong(lab, anchor, variants);
     const tried = spread(suspects, TRIED_ALONE);
     cases += mustRunAlone ? tried.length : variants.length;
@@ -111,7 +115,8 @@ async function suspectsAmong(lab: Lab, anchor: JsonMessage, variants: JsonMessag
         );
       return isUniform ? [] : inputs;
     });
-  if (look().length > 0) await lab.noise.probe(lab.batch([anchor]));
+  if (look().length === 0) return [];
+  await lab.noise.probe(lab.batch([anchor]));
   return look();
 }
 

@@ -4,6 +4,7 @@ import { hasWorkFor } from '../contract/contract.ts';
 import { eventsOf, messagesOf } from '../script/history.ts';
 import type { Action } from '../script/script.ts';
 import type { Law } from './law.ts';
+import { remembers } from './message-order.ts';
 import { distinct } from './sample.ts';
 import { faultOf } from './shrink.ts';
 import { survey } from './survey.ts';
@@ -21,9 +22,13 @@ export const streaming: Law = async (lab, { valid }) => {
     0,
     STREAMED,
   );
+  const yieldsOneEach =
+    lab.contract.kind !== 'expand' && !(await remembers(lab, valid)) && !lab.noise.isPervasive;
   const script: Action[] = [...lab.setting];
   for (const [index, message] of sample.entries()) {
-    const count = messagesOf(await lab.run(sample.slice(0, index + 1)), 'received').length;
+    const count = yieldsOneEach
+      ? index + 1
+      : messagesOf(await lab.run(sample.slice(0, index + 1)), 'received').length;
     if (count > 0)
       script.push({ do: 'send', messages: [message] }, { do: 'await', until: { of: 'received', count } });
   }

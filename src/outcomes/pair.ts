@@ -3,7 +3,7 @@ import type { Contract } from '../contract/contract.ts';
 import type { Message } from '../json/message.ts';
 import { canonical, canonicalAsDoubles } from '../json/stringify.ts';
 import type { Json } from '../json/value.ts';
-import { eventsOf, type History, messagesOf, type Stored } from '../script/history.ts';
+import { eventsOf, type History, messagesOf, perHistory, type Stored } from '../script/history.ts';
 import { identityOf, type Side } from './identity.ts';
 import { originalValue } from './original.ts';
 
@@ -22,20 +22,12 @@ export interface Pairing {
   strayRecords: Stored[];
 }
 
-const pairings = new WeakMap<History, { contract: Contract; events: number; pairing: Pairing }>();
-
 export function isAnswered({ inputs, outputs, stored }: Outcome): boolean {
   return outputs.length + stored.length >= inputs.length;
 }
 
 /** Ties each output and error record to its input: by id, else by content outside `writes`. */
-export function pair(history: History, contract: Contract): Pairing {
-  const known = pairings.get(history);
-  if (known?.contract === contract && known.events === history.events.length) return known.pairing;
-  const pairing = pairAfresh(history, contract);
-  pairings.set(history, { contract, events: history.events.length, pairing });
-  return pairing;
-}
+export const pair: (history: History, contract: Contract) => Pairing = perHistory(pairAfresh);
 
 function pairAfresh(history: History, contract: Contract): Pairing {
   const identity = identityOf(contract);

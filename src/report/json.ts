@@ -1,4 +1,5 @@
 import type { Fault } from '../checks/fault.ts';
+import type { Coverage } from '../generate/coverage.ts';
 import { lawOf, lawResults } from './law-results.ts';
 import type { RunOutcome } from './outcome.ts';
 import type { ScenarioResult } from './results.ts';
@@ -51,6 +52,7 @@ export function jsonReport(
     seed,
     laws,
     scenarios: features,
+    coverage: coveragesOf(scenarios),
     waivers: waiversOf(scenarios),
     notes: [...new Set(scenarios.flatMap(({ notes }) => notes))],
     errors,
@@ -64,4 +66,12 @@ export function waiversOf(scenarios: ScenarioResult[]): { contract: string; name
   return [...subjects.values()].flatMap(({ contract, waivers }) =>
     waivers.map((waiver) => ({ contract, ...waiver })),
   );
+}
+
+/** What the generated messages reached of each contract's input schema. */
+export function coveragesOf(scenarios: ScenarioResult[]): (Coverage & { contract: string })[] {
+  const entries = scenarios.flatMap(({ subject, coverage }) =>
+    subject && coverage ? [[subject.contractFile, { contract: subject.contract, ...coverage }] as const] : [],
+  );
+  return [...new Map(entries).values()];
 }

@@ -28,9 +28,15 @@ export function lawResults(scenarios: ScenarioResult[]): LawResult[] {
   return [...groups.values()].map((group) => {
     const first = group[0] as ScenarioResult;
     const failed = group.find(({ status }) => status === 'failed');
-    const status = failed ? 'broken' : group.some((each) => each.status === 'passed') ? 'held' : 'skipped';
+    const untold = group.find((each) => each.status === 'error' || each.vacuous);
+    const status = failed
+      ? 'broken'
+      : !untold && group.some((each) => each.status === 'passed')
+        ? 'held'
+        : 'skipped';
     const faults = group.flatMap((each) => each.faults);
-    const whyNot = ({ skipped, message }: ScenarioResult): string => skipped ?? message?.split('\n')[0] ?? '';
+    const whyNot = ({ skipped, vacuous, message }: ScenarioResult): string =>
+      skipped ?? (vacuous ?? message)?.split('\n')[0] ?? 'it could not run';
     return {
       law: lawOf(first.tags) as string,
       subject: first.subject,
@@ -39,7 +45,7 @@ export function lawResults(scenarios: ScenarioResult[]): LawResult[] {
       reason: failed
         ? (faults[0]?.summary ?? failed.message)
         : status === 'skipped'
-          ? whyNot(first)
+          ? whyNot(untold ?? first)
           : undefined,
       faults,
       gaps:

@@ -31,6 +31,7 @@ export interface ScenarioResult {
   cases: number;
   skipped?: string;
   vacuous?: string;
+  coverage?: StepRecord['coverage'];
   example?: StepRecord['example'];
   notes: string[];
 }

@@ -3,7 +3,7 @@ import type { Fault } from '../checks/fault.ts';
 import { counted } from '../checks/finding.ts';
 import { describeLocation, displayPath } from '../files/setup-error.ts';
 import { describeFault } from './fault-text.ts';
-import { waiversOf } from './json.ts';
+import { coveragesOf, waiversOf } from './json.ts';
 import { type LawResult, lawOf, lawResults } from './law-results.ts';
 import type { RunOutcome } from './outcome.ts';
 import type { SubjectRecord } from './record.ts';
@@ -15,6 +15,7 @@ export type Advice = ReadonlyMap<Fault, { repeat: string; keep?: string }>;
 
 type Style = 'green' | 'red' | 'yellow' | 'dim' | 'bold';
 
+const MOST_MISSED = 5;
 const MARKS: Record<ScenarioResult['status'] | LawResult['status'], [string, Style]> = {
   passed: ['✓', 'green'],
   held: ['✓', 'green'],
@@ -60,6 +61,9 @@ export class Terminal {
       ...scenarios
         .filter(({ status }) => status === 'failed')
         .flatMap((scenario) => this.failures(scenario, advice, told)),
+      ...coveragesOf(scenarios).map((coverage) =>
+        describeCoverage(coverage).map((line) => this.paint('dim', line)),
+      ),
       waiversOf(scenarios).map(({ contract, name, reason }) =>
         printable(`Waived by ${contract}: ${name} (${reason})`),
       ),
@@ -164,4 +168,15 @@ export class Terminal {
 
 function titleOf({ name, how }: SubjectRecord): string {
   return printable(`${name} (${clip(how.replace(/\s+/g, ' '), 200)})`);
+}
+
+function describeCoverage({ contract, goals, missed }: ReturnType<typeof coveragesOf>[number]): string[] {
+  const reached = goals
+    .filter(({ total }) => total > 0)
+    .map(({ name, reached, total }) => `${name} ${reached}/${total}`);
+  const rest =
+    missed.length > MOST_MISSED ? [`and ${missed.length - MOST_MISSED} more, which --json lists`] : [];
+  const gaps =
+    missed.length === 0 ? [] : ['Not reached:', ...indent([...missed.slice(0, MOST_MISSED), ...rest])];
+  return [`Generated for ${contract}: ${reached.join(', ')}`, ...gaps].map((line) => printable(clip(line)));
 }

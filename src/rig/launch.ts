@@ -1,3 +1,4 @@
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import type { Stage } from '../contract/stage.ts';
@@ -25,7 +26,12 @@ export function launchOf(stage: Stage, surroundings: Surroundings): Launch {
   const env = environmentOf(stage, surroundings);
   if ('shell' in command) return { program: '/bin/sh', args: ['-c', command.shell], cwd, env };
   const host = fileURLToPath(shipped('module-host'));
-  const args = ['--import', import.meta.resolve('tsx'), host, command.module];
+  const args = [
+    '--import',
+    pathToFileURL(createRequire(join(PACKAGE_ROOT, 'package.json')).resolve('tsx')).href,
+    host,
+    command.module,
+  ];
   return { program: process.execPath, args, cwd, env: { ...env, STAGECHECK_ERRORS: errorShape(stage) } };
 }
 

@@ -2,7 +2,7 @@ import { isControl } from '../contract/contract.ts';
 import type { Stage, Stream } from '../contract/stage.ts';
 import type { Subject } from '../contract/subject.ts';
 import { same } from '../json/differences.ts';
-import { type Message, messageFromBytes } from '../json/message.ts';
+import { lazyMessage, type Message } from '../json/message.ts';
 import type { Aside, Halted, History, Requested } from '../script/history.ts';
 import { ErrorRecords } from './error-records.ts';
 
@@ -48,7 +48,7 @@ export class Recorder {
   line(index: number, stream: Stream, bytes: Buffer): 'output' | 'record' | 'log' {
     const stage = this.subject.stages[index] as Stage;
     const mayBeRecord = stream === stage.errors && stage.contract.errors?.original !== undefined;
-    const message = mayBeRecord || stream === stage.output ? messageFromBytes(bytes) : undefined;
+    const message = mayBeRecord || stream === stage.output ? lazyMessage(bytes) : undefined;
     const contents = mayBeRecord && message && this.records[index]?.contentsOf(message);
     if (contents) {
       this.history.events.push({ type: 'stored', stage: index, record: message, ...contents });
@@ -93,8 +93,8 @@ export class Recorder {
   }
 
   private asideOf({ contract }: Stage, message: Message, isLast: boolean): Aside | undefined {
-    if (isControl(contract, message.value)) return 'control';
-    if (!isLast || message.value === undefined) return undefined;
+    if (contract.control !== undefined && isControl(contract, message.value)) return 'control';
+    if (!isLast || this.preambleYield.length === 0 || message.value === undefined) return undefined;
     const at = this.preambleYield.findIndex(({ value }) =>
       same(value, message.value, { ignore: contract.volatile }),
     );

@@ -103,3 +103,17 @@ export function logTail(log: readonly string[]): string[] {
     [0, 1, 2].every((back) => STACK_FRAME.test(log[index - back] ?? ''));
   return log.filter((line, index) => line !== '' && !isDeepFrame(index)).slice(-TAIL_LINES);
 }
+
+/** Keeps the answer for a history until more has happened in it, or it is asked about something else. */
+export function perHistory<About, Answer>(
+  work: (history: History, about: About) => Answer,
+): (history: History, about: About) => Answer {
+  const answers = new WeakMap<History, { about: About; events: number; answer: Answer }>();
+  return (history, about) => {
+    const known = answers.get(history);
+    if (known?.about === about && known.events === history.events.length) return known.answer;
+    const answer = work(history, about);
+    answers.set(history, { about, events: history.events.length, answer });
+    return answer;
+  };
+}

@@ -3,7 +3,7 @@ import { test } from 'node:test';
 import { project, report } from '../support/cli.ts';
 import { ERRORS, MESSAGE, nodeStage } from '../support/stages.ts';
 
-const LENGTH = 'out({ ...m, n: (m.text ?? "").length })';
+const LENGTH = 'out({ ...m, n: String(m.text ?? "").length })';
 const calling = (attempts) => `
   for (let attempt = 1; ; attempt++) {
     const response = await fetch(process.env.API + '/' + String(m.text).length % 3);
@@ -33,14 +33,14 @@ async function compare(older, newer, { args = [], contract = {}, files = {} } = 
 test('two spellings of one stage agree', async () => {
   const { code, law } = await compare(
     LENGTH,
-    'out({ n: (m.text ?? "").split("").length, ...m, n: (m.text ?? "").length })',
+    'out(JSON.stringify({ n: 0, ...m, n: String(m.text ?? "").split("").length }, null, 1).replace(/\\n */g, " "))',
   );
   assert.equal(code, 0);
   assert.ok(law('equivalence').cases > 500);
 });
 
 test('a difference that only a hazard shows is found, with the smallest message', async () => {
-  const { code, differences } = await compare(LENGTH, 'out({ ...m, n: [...(m.text ?? "")].length })');
+  const { code, differences } = await compare(LENGTH, 'out({ ...m, n: [...String(m.text ?? "")].length })');
   const [{ input, pointer }] = differences;
   assert.deepEqual([code, differences.length, pointer, input.length], [1, 1, '/n', 1]);
   assert.deepEqual(Object.keys(JSON.parse(input[0])).sort(), ['id', 'text']);
@@ -90,7 +90,7 @@ test('a message that stops both hides no difference after it', async () => {
   const stopping = 'if (m.text === "") process.exit(1);';
   const { differences } = await compare(
     `${stopping} ${LENGTH}`,
-    `${stopping} out({ ...m, n: Math.min(1000, (m.text ?? "").length) })`,
+    `${stopping} out({ ...m, n: Math.min(1000, String(m.text ?? "").length) })`,
   );
   assert.equal(differences[0].pointer, '/n');
 });
