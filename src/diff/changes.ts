@@ -28,7 +28,7 @@ const INDIRECT = [
 
 /**
  * Tries each rule that only `to` has, and keeps those that a whole message can break.
- * `witnessFor` gives such a message, confirmed, that also fits the schema it is given.
+ * `witnessFor` gives such a message that also fits the schema it is given.
  */
 export function changesIn(
   root: Pairing,

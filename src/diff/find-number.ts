@@ -75,11 +75,11 @@ function everFiner(places: number): bigint[] {
 function* outwards(step: bigint, low?: bigint, high?: bigint): Generator<bigint> {
   const roundedUp = (size: bigint): bigint => ((size + step - 1n) / step) * step;
   let up = low !== undefined && low > 0n ? roundedUp(low) : 0n;
-  let down = high !== undefined && high < 0n ? -roundedUp(-high) : -step;
+  let down = high !== undefined && high < 0n ? -roundedUp(-high) : 0n;
   for (; ; up += step, down -= step) {
     const [hasUp, hasDown] = [high === undefined || up <= high, low === undefined || down >= low];
     if (hasUp) yield up;
-    if (hasDown) yield down;
+    if (hasDown && down !== 0n) yield down;
     if (!hasUp && !hasDown) return;
   }
 }

@@ -3,10 +3,11 @@ import { formatPointer } from '../json/pointer.ts';
 import { stringifyJson } from '../json/stringify.ts';
 import type { Json } from '../json/value.ts';
 import type { SchemaNode } from '../schema/node.ts';
-import { accepts, violation } from '../schema/validator.ts';
+import { violation } from '../schema/validator.ts';
 import { align } from './alignment.ts';
 import { type Change, changesIn } from './changes.ts';
 import { not } from './compose.ts';
+import { confirmed } from './confirm.ts';
 import { sameSchema } from './same-schema.ts';
 import { newSolver } from './solver.ts';
 import { unsentFields } from './unsent.ts';
@@ -65,14 +66,13 @@ export function inclusionOf(from: SchemaNode, to: SchemaNode, options: Inclusion
     return { ...PROVED, assumptions };
   }
 
-  const isWitness = (value: Json): boolean => accepts(from, value) && !accepts(to, value);
   const witnessFor = (schema: SchemaNode): Json | undefined => {
-    const found = ask([schema, guard, from, not(to)]);
-    return found.kind === 'value' && isWitness(found.value) ? found.value : undefined;
+    const found = ask([from, schema, guard, not(to)]);
+    return found.kind === 'value' ? found.value : undefined;
   };
-  const changes = root ? changesIn(root, sides, ask, witnessFor) : [];
-  if (changes.length === 0 && answer.kind === 'value' && isWitness(answer.value))
-    changes.push(asTheValidatorPutsIt(to, answer.value, sides));
+  const changes = confirmed(root ? changesIn(root, sides, ask, witnessFor) : [], from, to);
+  if (changes.length === 0 && answer.kind === 'value')
+    changes.push(...confirmed([asTheValidatorPutsIt(to, answer.value, sides)], from, to));
   if (changes.length > 0) {
     const breaks = changes.map(({ path, keyword, words, witness }) => ({
       pointer: formatPointer(path),

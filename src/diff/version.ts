@@ -22,7 +22,7 @@ const SEMVER = /^v?(\d+)(?:\.(\d+))?(?:\.(\d+))?(-[\w.-]+)?(?:\+[\w.-]+)?$/;
 const CAUSES = {
   major: 'a breaking change',
   minor: 'an addition',
-  none: 'a change that no neighbour can see',
+  none: 'no change',
 };
 
 /** Was the version raised enough for these findings? */
@@ -58,7 +58,12 @@ export function checkVersion(
       ...base,
       words: `The version (${step}) is enough only if what could not be decided is harmless.`,
     };
-  return { ...base, enough: true, least, words: `The version (${step}) is enough for ${CAUSES[needed]}.` };
+  return {
+    ...base,
+    enough: true,
+    least,
+    words: `The version (${step}) is enough${needed === 'none' ? '' : ` for ${CAUSES[needed]}`}.`,
+  };
 }
 
 function parse(text: string | undefined): Version | undefined {

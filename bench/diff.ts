@@ -1,0 +1,189 @@
+// Measures diff on public data, beside json-schema-diff: tsc && tsx bench/diff.ts DATA_FOLDER [PART…]
+// The parts are wikimedia, github, cli and suite.
+import { spawnSync } from 'node:child_process';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { tmpdir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import { globSync } from 'tinyglobby';
+import { parse } from 'yaml';
+import { inclusionOf } from '../src/diff/inclusion.ts';
+import { readDataFile } from '../src/files/data-file.ts';
+import { parseJson } from '../src/json/parse.ts';
+import { loadSchemaAt, loadSchemaValue } from '../src/schema/load.ts';
+import { accepts } from '../src/schema/validator.ts';
+
+const require = createRequire(import.meta.url);
+const { diffSchemas } = require('json-schema-diff');
+const [folder = '../shared/data', ...parts] = process.argv.slice(2);
+const data = resolve(folder);
+const files = (pattern: string) =>
+  globSync(pattern, { cwd: data, absolute: true }).sort((a, b) =>
+    a.localeCompare(b, 'en', { numeric: true }),
+  );
+const median = (numbers: number[]) => numbers.toSorted((a, b) => a - b)[Math.floor(numbers.length / 2)];
+const sum = (numbers: number[]) => numbers.reduce((a, b) => a + b, 0);
+const counted = (words: string[]) =>
+  [...new Set(words)]
+    .sort()
+    .map((word) => `${words.filter((each) => each === word).length} ${word}`)
+    .join(', ');
+
+/** Both tools get the same JSON text. json-schema-diff refuses the https spelling of the draft's address. */
+const textOf = (schema: object) =>
+  JSON.stringify({ ...schema, $schema: 'http://json-schema.org/draft-07/schema#' });
+
+function wikimediaPairs() {
+  const all = files('wikimedia-events/**/*.yaml').filter((file) => /\d+\.\d+\.\d+\.yaml$/.test(file));
+  const read = (file: string) => textOf(parse(readFileSync(file, 'utf8')));
+  return all
+    .slice(1)
+    .flatMap((file, index) =>
+      dirname(file) === dirname(all[index]) ? [{ name: file, old: read(all[index]), next: read(file) }] : [],
+    );
+}
+
+/** Each changes the definition of a user, which every event's `sender` refers to. */
+const MUTATIONS = [
+  ['compatible', (user) => Object.assign(user.properties, { pronouns: { type: 'string' } })],
+  ['compatible', (user) => user.required.pop()],
+  ['breaking', (user) => user.required.push('email')],
+  ['breaking', (user) => Object.assign(user.properties.id, { type: 'string' })],
+  ['breaking', (user) => user.properties.type.enum.pop()],
+  ['breaking', (user) => Object.assign(user.properties.login, { pattern: '^[a-z]+$' })],
+];
+
+function githubPairs() {
+  const { definitions } = require('@octokit/webhooks-schemas');
+  const events = ['push$event', 'issues$opened', 'release$published'];
+  return events.flatMap((event) => {
+    const used = {};
+    const collect = (schema: object) => {
+      for (const [, name] of JSON.stringify(schema).matchAll(/"#\/definitions\/([^"]+)"/g))
+        if (!used[name]) collect((used[name] = definitions[name]));
+    };
+    collect(definitions[event]);
+    const old = textOf({ ...definitions[event], definitions: used });
+    return MUTATIONS.map(([expected, mutate], index) => {
+      const schema = JSON.parse(old);
+      mutate(schema.definitions.user);
+      return { name: `${event} ${index}`, old, next: textOf(schema), expected };
+    });
+  });
+}
+
+function ours({ old, next }) {
+  const load = (text: string) => loadSchemaValue(parseJson(text), { file: 'schema.json' });
+  return inclusionOf(load(old), load(next)).verdict;
+}
+
+async function theirs({ old, next }) {
+  try {
+    const { removalsFound } = await diffSchemas({
+      sourceSchema: JSON.parse(old),
+      destinationSchema: JSON.parse(next),
+    });
+    return removalsFound ? 'breaking' : 'compatible';
+  } catch {
+    return 'error';
+  }
+}
+
+async function race(title: string, pairs, tools) {
+  const rows = [];
+  for (const pair of pairs) {
+    const row = [];
+    for (const tool of tools) {
+      const start = performance.now();
+      const verdict = await tool(pair);
+      row.push({
+        verdict,
+        ms: performance.now() - start,
+        isWrong: pair.expected && verdict !== pair.expected,
+      });
+    }
+    if (row[0].verdict === 'unknown' || row[0].isWrong) console.log(`  ${row[0].verdict}: ${pair.name}`);
+    rows.push(row);
+  }
+  console.log(`${title}: ${pairs.length} pairs`);
+  const answered = rows.filter((row) => row.every(({ verdict }) => verdict !== 'error'));
+  const times = [0, 1].map((side) => answered.map((row) => row[side].ms));
+  for (const [side, name] of ['stagecheck', 'json-schema-diff'].entries()) {
+    const wrong = pairs[0].expected ? `; ${rows.filter((row) => row[side].isWrong).length} wrong` : '';
+    const speed = `median ${median(times[side]).toFixed(1)} ms, total ${sum(times[side]).toFixed(0)} ms`;
+    console.log(`  ${name}: ${counted(rows.map((row) => row[side].verdict))}${wrong}; ${speed}`);
+  }
+  const ratio = (of) => (of(times[1]) / of(times[0])).toFixed(1);
+  console.log(
+    `  speed, on the ${answered.length} that both answered: ${ratio(median)}x by median, ${ratio(sum)}x by total`,
+  );
+}
+
+function asProcess(...words: string[]) {
+  return ({ old, next }) => {
+    const scratch = mkdtempSync(join(tmpdir(), 'diff-bench-'));
+    writeFileSync(join(scratch, 'old.json'), old);
+    writeFileSync(join(scratch, 'new.json'), next);
+    const { status } = spawnSync(process.execPath, [...words, 'old.json', 'new.json'], {
+      cwd: scratch,
+      stdio: 'ignore',
+    });
+    rmSync(scratch, { recursive: true });
+    return ['compatible', 'breaking'][status] ?? 'unknown';
+  };
+}
+
+/** Every ordered pair of the suite's schemas, with every instance of the suite as a possible refutation. */
+function suite() {
+  const folders = { 'http://localhost:1234/': join(data, 'json-schema-test-suite/remotes') };
+  const instances = new Map();
+  const schemas = files('json-schema-test-suite/tests/draft2020-12/*.json').flatMap((file) => {
+    const source = readDataFile(file);
+    return source.value.flatMap((group, index: number) => {
+      for (const test of group.tests) instances.set(JSON.stringify(test.data), test.data);
+      try {
+        const node = loadSchemaAt(source, [String(index), 'schema'], folders);
+        // Where the validator itself is wrong, it is no oracle.
+        return group.tests.every((test) => accepts(node, test.data) === test.valid)
+          ? [{ node, name: group.description }]
+          : [];
+      } catch {
+        return [];
+      }
+    });
+  });
+  const accepted = schemas.map(({ node }) => [...instances.values()].map((value) => accepts(node, value)));
+  const verdicts = schemas.flatMap((old, a) =>
+    schemas.map((next, b) => {
+      const { verdict } = inclusionOf(old.node, next.node, { strict: true });
+      const isRefuted = accepted[a].some((fits, index) => fits && !accepted[b][index]);
+      if (verdict !== 'compatible' || !isRefuted) return verdict;
+      console.log(`  wrongly compatible: "${old.name}" in "${next.name}"`);
+      return 'WRONGLY compatible';
+    }),
+  );
+  console.log(
+    `JSON-Schema-Test-Suite: ${schemas.length} schemas, ${instances.size} instances, ${verdicts.length} pairs\n  ${counted(verdicts)}`,
+  );
+}
+
+const isWanted = (part: string) => parts.length === 0 || parts.includes(part);
+if (isWanted('wikimedia')) await race('Wikimedia, neighbouring versions', wikimediaPairs(), [ours, theirs]);
+if (isWanted('github')) await race('GitHub events, mutated', githubPairs(), [ours, theirs]);
+if (isWanted('cli')) {
+  const commands = [
+    asProcess(resolve(import.meta.dirname, '../dist/src/cli/main.js'), 'diff'),
+    asProcess(require.resolve('json-schema-diff/bin/json-schema-diff')),
+  ];
+  await race(
+    'Whole process, Wikimedia',
+    wikimediaPairs().filter((_, index) => index % 3 === 0),
+    commands,
+  );
+  await race(
+    'Whole process, GitHub',
+    githubPairs().filter((_, index) => index % 5 === 0),
+    commands,
+  );
+}
+if (isWanted('suite')) suite();
