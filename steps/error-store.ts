@@ -7,7 +7,7 @@ import { holdsOriginal } from '../src/outcomes/original.ts';
 import { failUnshrunk, hold } from '../src/scenario/failure.ts';
 import type { Scenario } from '../src/scenario/scenario.ts';
 import { type Argument, messagesIn } from '../src/scenario/step-arguments.ts';
-import { observe, stored } from '../src/scenario/turn.ts';
+import { observe, stored, storedAtLeast } from '../src/scenario/turn.ts';
 import { eventsOf, type Stored } from '../src/script/history.ts';
 import { type StepDefinition, Then, withText } from './define.ts';
 
@@ -115,9 +115,7 @@ export const errorStoreSteps: StepDefinition[] = [
     },
     async (scenario, text: string) => {
       requireStore(scenario);
-      const { start } = scenario.ports.stored;
-      await observe(scenario, { of: 'stored', count: start + 1 });
-      const records = eventsOf(scenario.history, 'stored').slice(start);
+      const records = await storedAtLeast(scenario, 1);
       const others = records.filter(
         ({ reason }) => !(typeof reason === 'string' ? reason : shown(reason)).includes(text),
       );

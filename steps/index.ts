@@ -19,13 +19,11 @@ const NO_TIMEOUT = { timeout: -1 };
 const scenarios = new WeakMap<World, Scenario>();
 
 Before({ name: 'stagecheck' }, function (this: World, { pickle, gherkinDocument }) {
-  const scenario = new Scenario(
-    new Story(pickle, gherkinDocument),
-    this.parameters?.stagecheck ?? {},
-    (record) => {
-      this.attach?.(JSON.stringify(record), RECORD_MEDIA_TYPE);
-    },
-  );
+  const settings = this.parameters?.stagecheck ?? {};
+  const scenario = new Scenario(new Story(pickle, gherkinDocument), settings, (record) => {
+    this.attach?.(JSON.stringify(record), RECORD_MEDIA_TYPE);
+  });
+  if (settings.run) scenario.record({ run: settings.run });
   scenarios.set(this, scenario);
   Object.defineProperty(this, STAGE_API, { value: stageApi(scenario) });
 });

@@ -4,6 +4,7 @@ import type { StepDefinition } from './define.ts';
 import { downstreamSteps } from './downstream.ts';
 import { errorStoreSteps } from './error-store.ts';
 import { lawSteps } from './laws.ts';
+import { pactSteps } from './pact.ts';
 import { processSteps } from './process.ts';
 import { serviceSteps } from './services.ts';
 import { subjectSteps } from './subject.ts';
@@ -13,7 +14,7 @@ import { upstreamSteps } from './upstream.ts';
 export const VOCABULARY: Record<string, StepDefinition[]> = {
   'What is under test': subjectSteps,
   Upstream: upstreamSteps,
-  Downstream: downstreamSteps,
+  Downstream: [...downstreamSteps, ...pactSteps],
   'The error store': errorStoreSteps,
   Services: serviceSteps,
   'The process': processSteps,

@@ -35,10 +35,10 @@ export function checkConforms(output: Message, inputs: Message[], contract: Cont
 }
 
 /** A consumer's own schema, held against one output. */
-export function checkNeeds(output: Message, name: string, needs: SchemaNode): Finding[] {
+export function checkNeeds(output: Message, title: string, needs: SchemaNode): Finding[] {
   const broken = output.value === undefined ? undefined : violation(needs, output.value);
   if (!broken) return [];
-  const finding = misfit(broken, output.value ?? null, [], `what the "${name}" consumer needs`);
+  const finding = misfit(broken, output.value ?? null, [], title);
   return [{ ...finding, law: 'expectation' }];
 }
 

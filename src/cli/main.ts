@@ -97,6 +97,16 @@ program
 declareDiff(program);
 
 program
+  .command('merge')
+  .description('make one report of the shards of a run')
+  .argument('<files...>', 'what each shard wrote with --format message:FILE')
+  .option('-f, --format <name:file>', 'junit, html or message (repeatable)', each)
+  .option('--json', 'print one JSON document, and nothing else, on stdout')
+  .action(async (files: string[], options) => {
+    process.exitCode = await (await import('./merge.ts')).merge(files, options);
+  });
+
+program
   .command('steps')
   .description('list the steps, with examples')
   .argument('[word]', 'only the steps that mention this')

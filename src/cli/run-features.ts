@@ -5,16 +5,11 @@ import type { Swaps } from '../contract/project.ts';
 import { parseDuration } from '../contract/stage.ts';
 import { PACKAGE_ROOT } from '../files/package-root.ts';
 import { SetupError } from '../files/setup-error.ts';
-import { jsonReport } from '../report/json.ts';
-import { EXIT_CODES, outcomeOf } from '../report/outcome.ts';
-import { Results, type ScenarioResult } from '../report/results.ts';
-import { Terminal } from '../report/terminal.ts';
+import type { ScenarioResult } from '../report/results.ts';
 import { SHARED_FOLDER_VARIABLE } from '../rig/build.ts';
 import { scratchFolder } from '../rig/leftovers.ts';
 import type { RunSettings } from '../scenario/settings.ts';
-import { saveResults } from '../specs/saved-results.ts';
-import { keepFaults } from './kept-files.ts';
-import { printJson } from './print-json.ts';
+import { openReports } from './reports.ts';
 
 /** The options that every command that runs features has. */
 export interface RunOptions {
@@ -30,6 +25,7 @@ export interface FeatureRun {
   seed: number;
   /** Passed to scenarios only where the features stand outside the project. */
   pinsRoot?: boolean;
+  savesResults?: boolean;
   cucumber: Partial<IConfiguration>;
   stepFiles: string[];
   /** The words of a command that repeats one failed scenario, before the options that all runs share. */
@@ -46,7 +42,14 @@ export async function runFeatures(run: FeatureRun, options: RunOptions): Promise
       '--json and --format both want stdout',
       'Give the format a file, as in junit:report.xml.',
     );
+  const shared = [
+    ...(options.stage ?? []).flatMap((swap) => ['--stage', swap]),
+    ...(options.timeout ? ['--timeout', options.timeout] : []),
+    '--seed',
+    String(seed),
+  ];
   const settings: RunSettings = {
+    run: { seed, words: shared, shard: run.cucumber.shard || undefined },
     seed,
     stages: parseSwaps(options.stage),
     root: run.pinsRoot ? root : undefined,
@@ -65,10 +68,7 @@ export async function runFeatures(run: FeatureRun, options: RunOptions): Promise
   };
   if (run.cucumber.parallel) process.env[SHARED_FOLDER_VARIABLE] = scratchFolder();
 
-  const terminal = json || takesStdout ? undefined : new Terminal(process.stdout);
-  const results: Results = new Results((result) =>
-    terminal?.scenario(result, results.scenarios.length, results.total),
-  );
+  const reports = openReports({ json, isStdoutTaken: takesStdout });
   const nowhere = new Writable({ write: (_chunk, _encoding, done) => done() });
   const environment = {
     stdout: takesStdout ? process.stdout : nowhere,
@@ -78,28 +78,22 @@ export async function runFeatures(run: FeatureRun, options: RunOptions): Promise
     const { runConfiguration } = await loadConfiguration({ file: false, provided }, environment);
     runConfiguration.formats.publish = false;
     const { success } = await runCucumber(runConfiguration, environment, (envelope) => {
-      results.add(envelope);
-      if (envelope.testCaseStarted) terminal?.progress(results.scenarios.length, results.total);
+      reports.results.add(envelope);
+      if (envelope.testCaseStarted) reports.showProgress();
     });
-    if (!success && outcomeOf(results).verdict === 'pass')
-      results.errors.push('A hook failed, or a report could not be written.');
+    if (!success) reports.noteFailure();
   } catch (error) {
     throw new SetupError(describeThrown(error), 'Check the options, and that each step file loads.');
   }
 
-  const outcome = outcomeOf(results);
-  saveResults(root, results.scenarios);
-  const shared = [
-    ...(options.stage ?? []).flatMap((swap) => ['--stage', swap]),
-    ...(options.timeout ? ['--timeout', options.timeout] : []),
-    '--seed',
-    String(seed),
-  ];
-  const advice = keepFaults(root, results.scenarios, (scenario) => run.repeat(scenario, shared));
-  if (json) printJson(jsonReport(results.scenarios, outcome, seed, advice));
-  else if (terminal) terminal.finish(results.scenarios, outcome, seed, advice);
-  else for (const error of outcome.errors) console.error(error);
-  return EXIT_CODES[outcome.verdict];
+  const { savesResults, cucumber } = run;
+  return reports.close({
+    root,
+    seed,
+    savesResults,
+    repeat: (scenario) => run.repeat(scenario, shared),
+    mayBeEmpty: /^(?!1\/)\d+\//.test(cucumber.shard ?? ''),
+  });
 }
 
 export function parseSwaps(swaps: string[] = []): Swaps {

@@ -12,7 +12,7 @@ export interface RunOutcome {
   errors: string[];
 }
 
-export function outcomeOf(results: Results): RunOutcome {
+export function outcomeOf(results: Results, mayBeEmpty = false): RunOutcome {
   const { scenarios } = results;
   const errors = [
     ...results.errors,
@@ -26,7 +26,8 @@ export function outcomeOf(results: Results): RunOutcome {
   if (scenarios.some(({ status }) => status === 'failed'))
     return { verdict: 'fail', errors: [...new Set(errors)] };
   errors.push(...scenarios.flatMap(({ vacuous }) => vacuous ?? []));
-  if (errors.length === 0 && !scenarios.some(({ status }) => status === 'passed')) {
+  const isExcused = mayBeEmpty && scenarios.length === 0;
+  if (errors.length === 0 && !isExcused && !scenarios.some(({ status }) => status === 'passed')) {
     errors.push(
       scenarios.length === 0
         ? 'No scenario was found to run.\n  Check the paths, --tags and --name.'

@@ -19,6 +19,8 @@ export interface SubjectRecord {
 /** A record holds whichever of these a step has to tell. */
 export interface StepRecord {
   subject?: SubjectRecord;
+  /** How the run was started, for `merge`, which has only its messages. */
+  run?: { seed: number; words: string[]; shard?: string };
   faults?: Fault[];
   /** How many messages a law judged. */
   cases?: number;

@@ -32,6 +32,7 @@ export interface ScenarioResult {
   skipped?: string;
   vacuous?: string;
   coverage?: StepRecord['coverage'];
+  run?: StepRecord['run'];
   example?: StepRecord['example'];
   notes: string[];
 }

@@ -1,4 +1,5 @@
 import type { Swaps } from '../contract/project.ts';
+import type { StepRecord } from '../report/record.ts';
 
 /** What a run tells its scenarios, through the world parameter `stagecheck`. */
 export interface RunSettings {
@@ -8,6 +9,7 @@ export interface RunSettings {
   /** The project's folder. Default: the nearest with `contracts/` or `stages/`, from the feature upwards. */
   root?: string;
   timeoutMs?: number;
+  run?: StepRecord['run'];
 }
 
 export const DEFAULT_SEED = 1;

@@ -2,24 +2,14 @@ import { subjectOf } from '../contract/subject.ts';
 import { messageFromValue } from '../json/message.ts';
 import { fromNative, type NativeJson, toNative } from '../json/native.ts';
 import { originalValue } from '../outcomes/original.ts';
-import { eventsOf, messagesOf } from '../script/history.ts';
 import { OUTAGE_STATUS } from '../script/script.ts';
 import type { StageApi } from './api-types.ts';
 import type { Scenario } from './scenario.ts';
-import { observe, requested } from './turn.ts';
+import { observe, receivedAtLeast, requested, storedAtLeast } from './turn.ts';
 import { noteInvalid } from './vetting.ts';
 
 /** The scenario, as users' own steps see it. */
 export function stageApi(scenario: Scenario): StageApi {
-  const { ports } = scenario;
-  const since = async (of: 'received' | 'stored', count: number): Promise<number> => {
-    await observe(scenario, count > 0 ? { of, count: ports[of].start + count } : undefined);
-    return ports[of].start;
-  };
-  const take = <T>(of: 'received' | 'stored', items: T[]): T[] => {
-    ports[of].take(items.length, scenario.sent.length, false);
-    return items;
-  };
   return {
     use(name) {
       const problem = scenario.use(subjectOf(scenario.project.stage(name, scenario.story.location)));
@@ -35,15 +25,13 @@ export function stageApi(scenario: Scenario): StageApi {
     },
     sendRaw: (bytes) => scenario.act({ do: 'write', bytes: Buffer.from(bytes) }),
     async received<T = NativeJson>(count = 1) {
-      const start = await since('received', count);
-      const outputs = take('received', messagesOf(scenario.history, 'received').slice(start));
+      const outputs = await receivedAtLeast(scenario, count);
       return outputs.map(
         ({ value, bytes }) => (value === undefined ? bytes.toString() : toNative(value)) as T,
       );
     },
     async stored(count = 1) {
-      const start = await since('stored', count);
-      return take('stored', eventsOf(scenario.history, 'stored').slice(start)).map((record) => ({
+      return (await storedAtLeast(scenario, count)).map((record) => ({
         original: toNative(originalValue(record)),
         reason: record.reason === undefined ? undefined : toNative(record.reason),
       }));

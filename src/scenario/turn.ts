@@ -1,6 +1,6 @@
 import type { Message } from '../json/message.ts';
 import { isAmong } from '../rig/service-table.ts';
-import { eventsOf, messagesOf, type Requested, type Stored } from '../script/history.ts';
+import { eventsOf, type History, messagesOf, type Requested, type Stored } from '../script/history.ts';
 import type { Calls } from '../script/script.ts';
 import type { Scenario } from './scenario.ts';
 import { vet } from './vetting.ts';
@@ -19,6 +19,28 @@ export async function received(scenario: Scenario, count: number): Promise<Messa
 export async function stored(scenario: Scenario, count: number): Promise<Stored[]> {
   const start = await awaitShare(scenario, 'stored', count);
   return eventsOf(scenario.history, 'stored').slice(start);
+}
+
+/** For a step that takes whatever has come, and does not say that it is all. */
+export async function receivedAtLeast(scenario: Scenario, count: number): Promise<Message[]> {
+  return atLeast(scenario, 'received', count, (history) => messagesOf(history, 'received'));
+}
+
+export async function storedAtLeast(scenario: Scenario, count: number): Promise<Stored[]> {
+  return atLeast(scenario, 'stored', count, (history) => eventsOf(history, 'stored'));
+}
+
+async function atLeast<T>(
+  scenario: Scenario,
+  of: 'received' | 'stored',
+  count: number,
+  itemsOf: (history: History) => T[],
+): Promise<T[]> {
+  const port = scenario.ports[of];
+  await observe(scenario, count > 0 ? { of, count: port.start + count } : undefined);
+  const items = itemsOf(scenario.history).slice(port.start);
+  port.take(items.length, scenario.sent.length, false);
+  return items;
 }
 
 /** Calls are counted from the start of the scenario. */

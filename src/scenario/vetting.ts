@@ -35,7 +35,9 @@ export async function vet(scenario: Scenario): Promise<void> {
   }
   for (const [name, needs] of scenario.consumers) {
     const check = (history: History): Finding[] =>
-      messagesOf(history, 'received').flatMap((output) => checkNeeds(output, name, needs));
+      messagesOf(history, 'received').flatMap((output) =>
+        checkNeeds(output, `what the "${name}" consumer needs`, needs),
+      );
     await hold(scenario, check, 'every consumer gets what it needs');
   }
 }

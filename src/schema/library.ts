@@ -29,6 +29,7 @@ export interface Resource {
 /** The folder that stands for each URL prefix. Nothing is ever fetched. */
 export type SchemaFolders = Readonly<Record<string, string>>;
 
+const MOST_HOPS = 50;
 const HOLDS_DATA = new Set(['enum', 'const', 'default', 'examples', 'example']);
 const HOLDS_NAMES = new Set([
   'properties',
@@ -63,6 +64,14 @@ export class Library {
       site = (isObject(value) && this.byValue.get(value)) || { ...site, path: [...site.path, key], value };
     }
     return site;
+  }
+
+  /** The object that a chain of `$ref`s ends on. */
+  dereferenced(site: Site, hops = 0): Site {
+    const ref = member(site.value, '$ref');
+    return typeof ref === 'string' && hops < MOST_HOPS
+      ? this.dereferenced(this.resolve(ref, site), hops + 1)
+      : site;
   }
 
   resolve(ref: string, from: Site): Site {

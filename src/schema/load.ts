@@ -2,11 +2,13 @@ import { dirname, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { type DataFile, readDataFile } from '../files/data-file.ts';
 import { displayPath, type Location, SetupError } from '../files/setup-error.ts';
-import { type Path, valueAt } from '../json/pointer.ts';
-import type { Json } from '../json/value.ts';
-import { Library, type SchemaFolders } from './library.ts';
+import { type Path, parsePointer, valueAt } from '../json/pointer.ts';
+import { type Json, member } from '../json/value.ts';
+import { payloadsAt } from './asyncapi.ts';
+import { Library, type SchemaFolders, type Site } from './library.ts';
 import type { SchemaNode } from './node.ts';
 import { normalise } from './normalise.ts';
+import { isPact, pactMessages } from './pact.ts';
 
 export interface LoadOptions {
   folders?: SchemaFolders;
@@ -17,12 +19,40 @@ export interface LoadOptions {
 export function loadSchemaFile(address: string, folder: string, options: LoadOptions = {}): SchemaNode {
   const [name = '', fragment = ''] = address.split(/#(.*)/s);
   const file = resolve(folder, name);
+  const source = readDataFile(file, options.namedAt);
+  if (isPact(source.value)) return anyOf(pactMessages(source).map(({ schema }) => schema));
   const library = new Library(options.folders ?? {});
-  const document = library.add(readDataFile(file, options.namedAt), pathToFileURL(file).href, 'any');
-  const site = library.fragment(document, fragment);
-  if (site) return normalise(site, library);
-  const problem = `${displayPath(file)} has nothing at #${fragment}`;
-  throw new SetupError(problem, 'Check the spelling after "#".', options.namedAt);
+  const document = library.add(source, pathToFileURL(file).href, 'any');
+  // In an API's description, the way to a schema often leads through a $ref.
+  const step = (site: Site | undefined, key: string): Site | undefined =>
+    site && (library.child(site, key) ?? library.child(library.dereferenced(site), key));
+  const site =
+    library.fragment(document, fragment) ??
+    (fragment.startsWith('/') ? parsePointer(fragment).reduce(step, document) : undefined);
+  if (!site)
+    throw new SetupError(
+      `${displayPath(file)} has nothing at #${fragment}`,
+      'Check the spelling after "#". A "/" inside a key is written ~1.',
+      options.namedAt,
+    );
+  const isKind = (key: string): boolean => typeof member(source.value, key) === 'string';
+  if (isKind('asyncapi'))
+    return anyOf(payloadsAt(site, fragment, library).map((payload) => normalise(payload, library)));
+  if (
+    (isKind('openapi') || isKind('swagger')) &&
+    !/\/(schemas?|definitions)(\/.|$)/.test(fragment.replace(/^\/components\/schemas$/, ''))
+  ) {
+    throw new SetupError(
+      `#${fragment} of ${displayPath(file)} is not a schema`,
+      'Point at one, as in #/components/schemas/Order.',
+      options.namedAt,
+    );
+  }
+  return normalise(site, library);
+}
+
+function anyOf(schemas: SchemaNode[]): SchemaNode {
+  return schemas.length === 1 ? (schemas[0] as SchemaNode) : { anyOf: schemas };
 }
 
 /** Loads what stands at `path` in a file: the name of a schema file, or a schema written in place. */

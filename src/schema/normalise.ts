@@ -1,6 +1,7 @@
 import { SetupError } from '../files/setup-error.ts';
 import { formatPointer } from '../json/pointer.ts';
 import { isObject, type JsonObject, member, members } from '../json/value.ts';
+import { refuseOtherFormats } from './asyncapi.ts';
 import { ignoresRefSiblings } from './draft.ts';
 import type { Library, Site } from './library.ts';
 import {
@@ -63,6 +64,11 @@ export function normalise(root: Site, library: Library): SchemaNode {
         remedy,
         site.source.locate(site.path),
       );
+    }
+    // AsyncAPI 3 may wrap a schema together with the name of its format.
+    if (typeof schema.schemaFormat === 'string' && schema.schema !== undefined) {
+      refuseOtherFormats(site);
+      return convert(library.child(site, 'schema') as Site, outer);
     }
     const scope = site.resource.dynamicAnchors.size
       ? new Map([...site.resource.dynamicAnchors, ...outer])

@@ -145,6 +145,8 @@ function forAjv(node: SchemaNode, names: Names): AnySchema {
   const proto = Object.entries(node.properties ?? {}).find(([name]) => name === '__proto__');
   if (proto)
     schema.patternProperties = { ...(schema.patternProperties as object), '^__proto__$': convert(proto[1]) };
+  // ajv lets an empty array pass "contains" once an array before it has.
+  if (node.contains !== undefined) schema.minItems = Math.max(node.minItems ?? 0, node.minContains ?? 1);
   if (node.$ref) schema.$ref = names.ofReference(node.$ref);
   const rules = exactRules(node);
   for (const keyword of [...ANNOTATIONS, ...rules.map((rule) => rule.keyword)]) delete schema[keyword];

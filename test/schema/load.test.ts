@@ -29,6 +29,11 @@ const cases = {
     '[9007199254740992,9007199254740993]',
     '[{"a":1,"b":2},{"b":2,"a":1.0}]',
   ],
+  'an empty array after one that contains': [
+    '{"items": {"contains": {"type": "integer"}}}',
+    '[[0],[1]]',
+    '[[0],[]]',
+  ],
   'prices in cents': ['{"multipleOf": 0.01}', '19.99', '19.995'],
   'a required name that every object inherits': ['{"required": ["constructor"]}', '{"constructor":1}', '{}'],
   'a property named __proto__': [

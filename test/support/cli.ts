@@ -21,9 +21,9 @@ export function project(files = {}, folder = mkdtempSync(join(scratch, 'project-
   return folder;
 }
 
-/** The environment of a user's shell: these two would hide a stage's buffering, and confuse a Node stage. */
+/** The environment of a user's shell: these would hide a stage's buffering, confuse a Node stage, and add to reports. */
 export function environment(extra = {}) {
-  const { PYTHONUNBUFFERED: _, NODE_TEST_CONTEXT: __, ...env } = process.env;
+  const { PYTHONUNBUFFERED: _, NODE_TEST_CONTEXT: __, GITHUB_ACTIONS: ___, ...env } = process.env;
   return { ...env, ...extra };
 }
 

@@ -1,0 +1,61 @@
+import type { Envelope } from '@cucumber/messages';
+import { SetupError } from '../files/setup-error.ts';
+
+/** The messages of one shard's run. */
+export interface Stream {
+  file: string;
+  envelopes: Envelope[];
+}
+
+/** Every shard reads all the features and steps, and so tells of the same things under ids of its own. */
+const SHARED = ['source', 'gherkinDocument', 'pickle', 'parameterType', 'stepDefinition', 'hook'] as const;
+const ID = /"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}"/g;
+
+/** One stream, as if one run had done the work of all. */
+export function mergeStreams([first, ...others]: [Stream, ...Stream[]]): Envelope[] {
+  const bodies = [first, ...others].map((stream) => {
+    if (!stream.envelopes.some(({ testRunFinished }) => testRunFinished)) {
+      throw new SetupError('this run did not finish', 'Run that shard again.', { file: stream.file });
+    }
+    const ids = idMap(stream, first);
+    const own = stream.envelopes.filter(
+      (envelope) => !isShared(envelope) && !envelope.meta && !envelope.testRunStarted,
+    );
+    return own.map(
+      (envelope) => JSON.parse(JSON.stringify(envelope).replace(ID, (id) => ids.get(id) ?? id)) as Envelope,
+    );
+  });
+  const endings = bodies.flat().flatMap(({ testRunFinished }) => testRunFinished ?? []);
+  const latest = endings.reduce((a, b) => (b.timestamp.seconds > a.timestamp.seconds ? b : a));
+  return [
+    ...first.envelopes.filter((envelope) => isShared(envelope) || envelope.meta || envelope.testRunStarted),
+    ...bodies.flat().filter(({ testRunFinished }) => !testRunFinished),
+    { testRunFinished: { ...latest, success: endings.every(({ success }) => success) } },
+  ];
+}
+
+function isShared(envelope: Envelope): boolean {
+  return SHARED.some((kind) => envelope[kind]);
+}
+
+function idMap(stream: Stream, reference: Stream): Map<string, string> {
+  const told = ({ envelopes }: Stream): { sources: string; ids: string[] } => ({
+    sources: JSON.stringify(
+      envelopes.flatMap(({ source, stepDefinition }) => source ?? stepDefinition?.pattern ?? []),
+    ),
+    ids:
+      JSON.stringify([
+        ...envelopes.filter(isShared),
+        ...envelopes.flatMap(({ testRunStarted }) => testRunStarted ?? []),
+      ]).match(ID) ?? [],
+  });
+  const [own, theirs] = [told(stream), told(reference)];
+  if (own.sources !== theirs.sources) {
+    throw new SetupError(
+      `this run had other features or steps than ${reference.file}`,
+      'Merge the shards of one run.',
+      { file: stream.file },
+    );
+  }
+  return new Map(own.ids.map((id, index) => [id, theirs.ids[index] as string]));
+}

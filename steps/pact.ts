@@ -1,0 +1,50 @@
+import { checkNeeds } from '../src/checks/conforms.ts';
+import { unmet } from '../src/checks/expectation.ts';
+import { readDataFile } from '../src/files/data-file.ts';
+import { suggest } from '../src/files/suggest.ts';
+import { failUnshrunk } from '../src/scenario/failure.ts';
+import type { Scenario } from '../src/scenario/scenario.ts';
+import { filesNamed } from '../src/scenario/step-arguments.ts';
+import { receivedAtLeast } from '../src/scenario/turn.ts';
+import { pactMessages } from '../src/schema/pact.ts';
+import { type StepDefinition, Then } from './define.ts';
+
+/** As in Pact's own verification, the stage must be able to produce each message that the consumer expects. */
+async function expectPact(scenario: Scenario, pattern: string, description?: string): Promise<void> {
+  const all = filesNamed(scenario, pattern).flatMap((file) => pactMessages(readDataFile(file)));
+  const expected = all.filter((message) => description === undefined || message.description === description);
+  if (expected.length === 0)
+    scenario.refuse(
+      `the pact has no message "${description}"`,
+      suggest(
+        description ?? '',
+        all.map((each) => each.description),
+      ),
+    );
+  const outputs = (await receivedAtLeast(scenario, 1)).filter(({ value }) => value !== undefined);
+  for (const { description: name, schema } of expected) {
+    const misfits = outputs.map((output) => checkNeeds(output, `"${name}" in the pact`, schema)[0]);
+    if (misfits.includes(undefined)) continue;
+    const nearest = misfits.toSorted((a, b) => (b?.place?.length ?? 0) - (a?.place?.length ?? 0))[0];
+    failUnshrunk(scenario, [nearest ?? unmet(`Nothing came out, and the pact expects "${name}".`)]);
+  }
+}
+
+export const pactSteps: StepDefinition[] = [
+  Then(
+    'downstream receives all that the pact {string} expects',
+    {
+      about: 'Some output matches each message of a Pact file.',
+      example: 'downstream receives all that the pact "pacts/search-links.json" expects',
+    },
+    (scenario, file: string) => expectPact(scenario, file),
+  ),
+  Then(
+    'downstream receives {string} as the pact {string} expects',
+    {
+      about: 'The same, for one of its messages.',
+      example: 'downstream receives "a resolved post" as the pact "pacts/search-links.json" expects',
+    },
+    (scenario, description: string, file: string) => expectPact(scenario, file, description),
+  ),
+];
