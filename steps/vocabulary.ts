@@ -6,6 +6,7 @@ import { errorStoreSteps } from './error-store.ts';
 import { lawSteps } from './laws.ts';
 import { pactSteps } from './pact.ts';
 import { processSteps } from './process.ts';
+import { replaySteps } from './replay.ts';
 import { serviceSteps } from './services.ts';
 import { subjectSteps } from './subject.ts';
 import { upstreamSteps } from './upstream.ts';
@@ -13,7 +14,7 @@ import { upstreamSteps } from './upstream.ts';
 /** Every step, under the heading that it is listed with. */
 export const VOCABULARY: Record<string, StepDefinition[]> = {
   'What is under test': subjectSteps,
-  Upstream: upstreamSteps,
+  Upstream: [...upstreamSteps, ...replaySteps],
   Downstream: [...downstreamSteps, ...pactSteps],
   'The error store': errorStoreSteps,
   Services: serviceSteps,

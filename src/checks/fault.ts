@@ -10,6 +10,8 @@ export interface Fault extends Omit<Finding, 'suspects' | 'place'> {
   /** `shrunk`; `unshrunk` where the scenario cannot be run again with less; `once` where it did not recur. */
   extent: 'shrunk' | 'unshrunk' | 'once';
   tried: number;
+  /** In a replay, how many messages showed it. */
+  count?: number;
   /** Other places or inputs that show the same fault. */
   alsoSeen: string[];
   /** The law under which the same fault is explained in full. */

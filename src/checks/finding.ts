@@ -48,7 +48,7 @@ export function located(
 }
 
 export function times(count: number): string {
-  return count === 1 ? 'once' : count === 2 ? 'twice' : `${count} times`;
+  return count === 1 ? 'once' : count === 2 ? 'twice' : `${count.toLocaleString('en')} times`;
 }
 
 export function counted(count: number, noun: string): string {

@@ -47,6 +47,7 @@ export function compare(contractFile: string, options: CompareOptions): Promise<
     older ? [`it replaces the ${older} stage`] : ['it replaces the command:', ...docString(options.old)],
     ...ignore.map((pointer) => [`${quoted(pointer)} is left out of the comparison`]),
   ];
+  const recorded = traffic.map((file) => `upstream sends the messages in ${quoted(file)}`);
   const words = [
     ...['stagecheck', 'compare', contractFile, '--old', options.old, '--new', options.new],
     ...traffic.flatMap((file) => ['--traffic', file]),
@@ -58,7 +59,9 @@ export function compare(contractFile: string, options: CompareOptions): Promise<
       pinsRoot: true,
       seed: options.seed ?? randomInt(1_000_000),
       stepFiles: [],
-      cucumber: { paths: [asGlob(writeLaw('equivalence', contract.name, given, 0, traffic))] },
+      cucumber: {
+        paths: [asGlob(writeLaw('equivalence', contract.name, given, 0, (steps) => [...recorded, ...steps]))],
+      },
       repeat: (_, shared) => shellWords([...words, ...shared]),
     },
     options,

@@ -3,32 +3,37 @@ import { dirname, join, resolve } from 'node:path';
 import { PACKAGE_ROOT } from '../files/package-root.ts';
 import { readText } from '../files/read.ts';
 import { displayPath } from '../files/setup-error.ts';
-import { docString, quoted } from '../report/gherkin-text.ts';
+import { docString, keyworded, quoted } from '../report/gherkin-text.ts';
 import { scratchFolder } from '../rig/leftovers.ts';
+
+type Sending = (steps: string[]) => string[];
 
 /**
  * A copy of a shipped law that names what it is about, so that one Cucumber run can check any number of stages.
- * `given` is the steps, a list of lines each, that stand in for "the stage under test". `recorded` is files to
- * send after the contract's examples.
+ * `given` is the steps, a list of lines each, that stand in for "the stage under test". `sending` may change
+ * what it sends.
  */
 export function writeLaw(
   law: string,
   name: string,
   given: string[][],
   index = 0,
-  recorded: string[] = [],
+  sending: Sending = (steps) => steps,
 ): string {
-  const scene = given.flatMap(([step, ...argument], at) => [
-    `${at === 0 ? 'Given' : 'And'} ${step}`,
-    ...argument,
-  ]);
-  const sending = recorded.map((file) => `And upstream sends the messages in ${quoted(file)}`);
   const text = readText(join(PACKAGE_ROOT, 'features', 'laws', `${law}.feature`))
     .replace(/^Feature: .*$/m, (title) => `${title} (${name.replace(/\s+/g, ' ')})`)
-    .replace(/^( *)(When upstream sends the contract's examples)$/gm, (_, margin: string, step: string) =>
-      under(margin, [step, ...sending]),
+    .replace(/^( *)When upstream .*(\n *And upstream .*)*/gm, (lines, margin: string) =>
+      under(
+        margin,
+        keyworded(
+          'When',
+          sending(lines.split('\n').map((line) => line.replace(/^ *\w+ /, ''))).map((step) => [step]),
+        ),
+      ),
     )
-    .replace(/^( *)Given the stage under test$/gm, (_, margin: string) => under(margin, scene));
+    .replace(/^( *)Given the stage under test$/gm, (_, margin: string) =>
+      under(margin, keyworded('Given', given)),
+    );
   const file = join(scratchFolder(), 'laws', String(index), `${law}.feature`);
   mkdirSync(dirname(file), { recursive: true });
   writeFileSync(file, text);

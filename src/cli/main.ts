@@ -63,6 +63,15 @@ running(program.command('check'))
     process.exitCode = await (await import('./check.ts')).check(target, stageCommand, options);
   });
 
+running(program.command('replay'))
+  .description('stream recorded traffic through a stage, and judge every message')
+  .usage('[options] (CONTRACT_FILE TRAFFIC -- COMMAND... | STAGE TRAFFIC | PIPELINE_FILE TRAFFIC)')
+  .argument('<target>')
+  .argument('<traffic>', 'NDJSON of any size; FILE.gz; or - for stdin')
+  .action(async (target: string, traffic: string, options) => {
+    process.exitCode = await (await import('./replay.ts')).replay(target, traffic, stageCommand, options);
+  });
+
 running(program.command('compare'))
   .description('find the smallest message on which two implementations differ')
   .argument('<contract_file>')

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { locatingSyntaxErrors } from '../files/data-file.ts';
-import { readText } from '../files/read.ts';
+import { decodeText, readBytes } from '../files/read.ts';
 import { displayPath, type Location, SetupError } from '../files/setup-error.ts';
 import { type JsonMessage, messageFromBytes } from '../json/message.ts';
 import {
@@ -28,7 +28,11 @@ export function findFiles(pattern: string, folders: string[], namedAt?: Location
 
 /** Recorded messages: NDJSON, a JSON array, or documents laid out in any way. Each keeps its own spelling. */
 export function readTraffic(file: string, schema: SchemaNode): JsonMessage[] {
-  const text = readText(file);
+  return parseTrafficText(readBytes(file), file, schema);
+}
+
+export function parseTrafficText(bytes: Buffer, file: string, schema: SchemaNode): JsonMessage[] {
+  const text = decodeText(bytes, file);
   let documents = locatingSyntaxErrors(text, file, parseTraffic);
   const [only] = documents;
   if (documents.length === 1 && Array.isArray(only?.value)) {

@@ -9,13 +9,13 @@ const verdicts = new WeakMap<Contract, WeakMap<Message, boolean>>();
 export function isValidInput(contract: Contract, message: Message): boolean {
   const known = verdicts.get(contract) ?? new WeakMap<Message, boolean>();
   verdicts.set(contract, known);
-  const verdict =
-    known.get(message) ??
-    (isJsonMessage(message) &&
-      message.bytes.length <= (contract.maxBytes ?? Infinity) &&
-      accepts(contract.input, message.value));
+  const verdict = known.get(message) ?? fitsInput(contract, message);
   known.set(message, verdict);
   return verdict;
+}
+
+export function fitsInput({ input, maxBytes = Infinity }: Contract, { value, bytes }: Message): boolean {
+  return value !== undefined && bytes.length <= maxBytes && accepts(input, value);
 }
 
 export function validInputs(contract: Contract, messages: readonly Message[]): JsonMessage[] {

@@ -15,7 +15,10 @@ export function readBytes(file: string, namedAt?: Location): Buffer {
 }
 
 export function readText(file: string, namedAt?: Location): string {
-  const bytes = readBytes(file, namedAt);
+  return decodeText(readBytes(file, namedAt), file);
+}
+
+export function decodeText(bytes: Buffer, file: string): string {
   try {
     return utf8.decode(bytes);
   } catch {

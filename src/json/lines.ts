@@ -8,8 +8,11 @@ export class LineSplitter {
     const lines: Buffer[] = [];
     let start = 0;
     for (let end = chunk.indexOf(LF); end >= 0; end = chunk.indexOf(LF, start)) {
-      this.pieces.push(chunk.subarray(start, end));
-      lines.push(...this.flush());
+      const piece = chunk.subarray(start, end);
+      const line = trimmed(
+        this.pieces.length === 0 ? piece : Buffer.concat([...this.pieces.splice(0), piece]),
+      );
+      if (line) lines.push(line);
       start = end + 1;
     }
     if (start < chunk.length) this.pieces.push(chunk.subarray(start));
@@ -18,11 +21,17 @@ export class LineSplitter {
 
   /** The line that has no line end yet, if there is one. */
   flush(): Buffer[] {
-    const line = this.pieces.length === 1 ? (this.pieces[0] as Buffer) : Buffer.concat(this.pieces);
-    this.pieces = [];
-    if (line.every((byte) => byte === SPACE || byte === TAB || byte === CR)) return [];
-    return [line.at(-1) === CR ? line.subarray(0, -1) : line];
+    const line = trimmed(Buffer.concat(this.pieces.splice(0)));
+    return line ? [line] : [];
   }
+}
+
+/** The line without its CR, or nothing for a blank one. */
+export function trimmed(line: Buffer): Buffer | undefined {
+  let at = 0;
+  while (line[at] === SPACE || line[at] === TAB || line[at] === CR) at++;
+  if (at === line.length) return undefined;
+  return line[line.length - 1] === CR ? line.subarray(0, -1) : line;
 }
 
 export function joinLines(lines: readonly Buffer[], lineEnd = '\n'): Buffer {

@@ -19,7 +19,11 @@ export interface JsonDocument {
   compact: string;
 }
 
-const NUMBER_AT_RISK = /(?:^|[:,[])\s*-?(?:[\d.]{16}|[\d.]+[eE])/;
+// A double keeps any number of up to 15 digits whose exponent is below 100. The first two are quick to search for.
+const MANY_DIGITS = /[\d.]{16}/;
+const LARGE_EXPONENT = /[eE][+-]?\d{3,}\s*(?:[,\]}]|$)/;
+const LONG_NUMBER = /([:,[]\s*)(?=-?[\d.]{16})(-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?)(?=\s*[,\]}])/g;
+const MARK = '\\u0000';
 const NUMBER = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
 const WORDS: [string, Json][] = [
   ['true', true],
@@ -29,13 +33,8 @@ const WORDS: [string, Json][] = [
 
 /** Parses one JSON value, keeping every digit. Throws `JsonSyntaxError`. */
 export function parseJson(text: string): Json {
-  if (!NUMBER_AT_RISK.test(text) && !mayBeTooDeep(text)) {
-    try {
-      return JSON.parse(text) as Json;
-    } catch {
-      // The reader below says where, which JSON.parse does not always.
-    }
-  }
+  const quick = parseNatively(text);
+  if (quick !== undefined) return quick;
   const reader = new Reader(text);
   const value = reader.value(0);
   if (reader.peek() !== undefined) reader.fail('the end of the text');
@@ -66,6 +65,31 @@ export function parseJsonElements(text: string): JsonDocument[] {
   reader.peek();
   reader.list(']', () => documents.push(reader.document()));
   return documents;
+}
+
+/** `undefined` leaves the text to the reader, which is slower, but takes any number and says where an error is. */
+function parseNatively(text: string): Json | undefined {
+  if (LARGE_EXPONENT.test(text) || mayBeTooDeep(text)) return undefined;
+  try {
+    if (!MANY_DIGITS.test(text)) return JSON.parse(text) as Json;
+    if (text.includes(MARK) || !/^\s*[[{]/.test(text)) return undefined;
+    // Long numbers travel as marked strings. One that stood inside a string makes the text invalid.
+    const marked = text.replace(LONG_NUMBER, `$1"${MARK}$2"`);
+    return marked === text ? (JSON.parse(text) as Json) : unmark(JSON.parse(marked) as Json);
+  } catch {
+    return undefined;
+  }
+}
+
+function unmark(value: Json): Json {
+  if (typeof value === 'string') return value.charCodeAt(0) === 0 ? numberFrom(value.slice(1)) : value;
+  if (typeof value !== 'object' || value === null) return value;
+  const container = value as JsonObject;
+  for (const key of Object.keys(container)) {
+    const child = unmark(container[key] as Json);
+    if (child !== container[key]) setMember(container, key, child);
+  }
+  return value;
 }
 
 function mayBeTooDeep(text: string): boolean {

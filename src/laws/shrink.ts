@@ -58,6 +58,7 @@ export function shrink(lab: Lab, experiment: Experiment, seen: Evidence): Promis
       return finding !== undefined;
     };
 
+    if (seen.messages.length === 0) return { fault: faultOf(seen, 'once'), culprits: [] };
     let recurs = false;
     for (const guess of guesses(seen)) recurs ||= await fails(guess);
     if (!recurs) {

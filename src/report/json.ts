@@ -23,6 +23,7 @@ export function jsonReport(
     cause: fault.cause,
     log: fault.log,
     extent: fault.extent,
+    count: fault.count,
     sameAs: fault.sameAs,
     ...advice.get(fault),
   });

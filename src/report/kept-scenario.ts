@@ -1,12 +1,10 @@
 import type { Fault } from '../checks/fault.ts';
 import { messageFromBytes } from '../json/message.ts';
-import { docString, quoted } from './gherkin-text.ts';
+import { docString, keyworded, quoted } from './gherkin-text.ts';
 import { escapeBytes, indent, printable } from './text.ts';
 
 /** A feature that sends a fault's smallest input. `given` is the steps that set the scene, a list of lines each. */
 export function keptScenario(fault: Fault, given: string[][], then: string): string {
-  const keyworded = (keyword: string, steps: string[][]): string[] =>
-    steps.flatMap(([text, ...argument], index) => [`${index === 0 ? keyword : 'And'} ${text}`, ...argument]);
   const steps = [...keyworded('Given', given), ...keyworded('When', sending(fault.input)), `Then ${then}`];
   const scenario = [`Scenario: ${printable(fault.summary).slice(0, 200)}`, ...indent(steps)];
   return `${[`Feature: Regression test for ${fault.law === 'expectation' ? 'a scenario' : fault.law}`, '', ...indent(scenario)].join('\n')}\n`;

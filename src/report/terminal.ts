@@ -6,6 +6,7 @@ import { describeFault } from './fault-text.ts';
 import { coveragesOf, waiversOf } from './json.ts';
 import { type LawResult, lawOf, lawResults } from './law-results.ts';
 import type { RunOutcome } from './outcome.ts';
+import { bar, CLEAR_LINE } from './progress-bar.ts';
 import type { SubjectRecord } from './record.ts';
 import type { ScenarioResult } from './results.ts';
 import { clip, indent, printable, printableLines } from './text.ts';
@@ -48,10 +49,7 @@ export class Terminal {
 
   progress(done: number, total: number): void {
     if (!this.stream.isTTY || total === 0) return;
-    const filled = Math.round((20 * done) / total);
-    this.stream.write(
-      `\r\x1b[K${this.paint('dim', `${'█'.repeat(filled)}${'░'.repeat(20 - filled)} ${done} of ${total}`)}`,
-    );
+    this.stream.write(`${CLEAR_LINE}${this.paint('dim', `${bar(done / total)} ${done} of ${total}`)}`);
   }
 
   finish(scenarios: ScenarioResult[], outcome: RunOutcome, seed: number, advice: Advice): void {
@@ -162,7 +160,7 @@ export class Terminal {
   }
 
   private print(lines: string[]): void {
-    this.stream.write(`${this.stream.isTTY ? '\r\x1b[K' : ''}${lines.join('\n')}\n`);
+    this.stream.write(`${this.stream.isTTY ? CLEAR_LINE : ''}${lines.join('\n')}\n`);
   }
 }
 

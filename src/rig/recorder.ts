@@ -3,7 +3,7 @@ import type { Stage, Stream } from '../contract/stage.ts';
 import type { Subject } from '../contract/subject.ts';
 import { same } from '../json/differences.ts';
 import { lazyMessage, type Message } from '../json/message.ts';
-import type { Aside, Halted, History, Requested } from '../script/history.ts';
+import type { Aside, Halted, History, Requested, Stored } from '../script/history.ts';
 import { ErrorRecords } from './error-records.ts';
 
 const LOG_LINES = 1000;
@@ -11,6 +11,13 @@ const LOG_LINE_LENGTH = 2000;
 const FLOOD = { bytes: 64 * 2 ** 20, bytesPerByteSent: 50, lines: 200_000, linesPerMessageSent: 200 };
 /** Where the contract states no attempts, this many failed calls for one message count as endless. */
 const ENDLESS_TRIES = 50;
+
+/** Takes what comes out in place of the history, for a run that is too long to keep. */
+export interface Tap {
+  /** A line from the stage at this position in the pipeline. */
+  output(bytes: Buffer, stage: number): void;
+  stored(event: Stored): void;
+}
 
 /** Turns what passes in one run into its history, and notices a run that would never end. */
 export class Recorder {
@@ -25,6 +32,7 @@ export class Recorder {
   constructor(
     private readonly subject: Subject,
     preambleYield: readonly Message[],
+    private readonly tap?: Tap,
   ) {
     this.preambleYield = [...preambleYield];
     this.records = subject.stages.map(
@@ -44,6 +52,12 @@ export class Recorder {
     if (!aside) this.counts.sent++;
   }
 
+  /** Messages that went in without being kept. */
+  fed(count: number, bytes: number): void {
+    this.counts.sent += count;
+    this.bytesSent += bytes;
+  }
+
   /** Records one line from the stage at `index`, and says what it was. */
   line(index: number, stream: Stream, bytes: Buffer): 'output' | 'record' | 'log' {
     const stage = this.subject.stages[index] as Stage;
@@ -51,7 +65,9 @@ export class Recorder {
     const message = mayBeRecord || stream === stage.output ? lazyMessage(bytes) : undefined;
     const contents = mayBeRecord && message && this.records[index]?.contentsOf(message);
     if (contents) {
-      this.history.events.push({ type: 'stored', stage: index, record: message, ...contents });
+      const event: Stored = { type: 'stored', stage: index, record: message, ...contents };
+      if (this.tap) this.tap.stored(event);
+      else this.history.events.push(event);
       this.counts.stored++;
       return 'record';
     }
@@ -61,8 +77,10 @@ export class Recorder {
     }
     const isLast = index === this.subject.stages.length - 1;
     const aside = this.asideOf(stage, message, isLast);
-    this.history.events.push({ type: isLast ? 'received' : 'relayed', stage: index, message, aside });
-    this.records[index + 1]?.noteSent(message);
+    if (!this.tap) {
+      this.history.events.push({ type: isLast ? 'received' : 'relayed', stage: index, message, aside });
+      this.records[index + 1]?.noteSent(message);
+    } else if (!aside) this.tap.output(bytes, index);
     if (isLast && !aside) this.counts.received++;
     return 'output';
   }
@@ -79,7 +97,7 @@ export class Recorder {
   }
 
   requested(event: Requested): Halted | undefined {
-    this.history.events.push(event);
+    if (!this.tap) this.history.events.push(event);
     if (!event.failed) return undefined;
     const count = (this.failedCalls.get(event.key) ?? 0) + 1;
     this.failedCalls.set(event.key, count);

@@ -11,7 +11,7 @@ import { type Action, type Awaited, isServiceAction } from '../script/script.ts'
 import { ensureBuilt } from './build.ts';
 import { type Launch, launchOf } from './launch.ts';
 import { onEarlyExit, scratchFolder } from './leftovers.ts';
-import { Recorder } from './recorder.ts';
+import { Recorder, type Tap } from './recorder.ts';
 import { isAmong } from './service-table.ts';
 import { Services } from './services.ts';
 import { runShellStep } from './shell-step.ts';
@@ -24,6 +24,7 @@ export interface RigOptions {
   patienceMs: number;
   /** What the preamble yields on its own, which is then left out of the count. */
   preambleYield: readonly Message[];
+  tap?: Tap;
 }
 
 interface Running {
@@ -36,6 +37,8 @@ interface Running {
 
 /** For `stop: signal`: the silence that ends a run, once every message is answered and while some are not. */
 const DAEMON_QUIET_MS = { answered: 50, unanswered: 1000 };
+
+const FEED_AHEAD_BYTES = 1024 * 1024;
 
 /** Performs a script on a live stage or pipeline, one action at a time. The stage starts when it is first needed. */
 export class Rig {
@@ -53,7 +56,7 @@ export class Rig {
     private readonly subject: Subject,
     private readonly options: RigOptions,
   ) {
-    this.recorder = new Recorder(subject, options.preambleYield);
+    this.recorder = new Recorder(subject, options.preambleYield, options.tap);
     this.services = new Services(subject.contract.services, options.seed, {
       requested: (event) => this.advance(this.recorder.requested(event)),
       answered: () => this.watch.progress(),
@@ -72,6 +75,11 @@ export class Rig {
     return this.watch.longestSilenceMs;
   }
 
+  /** Whether any stage has ended, so that feeding it more is of no use. */
+  get hasStopped(): boolean {
+    return this.running.some(({ hasEnded }) => hasEnded);
+  }
+
   get isOver(): boolean {
     return this.running.length > 0 && this.running.every(({ hasEnded }) => hasEnded);
   }
@@ -82,6 +90,7 @@ export class Rig {
     await this.started;
     if (action.do === 'send') this.send(action.messages);
     else if (action.do === 'write') this.write(action.bytes);
+    else if (action.do === 'feed') await this.feed(action.lines, action.count);
     else if (action.do === 'pause') await this.watch.until(() => this.isOver, action.ms);
     else if (action.do === 'await') await this.awaitCount(action.until, action.atMostMs);
     else await this.close();
@@ -169,6 +178,16 @@ export class Rig {
   private write(bytes: Buffer): void {
     for (const line of this.rawInput.push(bytes)) this.recorder.sent(messageFromBytes(line));
     this.running[0]?.process.write(bytes);
+  }
+
+  private async feed(lines: Buffer, count: number): Promise<void> {
+    const first = this.running[0] as Running;
+    this.recorder.fed(count, lines.length);
+    first.process.write(lines);
+    await this.expect(
+      () => this.hasStopped || first.process.queuedBytes <= FEED_AHEAD_BYTES,
+      'it to take more input',
+    );
   }
 
   private async awaitCount(until: Awaited | 'exit', atMostMs: number | undefined): Promise<void> {

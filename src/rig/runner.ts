@@ -4,6 +4,7 @@ import { SetupError } from '../files/setup-error.ts';
 import type { Message } from '../json/message.ts';
 import { badEnding, describeExit, type History, messagesOf } from '../script/history.ts';
 import type { Script } from '../script/script.ts';
+import type { Tap } from './recorder.ts';
 import { Rig } from './rig.ts';
 import { quoteLog } from './shell-step.ts';
 
@@ -43,10 +44,10 @@ export class Runner {
     return this.quickestRunMs ?? this.longestSilenceMs;
   }
 
-  async openRig(messageCount = 0, patience: Patience = 'full'): Promise<Rig> {
+  async openRig(messageCount = 0, patience: Patience = 'full', tap?: Tap): Promise<Rig> {
     this.preambleYield ??=
       this.subject.contract.preamble.length === 0 ? Promise.resolve([]) : this.runPreamble();
-    return this.newRig(await this.preambleYield, messageCount, patience);
+    return this.newRig(await this.preambleYield, messageCount, patience, tap);
   }
 
   async run(script: Script, patience: Patience = 'full'): Promise<History> {
@@ -98,13 +99,13 @@ export class Runner {
     return messagesOf(history, 'received');
   }
 
-  private newRig(preambleYield: Message[], messageCount: number, patience: Patience): Rig {
+  private newRig(preambleYield: Message[], messageCount: number, patience: Patience, tap?: Tap): Rig {
     const shortMs = Math.max(SHORT_PATIENCE.atLeastMs, SHORT_PATIENCE.silences * this.longestSilenceMs);
     const baseMs =
       patience === 'short' || this.hangsAlways ? Math.min(shortMs, this.timeoutMs) : this.timeoutMs;
     // A stage that writes only at the end is silent for as long as the whole batch takes.
     const batchMs = Math.min(2 * (this.msPerMessage ?? 0) * messageCount, 20 * baseMs);
-    return new Rig(this.subject, { seed: this.seed, patienceMs: baseMs + batchMs, preambleYield });
+    return new Rig(this.subject, { seed: this.seed, patienceMs: baseMs + batchMs, preambleYield, tap });
   }
 
   private async perform(rig: Rig, script: Script): Promise<History> {

@@ -21,6 +21,8 @@ const ORPHAN_GRACE_MS = 250;
 /** One running stage, in a process group of its own. */
 export class StageProcess {
   readonly done: Promise<void>;
+  /** Written, and not yet taken. */
+  queuedBytes = 0;
   private readonly process: PipedProcess;
   private readonly queue: Buffer[] = [];
   private isWriting = false;
@@ -56,6 +58,7 @@ export class StageProcess {
   }
 
   write(bytes: Buffer): void {
+    this.queuedBytes += bytes.length;
     for (let at = 0; at < bytes.length; at += WRITE_SIZE)
       this.queue.push(bytes.subarray(at, at + WRITE_SIZE));
     this.pump();
@@ -83,6 +86,7 @@ export class StageProcess {
     stdin.write(chunk, (error) => {
       this.isWriting = false;
       if (error) return;
+      this.queuedBytes -= chunk.length;
       this.listener.tookInput();
       this.pump();
     });

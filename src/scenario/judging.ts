@@ -1,6 +1,5 @@
 import { type Fault, skipped, type Verdict } from '../checks/fault.ts';
 import { judgeRun } from '../checks/judge-run.ts';
-import { wasWritten } from '../checks/passthrough.ts';
 import { waiverOf } from '../contract/contract.ts';
 import type { FramingName, LawName } from '../contract/names.ts';
 import { isValidInput, validInputs } from '../contract/validity.ts';
@@ -9,11 +8,11 @@ import { framing, mayComeFromPieces } from '../laws/framing.ts';
 import type { Lab } from '../laws/lab.ts';
 import type { Law, Traffic } from '../laws/law.ts';
 import { survey } from '../laws/survey.ts';
-import { pair } from '../outcomes/pair.ts';
-import { eventsOf, messagesOf } from '../script/history.ts';
 import { exampleIn } from './example.ts';
 import { fail, failUnshrunk, isRepeatable } from './failure.ts';
+import { replayVerdict } from './replaying.ts';
 import type { Scenario } from './scenario.ts';
+import { whyVacuous } from './vacuity.ts';
 import { vet } from './vetting.ts';
 
 const SINGLE_RUN_LAWS: LawName[] = ['conforms', 'no-loss', 'no-duplicates', 'passthrough'];
@@ -26,8 +25,8 @@ export async function judge(
   part?: FramingName,
 ): Promise<'skipped' | undefined> {
   const isShipped = scenario.story.law !== undefined;
-  const isChecking = isShipped && name !== 'equivalence';
-  if (!isShipped) await scenario.settle();
+  const isChecking = isShipped && name !== 'equivalence' && !scenario.replaying;
+  if (!isShipped && !scenario.replaying) await scenario.settle();
   const { contract, lab, sent } = scenario;
   const traffic = {
     valid: validInputs(contract, sent),
@@ -37,12 +36,13 @@ export async function judge(
 
   let verdict: Verdict;
   if (waiver) verdict = skipped(`waived: ${waiver.reason}`);
+  else if (scenario.replaying) verdict = await replayVerdict(scenario, scenario.replaying, name);
   else if (traffic.valid.length === 0 && (isShipped || name !== 'error-store'))
     verdict = skipped('no valid message was sent');
   else if (isChecking) verdict = await blamePrecisely(await law(lab, traffic), lab, traffic);
   else verdict = await judgeOwnRun(scenario, name, law, traffic);
 
-  const vacuous = isChecking && !waiver ? await whyVacuous(lab, traffic) : undefined;
+  const vacuous = isChecking && !waiver ? await whyVacuous(lab, traffic.valid) : undefined;
   const noise =
     name === 'deterministic' || lab.noise.places.length === 0 || verdict.skipped ? [] : [noiseNote(lab)];
   scenario.record({
@@ -97,24 +97,6 @@ async function blamePrecisely(verdict: Verdict, lab: Lab, { valid }: Traffic): P
   return other && own.length === 0
     ? skipped(`cannot be judged until the fault under ${other} is mended`)
     : { ...verdict, faults: own };
-}
-
-async function whyVacuous(lab: Lab, { valid }: Traffic): Promise<string | undefined> {
-  const { contract, subject } = lab;
-  if (valid.length === 0)
-    return `There is no valid message to send to "${subject.name}".\n  Add real ones under "examples" in the contract.`;
-  const { history } = await survey(lab, valid);
-  const refused = eventsOf(history, 'requested').find(({ failed }) => failed);
-  if (refused) {
-    return `"${subject.name}" called "${refused.service}" with ${refused.method} ${refused.target.slice(0, 200)}, which the contract has no answer for.\n  Add the route, or a "response" for the whole service.`;
-  }
-  if (messagesOf(history, 'received').length === 0) {
-    return `Nothing ever came out of "${subject.name}", so a pass would prove nothing.\n  Add examples that it lets through.`;
-  }
-  const { outcomes, strays } = pair(history, contract);
-  if (contract.writes.length === 0 || strays.length > 0 || outcomes.some(wasWritten)) return undefined;
-  const writes = contract.writes.map((place) => formatPointer(place) || '""').join(', ');
-  return `"${subject.name}" never changed anything under "writes" (${writes}), so a pass would prove nothing.\n  Check the command, or add examples that it has work for.`;
 }
 
 function noiseNote({ noise, subject }: Lab): string {

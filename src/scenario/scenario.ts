@@ -27,6 +27,8 @@ export class Scenario {
   /** What the subject is to be compared with, and the places to leave out. */
   readonly predecessor: { subject?: Subject; ignore: Path[] } = { ignore: [] };
   seed: number;
+  /** The file of traffic that takes the place of the script. */
+  replaying?: string;
   /** Whether the checks that nobody has to ask for have seen the end of the run. */
   isVetted = false;
   private chosen?: Subject;
@@ -177,6 +179,11 @@ export class Scenario {
   }
 
   private async perform(action: Action): Promise<void> {
+    if (this.replaying)
+      this.refuse(
+        'after a replay, only the laws that need one pass can be asked for',
+        'Use a step such as: Then no message is lost',
+      );
     const { runner } = this;
     this.script.push(action);
     if (this.story.law) return;

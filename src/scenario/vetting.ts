@@ -11,7 +11,8 @@ import type { Message } from '../json/message.ts';
 import { isAnswered, pair } from '../outcomes/pair.ts';
 import { badEnding, eventsOf, type History, messagesOf } from '../script/history.ts';
 import { exampleIn } from './example.ts';
-import { failUnshrunk, hold } from './failure.ts';
+import { fail, failUnshrunk, hold } from './failure.ts';
+import { replayVerdict } from './replaying.ts';
 import type { Scenario } from './scenario.ts';
 
 const EXPECTS_EXIT = /^the stage exits with status/;
@@ -44,7 +45,21 @@ export async function vet(scenario: Scenario): Promise<void> {
 
 /** Ends a scenario whose steps all passed. */
 export async function conclude(scenario: Scenario): Promise<void> {
-  if (!scenario.hasStarted || scenario.story.law) return;
+  if (scenario.story.law || !(scenario.hasStarted || scenario.replaying)) return;
+  if (scenario.replaying) {
+    const verdicts = [
+      await replayVerdict(scenario, scenario.replaying, 'no-loss'),
+      await replayVerdict(scenario, scenario.replaying, 'conforms'),
+    ];
+    const faults = verdicts
+      .flatMap((verdict) => verdict.faults)
+      .filter(
+        ({ law, kind }) =>
+          !waiverOf(scenario.contract, law) && kind !== 'lost' && kind !== 'stored' && kind !== 'kept',
+      );
+    if (faults.length > 0) fail(scenario, faults, 'no message is lost');
+    return;
+  }
   await scenario.settle();
   await vet(scenario);
   failUnshrunk(scenario, checkLatecomers(scenario));

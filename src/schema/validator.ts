@@ -1,10 +1,10 @@
 import type { AnySchema, ErrorObject, ValidateFunction } from 'ajv';
 import { Ajv2020 } from 'ajv/dist/2020.js';
-import { fullFormats } from 'ajv-formats/dist/formats.js';
 import { covers, type Places, touches } from '../json/places.ts';
 import { type Path, parsePointer } from '../json/pointer.ts';
 import type { Json } from '../json/value.ts';
 import { describeChoices, type ExactRule, exactKeyword, exactRules, withDoubles } from './exact-keyword.ts';
+import { FORMATS } from './formats.ts';
 import {
   HOLDS_SCHEMA,
   HOLDS_SCHEMA_LIST,
@@ -98,7 +98,7 @@ function compiler(allErrors: boolean): Compiler {
     logger: false,
     ownProperties: true,
     inlineRefs: false,
-    formats: fullFormats,
+    formats: FORMATS,
     keywords: [exactKeyword(ruleLists)],
     code: {
       optimize: false,

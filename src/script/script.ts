@@ -38,6 +38,8 @@ export type Action =
   | { do: 'send'; messages: readonly Message[] }
   /** Bytes as they are: no line end is added. */
   | { do: 'write'; bytes: Buffer }
+  /** `count` whole lines that are not recorded. It waits until the stage has taken nearly all of them. */
+  | { do: 'feed'; lines: Buffer; count: number }
   /** With `atMostMs`, the run goes on if the count is not reached by then. */
   | { do: 'await'; until: Awaited | 'exit'; atMostMs?: number }
   | { do: 'pause'; ms: number }

@@ -1,0 +1,51 @@
+import { shellWords } from '../contract/stage.ts';
+import { findFiles } from '../contract/traffic.ts';
+import { SetupError } from '../files/setup-error.ts';
+import { STDIN } from '../replay/traffic-blocks.ts';
+import { quoted } from '../report/gherkin-text.ts';
+import { ONE_PASS_LAWS } from '../scenario/replaying.ts';
+import { DEFAULT_SEED } from '../scenario/settings.ts';
+import { writeLaw } from './law-copies.ts';
+import { asGlob, type RunOptions, runFeatures } from './run-features.ts';
+import { findTargets } from './targets.ts';
+
+export function replay(
+  word: string,
+  traffic: string,
+  command: string[],
+  options: RunOptions,
+): Promise<number> {
+  if (traffic !== STDIN) findFiles(traffic, [process.cwd()]);
+  const { root, targets } = findTargets(word, command, options);
+  const [target, ...others] = targets;
+  if (!target || others.length > 0) {
+    throw new SetupError(
+      `${word} has several stages`,
+      `Name one: ${targets.map(({ name }) => name).join(', ')}.`,
+    );
+  }
+  const sending = (): string[] => [`upstream replays the traffic in ${quoted(traffic)}`];
+  return runFeatures(
+    {
+      root,
+      pinsRoot: true,
+      seed: options.seed ?? DEFAULT_SEED,
+      stepFiles: [],
+      // A replay judges a law on one file, which says less than `check` does.
+      savesResults: false,
+      cucumber: {
+        paths: ONE_PASS_LAWS.map((law) => asGlob(writeLaw(law, target.name, [target.given], 0, sending))),
+      },
+      repeat: (_, shared) =>
+        shellWords([
+          'stagecheck',
+          'replay',
+          word,
+          traffic,
+          ...shared,
+          ...(command.length > 0 ? ['--', ...command] : []),
+        ]),
+    },
+    options,
+  );
+}

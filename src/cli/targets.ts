@@ -1,0 +1,110 @@
+import { existsSync, statSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { findProjectRoot, Project } from '../contract/project.ts';
+import { type Stage, shellWords } from '../contract/stage.ts';
+import { readDataFile } from '../files/data-file.ts';
+import { displayPath, SetupError } from '../files/setup-error.ts';
+import { member } from '../json/value.ts';
+import { quoted } from '../report/gherkin-text.ts';
+import { commandStep } from './law-copies.ts';
+import { parseSwaps, type RunOptions } from './run-features.ts';
+
+/** One thing to check: how a feature names it, and how a command line does. */
+export interface Target {
+  name: string;
+  given: string[];
+  isPipeline: boolean;
+  word: string;
+}
+
+/** What a word and a command on the command line stand for. No word stands for the whole project. */
+export function findTargets(
+  word: string | undefined,
+  command: string[],
+  options: RunOptions,
+): { root: string; targets: Target[] } {
+  const isPath = word !== undefined && existsSync(word);
+  const root =
+    (isPath && command.length === 0 && findProjectRoot(dirname(resolve(word)))) ||
+    findProjectRoot('.') ||
+    process.cwd();
+  const project = new Project(root, parseSwaps(options.stage));
+  project.verifySwaps();
+  const targets =
+    command.length > 0
+      ? [commandTarget(project, word, command)]
+      : word === undefined
+        ? everything(project)
+        : targetsNamed(project, word);
+  return { root, targets };
+}
+
+function commandTarget(project: Project, file: string | undefined, command: string[]): Target {
+  if (file === undefined)
+    throw new SetupError('a command needs a contract', 'Write: stagecheck check CONTRACT_FILE -- COMMAND');
+  const { name } = project.contractAt(resolve(file));
+  const given = commandStep(file, shellWords(command));
+  return { name, given, isPipeline: false, word: file };
+}
+
+function stageTarget(project: Project, stage: Stage): Target {
+  const word =
+    isHere(project) && project.files('stage').includes(stage.file ?? '')
+      ? stage.name
+      : displayPath(stage.file ?? '');
+  return { name: stage.name, given: [`the ${quoted(word)} stage`], isPipeline: false, word };
+}
+
+function pipelineTarget(project: Project, file: string): Target {
+  const { name } = project.pipelineAt(file);
+  return {
+    name,
+    given: [`the ${quoted(displayPath(file))} pipeline`],
+    isPipeline: true,
+    word: displayPath(file),
+  };
+}
+
+function isHere(project: Project): boolean {
+  return project.root === findProjectRoot('.');
+}
+
+function everything(project: Project): Target[] {
+  const targets = [
+    ...project.files('stage').map((file) => stageTarget(project, project.stageAt(file))),
+    ...project.files('pipeline').map((file) => pipelineTarget(project, file)),
+  ];
+  if (targets.length > 0) return targets;
+  throw new SetupError(
+    'there is no stage to check here',
+    'Write stages/NAME/stage.yaml, or run: stagecheck check CONTRACT_FILE -- COMMAND',
+  );
+}
+
+function targetsNamed(project: Project, word: string): Target[] {
+  const path = resolve(word);
+  const stageFile = project.files('stage').find((file) => dirname(file) === path) ?? join(path, 'stage.yaml');
+  if (existsSync(stageFile)) return [stageTarget(project, project.stageAt(stageFile))];
+  if (!/\.(ya?ml|json)$/.test(word) || statSync(path, { throwIfNoEntry: false })?.isDirectory()) {
+    const pipeline = project.names('stage').includes(word) ? -1 : project.names('pipeline').indexOf(word);
+    return [
+      pipeline < 0
+        ? stageTarget(project, project.stage(word))
+        : pipelineTarget(project, project.files('pipeline')[pipeline] as string),
+    ];
+  }
+  const { value } = readDataFile(path);
+  if (member(value, 'stages') !== undefined || /\.pipeline\.\w+$/.test(word))
+    return [pipelineTarget(project, path)];
+  if (member(value, 'contract') !== undefined) return [stageTarget(project, project.stageAt(path))];
+  const contract = project.contractAt(path);
+  const stages = project
+    .files('stage')
+    .map((file) => project.stageAt(file))
+    .filter((stage) => stage.contract === contract);
+  if (stages.length > 0) return stages.map((stage) => stageTarget(project, stage));
+  throw new SetupError(
+    `no stage implements "${contract.name}"`,
+    `Give the command: stagecheck check ${word} -- COMMAND`,
+  );
+}

@@ -1,0 +1,276 @@
+import { same } from '../json/differences.ts';
+import { messageFromBytes } from '../json/message.ts';
+import { coversAll, type Places, placesWithin } from '../json/places.ts';
+import type { NumberMode } from '../json/stringify.ts';
+import type { Json } from '../json/value.ts';
+import {
+  BACKSLASH,
+  CLOSE_ARRAY,
+  CLOSE_OBJECT,
+  COLON,
+  COMMA,
+  isClosing,
+  isOpening,
+  isPunctuation,
+  isSameSpan,
+  isSpace,
+  lastToken,
+  OPEN_OBJECT,
+  QUOTE,
+  skipSpace,
+  skipString,
+  skipValue,
+} from './json-bytes.ts';
+
+/** The places that may change, as a tree whose keys can be compared with bytes. */
+export interface FreeTree {
+  isFree: boolean;
+  named: { name: string; quoted: Buffer; tree: FreeTree }[];
+  others?: FreeTree;
+}
+
+/** A free place that differs in the output. Without `value`, it was removed. */
+export interface Written {
+  /** Its key, if it is a member at the top. */
+  key?: string;
+  value?: Json;
+}
+
+export function freeTreeOf(places: Places): FreeTree | undefined {
+  if (places.length === 0) return undefined;
+  if (coversAll(places)) return { isFree: true, named: [] };
+  const names = [...new Set(places.map(([first]) => first as string))].filter((name) => name !== '*');
+  const named = names.map((name) => ({
+    name,
+    quoted: Buffer.from(JSON.stringify(name)),
+    tree: freeTreeOf(placesWithin(places, name)) as FreeTree,
+  }));
+  return { isFree: false, named, others: freeTreeOf(placesWithin(places, '*')) };
+}
+
+/**
+ * Walks a line that is known to be JSON and another line in step, without parsing either. A yes is certain: the
+ * second is JSON too, and the same outside the free places. A no only means that parsing must decide.
+ */
+export class ByteSameness {
+  /** What the last yes found written. */
+  written: Written[] = [];
+  private sent: Buffer = Buffer.alloc(0);
+  private received: Buffer = Buffer.alloc(0);
+  /** How far each line has been read. */
+  private s = 0;
+  private r = 0;
+
+  constructor(private readonly numbers: NumberMode) {}
+
+  holds(sent: Buffer, received: Buffer, free: FreeTree | undefined): boolean {
+    if (this.written.length > 0) this.written = [];
+    if (sent.length === received.length && sent.equals(received)) return true;
+    this.sent = sent;
+    this.received = received;
+    this.s = this.r = 0;
+    // Most stages keep the bytes and add their field at the end.
+    const last = sent.length - 1;
+    const isExtended =
+      free &&
+      !free.isFree &&
+      received[last] === COMMA &&
+      sent[last] === CLOSE_OBJECT &&
+      last > 1 &&
+      !isSpace(sent[last - 1]) &&
+      sent.compare(received, 0, last, 0, last) === 0;
+    if (isExtended) [this.s, this.r] = [last, last + 1];
+    return (
+      (isExtended ? this.restOfObject(free, true) : this.value(free, true)) &&
+      skipSpace(received, this.r) === received.length
+    );
+  }
+
+  private value(free: FreeTree | undefined, isTop = false, key?: string): boolean {
+    const { sent, received } = this;
+    const [s, r] = [skipSpace(sent, this.s), skipSpace(received, this.r)];
+    const opener = sent[s];
+    if (free?.isFree || !isOpening(opener)) {
+      this.s = skipValue(sent, s);
+      this.r = skipValue(received, r);
+      if (this.r > received.length) return false;
+      if (isSameSpan(sent, s, this.s, received, r, this.r)) return true;
+      return free?.isFree ? this.noteWritten(r, key, s) : this.isRespelt(s, r);
+    }
+    if (received[r] !== opener) return false;
+    if (!free && this.isSameButForSpace(s, r)) return true;
+    this.s = skipSpace(sent, s + 1);
+    this.r = skipSpace(received, r + 1);
+    if (isClosing(sent[this.s]) && received[this.r] === sent[this.s]) return this.closeBoth();
+    return opener === OPEN_OBJECT ? this.object(free, isTop) : this.array(free);
+  }
+
+  private isSameButForSpace(fromSent: number, fromReceived: number): boolean {
+    const { sent, received } = this;
+    let [s, r, depth] = [fromSent, fromReceived, 0];
+    do {
+      const byte = sent[s];
+      if (byte !== received[r]) {
+        if (isSpace(byte)) s++;
+        else if (isSpace(received[r]) && (isPunctuation(byte) || isPunctuation(lastToken(sent, s)))) r++;
+        else return false;
+        continue;
+      }
+      s++;
+      r++;
+      if (byte === QUOTE) {
+        for (let inner = sent[s]; ; inner = sent[s]) {
+          if (inner !== received[r]) return false;
+          s++;
+          r++;
+          if (inner === QUOTE) break;
+          if (inner === BACKSLASH && sent[s++] !== received[r++]) return false;
+        }
+      } else if (isOpening(byte)) depth++;
+      else if (isClosing(byte)) depth--;
+    } while (depth > 0);
+    this.s = s;
+    this.r = r;
+    return true;
+  }
+
+  private array(free: FreeTree | undefined): boolean {
+    if (free?.named.length || isClosing(this.sent[this.s])) return false;
+    while (this.value(free?.others)) {
+      const separator = this.nextOfBoth();
+      if (separator !== COMMA) return separator === CLOSE_ARRAY && this.closeBoth();
+      this.s++;
+      this.r++;
+    }
+    return false;
+  }
+
+  /** Both stand at a key. Members are taken in step while their keys agree. */
+  private object(free: FreeTree | undefined, isTop: boolean): boolean {
+    const { sent, received } = this;
+    while (sent[this.s] === QUOTE) {
+      const { s, r } = this;
+      const keyEnd = skipString(sent, s);
+      if (!isSameSpan(sent, s, keyEnd, received, r, r + keyEnd - s)) break;
+      if (!this.member(free, isTop, s, keyEnd, r + keyEnd - s)) return false;
+      const separator = this.nextOfBoth();
+      if (separator === CLOSE_OBJECT) return this.closeBoth();
+      if (sent[this.s] === COMMA) this.s = skipSpace(sent, this.s + 1);
+      if (received[this.r] !== COMMA)
+        return received[this.r] === CLOSE_OBJECT && this.restOfObject(free, isTop, true);
+      this.r = skipSpace(received, this.r + 1);
+    }
+    return this.restOfObject(
+      free,
+      isTop,
+      received[this.r] === CLOSE_OBJECT && lastToken(received, this.r) === OPEN_OBJECT,
+    );
+  }
+
+  /** Looks up each remaining member of the output among the remaining members of the input. */
+  private restOfObject(free: FreeTree | undefined, isTop: boolean, isOutputDone = false): boolean {
+    const { sent, received } = this;
+    const open: number[] = [];
+    let end = this.s;
+    while (sent[end] === QUOTE) {
+      const keyEnd = skipString(sent, end);
+      open.push(end, keyEnd);
+      end = skipSpace(sent, skipValue(sent, skipSpace(sent, skipSpace(sent, keyEnd) + 1)));
+      if (sent[end] === COMMA) end = skipSpace(sent, end + 1);
+    }
+    for (let more = !isOutputDone; more; ) {
+      const r = skipSpace(received, this.r);
+      if (received[r] !== QUOTE) return false;
+      const keyEnd = skipString(received, r);
+      let at = 0;
+      while (
+        at < open.length &&
+        !isSameSpan(sent, open[at] as number, open[at + 1] as number, received, r, keyEnd)
+      )
+        at += 2;
+      const [s, sentKeyEnd] = open.splice(at, 2);
+      if (
+        !(s === undefined
+          ? this.addedMember(free, isTop, r, keyEnd)
+          : this.member(free, isTop, s, sentKeyEnd as number, keyEnd))
+      )
+        return false;
+      this.r = skipSpace(received, this.r);
+      more = received[this.r] === COMMA;
+      if (more) this.r++;
+    }
+    for (let at = 0; at < open.length; at += 2) {
+      if (!branchOf(free, sent, open[at] as number, open[at + 1] as number)?.tree.isFree) return false;
+      this.written.push({});
+    }
+    this.s = end;
+    return received[this.r] === CLOSE_OBJECT && this.closeBoth();
+  }
+
+  private member(
+    free: FreeTree | undefined,
+    isTop: boolean,
+    key: number,
+    sentKeyEnd: number,
+    keyEnd: number,
+  ): boolean {
+    this.s = skipSpace(this.sent, sentKeyEnd) + 1;
+    this.r = skipSpace(this.received, keyEnd) + 1;
+    const branch = branchOf(free, this.sent, key, sentKeyEnd);
+    return (
+      this.received[this.r - 1] === COLON && this.value(branch?.tree, false, isTop ? branch?.name : undefined)
+    );
+  }
+
+  private addedMember(free: FreeTree | undefined, isTop: boolean, key: number, keyEnd: number): boolean {
+    const { received } = this;
+    const branch = branchOf(free, received, key, keyEnd);
+    const colon = skipSpace(received, keyEnd);
+    if (!branch?.tree.isFree || received[colon] !== COLON) return false;
+    if (branch.name === undefined && messageFromBytes(received.subarray(key, keyEnd)).value === undefined)
+      return false;
+    this.r = skipValue(received, skipSpace(received, colon + 1));
+    return this.r <= received.length && this.noteWritten(colon + 1, isTop ? branch.name : undefined);
+  }
+
+  private noteWritten(from: number, key: string | undefined, sentFrom?: number): boolean {
+    const { value } = messageFromBytes(this.received.subarray(from, this.r));
+    const old =
+      sentFrom === undefined ? undefined : messageFromBytes(this.sent.subarray(sentFrom, this.s)).value;
+    if (!same(old, value, { numbers: 'exact' })) this.written.push({ key, value });
+    return value !== undefined;
+  }
+
+  /** Two tokens with other bytes may still be one value: 1.0 and 1, or a character and its escape. */
+  private isRespelt(s: number, r: number): boolean {
+    const [before, after] = [this.sent.subarray(s, this.s), this.received.subarray(r, this.r)];
+    if (before[0] === QUOTE && !before.includes(BACKSLASH) && !after.includes(BACKSLASH)) return false;
+    const { value } = messageFromBytes(after);
+    return value !== undefined && same(messageFromBytes(before).value, value, { numbers: this.numbers });
+  }
+
+  /** The next byte, if both lines have the same. */
+  private nextOfBoth(): number | undefined {
+    this.s = skipSpace(this.sent, this.s);
+    this.r = skipSpace(this.received, this.r);
+    return this.sent[this.s] === this.received[this.r] ? this.sent[this.s] : undefined;
+  }
+
+  private closeBoth(): true {
+    this.s++;
+    this.r++;
+    return true;
+  }
+}
+
+function branchOf(
+  free: FreeTree | undefined,
+  bytes: Buffer,
+  from: number,
+  to: number,
+): { name?: string; tree: FreeTree } | undefined {
+  if (!free) return undefined;
+  for (const branch of free.named)
+    if (isSameSpan(bytes, from, to, branch.quoted, 0, branch.quoted.length)) return branch;
+  return free.others && { tree: free.others };
+}

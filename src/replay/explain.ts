@@ -1,0 +1,64 @@
+import type { Fault } from '../checks/fault.ts';
+import { type Finding, faultKey, times } from '../checks/finding.ts';
+import type { Casebook } from '../laws/casebook.ts';
+import type { Evidence, Experiment } from '../laws/shrink.ts';
+import type { Group, Tally } from './tally.ts';
+
+/** Turns each kind of finding into a fault: tried alone in a fresh process, shrunk, and told with its count. */
+export async function explainGroups(
+  { groups }: Tally,
+  casebook: Casebook,
+  experiment: Experiment,
+  hasStopped: boolean,
+): Promise<Fault[]> {
+  const sightings = new Map<string, { count: number; first?: string }>();
+  const note = (finding: Finding, count: number, first: string | undefined): void => {
+    const known = sightings.get(faultKey(finding)) ?? { count: 0, first };
+    sightings.set(faultKey(finding), { ...known, count: Math.max(known.count, count) });
+  };
+  const unexplained: Group[] = [];
+  for (const group of groups.values()) {
+    let isExplained = false;
+    for (const { finding } of group.samples) {
+      const messages = finding.suspects.slice(0, 1);
+      const alone = messages.length > 0 ? await experiment(messages) : undefined;
+      for (const each of alone?.findings ?? []) {
+        await casebook.add({
+          messages,
+          finding: each,
+          history: (alone as NonNullable<typeof alone>).history,
+        });
+        // What pairing could not make out is counted under what it turns out to be.
+        if (faultKey(each) === faultKey(finding) || !groups.has(faultKey(each)))
+          note(each, group.count, messages[0]?.origin);
+        isExplained = true;
+      }
+      if (isExplained && casebook.knows(finding)) break;
+    }
+    if (!isExplained) unexplained.push(group);
+  }
+
+  const isDamaging = casebook.faults.some(({ law }) => law === 'passthrough' || law === 'conforms');
+  for (const { samples, count } of unexplained) {
+    const sample = samples[0] as Evidence;
+    const { kind, suspects } = sample.finding;
+    // The other half of a pair that damage or a stop tore apart is no fault of its own.
+    const isEcho =
+      kind === 'lost'
+        ? hasStopped
+        : (kind === 'invented' || kind === 'unrecognised') && (isDamaging || hasStopped);
+    if (isEcho) continue;
+    await casebook.add(sample);
+    note(sample.finding, count, suspects[0]?.origin);
+  }
+  return casebook.faults.map((fault) => {
+    const seen = sightings.get(faultKey(fault));
+    return seen
+      ? {
+          ...fault,
+          count: seen.count,
+          facts: [...fault.facts, ['seen', times(seen.count) + (seen.first ? `, as at ${seen.first}` : '')]],
+        }
+      : fault;
+  });
+}

@@ -1,0 +1,210 @@
+import { statSync } from 'node:fs';
+import { checkEnding } from '../checks/ending.ts';
+import type { Fault } from '../checks/fault.ts';
+import { counted } from '../checks/finding.ts';
+import type { Stage } from '../contract/stage.ts';
+import { type Subject, subjectOf } from '../contract/subject.ts';
+import { displayPath } from '../files/setup-error.ts';
+import type { JsonMessage } from '../json/message.ts';
+import { Casebook } from '../laws/casebook.ts';
+import type { Lab } from '../laws/lab.ts';
+import type { Experiment } from '../laws/shrink.ts';
+import { sweep } from '../laws/sweep.ts';
+import type { Rig } from '../rig/rig.ts';
+import { badEnding } from '../script/history.ts';
+import { Backlog } from './backlog.ts';
+import { explainGroups } from './explain.ts';
+import { Matcher } from './matcher.ts';
+import { FLAGS, INDEX_WIDTH, type Screened } from './screen.ts';
+import { screenAll } from './screeners.ts';
+import { judgeOnePass, Tally } from './tally.ts';
+import { STDIN, trafficBlocks } from './traffic-blocks.ts';
+
+export interface Progress {
+  sent: number;
+  failures: number;
+  /** How much of the traffic has been read, from 0 to 1, where its size is known. */
+  share?: number;
+}
+
+export interface Replay {
+  judged: number;
+  received: number;
+  hasWritten: boolean;
+  faults: Fault[];
+  notes: string[];
+}
+
+const MOST_RESTARTS = 5;
+const MOST_STRANDED = 5000;
+const MOST_LISTED = 3;
+
+/** Streams a file of traffic through one live stage, and judges every message that is valid. */
+export async function replay(
+  lab: Lab,
+  file: string,
+  onProgress: (progress: Progress) => void,
+): Promise<Replay> {
+  const run = new ReplayRun(lab, file);
+  const size = file === STDIN ? 0 : statSync(file).size;
+  let read = 0;
+  try {
+    const blocks = trafficBlocks(file, lab.contract.input, (bytes) => (read = bytes));
+    for await (const screened of screenAll(blocks, lab.subject)) {
+      if (!(await run.send(screened))) break;
+      onProgress({ sent: run.sent, failures: run.tally.count, share: size > 0 ? read / size : undefined });
+    }
+    return await run.finish();
+  } finally {
+    await run.stop();
+  }
+}
+
+class ReplayRun {
+  readonly tally: Tally;
+  sent = 0;
+  private received = 0;
+  private unjudged = 0;
+  private line = 1;
+  private restarts = 0;
+  private rig?: Rig;
+  private readonly invalid = { count: 0, listed: [] as string[] };
+  private readonly notes: string[] = [];
+  private readonly name: string;
+  private readonly backlog: Backlog;
+  private readonly matcher: Matcher;
+  private readonly experiment: Experiment;
+  private readonly casebook: Casebook;
+
+  constructor(
+    private readonly lab: Lab,
+    file: string,
+  ) {
+    const { contract, subject } = lab;
+    this.name = file === STDIN ? 'stdin' : displayPath(file);
+    const originOf = (line: number): string => `${this.name}:${line}`;
+    const fromItsEnds: Subject = subjectOf({ ...(subject.stages[0] as Stage), contract });
+    this.tally = new Tally(fromItsEnds);
+    this.backlog = new Backlog(contract, originOf);
+    this.matcher = new Matcher(contract, this.tally, this.backlog, originOf);
+    this.experiment = async (messages) => {
+      const history = await lab.run(messages);
+      return { history, findings: judgeOnePass(history, subject) };
+    };
+    this.casebook = new Casebook(lab, this.experiment);
+  }
+
+  /** Gives false once the stage has stopped too often to go on. */
+  async send({ lines, index, lineCount, invalid, invalidCount }: Screened): Promise<boolean> {
+    const bytes = Buffer.from(lines.buffer, lines.byteOffset, lines.byteLength);
+    this.invalid.count += invalidCount;
+    for (const [line, why] of invalid.slice(0, MOST_LISTED - this.invalid.listed.length))
+      this.invalid.listed.push(`  ${this.name}:${this.line + line}: ${why}`);
+    for (let at = 0, start = 0; at < index.length; at += INDEX_WIDTH) {
+      const [end, flags] = [index[at] as number, index[at + 2] as number];
+      if (!(flags & FLAGS.control)) {
+        this.matcher.sent(bytes.subarray(start, end), this.line + (index[at + 1] as number), flags);
+        this.sent++;
+      }
+      start = end + 1;
+    }
+    this.line += lineCount;
+    if (index.length === 0) return true;
+    this.rig ??= await this.start();
+    await this.rig.perform({ do: 'feed', lines: bytes, count: index.length / INDEX_WIDTH });
+    if (!this.rig.hasStopped) return true;
+    await this.end(true);
+    if (++this.restarts <= MOST_RESTARTS) return true;
+    this.notes.push(
+      `The stage stopped ${this.restarts} times, so the replay ended at line ${this.line - 1} of ${this.name}.`,
+    );
+    return false;
+  }
+
+  async finish(): Promise<Replay> {
+    await this.end(false);
+    for await (const events of this.backlog.parts()) this.tally.judge(events);
+    const faults = await explainGroups(this.tally, this.casebook, this.experiment, this.restarts > 0);
+    const { count, listed } = this.invalid;
+    if (count > 0) {
+      const heading = `${counted(count, 'line')} of ${this.name} did not fit the input schema, and ${count === 1 ? 'was' : 'were'} not sent. The stage is not blamed for that.`;
+      this.notes.push(
+        [heading, ...listed, ...(count > listed.length ? [`  and ${count - listed.length} more`] : [])].join(
+          '\n',
+        ),
+      );
+    }
+    if (this.unjudged > 0)
+      this.notes.push(
+        `${counted(this.unjudged, 'message')} could not be judged, since the stage stopped on or before them.`,
+      );
+    return {
+      judged: this.sent - this.unjudged,
+      received: this.received,
+      hasWritten: this.tally.hasWritten,
+      faults,
+      notes: this.notes,
+    };
+  }
+
+  async stop(): Promise<void> {
+    await this.rig?.stop();
+  }
+
+  private async start(): Promise<Rig> {
+    const last = this.lab.subject.stages.length - 1;
+    const rig = await this.lab.runner.openRig(0, 'full', {
+      output: (bytes, stage) => {
+        if (stage !== last) return;
+        this.received++;
+        this.matcher.received(bytes);
+      },
+      stored: (event) => this.backlog.addRecord(event),
+    });
+    for (const action of this.lab.setting) await rig.perform(action);
+    return rig;
+  }
+
+  /** Closes one run. What a stop left unanswered is swept, so that only the messages that stop the stage go unjudged. */
+  private async end(hasStopped: boolean): Promise<void> {
+    const { rig, lab } = this;
+    if (!rig) return;
+    await rig.perform({ do: 'close' });
+    await rig.stop();
+    this.rig = undefined;
+    const { history } = rig;
+    this.notes.push(...history.caveats);
+    if (this.received === 0) await lab.runner.diagnose(history);
+    const isCutShort = hasStopped || badEnding(history) !== undefined;
+    const stranded = this.matcher.finish(isCutShort) as JsonMessage[];
+    if (!isCutShort) return;
+    if (!hasStopped) this.restarts++;
+    const known = this.casebook.faults.length;
+    const batch = stranded.slice(0, MOST_STRANDED);
+    const hasHung = badEnding(history)?.type === 'halted';
+    const through = await lab.hurriedIf(hasHung, () => sweep(lab, batch, this.casebook));
+    this.unjudged += stranded.length - through.length;
+    const again = await lab.hurriedIf(hasHung, () => lab.run(through));
+    this.tally.judge(
+      again.events
+        .filter(({ type }) => type !== 'exited' && type !== 'halted' && type !== 'relayed')
+        .map((event) => ({ ...event, stage: 0 })),
+    );
+    this.received += again.events.filter(({ type }) => type === 'received').length;
+    if (through.length < batch.length || this.casebook.faults.length > known) return;
+    // No message stops it, so the sheer length of the run did.
+    const early = {
+      law: 'no-loss' as const,
+      kind: 'quit',
+      summary: 'The stage exited before its input ended.',
+      facts: [],
+      suspects: [],
+    };
+    const [finding = early] = checkEnding(history, lab.subject);
+    await this.casebook.add({
+      messages: batch.slice(0, 1),
+      finding: { ...finding, facts: [['after', counted(this.sent - stranded.length, 'message')]] },
+      history,
+    });
+  }
+}

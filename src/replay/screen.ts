@@ -1,0 +1,58 @@
+import { allowedOutputs } from '../checks/counts.ts';
+import { type Contract, hasWorkFor, isControl } from '../contract/contract.ts';
+import { fitsInput, whyInvalid } from '../contract/validity.ts';
+import { joinLines, trimmed } from '../json/lines.ts';
+import { messageFromBytes } from '../json/message.ts';
+
+/** What the contract says of one message, as bits. */
+export const FLAGS = { idle: 1, owed: 2, barred: 4, several: 8, control: 16 } as const;
+
+/** A block of traffic with only its valid lines left. It can cross between threads. */
+export interface Screened {
+  lines: Uint8Array;
+  /** For each valid line: where it ends in `lines`, its number within the block from 0, and its flags. */
+  index: Uint32Array;
+  lineCount: number;
+  invalidCount: number;
+  /** The first few invalid lines, by their numbers within the block. */
+  invalid: [line: number, why: string][];
+}
+
+export const INDEX_WIDTH = 3;
+const MOST_EXPLAINED = 3;
+
+/** Parses and validates each line once, so that nothing later has to. */
+export function screen(block: Buffer, contract: Contract): Screened {
+  const valid: Buffer[] = [];
+  const index: number[] = [];
+  const invalid: Screened['invalid'] = [];
+  let [size, lineCount, invalidCount] = [0, 0, 0];
+  for (let start = 0; start < block.length; lineCount++) {
+    const end = block.indexOf(0x0a, start);
+    const bytes = trimmed(block.subarray(start, end));
+    start = end + 1;
+    if (!bytes) continue;
+    const message = messageFromBytes(bytes);
+    const control = isControl(contract, message.value);
+    if (!control && !fitsInput(contract, message)) {
+      if (invalidCount++ < MOST_EXPLAINED) invalid.push([lineCount, whyInvalid(contract, message)]);
+      continue;
+    }
+    const [fewest, most] = allowedOutputs(contract, message);
+    const flags =
+      (hasWorkFor(contract, message.value ?? null) ? 0 : FLAGS.idle) |
+      (fewest > 0 ? FLAGS.owed : 0) |
+      (most === 0 ? FLAGS.barred : most > 1 ? FLAGS.several : 0) |
+      (control ? FLAGS.control : 0);
+    size += bytes.length + 1;
+    valid.push(bytes);
+    index.push(size - 1, lineCount, flags);
+  }
+  return {
+    lines: size === block.length ? block : joinLines(valid),
+    index: Uint32Array.from(index),
+    lineCount,
+    invalidCount,
+    invalid,
+  };
+}

@@ -1,0 +1,72 @@
+import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
+import { Worker } from 'node:worker_threads';
+import type { Subject } from '../contract/subject.ts';
+import { PACKAGE_ROOT } from '../files/package-root.ts';
+import { type Screened, screen } from './screen.ts';
+
+interface Helper {
+  worker: Worker;
+  isReady: boolean;
+  waiting: { resolve(screened: Screened): void; reject(error: unknown): void }[];
+}
+
+const MOST_WORKERS = 3;
+const BLOCKS_PER_WORKER = 4;
+/** A worker takes longer to start than this much takes to screen. */
+const WORTH_WORKERS_BYTES = 4 * 2 ** 20;
+/** A smaller buffer may be a slice of Node's shared pool, which must not be given away. */
+const OWN_BUFFER_BYTES = 64 * 1024;
+
+/** Screens blocks in their order: on other cores where they are free, and on this one where they are not. */
+export async function* screenAll(
+  blocks: AsyncIterable<Buffer>,
+  { contract, pipeline }: Subject,
+): AsyncGenerator<Screened> {
+  const helpers: Helper[] = [];
+  const ahead: Promise<Screened>[] = [];
+  // A pipeline's contract is in no one file that a worker could load.
+  const count = pipeline ? 0 : Math.min(availableParallelism() - 1, MOST_WORKERS);
+  let seen = 0;
+  try {
+    for await (const block of blocks) {
+      seen += block.length;
+      while (seen > WORTH_WORKERS_BYTES && helpers.length < count) helpers.push(startHelper(contract.file));
+      const helper = helpers.find(({ isReady, waiting }) => isReady && waiting.length < BLOCKS_PER_WORKER);
+      ahead.push(
+        helper && block.length >= OWN_BUFFER_BYTES
+          ? delegate(helper, block)
+          : Promise.resolve(screen(block, contract)),
+      );
+      while (ahead.length > 2 * BLOCKS_PER_WORKER * helpers.length)
+        yield await (ahead.shift() as Promise<Screened>);
+    }
+    for (const screened of ahead) yield await screened;
+  } finally {
+    for (const { worker } of helpers) void worker.terminate();
+  }
+}
+
+function startHelper(contractFile: string): Helper {
+  const worker = new Worker(join(PACKAGE_ROOT, 'dist/src/replay/screen-worker.js'), {
+    workerData: contractFile,
+  });
+  const helper: Helper = { worker, isReady: false, waiting: [] };
+  worker.on('message', (message: Screened | 'ready') => {
+    if (message === 'ready') helper.isReady = true;
+    else helper.waiting.shift()?.resolve(message);
+  });
+  worker.on('error', (error) => {
+    helper.isReady = false;
+    for (const { reject } of helper.waiting.splice(0)) reject(error);
+  });
+  return helper;
+}
+
+function delegate({ worker, waiting }: Helper, block: Buffer): Promise<Screened> {
+  const screened = new Promise<Screened>((resolve, reject) => waiting.push({ resolve, reject }));
+  // It is awaited in its turn, which may come after it has failed.
+  screened.catch(() => {});
+  worker.postMessage(block, [block.buffer as ArrayBuffer]);
+  return screened;
+}

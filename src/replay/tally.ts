@@ -1,0 +1,76 @@
+import { type Finding, faultKey } from '../checks/finding.ts';
+import { judgeRun } from '../checks/judge-run.ts';
+import { checkOrder } from '../checks/order.ts';
+import { wasWritten } from '../checks/passthrough.ts';
+import type { Subject } from '../contract/subject.ts';
+import { type Message, messageFromBytes } from '../json/message.ts';
+import type { Evidence } from '../laws/shrink.ts';
+import { pair } from '../outcomes/pair.ts';
+import type { Event, History } from '../script/history.ts';
+
+/** All the findings of one kind: how many, and the first few. */
+export interface Group {
+  count: number;
+  samples: Evidence[];
+}
+
+const SAMPLES = 6;
+
+/** The checks of `check` that one run can answer. */
+export function judgeOnePass(history: History, subject: Subject): Finding[] {
+  const { contract } = subject;
+  return [
+    ...judgeRun(history, subject),
+    ...(contract.promises.includes('ordered') ? checkOrder(history, contract) : []),
+  ];
+}
+
+/** What a replay has found so far, in bounded memory. */
+export class Tally {
+  readonly groups = new Map<string, Group>();
+  hasWritten = false;
+
+  /** `subject` is the stage, or a pipeline seen from its two ends. */
+  constructor(private readonly subject: Subject) {}
+
+  get count(): number {
+    return [...this.groups.values()].reduce((sum, { count }) => sum + count, 0);
+  }
+
+  /** Judges a part of the run on its own. `earlier` gives the messages just before it. */
+  judge(events: Event[], earlier: () => Message[] = () => []): void {
+    const history = { events, log: [], caveats: [] };
+    this.hasWritten ||= pair(history, this.subject.contract).outcomes.some(wasWritten);
+    const counted = new Set<string>();
+    for (const finding of judgeOnePass(history, this.subject)) {
+      // Many damaged fields of one message are one failure.
+      const key = `${faultKey(finding)} ${finding.suspects[0]?.origin ?? counted.size}`;
+      if (!counted.has(key)) this.add(finding, history, earlier);
+      counted.add(key);
+    }
+  }
+
+  add(finding: Finding, history: History, earlier: () => Message[] = () => []): void {
+    const group = this.groups.get(faultKey(finding)) ?? { count: 0, samples: [] };
+    this.groups.set(faultKey(finding), group);
+    group.count++;
+    if (group.samples.length >= SAMPLES) return;
+    const suspects = finding.suspects.slice(0, SAMPLES).map(detached);
+    const outputs =
+      pair(history, this.subject.contract).outcomes.find(({ inputs }) => inputs[0] === finding.suspects[0])
+        ?.outputs ?? [];
+    const events = outputs
+      .slice(0, SAMPLES)
+      .map((message): Event => ({ type: 'received', stage: 0, message: detached(message) }));
+    group.samples.push({
+      messages: [...earlier().map(detached), ...suspects],
+      finding: { ...finding, suspects },
+      history: { ...history, events },
+    });
+  }
+}
+
+/** A copy that does not keep the whole block of traffic alive. */
+function detached(message: Message): Message {
+  return messageFromBytes(Buffer.from(message.bytes), message.origin);
+}

@@ -1,0 +1,101 @@
+import { createReadStream } from 'node:fs';
+import { pipeline, type Readable } from 'node:stream';
+import { createGunzip } from 'node:zlib';
+import { parseTrafficText } from '../contract/traffic.ts';
+import { SetupError } from '../files/setup-error.ts';
+import { joinLines } from '../json/lines.ts';
+import { tryParseJson } from '../json/parse.ts';
+import type { SchemaNode } from '../schema/node.ts';
+import { accepts } from '../schema/validator.ts';
+
+const BLOCK_BYTES = 256 * 1024;
+const MOST = { lineBytes: 64 * 2 ** 20, documentBytes: 64 * 2 ** 20 };
+const LF = 0x0a;
+const BOM = Buffer.from('\ufeff');
+
+export const STDIN = '-';
+
+/** Recorded traffic as blocks of whole lines. `onRead` is told how many bytes of the file have been read. */
+export async function* trafficBlocks(
+  file: string,
+  schema: SchemaNode,
+  onRead: (bytes: number) => void,
+): AsyncGenerator<Buffer> {
+  const blocks = wholeLines(chunksOf(file, onRead), file);
+  const { value: head } = await blocks.next();
+  if (!head) return;
+  const first = head.subarray(0, 3).equals(BOM) ? head.subarray(3) : head;
+  if (isLineByLine(first, schema)) {
+    yield first;
+    yield* blocks;
+    return;
+  }
+  const all = [first];
+  let size = first.length;
+  for await (const block of blocks) {
+    size += block.length;
+    all.push(block);
+    if (size > MOST.documentBytes)
+      throw tooLarge(
+        file,
+        'an array or pretty-printed JSON',
+        "Make it one message a line, as with: jq -c '.[]'",
+      );
+  }
+  yield joinLines(parseTrafficText(Buffer.concat(all), file, schema).map(({ bytes }) => bytes));
+}
+
+async function* chunksOf(file: string, onRead: (bytes: number) => void): AsyncGenerator<Buffer> {
+  const source: Readable =
+    file === STDIN ? process.stdin : createReadStream(file, { highWaterMark: BLOCK_BYTES });
+  const counted = async function* (): AsyncGenerator<Buffer> {
+    let read = 0;
+    for await (const chunk of source as AsyncIterable<Buffer>) {
+      read += chunk.length;
+      onRead(read);
+      yield chunk;
+    }
+  };
+  try {
+    yield* file.endsWith('.gz')
+      ? pipeline(counted, createGunzip({ chunkSize: BLOCK_BYTES }), () => {})
+      : counted();
+  } catch (error) {
+    throw new SetupError(
+      `cannot be read to its end: ${(error as Error).message}`,
+      'Check that the file is whole.',
+      { file },
+    );
+  }
+}
+
+async function* wholeLines(chunks: AsyncIterable<Buffer>, file: string): AsyncGenerator<Buffer, undefined> {
+  let pieces: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of chunks) {
+    const end = chunk.lastIndexOf(LF) + 1;
+    if (end > 0) {
+      yield Buffer.concat([...pieces, chunk.subarray(0, end)]);
+      [pieces, size] = [[], 0];
+    }
+    pieces.push(chunk.subarray(end));
+    size += chunk.length - end;
+    if (size > MOST.lineBytes) throw tooLarge(file, 'one line', 'Put each message on a line of its own.');
+  }
+  if (size > 0) yield Buffer.concat([...pieces, Buffer.of(LF)]);
+}
+
+function isLineByLine(block: Buffer, schema: SchemaNode): boolean {
+  const [first = '', second] = block
+    .toString()
+    .split('\n')
+    .filter((line) => line.trim() !== '');
+  const value = tryParseJson(first);
+  if (Array.isArray(value) && second === undefined)
+    return accepts(schema, value) && !value.every((item) => accepts(schema, item));
+  return value !== undefined || !/^\s*(\[|\{\s*$)/.test(first);
+}
+
+function tooLarge(file: string, what: string, remedy: string): SetupError {
+  return new SetupError(`more than 64 MB of this traffic is ${what}`, remedy, { file });
+}

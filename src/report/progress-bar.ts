@@ -1,0 +1,42 @@
+import { counted } from '../checks/finding.ts';
+
+const WIDTH = 20;
+const EVERY_MS = 100;
+
+export const CLEAR_LINE = '\r\x1b[K';
+
+export function bar(share: number): string {
+  const filled = Math.round(WIDTH * share);
+  return '█'.repeat(filled) + '░'.repeat(WIDTH - filled);
+}
+
+/** One line that is written over as a replay goes on. It is shown only on a terminal. */
+export function progressBar(stream: NodeJS.WriteStream): {
+  show(progress: { sent: number; failures: number; share?: number }): void;
+  clear(): void;
+} {
+  const started = performance.now();
+  let shownAt = 0;
+  return {
+    show({ sent, failures, share }) {
+      const now = performance.now();
+      if (!stream.isTTY || now - shownAt < EVERY_MS) return;
+      shownAt = now;
+      const rate = Math.round((1000 * sent) / (now - started)).toLocaleString('en');
+      const parts = [
+        share !== undefined && `${bar(share)} ${Math.floor(100 * share)}%`,
+        counted(sent, 'message'),
+        `${rate} a second`,
+        failures > 0 && `${failures.toLocaleString('en')} failing`,
+      ];
+      stream.write(
+        CLEAR_LINE +
+          parts
+            .filter(Boolean)
+            .join('  ')
+            .slice(0, (stream.columns || 80) - 1),
+      );
+    },
+    clear: () => void (stream.isTTY && stream.write(CLEAR_LINE)),
+  };
+}

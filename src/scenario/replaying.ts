@@ -1,0 +1,42 @@
+import { skipped, type Verdict } from '../checks/fault.ts';
+import type { LawName } from '../contract/names.ts';
+import { replay } from '../replay/replay.ts';
+import { progressBar } from '../report/progress-bar.ts';
+import type { Scenario } from './scenario.ts';
+import { whyNothingShown } from './vacuity.ts';
+
+/** The laws that one pass over the traffic can judge. */
+export const ONE_PASS_LAWS: LawName[] = ['conforms', 'no-loss', 'no-duplicates', 'passthrough', 'ordered'];
+
+/** One law's share of a replay. The laws of one run share the one pass. */
+export async function replayVerdict(scenario: Scenario, file: string, law: LawName): Promise<Verdict> {
+  const { lab } = scenario;
+  if (!ONE_PASS_LAWS.includes(law))
+    scenario.refuse(
+      'this step needs more than one pass over the messages',
+      'Send them with "upstream sends the messages in".',
+    );
+  if (lab.contract.kind === 'aggregate') return skipped('the kind is aggregate');
+  if (law === 'ordered' && !lab.contract.promises.includes(law)) return skipped('not promised');
+  const result = await lab.remember('replay', file, async () => {
+    const bar = progressBar(process.stderr);
+    try {
+      return await replay(lab, file, bar.show);
+    } finally {
+      bar.clear();
+    }
+  });
+  const { judged, received, hasWritten, faults, notes } = result;
+  scenario.record({ notes });
+  const vacuous =
+    judged === 0
+      ? 'The traffic holds no valid message.\n  Check the file, and the input schema.'
+      : whyNothingShown(lab.subject, received > 0, hasWritten);
+  const own = faults.filter((fault) => fault.law === law);
+  const explainedBy = own.every((fault) => fault.explainedBy) ? own[0]?.explainedBy : undefined;
+  if (explainedBy && scenario.story.law)
+    return skipped(`cannot be judged until the fault under ${explainedBy} is mended`);
+  if (own.length === 0 && (judged === 0 || (received === 0 && law !== 'no-loss')))
+    return { ...skipped('nothing came out'), vacuous };
+  return { cases: judged, faults: own, vacuous };
+}

@@ -1,0 +1,24 @@
+import { STDIN } from '../src/replay/traffic-blocks.ts';
+import { filesNamed } from '../src/scenario/step-arguments.ts';
+import { type StepDefinition, When } from './define.ts';
+
+export const replaySteps: StepDefinition[] = [
+  When(
+    'upstream replays the traffic in {string}',
+    {
+      about: 'Streams a file of any size, gzipped or not. Only the laws that need one pass may follow.',
+      example: 'upstream replays the traffic in "monday.ndjson.gz"',
+    },
+    (scenario, name: string) => {
+      const [file, ...others] = name === STDIN ? [name] : filesNamed(scenario, name);
+      if (others.length > 0)
+        scenario.refuse(
+          `"${name}" matches ${others.length + 1} files`,
+          'Name one, or join them: cat FILES | stagecheck replay CONTRACT -',
+        );
+      if (scenario.hasStarted || scenario.replaying)
+        scenario.refuse('a replay is all that a scenario may send', 'Give it a scenario of its own.');
+      scenario.replaying = file;
+    },
+  ),
+];
