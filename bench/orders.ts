@@ -68,6 +68,22 @@ export function withTotal(value) {
   return { ...value, total: value.items.reduce((sum, item) => sum + item.quantity * item.cents, 0) };
 }
 
+export function scenarios(count: number) {
+  const scenario = (index: number) => `
+  Scenario: Order ${index}
+    Given the "total" stage
+    When upstream sends:
+      """
+      ${JSON.stringify(order(index))}
+      """
+    Then downstream receives:
+      """
+      ${JSON.stringify(withTotal(order(index)))}
+      """
+`;
+  return `Feature: Totals\n${Array.from({ length: count }, (_, index) => scenario(index)).join('')}`;
+}
+
 export function baseline(name: string) {
   return readFileSync(join(import.meta.dirname, 'baselines', name));
 }

@@ -1,8 +1,9 @@
 // Registers the vocabulary with Cucumber. It leaves the World and the default timeout as the project has them.
 import { After, Before, BeforeStep, defineStep, type IWorld } from '@cucumber/cucumber';
 import { SetupError } from '../src/files/setup-error.ts';
-import { RECORD_MEDIA_TYPE } from '../src/report/record.ts';
+import { HOOK_NAME, RECORD_MEDIA_TYPE } from '../src/report/record.ts';
 import { STAGE_API } from '../src/scenario/api-types.ts';
+import { confirmingFailure } from '../src/scenario/failure.ts';
 import { Scenario } from '../src/scenario/scenario.ts';
 import type { RunSettings } from '../src/scenario/settings.ts';
 import { stageApi } from '../src/scenario/stage-api.ts';
@@ -18,7 +19,7 @@ type World = Partial<IWorld<{ stagecheck?: RunSettings }>>;
 const NO_TIMEOUT = { timeout: -1 };
 const scenarios = new WeakMap<World, Scenario>();
 
-Before({ name: 'stagecheck' }, function (this: World, { pickle, gherkinDocument }) {
+Before({ name: HOOK_NAME }, function (this: World, { pickle, gherkinDocument }) {
   const settings = this.parameters?.stagecheck ?? {};
   const scenario = new Scenario(new Story(pickle, gherkinDocument), settings, (record) => {
     this.attach?.(JSON.stringify(record), RECORD_MEDIA_TYPE);
@@ -32,7 +33,7 @@ BeforeStep(function (this: World, { pickleStep }) {
   scenarios.get(this)?.story.begin(pickleStep);
 });
 
-After({ name: 'stagecheck', ...NO_TIMEOUT }, async function (this: World, { result }) {
+After({ name: HOOK_NAME, ...NO_TIMEOUT }, async function (this: World, { result }) {
   const scenario = scenarios.get(this);
   scenario?.story.begin(undefined);
   try {
@@ -58,7 +59,9 @@ function bind({ expression, run }: StepDefinition): (this: World, ...parameters:
       );
     }
     try {
-      return await run(scenario, ...([...parameters, argument] as never[]));
+      return await confirmingFailure(scenario, () =>
+        run(scenario, ...([...parameters, argument] as never[])),
+      );
     } catch (error) {
       if (error instanceof SetupError || (error as Error).name === 'StageFault') throw error;
       // A fault of ours must not pass for a verdict on the stage.

@@ -1,22 +1,9 @@
 import { STAGECHECK } from '../measure.ts';
-import { baseline, order, orderProject, withTotal } from '../orders.ts';
+import { baseline, orderProject, scenarios } from '../orders.ts';
 
 function suite(count: number) {
-  const scenario = (index: number) => `
-  Scenario: Order ${index}
-    Given the "total" stage
-    When upstream sends:
-      """
-      ${JSON.stringify(order(index))}
-      """
-    Then downstream receives:
-      """
-      ${JSON.stringify(withTotal(order(index)))}
-      """
-`;
-  const feature = `Feature: Totals\n${Array.from({ length: count }, (_, index) => scenario(index)).join('')}`;
   const cwd = orderProject({
-    'features/totals.feature': feature,
+    'features/totals.feature': scenarios(count),
     'by-hand/steps.ts': baseline('cucumber-steps.ts'),
   });
   const command =

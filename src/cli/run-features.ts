@@ -9,6 +9,7 @@ import type { ScenarioResult } from '../report/results.ts';
 import { SHARED_FOLDER_VARIABLE } from '../rig/build.ts';
 import { scratchFolder } from '../rig/leftovers.ts';
 import type { RunSettings } from '../scenario/settings.ts';
+import { planScenarios } from '../scenario/shared-run.ts';
 import { openReports } from './reports.ts';
 
 /** The options that every command that runs features has. */
@@ -79,7 +80,10 @@ export async function runFeatures(run: FeatureRun, options: RunOptions): Promise
     runConfiguration.formats.publish = false;
     const { success } = await runCucumber(runConfiguration, environment, (envelope) => {
       reports.results.add(envelope);
-      if (envelope.testCaseStarted) reports.showProgress();
+      if (!envelope.testCaseStarted) return;
+      if (reports.results.scenarios.length === 0 && !reports.results.hasUserHooks)
+        planScenarios(reports.results.planned);
+      reports.showProgress();
     });
     if (!success) reports.noteFailure();
   } catch (error) {

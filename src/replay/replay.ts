@@ -175,6 +175,7 @@ class ReplayRun {
     const { history } = rig;
     this.notes.push(...history.caveats);
     if (this.received === 0) await lab.runner.diagnose(history);
+    else lab.runner.hasAnswered = true;
     const isCutShort = hasStopped || badEnding(history) !== undefined;
     const stranded = this.matcher.finish(isCutShort) as JsonMessage[];
     if (!isCutShort) return;

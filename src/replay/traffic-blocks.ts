@@ -48,18 +48,22 @@ export async function* trafficBlocks(
 async function* chunksOf(file: string, onRead: (bytes: number) => void): AsyncGenerator<Buffer> {
   const source: Readable =
     file === STDIN ? process.stdin : createReadStream(file, { highWaterMark: BLOCK_BYTES });
-  const counted = async function* (): AsyncGenerator<Buffer> {
+  const chunks = (source as AsyncIterable<Buffer>)[Symbol.asyncIterator]();
+  async function* counted(first: IteratorResult<Buffer>): AsyncGenerator<Buffer> {
     let read = 0;
-    for await (const chunk of source as AsyncIterable<Buffer>) {
-      read += chunk.length;
+    for (let next = first; !next.done; next = await chunks.next()) {
+      read += next.value.length;
       onRead(read);
-      yield chunk;
+      yield next.value;
     }
-  };
+  }
   try {
-    yield* file.endsWith('.gz')
-      ? pipeline(counted, createGunzip({ chunkSize: BLOCK_BYTES }), () => {})
-      : counted();
+    const first = await chunks.next();
+    // No JSON starts with this byte.
+    const isGzip = !first.done && first.value[0] === 0x1f;
+    yield* isGzip
+      ? pipeline(counted(first), createGunzip({ chunkSize: BLOCK_BYTES }), () => {})
+      : counted(first);
   } catch (error) {
     throw new SetupError(
       `cannot be read to its end: ${(error as Error).message}`,

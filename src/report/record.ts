@@ -4,6 +4,8 @@ import type { Coverage } from '../generate/coverage.ts';
 /** The media type of the attachments through which steps tell the reports what they found. */
 export const RECORD_MEDIA_TYPE = 'application/vnd.stagecheck+json';
 
+export const HOOK_NAME = 'stagecheck';
+
 export interface SubjectRecord {
   name: string;
   /** The command, or the stages of a pipeline. */

@@ -1,7 +1,7 @@
 import type { Envelope, GherkinDocument, Pickle, PickleStep, TestStepResult } from '@cucumber/messages';
 import type { Fault } from '../checks/fault.ts';
 import { docString } from './gherkin-text.ts';
-import { RECORD_MEDIA_TYPE, type StepRecord, type SubjectRecord } from './record.ts';
+import { HOOK_NAME, RECORD_MEDIA_TYPE, type StepRecord, type SubjectRecord } from './record.ts';
 
 /** `error` is no verdict on the stage: a bad file, an unknown step, a stage that cannot start. */
 export type Status = 'passed' | 'failed' | 'skipped' | 'error';
@@ -51,6 +51,7 @@ export class Results {
   /** What went wrong outside any scenario. */
   readonly errors: string[] = [];
   total = 0;
+  hasUserHooks = false;
   private readonly nodes = new Map<string, { keyword: string; line: number; feature: string }>();
   private readonly pickles = new Map<string, Pickle>();
   private readonly cases = new Map<string, NonNullable<Envelope['testCase']>>();
@@ -68,6 +69,7 @@ export class Results {
       });
     if (pickle) this.pickles.set(pickle.id, pickle);
     if (stepDefinition) this.expressions.push(stepDefinition.pattern.source);
+    if (event.hook && event.hook.name !== HOOK_NAME) this.hasUserHooks = true;
     if (testCase) this.total = this.cases.set(testCase.id, testCase).size;
     if (event.testRunHookFinished?.result.status === 'FAILED')
       this.errors.push(event.testRunHookFinished.result.message ?? '');
@@ -90,6 +92,11 @@ export class Results {
       this.scenarios.push(running.result);
       this.onScenario(running.result);
     }
+  }
+
+  /** The scenarios that are to run. */
+  get planned(): Pickle[] {
+    return [...this.cases.values()].map(({ pickleId }) => this.pickles.get(pickleId) as Pickle);
   }
 
   private index({ feature }: GherkinDocument): void {

@@ -18,6 +18,8 @@ const COMMAND_NOT_RUN = [126, 127];
 export class Runner {
   /** Set once a run with no input has hung, so that every run would. */
   hangsAlways = false;
+  /** Set once anything has come out, which shows that the stage can start. */
+  hasAnswered = false;
   /** Where silence was the only evidence, in any run. */
   readonly caveats = new Set<string>();
   private longestSilenceMs = 0;
@@ -69,11 +71,12 @@ export class Runner {
   /** Throws if a run ended badly because the stage cannot start at all, which is no verdict on the stage. */
   async diagnose(history: History): Promise<void> {
     const ending = badEnding(history);
+    this.hasAnswered ||= history.events.some(({ type }) => type === 'received' || type === 'stored');
     if (!ending) return;
     const isSilent = history.events.every(
       ({ type }) => type === 'sent' || type === 'exited' || type === 'halted',
     );
-    if (ending.type === 'exited' && !isSilent) return;
+    if (ending.type === 'exited' && (!isSilent || this.hasAnswered)) return;
     this.emptyRun ??= this.perform(this.newRig([], 0, ending.type === 'halted' ? 'short' : 'full'), [
       { do: 'close' },
     ]);

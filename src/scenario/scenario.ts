@@ -16,6 +16,8 @@ import { type History, messagesOf } from '../script/history.ts';
 import { type Action, type Awaited, isServiceAction } from '../script/script.ts';
 import { Port } from './port.ts';
 import { DEFAULT_SEED, type RunSettings } from './settings.ts';
+import { mayShareRun, shareOfRun } from './shared-run.ts';
+import { type Argument, messagesIn } from './step-arguments.ts';
 import type { Story } from './story.ts';
 import { lawLabFor, projectFor, runnerFor } from './workbench.ts';
 
@@ -31,6 +33,8 @@ export class Scenario {
   replaying?: string;
   /** Whether the checks that nobody has to ask for have seen the end of the run. */
   isVetted = false;
+  /** Its share of a run that served many scenarios. Only a pass may rest on that. */
+  borrowed?: History;
   private chosen?: Subject;
   private rig?: Rig;
   private readonly labs = new Map<Runner, Lab>();
@@ -68,12 +72,11 @@ export class Scenario {
   }
 
   get history(): History {
-    return this.rig?.history ?? { events: [], log: [], caveats: [] };
+    return this.rig?.history ?? this.borrowed ?? { events: [], log: [], caveats: [] };
   }
 
-  /** A shipped law's scenario only writes its script: its `Then` does the running, and shares runs with other laws. */
   get sent(): Message[] {
-    return this.story.law
+    return !this.rig
       ? this.script.flatMap((action) => (action.do === 'send' ? action.messages : []))
       : messagesOf(this.history, 'sent');
   }
@@ -162,6 +165,13 @@ export class Scenario {
     return this.history;
   }
 
+  /** Performs the script so far in a process of the scenario's own. */
+  async runAlone(): Promise<void> {
+    [this.borrowed, this.isVetted] = [undefined, false];
+    this.rig = await this.runner.openRig();
+    for (const action of this.script) await this.rig.perform(action);
+  }
+
   async stop(): Promise<void> {
     await this.rig?.stop();
     if (this.history.caveats.length > 0) this.record({ notes: this.history.caveats });
@@ -186,8 +196,14 @@ export class Scenario {
       );
     const { runner } = this;
     this.script.push(action);
+    // A shipped law's scenario only writes its script: its `Then` does the running, and shares runs with other laws.
     if (this.story.law) return;
-    this.rig ??= await runner.openRig();
-    await this.rig.perform(action);
+    if (this.rig) return this.rig.perform(action);
+    if (mayShareRun(this.story.pickle, this.subject)) {
+      if (action.do === 'send') return;
+      const read = (argument: Argument): Message[] => messagesIn(this, argument, this.contract.input);
+      this.borrowed = await shareOfRun(runner, this.story.pickle, this.sent, read);
+    }
+    if (!this.borrowed) await this.runAlone();
   }
 }

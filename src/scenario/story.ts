@@ -17,7 +17,7 @@ export class Story {
   private readonly scene: string[][] = [];
 
   constructor(
-    private readonly pickle: Pickle,
+    readonly pickle: Pickle,
     private readonly document: GherkinDocument,
   ) {
     this.file = resolve(pickle.uri);
