@@ -117,7 +117,7 @@ class StopsAtBlankLine(Measure):
     """Strips each line before it tests for the end of the input."""
 
     def lines(self):
-        while line := sys.stdin.buffer.readline().strip():
+        while (line := sys.stdin.buffer.readline()).strip():
             yield line
 
 
