@@ -12,7 +12,7 @@ import { conforms, noDuplicates, noLoss, passthrough } from '../src/laws/single-
 import { stageOrder } from '../src/laws/stage-order.ts';
 import { streaming } from '../src/laws/streaming.ts';
 import { judge } from '../src/scenario/judging.ts';
-import { type StepDefinition, Then } from './define.ts';
+import { type StepDefinition, skip, Then } from './define.ts';
 
 function by(name: LawName, law: Law): [{ about: string }, StepDefinition['run']] {
   return [{ about: `The law ${name}.` }, (scenario) => judge(scenario, name, law)];
@@ -27,6 +27,13 @@ function byFraming(part: FramingName): [{ about: string }, StepDefinition['run']
 
 /** Each takes the messages that the scenario has sent, and may run them again in other ways. */
 export const lawSteps: StepDefinition[] = [
+  Then('the contracts fit together', { about: 'The law fits. Nothing need be sent.' }, async (scenario) => {
+    const reason = (await import('../src/scenario/fitting.ts')).judgeFit(scenario);
+    if (reason === undefined || scenario.story.law) return skip(scenario, reason);
+    return reason.startsWith('waived')
+      ? undefined
+      : scenario.refuse(`this step cannot be judged: ${reason}`, 'Remove the step.');
+  }),
   Then('every output fits the contract', ...by('conforms', conforms)),
   Then('no message is lost', ...by('no-loss', noLoss)),
   Then('no message is duplicated', ...by('no-duplicates', noDuplicates)),

@@ -7,8 +7,8 @@ export interface Fault extends Omit<Finding, 'suspects' | 'place'> {
   input: string[];
   output: string[];
   log: string[];
-  /** `shrunk`; `unshrunk` where the scenario cannot be run again with less; `once` where it did not recur. */
-  extent: 'shrunk' | 'unshrunk' | 'once';
+  /** `shrunk`; `unshrunk` where the scenario cannot be run again with less; `once` where it did not recur; `derived` from contracts, with no run. */
+  extent: 'shrunk' | 'unshrunk' | 'once' | 'derived';
   tried: number;
   /** In a replay, how many messages showed it. */
   count?: number;

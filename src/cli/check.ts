@@ -13,6 +13,8 @@ export interface CheckOptions extends RunOptions {
   law?: string[];
 }
 
+const PIPELINE_LAWS = ['fits', 'stage-order'];
+
 export function check(word: string | undefined, command: string[], options: CheckOptions): Promise<number> {
   for (const law of options.law ?? []) {
     if (!(LAW_NAMES as readonly string[]).includes(law))
@@ -22,7 +24,7 @@ export function check(word: string | undefined, command: string[], options: Chec
   const byFile = new Map<string, Target>();
   for (const [index, target] of targets.entries()) {
     const laws = LAW_NAMES.filter(
-      (law) => options.law?.includes(law) ?? (law !== 'stage-order' || target.isPipeline),
+      (law) => options.law?.includes(law) ?? (target.isPipeline || !PIPELINE_LAWS.includes(law)),
     );
     for (const law of laws) byFile.set(writeLaw(law, target.name, [target.given], index), target);
   }

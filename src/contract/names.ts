@@ -1,5 +1,6 @@
 /** In the order in which they are checked. */
 export const LAW_NAMES = [
+  'fits',
   'conforms',
   'no-loss',
   'no-duplicates',

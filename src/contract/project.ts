@@ -4,7 +4,8 @@ import { globSync } from 'tinyglobby';
 import { readDataFile } from '../files/data-file.ts';
 import { displayPath, type Location, SetupError } from '../files/setup-error.ts';
 import { suggest } from '../files/suggest.ts';
-import { member } from '../json/value.ts';
+import { member, members } from '../json/value.ts';
+import { loadSchemaAt } from '../schema/load.ts';
 import type { Contract } from './contract.ts';
 import { loadContract } from './load-contract.ts';
 import { readSettingsFile } from './settings-file.ts';
@@ -87,7 +88,14 @@ export class Project {
       const stages = written.stages.map((each, index) =>
         this.stage(each, source.locate(['stages', String(index)])),
       );
-      subject = pipelineOf({ name, file, description, order }, stages);
+      const folders = Object.assign({}, ...stages.map(({ contract }) => contract.schemaFolders));
+      const consumers = new Map(
+        members(member(source.value, 'consumers')).map(([each]) => [
+          each,
+          loadSchemaAt(source, ['consumers', each], folders),
+        ]),
+      );
+      subject = pipelineOf({ name, file, description, order, consumers }, stages);
       this.pipelines.set(file, subject);
     }
     return subject;

@@ -1,3 +1,4 @@
+import type { SchemaNode } from '../schema/node.ts';
 import type { Contract, Kind } from './contract.ts';
 import type { Stage } from './stage.ts';
 
@@ -15,6 +16,8 @@ export interface Pipeline {
   file: string;
   description?: string;
   order: 'any' | 'fixed';
+  /** What each consumer at its end needs. */
+  consumers?: ReadonlyMap<string, SchemaNode>;
 }
 
 const LOOSEST_FIRST: Kind[] = ['aggregate', 'expand', 'filter', 'map'];

@@ -30,6 +30,7 @@ export function describeFault(fault: Fault, extras: [string, string][] = []): st
 
 function inputHeading({ extent, tried, input }: Fault): string {
   const size = input.length > MOST_LINES ? ` (${counted(input.length, 'message')})` : '';
+  if (extent === 'derived') return 'A message that shows it:';
   if (extent === 'shrunk') return `Smallest input, from ${tried} tried${size}:`;
   return extent === 'once' ? `Seen once and not again, in this batch${size}:` : `Sent${size}:`;
 }

@@ -82,7 +82,7 @@ export class Terminal {
       const sameAs = faults.every((fault) => fault.sameAs) ? faults[0]?.sameAs : undefined;
       const detail =
         status === 'held'
-          ? [counted(cases, 'message'), ...gaps].join('; ')
+          ? [counted(cases, law === 'fits' ? 'edge' : 'message'), ...gaps].join('; ')
           : sameAs
             ? `the same fault as under ${sameAs}`
             : (reason ?? '');

@@ -118,6 +118,7 @@ export class Scenario {
     this.chosen = subject;
     this.story.markScene();
     const { name, contract, stages, pipeline } = subject;
+    for (const [consumer, needs] of pipeline?.consumers ?? []) this.consumers.set(consumer, needs);
     const how = pipeline
       ? stages.map((stage) => stage.name).join(' → ')
       : stages.map(({ command }) => describeCommand(command)).join();

@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { globSync } from 'tinyglobby';
+import { parse } from 'yaml';
 import { PAGES } from '../../scripts/reference.ts';
 import { needs, project, ROOT, report, stagecheck } from '../support/cli.ts';
 
@@ -37,6 +38,26 @@ for (const [page, options] of [
     assert.deepEqual([result.code, result.scenarios.length], [0, scenarios.length]);
   });
 }
+
+test("the workflow's commands pass, in its order", async () => {
+  const cwd = project();
+  await stagecheck(['init'], { cwd });
+  await stagecheck(['test'], { cwd });
+  await stagecheck(['check'], { cwd });
+  await stagecheck(['docs'], { cwd });
+  const commands = Object.values(parse(blocks('docs/ci.md', 'yaml')[0]).jobs).flatMap(({ steps, strategy }) =>
+    (strategy?.matrix.shard ?? [0]).flatMap((shard) =>
+      steps.flatMap(({ run = '' }) =>
+        run.startsWith('npx') ? [run.replaceAll('${{ matrix.shard }}', shard)] : [],
+      ),
+    ),
+  );
+  assert.equal(commands.length, 6);
+  for (const command of commands) {
+    const { code, output } = await stagecheck(command.split(' ').slice(2), { cwd });
+    assert.equal(code, 0, output);
+  }
+});
 
 test('the commands of the guide to rewrites pass', needs('php', 'go'), async () => {
   const commands = blocks('docs/rewrite.md', 'sh');

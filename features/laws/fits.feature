@@ -1,0 +1,13 @@
+@law-fits
+Feature: fits
+  In a pipeline, all that a stage may give is allowed by the next stage's `input`, and all that comes out at the end
+  by the schema of each of the pipeline's `consumers`. With `order: any`, any stage may follow any other.
+
+  Nothing is run: this is proved from the contracts, and a misfit comes with a message that shows it. What lies outside
+  a stage's `writes` is known to pass through. Where one stage writes what another reads, the report says so.
+
+  Background:
+    Given the stage under test
+
+  Scenario: Each output fits what comes next
+    Then the contracts fit together
