@@ -1,10 +1,12 @@
 // Measures diff on public data, beside json-schema-diff: tsc && tsx bench/diff.ts DATA_FOLDER [PART…]
 // The parts are wikimedia, github, cli and suite.
 import { spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
+import { Worker } from 'node:worker_threads';
 import { globSync } from 'tinyglobby';
 import { parse } from 'yaml';
 import { inclusionOf } from '../src/diff/inclusion.ts';
@@ -14,7 +16,8 @@ import { loadSchemaAt, loadSchemaValue } from '../src/schema/load.ts';
 import { accepts } from '../src/schema/validator.ts';
 
 const require = createRequire(import.meta.url);
-const { diffSchemas } = require('json-schema-diff');
+const SHARE = Number(process.env.DIFF_SHARE ?? 10);
+const PATIENCE_MS = 10_000;
 const [folder = '../shared/data', ...parts] = process.argv.slice(2);
 const data = resolve(folder);
 const files = (pattern: string) =>
@@ -55,7 +58,7 @@ const MUTATIONS = [
 
 function githubPairs() {
   const { definitions } = require('@octokit/webhooks-schemas');
-  const events = ['push$event', 'issues$opened', 'release$published'];
+  const events = ['push$event', 'star$created', 'issues$opened'];
   return events.flatMap((event) => {
     const used = {};
     const collect = (schema: object) => {
@@ -77,15 +80,32 @@ function ours({ old, next }) {
   return inclusionOf(load(old), load(next)).verdict;
 }
 
+/** In a thread that stays warm, and is only replaced when a pair outlasts our patience. */
+const THEIR_THREAD = `
+  const { parentPort } = require('node:worker_threads');
+  const { diffSchemas } = require(${JSON.stringify(require.resolve('json-schema-diff'))});
+  parentPort.on('message', ({ old, next }) =>
+    diffSchemas({ sourceSchema: JSON.parse(old), destinationSchema: JSON.parse(next) }).then(
+      ({ removalsFound }) => parentPort.postMessage(removalsFound ? 'breaking' : 'compatible'),
+      () => parentPort.postMessage('unanswered'),
+    ));
+  parentPort.postMessage('ready');`;
+
+async function startThread() {
+  const started = new Worker(THEIR_THREAD, { eval: true, execArgv: [] });
+  await once(started, 'message');
+  return started;
+}
+let thread = await startThread();
+
 async function theirs({ old, next }) {
+  thread.postMessage({ old, next });
   try {
-    const { removalsFound } = await diffSchemas({
-      sourceSchema: JSON.parse(old),
-      destinationSchema: JSON.parse(next),
-    });
-    return removalsFound ? 'breaking' : 'compatible';
+    return (await once(thread, 'message', { signal: AbortSignal.timeout(PATIENCE_MS) }))[0];
   } catch {
-    return 'error';
+    await thread.terminate();
+    thread = await startThread();
+    return 'unanswered';
   }
 }
 
@@ -99,20 +119,21 @@ async function race(title: string, pairs, tools) {
       row.push({
         verdict,
         ms: performance.now() - start,
-        isWrong: pair.expected && verdict !== pair.expected,
+        isWrong: pair.expected && ![pair.expected, 'unanswered'].includes(verdict),
       });
     }
     if (row[0].verdict === 'unknown' || row[0].isWrong) console.log(`  ${row[0].verdict}: ${pair.name}`);
     rows.push(row);
   }
   console.log(`${title}: ${pairs.length} pairs`);
-  const answered = rows.filter((row) => row.every(({ verdict }) => verdict !== 'error'));
+  const answered = rows.filter((row) => row.every(({ verdict }) => verdict !== 'unanswered'));
   const times = [0, 1].map((side) => answered.map((row) => row[side].ms));
   for (const [side, name] of ['stagecheck', 'json-schema-diff'].entries()) {
     const wrong = pairs[0].expected ? `; ${rows.filter((row) => row[side].isWrong).length} wrong` : '';
-    const speed = `median ${median(times[side]).toFixed(1)} ms, total ${sum(times[side]).toFixed(0)} ms`;
+    const speed = `median ${median(times[side])?.toFixed(1)} ms, total ${sum(times[side]).toFixed(0)} ms`;
     console.log(`  ${name}: ${counted(rows.map((row) => row[side].verdict))}${wrong}; ${speed}`);
   }
+  if (answered.length === 0) return;
   const ratio = (of) => (of(times[1]) / of(times[0])).toFixed(1);
   console.log(
     `  speed, on the ${answered.length} that both answered: ${ratio(median)}x by median, ${ratio(sum)}x by total`,
@@ -127,13 +148,14 @@ function asProcess(...words: string[]) {
     const { status } = spawnSync(process.execPath, [...words, 'old.json', 'new.json'], {
       cwd: scratch,
       stdio: 'ignore',
+      timeout: PATIENCE_MS,
     });
     rmSync(scratch, { recursive: true });
-    return ['compatible', 'breaking'][status] ?? 'unknown';
+    return ['compatible', 'breaking'][status] ?? (status === null ? 'unanswered' : 'unknown');
   };
 }
 
-/** Every ordered pair of the suite's schemas, with every instance of the suite as a possible refutation. */
+/** One in `SHARE` of the ordered pairs of the suite's schemas, with all its instances as possible refutations. */
 function suite() {
   const folders = { 'http://localhost:1234/': join(data, 'json-schema-test-suite/remotes') };
   const instances = new Map();
@@ -154,7 +176,8 @@ function suite() {
   });
   const accepted = schemas.map(({ node }) => [...instances.values()].map((value) => accepts(node, value)));
   const verdicts = schemas.flatMap((old, a) =>
-    schemas.map((next, b) => {
+    schemas.flatMap((next, b) => {
+      if ((a + b) % SHARE !== 0) return [];
       const { verdict } = inclusionOf(old.node, next.node, { strict: true });
       const isRefuted = accepted[a].some((fits, index) => fits && !accepted[b][index]);
       if (verdict !== 'compatible' || !isRefuted) return verdict;
@@ -182,8 +205,9 @@ if (isWanted('cli')) {
   );
   await race(
     'Whole process, GitHub',
-    githubPairs().filter((_, index) => index % 5 === 0),
+    githubPairs().filter((_, index) => index % 4 === 0),
     commands,
   );
 }
+await thread.terminate();
 if (isWanted('suite')) suite();

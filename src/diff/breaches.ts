@@ -1,6 +1,7 @@
 import { memo } from '../generate/memo.ts';
 import { isObject, type Json, typeOf } from '../json/value.ts';
 import type { Keywords, SchemaNode } from '../schema/node.ts';
+import { plainlyApart } from './apart.ts';
 import { holding, not } from './compose.ts';
 import { allowsKind, type Kind, type Rule, unevaluatedAs } from './rules.ts';
 
@@ -77,7 +78,7 @@ function list({ keyword, schema }: Rule, kind: Kind): (Demand | boolean)[] {
     case 'unevaluatedProperties':
       return [not(unevaluatedAs('tighter', schema, keyword))];
     default:
-      return ofStructure(keyword, schema) ?? ofLogic(keyword, schema);
+      return ofStructure(keyword, schema) ?? ofLogic(keyword, schema, kind);
   }
 }
 
@@ -132,7 +133,7 @@ function ofStructure(keyword: keyof Keywords, schema: Keywords): Demand[] | unde
   }
 }
 
-function ofLogic(keyword: keyof Keywords, schema: Keywords): SchemaNode[] {
+function ofLogic(keyword: keyof Keywords, schema: Keywords, kind: Kind): SchemaNode[] {
   const { allOf = [], anyOf = [], oneOf = [] } = schema;
   switch (keyword) {
     case '$ref':
@@ -144,7 +145,10 @@ function ofLogic(keyword: keyof Keywords, schema: Keywords): SchemaNode[] {
     case 'oneOf':
       return [
         { allOf: oneOf.map(not) },
-        ...oneOf.slice(0, -1).map((branch, index) => ({ allOf: [branch], anyOf: oneOf.slice(index + 1) })),
+        ...oneOf.flatMap((branch, index) => {
+          const rivals = oneOf.slice(index + 1).filter((other) => !plainlyApart(branch, other, kind));
+          return rivals.length > 0 ? [{ allOf: [branch], anyOf: rivals }] : [];
+        }),
       ];
     case 'not':
       return [schema.not ?? false];

@@ -3,7 +3,7 @@ import type { Json } from '../json/value.ts';
 import type { Keywords, SchemaNode } from '../schema/node.ts';
 import type { Pairing } from './alignment.ts';
 import type { Ask } from './answer.ts';
-import { not } from './compose.ts';
+import { not, numberOf } from './compose.ts';
 import { hasRule } from './demands.ts';
 import { type Rule, rulesOf } from './rules.ts';
 import { describeBan, describeRule, type Sides } from './wording.ts';
@@ -14,6 +14,8 @@ export interface Change {
   words: string;
   witness: Json;
 }
+
+type NewRule = Rule & { owner: Keywords };
 
 /** These speak only through members or other nodes, which have pairings of their own. */
 const INDIRECT = [
@@ -51,14 +53,15 @@ export function changesIn(
     explained.set(pairing, false);
     const { from, to, cases, members } = pairing;
 
-    function attempt(rule: Rule): boolean {
+    function attempt(rule: NewRule): boolean {
       const breach = not(rule.schema);
       const local = ask([...from, breach]);
       if (local.kind !== 'value') return false;
       const isBan = rule.schema.not === true;
       const words = isBan ? describeBan(path.at(-1), sides) : describeRule(rule, from, local.value, sides);
       const at = [...path, ...(rule.keyword === 'required' ? (rule.schema.required ?? []) : [])];
-      const key = JSON.stringify([at, words]);
+      // One edit to a shared definition is one change, however many places use it.
+      const key = JSON.stringify([isBan ? at : numberOf(rule.owner), at.slice(path.length), words]);
       if (changes.has(key)) return true;
       // The value that the words describe is tried first.
       let witness = rule.keyword === 'type' ? witnessFor(within({ const: local.value })) : undefined;
@@ -86,10 +89,12 @@ export function changesIn(
   }
 
   visit(root, [], (schema) => schema);
-  return [...changes.values()];
+  return [
+    ...new Map([...changes.values()].map((each) => [JSON.stringify([each.path, each.words]), each])).values(),
+  ];
 }
 
-function newRules(node: Keywords, others: Keywords[]): Rule[] {
+function newRules(node: Keywords, others: Keywords[]): NewRule[] {
   return rulesOf(node)
     .filter((rule) => !INDIRECT.includes(rule.keyword) && !hasRule(others, rule))
     .flatMap((rule): Rule[] => {
@@ -103,5 +108,6 @@ function newRules(node: Keywords, others: Keywords[]): Rule[] {
         ...rule,
         schema: { dependentRequired: { [key]: names } },
       }));
-    });
+    })
+    .map((rule) => ({ ...rule, owner: node }));
 }

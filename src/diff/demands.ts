@@ -1,5 +1,6 @@
 import { memo } from '../generate/memo.ts';
 import type { Keywords, SchemaNode } from '../schema/node.ts';
+import { plainlyApart } from './apart.ts';
 import { breachesOf, type Demand } from './breaches.ts';
 import { not } from './compose.ts';
 import { allowsKind, type Kind, type Rule, rulesOf, unevaluatedAs } from './rules.ts';
@@ -9,7 +10,7 @@ import { sameSchema } from './same-schema.ts';
 export interface Fork {
   keyword: string;
   rule: SchemaNode;
-  options(held: readonly Demand[]): (Demand | boolean)[];
+  options(demands: Demands): (Demand | boolean)[];
 }
 
 /** All that one line of the search asks of a value of one kind. */
@@ -78,7 +79,7 @@ function refusal(node: Keywords, kind: Kind): Fork {
   return {
     keyword: 'not',
     rule: not(node),
-    options: (held) =>
+    options: ({ held }) =>
       rulesOf(node)
         .filter((rule) => (rule.about ?? kind) === kind && !hasRule(held, rule))
         .flatMap((rule) => breachesOf(rule, kind)),
@@ -91,12 +92,16 @@ const forksOf = memo((node: Keywords): Fork[] => {
     forks.push({ keyword, rule, options: () => options });
   };
   const { anyOf, oneOf, then = true, else: otherwise = true } = node;
-  if (anyOf) add('anyOf', { anyOf }, anyOf);
+  if (anyOf) forks.push({ keyword: 'anyOf', rule: { anyOf }, options: (demands) => within(anyOf, demands) });
   if (oneOf) {
-    const alone = (branch: SchemaNode, index: number): Keywords => ({
-      allOf: [branch, ...oneOf.toSpliced(index, 1).map(not)],
+    const alone = (branch: SchemaNode): Keywords => ({
+      allOf: [branch, ...oneOf.toSpliced(oneOf.indexOf(branch), 1).map(not)],
     });
-    add('oneOf', { oneOf }, oneOf.map(alone));
+    forks.push({
+      keyword: 'oneOf',
+      rule: { oneOf },
+      options: (demands) => within(oneOf, demands).map(alone),
+    });
   }
   if (node.if !== undefined) {
     const options = [{ allOf: [node.if, then] }, { allOf: [not(node.if), otherwise] }];
@@ -111,3 +116,9 @@ const forksOf = memo((node: Keywords): Fork[] => {
   }
   return forks;
 });
+
+/** The branches that are not plainly ruled out by what is held. */
+function within(branches: SchemaNode[], { held, kind }: Demands): SchemaNode[] {
+  const telling = held.filter((node) => node.required || node.oneOf || node.anyOf);
+  return branches.filter((branch) => !telling.some((node) => plainlyApart(node, branch, kind)));
+}

@@ -54,7 +54,7 @@ export function newSolver(): Ask {
   /** Forks are left open until a candidate breaks one: most are met by chance, and their combinations are countless. */
   function search(demands: Demands | undefined, goal: SchemaNode[]): Answer {
     if (!demands) return NONE;
-    const { forks, held } = demands;
+    const { forks } = demands;
     const listed = listedValues(demands);
     if (listed) return firstValue(listed, (value) => (fitsExactly(goal, value) ? found(value) : NONE));
     if (++steps > MOST_STEPS || depth > DEEPEST) return stuckOn(depth > DEEPEST ? '$ref' : busiest(demands));
@@ -68,7 +68,7 @@ export function newSolver(): Ask {
       const fork = urgent.find(({ keyword }) => keyword === 'not') ?? urgent[0];
       if (!fork) return draft.kind === 'value' ? stuckOn(culprit(demands, draft.value)) : draft;
       const rest = { ...demands, forks: forks.filter((each) => each !== fork) };
-      return firstValue(fork.options(held), (option) =>
+      return firstValue(fork.options(demands), (option) =>
         steps > MOST_STEPS ? stuckOn(busiest(demands)) : search(withSchemas(rest, [option]), goal),
       );
     } finally {
