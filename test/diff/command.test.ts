@@ -9,6 +9,7 @@ const FILES = {
   'text.json': { type: 'string' },
   'iri.json': { type: 'string', format: 'iri' },
   'api.yaml': 'asyncapi: 3.0.0\ncomponents: { schemas: { Id: { const: a } } }',
+  'package.json': { name: 'shop' },
   'a.contract.yaml': 'stage: a\ninput: text.json',
 };
 const cwd = project(FILES);
@@ -40,7 +41,7 @@ test("a schema's text cannot drive the terminal", async () => {
 
 test('what is not two schemas or two contracts gets no verdict', async () => {
   const cases = [
-    [['text.json', 'api.yaml'], /does not look like a schema/],
+    [['text.json', 'package.json'], /does not look like a schema/],
     [['text.json', 'a.contract.yaml'], /a.contract.yaml is a contract, and text.json is a schema/],
     [['missing.json', 'text.json'], /no such file, and no such git revision/],
   ];
