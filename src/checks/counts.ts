@@ -54,7 +54,7 @@ export function checkCounts(
   const hasWork = inputs.some(({ value = null }) => hasWorkFor(contract, value));
   if (!hasWork && contract.kind !== 'map') {
     return finding(
-      'passthrough',
+      'no-loss',
       'dropped-outside-when',
       'A message outside "when" was dropped, and must come out whole.',
     );

@@ -40,7 +40,7 @@ export async function lineTo(lab: Lab, { name, routes }: Service): Promise<Line>
 export async function callerOf(lab: Lab, line: Line, message: Message): Promise<Caller> {
   const alone = await lab.run([message]);
   const requests = line.callsIn(alone).map(({ key }) => (line.isRepeatable ? key : line.service));
-  return { message, requests, outputs: messagesOf(alone, 'received') };
+  return { message, requests, outputs: messagesOf(lab.known.tidied(alone), 'received') };
 }
 
 /** A few messages with no request in common, the one with most calls last, and then one that calls nothing. */

@@ -2,6 +2,7 @@ import { checkBadLines } from '../checks/bad-lines.ts';
 import { skipped } from '../checks/fault.ts';
 import { isValidInput } from '../contract/validity.ts';
 import type { Message } from '../json/message.ts';
+import type { History } from '../script/history.ts';
 import { Casebook } from './casebook.ts';
 import { type Law, NOTHING_GETS_THROUGH } from './law.ts';
 import { remembers } from './message-order.ts';
@@ -9,25 +10,38 @@ import { distinct, spread, withoutGiants } from './sample.ts';
 import type { Experiment } from './shrink.ts';
 import { survey } from './survey.ts';
 
+/** The findings that rest on how much comes out, which another fault may have upset. */
+const ABOUT_OUTPUTS = ['harms', 'repeats', 'passed-on', 'too-many', 'vanished', 'stored-and-passed'];
 const ALONE = { rationMs: 2500, atLeast: 3, whenExiting: 6 };
 
 export const errorStore: Law = async (lab, { valid, invalid }) => {
   const { contract } = lab;
   if (invalid.length === 0) return skipped('no bad line was sent');
-  const { productive, clean } = await survey(lab, valid);
+  const { productive, clean, faults } = await survey(lab, valid);
   const good = distinct(withoutGiants(productive.length > 0 ? productive : clean));
   if (good.length === 0 && valid.length > 0) return skipped(NOTHING_GETS_THROUGH);
+  if (productive.length === 0 && faults.some(({ kind }) => kind === 'not-json'))
+    return skipped('cannot be judged until the fault under conforms is mended');
   const hasState = valid.length > 0 && (await remembers(lab, valid));
 
+  const tidied = (run: History): History =>
+    contract.errors?.invalid === 'pass' ? run : lab.known.tidied(run);
   const experiment: Experiment = async (messages) => {
     const neighbours = messages.filter((message) => isValidInput(contract, message));
-    const runs = { baseline: await lab.run(neighbours), mixed: await lab.run(messages), remembers: hasState };
+    const runs = {
+      baseline: lab.known.tidied(await lab.run(neighbours)),
+      mixed: tidied(await lab.run(messages)),
+      remembers: hasState,
+    };
     const look = (): ReturnType<typeof checkBadLines> =>
       checkBadLines({ ...runs, ignore: lab.noise.ignoredBy('error-store') }, lab.subject);
     if (look().some(({ kind }) => kind === 'harms')) await lab.noise.probe(lab.batch(neighbours));
     return {
       history: runs.mixed,
-      findings: look().filter(({ kind }) => !lab.noise.isPervasive || kind === 'stops'),
+      findings: look().filter(
+        ({ kind }) =>
+          !ABOUT_OUTPUTS.includes(kind) || !(lab.noise.isPervasive || lab.known.upsets(runs.baseline)),
+      ),
     };
   };
   const among = (lines: Message[]): Message[] => {

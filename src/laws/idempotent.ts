@@ -1,5 +1,5 @@
 import { skipped } from '../checks/fault.ts';
-import { validInputs } from '../contract/validity.ts';
+import { isValidInput, validInputs } from '../contract/validity.ts';
 import type { Message } from '../json/message.ts';
 import { pair } from '../outcomes/pair.ts';
 import { messagesOf } from '../script/history.ts';
@@ -15,14 +15,19 @@ const TRIED_ALONE = 8;
 export const idempotent: Law = async (lab, { valid }) => {
   const { clean } = await survey(lab, valid);
   const outputsOf = async (messages: Message[]): Promise<Message[]> =>
-    messagesOf(await lab.run(messages), 'received');
+    validInputs(lab.contract, messagesOf(await lab.run(messages), 'received'));
   const experiment = comparing(lab, {
     law: 'idempotent',
     kind: 'idempotent',
     summary: 'Its own output, sent in again, came out differently.',
     cause: 'It adds to what is already there, or transforms a value in place a second time.',
     labels: ['first pass', 'second pass'],
-    scripts: async (messages) => [[lab.batch(messages)], [lab.batch(await outputsOf(messages))]],
+    async scripts(messages) {
+      const [outputs, run] = [await outputsOf(messages), await lab.run(messages)];
+      // Shrinking may lead to a message whose output cannot be sent in again.
+      const isWhole = outputs.length === messagesOf(lab.known.tidied(run), 'received').length;
+      return [[lab.batch(messages)], [lab.batch(isWhole ? outputs : messages)]];
+    },
   });
   if (clean.length === 0) return skipped(NOTHING_GETS_THROUGH);
 
@@ -33,6 +38,9 @@ export const idempotent: Law = async (lab, { valid }) => {
   );
   const unfit = new Set(refused.flatMap(({ inputs }) => inputs));
   const fit = withoutGiants(clean.filter((message) => !unfit.has(message)));
+  // A line that belongs to no message comes with every batch, and a pass on nothing would be empty.
+  if (pair(lab.known.tidied(run), lab.contract).strays.some((stray) => !isValidInput(lab.contract, stray)))
+    return skipped('it writes lines that are no messages: see conforms');
   if (fit.length === 0) return skipped('its outputs do not fit its own input schema');
   if (messagesOf(run, 'received').length === 0) return skipped('nothing came out');
 

@@ -4,11 +4,13 @@ import type { Message } from '../json/message.ts';
 import type { Patience, Runner } from '../rig/runner.ts';
 import type { History } from '../script/history.ts';
 import { batchScript, type Script, type Setting } from '../script/script.ts';
+import { KnownFaults } from './known-faults.ts';
 import { Noise } from './noise.ts';
 
 /** Where the laws run their experiments on one subject. A script that has been run is not run again unless asked. */
 export class Lab {
   readonly noise: Noise = new Noise(this);
+  readonly known: KnownFaults;
   /** Time spent on shrinking so far, which is rationed. */
   shrinkingMs = 0;
   private readonly memory = new Map<string, Promise<unknown>>();
@@ -20,7 +22,9 @@ export class Lab {
     readonly runner: Runner,
     /** How the services behave in every run. */
     readonly setting: Setting = [],
-  ) {}
+  ) {
+    this.known = new KnownFaults(runner.subject);
+  }
 
   get subject(): Subject {
     return this.runner.subject;

@@ -1,12 +1,12 @@
-import { outputKey, unmatchedOutputs } from '../checks/contrast.ts';
 import { type Fault, skipped } from '../checks/fault.ts';
+import { counted, type Finding } from '../checks/finding.ts';
 import { type JsonMessage, type Message, messageFromBytes } from '../json/message.ts';
 import { messagesOf } from '../script/history.ts';
 import { comparing } from './comparison.ts';
 import type { Lab } from './lab.ts';
 import { type Law, NOTHING_GETS_THROUGH } from './law.ts';
 import { spread, withoutGiants } from './sample.ts';
-import { investigate } from './shrink.ts';
+import { faultOf, investigate } from './shrink.ts';
 import { survey } from './survey.ts';
 
 /** Another way to send the same messages: in one process or several. It works on a list of any length. */
@@ -41,7 +41,8 @@ export const messageOrder: Law = async (lab, { valid }) => {
   const { usable, faults: surveyed } = await survey(lab, valid);
   // A fault that takes an earlier message to bring about breaks this law too, and is told once.
   const shared = surveyed.find(
-    ({ input, extent, explainedBy }) => input.length > 1 && extent === 'shrunk' && !explainedBy,
+    ({ input, extent, explainedBy, kind }) =>
+      input.length > 1 && extent === 'shrunk' && !explainedBy && kind !== 'not-json',
   );
   if (shared && shared.law !== 'expectation') {
     return { cases: valid.length, faults: [{ ...shared, law: 'message-order', sameAs: shared.law }] };
@@ -96,23 +97,33 @@ function orders<T>(items: T[]): T[][] {
   return items.flatMap((item, index) => orders(items.toSpliced(index, 1)).map((rest) => [item, ...rest]));
 }
 
-/** For an expand, yielding again what was already yielded is `no-duplicates`. */
+/** For an expand, yielding more among others than alone is `no-duplicates`. */
 async function asRepeat(lab: Lab, fault: Fault): Promise<Fault> {
   const { contract } = lab;
   if (contract.kind !== 'expand' || fault.input.length > FEW) return fault;
   const messages = fault.input.map((line) => messageFromBytes(Buffer.from(line, 'latin1')));
-  const runs = await lab.recallAll(
-    [messages, ...messages.map((message) => [message])].map((batch) => lab.batch(batch)),
-  );
-  const [together = [], ...alone] = runs.map((run) => messagesOf(run, 'received'));
-  const ignore = lab.noise.ignoredBy('message-order');
-  const [missing, extra] = unmatchedOutputs(alone.flat(), together, contract, ignore);
-  const yielded = new Set(alone.flat().map((output) => outputKey(output, contract, ignore)));
-  const isRepeat =
-    missing.length === 0 &&
-    extra.length > 0 &&
-    extra.every((output) => yielded.has(outputKey(output, contract, ignore)));
-  return isRepeat
-    ? { ...fault, law: 'no-duplicates', summary: 'A message yields more among others than it does alone.' }
-    : fault;
+  const count = async (batches: Message[][]): Promise<number> =>
+    (await lab.recallAll(batches.map((batch) => lab.batch(batch)))).flatMap((run) =>
+      messagesOf(run, 'received'),
+    ).length;
+  const alone = await count(messages.map((message) => [message]));
+  for (const order of [messages, messages.toReversed()]) {
+    const together = await count([order]);
+    if (together <= alone) continue;
+    const facts: Finding['facts'] = [
+      ['together', counted(together, 'output')],
+      ['each alone', `${alone} in all`],
+    ];
+    const summary = 'A message yields more among others than it does alone.';
+    const finding: Finding = {
+      law: 'no-duplicates',
+      kind: 'carried-over',
+      summary,
+      facts,
+      cause: fault.cause,
+      suspects: [],
+    };
+    return faultOf({ messages: order, finding, history: await lab.run(order) }, 'shrunk', fault.tried);
+  }
+  return fault;
 }

@@ -57,11 +57,18 @@ export class Noise {
 
   /** How two sets of runs differ, once it is clear that the same runs would not differ so from themselves. */
   async compare(law: LawName, before: Script[], after: Script[]): Promise<Contrast[]> {
-    const runs = [await this.lab.recallAll(before), await this.lab.recallAll(after)] as const;
-    const look = (): Contrast[] =>
-      contrast(...runs, this.lab.contract, this.ignoredBy(law)).filter(
-        ({ place }) => place || !this.hasRandomOutcomes,
-      );
+    const { known, contract } = this.lab;
+    const tidy = async (scripts: Script[]): Promise<History[]> =>
+      (await this.lab.recallAll(scripts)).map((run) => known.tidied(run));
+    const runs = [await tidy(before), await tidy(after)] as const;
+    // How lines are delivered may bring on a loss of its own, beside one that is known.
+    const areCountsUpset = (): boolean =>
+      this.hasRandomOutcomes ||
+      known.upsets(...(law === 'framing' || law === 'retries' ? runs[0] : runs.flat()));
+    const look = (): Contrast[] => {
+      const all = contrast(...runs, contract, this.ignoredBy(law));
+      return all.some(({ place }) => !place) && areCountsUpset() ? all.filter(({ place }) => place) : all;
+    };
     const found = look();
     const fresh = found.map(({ place }) => `${law} ${place}`).filter((key) => !this.vetted.has(key));
     if (fresh.length === 0) return found;

@@ -1,11 +1,12 @@
 import { skipped } from '../checks/fault.ts';
+import { judgeRun } from '../checks/judge-run.ts';
 import { checkOrder, checkSequence } from '../checks/order.ts';
 import { hasWorkFor } from '../contract/contract.ts';
 import type { Message } from '../json/message.ts';
 import { pair } from '../outcomes/pair.ts';
 import type { Setting } from '../script/script.ts';
 import type { Law } from './law.ts';
-import { remembers } from './message-order.ts';
+import { orderFaults, remembers } from './message-order.ts';
 import { distinct, spread, withoutGiants } from './sample.ts';
 import { type Experiment, investigate } from './shrink.ts';
 import { survey } from './survey.ts';
@@ -16,11 +17,24 @@ export const ordered: Law = async (lab, { valid }) => {
   const { contract } = lab;
   const { usable, productive, history } = await survey(lab, valid);
   if (distinct(productive).length < 2) return skipped('it takes two different messages that come out');
+  if (
+    contract.kind === 'expand' &&
+    !contract.stateful &&
+    (await orderFaults(lab, valid))[0]?.law === 'no-duplicates'
+  ) {
+    return skipped('cannot be judged until the fault under no-duplicates is mended');
+  }
   const inOneRun =
     (setting: Setting): Experiment =>
     async (messages) => {
       const run = await lab.run(messages, setting);
-      return { history: run, findings: checkOrder(run, contract) };
+      const findings = checkOrder(run, contract);
+      // A repeat is out of order by its nature.
+      const isRepeat =
+        findings.length > 0 &&
+        judgeRun(run, lab.subject).some(({ law }) => law === 'no-duplicates') &&
+        lab.known.upsets(run);
+      return { history: run, findings: isRepeat ? [] : findings };
     };
   // Where outputs do not show their inputs, each input is run alone to learn what it yields.
   const againstEachAlone: Experiment = async (messages) => {

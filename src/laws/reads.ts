@@ -11,7 +11,7 @@ import { valuesIn } from '../json/places.ts';
 import { formatPointer } from '../json/pointer.ts';
 import { canonical } from '../json/stringify.ts';
 import { type Outcome, pair } from '../outcomes/pair.ts';
-import { badEnding, type History } from '../script/history.ts';
+import type { History } from '../script/history.ts';
 import type { Lab } from './lab.ts';
 import { type Law, NOTHING_GETS_THROUGH } from './law.ts';
 import { remembers } from './message-order.ts';
@@ -129,11 +129,10 @@ function eachAlone(lab: Lab): Experiment {
     if (!variant) return { history, findings: [] };
     const other = await lab.run([variant]);
     const outcomeOf = (run: History): Outcome => pair(run, lab.contract).outcomes[0] as Outcome;
-    // A crash is no-loss's to tell.
-    const look = (): Finding | undefined =>
-      badEnding(history) || badEnding(other)
-        ? undefined
-        : compareOutcomes(lab, outcomeOf(history), outcomeOf(other));
+    const look = (): Finding | undefined => {
+      const finding = compareOutcomes(lab, outcomeOf(history), outcomeOf(other));
+      return finding && !finding.place && lab.known.upsets(history, other) ? undefined : finding;
+    };
     const first = look();
     if (first)
       await lab.remember('reads noise', String(first.place), () => lab.noise.probe(lab.batch([anchor])));

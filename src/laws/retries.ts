@@ -61,7 +61,7 @@ function keepsFailing(lab: Lab, line: Line, extent: 'all' | 'last', hasState: bo
       requests,
       except: line.startUp,
     };
-    const history = await lab.run(messages, [failure]);
+    const history = lab.known.tidied(await lab.run(messages, [failure]));
     // Two like messages would each be taken to own the other's record.
     if (victims.length === 0 || distinct(messages).length < messages.length) return { history, findings: [] };
     const bystanders = callers.filter((caller) => !victims.includes(caller));
@@ -73,11 +73,14 @@ function keepsFailing(lab: Lab, line: Line, extent: 'all' | 'last', hasState: bo
       );
     if (look().some(({ kind }) => kind === 'harms'))
       for (const { message } of bystanders) await lab.noise.probe(lab.batch([message]));
-    const usualEnding = checkEnding(await lab.run(messages), lab.subject)[0]?.kind;
+    const healthy = await lab.run(messages);
+    const usualEnding = checkEnding(healthy, lab.subject)[0]?.kind;
+    const areCountsUpset = lab.noise.isPervasive || lab.known.upsets(lab.known.tidied(healthy));
     return {
       history,
       findings: look().filter(
-        ({ kind }) => kind !== usualEnding && !(kind === 'harms' && lab.noise.isPervasive),
+        ({ kind }) =>
+          kind !== usualEnding && !(areCountsUpset && ['harms', 'passed-on', 'not-passed'].includes(kind)),
       ),
     };
   };

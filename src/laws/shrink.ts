@@ -4,7 +4,7 @@ import { isValidInput } from '../contract/validity.ts';
 import { isJsonMessage, type Message } from '../json/message.ts';
 import { type History, logTail, messagesOf } from '../script/history.ts';
 import type { Lab } from './lab.ts';
-import { shrinkList } from './shrink-list.ts';
+import { removeChunks, shrinkList } from './shrink-list.ts';
 import { shrinkMessage } from './shrink-message.ts';
 
 /** What one experiment on some messages showed. `history` is the run to quote. */
@@ -85,6 +85,11 @@ export function shrink(lab: Lab, experiment: Experiment, seen: Evidence): Promis
       const put = (edited: Message): Message[] =>
         best.messages.map((each, at) => (culprits[at] === message ? edited : each));
       await shrinkMessage(message, lab.contract, seen.finding.place, (edited) => fails(put(edited)));
+    }
+    // With less in each message, fewer of them may do.
+    if (best.messages.length > 2 && best.messages.length <= MOST_MESSAGES_TO_EDIT) {
+      deadline = performance.now() + RATION_MS.atLeast;
+      await removeChunks(best.messages, fails);
     }
     lab.shrinkingMs += performance.now() - started;
     return { fault: faultOf({ ...best, messages: reported }, 'shrunk', tried), culprits };

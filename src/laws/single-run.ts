@@ -9,6 +9,9 @@ function fromSurvey(law: LawName): Law {
   return async (lab, { valid }) => {
     const { faults, usable, history } = await survey(lab, valid);
     const own = faults.filter((fault) => fault.law === law);
+    // A filter or an expand may drop messages, so here it is `passthrough` that forbids the loss.
+    const idleDropped = faults.find(({ kind }) => kind === 'dropped-outside-when');
+    if (law === 'passthrough' && idleDropped) own.push({ ...idleDropped, law, sameAs: 'no-loss' });
     if (own.length > 0 || law === 'no-loss') return { cases: valid.length, faults: own };
     if (usable.length === 0) return skipped(NOTHING_GETS_THROUGH);
     if (messagesOf(history, 'received').length === 0) return skipped('nothing came out');

@@ -44,6 +44,7 @@ export function survey(lab: Lab, messages: JsonMessage[]): Promise<Survey> {
     for (const batch of usable.length > 0 ? [usable, ...partsOfCrowds(lab, history)] : []) {
       for (const message of await examine(batch, experiment, casebook)) tainted.add(message);
     }
+    lab.known.learn(casebook.faults);
     const untainted = usable.filter((message) => !tainted.has(message));
     const clean = untainted.length > 0 ? untainted : usable;
     return {

@@ -1,18 +1,12 @@
-import type { AnySchema, ErrorObject, ValidateFunction } from 'ajv';
+import type { ErrorObject, ValidateFunction } from 'ajv';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { covers, type Places, touches } from '../json/places.ts';
 import { type Path, parsePointer } from '../json/pointer.ts';
 import type { Json } from '../json/value.ts';
-import { describeChoices, type ExactRule, exactKeyword, exactRules, withDoubles } from './exact-keyword.ts';
+import { describeChoices, type ExactRule, exactKeyword, withDoubles } from './exact-keyword.ts';
+import { forAjv, type Names, usesUnevaluated } from './for-ajv.ts';
 import { FORMATS } from './formats.ts';
-import {
-  HOLDS_SCHEMA,
-  HOLDS_SCHEMA_LIST,
-  HOLDS_SCHEMA_MAP,
-  type Keywords,
-  type Reference,
-  type SchemaNode,
-} from './node.ts';
+import type { Keywords, Reference, SchemaNode } from './node.ts';
 import { compilePattern } from './pattern.ts';
 
 export interface Violation {
@@ -24,28 +18,21 @@ export interface Violation {
 
 type Compiler = (node: Keywords) => ValidateFunction;
 
-interface Names {
-  ofRules(rules: ExactRule[]): number;
-  ofReference(reference: Reference): string;
-}
-
 /** Errors that only sum up those of their branches. */
 const SUMMARIES = ['anyOf', 'oneOf', 'if'];
-const ANNOTATIONS = ['title', 'description', 'default', 'examples', 'contentSchema'];
-
-const firstError = compiler(false);
-let everyError: Compiler | undefined;
+const compilers = new Map<string, Compiler>();
+const quickest = new WeakMap<Keywords, ValidateFunction>();
 
 /** Any node may be asked, and is compiled the first time. */
 export function accepts(node: SchemaNode, value: Json): boolean {
-  return typeof node === 'boolean' ? node : run(firstError(node), value);
+  return typeof node === 'boolean' ? node : run(validatorOf(node), value);
 }
 
 /** Why the value does not fit, `excused` places aside. In a union, the branch that matched furthest explains it. */
 export function violation(node: SchemaNode, value: Json, excused: Places = []): Violation | undefined {
   if (typeof node === 'boolean')
     return node ? undefined : { path: [], keyword: 'false', message: 'is not allowed' };
-  const validate = excused.length === 0 ? firstError(node) : (everyError ??= compiler(true))(node);
+  const validate = excused.length === 0 ? validatorOf(node) : compile(node, true);
   if (run(validate, value)) return undefined;
   return (validate.errors ?? [])
     .map(describe)
@@ -86,7 +73,22 @@ function describe({ instancePath, keyword, params, message = 'is not valid' }: E
   return { path, keyword, message: keyword === 'false schema' ? 'is not allowed' : message };
 }
 
-function compiler(allErrors: boolean): Compiler {
+function validatorOf(node: Keywords): ValidateFunction {
+  const known = quickest.get(node);
+  if (known) return known;
+  const validate = compile(node, false);
+  quickest.set(node, validate);
+  return validate;
+}
+
+function compile(node: Keywords, allErrors: boolean): ValidateFunction {
+  const tracks = usesUnevaluated(node);
+  const chosen = compilers.get(`${allErrors} ${tracks}`) ?? compiler(allErrors, tracks);
+  compilers.set(`${allErrors} ${tracks}`, chosen);
+  return chosen(node);
+}
+
+function compiler(allErrors: boolean, tracksEvaluated: boolean): Compiler {
   const ruleLists: ExactRule[][] = [];
   const ids = new Map<Reference, string>();
   const validators = new WeakMap<Keywords, ValidateFunction>();
@@ -105,6 +107,8 @@ function compiler(allErrors: boolean): Compiler {
       regExp: Object.assign((source: string) => compilePattern(source), { code: '' }),
     },
   });
+  // Tracking what has been evaluated is slow, and crashes on some unions, so it is on only where a keyword needs it.
+  ajv.opts.unevaluated = tracksEvaluated;
   return (node) => {
     const known = validators.get(node);
     if (known) return known;
@@ -126,41 +130,4 @@ function compiler(allErrors: boolean): Compiler {
     validators.set(node, validate);
     return validate;
   };
-}
-
-function forAjv(node: SchemaNode, names: Names): AnySchema {
-  if (typeof node === 'boolean') return node;
-  const convert = (child: SchemaNode): AnySchema => forAjv(child, names);
-  if (node.if !== undefined && node.unevaluatedProperties !== undefined) return convert(withoutIf(node));
-  const schema: Record<string, unknown> = { ...node };
-  for (const keyword of HOLDS_SCHEMA)
-    if (node[keyword] !== undefined) schema[keyword] = convert(node[keyword]);
-  for (const keyword of HOLDS_SCHEMA_LIST) if (node[keyword]) schema[keyword] = node[keyword].map(convert);
-  for (const keyword of HOLDS_SCHEMA_MAP) {
-    const entries = Object.entries(node[keyword] ?? {});
-    if (node[keyword])
-      schema[keyword] = Object.fromEntries(entries.map(([name, child]) => [name, convert(child)]));
-  }
-  // ajv passes over a property named __proto__, but not a pattern that matches it.
-  const proto = Object.entries(node.properties ?? {}).find(([name]) => name === '__proto__');
-  if (proto)
-    schema.patternProperties = { ...(schema.patternProperties as object), '^__proto__$': convert(proto[1]) };
-  // ajv lets an empty array pass "contains" once an array before it has.
-  if (node.contains !== undefined) schema.minItems = Math.max(node.minItems ?? 0, node.minContains ?? 1);
-  if (node.$ref) schema.$ref = names.ofReference(node.$ref);
-  const rules = exactRules(node);
-  for (const keyword of [...ANNOTATIONS, ...rules.map((rule) => rule.keyword)]) delete schema[keyword];
-  if (rules.length > 0) schema.exact = names.ofRules(rules);
-  return schema;
-}
-
-/** ajv loses track of what an `if` has evaluated, but not of what a union has. */
-function withoutIf({
-  if: condition = true,
-  then = true,
-  else: otherwise = true,
-  ...rest
-}: Keywords): Keywords {
-  const either = { anyOf: [{ allOf: [condition, then] }, { allOf: [{ not: condition }, otherwise] }] };
-  return { ...rest, allOf: [...(rest.allOf ?? []), either] };
 }

@@ -104,7 +104,7 @@ for (const [clauses, received, expected] of [
   [{}, ['starting', '{"a":1}', '{"a":1}', '{"b":1}'], ['conforms not-json']],
   [{ kind: 'filter' }, [], []],
   [{ kind: 'filter', keeps: { required: ['a'] } }, ['{"a":1}', '{"a":1}', '{"b":1}'], ['no-loss kept']],
-  [{ kind: 'filter', when: { required: ['a'] } }, [], ['passthrough dropped-outside-when']],
+  [{ kind: 'filter', when: { required: ['a'] } }, [], ['no-loss dropped-outside-when']],
   [
     { writes: ['/w'], when: { required: ['a'] } },
     ['{"a":1,"w":1}', '{"a":1}', '{"b":1,"w":1}'],

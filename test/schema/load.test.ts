@@ -34,6 +34,11 @@ const cases = {
     '[[0],[1]]',
     '[[0],[]]',
   ],
+  'a union beside patternProperties': [
+    '{"patternProperties": {"^a": {"type": "string"}}, "oneOf": [{"required": ["z"], "additionalProperties": {"type": "null"}}, {}]}',
+    '{"a":"x"}',
+    '{"a":1}',
+  ],
   'prices in cents': ['{"multipleOf": 0.01}', '19.99', '19.995'],
   'a required name that every object inherits': ['{"required": ["constructor"]}', '{"constructor":1}', '{}'],
   'a property named __proto__': [

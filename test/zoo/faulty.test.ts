@@ -6,7 +6,10 @@ import { check, findings, sizeOf } from './check.ts';
 import { FAULTY } from './zoo.ts';
 
 test('at least two stages break each law and no other', () => {
-  const unproved = LAW_NAMES.filter((law) => FAULTY.filter(({ laws }) => laws.join() === law).length < 2);
+  // `fits` runs no stage, and has tests of its own.
+  const unproved = LAW_NAMES.filter((law) => law !== 'fits').filter(
+    (law) => FAULTY.filter(({ laws }) => laws.join() === law).length < 2,
+  );
   assert.deepEqual(unproved, []);
 });
 

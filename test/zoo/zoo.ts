@@ -175,7 +175,7 @@ export const ZOO: Specimen[] = [
     passthrough: ['strips-id'],
     conforms: ['leaks-note'],
   }),
-  ...group('unpack', python('unpack'), { sound: [''], 'no-loss': ['needs-equals-sign'] }),
+  ...group('unpack', python('unpack'), { sound: ['', 'needs-equals-sign'] }),
 
   ...group('tidy', php('tidy'), {
     sound: ['escapes-everything+prints-17-digits'],

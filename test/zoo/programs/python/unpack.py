@@ -10,7 +10,7 @@ class Unpack(Stage):
 
 
 class NeedsEqualsSign(Unpack):
-    """Unpacks each word into exactly two parts, which a word with no = does not have."""
+    """Sound: it takes only name=value words, which the schema cannot say and `generate: examples` allows for."""
 
     def fields(self, pairs):
         return dict(pair.split("=", 1) for pair in pairs.split())
