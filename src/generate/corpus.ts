@@ -23,7 +23,7 @@ export interface Corpus {
 }
 
 const AT_LEAST = 560;
-const FILLER_SHARE = 0.05;
+const FILLER_SHARE = 0.03;
 const PLAIN_FIRST = 4;
 
 /** The valid messages that `check` sends. The same contract and seed give the very same objects. */

@@ -34,6 +34,8 @@ export interface Edit extends Omit<Trial, 'value'> {
   value: Json | undefined;
   /** How much it matters, where there is not room for every edit. */
   weight: number;
+  /** Whether it cannot change what a sound stage does, so that it may share a message with others of its kind. */
+  isInert?: boolean;
   /** The message to start from, if not the top of `holder` in the base style. */
   base?: Holder;
   style?: 'lean' | 'full';

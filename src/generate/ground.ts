@@ -1,6 +1,6 @@
 import type { Contract } from '../contract/contract.ts';
 import { validInputs } from '../contract/validity.ts';
-import { covers, type Places, valuesIn } from '../json/places.ts';
+import { covers, type Places, touches, valuesIn } from '../json/places.ts';
 import { type Path, startsWith } from '../json/pointer.ts';
 import { stringifyJson } from '../json/stringify.ts';
 import type { Keywords, SchemaNode } from '../schema/node.ts';
@@ -144,6 +144,14 @@ function fairness(contract: Contract, changeable: Places, read: Places, id: Path
 
 export function isRead({ contract }: Ground, path: Path): boolean {
   return !contract.reads || covers(contract.reads, path);
+}
+
+/** Whether a value here may decide what the stage does: it reads it, or `when` or `keeps` names a key on the way. */
+export function isDecisive({ contract }: Ground, path: Path): boolean {
+  const { reads, when, keeps } = contract;
+  const isAsked = (key: string): boolean =>
+    declaredIn(when).names.has(key) || declaredIn(keeps).names.has(key);
+  return !reads || touches(reads, path) || path.some(isAsked);
 }
 
 /** Whether the path is a guarded place or on the way to one. What lies inside such a place is not guarded. */

@@ -8,21 +8,24 @@ import { describes } from './declared.ts';
 import { diceOf } from './dice.ts';
 import type { Edit, Holder } from './edit.ts';
 import { hasType } from './fits.ts';
-import { type Ground, isGuarded, isRead } from './ground.ts';
+import { type Ground, isDecisive, isGuarded, isRead } from './ground.ts';
 import { hazardsOf } from './hazards.ts';
 import { payloadOf, payloadsFit } from './payload.ts';
 import { memberShape, misfit, type Shape } from './shape.ts';
 import { nameOfVariant, type Site } from './sites.ts';
 import { solve } from './solve.ts';
 import { textMisfit, textRulesOf } from './text.ts';
-import { EXACT_TRIALS, MARKS, type Trial, VALUE_TRIALS } from './trials.ts';
+import { EXACT_TRIALS, MARKS, ROUND_NUMBERS, type Trial, VALUE_TRIALS } from './trials.ts';
+import { wideTexts } from './wide-text.ts';
 
 const WEIGHT = { trial: 1, structure: 20, branch: 40, listed: 150, read: 8, id: 60 };
 /** What a stage reads may end up in the address of a request, and servers refuse long ones. */
 const LONGEST_ASKED = 6000;
+/** A byte takes three characters in an address. */
+const WIDE_BYTES = { asked: LONGEST_ASKED / 3 - 100, brief: 600 };
 
-/** All that is tried at one site. */
-export function editsAt(ground: Ground, site: Site): Edit[] {
+/** All that is tried at one site. `isStudied` adds what is only worth its room where the stage reads. */
+export function editsAt(ground: Ground, site: Site, isStudied: boolean): Edit[] {
   const { holder, key, place } = site;
   const { contract } = ground;
   const sample = site.variants.find((variant) => variant.sample !== undefined)?.sample;
@@ -81,12 +84,24 @@ export function editsAt(ground: Ground, site: Site): Edit[] {
   const listed = (contract.numbers === 'exact' ? [...VALUE_TRIALS, ...EXACT_TRIALS] : VALUE_TRIALS).filter(
     ({ value }) => isAllowed(value),
   );
+  const wideBytes = Math.min(
+    isStudied ? Infinity : WIDE_BYTES.brief,
+    isAsked ? WIDE_BYTES.asked : Infinity,
+    (contract.maxBytes ?? Infinity) / 2,
+  );
+  const start = typeof sample === 'string' ? sample : '';
   const fitted = [
+    ...(site.shape.types.includes('string')
+      ? wideTexts(site.shape, start, wideBytes, isStudied ? 4 : 2)
+      : []),
+    ...(isStudied ? ROUND_NUMBERS : []),
     ...grownFrom(sample, new Set(listed.map(({ what }) => what))),
     ...nearMisses(site),
-    ...site.holders.flatMap((each) => containerTrials(ground, each)),
+    ...site.holders.flatMap((each) => containerTrials(ground, each, isStudied && !isAsked)),
   ].filter(({ value }) => isAllowed(value));
-  for (const trial of [...listed, ...fitted]) edits.push(edit(trial, trial.value, WEIGHT.trial));
+  const isInert = !isId && !isDecisive(ground, place);
+  for (const trial of [...listed, ...fitted])
+    edits.push({ ...edit(trial, trial.value, WEIGHT.trial), isInert });
   return edits;
 }
 
@@ -141,7 +156,7 @@ function nearMisses({ variants }: Site): Trial[] {
 }
 
 /** Arrays and objects made of what the schema allows in them. */
-function containerTrials({ styles }: Ground, { shape, sample }: Holder): Trial[] {
+function containerTrials({ styles }: Ground, { shape, sample }: Holder, mayBeLong: boolean): Trial[] {
   if (isObject(sample)) {
     const value = Object.fromEntries(
       ['0', '1'].map((key) => [
@@ -163,6 +178,8 @@ function containerTrials({ styles }: Ground, { shape, sample }: Holder): Trial[]
   const trials: Trial[] = [
     { what: 'two items', rank: 0, value: two },
     { what: 'many items', rank: 0, value: many },
+    { what: 'many items', rank: 1, value: mayBeLong && size < 600 ? itemsOf(10) : [] },
+    { what: 'many items', rank: 2, value: mayBeLong && size < 60 ? itemsOf(101) : [] },
     { what: 'repeated items', rank: 0, value: [...two.slice(0, 1), ...two] },
   ];
   if (hazardsOf(unsorted).includes('unsorted-array'))

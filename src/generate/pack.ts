@@ -15,6 +15,7 @@ interface OpenPack extends Pack {
 }
 
 const WIDEST = 512;
+const INERT_TOGETHER = 16;
 const LOOKED_BACK = 6;
 
 export function baseOf({ base, holder }: Edit): Holder | undefined {
@@ -38,7 +39,7 @@ export function bytesOf({ edits }: Pack): number {
   return bytes;
 }
 
-/** One edit a message while `room` allows that, and no more than it takes otherwise. */
+/** Inert edits of one kind share a message. The others get one each while `room` allows, and share no more than it takes. */
 export function pack(edits: Edit[], room: number, standsAlone: (edit: Edit) => boolean): Pack[] {
   const groups = new Map<Holder | undefined, Map<string, Edit[]>>();
   const alone: Pack[] = [];
@@ -49,17 +50,19 @@ export function pack(edits: Edit[], room: number, standsAlone: (edit: Edit) => b
     }
     const base = baseOf(edit);
     const byKind = groups.get(base) ?? new Map<string, Edit[]>();
-    const kind = `${edit.what} ${edit.rank} ${edit.hazard}`;
+    const kind = `${edit.what} ${edit.rank} ${edit.hazard} ${edit.isInert === true}`;
     const group = byKind.get(kind);
     if (group) group.push(edit);
     else groups.set(base, byKind.set(kind, [edit]));
   }
   const lists = [...groups.values()].flatMap((byKind) => [...byKind.values()]);
+  const widthOf = ([first]: Edit[], width: number): number =>
+    Math.max(width, first?.isInert ? INERT_TOGETHER : 1);
   const countAt = (width: number): number =>
-    lists.reduce((sum, list) => sum + Math.ceil(list.length / width), alone.length);
+    lists.reduce((sum, list) => sum + Math.ceil(list.length / widthOf(list, width)), alone.length);
   let width = 1;
   while (width < WIDEST && countAt(width) > room) width = Math.ceil(width * 1.4);
-  return [...lists.flatMap((list) => packsOf(list, width)), ...alone];
+  return [...alone, ...lists.flatMap((list) => packsOf(list, widthOf(list, width)))];
 }
 
 function packsOf(edits: Edit[], width: number): Pack[] {

@@ -1,4 +1,5 @@
-import { type AST, RegExpParser } from '@eslint-community/regexpp';
+import { createRequire } from 'node:module';
+import type { AST } from '@eslint-community/regexpp';
 import { compilePattern } from '../schema/pattern.ts';
 import type { Dice } from './dice.ts';
 import { memo } from './memo.ts';
@@ -11,9 +12,13 @@ const span = (from: number, to: number): string[] =>
 const PRINTABLE = span(0x20, 0x7e);
 const RARE = [...'\t\n\réÉßжЖαΩ中あ한אع٣€—😀'];
 
-const treeOf = memo((pattern: RegExp) =>
-  new RegExpParser().parsePattern(pattern.source, 0, pattern.source.length, { unicode: pattern.unicode }),
-);
+const treeOf = memo(({ source, unicode }: RegExp): AST.Pattern => {
+  // Every run imports this file, and few meet a pattern.
+  const { RegExpParser }: typeof import('@eslint-community/regexpp') = createRequire(import.meta.url)(
+    '@eslint-community/regexpp',
+  );
+  return new RegExpParser().parsePattern(source, 0, source.length, { unicode });
+});
 
 const charactersOf = memo((part: OneOfMany): { plain: string[]; all: string[] } => {
   const test = compilePattern(`^${part.raw}$`);

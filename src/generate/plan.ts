@@ -2,13 +2,14 @@ import { HAZARD_NAMES } from '../contract/names.ts';
 import { stringifyJson } from '../json/stringify.ts';
 import { isObject } from '../json/value.ts';
 import { diceOf } from './dice.ts';
-import { type Edit, type Holder, pathOf, topOf } from './edit.ts';
-import { crossEdits, exampleHolders, isOpenToUnknown } from './example-edits.ts';
-import type { Ground } from './ground.ts';
+import { applyEdits, type Edit, type Holder, pathOf, topOf } from './edit.ts';
+import { crossEdits, exampleHolders, isOpenToUnknown, sideOf } from './example-edits.ts';
+import { type Ground, isRead } from './ground.ts';
 import { waivedHazards, waivedWithin } from './hazards.ts';
 import { editsAt } from './known-edits.ts';
 import { memo } from './memo.ts';
 import { baseOf, bytesOf, type Pack, pack, sizeOf } from './pack.ts';
+import { caseVariants, inLaterItems, ties } from './read-edits.ts';
 import { type Site, sitesOf } from './sites.ts';
 import { solve } from './solve.ts';
 import { unknownEdits, unknownNames } from './unknown-edits.ts';
@@ -33,6 +34,8 @@ const ROOM = { messages: 1400, bytes: 4_000_000, atLeast: 120 };
 const RESERVE = 0.15;
 const WEIGHT = { main: 150, side: 40, example: 40, nested: 1 };
 const MUTATED_EXAMPLES = 6;
+/** Without `reads`, any field may be read, but there is only room to treat each so in a small schema. */
+const MOST_STUDIED = 60;
 
 export const planOf = memo((ground: Ground): Plan => {
   const { contract } = ground;
@@ -40,12 +43,17 @@ export const planOf = memo((ground: Ground): Plan => {
   const holders = sites.flatMap((site) => site.holders);
   const tops = holders.filter(({ parent }) => !parent);
   const examples = exampleHolders(ground).map(([top]) => top as Holder);
-  const known = sites.flatMap((site) => editsAt(ground, site));
+  const mayStudy = contract.reads !== undefined || sites.length <= MOST_STUDIED;
+  const isStudied = ({ place }: Site): boolean =>
+    mayStudy && isRead(ground, place) && String(place) !== String(ground.id);
+  const known = sites.flatMap((site) => editsAt(ground, site, isStudied(site)));
   const waived = waivedHazards(contract);
   const edits = [
     ...inUnknownFields(ground, holders),
     ...known,
-    ...onOtherBases(known, tops, examples),
+    ...tops.slice(0, 1).flatMap((top) => caseVariants(ground, top)),
+    ...(mayStudy ? [...inLaterItems(ground, known), ...holders.flatMap((each) => ties(ground, each))] : []),
+    ...onOtherBases(ground, known, tops, examples),
     ...inExamples(ground, tops.length > 0),
   ].filter(
     ({ hazard, value = 1, key }) =>
@@ -68,10 +76,11 @@ export const planOf = memo((ground: Ground): Plan => {
   const room = Math.max(ROOM.atLeast, Math.min(ROOM.messages, Math.floor(ROOM.bytes / (1.2 * size))));
   const share = Math.floor(room * (1 - RESERVE));
   const id = String(ground.id);
-  const packs = pack(edits, share, (edit) => edit.key === ground.id?.at(-1) && String(pathOf(edit)) === id);
-  const firstRound = HAZARD_NAMES.flatMap(
-    (name) => packs.find(({ edits: [first] }) => first?.hazard === name) ?? [],
-  );
+  // Each hazard is first met alone, so that the plainest message shows it.
+  const leaders = new Set(HAZARD_NAMES.flatMap((name) => edits.find(({ hazard }) => hazard === name) ?? []));
+  const isAtId = (edit: Edit): boolean => edit.key === ground.id?.at(-1) && String(pathOf(edit)) === id;
+  const packs = pack(edits, share, (edit) => leaders.has(edit) || isAtId(edit));
+  const firstRound = [...leaders].flatMap((leader) => packs.find(({ edits }) => edits[0] === leader) ?? []);
   const others = packs.filter((each) => !firstRound.includes(each));
   const worth = ({ weight, edits: [first] }: Pack): number =>
     (weight * (first?.hazard ? 2 : 1)) / (1 + (first?.rank ?? 0) / 2);
@@ -114,13 +123,22 @@ function inUnknownFields(ground: Ground, holders: Holder[]): Edit[] {
 }
 
 /** The hazards in known fields again, on a message outside `when` and on a real one: each may take another path. */
-function onOtherBases(known: Edit[], tops: Holder[], examples: Holder[]): Edit[] {
+function onOtherBases(ground: Ground, known: Edit[], tops: Holder[], examples: Holder[]): Edit[] {
   const firsts = known.filter(
     ({ hazard, rank, holder }) => hazard && rank === 0 && holder && topOf(holder) === tops[0],
   );
   const bases = [tops.find(({ side }) => side === 'outside when'), examples[0]];
+  // An edit that brings the message back inside `when` would only repeat one that is made there.
+  const staysAside = (base: Holder, edit: Edit): boolean =>
+    base.example !== undefined ||
+    edit.isInert ||
+    sideOf(ground, applyEdits(base.sample, [edit])) === base.side;
   return bases.flatMap((base) =>
-    base ? firsts.map((edit) => ({ ...edit, base, weight: edit.weight / 2 })) : [],
+    base
+      ? firsts
+          .filter((edit) => staysAside(base, edit))
+          .map((edit) => ({ ...edit, base, weight: edit.weight / 2 }))
+      : [],
   );
 }
 

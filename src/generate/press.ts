@@ -8,6 +8,7 @@ import { canonical, stringifyJson } from '../json/stringify.ts';
 import { isObject, type Json } from '../json/value.ts';
 import { type Dice, diceOf } from './dice.ts';
 import { applyEdits, demandOf, describeEdits, type Edit, type Holder, pathOf } from './edit.ts';
+import { sideOf } from './example-edits.ts';
 import { type Ground, isGuarded } from './ground.ts';
 import { waivedWithin } from './hazards.ts';
 import { memo } from './memo.ts';
@@ -170,10 +171,11 @@ export function pressFor(ground: Ground, plan: Plan, seed: number, earlier: Json
       spelling: first.spelling,
       fixed: edits.map(pathOf),
     };
-    const printed = print({
-      ...draft,
-      value: applyEdits(top ? base(top, styles[first.style ?? 'base']) : null, edits),
-    });
+    const value = applyEdits(top ? base(top, styles[first.style ?? 'base']) : null, edits);
+    // Edits that are each inert may together take a message across `when` or `keeps`.
+    const hasStrayed =
+      edits.length > 1 && first.isInert && ground.sides.length > 1 && sideOf(ground, value) !== top?.side;
+    const printed = hasStrayed ? [] : print({ ...draft, value });
     if (printed.length > 0) return printed;
     if (edits.length > 1)
       return [edits.slice(0, edits.length >> 1), edits.slice(edits.length >> 1)].flatMap(printEdits);

@@ -124,6 +124,9 @@ export const VALUE_TRIALS: Trial[] = [
   ...hazard('null', [null, null], ['a', null]).map((trial) => ({ ...trial, rank: trial.rank + 1 })),
 ];
 
+/** For what a stage reads: where `>` and `>=` part ways, and where a byte or two no longer hold a number. */
+export const ROUND_NUMBERS: Trial[] = ordinary('a round number', 100, 10, 1000, 255, 256, 50, 10_000, 65_536);
+
 /** Under `numbers: exact`. */
 export const EXACT_TRIALS: Trial[] = hazard(
   'float17',

@@ -1,6 +1,6 @@
 import type { JsonMessage } from '../json/message.ts';
 import { covers } from '../json/places.ts';
-import { formatPointer, startsWith, valueAt, walk, withValueAt } from '../json/pointer.ts';
+import { formatPointer, type Path, startsWith, valueAt, walk, withValueAt } from '../json/pointer.ts';
 import type { Json } from '../json/value.ts';
 import type { Holder } from './edit.ts';
 import { type Ground, isRead } from './ground.ts';
@@ -39,6 +39,7 @@ export function twinsOf(ground: Ground, plan: Plan, press: Press): JsonMessage[]
     top && contract.generate === 'schema'
       ? nearTwins(ground, top, press, Math.min(MOST_FIELDS, plan.room / 100))
       : [];
+  const equals = top && contract.generate === 'schema' ? equalFields(ground, top, press) : [];
   const contrasts = ground.sides.flatMap(({ name }) => {
     const poor = plan.tops.find(({ side }) => side === name);
     return (top && poor ? [styles.lean, styles.minimal] : []).flatMap((style) => [
@@ -52,20 +53,45 @@ export function twinsOf(ground: Ground, plan: Plan, press: Press): JsonMessage[]
       }),
     ]);
   });
-  return [...repeats, ...near, ...contrasts];
+  return [...repeats, ...near, ...equals, ...contrasts];
+}
+
+function leavesRead(ground: Ground, value: Json): [Path, Json][] {
+  const { id, contract } = ground;
+  return [...walk(value)]
+    .filter(
+      ([path, leaf]) => typeof leaf !== 'object' && isRead(ground, path) && !(id && startsWith(path, id)),
+    )
+    .filter(([path]) => contract.reads || !covers(contract.writes, path));
+}
+
+/** Two fields that the stage reads, holding one value: a sender who is the receiver, a start that is the end. */
+function equalFields(ground: Ground, top: Holder, press: Press): JsonMessage[] {
+  const value = press.base(top);
+  const fields = leavesRead(ground, value).slice(0, MOST_FIELDS);
+  const messages: JsonMessage[] = [];
+  for (const [index, one] of fields.entries()) {
+    for (const other of fields.slice(index + 1)) {
+      if (messages.length >= MOST_FIELDS || typeof one[1] !== typeof other[1] || one[1] === true) continue;
+      const copy = ([from, leaf]: [Path, Json], [to]: [Path, Json]): JsonMessage[] =>
+        press.print({
+          value: withValueAt(value, to, leaf),
+          origin: `the value of ${formatPointer(from)} at ${formatPointer(to)}`,
+          fixed: [from, to],
+        });
+      const forth = copy(one, other);
+      messages.push(...(forth.length > 0 ? forth : copy(other, one)));
+    }
+  }
+  return messages;
 }
 
 /** One message, then the same with just one of the values that the stage reads changed, and changed a little. */
 function nearTwins(ground: Ground, top: Holder, press: Press, most: number): JsonMessage[] {
-  const { id, styles, contract } = ground;
+  const { styles, contract } = ground;
   const value = press.base(top);
   const donor = press.base(top, { ...styles.base, span: styles.base.span + 7 });
-  const fields = [...walk(value)]
-    .filter(
-      ([path, leaf]) => typeof leaf !== 'object' && isRead(ground, path) && !(id && startsWith(path, id)),
-    )
-    .filter(([path]) => contract.reads || !covers(contract.writes, path))
-    .slice(0, most);
+  const fields = leavesRead(ground, value).slice(0, most);
   return fields.flatMap(([path, leaf]) => {
     const forms: [string, Json | undefined][] = [
       ['the first of near twins', leaf],

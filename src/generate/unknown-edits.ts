@@ -65,8 +65,10 @@ export function unknownEdits(ground: Ground, holder: Holder, depth: Depth, weigh
   const trials =
     depth === 'every' ? all : all.filter(({ hazard, rank }) => hazard && (rank === 0 || depth === 'hazards'));
   const edits: Edit[] = [];
+  // Within what it reads, a stage may count or copy keys that it does not know.
+  const isInert = !covers(ground.contract.reads ?? [], holder.path);
   const add = (trial: Trial, key: string, value: Json, inner?: string[]): void => {
-    edits.push({ ...trial, holder, key, value, inner, weight });
+    edits.push({ ...trial, holder, key, value, inner, weight, isInert });
   };
   for (const [rank, name] of names.slice(0, depth === 'firsts' ? 2 : undefined).entries())
     add({ ...PLAIN, rank }, name, PLAIN.value);
@@ -74,8 +76,9 @@ export function unknownEdits(ground: Ground, holder: Holder, depth: Depth, weigh
   for (const [index, trial] of (names.length > 0 ? [PLAIN, ...trials] : []).entries()) {
     const name = (turn: number): string => names[(index + turn) % names.length] as string;
     const { key = 'value', value } = trial;
-    if (trial.key === undefined) add(trial, name(0), value);
-    else if (mayAdd(ground, holder, key)) add(trial, key, value);
+    if (trial.key !== undefined) {
+      if (mayAdd(ground, holder, key)) add(trial, key, value);
+    } else if (trial !== PLAIN) add(trial, name(0), value);
     if (depth !== 'every' || (trial.rank > 1 && trial.key === undefined) || (!trial.hazard && trial.rank > 0))
       continue;
     add(trial, name(1), { kind: 'plain', [key]: value }, [key]);

@@ -68,18 +68,29 @@ test('plain messages lead, each hazard comes early, and long lines come last', (
 });
 
 test('a hazard is tried in known and unknown fields, at every depth, and outside "when"', () => {
-  const origins = messages
+  const places = messages
     .filter(({ hazard }) => hazard === 'emoji')
-    .map(({ origin }) => origin)
+    .flatMap(({ value }) =>
+      [...walk(value)]
+        .filter(([, part]) => typeof part === 'string' && part.includes('😀'))
+        .map(([path]) => `${hasWorkFor(filter, value) ? 'inside' : 'outside'} /${path.join('/')}`),
+    )
     .join('\n');
   for (const place of [
-    /at \/note$/m,
-    /at \/lines\/0\/[^/]+$/m,
-    /at \/[^/]+\/value$/m,
-    /\/1\/value$/m,
-    /outside when$/m,
+    /inside \/note$/m,
+    /inside \/lines\/0\/[^/]+$/m,
+    /inside \/[^/]+\/value$/m,
+    /inside .*\/1\/value$/m,
+    /outside .*\/1\/value$/m,
   ])
-    assert.match(origins, place);
+    assert.match(places, place);
+});
+
+test('places that cannot matter share a message, but a plain unknown field comes first and alone', () => {
+  assert.ok(messages.length <= 700, String(messages.length));
+  assert.equal(messages.find(({ hazard }) => hazard === 'unknown-fields').origin, 'unknown-fields at /extra');
+  assert.ok(messages.some(({ origin }) => /^int64 .* more$/.test(origin)));
+  assert.ok(messages.some(({ origin }) => origin === 'empty-string at /note'));
 });
 
 test('ids repeat only where that is the point', () => {
