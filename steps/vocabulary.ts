@@ -4,6 +4,7 @@ import type { StepDefinition } from './define.ts';
 import { downstreamSteps } from './downstream.ts';
 import { errorStoreSteps } from './error-store.ts';
 import { lawSteps } from './laws.ts';
+import { loadSteps } from './load.ts';
 import { pactSteps } from './pact.ts';
 import { processSteps } from './process.ts';
 import { replaySteps } from './replay.ts';
@@ -19,6 +20,7 @@ export const VOCABULARY: Record<string, StepDefinition[]> = {
   'The error store': errorStoreSteps,
   Services: serviceSteps,
   'The process': processSteps,
+  Load: loadSteps,
   Laws: lawSteps,
   'Comparing a rewrite': comparisonSteps,
   'Which stages a law applies to': conditionSteps,

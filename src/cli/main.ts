@@ -4,6 +4,7 @@ import { Command, CommanderError, InvalidArgumentError } from 'commander';
 import { SetupError } from '../files/setup-error.ts';
 import { printableLines } from '../report/text.ts';
 import { declareDiff } from './diff-command.ts';
+import { declareLoad } from './load-command.ts';
 import { printJson, writeStdout } from './print-json.ts';
 
 const { version } = createRequire(import.meta.url)('stagecheck/package.json') as { version: string };
@@ -104,6 +105,7 @@ program
   });
 
 declareDiff(program);
+declareLoad(program, stageCommand);
 
 program
   .command('merge')

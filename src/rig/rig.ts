@@ -24,7 +24,7 @@ export interface RigOptions {
   patienceMs: number;
   /** What the preamble yields on its own, which is then left out of the count. */
   preambleYield: readonly Message[];
-  tap?: Tap;
+  tap?: Tap & { tookInput?(): void };
 }
 
 interface Running {
@@ -44,13 +44,14 @@ const FEED_AHEAD_BYTES = 1024 * 1024;
 export class Rig {
   private readonly recorder: Recorder;
   private readonly services: Services;
-  private readonly watch = new Watch(() => this.services.isDelaying);
+  private readonly watch = new Watch(() => this.services.isDelaying || this.isHeld);
   private readonly rawInput = new LineSplitter();
   private readonly running: Running[] = [];
   private readonly cleanups: (() => unknown)[] = [];
   private started?: Promise<void>;
   private failure?: { error: unknown };
   private isHalted = false;
+  private isHeld = false;
 
   constructor(
     private readonly subject: Subject,
@@ -82,6 +83,33 @@ export class Rig {
 
   get isOver(): boolean {
     return this.running.length > 0 && this.running.every(({ hasEnded }) => hasEnded);
+  }
+
+  get patienceMs(): number {
+    return this.options.patienceMs;
+  }
+
+  /** The process group of each stage that has started. */
+  get groups(): number[] {
+    return this.running.flatMap(({ process }) => process.group ?? []);
+  }
+
+  /** Sent, and not yet taken. */
+  get queuedBytes(): number {
+    return this.running[0]?.process.queuedBytes ?? 0;
+  }
+
+  /** A `feed` that does not wait, for a caller that watches `queuedBytes` itself. */
+  offer(lines: Buffer, count: number): void {
+    this.recorder.fed(count, lines.length);
+    this.running[0]?.process.write(lines);
+  }
+
+  /** Plays a consumer that has stopped reading, or has begun again. */
+  holdOutput(isHeld: boolean): void {
+    this.isHeld = isHeld;
+    const last = this.running.at(-1);
+    last?.process.hold(last.stage.output, isHeld);
   }
 
   async perform(action: Action): Promise<void> {
@@ -151,7 +179,10 @@ export class Rig {
       },
       // Logs are no progress: a stage that is stuck may well go on logging.
       wrote: (stream, count) => stream === stage.output && this.advance(this.recorder.wrote(count)),
-      tookInput: () => this.watch.progress(),
+      tookInput: () => {
+        this.watch.progress();
+        this.options.tap?.tookInput?.();
+      },
       ended: (code, signal) => {
         running.hasEnded = true;
         const asked = running.isStopping && (signal === 'SIGTERM' || code === 143);
@@ -181,13 +212,8 @@ export class Rig {
   }
 
   private async feed(lines: Buffer, count: number): Promise<void> {
-    const first = this.running[0] as Running;
-    this.recorder.fed(count, lines.length);
-    first.process.write(lines);
-    await this.expect(
-      () => this.hasStopped || first.process.queuedBytes <= FEED_AHEAD_BYTES,
-      'it to take more input',
-    );
+    this.offer(lines, count);
+    await this.expect(() => this.hasStopped || this.queuedBytes <= FEED_AHEAD_BYTES, 'it to take more input');
   }
 
   private async awaitCount(until: Awaited | 'exit', atMostMs: number | undefined): Promise<void> {

@@ -47,6 +47,8 @@ export class StageProcess {
     });
     const outputs = Promise.all([this.read('stdout', stdout), this.read('stderr', stderr)]);
     this.done = exit.then(async ([code, signal]) => {
+      // What it left in a pipe that was held must be read before the grace runs out.
+      for (const stream of [stdout, stderr]) stream.resume();
       this.grace = setTimeout(() => setImmediate(() => this.stopReading()), ORPHAN_GRACE_MS);
       await outputs;
       clearTimeout(this.grace);
@@ -55,6 +57,15 @@ export class StageProcess {
       this.process.dispose();
       listener.ended(code, signal);
     });
+  }
+
+  get group(): number | undefined {
+    return this.process.child.pid;
+  }
+
+  hold(stream: Stream, isHeld: boolean): void {
+    if (isHeld && !this.grace) this.process[stream].pause();
+    else this.process[stream].resume();
   }
 
   write(bytes: Buffer): void {

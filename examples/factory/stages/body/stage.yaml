@@ -1,0 +1,2 @@
+contract: body
+run: node ../machine.mjs body 20

@@ -1,0 +1,2 @@
+contract: paint
+run: node ../machine.mjs paint 40

@@ -1,0 +1,2 @@
+contract: wheels
+run: node ../machine.mjs wheels 10

@@ -1,0 +1,112 @@
+import { join, resolve } from 'node:path';
+import { Project } from '../contract/project.ts';
+import { parseDuration, shellWords } from '../contract/stage.ts';
+import { type Subject, subjectOf } from '../contract/subject.ts';
+import { findFiles } from '../contract/traffic.ts';
+import { fileName, runsFolder, writeRunFile } from '../files/run-files.ts';
+import { displayPath, SetupError } from '../files/setup-error.ts';
+import { studyDocument } from '../load/document.ts';
+import type { Load } from '../load/figures.ts';
+import { studyPage } from '../load/page.ts';
+import { ownStock, recordedStock, type Stock } from '../load/stock.ts';
+import { study } from '../load/study.ts';
+import { faultLines, studyLines } from '../load/terminal.ts';
+import { STDIN, trafficBlocks } from '../replay/traffic-blocks.ts';
+import { progressBar } from '../report/progress-bar.ts';
+import { printable } from '../report/text.ts';
+import { whyUnavailable } from '../rig/build.ts';
+import { Runner } from '../rig/runner.ts';
+import { DEFAULT_SEED } from '../scenario/settings.ts';
+import { commandSubject } from '../scenario/workbench.ts';
+import { escapeHtml } from '../specs/html-text.ts';
+import { printJson, writeStdout } from './print-json.ts';
+import { parseSwaps, type RunOptions } from './run-features.ts';
+import { findTargets, type Target } from './targets.ts';
+
+export interface LoadOptions extends RunOptions {
+  traffic?: string;
+  rate?: number;
+  duration?: string;
+  messages?: number;
+  replicas?: string[];
+  sequence?: boolean;
+  target?: number;
+  backlog?: number;
+}
+
+const DEFAULT_DURATION = '5s';
+
+export async function load(word: string, command: string[], options: LoadOptions): Promise<number> {
+  const { seed = DEFAULT_SEED, target, backlog, timeout } = options;
+  if (backlog !== undefined && target === undefined)
+    throw new SetupError('--backlog needs --target', 'Say how many messages a second keep coming meanwhile.');
+  const asked = loadOf(options);
+  const { root, subject } = findSubject(word, command, options);
+  const missing = whyUnavailable(subject);
+  if (missing) throw new SetupError(missing, 'Install it.');
+  const runner = new Runner(subject, seed, timeout === undefined ? undefined : parseDuration(timeout));
+  const stock = await stockFor(subject, options.traffic, seed);
+  const demand = target === undefined ? undefined : { rate: target, backlog: backlog ?? 0 };
+  let bar = progressBar(process.stderr);
+  let shown = Infinity;
+  const onProgress = (sent: number, share: number): void => {
+    // Each run has a rate of its own.
+    if (sent < shown) bar = progressBar(process.stderr);
+    else bar.show({ sent, share, failures: 0 });
+    shown = sent;
+  };
+  const result = await study(runner, stock, asked, demand, { onProgress }).finally(() => bar.clear());
+  if ('faults' in result) {
+    if (options.json) printJson({ verdict: 'fail', subject: subject.name, faults: result.faults });
+    else writeStdout(faultLines(subject.name, result.faults).join('\n'));
+    return 1;
+  }
+  const file = join(runsFolder(root), 'load', `${fileName(subject.name)}.html`);
+  const page = writeRunFile(root, file, studyPage(result, escapeHtml)) ? displayPath(file) : undefined;
+  if (options.json) printJson({ ...studyDocument(result), page });
+  else writeStdout([...studyLines(result), ...(page ? [printable(`Plots: ${page}`), ''] : [])].join('\n'));
+  return 0;
+}
+
+function loadOf({ rate, duration = DEFAULT_DURATION, messages, sequence, replicas = [] }: LoadOptions): Load {
+  const counts = replicas.map((text): [string, number] => {
+    const [, name, count] = /^(.+)=(\d+)$/.exec(text) ?? [];
+    if (name && count) return [name, Number(count)];
+    throw new SetupError(`--replicas ${text} is not a stage and a number`, 'Write it as --replicas paint=4.');
+  });
+  return {
+    rate,
+    extent: messages === undefined ? { ms: parseDuration(duration) } : { messages },
+    isSequential: sequence,
+    replicas: new Map(counts),
+  };
+}
+
+function findSubject(
+  word: string,
+  command: string[],
+  options: LoadOptions,
+): { root: string; subject: Subject } {
+  const { root, targets } = findTargets(word, command, options);
+  if (targets.length > 1)
+    throw new SetupError(
+      `${word} has several stages`,
+      `Name one: ${targets.map(({ name }) => name).join(', ')}.`,
+    );
+  const project = new Project(root, parseSwaps(options.stage));
+  const { isPipeline, word: found } = targets[0] as Target;
+  if (command.length > 0)
+    return { root, subject: commandSubject(project, resolve(word), shellWords(command)) };
+  if (isPipeline) return { root, subject: project.pipelineAt(resolve(found)) };
+  const isFile = /\.(ya?ml|json)$/.test(found);
+  return { root, subject: subjectOf(isFile ? project.stageAt(resolve(found)) : project.stage(found)) };
+}
+
+async function stockFor({ contract }: Subject, traffic: string | undefined, seed: number): Promise<Stock> {
+  if (traffic === undefined) return ownStock(contract, seed);
+  const files = traffic === STDIN ? [STDIN] : findFiles(traffic, [process.cwd()]);
+  async function* blocks(): AsyncGenerator<Buffer> {
+    for (const file of files) yield* trafficBlocks(file, contract.input, () => {});
+  }
+  return recordedStock(contract, blocks(), traffic === STDIN ? 'stdin' : traffic);
+}

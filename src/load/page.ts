@@ -1,0 +1,93 @@
+import { type Plot, peakOf, plotsOf, type Series } from './plots.ts';
+import type { Study } from './study.ts';
+import { MEGABYTE, megabytes } from './units.ts';
+import { type Wording, wordingOf } from './wording.ts';
+
+/** Makes users' text safe in HTML. */
+type Escape = (text: string) => string;
+
+const FRAME = { width: 480, height: 210, left: 62, right: 14, top: 10, bottom: 24 };
+const COLOURS = 5;
+
+const STYLE = `
+:root { color-scheme: light dark; --ink: #1c2128; --faint: #59636e; --rule: #d8dee4; --paper: #fff;
+  --c0: #0969da; --c1: #bc4c00; --c2: #1a7f37; --c3: #8250df; --c4: #bf3989 }
+@media (prefers-color-scheme: dark) { :root { --ink: #e6edf3; --faint: #9ba5b0; --rule: #30363d; --paper: #0d1117;
+  --c0: #58a6ff; --c1: #f0883e; --c2: #3fb950; --c3: #bc8cff; --c4: #f778ba } }
+body { font: 15px/1.5 system-ui, sans-serif; color: var(--ink); background: var(--paper); max-width: 62rem;
+  margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere }
+h1 { margin: 0 } h2 { font-size: 1.05rem; margin: 1.5rem 0 .4rem } p, dt, th { color: var(--faint) } p { margin: .4rem 0 }
+dl { display: grid; grid-template-columns: max-content 1fr; gap: .2rem 1.5rem } dd { margin: 0 }
+.plots { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(24rem, 100%), 1fr)); gap: 0 2rem }
+.table { overflow-x: auto } table { border-collapse: collapse; font-variant-numeric: tabular-nums }
+th, td { text-align: left; font-weight: 400; padding: .25rem 1.5rem .25rem 0; border-bottom: 1px solid var(--rule);
+  white-space: nowrap }
+svg { width: 100% } svg text { font-size: 11px; fill: var(--faint) } svg line { stroke: var(--rule) }
+polyline { fill: none; stroke: currentColor; stroke-width: 1.6; stroke-linejoin: round }
+.key { margin-right: 1rem; font-size: .85rem } .key::before { content: "━ " }`;
+
+/** One file that needs nothing else, and runs no script. */
+export function studyPage(study: Study, safe: Escape): string {
+  const { title, subtitle, facts, tables, notes } = wordingOf(study);
+  const seconds = study.figures.timeline.at(-1)?.seconds ?? 0;
+  return [
+    '<!doctype html>',
+    '<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">',
+    `<title>${safe(title)} under load</title><style>${STYLE}</style>`,
+    `<h1>${safe(title)}</h1><p>${safe(subtitle)}</p>`,
+    `<dl>${facts.map(([label, text]) => `<dt>${safe(label)}</dt><dd>${safe(text)}</dd>`).join('')}</dl>`,
+    ...tables.map((table) => tableHtml(table, safe)),
+    '<div class="plots">',
+    ...plotsOf(study.figures).map((plot) => plotHtml(plot, seconds, safe)),
+    '</div>',
+    ...notes.map((note) => `<p>Note: ${safe(note)}</p>`),
+    '</html>\n',
+  ].join('\n');
+}
+
+function tableHtml({ title, rows, after }: Wording['tables'][number], safe: Escape): string {
+  const rowHtml = (row: string[], at: number): string =>
+    `<tr>${row.map((cell) => (at === 0 ? `<th>${safe(cell)}</th>` : `<td>${safe(cell)}</td>`)).join('')}</tr>`;
+  const table = `<div class="table"><table>${rows.map(rowHtml).join('')}</table></div>`;
+  return `<h2>${safe(title)}</h2>${table}${after ? `<p>${safe(after)}</p>` : ''}`;
+}
+
+function plotHtml({ title, format, series }: Plot, seconds: number, safe: Escape): string {
+  const { width, height, left, right, top, bottom } = FRAME;
+  const unit = format === megabytes ? MEGABYTE : 1;
+  const peak = Math.max(...series.map(peakOf)) || 1;
+  const step = unit * roundStep(peak / unit);
+  const ceiling = step * Math.ceil(peak / step);
+  const x = (time: number): string => (left + ((width - left - right) * time) / seconds).toFixed(1);
+  const y = (value: number): string => (top + (height - top - bottom) * (1 - value / ceiling)).toFixed(1);
+  const colour = ({ stage }: Series): string =>
+    `color: var(--${stage === undefined ? 'ink' : `c${stage % COLOURS}`})`;
+  const marks = [
+    ...multiples(step, ceiling).map(
+      (value) =>
+        `<line x1="${left}" x2="${width - right}" y1="${y(value)}" y2="${y(value)}"/>` +
+        `<text x="${left - 6}" y="${y(value)}" dy="4" text-anchor="end">${format(value)}</text>`,
+    ),
+    ...multiples(roundStep(seconds), seconds).map(
+      (time) =>
+        `<text x="${x(time)}" y="${height - 6}" text-anchor="middle">${Number(time.toPrecision(3))} s</text>`,
+    ),
+    ...series.map(
+      (each) =>
+        `<polyline style="${colour(each)}" points="${each.points.map(([time, value]) => `${x(time)},${y(value)}`).join(' ')}"/>`,
+    ),
+  ];
+  const keys = series.map((each) => `<span class="key" style="${colour(each)}">${safe(each.name)}</span>`);
+  const svg = `<svg viewBox="0 0 ${width} ${height}" role="img" aria-label="${title} over time">${marks.join('')}</svg>`;
+  return `<section><h2>${title}</h2>${svg}${series.length > 1 ? keys.join('') : ''}</section>`;
+}
+
+/** 1, 2 or 5 times a power of ten, of which at most five cover the range. */
+function roundStep(range: number): number {
+  const power = 10 ** Math.floor(Math.log10(range / 5));
+  return power * ([1, 2, 5].find((each) => 5 * each * power >= range) ?? 10);
+}
+
+function multiples(step: number, most: number): number[] {
+  return Array.from({ length: Math.floor(most / step + 1e-9) + 1 }, (_, at) => at * step);
+}

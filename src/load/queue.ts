@@ -1,0 +1,26 @@
+/** First in, first out, at a cost that does not grow with the length as that of `Array.shift` does. */
+export class Queue<T> {
+  private items: (T | undefined)[] = [];
+  private head = 0;
+
+  get length(): number {
+    return this.items.length - this.head;
+  }
+
+  get first(): T | undefined {
+    return this.items[this.head];
+  }
+
+  push(item: T): void {
+    this.items.push(item);
+  }
+
+  shift(): T | undefined {
+    if (this.length === 0) return undefined;
+    const item = this.first;
+    this.items[this.head++] = undefined;
+    if (this.head > 1024 && this.head > this.length)
+      [this.items, this.head] = [this.items.slice(this.head), 0];
+    return item;
+  }
+}

@@ -1,0 +1,82 @@
+import { counted } from '../checks/finding.ts';
+import { type Contract, isControl } from '../contract/contract.ts';
+import { fitsInput, whyInvalid } from '../contract/validity.ts';
+import { SetupError } from '../files/setup-error.ts';
+import { sampleValue } from '../generate/sample.ts';
+import { joinLines, LineSplitter } from '../json/lines.ts';
+import { type Message, messageFromBytes, messageFromValue } from '../json/message.ts';
+import { filledIn, formOf } from './fresh-ids.ts';
+
+/** The messages that a run sends, over and over. */
+export interface Stock {
+  lines: Buffer[];
+  /** Where they came from, in words. */
+  origin: string;
+  notes: string[];
+}
+
+const MOST = { messages: 20_000, bytes: 16 * 2 ** 20 };
+const GENERATED = 200;
+
+/** The start of some recorded traffic, which comes in blocks of whole lines. */
+export async function recordedStock(
+  contract: Contract,
+  blocks: AsyncIterable<Buffer>,
+  name: string,
+): Promise<Stock> {
+  const messages: Message[] = [];
+  let size = 0;
+  for await (const block of blocks) {
+    for (const line of new LineSplitter().push(block)) {
+      if (messages.length >= MOST.messages || size >= MOST.bytes)
+        return stockOf(contract, messages, `the start of ${name}`);
+      messages.push(messageFromBytes(line));
+      size += line.length;
+    }
+  }
+  return stockOf(contract, messages, name);
+}
+
+/** The contract's examples, or else ordinary messages with no hazard in them. */
+export function ownStock(contract: Contract, seed: number): Stock {
+  const examples = contract.examples();
+  if (examples.length > 0 || contract.generate === 'examples')
+    return stockOf(contract, examples, 'the examples');
+  const made = Array.from({ length: GENERATED }, (_, at) =>
+    messageFromValue(sampleValue(contract.input, seed * GENERATED + at)),
+  );
+  return stockOf(contract, made, 'the input schema');
+}
+
+function stockOf(contract: Contract, messages: Message[], origin: string): Stock {
+  const counting = messages.filter(({ value }) => !isControl(contract, value));
+  const valid = new Set(counting.filter((message) => fitsInput(contract, message)));
+  const invalid = counting.filter((message) => !valid.has(message));
+  const why = invalid[0] && `In the first, ${whyInvalid(contract, invalid[0])}.`;
+  if (valid.size === 0)
+    throw new SetupError(`there is no valid message in ${origin}`, why ?? 'Record some, one on each line.');
+  const notes = why ? [`Left out: ${counted(invalid.length, 'invalid message')} in ${origin}. ${why}`] : [];
+  return { lines: [...valid].map(({ bytes }) => bytes), origin, notes };
+}
+
+/** The message for each serial number. */
+export interface Supply {
+  at(serial: number): Buffer;
+  hasFreshIds: boolean;
+}
+
+/** Repeats of a message cannot be told apart, so where that matters each gets an id of its own. */
+export function supplyOf(contract: Contract, lines: Buffer[], isTimed: boolean): Supply {
+  const { kind, stateful, promises } = contract;
+  const mayMixUp = kind === 'map' ? isTimed && !promises.includes('ordered') : kind !== 'aggregate';
+  const forms = mayMixUp || stateful ? lines.map((line) => formOf(contract, line)) : [];
+  // Side by side in one buffer, they can be written with no copying.
+  const packed = new LineSplitter().push(joinLines(lines));
+  return {
+    at(serial) {
+      const form = forms[serial % lines.length];
+      return form ? filledIn(form, serial) : (packed[serial % lines.length] as Buffer);
+    },
+    hasFreshIds: forms.some(Boolean),
+  };
+}

@@ -1,0 +1,50 @@
+import { readdirSync, readFileSync } from 'node:fs';
+
+/** What all the processes of one group use. */
+export interface Usage {
+  residentBytes: number;
+  /** The most that one of them has ever held, which catches a spike between two readings. */
+  highWaterBytes: number;
+  cpuSeconds: number;
+}
+
+const TICKS_PER_SECOND = 100;
+/** Positions in /proc/PID/stat, after the name. The times include those of children that have ended. */
+const STAT = { group: 2, times: [11, 12, 13, 14] };
+
+/** Gives a function that reads the usage of process groups. It finds nothing where there is no /proc. */
+export function usageMeter(): (groups: readonly number[]) => Map<number, Usage> {
+  // Reading every process each time would take long enough to show in the latencies.
+  let strangers = new Set<string>();
+  return (groups) => {
+    const usages = new Map<number, Usage>();
+    const known = strangers;
+    strangers = new Set();
+    for (const pid of process.platform === 'linux' ? readdirSync('/proc') : []) {
+      const stat = known.has(pid) || !/^\d/.test(pid) ? '' : readOrEmpty(`/proc/${pid}/stat`);
+      const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+      const group = Number(fields[STAT.group]);
+      if (!groups.includes(group)) {
+        strangers.add(pid);
+        continue;
+      }
+      const status = readOrEmpty(`/proc/${pid}/status`);
+      const bytes = (pattern: RegExp): number => 1024 * Number(pattern.exec(status)?.[1] ?? 0);
+      const usage = usages.get(group) ?? { residentBytes: 0, highWaterBytes: 0, cpuSeconds: 0 };
+      usage.residentBytes += bytes(/^VmRSS:\s*(\d+)/m);
+      usage.highWaterBytes = Math.max(usage.highWaterBytes, bytes(/^VmHWM:\s*(\d+)/m));
+      for (const at of STAT.times) usage.cpuSeconds += Number(fields[at]) / TICKS_PER_SECOND;
+      if (usage.residentBytes > 0) usages.set(group, usage);
+    }
+    return usages;
+  };
+}
+
+function readOrEmpty(file: string): string {
+  try {
+    return readFileSync(file, 'latin1');
+  } catch {
+    // The process has just ended.
+    return '';
+  }
+}
