@@ -42,5 +42,5 @@ test('the steps for load pass, fail, or say that they cannot tell', async () => 
     each((_, name) => named[name].status),
     each(([status]) => status),
   );
-  assert.match(named.loss.reason, /2 messages went in, and never came out/);
+  assert.match(named.loss.reason, /3 messages went in, and never came out/);
 });
