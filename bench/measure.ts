@@ -39,6 +39,7 @@ const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.len
 
 /** Whole process against whole process, in turns, so that a change in the machine's load falls on both. */
 export function race({ work, baseline, ours, target, rounds = 5 }: Race) {
+  rounds = Number(process.env.ROUNDS ?? rounds);
   const pairs = Array.from({ length: rounds }, () => [seconds(baseline), seconds(ours)]);
   const [theirTime, ourTime] = [0, 1].map((side) => median(pairs.map((pair) => pair[side])));
   const ratio = theirTime / ourTime;

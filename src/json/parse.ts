@@ -92,7 +92,7 @@ function unmark(value: Json): Json {
   return value;
 }
 
-function mayBeTooDeep(text: string): boolean {
+export function mayBeTooDeep(text: string): boolean {
   if (text.length <= 2 * MAX_DEPTH) return false;
   let openings = 0;
   for (const bracket of '[{') {

@@ -9,13 +9,12 @@ import {
   CLOSE_OBJECT,
   COLON,
   COMMA,
-  isClosing,
-  isOpening,
-  isPunctuation,
+  isClosingAt,
+  isOpeningAt,
   isSameSpan,
-  isSpace,
   lastToken,
   OPEN_OBJECT,
+  passSameValue,
   QUOTE,
   skipSpace,
   skipString,
@@ -58,8 +57,11 @@ export class ByteSameness {
   private sent: Buffer = Buffer.alloc(0);
   private received: Buffer = Buffer.alloc(0);
   /** How far each line has been read. */
-  private s = 0;
-  private r = 0;
+  s = 0;
+  r = 0;
+  /** The keys that are still to be matched, as starts and ends, of each object that is being walked. */
+  private readonly open: number[] = [];
+  private openCount = 0;
 
   constructor(private readonly numbers: NumberMode) {}
 
@@ -68,7 +70,7 @@ export class ByteSameness {
     if (sent.length === received.length && sent.equals(received)) return true;
     this.sent = sent;
     this.received = received;
-    this.s = this.r = 0;
+    this.s = this.r = this.openCount = 0;
     // Most stages keep the bytes and add their field at the end.
     const last = sent.length - 1;
     const isExtended =
@@ -76,8 +78,7 @@ export class ByteSameness {
       !free.isFree &&
       received[last] === COMMA &&
       sent[last] === CLOSE_OBJECT &&
-      last > 1 &&
-      !isSpace(sent[last - 1]) &&
+      sent[lastToken(sent, last)] !== OPEN_OBJECT &&
       sent.compare(received, 0, last, 0, last) === 0;
     if (isExtended) [this.s, this.r] = [last, last + 1];
     return (
@@ -88,54 +89,24 @@ export class ByteSameness {
 
   private value(free: FreeTree | undefined, isTop = false, key?: string): boolean {
     const { sent, received } = this;
-    const [s, r] = [skipSpace(sent, this.s), skipSpace(received, this.r)];
-    const opener = sent[s];
-    if (free?.isFree || !isOpening(opener)) {
+    const s = (this.s = skipSpace(sent, this.s));
+    const r = (this.r = skipSpace(received, this.r));
+    const isContainer = isOpeningAt(sent, s);
+    if ((!free || !isContainer) && passSameValue(sent, received, this)) return true;
+    if (free?.isFree || !isContainer) {
       this.s = skipValue(sent, s);
       this.r = skipValue(received, r);
-      if (this.r > received.length) return false;
-      if (isSameSpan(sent, s, this.s, received, r, this.r)) return true;
-      return free?.isFree ? this.noteWritten(r, key, s) : this.isRespelt(s, r);
+      return this.r <= received.length && (free?.isFree ? this.noteWritten(r, key, s) : this.isRespelt(s, r));
     }
-    if (received[r] !== opener) return false;
-    if (!free && this.isSameButForSpace(s, r)) return true;
+    if (received[r] !== sent[s]) return false;
     this.s = skipSpace(sent, s + 1);
     this.r = skipSpace(received, r + 1);
-    if (isClosing(sent[this.s]) && received[this.r] === sent[this.s]) return this.closeBoth();
-    return opener === OPEN_OBJECT ? this.object(free, isTop) : this.array(free);
-  }
-
-  private isSameButForSpace(fromSent: number, fromReceived: number): boolean {
-    const { sent, received } = this;
-    let [s, r, depth] = [fromSent, fromReceived, 0];
-    do {
-      const byte = sent[s];
-      if (byte !== received[r]) {
-        if (isSpace(byte)) s++;
-        else if (isSpace(received[r]) && (isPunctuation(byte) || isPunctuation(lastToken(sent, s)))) r++;
-        else return false;
-        continue;
-      }
-      s++;
-      r++;
-      if (byte === QUOTE) {
-        for (let inner = sent[s]; ; inner = sent[s]) {
-          if (inner !== received[r]) return false;
-          s++;
-          r++;
-          if (inner === QUOTE) break;
-          if (inner === BACKSLASH && sent[s++] !== received[r++]) return false;
-        }
-      } else if (isOpening(byte)) depth++;
-      else if (isClosing(byte)) depth--;
-    } while (depth > 0);
-    this.s = s;
-    this.r = r;
-    return true;
+    if (isClosingAt(sent, this.s) && received[this.r] === sent[this.s]) return this.closeBoth();
+    return sent[s] === OPEN_OBJECT ? this.object(free, isTop) : this.array(free);
   }
 
   private array(free: FreeTree | undefined): boolean {
-    if (free?.named.length || isClosing(this.sent[this.s])) return false;
+    if (free?.named.length || isClosingAt(this.sent, this.s)) return false;
     while (this.value(free?.others)) {
       const separator = this.nextOfBoth();
       if (separator !== COMMA) return separator === CLOSE_ARRAY && this.closeBoth();
@@ -163,48 +134,55 @@ export class ByteSameness {
     return this.restOfObject(
       free,
       isTop,
-      received[this.r] === CLOSE_OBJECT && lastToken(received, this.r) === OPEN_OBJECT,
+      received[this.r] === CLOSE_OBJECT && received[lastToken(received, this.r)] === OPEN_OBJECT,
     );
   }
 
   /** Looks up each remaining member of the output among the remaining members of the input. */
   private restOfObject(free: FreeTree | undefined, isTop: boolean, isOutputDone = false): boolean {
-    const { sent, received } = this;
-    const open: number[] = [];
-    let end = this.s;
-    while (sent[end] === QUOTE) {
-      const keyEnd = skipString(sent, end);
-      open.push(end, keyEnd);
-      end = skipSpace(sent, skipValue(sent, skipSpace(sent, skipSpace(sent, keyEnd) + 1)));
-      if (sent[end] === COMMA) end = skipSpace(sent, end + 1);
-    }
+    const { sent, received, open } = this;
+    const first = this.openCount;
+    const end = this.listKeys();
+    const last = this.openCount;
     for (let more = !isOutputDone; more; ) {
       const r = skipSpace(received, this.r);
       if (received[r] !== QUOTE) return false;
       const keyEnd = skipString(received, r);
-      let at = 0;
-      while (
-        at < open.length &&
-        !isSameSpan(sent, open[at] as number, open[at + 1] as number, received, r, keyEnd)
-      )
+      let at = first;
+      while (at < last && !isSameSpan(sent, open[at] as number, open[at + 1] as number, received, r, keyEnd))
         at += 2;
-      const [s, sentKeyEnd] = open.splice(at, 2);
-      if (
-        !(s === undefined
-          ? this.addedMember(free, isTop, r, keyEnd)
-          : this.member(free, isTop, s, sentKeyEnd as number, keyEnd))
-      )
-        return false;
+      if (at === last) {
+        if (!this.addedMember(free, isTop, r, keyEnd)) return false;
+      } else {
+        if (!this.member(free, isTop, open[at] as number, open[at + 1] as number, keyEnd)) return false;
+        open[at + 1] = open[at] as number;
+      }
       this.r = skipSpace(received, this.r);
       more = received[this.r] === COMMA;
       if (more) this.r++;
     }
-    for (let at = 0; at < open.length; at += 2) {
+    for (let at = first; at < last; at += 2) {
+      if (open[at] === open[at + 1]) continue;
       if (!branchOf(free, sent, open[at] as number, open[at + 1] as number)?.tree.isFree) return false;
       this.written.push({});
     }
+    this.openCount = first;
     this.s = end;
     return received[this.r] === CLOSE_OBJECT && this.closeBoth();
+  }
+
+  /** Adds the input's remaining keys to `open`, and gives the end of their object. */
+  private listKeys(): number {
+    const { sent, open } = this;
+    let at = this.s;
+    while (sent[at] === QUOTE) {
+      const keyEnd = skipString(sent, at);
+      open[this.openCount++] = at;
+      open[this.openCount++] = keyEnd;
+      at = skipSpace(sent, skipValue(sent, skipSpace(sent, skipSpace(sent, keyEnd) + 1)));
+      if (sent[at] === COMMA) at = skipSpace(sent, at + 1);
+    }
+    return at;
   }
 
   private member(

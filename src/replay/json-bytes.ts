@@ -1,12 +1,41 @@
-// Finding one's way in the bytes of a line of JSON.
+// Finding one's way in the bytes of a line of JSON. The loops spell their bytes out: V8 does not fold imported constants.
 
-export const [QUOTE, BACKSLASH, COMMA, COLON] = [0x22, 0x5c, 0x2c, 0x3a];
-export const [OPEN_OBJECT, CLOSE_OBJECT, OPEN_ARRAY, CLOSE_ARRAY] = [0x7b, 0x7d, 0x5b, 0x5d];
-export const isSpace = (byte: number | undefined): boolean => byte === 0x20 || byte === 0x09 || byte === 0x0d;
-export const isOpening = (byte: number | undefined): boolean => byte === OPEN_OBJECT || byte === OPEN_ARRAY;
-export const isClosing = (byte: number | undefined): boolean => byte === CLOSE_OBJECT || byte === CLOSE_ARRAY;
-export const isPunctuation = (byte: number | undefined): boolean =>
-  byte === COMMA || byte === COLON || isOpening(byte) || isClosing(byte);
+export const QUOTE = 0x22;
+export const BACKSLASH = 0x5c;
+export const COMMA = 0x2c;
+export const COLON = 0x3a;
+export const OPEN_OBJECT = 0x7b;
+export const CLOSE_OBJECT = 0x7d;
+export const CLOSE_ARRAY = 0x5d;
+
+const SPACE = 1;
+const OPENING = 2;
+const CLOSING = 4;
+const SEPARATOR = 8;
+const STRING = 16;
+const PUNCTUATION = OPENING | CLOSING | SEPARATOR;
+const SORTS = new Uint8Array(256);
+for (const [characters, sort] of [
+  [' \t\r', SPACE],
+  ['{[', OPENING],
+  ['}]', CLOSING],
+  [',:', SEPARATOR],
+  ['"', STRING],
+] as const) {
+  for (const byte of Buffer.from(characters)) SORTS[byte] = sort;
+}
+
+function sortAt(bytes: Buffer, at: number): number {
+  return at < bytes.length ? (SORTS[bytes[at] as number] as number) : 0;
+}
+
+export function isOpeningAt(bytes: Buffer, at: number): boolean {
+  return sortAt(bytes, at) === OPENING;
+}
+
+export function isClosingAt(bytes: Buffer, at: number): boolean {
+  return sortAt(bytes, at) === CLOSING;
+}
 
 export function isSameSpan(
   a: Buffer,
@@ -16,42 +45,94 @@ export function isSameSpan(
   otherFrom: number,
   otherTo: number,
 ): boolean {
-  if (to - from !== otherTo - otherFrom) return false;
+  if (to - from !== otherTo - otherFrom || otherTo > b.length) return false;
   for (let at = from, other = otherFrom; at < to; at++, other++) if (a[at] !== b[other]) return false;
   return true;
 }
 
 export function skipSpace(bytes: Buffer, from: number): number {
   let at = from;
-  while (isSpace(bytes[at])) at++;
+  while (sortAt(bytes, at) === SPACE) at++;
   return at;
 }
 
-export function lastToken(bytes: Buffer, before: number): number | undefined {
+export function lastToken(bytes: Buffer, before: number): number {
   let at = before - 1;
-  while (isSpace(bytes[at])) at--;
-  return bytes[at];
+  while (sortAt(bytes, at) === SPACE) at--;
+  return at;
 }
 
 /** Past the end of the line, if the string or container is never closed. */
 export function skipString(bytes: Buffer, from: number): number {
-  let at = from + 1;
-  while (at < bytes.length && bytes[at] !== QUOTE) at += bytes[at] === BACKSLASH ? 2 : 1;
-  return at + 1;
+  const { length } = bytes;
+  for (let at = from + 1; at < length; at++) {
+    const byte = bytes[at];
+    if (byte === 0x22) return at + 1;
+    if (byte === 0x5c) at++;
+  }
+  return length + 1;
 }
 
 export function skipValue(bytes: Buffer, from: number): number {
+  const { length } = bytes;
+  const first = sortAt(bytes, from);
+  if (first === STRING) return skipString(bytes, from);
   let at = from;
-  if (bytes[at] === QUOTE) return skipString(bytes, at);
-  if (!isOpening(bytes[at])) {
-    while (at < bytes.length && !isPunctuation(bytes[at]) && !isSpace(bytes[at])) at++;
+  if (first !== OPENING) {
+    while (at < length && (sortAt(bytes, at) & (PUNCTUATION | SPACE)) === 0) at++;
     return at;
   }
-  for (let depth = 0; at < bytes.length; ) {
-    const byte = bytes[at];
-    at = byte === QUOTE ? skipString(bytes, at) : at + 1;
-    if (isOpening(byte)) depth++;
-    else if (isClosing(byte) && --depth === 0) return at;
+  for (let depth = 0; at < length; ) {
+    const sort = SORTS[bytes[at] as number];
+    at = sort === STRING ? skipString(bytes, at) : at + 1;
+    if (sort === OPENING) depth++;
+    else if (sort === CLOSING && --depth === 0) return at;
   }
-  return bytes.length + 1;
+  return length + 1;
+}
+
+/** Where two lines have got to. */
+export interface Cursors {
+  s: number;
+  r: number;
+}
+
+/**
+ * Moves both cursors past a value that is the same in both lines but for white space. Where it is not, it leaves
+ * them, and gives false. `sent` is known to be JSON.
+ */
+export function passSameValue(sent: Buffer, received: Buffer, cursors: Cursors): boolean {
+  const { length } = received;
+  let { s, r } = cursors;
+  let depth = 0;
+  for (;;) {
+    if (r >= length) return false;
+    const byte = sent[s] as number;
+    const sort = SORTS[byte] as number;
+    if (byte !== received[r]) {
+      if (depth === 0) return false;
+      const mayHaveSpace = sort & PUNCTUATION || sortAt(sent, lastToken(sent, s)) & PUNCTUATION;
+      if (sort === SPACE) s++;
+      else if (mayHaveSpace && sortAt(received, r) === SPACE) r++;
+      else return false;
+      continue;
+    }
+    s++;
+    r++;
+    if (sort === STRING) {
+      for (let inner = 0; inner !== 0x22; ) {
+        inner = sent[s++] as number;
+        if (r >= length || inner !== received[r++]) return false;
+        if (inner === 0x5c && (r >= length || sent[s++] !== received[r++])) return false;
+      }
+    } else if (sort === OPENING) depth++;
+    else if (sort === CLOSING) depth--;
+    else if (depth === 0 && s < sent.length && sortAt(sent, s) === 0) continue;
+    if (depth === 0) break;
+  }
+  // 1 is not the start of 1.0 or 12.
+  if (r < length && sortAt(received, r) === 0) return false;
+  cursors.s = s;
+  cursors.r = r;
+  return true;
 }

@@ -1,11 +1,14 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { loadContract } from '../contract/load-contract.ts';
 import { screen } from './screen.ts';
+import type { Reply } from './screeners.ts';
 
 const contract = loadContract(workerData as string);
 
 parentPort?.on('message', ({ buffer, byteOffset, byteLength }: Uint8Array) => {
-  const screened = screen(Buffer.from(buffer, byteOffset, byteLength), contract);
-  parentPort?.postMessage(screened, [buffer as ArrayBuffer]);
+  const block = Buffer.from(buffer, byteOffset, byteLength);
+  const screened = screen(block, contract);
+  const reply: Reply = screened.lines === block ? { ...screened, lines: undefined } : screened;
+  parentPort?.postMessage(reply);
 });
 parentPort?.postMessage('ready');

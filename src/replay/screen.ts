@@ -1,8 +1,12 @@
+import { isUtf8 } from 'node:buffer';
 import { allowedOutputs } from '../checks/counts.ts';
 import { type Contract, hasWorkFor, isControl } from '../contract/contract.ts';
 import { fitsInput, whyInvalid } from '../contract/validity.ts';
 import { joinLines, trimmed } from '../json/lines.ts';
-import { messageFromBytes } from '../json/message.ts';
+import { type Message, messageFromBytes } from '../json/message.ts';
+import { mayBeTooDeep } from '../json/parse.ts';
+import { needsExactNumbers } from '../schema/search.ts';
+import { acceptsDoubles } from '../schema/validator.ts';
 
 /** What the contract says of one message, as bits. */
 export const FLAGS = { idle: 1, owed: 2, barred: 4, several: 8, control: 16 } as const;
@@ -26,15 +30,19 @@ export function screen(block: Buffer, contract: Contract): Screened {
   const valid: Buffer[] = [];
   const index: number[] = [];
   const invalid: Screened['invalid'] = [];
+  const mayRound =
+    ![contract.input, contract.when, contract.keeps, contract.control].some(needsExactNumbers) &&
+    isUtf8(block);
   let [size, lineCount, invalidCount] = [0, 0, 0];
   for (let start = 0; start < block.length; lineCount++) {
     const end = block.indexOf(0x0a, start);
     const bytes = trimmed(block.subarray(start, end));
     start = end + 1;
     if (!bytes) continue;
-    const message = messageFromBytes(bytes);
+    const plain = mayRound ? validAsDoubles(bytes, contract) : undefined;
+    const message = plain ?? messageFromBytes(bytes);
     const control = isControl(contract, message.value);
-    if (!control && !fitsInput(contract, message)) {
+    if (!plain && !control && !fitsInput(contract, message)) {
       if (invalidCount++ < MOST_EXPLAINED) invalid.push([lineCount, whyInvalid(contract, message)]);
       continue;
     }
@@ -55,4 +63,17 @@ export function screen(block: Buffer, contract: Contract): Screened {
     invalidCount,
     invalid,
   };
+}
+
+/** Looking for long numbers costs half as much as parsing, and the value is only needed here. */
+function validAsDoubles(bytes: Buffer, { input, maxBytes = Infinity }: Contract): Message | undefined {
+  const text = bytes.toString();
+  try {
+    const value = JSON.parse(text);
+    return bytes.length <= maxBytes && !mayBeTooDeep(text) && acceptsDoubles(input, value)
+      ? { bytes, value }
+      : undefined;
+  } catch {
+    return undefined;
+  }
 }

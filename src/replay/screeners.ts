@@ -5,18 +5,19 @@ import type { Subject } from '../contract/subject.ts';
 import { PACKAGE_ROOT } from '../files/package-root.ts';
 import { type Screened, screen } from './screen.ts';
 
+/** A worker leaves out lines that are as it got them. */
+export type Reply = Omit<Screened, 'lines'> & Partial<Screened>;
+
 interface Helper {
   worker: Worker;
   isReady: boolean;
-  waiting: { resolve(screened: Screened): void; reject(error: unknown): void }[];
+  waiting: { resolve(screened: Reply): void; reject(error: unknown): void }[];
 }
 
 const MOST_WORKERS = 3;
 const BLOCKS_PER_WORKER = 4;
 /** A worker takes longer to start than this much takes to screen. */
 const WORTH_WORKERS_BYTES = 4 * 2 ** 20;
-/** A smaller buffer may be a slice of Node's shared pool, which must not be given away. */
-const OWN_BUFFER_BYTES = 64 * 1024;
 
 /** Screens blocks in their order: on other cores where they are free, and on this one where they are not. */
 export async function* screenAll(
@@ -33,11 +34,7 @@ export async function* screenAll(
       seen += block.length;
       while (seen > WORTH_WORKERS_BYTES && helpers.length < count) helpers.push(startHelper(contract.file));
       const helper = helpers.find(({ isReady, waiting }) => isReady && waiting.length < BLOCKS_PER_WORKER);
-      ahead.push(
-        helper && block.length >= OWN_BUFFER_BYTES
-          ? delegate(helper, block)
-          : Promise.resolve(screen(block, contract)),
-      );
+      ahead.push(helper ? delegate(helper, block) : Promise.resolve(screen(block, contract)));
       while (ahead.length > 2 * BLOCKS_PER_WORKER * helpers.length)
         yield await (ahead.shift() as Promise<Screened>);
     }
@@ -52,7 +49,7 @@ function startHelper(contractFile: string): Helper {
     workerData: contractFile,
   });
   const helper: Helper = { worker, isReady: false, waiting: [] };
-  worker.on('message', (message: Screened | 'ready') => {
+  worker.on('message', (message: Reply | 'ready') => {
     if (message === 'ready') helper.isReady = true;
     else helper.waiting.shift()?.resolve(message);
   });
@@ -64,9 +61,12 @@ function startHelper(contractFile: string): Helper {
 }
 
 function delegate({ worker, waiting }: Helper, block: Buffer): Promise<Screened> {
-  const screened = new Promise<Screened>((resolve, reject) => waiting.push({ resolve, reject }));
+  const screened = new Promise<Screened>((resolve, reject) =>
+    waiting.push({ resolve: (result) => resolve({ ...result, lines: result.lines ?? block }), reject }),
+  );
   // It is awaited in its turn, which may come after it has failed.
   screened.catch(() => {});
-  worker.postMessage(block, [block.buffer as ArrayBuffer]);
+  // A copy: once any buffer has been given away, V8 checks every access to every other.
+  worker.postMessage(block);
   return screened;
 }

@@ -53,7 +53,9 @@ export function spawnPiped(program: string, args: string[], options: SpawnOption
 
 function openPipe(): { path: string; read: number; write: number } {
   if (spare.length === 0) {
-    spare.push(...Array.from({ length: 48 }, () => join(scratchFolder(), `pipe-${made++}`)));
+    spare.push(
+      ...Array.from({ length: Math.min(3 + made, 48) }, () => join(scratchFolder(), `pipe-${made++}`)),
+    );
     execFileSync('mkfifo', spare);
   }
   const path = spare.pop() as string;

@@ -16,8 +16,6 @@ export interface Names {
 
 const ANNOTATIONS = ['title', 'description', 'default', 'examples', 'contentSchema'];
 
-const withoutUnevaluated = new WeakSet<Keywords>();
-
 /** A node as the plain JSON Schema that ajv compiles, with ajv's known slips worked around. */
 export function forAjv(node: SchemaNode, names: Names): AnySchema {
   if (typeof node === 'boolean') return node;
@@ -54,22 +52,4 @@ function withoutIf({
 }: Keywords): Keywords {
   const either = { anyOf: [{ allOf: [condition, then] }, { allOf: [{ not: condition }, otherwise] }] };
   return { ...rest, allOf: [...(rest.allOf ?? []), either] };
-}
-
-export function usesUnevaluated(root: Keywords): boolean {
-  const seen = new Set<Keywords>([root]);
-  for (const node of seen) {
-    if ((node.unevaluatedProperties ?? node.unevaluatedItems) !== undefined) return true;
-    const children = [
-      node.$ref?.target,
-      ...HOLDS_SCHEMA.map((keyword) => node[keyword]),
-      ...[...HOLDS_SCHEMA_LIST, ...HOLDS_SCHEMA_MAP].flatMap((keyword) =>
-        Object.values<SchemaNode>(node[keyword] ?? {}),
-      ),
-    ];
-    for (const child of children)
-      if (typeof child === 'object' && !withoutUnevaluated.has(child)) seen.add(child);
-  }
-  for (const node of seen) withoutUnevaluated.add(node);
-  return false;
 }

@@ -4,10 +4,11 @@ import { covers, type Places, touches } from '../json/places.ts';
 import { type Path, parsePointer } from '../json/pointer.ts';
 import type { Json } from '../json/value.ts';
 import { describeChoices, type ExactRule, exactKeyword, withDoubles } from './exact-keyword.ts';
-import { forAjv, type Names, usesUnevaluated } from './for-ajv.ts';
+import { forAjv, type Names } from './for-ajv.ts';
 import { FORMATS } from './formats.ts';
 import type { Keywords, Reference, SchemaNode } from './node.ts';
 import { compilePattern } from './pattern.ts';
+import { usesUnevaluated } from './search.ts';
 
 export interface Violation {
   path: Path;
@@ -26,6 +27,11 @@ const quickest = new WeakMap<Keywords, ValidateFunction>();
 /** Any node may be asked, and is compiled the first time. */
 export function accepts(node: SchemaNode, value: Json): boolean {
   return typeof node === 'boolean' ? node : run(validatorOf(node), value);
+}
+
+/** For a value that is known to hold no `ExactNumber`, and a schema that does not need them. */
+export function acceptsDoubles(node: SchemaNode, value: Json): boolean {
+  return typeof node === 'boolean' ? node : validatorOf(node)(value);
 }
 
 /** Why the value does not fit, `excused` places aside. In a union, the branch that matched furthest explains it. */

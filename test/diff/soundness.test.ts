@@ -23,15 +23,7 @@ function sendsAssumedField(value, assumptions) {
 
 function holdsFor(pairs, context) {
   const tally = { compatible: 0, breaking: 0, unknown: 0 };
-  const property = fc.property(pairs, fc.boolean(), (pair, strict) => {
-    try {
-      judge(pair, strict);
-    } catch (error) {
-      // ajv's own code throws on a few unions of `patternProperties`, which leaves nothing to judge by.
-      fc.pre(!/Cannot set properties of undefined/.test(error.message));
-      throw error;
-    }
-  });
+  const property = fc.property(pairs, fc.boolean(), judge);
   function judge(pair, strict) {
     const [old, next] = pair.map(load);
     const { verdict, breaks, assumptions } = inclusionOf(old, next, { strict });

@@ -1,0 +1,32 @@
+import { exactRules } from './exact-keyword.ts';
+import { HOLDS_SCHEMA, HOLDS_SCHEMA_LIST, HOLDS_SCHEMA_MAP, type Keywords, type SchemaNode } from './node.ts';
+
+export const usesUnevaluated: (root: SchemaNode | undefined) => boolean = anyNode(
+  (node) => (node.unevaluatedProperties ?? node.unevaluatedItems) !== undefined,
+);
+
+/** Whether rounding a number to a double could change what the schema says of it. */
+export const needsExactNumbers: (root: SchemaNode | undefined) => boolean = anyNode(
+  (node) => exactRules(node).length > 0,
+);
+
+/** Whether any schema within another passes a test. Parts that are known not to are not searched again. */
+function anyNode(test: (node: Keywords) => boolean): (root: SchemaNode | undefined) => boolean {
+  const cleared = new WeakSet<Keywords>();
+  return (root) => {
+    const seen = new Set<Keywords>(typeof root === 'object' && !cleared.has(root) ? [root] : []);
+    for (const node of seen) {
+      if (test(node)) return true;
+      const children = [
+        node.$ref?.target,
+        ...HOLDS_SCHEMA.map((keyword) => node[keyword]),
+        ...[...HOLDS_SCHEMA_LIST, ...HOLDS_SCHEMA_MAP].flatMap((keyword) =>
+          Object.values<SchemaNode>(node[keyword] ?? {}),
+        ),
+      ];
+      for (const child of children) if (typeof child === 'object' && !cleared.has(child)) seen.add(child);
+    }
+    for (const node of seen) cleared.add(node);
+    return false;
+  };
+}
