@@ -1,5 +1,6 @@
 import type { Envelope, GherkinDocument, Pickle, PickleStep, TestStepResult } from '@cucumber/messages';
 import type { Fault } from '../checks/fault.ts';
+import { gherkinNodes } from './gherkin-nodes.ts';
 import { docString } from './gherkin-text.ts';
 import { HOOK_NAME, RECORD_MEDIA_TYPE, type StepRecord, type SubjectRecord } from './record.ts';
 
@@ -99,9 +100,9 @@ export class Results {
     return [...this.cases.values()].map(({ pickleId }) => this.pickles.get(pickleId) as Pickle);
   }
 
-  private index({ feature }: GherkinDocument): void {
-    for (const [id, node] of gherkinNodes(feature))
-      this.nodes.set(id, { ...node, feature: feature?.name ?? '' });
+  private index(document: GherkinDocument): void {
+    for (const [id, node] of gherkinNodes(document))
+      this.nodes.set(id, { ...node, feature: document.feature?.name ?? '' });
   }
 
   private start(startedId: string, caseId: string): void {
@@ -136,18 +137,6 @@ export class Results {
       line: node?.line ?? 1,
     };
   }
-}
-
-/** Every scenario, step and example row of a feature, by id. */
-export function* gherkinNodes(part: unknown): Generator<[string, { keyword: string; line: number }]> {
-  if (typeof part !== 'object' || part === null) return;
-  const {
-    id,
-    keyword = '',
-    location,
-  } = part as { id?: string; keyword?: string; location?: { line: number } };
-  if (id && location) yield [id, { keyword, line: location.line }];
-  for (const child of Object.values(part)) yield* gherkinNodes(child);
 }
 
 export function argumentLines({ argument }: PickleStep): string[] {

@@ -1,8 +1,9 @@
 import { resolve } from 'node:path';
 import type { GherkinDocument, Pickle, PickleStep } from '@cucumber/messages';
 import type { Location } from '../files/setup-error.ts';
+import { gherkinNodes } from '../report/gherkin-nodes.ts';
 import { lawOf } from '../report/law-results.ts';
-import { argumentLines, gherkinNodes } from '../report/results.ts';
+import { argumentLines } from '../report/results.ts';
 
 /** "And" after a "Then" counts as a "Then" to Gherkin, and "*" as nothing, so our own actions are known by their words. */
 const ACTS = /^upstream |^the "[^"]*" service (?!was )/;
@@ -30,9 +31,7 @@ export class Story {
 
   get location(): Location {
     const id = this.step?.astNodeIds[0] ?? this.pickle.astNodeIds[0];
-    for (const [each, { line }] of gherkinNodes(this.document.feature))
-      if (each === id) return { file: this.file, line };
-    return { file: this.file };
+    return { file: this.file, line: gherkinNodes(this.document).get(id ?? '')?.line };
   }
 
   /** Whether anything is still to be done to the stage, so that its input must stay open. */
