@@ -3,6 +3,7 @@ import { isNumber, type Json } from '../json/value.ts';
 import { diceOf } from './dice.ts';
 import { lengthOf } from './fits.ts';
 import { compareItems } from './hazards.ts';
+import { memo } from './memo.ts';
 import { endsOf } from './numbers.ts';
 import { patternLengths } from './pattern-text.ts';
 import { payloadOf } from './payload.ts';
@@ -84,6 +85,9 @@ function countEnds(shape: Shape, of: 'Items' | 'Properties'): Boundary[] {
   );
 }
 
+/** A recursive or much-used shape is asked for the same sizes at each of its places. */
+const sizedValues = memo((_: Style) => memo((_: Shape) => new Map<string, Json | undefined>()));
+
 /** An array or object of just this size. An array is sorted if it may be, since disorder is a hazard of its own. */
 export function withCount(
   shape: Shape,
@@ -91,6 +95,12 @@ export function withCount(
   count: number,
   style: Style,
 ): Json | undefined {
+  const [known, name] = [sizedValues(style)(shape), `${count} ${of}`];
+  if (!known.has(name)) known.set(name, makeSized(shape, of, count, style));
+  return known.get(name);
+}
+
+function makeSized(shape: Shape, of: 'Items' | 'Properties', count: number, style: Style): Json | undefined {
   const sized = narrowed(shape, {
     type: [of === 'Items' ? 'array' : 'object'],
     [`min${of}`]: count,

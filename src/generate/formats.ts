@@ -1,4 +1,4 @@
-import { fullFormats } from 'ajv-formats/dist/formats.js';
+import { FORMATS } from '../schema/formats.ts';
 
 type Test = RegExp | ((value: never) => boolean);
 
@@ -48,12 +48,15 @@ const MAKERS = new Map(
   }),
 );
 
+const ALPHABET = [...'abcdefghijklmnopqrstuvwxyz'];
+const PAIRS = ALPHABET.flatMap((second) => ALPHABET.map((first) => first + second));
+
 /** A number in lower-case letters, the fastest-changing first, so that a short prefix still varies. */
 export function letters(serial: number): string {
   let text = '';
-  for (let rest = serial; rest > 0 || text === ''; rest = Math.floor(rest / 26))
-    text += String.fromCharCode(97 + (rest % 26));
-  return text;
+  let rest = serial;
+  for (; rest >= PAIRS.length; rest = Math.floor(rest / PAIRS.length)) text += PAIRS[rest % PAIRS.length];
+  return text + (rest < 26 ? ALPHABET[rest] : PAIRS[rest]);
 }
 
 export function strictFormat(format: string): string {
@@ -70,8 +73,7 @@ export function textOfFormat(format: string, serial: number): string | undefined
 
 /** As the validator judges it: an unknown format, or one for another type, refuses nothing. */
 export function hasFormat(format: string, value: string | number): boolean {
-  const known: unknown =
-    Object.hasOwn(fullFormats, format) && fullFormats[format as keyof typeof fullFormats];
+  const known: unknown = Object.hasOwn(FORMATS, format) && FORMATS[format];
   if (typeof known === 'boolean') return true;
   const isBare = known instanceof RegExp || typeof known === 'function';
   const { type = 'string', validate } = (isBare ? { validate: known } : known) as {

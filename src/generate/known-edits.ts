@@ -10,6 +10,7 @@ import type { Edit, Holder } from './edit.ts';
 import { hasType } from './fits.ts';
 import { type Ground, isDecisive, isGuarded, isRead } from './ground.ts';
 import { hazardsOf } from './hazards.ts';
+import { memo } from './memo.ts';
 import { payloadOf, payloadsFit } from './payload.ts';
 import { memberShape, misfit, type Shape } from './shape.ts';
 import { nameOfVariant, type Site } from './sites.ts';
@@ -60,7 +61,7 @@ export function editsAt(ground: Ground, site: Site, isStudied: boolean): Edit[] 
   const hasPayload = ground.hasPayloads && site.variants.some(({ shape }) => payloadOf(shape));
   const isAsked = contract.services.length > 0 && isRead(ground, place);
   const isAllowed = (value: Json): boolean =>
-    !misfit(site.shape, value) &&
+    takes(site.shape, value) &&
     (isTyped || !isSensitive || site.shape.likelyTypes.some((type) => hasType(value, type))) &&
     (typeof value !== 'string' ||
       (!hasPayload && !(isAsked && value.length > LONGEST_ASKED) && isPlainlySpelt(site.shape, value))) &&
@@ -103,6 +104,16 @@ export function editsAt(ground: Ground, site: Site, isStudied: boolean): Edit[] 
   for (const trial of [...listed, ...fitted])
     edits.push({ ...edit(trial, trial.value, WEIGHT.trial), isInert });
   return edits;
+}
+
+const verdicts = memo((_: Shape) => new Map<Json, boolean>());
+
+/** Many sites have one shape, and each is offered the same trials. */
+function takes(shape: Shape, value: Json): boolean {
+  const known = verdicts(shape);
+  let verdict = known.get(value);
+  if (verdict === undefined) known.set(value, (verdict = !misfit(shape, value)));
+  return verdict;
 }
 
 /** A value that is tried for another reason may happen to be a hazard. */

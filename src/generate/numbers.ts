@@ -22,6 +22,14 @@ interface Grid {
   high?: bigint;
 }
 
+/** The numbers `(first + index) × digits / scale`, for `count` indexes. */
+interface SmallGrid {
+  first: number;
+  count: number;
+  digits: number;
+  scale: number;
+}
+
 const FORMAT_RANGES = new Map<string | undefined, JsonNumber[]>([
   ['int32', [-(2 ** 31), 2 ** 31 - 1]],
   ['int64', [numberFrom('-9223372036854775808'), numberFrom('9223372036854775807')]],
@@ -94,8 +102,22 @@ function numberAt({ step }: Grid, count: bigint): JsonNumber {
 const wholeGrid = memo((shape: Shape) => gridOf(shape, true, 0));
 const coarseGrid = memo((shape: Shape) => gridOf(shape, isWhole(shape), -2));
 
+/** Where the modest numbers are positive and doubles hold their digits, they need no exact arithmetic. */
+function smallGridOf({ step, low, high }: Grid): SmallGrid | undefined {
+  const first = low !== undefined && low > 0n ? low : 1n;
+  const isSmall = first < 1e6 && step.digits < 1e3 && step.exponent <= 0 && step.exponent >= -6;
+  if (!isSmall || (high !== undefined && high <= first)) return undefined;
+  const count = high === undefined ? Infinity : Number(high - first) + 1;
+  return { first: Number(first), count, digits: Number(step.digits), scale: 10 ** -step.exponent };
+}
+
+const smallWholeGrid = memo((shape: Shape) => smallGridOf(wholeGrid(shape)));
+const smallCoarseGrid = memo((shape: Shape) => smallGridOf(coarseGrid(shape)));
+
 /** One of the `span` numbers nearest to zero, positive if it can be. It may not fit: the range may be empty. */
 export function modestNumber(shape: Shape, whole: boolean, serial: number, span: number): JsonNumber {
+  const small = whole ? smallWholeGrid(shape) : smallCoarseGrid(shape);
+  if (small) return ((small.first + (serial % Math.min(span, small.count))) * small.digits) / small.scale;
   const grid = whole ? wholeGrid(shape) : coarseGrid(shape);
   const { low, high } = grid;
   if (low !== undefined && high !== undefined && low >= high)

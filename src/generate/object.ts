@@ -9,6 +9,7 @@ import { keysOf, limits, memberShape, ofType, type Shape, shapeOf } from './shap
 /** Keeps an object of which the schema says nothing from being empty. */
 export const FILLER_KEY = 'label';
 const SPARE_TRIES = 12;
+const FEW_OPTIONAL = 4;
 
 /** The shapes of the keys that the schema describes without naming them: by pattern, or as a map. */
 export const keyShapesOf = memo(({ nodes }: Shape): Shape[] => {
@@ -24,25 +25,54 @@ export const keyShapesOf = memo(({ nodes }: Shape): Shape[] => {
 });
 
 const ANY_KEY = ofType(shapeOf(), 'string');
-const countsOf = memo((shape: Shape) => limits(shape, 'Properties'));
+
+interface Field {
+  key: string;
+  isRequired: boolean;
+  /** Looked up when first needed, since most optional fields of a large schema never are. */
+  shape?: Shape;
+}
+
+const layoutOf = memo((shape: Shape) => {
+  const { named, required } = keysOf(shape);
+  const [least, most] = limits(shape, 'Properties');
+  return {
+    named,
+    required,
+    least,
+    most,
+    fields: named.map((key): Field => ({ key, isRequired: required.has(key), shape: undefined })),
+    blocked: [...required].find((key) => memberShape(shape, key).conflict),
+    keyShapes: keyShapesOf(shape),
+  };
+});
+
+/** An ordinary empty object, which V8 keeps as a hash table. From `{}`, each new set of keys costs new hidden classes. */
+function hashTable(): JsonObject {
+  return Object.setPrototypeOf(Object.create(null), Object.prototype);
+}
 
 export function makeObject(shape: Shape, search: Search): JsonObject | undefined {
   const { dice, style } = search;
-  const { named, required } = keysOf(shape);
-  const [least, most] = countsOf(shape);
+  const { named, required, least, most, fields, blocked, keyShapes } = layoutOf(shape);
   if (Math.max(least, required.size) > most) return giveUp(search, 'maxProperties');
-  for (const key of required) {
-    const { conflict } = memberShape(shape, key);
-    if (conflict === undefined) continue;
-    search.obstacle = { keyword: conflict === 'false' ? 'required' : conflict, path: [...search.path, key] };
+  if (blocked !== undefined) {
+    const { conflict = 'false' } = memberShape(shape, blocked);
+    search.obstacle = {
+      keyword: conflict === 'false' ? 'required' : conflict,
+      path: [...search.path, blocked],
+    };
     return undefined;
   }
-  const object: JsonObject = {};
+  const object: JsonObject =
+    keyShapes.length > 0 || (style.isVaried && named.length - required.size > FEW_OPTIONAL)
+      ? hashTable()
+      : {};
   let count = required.size;
 
-  function offer(key: string, isNeeded = false): void {
+  function offer(key: string, isNeeded = false, inner = memberShape(shape, key)): void {
     if (count >= most || Object.hasOwn(object, key)) return;
-    const value = search.member(memberShape(shape, key), key);
+    const value = search.member(inner, key);
     if (value === undefined || (!isNeeded && style.shuns(value, key))) return;
     setMember(object, key, value);
     count++;
@@ -55,14 +85,14 @@ export function makeObject(shape: Shape, search: Search): JsonObject | undefined
     hasRoom(search) &&
     (dice.chance(style.optional) || (search.wanted.length > 0 && touches(search.wanted, [key])));
 
-  for (const key of named) {
-    if (required.has(key)) {
-      const value = search.member(memberShape(shape, key), key);
+  for (const field of fields) {
+    const { key } = field;
+    if (field.isRequired) {
+      const value = search.member((field.shape ??= memberShape(shape, key)), key);
       if (value === undefined) return undefined;
       setMember(object, key, value);
-    } else if (isDrawn(key)) offer(key);
+    } else if (isDrawn(key)) offer(key, false, (field.shape ??= memberShape(shape, key)));
   }
-  const keyShapes = keyShapesOf(shape);
   for (const keyShape of keyShapes) if (isDrawn('*')) offerSpare(keyShape);
 
   const goal = count === 0 && hasRoom(search) && style.shuns(object) ? Math.max(least, 1) : least;

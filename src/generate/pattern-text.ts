@@ -36,31 +36,52 @@ const charactersOf = memo((part: OneOfMany): { plain: string[]; all: string[] } 
   return { plain: tiers.find((tier) => tier.length > 0) ?? all, all };
 });
 
-const lengthsOf = memo((part: Part): [least: number, most: number] => {
+function isOneOfMany(part: Part): part is OneOfMany {
+  return part.type === 'CharacterClass' || part.type === 'CharacterSet';
+}
+
+const lengthsOf = memo((part: Part): { least: number; most: number } => {
   switch (part.type) {
     case 'Pattern':
     case 'Group':
     case 'CapturingGroup': {
       const each = part.alternatives.map(lengthsOf);
-      return [Math.min(...each.map(([least]) => least)), Math.max(...each.map(([, most]) => most))];
+      return {
+        least: Math.min(...each.map(({ least }) => least)),
+        most: Math.max(...each.map(({ most }) => most)),
+      };
     }
     case 'Alternative':
-      return part.elements.map(lengthsOf).reduce(([a, b], [least, most]) => [a + least, b + most], [0, 0]);
+      return part.elements
+        .map(lengthsOf)
+        .reduce((sum, { least, most }) => ({ least: sum.least + least, most: sum.most + most }), {
+          least: 0,
+          most: 0,
+        });
     case 'Quantifier': {
-      const [least, most] = lengthsOf(part.element);
-      return [least * part.min, most === 0 || part.max === 0 ? 0 : most * part.max];
+      const { least, most } = lengthsOf(part.element);
+      return { least: least * part.min, most: most === 0 || part.max === 0 ? 0 : most * part.max };
     }
     case 'Assertion':
     case 'Backreference':
-      return [0, 0];
+      return { least: 0, most: 0 };
     default:
-      return [1, 1];
+      return { least: 1, most: 1 };
   }
+});
+
+/** The one text of an alternative that has nothing but characters and anchors. */
+const literalOf = memo(({ elements }: AST.Alternative): string | undefined => {
+  const parts = elements.filter((part) => part.type !== 'Assertion' || !['start', 'end'].includes(part.kind));
+  return parts.every((part) => part.type === 'Character')
+    ? String.fromCodePoint(...parts.map(({ value }) => value))
+    : undefined;
 });
 
 /** The shortest and the longest text that the pattern itself can match. */
 export function patternLengths(source: string): [least: number, most: number] {
-  return lengthsOf(treeOf(compilePattern(source)));
+  const { least, most } = lengthsOf(treeOf(compilePattern(source)));
+  return [least, most];
 }
 
 /**
@@ -80,14 +101,15 @@ export function textOfPattern(source: string, dice: Dice, length: number, isWild
         return text;
       }
       case 'Alternative':
-        return sequence(part.elements, want);
+        return literalOf(part) ?? sequence(part.elements, want);
       case 'Quantifier': {
-        const [least, most] = lengthsOf(part.element);
+        const { least, most } = lengthsOf(part.element);
         const fewest = Math.max(
           part.min,
           most === Infinity ? Math.min(want, 1) : Math.ceil(want / (most || 1)),
         );
         const count = Math.max(part.min, Math.min(part.max, fewest, Math.floor(want / (least || 1))));
+        if (isOneOfMany(part.element) && !isWild) return run(part.element, count);
         return sequence(Array<Part>(count).fill(part.element), want);
       }
       case 'Character':
@@ -103,22 +125,33 @@ export function textOfPattern(source: string, dice: Dice, length: number, isWild
     }
   }
 
+  function run(part: OneOfMany, count: number): string {
+    const { plain } = charactersOf(part);
+    let text = '';
+    for (let made = 0; made < count; made++) text += dice.pick(plain) ?? '';
+    return text;
+  }
+
   function suited(alternatives: AST.Alternative[], want: number): AST.Alternative[] {
     const isEnd = length === 0 || length > 24;
     if (alternatives.length === 1 || isWild || !isEnd) return alternatives;
-    const gaps = alternatives.map(lengthsOf).map(([least, most]) => Math.max(0, least - want, want - most));
+    const gaps = alternatives.map(lengthsOf).map(({ least, most }) => Math.max(0, least - want, want - most));
     return alternatives.filter((_, index) => gaps[index] === Math.min(...gaps));
   }
 
   /** Shares out the length that is to spare, leaving no more than the later parts can take. */
   function sequence(parts: Part[], want: number): string {
-    const lengths = parts.map(lengthsOf);
-    const give = lengths.map(([least, most]) => Math.min(most - least, want));
-    let spare = want - lengths.reduce((sum, [least]) => sum + least, 0);
-    let later = give.reduce((sum, each) => sum + each, 0);
+    let spare = want;
+    let later = 0;
+    for (const part of parts) {
+      const { least, most } = lengthsOf(part);
+      spare -= least;
+      later += Math.min(most - least, want);
+    }
     let text = '';
-    for (const [index, part] of parts.entries()) {
-      const [least = 0, own = 0] = [lengths[index]?.[0], give[index]];
+    for (const part of parts) {
+      const { least, most } = lengthsOf(part);
+      const own = Math.min(most - least, want);
       const fair = later > 0 ? Math.round((spare * own) / later) : 0;
       later -= own;
       const extra = Math.min(own, Math.max(0, spare - later, isWild ? dice.below(spare + 1) : fair));

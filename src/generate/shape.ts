@@ -54,8 +54,9 @@ const narrowings = memo((_: Shape) => new WeakMap<Keywords, Shape>());
 export function narrowed(shape: Shape, schema: SchemaNode): Shape {
   if (shape.conflict || typeof schema === 'boolean') return schema ? shape : NOTHING;
   const known = narrowings(shape);
-  if (!known.has(schema)) known.set(schema, extend(shape.nodes, [schema]));
-  return known.get(schema) as Shape;
+  let found = known.get(schema);
+  if (!found) known.set(schema, (found = extend(shape.nodes, [schema])));
+  return found;
 }
 
 function extend(start: Keywords[], schemas: SchemaNode[]): Shape {
@@ -83,7 +84,15 @@ function describe(set: Set<Keywords>): Shape {
   const choices = nodes
     .flatMap(choicesOf)
     .filter(({ options }) => !options.some((option) => set.has(option)));
-  const shape: Shape = { nodes, types, likelyTypes: likelyAmong(types, nodes), choices };
+  // With every key present, all shapes have one layout, and the search reads them faster.
+  const shape: Shape = {
+    nodes,
+    types,
+    likelyTypes: likelyAmong(types, nodes),
+    choices,
+    values: undefined,
+    conflict: undefined,
+  };
   const listing = nodes.find((node) => node.const !== undefined || node.enum);
   if (listing)
     shape.values = (listing.enum ?? [listing.const as Json]).filter((value) => !misfit(shape, value));

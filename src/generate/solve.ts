@@ -1,16 +1,17 @@
 import { placesWithin } from '../json/places.ts';
 import type { Json } from '../json/value.ts';
-import type { Keywords, TypeName } from '../schema/node.ts';
+import type { Keywords, SchemaNode, TypeName } from '../schema/node.ts';
 import { makeArray } from './array.ts';
 import { type Choice, isUnion, opposite } from './choices.ts';
-import { type Dice, rotated } from './dice.ts';
+import type { Dice } from './dice.ts';
 import { fits, logicMisfit, plainMisfit } from './fits.ts';
 import { memo } from './memo.ts';
 import { endsOf, modestNumber } from './numbers.ts';
 import { makeObject } from './object.ts';
 import { type Payload, payloadOf } from './payload.ts';
+import { plainBoolean, plainLeafOf } from './plain-leaf.ts';
 import { giveUp, hasRoom, LEAN, type Obstacle, type Search, type Style } from './search.ts';
-import { narrowed, type Shape } from './shape.ts';
+import { narrowed, type Shape, shapeOf } from './shape.ts';
 import { makeText, textMisfit, textRulesOf } from './text.ts';
 
 /** `shape` is the one asked for, with the choices that were made. */
@@ -32,9 +33,22 @@ const LOGIC = [
   'unevaluatedProperties',
 ];
 
-const logicalNodes = memo(({ nodes }: Shape) =>
-  nodes.filter((node) => LOGIC.some((keyword) => keyword in node)),
+/** The nodes that a finished value may yet break. */
+const logicalNodes = memo((shape: Shape) =>
+  shape.nodes.filter((node) =>
+    LOGIC.some((keyword) => keyword in node && !(keyword === 'oneOf' && isDecidedByType(shape, node))),
+  ),
 );
+
+/** Whether a `oneOf` is settled, and no other branch allows any type that is left. */
+function isDecidedByType({ types, choices }: Shape, { oneOf = [] }: Keywords): boolean {
+  const isPossible = (branch: SchemaNode): boolean => {
+    const allowed = shapeOf(branch).types;
+    // A number that was made with a fraction in mind may come out whole.
+    return types.some((type) => allowed.includes(type === 'number' ? 'integer' : type));
+  };
+  return !choices.some(({ rule }) => rule.oneOf === oneOf) && oneOf.filter(isPossible).length === 1;
+}
 
 /**
  * Looks for a value by backtracking. A union is chosen before the value is made. Conditions (`if`, `not`, dependencies)
@@ -48,8 +62,15 @@ export function solve(shape: Shape, dice: Dice, style: Style): Solution {
     within: [],
     wanted: style.wanted,
     spent: 0,
+    obstacle: undefined,
+    settled: undefined,
     member(inner, key) {
       const { wanted, within, path } = search;
+      const leaf = search.spent > MOST_STEPS ? undefined : plainLeafOf(inner);
+      if (leaf) {
+        search.spent++;
+        return leaf(dice, search.style);
+      }
       if (path.length >= DEEPEST || timesWithin(search, inner) >= MOST_NESTED_IN_ITSELF)
         return giveUp(search, '$ref');
       path.push(key);
@@ -80,7 +101,7 @@ function make(shape: Shape, search: Search): Json | undefined {
     search.settled = shape;
     return firstOf(shape.values, search, (value) => value);
   }
-  const union = shape.choices.find(isUnion);
+  const union = shape.choices.length > 0 && shape.choices.find(isUnion);
   if (union) return choose(shape, union, search);
   const { likelyTypes, types } = shape;
   if (types.length === 1) return makeAs(types[0] as TypeName, shape, search);
@@ -104,8 +125,8 @@ function firstOf<Way>(
   const start = search.style.isVaried && hasRoom(search) ? search.dice.below(ways.length) : 0;
   let fallback: [Json, Shape | undefined] | undefined;
   let deepest: Obstacle | undefined;
-  for (const way of rotated(ways, start)) {
-    const value = attempt(way);
+  for (let turn = 0; turn < ways.length; turn++) {
+    const value = attempt(ways[(start + turn) % ways.length] as Way);
     if (value === undefined) {
       if (!deepest || (search.obstacle?.path.length ?? 0) > deepest.path.length) deepest = search.obstacle;
     } else if (search.style.shuns(value)) fallback ??= [value, search.settled];
@@ -171,7 +192,7 @@ function draft(type: TypeName, shape: Shape, search: Search, attempt: number): J
     case 'null':
       return null;
     case 'boolean':
-      return attempt > 0 ? attempt % 2 === 0 : !style.isVaried || style.shuns(false) || dice.chance(0.5);
+      return attempt > 0 ? attempt % 2 === 0 : plainBoolean(dice, style);
     case 'object':
       return makeObject(shape, search);
     case 'array':

@@ -53,6 +53,11 @@ export function textMisfit(shape: Shape, text: string): string | undefined {
   return isLax || /\p{Surrogate}/u.test(text) ? 'format' : undefined;
 }
 
+/** For a shape whose rules are plain. */
+export function plainText(dice: Dice, format: string | undefined): string {
+  return (format && textOfFormat(format, dice.serial())) ?? `${dice.pick(WORDS)}-${letters(dice.serial())}`;
+}
+
 /** Ordinary text, of just `length` if that is given, or the keyword in the way. Later attempts are odder. */
 export function makeText(
   shape: Shape,
@@ -66,8 +71,7 @@ export function makeText(
   const isFree = patterns.length === 0 && format === undefined;
 
   // Most strings of real schemas are of this kind, and testing a format costs far more than writing it.
-  if (attempt === 0 && length === undefined && isPlain)
-    return (format && textOfFormat(format, dice.serial())) ?? `${dice.pick(WORDS)}-${letters(dice.serial())}`;
+  if (attempt === 0 && length === undefined && isPlain) return plainText(dice, format);
 
   function candidate(turn: number): string {
     if (turn >= TRIES) return examples[turn - TRIES] as string;

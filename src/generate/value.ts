@@ -4,12 +4,13 @@ import type { SchemaNode } from '../schema/node.ts';
 import { accepts, violation } from '../schema/validator.ts';
 import { diceOf } from './dice.ts';
 import { LEAN, type Obstacle, type Style, VARIED } from './search.ts';
-import { shapeOf } from './shape.ts';
+import { narrowed, shapeOf } from './shape.ts';
 import { solve } from './solve.ts';
 
 /** An obstacle is where the search gave up. It does not prove that no value exists. */
 export type Generated = { value: Json; obstacle?: undefined } | { value?: undefined; obstacle: Obstacle };
 
+const ANYTHING = shapeOf();
 const RETRIES: Style[] = [
   LEAN,
   ...[0, 0.2, 0.5, 0, 0.1, 0.9].map((optional) => ({ ...VARIED, optional, shuns: () => false })),
@@ -17,10 +18,15 @@ const RETRIES: Style[] = [
 
 /** A value that the validator accepts, or what stood in the way. It depends only on the arguments. */
 export function generateValue(schema: SchemaNode, seed: number, style: Style = VARIED): Generated {
-  const [shape, dice] = [shapeOf(schema), diceOf(seed)];
+  const shape = narrowed(ANYTHING, schema);
+  const dice = diceOf(seed);
   let obstacle: Obstacle | undefined;
   for (const each of [style, ...RETRIES]) {
-    const { value, obstacle: met } = solve(shape, dice, { ...each, mayStray: style.mayStray });
+    const { value, obstacle: met } = solve(
+      shape,
+      dice,
+      each === style ? style : { ...each, mayStray: style.mayStray },
+    );
     if (value !== undefined && accepts(schema, value)) return { value };
     obstacle ??= value === undefined ? met : violation(schema, value);
   }
