@@ -27,15 +27,15 @@ export const errorStore: Law = async (lab, { valid, invalid }) => {
   const tidied = (run: History): History =>
     contract.errors?.invalid === 'pass' ? run : lab.known.tidied(run);
   const experiment: Experiment = async (messages) => {
-    const neighbours = messages.filter((message) => isValidInput(contract, message));
+    const healthy = messages.filter((message) => isValidInput(contract, message));
     const runs = {
-      baseline: lab.known.tidied(await lab.run(neighbours)),
+      baseline: lab.known.tidied(await lab.run(healthy)),
       mixed: tidied(await lab.run(messages)),
       remembers: hasState,
     };
     const look = (): ReturnType<typeof checkBadLines> =>
       checkBadLines({ ...runs, ignore: lab.noise.ignoredBy('error-store') }, lab.subject);
-    if (look().some(({ kind }) => kind === 'harms')) await lab.noise.probe(lab.batch(neighbours));
+    if (look().some(({ kind }) => kind === 'harms')) await lab.noise.probe(lab.batch(healthy));
     return {
       history: runs.mixed,
       findings: look().filter(
@@ -44,11 +44,19 @@ export const errorStore: Law = async (lab, { valid, invalid }) => {
       ),
     };
   };
+  // Every batch has the same neighbours, so that one run without the bad lines serves them all.
+  const pool = spread(good, invalid.length + 1);
+  const neighbours = Array.from(
+    { length: pool.length > 0 ? invalid.length + 1 : 0 },
+    (_, index) => pool[index % pool.length] as Message,
+  );
   const among = (lines: Message[]): Message[] => {
-    const neighbours = spread(good, lines.length + 1);
-    const neighbour = (index: number): Message[] =>
-      good.length > 0 ? [neighbours[index % neighbours.length] as Message] : [];
-    return [...neighbour(0), ...lines.flatMap((line, index) => [line, ...neighbour(index + 1)])];
+    const around = lines.length === 1 ? neighbours.slice(0, 2) : neighbours;
+    return [
+      ...around.slice(0, 1),
+      ...lines.flatMap((line, index) => [line, ...around.slice(index + 1, index + 2)]),
+      ...around.slice(lines.length + 1),
+    ];
   };
 
   const casebook = new Casebook(lab, experiment);
@@ -71,7 +79,7 @@ export const errorStore: Law = async (lab, { valid, invalid }) => {
     const { findings, history } = await experiment(among(tried));
     if (findings.length === 0) {
       // A bad line may also come first, last, or straight after another.
-      if (!parses) await record([...tried.slice(0, -1), ...good.slice(0, 1), ...tried.slice(-1)]);
+      if (!parses) await record([...tried.slice(0, -1), ...neighbours, ...tried.slice(-1)]);
       continue;
     }
     // One line that stops the stage would hide what it does with the others.

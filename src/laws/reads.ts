@@ -11,7 +11,7 @@ import { valuesIn } from '../json/places.ts';
 import { formatPointer } from '../json/pointer.ts';
 import { canonical } from '../json/stringify.ts';
 import { type Outcome, pair } from '../outcomes/pair.ts';
-import type { History } from '../script/history.ts';
+import { type History, messagesOf } from '../script/history.ts';
 import type { Lab } from './lab.ts';
 import { type Law, NOTHING_GETS_THROUGH } from './law.ts';
 import { remembers } from './message-order.ts';
@@ -42,7 +42,7 @@ export const reads: Law = async (lab, { valid }) => {
         donor.hazard && anchor !== anchors[0] ? [] : (variantOf(lab, anchor, donor) ?? []),
       ),
     );
-    const suspects = mustRunAlone ? variants : await suspectsAmong(lab, anchor, variants);
+    const suspects = mustRunAlone ? variants : await suspectsAmong(lab, anchor, variants, history);
     const tried = spread(suspects, TRIED_ALONE);
     cases += mustRunAlone ? tried.length : variants.length;
     for (const suspect of tried) {
@@ -90,10 +90,22 @@ function variantOf({ contract }: Lab, anchor: Message, donor: Message): JsonMess
   return isValidInput(contract, variant) && hasWorkFor(contract, value) && isAlike ? variant : undefined;
 }
 
-async function suspectsAmong(lab: Lab, anchor: JsonMessage, variants: JsonMessage[]): Promise<Message[]> {
+async function suspectsAmong(
+  lab: Lab,
+  anchor: JsonMessage,
+  variants: JsonMessage[],
+  surveyed: History,
+): Promise<Message[]> {
   if (variants.length === 0) return [];
-  const [alone, together] = [await lab.run([anchor]), await lab.run(variants)];
-  const expected = pair(alone, lab.contract).outcomes[0] as Outcome;
+  const together = await lab.run(variants);
+  const outcomeIn = (run: History): Outcome | undefined => {
+    const { outcomes, strays } = pair(run, lab.contract);
+    return outcomes.find(
+      ({ inputs }) =>
+        inputs.length === 1 && inputs[0] === anchor && (strays.length === 0 || outcomes.length === 1),
+    );
+  };
+  const expected = (outcomeIn(surveyed) ?? outcomeIn(await lab.run([anchor]))) as Outcome;
   const look = (): Message[] =>
     pair(together, lab.contract).outcomes.flatMap((outcome) => {
       const { inputs, outputs, stored } = outcome;
@@ -116,7 +128,7 @@ async function suspectsAmong(lab: Lab, anchor: JsonMessage, variants: JsonMessag
       return isUniform ? [] : inputs;
     });
   if (look().length === 0) return [];
-  await lab.noise.probe(lab.batch([anchor]));
+  await lab.noise.probe(lab.batch(messagesOf(surveyed, 'sent')));
   return look();
 }
 

@@ -1,5 +1,5 @@
 import { type ChildProcess, execFileSync, type SpawnOptions, spawn } from 'node:child_process';
-import { closeSync, constants, openSync, rmSync } from 'node:fs';
+import { closeSync, constants, openSync, unlink } from 'node:fs';
 import { Socket } from 'node:net';
 import { join } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
@@ -46,7 +46,7 @@ export function spawnPiped(program: string, args: string[], options: SpawnOption
     dispose() {
       isDisposed = true;
       clearInterval(waking);
-      for (const { path } of [input, output, log]) rmSync(path, { force: true });
+      for (const { path } of [input, output, log]) unlink(path, () => {});
     },
   };
 }
