@@ -9,7 +9,7 @@ import { diceOf } from './dice.ts';
 import type { Edit, Holder } from './edit.ts';
 import { hasType } from './fits.ts';
 import { type Ground, isDecisive, isGuarded, isRead } from './ground.ts';
-import { hazardsOf } from './hazards.ts';
+import { hazardsOf, waivedHazards } from './hazards.ts';
 import { memo } from './memo.ts';
 import { payloadOf, payloadsFit } from './payload.ts';
 import { memberShape, misfit, type Shape } from './shape.ts';
@@ -23,7 +23,7 @@ const WEIGHT = { trial: 1, structure: 20, branch: 40, listed: 150, read: 8, id: 
 /** What a stage reads may end up in the address of a request, and servers refuse long ones. */
 const LONGEST_ASKED = 6000;
 /** A byte takes three characters in an address. */
-const WIDE_BYTES = { asked: LONGEST_ASKED / 3 - 100, brief: 600 };
+const WIDE_BYTES = { modest: LONGEST_ASKED / 3 - 100, brief: 600 };
 
 /** All that is tried at one site. `isStudied` adds what is only worth its room where the stage reads. */
 export function editsAt(ground: Ground, site: Site, isStudied: boolean): Edit[] {
@@ -85,16 +85,19 @@ export function editsAt(ground: Ground, site: Site, isStudied: boolean): Edit[] 
   const listed = (contract.numbers === 'exact' ? [...VALUE_TRIALS, ...EXACT_TRIALS] : VALUE_TRIALS).filter(
     ({ value }) => isAllowed(value),
   );
+  // A reader that damages long lines may do so from its first block of 4,096 bytes, as jq 1.6 does.
+  const avoidsLongLines = waivedHazards(contract).includes('long-line');
   const wideBytes = Math.min(
     isStudied ? Infinity : WIDE_BYTES.brief,
-    isAsked ? WIDE_BYTES.asked : Infinity,
+    isAsked || avoidsLongLines ? WIDE_BYTES.modest : Infinity,
     (contract.maxBytes ?? Infinity) / 2,
   );
   const start = typeof sample === 'string' ? sample : '';
+  const wide = site.shape.types.includes('string')
+    ? wideTexts(site.shape, start, wideBytes, isStudied ? 4 : 2)
+    : [];
   const fitted = [
-    ...(site.shape.types.includes('string')
-      ? wideTexts(site.shape, start, wideBytes, isStudied ? 4 : 2)
-      : []),
+    ...wide,
     ...(isStudied ? ROUND_NUMBERS : []),
     ...grownFrom(sample, new Set(listed.map(({ what }) => what))),
     ...nearMisses(site),
@@ -102,7 +105,10 @@ export function editsAt(ground: Ground, site: Site, isStudied: boolean): Edit[] 
   ].filter(({ value }) => isAllowed(value));
   const isInert = !isId && !isDecisive(ground, place);
   for (const trial of [...listed, ...fitted])
-    edits.push({ ...edit(trial, trial.value, WEIGHT.trial), isInert });
+    edits.push({
+      ...edit(trial, trial.value, WEIGHT.trial),
+      isInert: isInert && !(avoidsLongLines && wide.includes(trial)),
+    });
   return edits;
 }
 

@@ -22,9 +22,9 @@ const input = {
 };
 const reads = ['/text', '/code', '/link', '/paid', '/due', '/lines'];
 const valuesOf = (keys: object = {}) =>
-  corpusOf(contractOf({ input, reads, waive: { 'long-line': 'slow' }, ...keys }), 1).messages.map(
-    ({ value }) => value,
-  );
+  corpusOf(contractOf({ input, reads, ...keys }), 1)
+    .messages.filter(({ hazard }) => hazard !== 'long-line')
+    .map(({ value }) => value);
 const values = valuesOf();
 const textsAt = (key: string, among = values) => among.map((value) => value[key] ?? '');
 
@@ -47,10 +47,16 @@ test('every cut of a text field lands inside a character, in bytes and in UTF-16
 });
 
 test('wide text survives a waiver of emoji, and stays short enough for an address', () => {
-  assert.ok(splitsAt(textsAt('text', valuesOf({ waive: { emoji: 'x', 'long-line': 'x' } })), 1, 4096));
+  assert.ok(splitsAt(textsAt('text', valuesOf({ waive: { emoji: 'x' } })), 1, 4096));
   const asked = textsAt('text', valuesOf({ services: { api: { env: 'API_URL' } } }));
   assert.ok(splitsAt(asked, 1, 1024));
   assert.ok(asked.every((text) => encodeURIComponent(text).length < 8000));
+});
+
+test('with long lines waived, no line of wide text outgrows a block of 4,096 bytes', () => {
+  const { messages } = corpusOf(contractOf({ input, reads: ['/text'], waive: { 'long-line': 'x' } }), 1);
+  const wide = messages.filter(({ origin }) => origin.includes('-byte characters'));
+  assert.ok(wide.length > 0 && wide.every(({ bytes }) => bytes.length < 4096));
 });
 
 test('a key under "reads" comes again in another case, later, with another value', () => {
@@ -58,7 +64,7 @@ test('a key under "reads" comes again in another case, later, with another value
   assert.ok(Object.keys(twin).indexOf('Text') > Object.keys(twin).indexOf('text'));
   assert.notEqual(twin.Text.length, twin.text.length);
   assert.ok(values.some(({ PAID, paid }) => typeof PAID === 'number' && PAID !== paid));
-  for (const keys of [{ reads: undefined }, { waive: { 'mixed-case-keys': 'x', 'long-line': 'x' } }])
+  for (const keys of [{ reads: undefined }, { waive: { 'mixed-case-keys': 'x' } }])
     assert.ok(valuesOf(keys).every((value) => !('Text' in value)));
 });
 
