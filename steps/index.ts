@@ -1,7 +1,7 @@
 // Registers the vocabulary with Cucumber. It leaves the World and the default timeout as the project has them.
 import { After, Before, BeforeStep, defineStep, type IWorld } from '@cucumber/cucumber';
 import { SetupError } from '../src/files/setup-error.ts';
-import { HOOK_NAME, RECORD_MEDIA_TYPE } from '../src/report/record.ts';
+import { HOOK_NAME, RECORD_MEDIA_TYPE, remarksIn, type StepRecord } from '../src/report/record.ts';
 import { STAGE_API } from '../src/scenario/api-types.ts';
 import { confirmingFailure } from '../src/scenario/failure.ts';
 import { Scenario } from '../src/scenario/scenario.ts';
@@ -18,11 +18,16 @@ type World = Partial<IWorld<{ stagecheck?: RunSettings }>>;
 /** The rig bounds every wait itself, and says what it was waiting for. */
 const NO_TIMEOUT = { timeout: -1 };
 const scenarios = new WeakMap<World, Scenario>();
+const recorded = new WeakMap<World, StepRecord[]>();
 
 Before({ name: HOOK_NAME }, function (this: World, { pickle, gherkinDocument }) {
   const settings = this.parameters?.stagecheck ?? {};
+  const records: StepRecord[] = [];
+  recorded.set(this, records);
   const scenario = new Scenario(new Story(pickle, gherkinDocument), settings, (record) => {
-    this.attach?.(JSON.stringify(record), RECORD_MEDIA_TYPE);
+    records.push(record);
+    // Cucumber's own reports show logs, and not our records.
+    for (const remark of remarksIn(record)) this.log?.(remark);
   });
   if (settings.run) scenario.record({ run: settings.run });
   scenarios.set(this, scenario);
@@ -39,7 +44,10 @@ After({ name: HOOK_NAME, ...NO_TIMEOUT }, async function (this: World, { result 
   try {
     if (scenario && result?.status === 'PASSED') await conclude(scenario);
   } finally {
-    await scenario?.stop();
+    await scenario?.stop().finally(() => {
+      const records = recorded.get(this) ?? [];
+      if (records.length > 0) this.attach?.(JSON.stringify(records), RECORD_MEDIA_TYPE);
+    });
   }
 });
 

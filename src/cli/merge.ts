@@ -10,6 +10,7 @@ import { shellWords } from '../contract/stage.ts';
 import { findFiles, readTraffic } from '../contract/traffic.ts';
 import { SetupError } from '../files/setup-error.ts';
 import { suggest } from '../files/suggest.ts';
+import { withWaivers } from '../report/junit.ts';
 import { mergeStreams, type Stream } from '../report/merge-streams.ts';
 import { Results, type ScenarioResult } from '../report/results.ts';
 import { openReports } from './reports.ts';
@@ -19,7 +20,7 @@ export interface MergeOptions {
   json?: boolean;
 }
 
-const FORMATS: Record<string, (envelopes: Envelope[]) => Promise<string>> = {
+const FORMATS: Record<string, (envelopes: Envelope[], scenarios: ScenarioResult[]) => Promise<string>> = {
   message: async (envelopes) => envelopes.map((envelope) => `${JSON.stringify(envelope)}\n`).join(''),
   async html(envelopes) {
     const { CucumberHtmlStream } = await fromCucumber<{ CucumberHtmlStream: new () => Transform }>(
@@ -27,7 +28,7 @@ const FORMATS: Record<string, (envelopes: Envelope[]) => Promise<string>> = {
     );
     return text(Readable.from(envelopes).pipe(new CucumberHtmlStream()));
   },
-  async junit(envelopes) {
+  async junit(envelopes, scenarios) {
     type Plugin = {
       formatter(context: {
         options: object;
@@ -46,7 +47,7 @@ const FORMATS: Record<string, (envelopes: Envelope[]) => Promise<string>> = {
       write: (chunk) => (xml += chunk),
     });
     for (const envelope of envelopes) for (const listen of listeners) listen(envelope);
-    return xml;
+    return withWaivers(xml, scenarios);
   },
 };
 
@@ -74,7 +75,10 @@ export async function merge(
   if (!envelopes.at(-1)?.testRunFinished?.success) reports.noteFailure();
   for (const { name, file } of targets) {
     mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(file, await (FORMATS[name] as (typeof FORMATS)[string])(envelopes));
+    writeFileSync(
+      file,
+      await (FORMATS[name] as (typeof FORMATS)[string])(envelopes, reports.results.scenarios),
+    );
   }
   const seed = reports.results.scenarios[0]?.run?.seed ?? 0;
   const repeat = ({ file, line, run }: ScenarioResult): string =>

@@ -1,3 +1,4 @@
+import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Writable } from 'node:stream';
 import { type IConfiguration, loadConfiguration, runCucumber } from '@cucumber/cucumber/api';
@@ -5,6 +6,7 @@ import type { Swaps } from '../contract/project.ts';
 import { parseDuration } from '../contract/stage.ts';
 import { PACKAGE_ROOT } from '../files/package-root.ts';
 import { SetupError } from '../files/setup-error.ts';
+import { withWaivers } from '../report/junit.ts';
 import type { ScenarioResult } from '../report/results.ts';
 import { SHARED_FOLDER_VARIABLE } from '../rig/build.ts';
 import { scratchFolder } from '../rig/leftovers.ts';
@@ -90,6 +92,11 @@ export async function runFeatures(run: FeatureRun, options: RunOptions): Promise
     throw new SetupError(describeThrown(error), 'Check the options, and that each step file loads.');
   }
 
+  for (const file of format
+    .flatMap((name) => /^junit:"?(.*?)"?$/s.exec(name)?.[1] ?? [])
+    .filter((each) => statSync(each, { throwIfNoEntry: false })?.isFile())) {
+    writeFileSync(file, withWaivers(readFileSync(file, 'utf8'), reports.results.scenarios));
+  }
   const { savesResults, cucumber } = run;
   return reports.close({
     root,

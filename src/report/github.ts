@@ -8,7 +8,7 @@ import { lawOf, lawResults } from './law-results.ts';
 import type { RunOutcome } from './outcome.ts';
 import type { ScenarioResult } from './results.ts';
 import type { Advice } from './terminal.ts';
-import { printable, printableLines } from './text.ts';
+import { markupText as html, printableLines } from './text.ts';
 
 /** GitHub refuses a job summary above 1 MB. */
 const MOST_DETAILED = 40;
@@ -84,8 +84,6 @@ function annotation({ title, file, line, lines }: Problem): string {
 
 /** In HTML throughout, so that one escaping keeps users' text from being taken for Markdown. */
 function summary(scenarios: ScenarioResult[], { verdict }: RunOutcome, problems: Problem[]): string {
-  const html = (text: string): string =>
-    printable(text).replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
   const laws = lawResults(scenarios);
   const results = [
     ...laws.map(({ subject, status }) => ({ group: subject?.name ?? '', status })),

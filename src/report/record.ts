@@ -1,7 +1,7 @@
 import type { Fault } from '../checks/fault.ts';
 import type { Coverage } from '../generate/coverage.ts';
 
-/** The media type of the attachments through which steps tell the reports what they found. */
+/** The media type of the attachment, a list of records, through which a scenario tells the reports what it found. */
 export const RECORD_MEDIA_TYPE = 'application/vnd.stagecheck+json';
 
 export const HOOK_NAME = 'stagecheck';
@@ -33,4 +33,10 @@ export interface StepRecord {
   vacuous?: string;
   /** One real message, before and after, as JSON text. */
   example?: { input: string; output: string };
+}
+
+/** What a reader of any report must be told. */
+export function remarksIn({ subject, skipped, notes = [] }: StepRecord): string[] {
+  const waivers = subject?.waivers.map(({ name, reason }) => `Waived: ${name} (${reason})`) ?? [];
+  return [...waivers, ...(skipped ? [`Skipped: ${skipped}`] : []), ...notes];
 }

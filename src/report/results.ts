@@ -81,8 +81,9 @@ export class Results {
       (attachment ?? testStepFinished ?? testCaseFinished)?.testCaseStartedId ?? '',
     );
     if (!running) return;
-    if (attachment?.mediaType === RECORD_MEDIA_TYPE)
-      merge(running.result, JSON.parse(attachment.body) as StepRecord);
+    if (attachment?.mediaType === RECORD_MEDIA_TYPE) {
+      for (const record of JSON.parse(attachment.body) as StepRecord[]) merge(running.result, record);
+    }
     if (testStepFinished)
       conclude(
         running.result,

@@ -10,6 +10,11 @@ export function printable(text: string): string {
   );
 }
 
+/** Users' text, safe in HTML or XML. */
+export function markupText(text: string): string {
+  return printable(text).replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
+}
+
 export function printableLines(text: string): string[] {
   return text.split(/\r?\n/).map(printable);
 }

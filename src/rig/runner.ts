@@ -27,6 +27,7 @@ export class Runner {
   private msPerMessage?: number;
   private preambleYield?: Promise<Message[]>;
   private emptyRun?: Promise<History>;
+  private unpromptedRun?: Promise<History>;
 
   constructor(
     readonly subject: Subject,
@@ -84,17 +85,22 @@ export class Runner {
     const idleEnding = badEnding(idle);
     if (idleEnding?.type === 'halted') this.hangsAlways ||= ending.type === 'halted';
     if (ending.type !== 'exited' || idleEnding?.type !== 'exited') return;
-    // grep says "no match" with status 1 and an empty log; a program that cannot start says why.
-    if (
-      idle.log.length === 0 &&
-      !COMMAND_NOT_RUN.includes(idleEnding.code ?? 0) &&
-      this.subject.contract.kind === 'filter'
-    )
-      return;
+    if (!COMMAND_NOT_RUN.includes(idleEnding.code ?? 0) && !(await this.diesUnprompted())) return;
     const stage = this.subject.stages[idleEnding.stage];
     if (!stage) return;
     const problem = `"${stage.name}" (${describeCommand(stage.command)}) cannot start: it ${describeExit(idleEnding)} before it was sent anything`;
     throw new SetupError(problem, quoteLog(idle.log), stage.file ? { file: stage.file } : undefined);
+  }
+
+  /** A stage that waits for its input has started, however it ends: grep says "no match" with status 1. */
+  private diesUnprompted(): Promise<boolean> {
+    const script: Script = [{ do: 'await', until: 'exit', atMostMs: this.shortPatienceMs }];
+    this.unpromptedRun ??= this.perform(this.newRig([], 0, 'full'), script);
+    return this.unpromptedRun.then((history) => badEnding(history) !== undefined);
+  }
+
+  private get shortPatienceMs(): number {
+    return Math.max(SHORT_PATIENCE.atLeastMs, SHORT_PATIENCE.silences * this.longestSilenceMs);
   }
 
   private async runPreamble(): Promise<Message[]> {
@@ -103,9 +109,10 @@ export class Runner {
   }
 
   private newRig(preambleYield: Message[], messageCount: number, patience: Patience, tap?: Tap): Rig {
-    const shortMs = Math.max(SHORT_PATIENCE.atLeastMs, SHORT_PATIENCE.silences * this.longestSilenceMs);
     const baseMs =
-      patience === 'short' || this.hangsAlways ? Math.min(shortMs, this.timeoutMs) : this.timeoutMs;
+      patience === 'short' || this.hangsAlways
+        ? Math.min(this.shortPatienceMs, this.timeoutMs)
+        : this.timeoutMs;
     // A stage that writes only at the end is silent for as long as the whole batch takes.
     const batchMs = Math.min(2 * (this.msPerMessage ?? 0) * messageCount, 20 * baseMs);
     return new Rig(this.subject, { seed: this.seed, patienceMs: baseMs + batchMs, preambleYield, tap });

@@ -119,12 +119,20 @@ test('with --json, what a step prints stays off stdout', async () => {
 test('every report shows a waiver', async () => {
   const cwd = project(oneStage({ code: PHP_LIKE, contract: { waive: { passthrough: 'being mended' } } }));
   const args = ['check', 's', '--law', 'passthrough', '--law', 'no-loss'];
-  const [json, text] = await Promise.all([report(args, { cwd }), stagecheck(args, { cwd })]);
+  const [json, text] = await Promise.all([
+    report(args, { cwd }),
+    stagecheck([...args, '-f', 'junit:j.xml', '-f', 'html:r.html'], { cwd }),
+  ]);
   assert.deepEqual(
     [json.code, json.law('passthrough').status, json.waivers],
     [0, 'skipped', [{ contract: 's', name: 'passthrough', reason: 'being mended' }]],
   );
   assert.match(text.stdout, /Waived by s: passthrough \(being mended\)/);
+  assert.match(
+    readFileSync(join(cwd, 'j.xml'), 'utf8'),
+    /<property name="waived by s: passthrough" value="being mended"\/>/,
+  );
+  assert.match(readFileSync(join(cwd, 'r.html'), 'utf8'), /Waived: passthrough \(being mended\)/);
 });
 
 for (const [name, contract, command, message] of [

@@ -45,6 +45,11 @@ test('a crash gives the exit status, the end of the log and the smallest input',
   );
 });
 
+test('a stage that fails on any input has started, and is at fault', async () => {
+  const { code, named } = await runScenarios(shell('read line; echo boom >&2; exit 3'), ECHO);
+  assert.deepEqual([code, named.echo.reason], [1, 'The stage exited with status 3.']);
+});
+
 test('a hang names what was awaited, and the stage and its children are ended', async () => {
   const { named, cwd } = await runScenarios(
     shell("trap '' TERM; echo stuck >&2; cat; sleep 600 & echo $! > pid; wait", { timeout: '300ms' }),
