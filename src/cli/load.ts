@@ -13,12 +13,11 @@ import { study } from '../load/study.ts';
 import { faultLines, studyLines } from '../load/terminal.ts';
 import { STDIN, trafficBlocks } from '../replay/traffic-blocks.ts';
 import { progressBar } from '../report/progress-bar.ts';
-import { printable } from '../report/text.ts';
+import { escapeMarkup, printable } from '../report/text.ts';
 import { whyUnavailable } from '../rig/build.ts';
 import { Runner } from '../rig/runner.ts';
 import { DEFAULT_SEED } from '../scenario/settings.ts';
 import { commandSubject } from '../scenario/workbench.ts';
-import { escapeHtml } from '../specs/html-text.ts';
 import { printJson, writeStdout } from './print-json.ts';
 import { parseSwaps, type RunOptions } from './run-features.ts';
 import { findTargets, type Target } from './targets.ts';
@@ -62,7 +61,7 @@ export async function load(word: string, command: string[], options: LoadOptions
     return 1;
   }
   const file = join(runsFolder(root), 'load', `${fileName(subject.name)}.html`);
-  const page = writeRunFile(root, file, studyPage(result, escapeHtml)) ? displayPath(file) : undefined;
+  const page = writeRunFile(root, file, studyPage(result, escapeMarkup)) ? displayPath(file) : undefined;
   if (options.json) printJson({ ...studyDocument(result), page });
   else writeStdout([...studyLines(result), ...(page ? [printable(`Plots: ${page}`), ''] : [])].join('\n'));
   return 0;

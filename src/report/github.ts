@@ -8,7 +8,7 @@ import { lawOf, lawResults } from './law-results.ts';
 import type { RunOutcome } from './outcome.ts';
 import type { ScenarioResult } from './results.ts';
 import type { Advice } from './terminal.ts';
-import { markupText as html, printableLines } from './text.ts';
+import { escapeMarkup, printableLines } from './text.ts';
 
 /** GitHub refuses a job summary above 1 MB. */
 const MOST_DETAILED = 40;
@@ -96,16 +96,16 @@ function summary(scenarios: ScenarioResult[], { verdict }: RunOutcome, problems:
     const counts = [...new Set(statuses)].map(
       (status) => `${statuses.filter((each) => each === status).length} ${status}`,
     );
-    return `<tr><td>${html(group)}</td><td>${counts.join(', ')}</td></tr>`;
+    return `<tr><td>${escapeMarkup(group)}</td><td>${counts.join(', ')}</td></tr>`;
   });
   const waivers = waiversOf(scenarios).map(
-    ({ contract, name, reason }) => `<p>Waived by ${html(`${contract}: ${name} (${reason})`)}</p>`,
+    ({ contract, name, reason }) => `<p>Waived by ${escapeMarkup(`${contract}: ${name} (${reason})`)}</p>`,
   );
   const details = problems
     .slice(0, MOST_DETAILED)
     .map(
       ({ title, lines }) =>
-        `<details><summary>${html(title)}</summary><pre>${lines.map(html).join('&#10;')}</pre></details>`,
+        `<details><summary>${escapeMarkup(title)}</summary><pre>${lines.map(escapeMarkup).join('&#10;')}</pre></details>`,
     );
   if (problems.length > MOST_DETAILED)
     details.push(`<p>The log has ${counted(problems.length - MOST_DETAILED, 'more failure')}.</p>`);

@@ -10,9 +10,9 @@ export function printable(text: string): string {
   );
 }
 
-/** Users' text, safe in HTML or XML. */
-export function markupText(text: string): string {
-  return printable(text).replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
+/** Users' text, safe in HTML or XML, between tags and within a quoted attribute. */
+export function escapeMarkup(text: string): string {
+  return printable(text).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
 export function printableLines(text: string): string[] {

@@ -1,6 +1,5 @@
-import { printableLines } from '../report/text.ts';
+import { escapeMarkup, printableLines } from '../report/text.ts';
 import type { JsonLine } from './example.ts';
-import { escapeHtml } from './html-text.ts';
 import { type Files, STAMP } from './output-folder.ts';
 import { type Block, flowed, NAVIGATION, type Page, relativeLink, SYMBOLS, type Text } from './page.ts';
 import { STYLE } from './style.ts';
@@ -29,7 +28,7 @@ export function siteFiles(pages: Page[]): Files {
 
 function html({ path, sort, title, blocks }: Page, listed: Page[], context: Context): string {
   const item = (label: string, to: string): string =>
-    `<li><a href="${href(to, context)}"${to === path ? ' aria-current="page"' : ''}>${escapeHtml(label)}</a></li>`;
+    `<li><a href="${href(to, context)}"${to === path ? ' aria-current="page"' : ''}>${escapeMarkup(label)}</a></li>`;
   const groups = IN_SIDEBAR.flatMap((wanted) => {
     const items = listed.filter((page) => page.sort === wanted).map((page) => item(page.title, page.path));
     return items.length > 0 ? `<p>${wanted}s</p><ul>${items.join('')}</ul>` : [];
@@ -40,7 +39,7 @@ function html({ path, sort, title, blocks }: Page, listed: Page[], context: Cont
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="${POLICY}">
-<title>${escapeHtml(title)} · ${sort ?? 'stagecheck'}</title>
+<title>${escapeMarkup(title)} · ${sort ?? 'stagecheck'}</title>
 <link rel="stylesheet" href="${relativeLink(path, 'style.css')}">
 </head>
 <body>
@@ -49,7 +48,7 @@ function html({ path, sort, title, blocks }: Page, listed: Page[], context: Cont
 <div class="frame">
 <nav class="side" aria-label="Project">${groups.join('')}</nav>
 <main id="_content" tabindex="-1">
-${sort ? `<p class="sort">${sort}</p>` : ''}<h1>${escapeHtml(title)}</h1>
+${sort ? `<p class="sort">${sort}</p>` : ''}<h1>${escapeMarkup(title)}</h1>
 ${blocks.map((each) => block(each, context)).join('\n')}
 </main>
 </div>
@@ -65,17 +64,17 @@ function href(to: string, { path }: Context): string {
 function block(given: Block, context: Context): string {
   const all = (blocks: Block[]): string => blocks.map((each) => block(each, context)).join('\n');
   if ('heading' in given)
-    return `<h2${given.anchor ? ` id="${escapeHtml(given.anchor)}"` : ''}>${escapeHtml(given.heading)}</h2>`;
+    return `<h2${given.anchor ? ` id="${escapeMarkup(given.anchor)}"` : ''}>${escapeMarkup(given.heading)}</h2>`;
   if ('paragraph' in given) return `<p>${inline(given.paragraph, context)}</p>`;
   if ('facts' in given) {
     const facts = given.facts.map(
-      ([label, value]) => `<div><dt>${escapeHtml(label)}</dt><dd>${inline(value, context)}</dd></div>`,
+      ([label, value]) => `<div><dt>${escapeMarkup(label)}</dt><dd>${inline(value, context)}</dd></div>`,
     );
     return `<dl>${facts.join('')}</dl>`;
   }
   if ('table' in given) return table(given, context);
   if ('gherkin' in given) return preformatted(given.gherkin.map(gherkinLine));
-  if ('log' in given) return preformatted(printableLines(given.log).map(escapeHtml), 'log');
+  if ('log' in given) return preformatted(printableLines(given.log).map(escapeMarkup), 'log');
   if ('diagram' in given) return svgDiagram(given.diagram, (page) => href(page, context));
   if ('siteOnly' in given) return all(given.siteOnly);
   if ('fromResults' in given) return all(given.fromResults);
@@ -91,21 +90,21 @@ function table(
     const content = inline(text, context);
     if (column === 0) return `<th scope="row">${content}</th>`;
     const label = head[column];
-    return `<td data-label="${typeof label === 'string' ? escapeHtml(label) : ''}">${content && `<div>${content}</div>`}</td>`;
+    return `<td data-label="${typeof label === 'string' ? escapeMarkup(label) : ''}">${content && `<div>${content}</div>`}</td>`;
   };
   // A region that scrolls must take focus, or a keyboard cannot scroll it.
   const focus = layout === 'matrix' ? ' tabindex="0"' : '';
-  return `<div class="table ${layout}" role="region" aria-label="${escapeHtml(name)}"${focus}><table>
+  return `<div class="table ${layout}" role="region" aria-label="${escapeMarkup(name)}"${focus}><table>
 <thead><tr>${titles.map((title) => `<th scope="col">${title}</th>`).join('')}</tr></thead>
 <tbody>${rows.map((row) => `<tr>${row.map(cell).join('')}</tr>`).join('\n')}</tbody>
 </table></div>`;
 }
 
 function inline(text: Text, context: Context): string {
-  if (typeof text === 'string') return escapeHtml(flowed(text));
+  if (typeof text === 'string') return escapeMarkup(flowed(text));
   if (Array.isArray(text)) return text.map((each) => inline(each, context)).join('');
   if ('code' in text) return code(text.code);
-  if ('strong' in text) return `<strong>${escapeHtml(text.strong)}</strong>`;
+  if ('strong' in text) return `<strong>${escapeMarkup(text.strong)}</strong>`;
   if ('note' in text) return ` <small>${inline(text.note, context)}</small>`;
   if ('mark' in text) {
     const { mark, reason } = text;
@@ -119,18 +118,18 @@ function inline(text: Text, context: Context): string {
 
 /** A long pointer may break between its keys. */
 function code(text: string): string {
-  const shown = escapeHtml(text);
+  const shown = escapeMarkup(text);
   return `<code>${text.length > 32 ? shown.replace(/(?<=[^/:])\//g, '<wbr>/') : shown}</code>`;
 }
 
 function gherkinLine(line: string): string {
   const [, keyword, rest = ''] = /^(\S+)(.*)$/s.exec(line) ?? [];
-  return keyword ? `<b>${escapeHtml(keyword)}</b>${escapeHtml(rest)}` : `<i>${escapeHtml(line)}</i>`;
+  return keyword ? `<b>${escapeMarkup(keyword)}</b>${escapeMarkup(rest)}` : `<i>${escapeMarkup(line)}</i>`;
 }
 
 function message(title: string, lines: JsonLine[], change: 'del' | 'ins'): string {
   const shown = lines.map(({ text, isChanged }) =>
-    isChanged ? `<${change}>${escapeHtml(text)}</${change}>` : `<span>${escapeHtml(text)}</span>`,
+    isChanged ? `<${change}>${escapeMarkup(text)}</${change}>` : `<span>${escapeMarkup(text)}</span>`,
   );
   return `<section><h3>${title}</h3><pre>${shown.join('\n')}</pre></section>`;
 }

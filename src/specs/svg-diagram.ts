@@ -1,4 +1,4 @@
-import { escapeHtml } from './html-text.ts';
+import { escapeMarkup } from '../report/text.ts';
 import type { Diagram } from './page.ts';
 
 /** `along` follows the messages, and `across` runs from the services to the error store. */
@@ -50,7 +50,7 @@ function draw({ title, stages }: Diagram, layout: Layout, href: (page: string) =
   ): string => {
     const [[x, y], [width, height]] = [xy([from, near]), xy([to - from, far - near])];
     const turn = sort === 'store' && name === 'tall' ? ' rotate(-90)' : '';
-    const lines = `<text y="${under ? -2 : 5}">${escapeHtml(label)}</text>${under && `<text class="under" y="15">${escapeHtml(under)}</text>`}`;
+    const lines = `<text y="${under ? -2 : 5}">${escapeMarkup(label)}</text>${under && `<text class="under" y="15">${escapeMarkup(under)}</text>`}`;
     return `<g class="${sort}"><rect x="${x}" y="${y}" width="${width}" height="${height}" rx="${sort === 'end' ? 25 : 8}"/><g transform="translate(${x + width / 2} ${y + height / 2})${turn}">${lines}</g></g>`;
   };
   const arrow = (sort: string, from: Point, to: Point): string => {
@@ -74,7 +74,7 @@ function draw({ title, stages }: Diagram, layout: Layout, href: (page: string) =
   for (const [index, { name: stage, kind, page, services, stores }] of stages.entries()) {
     const at = (index + 1) * step;
     const drawn = box('stage', at, at + length, lanes.stage, shortened(stage, letters.stage), kind);
-    parts.push(`<a href="${escapeHtml(href(page))}"><title>${escapeHtml(stage)}</title>${drawn}</a>`);
+    parts.push(`<a href="${escapeMarkup(href(page))}"><title>${escapeMarkup(stage)}</title>${drawn}</a>`);
     if (stores) parts.push(aside(at + length / 2, lanes.store));
     if (services.length === 0) continue;
     const more = services.length > 1 ? `and ${services.length - 1} more` : 'service';
@@ -105,7 +105,7 @@ function draw({ title, stages }: Diagram, layout: Layout, href: (page: string) =
   const [x, y] = xy([-4, Math.min(...edges) - 4]);
   const [width, height] = xy([last + length + 8, Math.max(...edges) - Math.min(...edges) + 8]);
   const label = `The ${title} pipeline: upstream, ${stages.map((stage) => stage.name).join(', ')}, downstream`;
-  return `<svg class="${name}" viewBox="${x} ${y} ${width} ${height}" width="${width}" role="group" aria-label="${escapeHtml(label)}">${parts.join('')}</svg>`;
+  return `<svg class="${name}" viewBox="${x} ${y} ${width} ${height}" width="${width}" role="group" aria-label="${escapeMarkup(label)}">${parts.join('')}</svg>`;
 }
 
 function shortened(text: string, most: number): string {
