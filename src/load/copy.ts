@@ -98,7 +98,8 @@ export class Copy<Tag> {
     if (outbox.length === 0) return;
     const lines = inPlace(outbox, this.outboxBytes) ?? joinLines(outbox);
     [this.outbox, this.outboxBytes] = [[], 0];
-    this.rig?.offer(lines, outbox.length);
+    // Where answers show progress, the taking of input need not.
+    this.rig?.offer(lines, outbox.length, this.isReticent || this.ledger.isBlind ? undefined : lines.length);
   }
 
   holdOutput(isHeld: boolean): void {

@@ -100,9 +100,9 @@ export class Rig {
   }
 
   /** A `feed` that does not wait, for a caller that watches `queuedBytes` itself. */
-  offer(lines: Buffer, count: number): void {
+  offer(lines: Buffer, count: number, pieceSize?: number): void {
     this.recorder.fed(count, lines.length);
-    this.running[0]?.process.write(lines);
+    this.running[0]?.process.write(lines, pieceSize);
   }
 
   /** Plays a consumer that has stopped reading, or has begun again. */

@@ -68,10 +68,10 @@ export class StageProcess {
     else this.process[stream].resume();
   }
 
-  write(bytes: Buffer): void {
+  /** Larger pieces are quicker, and show progress less often. */
+  write(bytes: Buffer, pieceSize = WRITE_SIZE): void {
     this.queuedBytes += bytes.length;
-    for (let at = 0; at < bytes.length; at += WRITE_SIZE)
-      this.queue.push(bytes.subarray(at, at + WRITE_SIZE));
+    for (let at = 0; at < bytes.length; at += pieceSize) this.queue.push(bytes.subarray(at, at + pieceSize));
     this.pump();
   }
 
