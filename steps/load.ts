@@ -124,9 +124,14 @@ export const loadSteps: StepDefinition[] = [
     'the throughput is at least {float} message(s) a second',
     { about: 'Counts messages from upstream.', example: 'the throughput is at least 1000 messages a second' },
     (scenario, least: number) => {
-      const { throughput } = figuresOf(scenario);
-      if (throughput < least)
-        missInSpeed(scenario, `The throughput was ${amount(throughput)} a second, which is under ${least}.`);
+      const { throughput, wasRising } = figuresOf(scenario);
+      if (throughput >= least) return;
+      if (wasRising)
+        scenario.refuse(
+          `the load was still building up, at ${amount(throughput)} a second`,
+          'Send for longer, or at a fixed rate.',
+        );
+      missInSpeed(scenario, `The throughput was ${amount(throughput)} a second, which is under ${least}.`);
     },
   ),
   Then(

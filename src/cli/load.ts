@@ -34,6 +34,7 @@ export interface LoadOptions extends RunOptions {
 }
 
 const DEFAULT_DURATION = '5s';
+const EXIT_CODES = { pass: 0, fail: 1, error: 2 };
 
 export async function load(word: string, command: string[], options: LoadOptions): Promise<number> {
   const { seed = DEFAULT_SEED, target, backlog, timeout } = options;
@@ -58,13 +59,13 @@ export async function load(word: string, command: string[], options: LoadOptions
   if ('faults' in result) {
     if (options.json) printJson({ verdict: 'fail', subject: subject.name, faults: result.faults });
     else writeStdout(faultLines(subject.name, result.faults).join('\n'));
-    return 1;
+    return EXIT_CODES.fail;
   }
   const file = join(runsFolder(root), 'load', `${fileName(subject.name)}.html`);
   const page = writeRunFile(root, file, studyPage(result, escapeMarkup)) ? displayPath(file) : undefined;
   if (options.json) printJson({ ...studyDocument(result), page });
   else writeStdout([...studyLines(result), ...(page ? [printable(`Plots: ${page}`), ''] : [])].join('\n'));
-  return 0;
+  return EXIT_CODES[result.verdict];
 }
 
 function loadOf({ rate, duration = DEFAULT_DURATION, messages, sequence, replicas = [] }: LoadOptions): Load {

@@ -1,12 +1,10 @@
-import { counted } from '../checks/finding.ts';
 import { SetupError } from '../files/setup-error.ts';
 import { suggest } from '../files/suggest.ts';
 import type { Runner } from '../rig/runner.ts';
 import type { Setting } from '../script/script.ts';
 import type { Figures, Load, LoadFault, Sample } from './figures.ts';
 import { Flow } from './flow.ts';
-import { percentile } from './histogram.ts';
-import { isBacklogGrowing, steadyRate, wasRising } from './rates.ts';
+import { figuresOf, overdue } from './reckoning.ts';
 import type { Station } from './station.ts';
 import { supplyOf } from './stock.ts';
 
@@ -22,8 +20,6 @@ export type LoadResult =
   | { figures?: undefined; faults: LoadFault[] };
 
 const TICK_MS = 100;
-/** A thread that is this busy makes messages wait. */
-const HARNESS_LIMIT = 0.8;
 /** With no schedule to fall behind, a stage that is still at work gets this many timeouts to finish. */
 const DRAIN_TIMEOUTS = 6;
 const MOST_REPLICAS = 64;
@@ -44,21 +40,21 @@ export async function applyLoad(
     let first: Buffer | undefined = supply.at(0);
     for (const station of flow.stations) {
       first = await station.start(setting, first);
+      if (station.trialFault) return { faults: [station.trialFault] };
       if (station.copies.some((copy) => copy.isBroken)) return { faults: faults() };
       if (load.isSequential && !station.isPrompt) throw cannotSequence(station);
     }
     const before = performance.eventLoopUtilization();
-    let busy: number | undefined;
-    const onSent = (): number => (busy ??= performance.eventLoopUtilization(before).utilization);
-    const ending = await drive(flow, load, onSent, onProgress);
+    const ending = await drive(flow, load, onProgress);
+    const busy = performance.eventLoopUtilization(before).utilization;
     if (faults().length > 0) return { faults: faults() };
-    if (ending === 'overdue') return { faults: [overdue(flow, load, onSent())] };
+    if (ending === 'overdue') return { faults: [overdue(flow, load, busy)] };
     if (flow.stations.at(-1)?.outputs === 0)
       throw new SetupError(
         `nothing came out of "${runner.subject.name}", so the figures would prove nothing`,
         'Give it messages that it lets through.',
       );
-    const figures = figuresOf(flow, load, onSent());
+    const figures = figuresOf(flow, load, busy);
     if (supply.hasFreshIds) figures.notes.push('Each message was given an id of its own.');
     return { figures, reached: flow.stations.map(({ kept }) => kept) };
   } finally {
@@ -84,7 +80,6 @@ function verify({ subject }: Runner, { replicas }: Load): void {
 async function drive(
   flow: Flow,
   { rate, extent }: Load,
-  onSent: () => void,
   onProgress: Conditions['onProgress'],
 ): Promise<'ended' | 'overdue'> {
   const { stations, gauges } = flow;
@@ -104,7 +99,6 @@ async function drive(
   let [ticker, isCut]: [NodeJS.Timeout | undefined, boolean] = [undefined, false];
   gauges.read({ seconds: 0, done: 0, doneAtSeconds: 0, backlog: 0 });
   const draining = flow.send().then(async () => {
-    onSent();
     for (const { copies } of stations) if (!isCut) await Promise.all(copies.map((copy) => copy.close()));
     return 'ended' as const;
   });
@@ -139,81 +133,6 @@ async function drive(
     clearInterval(ticker);
     gauges.read(reading(performance.now()), true);
   }
-}
-
-/** Falling behind a schedule is the subject's fault, unless it was we who could not keep up. */
-function overdue(flow: Flow, { rate }: Load, busy: number): LoadFault {
-  const now = performance.now();
-  const waiting = ({ arrived, settled }: Station): number => arrived - settled;
-  const { name } = flow.stations.reduce((worst, each) => (waiting(each) > waiting(worst) ? each : worst));
-  if (rate === undefined)
-    throw new SetupError(
-      `"${name}" was still at work long after the last message went in`,
-      'Have it flush each output, so that it can be paced; or send fewer, with --messages.',
-    );
-  if (busy >= HARNESS_LIMIT)
-    throw new SetupError(
-      `stagecheck itself cannot handle ${rate} messages a second here`,
-      'Ask for a lower rate.',
-    );
-  return {
-    stage: name,
-    kind: 'overloaded',
-    summary: `It cannot keep up with ${rate} a second.`,
-    facts: [
-      ['due', counted(flow.total, 'message')],
-      ['finished', `${counted(flow.done, 'message')} in ${((now - flow.startedAt) / 1000).toFixed(1)} s`],
-    ],
-    log: [],
-  };
-}
-
-function figuresOf(flow: Flow, { rate }: Load, busy: number): Figures {
-  const { stations, gauges, startedAt, sent } = flow;
-  const { timeline } = gauges;
-  if (rate !== undefined && sent < flow.total)
-    throw new SetupError(
-      'a stage answers only at the end of its input, and the schedule is too long to keep account of',
-      'Shorten the run.',
-    );
-  const stages = gauges.stageFigures(flow.isTimed);
-  const isCounting = stages.every(({ backlog }) => backlog);
-  // Where the last message may have had no answer, only the exit shows that the work is done.
-  const finishedAt = isCounting ? Math.max(flow.lastDoneAt, flow.lastOutputAt) : performance.now();
-  const scheduleSeconds = rate === undefined ? 0 : sent / rate;
-  const seconds = Math.max((finishedAt - startedAt) / 1000, scheduleSeconds);
-  const sendingSeconds = ((flow.endedAt ?? finishedAt) - startedAt) / 1000;
-  const isSaturating = rate === undefined && isCounting;
-  const steady = isCounting ? steadyRate(timeline, Math.max(sendingSeconds, scheduleSeconds)) : undefined;
-  const reticent = stations.filter(({ copies }) => copies.some(({ isReticent }) => isReticent));
-  return {
-    messages: sent,
-    seconds,
-    throughput: Math.min(steady ?? sent / seconds, rate ?? Infinity),
-    wasRising: isSaturating && wasRising(timeline, sendingSeconds),
-    latency: stages.find(({ latency }) => latency.unknown)?.latency ?? { histogram: flow.latency },
-    backlog: isCounting
-      ? {
-          peak: flow.peakBacklog,
-          isGrowing: rate !== undefined && isBacklogGrowing(timeline, scheduleSeconds),
-        }
-      : undefined,
-    peakMemoryBytes: gauges.peakMemoryBytes,
-    harness: {
-      busy,
-      isLimit: busy >= HARNESS_LIMIT,
-      lateMs: flow.lateness.count > 0 ? percentile(flow.lateness, 99) : undefined,
-    },
-    stages,
-    timeline,
-    notes: [
-      ...reticent.map(
-        ({ name }) =>
-          `"${name}" gave no answer to a first message, so a quiet period was taken as the end of its start-up.`,
-      ),
-      ...new Set(stations.flatMap(({ copies }) => copies.flatMap(({ caveats }) => caveats))),
-    ],
-  };
 }
 
 function cannotSequence({ name }: Station): SetupError {

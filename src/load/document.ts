@@ -1,11 +1,20 @@
 import { type Latency, percentilesOf } from './figures.ts';
 import type { Study } from './study.ts';
 
-/** What `--json` prints for a run that held. What is not known is left out. */
-export function studyDocument({ name, load, figures, capacities, bottleneck, plan, notes }: Study): object {
+/** What `--json` prints for a run in which no stage broke. What is not known is left out. */
+export function studyDocument({
+  name,
+  verdict,
+  load,
+  figures,
+  capacities,
+  bottleneck,
+  plan,
+  notes,
+}: Study): object {
   const { messages, seconds, throughput, wasRising, latency, backlog, peakMemoryBytes, harness } = figures;
   return {
-    verdict: 'pass',
+    verdict,
     subject: name,
     rate: load.rate,
     messages,

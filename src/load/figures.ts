@@ -56,7 +56,7 @@ export interface Figures {
   seconds: number;
   /** Messages from upstream that were finished in a second. */
   throughput: number;
-  /** More in flight was still bringing more out when the run ended. */
+  /** The load was still building up for much of the run, so the throughput is only a lower bound. */
   wasRising: boolean;
   latency: Latency;
   backlog?: { peak: number; isGrowing: boolean };

@@ -9,7 +9,9 @@ import { Window } from './window.ts';
 
 /** What may wait unread for one copy: from upstream, and from the stage before. */
 const QUEUE_BYTES = { first: 256 * 1024, later: 4 * 2 ** 20 };
-const LEAST_SILENCE_MS = 20;
+const POLL_MS = { saturating: 10, scheduled: 1 };
+/** How long the first answer may take before the time for sending starts to run. */
+const MOST_RAMP_MS = 5000;
 
 /** Moves messages from upstream through the stations, each when it is due and there is room. */
 export class Flow {
@@ -28,7 +30,8 @@ export class Flow {
   endedAt?: number;
   /** How many messages there are to send, where that is known beforehand. */
   readonly total: number;
-  private window?: Window;
+  window?: Window;
+  private firstDoneAt = Infinity;
   private onEnd?: () => void;
   private isWoken = false;
   private blockedAt = 0;
@@ -63,7 +66,7 @@ export class Flow {
     const { stations } = this;
     const waits = stations.filter(({ isPrompt }) => !isPrompt).map(({ shortRunMs }) => shortRunMs);
     const copies = stations.flatMap((station) => station.copies).length;
-    this.window = new Window(copies, waits.length > 0 ? Math.max(LEAST_SILENCE_MS, ...waits) : undefined);
+    this.window = new Window(copies, waits.length > 0 ? Math.max(...waits) : undefined);
     this.startedAt = performance.now();
     return new Promise((resolve) => {
       this.onEnd = resolve;
@@ -113,9 +116,14 @@ export class Flow {
     }
     if (this.sent < due) this.blockedAt = now;
     this.peakBacklog = Math.max(this.peakBacklog, this.backlog(now));
-    const isTimeUp = rate === undefined && 'ms' in extent && now - this.startedAt >= extent.ms;
+    const from = Math.min(this.firstDoneAt, this.startedAt + MOST_RAMP_MS);
+    const isTimeUp = rate === undefined && 'ms' in extent && now - from >= extent.ms;
     if (this.sent >= this.total || isTimeUp) this.end();
-    else this.timer ??= setTimeout(() => this.onTimer(), rate === undefined ? LEAST_SILENCE_MS : 1);
+    else
+      this.timer ??= setTimeout(
+        () => this.onTimer(),
+        POLL_MS[rate === undefined ? 'saturating' : 'scheduled'],
+      );
   }
 
   private onTimer(): void {
@@ -159,6 +167,7 @@ export class Flow {
     // Before it falls: if we were busy, nobody saw how high it got.
     this.peakBacklog = Math.max(this.peakBacklog, this.backlog(now));
     this.done++;
+    this.firstDoneAt = Math.min(this.firstDoneAt, now);
     this.lastDoneAt = now;
     this.window?.done(now, now - dueAt);
   }

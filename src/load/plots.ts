@@ -41,7 +41,7 @@ export function plotsOf({ timeline, stages, latency, backlog }: Figures): Plot[]
     return at === 0 ? undefined : (done - earlier.done) / (seconds - earlier.seconds);
   };
   const memory = (sample: Sample): number | undefined =>
-    sample.stages.some(({ memoryBytes }) => memoryBytes === undefined)
+    sample.stages.every(({ memoryBytes }) => memoryBytes === undefined)
       ? undefined
       : sample.stages.reduce((total, { memoryBytes = 0 }) => total + memoryBytes, 0);
   const plots: (Plot | undefined)[] = [

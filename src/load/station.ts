@@ -1,8 +1,10 @@
+import { checkEnding } from '../checks/ending.ts';
 import { messageFromBytes } from '../json/message.ts';
 import type { Runner } from '../rig/runner.ts';
-import { messagesOf } from '../script/history.ts';
+import { logTail, messagesOf } from '../script/history.ts';
 import { batchScript, type Setting } from '../script/script.ts';
 import { Copy } from './copy.ts';
+import type { LoadFault } from './figures.ts';
 import { emptyHistogram, type Histogram, record } from './histogram.ts';
 
 /** One message from upstream, which all that comes of it belongs to. */
@@ -37,6 +39,8 @@ export class Station {
   outputs = 0;
   /** How long it took to start, handle one message and exit. */
   shortRunMs = 0;
+  /** How that run failed, if it did. */
+  trialFault?: LoadFault;
   isHeld = false;
   private keptBytes = 0;
   private turn = 0;
@@ -76,6 +80,12 @@ export class Station {
     const began = performance.now();
     const trial = await runner.run(batchScript(own, first ? [messageFromBytes(first)] : []));
     this.shortRunMs = performance.now() - began;
+    const [ending] = checkEnding(trial, runner.subject);
+    if (ending) {
+      const { kind, summary, facts, cause } = ending;
+      this.trialFault = { stage: this.name, kind, summary, facts, cause, log: logTail(trial.log) };
+      return undefined;
+    }
     const [answer] = messagesOf(trial, 'received');
     const mustAnswer = answer && runner.subject.contract.promises.includes('streaming');
     const quietMs = mustAnswer ? Infinity : QUIET.runs * this.shortRunMs + QUIET.extraMs;

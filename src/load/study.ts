@@ -11,6 +11,8 @@ export type MeasuredCapacity = Capacity & { isAtLeast: boolean };
 /** All that one `load` command finds. */
 export interface Study {
   name: string;
+  /** A rate that was not kept up fails, unless the harness may be the cause. */
+  verdict: 'pass' | 'fail' | 'error';
   load: Load;
   origin: string;
   figures: Figures;
@@ -83,7 +85,8 @@ export async function study(
       'Together the stages are well short of what the slowest does alone: they compete for something, such as CPUs.',
     );
   const bottleneck = stages.length > 1 ? bottleneckOf(figures, known) : undefined;
-  return { name, load, origin: stock.origin, figures, capacities, bottleneck, plan, notes };
+  const verdict = !figures.backlog?.isGrowing ? 'pass' : figures.harness.isLimit ? 'error' : 'fail';
+  return { name, verdict, load, origin: stock.origin, figures, capacities, bottleneck, plan, notes };
 }
 
 /** By capacity where that is known, and otherwise by where messages wait. A line that keeps up has none. */

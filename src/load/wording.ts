@@ -31,7 +31,7 @@ export function wordingOf(study: Study): Wording {
 function factsOf({ figures, load, bottleneck }: Study): Fact[] {
   const { throughput, latency, backlog, peakMemoryBytes, harness, wasRising } = figures;
   const isAtLeast = load.rate === undefined && (harness.isLimit || wasRising);
-  const rising = wasRising ? ', and still rising: give it longer' : '';
+  const rising = wasRising ? ', as the load was still building up' : '';
   const lateness =
     harness.lateMs === undefined
       ? ''
@@ -72,23 +72,14 @@ function latencyText({ histogram, unknown }: Latency): string {
 }
 
 function stageTable({ figures, capacities }: Study): Wording['tables'][number] {
-  const head = [
-    'Stage',
-    'Copies',
-    'In a second',
-    'One copy alone',
-    'p50',
-    'p99',
-    'Peak backlog',
-    'Peak memory',
-  ];
+  const head = ['Stage', 'Copies', 'Messages', 'One copy alone', 'p50', 'p99', 'Peak backlog', 'Peak memory'];
   const rows = figures.stages.map(
     ({ name, replicas, messages, latency: { histogram }, backlog, peakMemoryBytes }, at) => {
       const alone = capacities[at];
       return [
         name,
         String(replicas),
-        amount((figures.throughput * messages) / figures.messages),
+        messages.toLocaleString('en'),
         alone ? `${alone.isAtLeast ? '≥ ' : ''}${amount(alone.perCopy)}` : '',
         ...[50, 99].map((each) => (histogram ? duration(percentile(histogram, each)) : '')),
         backlog?.peak.toLocaleString('en') ?? '',

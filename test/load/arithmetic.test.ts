@@ -3,7 +3,7 @@ import { test } from 'node:test';
 import fc from 'fast-check';
 import { emptyHistogram, percentile, record } from '../../src/load/histogram.ts';
 import { planStage } from '../../src/load/plan.ts';
-import { isBacklogGrowing, steadyRate, wasRising } from '../../src/load/rates.ts';
+import { hasFallenBehind, steadyRate, wasRising } from '../../src/load/rates.ts';
 import { bottleneckOf } from '../../src/load/study.ts';
 import { Window } from '../../src/load/window.ts';
 
@@ -97,14 +97,16 @@ test('a rate that is still rising is told from one that has levelled', () => {
   assert.equal(wasRising(timeline([...every(0.25, 0.25, 16), ...every(0.05, 4.05, 50)]), 6), true);
 });
 
-test('a backlog that grows is told from one stall', () => {
-  const grows = (backlogs) =>
-    isBacklogGrowing(
-      backlogs.map((backlog, seconds) => ({ seconds, backlog })),
+test('falling behind is told from one stall, and from a long line', () => {
+  const isBehind = (times) =>
+    hasFallenBehind(
+      timeline(times).map((each) => ({ ...each, backlog: Math.min(80, 10 * each.seconds) - each.done })),
+      10,
       8,
     );
-  assert.equal(grows([0, 5, 10, 15, 20, 25, 30, 35]), true);
-  assert.equal(grows([0, 1, 1, 1, 50, 100, 1, 1]), false);
+  assert.equal(isBehind(every(0.125, 0.125, 80)), true);
+  assert.equal(isBehind([...every(0.1, 0.05, 50), ...every(0.001, 10, 30)]), false);
+  assert.equal(isBehind(every(0.1, 9, 80)), false);
 });
 
 test('the window follows what is finished, and opens in silence only for a stage that may need more', () => {

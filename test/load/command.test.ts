@@ -18,7 +18,7 @@ async function load(files, args, cwd = project(files)) {
 const counting = (body, contract = PROMPT) =>
   oneStage({ contract, code: nodeStage(`n++; ${body}`, 'let n = 0;') });
 
-describe('load', { concurrency: 3 }, () => {
+describe('load', { concurrency: 4 }, () => {
   test('one stall shows in the latency of every message that was due meanwhile', async () => {
     // Each message fills the pipe, so a sender that timed from its own writes would see only a few slow ones.
     const traffic = JSON.stringify({ id: 1, text: 'x'.repeat(200_000) });
@@ -68,6 +68,15 @@ describe('load', { concurrency: 3 }, () => {
       assert.deepEqual([code, faults[0].kind, throughput], [1, kind, undefined]);
     });
   }
+
+  test('a rate that is not kept up is exit 1, with the figures that show it', async () => {
+    const { code, backlog, throughput } = await load(
+      counting(`${sleep(20)} out(line)`),
+      's --rate 100 --duration 1s --timeout 1m',
+    );
+    assert.deepEqual([code, throughput < 60], [1, true]);
+    assert.ok(backlog.isGrowing);
+  });
 
   for (const [name, run, contract, isTimed] of [
     ['holds its output in a buffer', 'sed s/a/a/', {}, true],
