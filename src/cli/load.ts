@@ -13,7 +13,7 @@ import { study } from '../load/study.ts';
 import { faultLines, studyLines } from '../load/terminal.ts';
 import { STDIN, trafficBlocks } from '../replay/traffic-blocks.ts';
 import { progressBar } from '../report/progress-bar.ts';
-import { escapeMarkup, printable } from '../report/text.ts';
+import { printable } from '../report/text.ts';
 import { whyUnavailable } from '../rig/build.ts';
 import { Runner } from '../rig/runner.ts';
 import { DEFAULT_SEED } from '../scenario/settings.ts';
@@ -62,7 +62,7 @@ export async function load(word: string, command: string[], options: LoadOptions
     return EXIT_CODES.fail;
   }
   const file = join(runsFolder(root), 'load', `${fileName(subject.name)}.html`);
-  const page = writeRunFile(root, file, studyPage(result, escapeMarkup)) ? displayPath(file) : undefined;
+  const page = writeRunFile(root, file, studyPage(result)) ? displayPath(file) : undefined;
   if (options.json) printJson({ ...studyDocument(result), page });
   else writeStdout([...studyLines(result), ...(page ? [printable(`Plots: ${page}`), ''] : [])].join('\n'));
   return EXIT_CODES[result.verdict];

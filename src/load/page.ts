@@ -1,10 +1,8 @@
+import { escapeMarkup } from '../report/text.ts';
 import { type Plot, peakOf, plotsOf, type Series } from './plots.ts';
 import type { Study } from './study.ts';
 import { MEGABYTE, megabytes } from './units.ts';
 import { type Wording, wordingOf } from './wording.ts';
-
-/** Makes users' text safe in HTML. */
-type Escape = (text: string) => string;
 
 const FRAME = { width: 480, height: 210, left: 62, right: 14, top: 10, bottom: 24 };
 const COLOURS = 5;
@@ -27,32 +25,32 @@ polyline { fill: none; stroke: currentColor; stroke-width: 1.6; stroke-linejoin:
 .key { margin-right: 1rem; font-size: .85rem } .key::before { content: "━ " }`;
 
 /** One file that needs nothing else, and runs no script. */
-export function studyPage(study: Study, safe: Escape): string {
+export function studyPage(study: Study): string {
   const { title, subtitle, facts, tables, notes } = wordingOf(study);
   const seconds = study.figures.timeline.at(-1)?.seconds ?? 0;
   return [
     '<!doctype html>',
     '<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">',
-    `<title>${safe(title)} under load</title><style>${STYLE}</style>`,
-    `<h1>${safe(title)}</h1><p>${safe(subtitle)}</p>`,
-    `<dl>${facts.map(([label, text]) => `<dt>${safe(label)}</dt><dd>${safe(text)}</dd>`).join('')}</dl>`,
-    ...tables.map((table) => tableHtml(table, safe)),
+    `<title>${escapeMarkup(title)} under load</title><style>${STYLE}</style>`,
+    `<h1>${escapeMarkup(title)}</h1><p>${escapeMarkup(subtitle)}</p>`,
+    `<dl>${facts.map(([label, text]) => `<dt>${escapeMarkup(label)}</dt><dd>${escapeMarkup(text)}</dd>`).join('')}</dl>`,
+    ...tables.map((table) => tableHtml(table)),
     '<div class="plots">',
-    ...plotsOf(study.figures).map((plot) => plotHtml(plot, seconds, safe)),
+    ...plotsOf(study.figures).map((plot) => plotHtml(plot, seconds)),
     '</div>',
-    ...notes.map((note) => `<p>Note: ${safe(note)}</p>`),
+    ...notes.map((note) => `<p>Note: ${escapeMarkup(note)}</p>`),
     '</html>\n',
   ].join('\n');
 }
 
-function tableHtml({ title, rows, after }: Wording['tables'][number], safe: Escape): string {
+function tableHtml({ title, rows, after }: Wording['tables'][number]): string {
   const rowHtml = (row: string[], at: number): string =>
-    `<tr>${row.map((cell) => (at === 0 ? `<th>${safe(cell)}</th>` : `<td>${safe(cell)}</td>`)).join('')}</tr>`;
+    `<tr>${row.map((cell) => (at === 0 ? `<th>${escapeMarkup(cell)}</th>` : `<td>${escapeMarkup(cell)}</td>`)).join('')}</tr>`;
   const table = `<div class="table"><table>${rows.map(rowHtml).join('')}</table></div>`;
-  return `<h2>${safe(title)}</h2>${table}${after ? `<p>${safe(after)}</p>` : ''}`;
+  return `<h2>${escapeMarkup(title)}</h2>${table}${after ? `<p>${escapeMarkup(after)}</p>` : ''}`;
 }
 
-function plotHtml({ title, format, series }: Plot, seconds: number, safe: Escape): string {
+function plotHtml({ title, format, series }: Plot, seconds: number): string {
   const { width, height, left, right, top, bottom } = FRAME;
   const unit = format === megabytes ? MEGABYTE : 1;
   const peak = Math.max(...series.map(peakOf)) || 1;
@@ -77,7 +75,9 @@ function plotHtml({ title, format, series }: Plot, seconds: number, safe: Escape
         `<polyline style="${colour(each)}" points="${each.points.map(([time, value]) => `${x(time)},${y(value)}`).join(' ')}"/>`,
     ),
   ];
-  const keys = series.map((each) => `<span class="key" style="${colour(each)}">${safe(each.name)}</span>`);
+  const keys = series.map(
+    (each) => `<span class="key" style="${colour(each)}">${escapeMarkup(each.name)}</span>`,
+  );
   const svg = `<svg viewBox="0 0 ${width} ${height}" role="img" aria-label="${title} over time">${marks.join('')}</svg>`;
   return `<section><h2>${title}</h2>${svg}${series.length > 1 ? keys.join('') : ''}</section>`;
 }
