@@ -6,7 +6,8 @@ import { SetupError } from '../files/setup-error.ts';
 import { suggest } from '../files/suggest.ts';
 import { lawOf } from '../report/law-results.ts';
 import { writeLaw } from './law-copies.ts';
-import { asGlob, type RunOptions, runFeatures } from './run-features.ts';
+import { asGlob, runFeatures } from './run-features.ts';
+import type { RunOptions } from './run-options.ts';
 import { findTargets, type Target } from './targets.ts';
 
 export interface CheckOptions extends RunOptions {

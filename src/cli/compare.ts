@@ -6,7 +6,8 @@ import { findFiles } from '../contract/traffic.ts';
 import { displayPath, SetupError } from '../files/setup-error.ts';
 import { docString, quoted } from '../report/gherkin-text.ts';
 import { commandStep, writeLaw } from './law-copies.ts';
-import { asGlob, type RunOptions, runFeatures } from './run-features.ts';
+import { asGlob, runFeatures } from './run-features.ts';
+import type { RunOptions } from './run-options.ts';
 
 export interface CompareOptions extends RunOptions {
   old: string;

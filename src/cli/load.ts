@@ -19,7 +19,7 @@ import { Runner } from '../rig/runner.ts';
 import { DEFAULT_SEED } from '../scenario/settings.ts';
 import { commandSubject } from '../scenario/workbench.ts';
 import { printJson, writeStdout } from './print-json.ts';
-import { parseSwaps, type RunOptions } from './run-features.ts';
+import { parseSwaps, type RunOptions } from './run-options.ts';
 import { findTargets, type Target } from './targets.ts';
 
 export interface LoadOptions extends RunOptions {

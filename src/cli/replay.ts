@@ -6,7 +6,8 @@ import { quoted } from '../report/gherkin-text.ts';
 import { ONE_PASS_LAWS } from '../scenario/replaying.ts';
 import { DEFAULT_SEED } from '../scenario/settings.ts';
 import { writeLaw } from './law-copies.ts';
-import { asGlob, type RunOptions, runFeatures } from './run-features.ts';
+import { asGlob, runFeatures } from './run-features.ts';
+import type { RunOptions } from './run-options.ts';
 import { findTargets } from './targets.ts';
 
 export function replay(

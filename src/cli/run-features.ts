@@ -2,7 +2,6 @@ import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Writable } from 'node:stream';
 import { type IConfiguration, loadConfiguration, runCucumber } from '@cucumber/cucumber/api';
-import type { Swaps } from '../contract/project.ts';
 import { parseDuration } from '../contract/stage.ts';
 import { PACKAGE_ROOT } from '../files/package-root.ts';
 import { SetupError } from '../files/setup-error.ts';
@@ -13,15 +12,7 @@ import { scratchFolder } from '../rig/leftovers.ts';
 import type { RunSettings } from '../scenario/settings.ts';
 import { planScenarios } from '../scenario/shared-run.ts';
 import { openReports } from './reports.ts';
-
-/** The options that every command that runs features has. */
-export interface RunOptions {
-  stage?: string[];
-  seed?: number;
-  timeout?: string;
-  format?: string[];
-  json?: boolean;
-}
+import { parseSwaps, type RunOptions } from './run-options.ts';
 
 export interface FeatureRun {
   root: string;
@@ -105,19 +96,6 @@ export async function runFeatures(run: FeatureRun, options: RunOptions): Promise
     repeat: (scenario) => run.repeat(scenario, shared),
     mayBeEmpty: /^(?!1\/)\d+\//.test(cucumber.shard ?? ''),
   });
-}
-
-export function parseSwaps(swaps: string[] = []): Swaps {
-  return Object.fromEntries(
-    swaps.map((swap) => {
-      const [, contract, stage] = /^([^=]+)=(.+)$/.exec(swap) ?? [];
-      if (contract && stage) return [contract, stage];
-      throw new SetupError(
-        `--stage ${swap} does not say which contract`,
-        'Write --stage CONTRACT=STAGE, as in links=links-go.',
-      );
-    }),
-  );
 }
 
 /** Cucumber takes every path for a glob, in which only brackets can quote. */

@@ -7,7 +7,7 @@ import { displayPath, SetupError } from '../files/setup-error.ts';
 import { member } from '../json/value.ts';
 import { quoted } from '../report/gherkin-text.ts';
 import { commandStep } from './law-copies.ts';
-import { parseSwaps, type RunOptions } from './run-features.ts';
+import { parseSwaps, type RunOptions } from './run-options.ts';
 
 /** One thing to check: how a feature names it, and how a command line does. */
 export interface Target {

@@ -8,7 +8,8 @@ import { PACKAGE_ROOT } from '../files/package-root.ts';
 import { readText } from '../files/read.ts';
 import { displayPath, SetupError } from '../files/setup-error.ts';
 import { DEFAULT_SEED } from '../scenario/settings.ts';
-import { asGlob, type RunOptions, runFeatures } from './run-features.ts';
+import { asGlob, runFeatures } from './run-features.ts';
+import type { RunOptions } from './run-options.ts';
 
 export interface TestOptions extends RunOptions {
   tags?: string[];

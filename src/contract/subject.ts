@@ -71,6 +71,10 @@ function joinContracts(pipeline: Pipeline, stages: Stage[]): Contract {
     stateful: all.some((contract) => contract.stateful),
     errors: all.find((contract) => contract.errors?.original)?.errors ?? first.errors,
     services: [...services.values()],
-    waivers: all.flatMap((contract) => contract.waivers),
+    waivers: [
+      ...new Map(
+        all.flatMap(({ waivers }) => waivers).map((waiver) => [JSON.stringify(waiver), waiver]),
+      ).values(),
+    ],
   };
 }

@@ -3,6 +3,10 @@ const [LF, CR, SPACE, TAB] = [0x0a, 0x0d, 0x20, 0x09];
 /** Cuts bytes into lines at LF alone, so that U+2028 and half characters are safe. Blank lines are not messages. */
 export class LineSplitter {
   private pieces: Buffer[] = [];
+  private heldBytes = 0;
+
+  /** Of a line that is longer than `mostBytes`, the middle is dropped. */
+  constructor(private readonly mostBytes = Infinity) {}
 
   push(chunk: Buffer): Buffer[] {
     const lines: Buffer[] = [];
@@ -15,7 +19,8 @@ export class LineSplitter {
       if (line) lines.push(line);
       start = end + 1;
     }
-    if (start < chunk.length) this.pieces.push(chunk.subarray(start));
+    this.heldBytes = (start > 0 ? 0 : this.heldBytes) + chunk.length - start;
+    if (start < chunk.length && this.heldBytes <= this.mostBytes) this.pieces.push(chunk.subarray(start));
     return lines;
   }
 

@@ -1,7 +1,3 @@
-import { spawnSync } from 'node:child_process';
-import { randomUUID } from 'node:crypto';
-import { mkdirSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Stage } from '../contract/stage.ts';
 import type { Subject } from '../contract/subject.ts';
 import { joinLines, LineSplitter } from '../json/lines.ts';
@@ -9,12 +5,11 @@ import { type Message, messageFromBytes } from '../json/message.ts';
 import { eventsOf, type Halted, type History } from '../script/history.ts';
 import { type Action, type Awaited, isServiceAction } from '../script/script.ts';
 import { ensureBuilt } from './build.ts';
-import { type Launch, launchOf } from './launch.ts';
-import { onEarlyExit, scratchFolder } from './leftovers.ts';
+import type { Launch } from './launch.ts';
 import { Recorder, type Tap } from './recorder.ts';
 import { isAmong } from './service-table.ts';
 import { Services } from './services.ts';
-import { runShellStep } from './shell-step.ts';
+import { Site } from './site.ts';
 import { StageProcess } from './stage-process.ts';
 import { Watch } from './watch.ts';
 
@@ -47,7 +42,7 @@ export class Rig {
   private readonly watch = new Watch(() => this.services.isDelaying || this.isHeld);
   private readonly rawInput = new LineSplitter();
   private readonly running: Running[] = [];
-  private readonly cleanups: (() => unknown)[] = [];
+  private readonly site = new Site();
   private started?: Promise<void>;
   private failure?: { error: unknown };
   private isHalted = false;
@@ -131,38 +126,18 @@ export class Rig {
     this.kill();
     await Promise.all(this.running.map(({ process }) => process.done));
     this.services.stop();
-    for (const cleanup of this.cleanups.splice(0).reverse()) await cleanup();
+    await this.site.clear();
   }
 
   private async start(): Promise<void> {
     const { stages, contract } = this.subject;
     for (const stage of stages) await ensureBuilt(stage);
     await this.services.start();
-    const id = randomUUID();
-    const surroundings = { id, urls: this.services.urls, folder: () => this.makeFolder(id) };
-    const launches = stages.map((stage) => [stage, launchOf(stage, surroundings)] as const);
-    for (const [stage, launch] of launches) await this.setUp(stage, launch);
-    for (const [stage, launch] of launches) this.launch(stage, launch);
+    for (const [stage, launch] of await this.site.prepare(stages, this.services.urls))
+      this.launch(stage, launch);
     const isReady = (): boolean => this.running.every((each) => each.isReady || each.hasEnded);
     await this.expect(isReady, 'it to log that it is ready');
     this.send(contract.preamble, true);
-  }
-
-  private makeFolder(id: string): string {
-    const folder = join(scratchFolder(), id);
-    if (mkdirSync(folder, { recursive: true }))
-      this.cleanups.push(() => rmSync(folder, { recursive: true, force: true }));
-    return folder;
-  }
-
-  private async setUp(stage: Stage, { cwd, env }: Launch): Promise<void> {
-    this.cleanups.push(await runShellStep(stage, 'setup', env));
-    const { teardown } = stage;
-    if (teardown === undefined) return;
-    const forget = onEarlyExit(() =>
-      spawnSync(teardown, { shell: true, cwd, env, timeout: stage.timeoutMs }),
-    );
-    this.cleanups.push(async () => (await runShellStep(stage, 'teardown', env))(), forget);
   }
 
   private launch(stage: Stage, launch: Launch): void {

@@ -15,6 +15,8 @@ export interface ProcessListener {
 }
 
 const WRITE_SIZE = 64 * 1024;
+/** A stage that logs without ever ending the line must not take all our memory. */
+const LONGEST_LINE_BYTES = 128 * 2 ** 20;
 /** How long a child that the stage left behind may keep its output open without writing. */
 const ORPHAN_GRACE_MS = 250;
 
@@ -104,7 +106,7 @@ export class StageProcess {
   }
 
   private read(name: Stream, stream: Readable): Promise<void> {
-    const splitter = new LineSplitter();
+    const splitter = new LineSplitter(LONGEST_LINE_BYTES);
     stream.on('data', (chunk: Buffer) => {
       this.grace?.refresh();
       for (const line of splitter.push(chunk)) this.listener.line(name, line);

@@ -1,0 +1,24 @@
+import type { Swaps } from '../contract/project.ts';
+import { SetupError } from '../files/setup-error.ts';
+
+/** The options that every command that runs features has. */
+export interface RunOptions {
+  stage?: string[];
+  seed?: number;
+  timeout?: string;
+  format?: string[];
+  json?: boolean;
+}
+
+export function parseSwaps(swaps: string[] = []): Swaps {
+  return Object.fromEntries(
+    swaps.map((swap) => {
+      const [, contract, stage] = /^([^=]+)=(.+)$/.exec(swap) ?? [];
+      if (contract && stage) return [contract, stage];
+      throw new SetupError(
+        `--stage ${swap} does not say which contract`,
+        'Write --stage CONTRACT=STAGE, as in links=links-go.',
+      );
+    }),
+  );
+}
