@@ -4,7 +4,8 @@ Feature: retries
   request `attempts` times, and the message is then stored once and not passed on. Messages that do not need the
   failing request come out as usual.
 
-  `errors.exhausted` changes what follows the last try: `drop`, `pass` or `exit`. A failure is status 503. Calls made
+  `errors.exhausted` changes what follows the last try: `drop`, `pass` (the message comes out undamaged) or
+  `exit`. A failure is status 503. Calls made
   at start-up, and routes with `faults: false`, are spared.
 
   Background:

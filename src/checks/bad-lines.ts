@@ -4,6 +4,9 @@ import type { Subject } from '../contract/subject.ts';
 import { isValidInput } from '../contract/validity.ts';
 import type { Message } from '../json/message.ts';
 import type { Places } from '../json/places.ts';
+import { walk } from '../json/pointer.ts';
+import { isNumber } from '../json/value.ts';
+import { identityOf } from '../outcomes/identity.ts';
 import { holdsOriginal } from '../outcomes/original.ts';
 import { pair } from '../outcomes/pair.ts';
 import { badEnding, eventsOf, type History, messagesOf, type Stored } from '../script/history.ts';
@@ -11,6 +14,7 @@ import { outputKey, unmatchedOutputs } from './contrast.ts';
 import { checkEnding } from './ending.ts';
 import { type Complaint, checkRecords } from './error-record.ts';
 import type { Finding } from './finding.ts';
+import { damageDone } from './passthrough.ts';
 
 /** A run with bad lines in it, all of which parse or none of which do, and the same run without them. */
 export interface BadLineRuns {
@@ -67,10 +71,13 @@ export function checkBadLines(runs: BadLineRuns, subject: Subject): Finding[] {
       summary: 'cost a valid message its output, or changed it',
       facts: [['expected', lost.bytes.toString()]],
     });
-  const known = new Set(parses ? [] : expected.map((output) => outputKey(output, contract, ignore)));
-  const repeated = extra.find((output) => known.has(outputKey(output, contract, ignore)));
+  const known = new Set(isLoose ? [] : expected.map((output) => outputKey(output, contract, ignore)));
+  const repeated = extra.find(
+    (output) =>
+      known.has(outputKey(output, contract, ignore)) && !(parses && mayComeFrom(bad, output, contract)),
+  );
   if (repeated) {
-    const cause = 'When parsing fails, the variable still holds the message before.';
+    const cause = 'When a line is refused, the variable still holds the message before.';
     return blame({
       kind: 'repeats',
       summary: 'made a valid message come out again',
@@ -84,10 +91,41 @@ export function checkBadLines(runs: BadLineRuns, subject: Subject): Finding[] {
   const records = recordsByLine(bad, mixed, baseline);
   const judge = parses ? checkInvalid : checkUnparsed;
   const perLine = bad.flatMap((line) =>
-    blame(judge(line, records.get(line) ?? [], extra, mixed, contract), [line]),
+    blame(judge(line, records.get(line) ?? [], isLoose ? [] : extra, mixed, contract), [line]),
   );
   if (perLine.length > 0 || !parses || isLoose) return perLine;
   return blame(checkTally(bad.filter((line) => !records.get(line)?.length).length, extra.length, contract));
+}
+
+/** A stage may make anything of an invalid message, so only an output that shows another's content is ruled out. */
+function mayComeFrom(lines: Message[], { value = null }: Message, contract: Contract): boolean {
+  const isTelling = [...walk(identityOf(contract).output.content(value))].some(
+    ([, part]) => (typeof part === 'string' || isNumber(part)) && Boolean(part),
+  );
+  return !isTelling || lines.some((line) => damageDone(contract, line.value ?? null, value).length === 0);
+}
+
+/** Whether a message with a sound id has no output that bears it, although something came out in its place. */
+function wasReplaced(line: Message, extra: Message[], mixed: History, contract: Contract): boolean {
+  const { input, output, isIdFixed } = identityOf(contract);
+  const id = input.id(line.value ?? null);
+  const usual = messagesOf(mixed, 'sent').find(
+    (each) => isValidInput(contract, each) && input.id(each.value ?? null) !== undefined,
+  );
+  if (
+    !isIdFixed ||
+    id === undefined ||
+    !usual ||
+    typeof id === 'object' ||
+    typeof id !== typeof input.id(usual.value ?? null)
+  )
+    return false;
+  return (
+    extra.length > 0 &&
+    !extra.some(
+      ({ value = null }) => String(output.id(value)) === String(id) || String(input.id(value)) === String(id),
+    )
+  );
 }
 
 function byCount(expected: Message[], received: Message[], { kind }: Contract): [Message[], Message[]] {
@@ -145,7 +183,9 @@ function checkInvalid(
   mixed: History,
   contract: Contract,
 ): Complaint | undefined {
-  if (records.length === 0) return undefined;
+  const mustPass = contract.kind === 'map' && contract.errors?.invalid !== 'drop';
+  if (records.length === 0)
+    return mustPass && wasReplaced(line, extra, mixed, contract) ? VANISHED : undefined;
   const outcome = pair(mixed, contract).outcomes.find(
     ({ inputs }) => inputs.length === 1 && inputs[0] === line,
   );
@@ -153,6 +193,7 @@ function checkInvalid(
   return checkRecords(line, records, mixed, contract) ?? (isBoth ? BOTH : undefined);
 }
 
+const VANISHED: Complaint = { kind: 'vanished', summary: 'was neither passed on nor stored', facts: [] };
 const BOTH: Complaint = {
   kind: 'stored-and-passed',
   summary: 'was stored, and passed on as well',
@@ -167,7 +208,7 @@ function checkTally(unstored: number, outputs: number, { kind, errors }: Contrac
       : { kind: 'too-many', summary: 'led to more outputs than it may', facts: [] };
   }
   if (outputs < unstored && kind === 'map' && errors?.invalid !== 'drop') {
-    return { kind: 'vanished', summary: 'was neither passed on nor stored', facts: [] };
+    return VANISHED;
   }
   return undefined;
 }

@@ -61,7 +61,10 @@ export function checkDivergence(
 export function checkShapes(older: History, newer: History, places: Places): Finding[] {
   const shapeOf = ({ value }: Message): string =>
     valuesIn(value, places)
-      .map(([path, each]) => `${formatPointer(path)} is ${typeOf(each)}`)
+      .map(
+        ([path, each]) =>
+          `${formatPointer(places.find((place) => covers([place], path)) ?? path)} is ${typeOf(each)}`,
+      )
       .sort()
       .join(', ') || '(nothing there)';
   const [[before], [after]] = unmatched(

@@ -22,7 +22,7 @@ function judgeAfresh(history: History, subject: Subject): Finding[] {
   const pairing = pair(history, contract);
   const isCutShort = ending.length > 0;
   const isGarbled = pairing.strays.some(({ value }) => value === undefined);
-  const hasStrays = pairing.strays.length + pairing.strayRecords.length > 0;
+  const hasStrays = (history.isExcerpt ? 0 : pairing.strays.length) + pairing.strayRecords.length > 0;
   const perOutcome = pairing.outcomes.flatMap((outcome) => [
     ...checkCounts(outcome, contract, { outage, hasStrays }).filter(
       // A crash, or output that is not JSON, already explains why a message has no answer.
@@ -33,7 +33,12 @@ function judgeAfresh(history: History, subject: Subject): Finding[] {
     ),
     ...checkPassthrough(outcome, contract),
   ]);
-  return [...ending, ...conformity, ...perOutcome, ...checkStrays(pairing, subject, outage)];
+  return [
+    ...ending,
+    ...conformity,
+    ...perOutcome,
+    ...checkStrays(hasStrays ? pairing : { ...pairing, outcomes: [] }, subject, outage),
+  ];
 }
 
 /** `conforms`, for each stage of the subject. A stage owes nothing for input that breaks its contract. */
@@ -100,7 +105,8 @@ function checkStrays(
       : {
           law: 'no-duplicates',
           kind: 'invented',
-          summary: 'An output came out that belongs to no message.',
+          summary:
+            'An output came out that no message was still owed: a late repeat, or one that is made up.',
           facts,
           suspects: [],
         };

@@ -56,7 +56,7 @@ export function checkSequence(
   return [];
 }
 
-function outOfOrder(early: Message, late: Message, suspects: Message[]): Finding {
+export function outOfOrder(early: Message, late: Message, suspects: Message[]): Finding {
   return {
     law: 'ordered',
     kind: 'overtaken',

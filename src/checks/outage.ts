@@ -1,4 +1,5 @@
 import type { Subject } from '../contract/subject.ts';
+import { same } from '../json/differences.ts';
 import type { Message } from '../json/message.ts';
 import type { Places } from '../json/places.ts';
 import { holdsOriginal } from '../outcomes/original.ts';
@@ -7,6 +8,7 @@ import { unmatchedOutputs } from './contrast.ts';
 import { checkEnding } from './ending.ts';
 import { type Complaint, checkRecords } from './error-record.ts';
 import { counted, type Finding, times } from './finding.ts';
+import { damageDone } from './passthrough.ts';
 
 /** A message, and what it does alone while the services are healthy. */
 export interface Caller {
@@ -83,7 +85,6 @@ function checkFates(
   { contract }: Subject,
 ): Complaint | undefined {
   const policy = contract.errors?.exhausted;
-  if (policy === 'exit') return undefined;
   const [expected, received] = [
     bystanders.flatMap(({ outputs }) => outputs),
     messagesOf(history, 'received'),
@@ -91,13 +92,28 @@ function checkFates(
   const [[lost], extra] = remembers
     ? [contract.kind === 'map' ? expected.slice(received.length) : [], received.slice(expected.length)]
     : unmatchedOutputs(expected, received, contract, ignore);
-  if (lost)
+  if (lost && policy !== 'exit')
     return {
       kind: 'harms',
       summary: 'a message that had no need of it lost its output, or had it changed',
       facts: [['expected', lost.bytes.toString()]],
     };
   if (policy === 'pass') {
+    const isIntact = (message: Message, { value }: Message): boolean =>
+      value !== undefined &&
+      (same(message.value, value) || damageDone(contract, message.value ?? null, value).length === 0);
+    // Damage that it also does while the service is healthy belongs to passthrough.
+    const isFair =
+      !remembers &&
+      victims.every(({ message, outputs }) => outputs.every((output) => isIntact(message, output)));
+    const garbled =
+      isFair && extra.find((output) => !victims.some(({ message }) => isIntact(message, output)));
+    if (garbled)
+      return {
+        kind: 'not-passed',
+        summary: 'what was passed on was not the message',
+        facts: [['received', garbled.bytes.toString()]],
+      };
     const fits =
       contract.kind === 'expand' ? extra.length >= victims.length : extra.length === victims.length;
     return fits

@@ -50,9 +50,7 @@ export async function init(
   console.log(
     ['', ...indent(printableLines(String(files[`contracts/${name}.contract.yaml`])).slice(2))].join('\n'),
   );
-  console.log(
-    'What the stage does that looks like damage was left out of the contract, and is a finding below.\n',
-  );
+  console.log('Damage is never drafted as intended, so the check reports any that there is.\n');
   return check(name, [], {});
 }
 

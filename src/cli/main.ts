@@ -50,6 +50,7 @@ running(program.command('test'))
   .option('-i, --import <glob>', 'more step files (default: those in steps/ and features/)', each)
   .option('--parallel <n>', 'run in this many processes', wholeNumber)
   .option('--shard <index/total>', 'run one share of the scenarios, such as 1/3')
+  .option('--isolate', 'give every scenario a process of its own')
   .option('--fail-fast', 'stop at the first failure')
   .action(async (features: string[], options) => {
     process.exitCode = await (await import('./test.ts')).test([...features, ...stageCommand], options);

@@ -74,7 +74,7 @@ export async function runFeatures(run: FeatureRun, options: RunOptions): Promise
     const { success } = await runCucumber(runConfiguration, environment, (envelope) => {
       reports.results.add(envelope);
       if (!envelope.testCaseStarted) return;
-      if (reports.results.scenarios.length === 0 && !reports.results.hasUserHooks)
+      if (reports.results.scenarios.length === 0 && !reports.results.hasUserHooks && !options.isolate)
         planScenarios(reports.results.planned);
       reports.showProgress();
     });

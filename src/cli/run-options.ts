@@ -8,6 +8,7 @@ export interface RunOptions {
   timeout?: string;
   format?: string[];
   json?: boolean;
+  isolate?: boolean;
 }
 
 export function parseSwaps(swaps: string[] = []): Swaps {

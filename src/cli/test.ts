@@ -86,7 +86,12 @@ function featuresAt(target: string): string[] {
     );
   }
   // Cucumber would read any other encoding as garbage.
-  for (const file of files) readText(file);
+  for (const file of files) {
+    if (/^[^\n]*\r[^\n]/.test(readText(file)))
+      throw new SetupError('its lines end in CR alone', 'Save it with LF or CRLF line ends.', { file });
+    if (!/\.feature(\.md)?$/.test(file))
+      throw new SetupError('this is not named as a feature', 'Let its name end in .feature.', { file });
+  }
   // Cucumber finds a file by its glob, and its lines by its plain name.
   return files
     .sort()

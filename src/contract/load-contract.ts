@@ -73,7 +73,12 @@ export function loadContract(path: string, namedAt?: Location): Contract {
       from: parsePointer(from),
     })),
     numbers: written.numbers ?? 'double',
-    examples: () => (examples ??= read(exampleFiles)),
+    examples() {
+      examples ??= read(exampleFiles);
+      if (exampleFiles.length > 0 && examples.length === 0)
+        refuse(source, ['examples'], 'the examples hold no message', 'Record some, or remove "examples".');
+      return examples;
+    },
     preamble: read(filesOf('preamble')),
     generate: written.generate ?? 'schema',
     maxBytes: written.maxBytes,

@@ -2,7 +2,7 @@ import { describeDamage, isRenaming } from '../checks/damage.ts';
 import type { Kind } from '../contract/contract.ts';
 import { type Difference, differences, same } from '../json/differences.ts';
 import { messageFromValue } from '../json/message.ts';
-import { covers } from '../json/places.ts';
+import { tidyPlaces } from '../json/places.ts';
 import {
   formatPointer,
   generalise,
@@ -37,8 +37,6 @@ const ALWAYS_DAMAGE = [
 ];
 const ZERO_VALUES = ['null', '""', '0', 'false', '[]', '{}'];
 const PROBE_KEY = 'stagecheck_probe';
-/** More new keys than this in one object are data, not fields. */
-const MOST_SIBLINGS = 12;
 
 /** Copies of one output are a fault, and do not make an expand. */
 export function inferKind(sightings: Sighting[]): Kind {
@@ -83,7 +81,7 @@ export async function inferWrites(
   for (const [pointer, changes] of byPlace) {
     if (await isMeant(lab, changes, passages)) places.push(parsePointer(pointer));
   }
-  return { writes: tidy(places).map(formatPointer), carries: asClause(moves) };
+  return { writes: tidyPlaces(places).map(formatPointer), carries: asClause(moves) };
 }
 
 async function isMeant(lab: Lab, changes: Change[], passages: Passage[]): Promise<boolean> {
@@ -145,20 +143,4 @@ function findCopies(passages: Passage[]): { to: Path; from: Path }[] {
     if (source) copies.push({ to, from: source.path });
   }
   return copies;
-}
-
-export function tidy(places: Path[]): Path[] {
-  const siblings = (place: Path): number =>
-    places.filter((other) => String(other.slice(0, -1)) === String(place.slice(0, -1))).length;
-  const general = places.map((place) =>
-    place.length > 1 && siblings(place) > MOST_SIBLINGS ? [...place.slice(0, -1), '*'] : place,
-  );
-  const unique = [...new Map(general.map((place) => [formatPointer(place), place])).values()];
-  return unique.filter(
-    (place) =>
-      !covers(
-        unique.filter((other) => other !== place),
-        place,
-      ),
-  );
 }

@@ -2,6 +2,7 @@ import { validInputs } from '../contract/validity.ts';
 import { SetupError } from '../files/setup-error.ts';
 import { corpusOf } from '../generate/corpus.ts';
 import type { JsonMessage } from '../json/message.ts';
+import { tidyPlaces } from '../json/places.ts';
 import { formatPointer, parsePointer } from '../json/pointer.ts';
 import { idempotent } from '../laws/idempotent.ts';
 import type { Lab } from '../laws/lab.ts';
@@ -18,7 +19,7 @@ import { inferErrors } from './infer-errors.ts';
 import { inferId } from './infer-id.ts';
 import { inferReads, inferWhen } from './infer-reads.ts';
 import { inferSchema } from './infer-schema.ts';
-import { inferKind, inferWrites, tidy } from './infer-writes.ts';
+import { inferKind, inferWrites } from './infer-writes.ts';
 import { observe, type Sighting, varied } from './observe.ts';
 import { outputSchema } from './output-schema.ts';
 
@@ -67,7 +68,7 @@ export async function infer(
           further.filter(({ outputs }) => outputs.length > 0),
         )
       ).writes ?? []);
-  const writes = tidy(
+  const writes = tidyPlaces(
     [...(clauses.writes ?? []), ...more.filter((pointer) => pointer !== '')].map(parsePointer),
   );
   clauses.writes = writes.map(formatPointer);

@@ -1,4 +1,4 @@
-import type { Path } from './pointer.ts';
+import { formatPointer, type Path } from './pointer.ts';
 import { isObject, type Json, members } from './value.ts';
 
 /** Parts of a message, as paths in which `*` is any one key or index. A place includes all beneath it. */
@@ -41,4 +41,21 @@ export function valuesIn(value: Json | undefined, places: Places, path: Path = [
   if (value === undefined || places.length === 0) return [];
   if (coversAll(places)) return [[path, value]];
   return members(value).flatMap(([key, child]) => valuesIn(child, placesWithin(places, key), [...path, key]));
+}
+
+/** More keys than this in one object are data, not fields. */
+const MOST_SIBLINGS = 12;
+
+/** The same places without repeats, and with `*` for the keys of an object that has very many. */
+export function tidyPlaces(places: Places): Path[] {
+  const unique = (paths: Places): Path[] => [
+    ...new Map(paths.map((path) => [formatPointer(path), path])).values(),
+  ];
+  const siblings = new Map<string, number>();
+  const parentOf = (place: Path): string => formatPointer(place.slice(0, -1));
+  for (const place of unique(places)) siblings.set(parentOf(place), (siblings.get(parentOf(place)) ?? 0) + 1);
+  const isData = (place: Path): boolean =>
+    place.length > 1 && (siblings.get(parentOf(place)) ?? 0) > MOST_SIBLINGS;
+  const general = unique(places.map((place) => (isData(place) ? [...place.slice(0, -1), '*'] : place)));
+  return general.filter((place) => !general.some((other) => other !== place && covers([other], place)));
 }

@@ -79,7 +79,7 @@ export const onValidMessages: Rivalry = async (rivals, { valid }) => {
 export const onBadLines: Rivalry = async (rivals, { valid, invalid }) => {
   if (invalid.length === 0) return skipped('no bad line was sent');
   const ground = await groundOf(rivals, valid);
-  const experiment = diverging(rivals, ground);
+  const experiment = diverging(rivals, ground, [], [['on', 'input that breaks the contract']]);
   const good = spread(distinct(withoutGiants(ground.shared)), invalid.length + 1);
   if ((await experiment(good)).findings.length > 0)
     return skipped('the two already differ on the valid messages around them');

@@ -2,8 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Contrast, contrast } from '../checks/contrast.ts';
 import { placesWaived } from '../contract/contract.ts';
 import type { LawName } from '../contract/names.ts';
-import type { Places } from '../json/places.ts';
-import { formatPointer } from '../json/pointer.ts';
+import { type Places, tidyPlaces } from '../json/places.ts';
+import { formatPointer, type Path } from '../json/pointer.ts';
 import type { History } from '../script/history.ts';
 import type { Script } from '../script/script.ts';
 import type { Lab } from './lab.ts';
@@ -18,14 +18,15 @@ export interface Disagreement {
 /** What varies between identical runs. It is the business of `deterministic`, and no other law is blamed for it. */
 export class Noise {
   readonly disagreements: Disagreement[] = [];
-  private readonly found = new Map<string, Places[number]>();
+  private readonly seen = new Set<Contrast[]>();
+  private found: Places = [];
   private readonly vetted = new Set<string>();
   private hasRandomOutcomes = false;
 
   constructor(private readonly lab: Lab) {}
 
   get places(): Places {
-    return [...this.found.values()];
+    return this.found;
   }
 
   /** Whether messages come out in one run and not in the next, so that no comparison of runs means much. */
@@ -48,10 +49,8 @@ export class Noise {
     const [history, again] = [await this.lab.recall(script), await this.lab.afresh(script)];
     const contrasts = contrast([history], [again], this.lab.contract, this.ignoredBy('deterministic'));
     if (contrasts.length > 0) this.disagreements.push({ script, history, contrasts });
-    for (const { place } of contrasts) {
-      if (place) this.found.set(formatPointer(place), place);
-      else this.hasRandomOutcomes = true;
-    }
+    this.hasRandomOutcomes ||= contrasts.some(({ place }) => !place);
+    this.found = narrowest([...this.seen.add(contrasts)].flat());
     return again;
   }
 
@@ -78,6 +77,21 @@ export class Noise {
       await this.lab.hurriedIf(hasHung, () => this.probe(script));
     return look();
   }
+}
+
+/** The places that cover what varied. One item of an array stands alone; many keys of one object are random keys. */
+function narrowest(contrasts: Contrast[]): Places {
+  const byPlace = new Map<string, { place: Path; items: Set<string | undefined> }>();
+  for (const { place, difference } of contrasts) {
+    if (!place) continue;
+    const entry = byPlace.get(formatPointer(place)) ?? { place, items: new Set() };
+    byPlace.set(formatPointer(place), entry);
+    entry.items.add(difference?.path.at(-1));
+  }
+  const places = [...byPlace.values()].map(({ place, items: [item, other] }) =>
+    item !== undefined && other === undefined ? [...place.slice(0, -1), item] : place,
+  );
+  return tidyPlaces(places);
 }
 
 /** A timestamp in whole seconds only shows once the second has changed. */

@@ -7,8 +7,9 @@ import { pair } from '../outcomes/pair.ts';
 import type { History } from '../script/history.ts';
 import { Casebook } from './casebook.ts';
 import type { Lab } from './lab.ts';
-import { spread } from './sample.ts';
+import { spread, withoutGiants } from './sample.ts';
 import type { Experiment } from './shrink.ts';
+import { shrinkList } from './shrink-list.ts';
 import { sweep } from './sweep.ts';
 
 /** What the stage does with a set of valid messages. Every law starts from this. */
@@ -41,7 +42,9 @@ export function survey(lab: Lab, messages: JsonMessage[]): Promise<Survey> {
     const history = await lab.run(usable);
     const endedAt = Date.now();
     const tainted = new Set<Message>();
-    for (const batch of usable.length > 0 ? [usable, ...partsOfCrowds(lab, history)] : []) {
+    for (const batch of usable.length > 0
+      ? [usable, ...partsOfCrowds(lab, history), ...withoutTheMostFertile(lab, usable, history)]
+      : []) {
       for (const message of await examine(batch, experiment, casebook)) tainted.add(message);
     }
     lab.known.learn(casebook.faults);
@@ -84,7 +87,15 @@ async function examine(batch: Message[], experiment: Experiment, casebook: Caseb
   const rest = batch.filter((message) => !tainted.has(message));
   const remaining = rest.length > 0 ? await experiment(rest) : undefined;
   for (const group of byKind(remaining?.findings ?? [])) {
-    await casebook.add({ messages: rest, finding: group[0], history: remaining?.history as History });
+    // Alone, a message owns all that comes out, and what was past recognition shows as the damage that it is.
+    const isDamaged = async (some: Message[]): Promise<boolean> =>
+      (await experiment(some)).findings.some(({ law }) => law === 'passthrough');
+    const rationed = (some: Message[]): Promise<boolean> =>
+      performance.now() > deadline + ALONE_RATION_MS ? Promise.resolve(false) : isDamaged(some);
+    const messages = group[0].kind === 'unrecognised' ? await shrinkList(rest, rationed) : rest;
+    const { findings: seen, history } = await experiment(messages);
+    const finding = messages === rest ? group[0] : seen.find(({ law }) => law === 'passthrough');
+    await casebook.add({ messages, finding: finding ?? group[0], history });
     for (const { suspects } of group) for (const suspect of suspects) tainted.add(suspect);
   }
   for (const finding of findings) casebook.alsoSeen(finding, finding.place && formatPointer(finding.place));
@@ -119,6 +130,15 @@ function partsOfCrowds(lab: Lab, history: History): Message[][] {
     return [];
   const halves = [crowd.slice(0, crowd.length >> 1), crowd.filter((_, index) => index % 2 === 0)];
   return [...halves, ...spread(crowd, TRIED_ALONE.perCrowd).map((message) => [message])];
+}
+
+/** An expand may yield any number, so outputs whose id it has lost would pass for those of the message with id 0. */
+function withoutTheMostFertile({ contract }: Lab, usable: Message[], history: History): Message[][] {
+  if (contract.kind !== 'expand' || contract.stateful || usable.length <= CROWD) return [];
+  const byYield = pair(history, contract).outcomes.toSorted((a, b) => b.outputs.length - a.outputs.length);
+  const fertile = new Set(byYield.slice(0, CROWD).flatMap(({ inputs }) => inputs));
+  const rest = withoutGiants(usable.filter((message) => !fertile.has(message)));
+  return rest.length > 0 ? [rest] : [];
 }
 
 async function productiveOf(lab: Lab, clean: JsonMessage[], history: History): Promise<JsonMessage[]> {

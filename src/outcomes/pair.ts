@@ -77,7 +77,11 @@ function pairAfresh(history: History, contract: Contract): Pairing {
       (stray) => !find(looseKey(stray, (value) => likeness(identity.output, value)))?.outputs.push(stray),
     );
   }
-  return { outcomes, strays: pairByElimination(strays, outcomes, contract), strayRecords };
+  return {
+    outcomes,
+    strays: history.isExcerpt ? strays : pairByElimination(strays, outcomes, contract),
+    strayRecords,
+  };
 }
 
 function idKey(side: Side, { value }: Message): string | undefined {

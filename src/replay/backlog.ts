@@ -16,7 +16,7 @@ const PART_BYTES = 4 * 2 ** 20;
 
 /**
  * What could not be paired as it passed. It goes to disk when it grows, and is paired at the end, a part at a time.
- * Each line is a letter for its sort, for an input its line number, a space, and the message.
+ * Each line is a letter for its sort, a line number, a space, and the message.
  */
 export class Backlog {
   hasNoOutputs = true;
@@ -37,9 +37,10 @@ export class Backlog {
     this.add(`i${line} `, bytes);
   }
 
-  addOutput(bytes: Buffer): void {
+  /** `afterLine` is the last line that had been answered when it came. */
+  addOutput(bytes: Buffer, afterLine: number): void {
     [this.needsJudging, this.hasNoOutputs] = [true, false];
-    this.add('o ', bytes);
+    this.add(`o${afterLine} `, bytes);
   }
 
   addRecord({ record, original, reason }: Stored): void {
@@ -117,11 +118,8 @@ export class Backlog {
   private eventOf(line: Buffer): Extract<Event, { message: unknown }> | Stored {
     const space = line.indexOf(0x20);
     const prefix = line.toString('latin1', 0, space);
-    const message = messageFromBytes(
-      line.subarray(space + 1),
-      prefix[0] === 'i' ? this.originOf(Number(prefix.slice(1))) : undefined,
-    );
-    if (prefix !== 'r') return { type: prefix === 'o' ? 'received' : 'sent', stage: 0, message };
+    const message = messageFromBytes(line.subarray(space + 1), this.originOf(Number(prefix.slice(1))));
+    if (prefix !== 'r') return { type: prefix[0] === 'o' ? 'received' : 'sent', stage: 0, message };
     const record = messageFromBytes(Buffer.from(member(message.value, 'text') as string));
     return {
       type: 'stored',

@@ -18,6 +18,7 @@ interface Entry {
   flags: number;
   /** Its latest output. */
   output?: Buffer;
+  isInBacklog?: boolean;
 }
 
 const WINDOW = { aheadBytes: 32 * 2 ** 20, bytesPerEntry: 200, behind: 256, repeats: 3, context: 8 };
@@ -32,6 +33,7 @@ export class Matcher {
   private entries: Entry[] = [];
   /** The entry after the last one that was answered. */
   private cursor = 0;
+  private answeredLine = 0;
   private aheadBytes = 0;
   private probes = PROBES.most;
   private readonly sameness: ByteSameness;
@@ -80,11 +82,16 @@ export class Matcher {
       this.settle(owner, bytes);
       return;
     }
-    const repeated = entries.findLastIndex(
-      (each, index) => index < cursor && index >= cursor - WINDOW.repeats && each.output?.equals(bytes),
-    );
-    if (repeated >= 0) this.judge(repeated, [output, output]);
-    else this.backlog.addOutput(bytes);
+    // A repeat, or the output of a like message that is out of reach: the backlog has all such twins, and can count.
+    const twin = entries
+      .slice(Math.max(0, cursor - WINDOW.repeats), cursor)
+      .findLast((each) => each.output?.equals(bytes));
+    if (twin && !twin.isInBacklog) {
+      twin.isInBacklog = true;
+      this.backlog.addInput(twin.bytes, twin.line, true);
+      this.backlog.addOutput(bytes, twin.line);
+    }
+    this.backlog.addOutput(bytes, twin?.line ?? this.answeredLine);
   }
 
   /** Ends the run. With `isCutShort`, gives the messages that were left unanswered rather than holding them owed. */
@@ -149,6 +156,7 @@ export class Matcher {
     const entry = this.entries[at] as Entry;
     const latest = this.entries[this.cursor - 1];
     entry.output = output;
+    this.answeredLine = Math.max(this.answeredLine, entry.line);
     if (at >= this.cursor) this.advanceTo(at + 1);
     else if (this.isOrdered && latest?.output && latest !== entry) {
       const events = [
@@ -172,7 +180,8 @@ export class Matcher {
   }
 
   /** An entry that may yet get an output goes to the backlog. Once overtaken, an ordered stage's may not. */
-  private retire({ bytes, line, flags, output }: Entry, isOvertaken: boolean): void {
+  private retire({ bytes, line, flags, output, isInBacklog }: Entry, isOvertaken: boolean): void {
+    if (isInBacklog) return;
     const isOwed = !output && (flags & FLAGS.owed) !== 0;
     const mayGetMore = !output || (flags & FLAGS.several) !== 0;
     if (isOwed || (mayGetMore && !(this.isOrdered && isOvertaken && this.backlog.hasNoOutputs)))

@@ -5,7 +5,7 @@ import { counted } from '../checks/finding.ts';
 import type { Stage } from '../contract/stage.ts';
 import { type Subject, subjectOf } from '../contract/subject.ts';
 import { displayPath } from '../files/setup-error.ts';
-import type { JsonMessage } from '../json/message.ts';
+import { type JsonMessage, messageFromBytes } from '../json/message.ts';
 import { Casebook } from '../laws/casebook.ts';
 import type { Lab } from '../laws/lab.ts';
 import type { Experiment } from '../laws/shrink.ts';
@@ -30,6 +30,10 @@ export interface Progress {
 export interface Replay {
   judged: number;
   received: number;
+  /** How many lines were not valid, and so not sent. */
+  refused: number;
+  /** The first messages, for what takes a second look. */
+  sample: JsonMessage[];
   hasWritten: boolean;
   faults: Fault[];
   notes: string[];
@@ -38,6 +42,7 @@ export interface Replay {
 const MOST_RESTARTS = 5;
 const MOST_STRANDED = 5000;
 const MOST_LISTED = 3;
+const SAMPLE = 100;
 
 /** Streams a file of traffic through one live stage, and judges every message that is valid. */
 export async function replay(
@@ -70,6 +75,7 @@ class ReplayRun {
   private rig?: Rig;
   private readonly invalid = { count: 0, listed: [] as string[] };
   private readonly notes: string[] = [];
+  private readonly sample: JsonMessage[] = [];
   private readonly name: string;
   private readonly backlog: Backlog;
   private readonly matcher: Matcher;
@@ -104,7 +110,8 @@ class ReplayRun {
       const [end, flags] = [index[at] as number, index[at + 2] as number];
       if (!(flags & FLAGS.control)) {
         this.matcher.sent(bytes.subarray(start, end), this.line + (index[at + 1] as number), flags);
-        this.sent++;
+        if (this.sent++ < SAMPLE)
+          this.sample.push(messageFromBytes(Buffer.from(bytes.subarray(start, end))) as JsonMessage);
       }
       start = end + 1;
     }
@@ -123,7 +130,7 @@ class ReplayRun {
 
   async finish(): Promise<Replay> {
     await this.end(false);
-    for await (const events of this.backlog.parts()) this.tally.judge(events);
+    for await (const events of this.backlog.parts()) this.tally.judge(events, undefined, true);
     const faults = await explainGroups(this.tally, this.casebook, this.experiment, this.restarts > 0);
     const { count, listed } = this.invalid;
     if (count > 0) {
@@ -141,6 +148,8 @@ class ReplayRun {
     return {
       judged: this.sent - this.unjudged,
       received: this.received,
+      refused: count,
+      sample: this.sample,
       hasWritten: this.tally.hasWritten,
       faults,
       notes: this.notes,
@@ -185,6 +194,17 @@ class ReplayRun {
     const hasHung = badEnding(history)?.type === 'halted';
     const through = await lab.hurriedIf(hasHung, () => sweep(lab, batch, this.casebook));
     this.unjudged += stranded.length - through.length;
+    // The sweep also sets aside a message that was merely lost just before the stop.
+    const passed = new Set(through);
+    for (const message of hasHung ? [] : batch.filter((each) => !passed.has(each)).slice(0, MOST_LISTED)) {
+      const { findings, history: alone } = await this.experiment([message]);
+      for (const finding of findings)
+        await this.casebook.add({ messages: [message], finding, history: alone });
+    }
+    // A hang is told as it was seen, with the full wait.
+    for (const fault of this.casebook.faults.slice(known))
+      if (fault.kind === 'hang')
+        fault.summary = checkEnding(history, lab.subject)[0]?.summary ?? fault.summary;
     const again = await lab.hurriedIf(hasHung, () => lab.run(through));
     this.tally.judge(
       again.events

@@ -1,7 +1,8 @@
 import { type Finding, faultKey } from '../checks/finding.ts';
 import { judgeRun } from '../checks/judge-run.ts';
-import { checkOrder } from '../checks/order.ts';
+import { checkOrder, outOfOrder } from '../checks/order.ts';
 import { wasWritten } from '../checks/passthrough.ts';
+import type { Contract } from '../contract/contract.ts';
 import type { Subject } from '../contract/subject.ts';
 import { type Message, messageFromBytes } from '../json/message.ts';
 import type { Evidence } from '../laws/shrink.ts';
@@ -25,6 +26,28 @@ export function judgeOnePass(history: History, subject: Subject): Finding[] {
   ];
 }
 
+/** An output in the backlog has for its origin the last line that had been answered when it came. */
+function checkLateness(history: History, contract: Contract): Finding[] {
+  const lineOf = ({ origin = '' }: Message): number => Number(origin.split(':').at(-1));
+  return (contract.promises.includes('ordered') ? pair(history, contract).outcomes : []).flatMap(
+    ({ inputs, outputs }) => {
+      const last = lineOf(inputs.at(-1) as Message);
+      const late = outputs.find((output) => lineOf(output) > last);
+      return late
+        ? [
+            {
+              ...outOfOrder(late, late, inputs),
+              facts: [
+                ['came late', late.bytes.toString()],
+                ['after that of', late.origin ?? ''],
+              ] as Finding['facts'],
+            },
+          ]
+        : [];
+    },
+  );
+}
+
 /** What a replay has found so far, in bounded memory. */
 export class Tally {
   readonly groups = new Map<string, Group>();
@@ -38,11 +61,12 @@ export class Tally {
   }
 
   /** Judges a part of the run on its own. `earlier` gives the messages just before it. */
-  judge(events: Event[], earlier: () => Message[] = () => []): void {
-    const history = { events, log: [], caveats: [] };
+  judge(events: Event[], earlier: () => Message[] = () => [], isExcerpt = false): void {
+    const history = { events, log: [], caveats: [], isExcerpt };
     this.hasWritten ||= pair(history, this.subject.contract).outcomes.some(wasWritten);
     const counted = new Set<string>();
-    for (const finding of judgeOnePass(history, this.subject)) {
+    const late = isExcerpt ? checkLateness(history, this.subject.contract) : [];
+    for (const finding of [...late, ...judgeOnePass(history, this.subject)]) {
       // Many damaged fields of one message are one failure.
       const key = `${faultKey(finding)} ${finding.suspects[0]?.origin ?? counted.size}`;
       if (!counted.has(key)) this.add(finding, history, earlier);

@@ -5,6 +5,7 @@ import { parseTrafficText } from '../contract/traffic.ts';
 import { SetupError } from '../files/setup-error.ts';
 import { joinLines } from '../json/lines.ts';
 import { tryParseJson } from '../json/parse.ts';
+import { isObject } from '../json/value.ts';
 import type { SchemaNode } from '../schema/node.ts';
 import { accepts } from '../schema/validator.ts';
 
@@ -97,7 +98,8 @@ function isLineByLine(block: Buffer, schema: SchemaNode): boolean {
   const value = tryParseJson(first);
   if (Array.isArray(value) && second === undefined)
     return accepts(schema, value) && !value.every((item) => accepts(schema, item));
-  return value !== undefined || !/^\s*(\[|\{\s*$)/.test(first);
+  const isFollowedByMessage = first.trim().length > 1 && isObject(tryParseJson(second ?? ''));
+  return value !== undefined || isFollowedByMessage || !/^\s*(\[|\{\s*$)/.test(first);
 }
 
 function tooLarge(file: string, what: string, remedy: string): SetupError {

@@ -1,5 +1,6 @@
 import type { Fault } from '../checks/fault.ts';
 import { messageFromBytes } from '../json/message.ts';
+import { parseJsonDocuments } from '../json/parse.ts';
 import { docString, keyworded, quoted } from './gherkin-text.ts';
 import { escapeBytes, indent, printable } from './text.ts';
 
@@ -10,13 +11,18 @@ export function keptScenario(fault: Fault, given: string[][], then: string): str
   return `${[`Feature: Regression test for ${fault.law === 'expectation' ? 'a scenario' : fault.law}`, '', ...indent(scenario)].join('\n')}\n`;
 }
 
-/** JSON goes in doc strings, which send it as it is spelt but for white space. Anything else goes as bytes. */
+/** JSON goes in doc strings, where it has no white space that they would drop. Anything else goes as bytes. */
 function sending(lines: string[]): string[][] {
   const steps: (string | string[])[] = [];
   for (const line of lines) {
     const { bytes, value } = messageFromBytes(Buffer.from(line, 'latin1'));
     const last = steps.at(-1);
-    if (value === undefined || /"""|```/.test(line)) steps.push(line);
+    if (
+      value === undefined ||
+      parseJsonDocuments(bytes.toString())[0]?.compact !== bytes.toString() ||
+      /"""|```/.test(line)
+    )
+      steps.push(line);
     else if (Array.isArray(last)) last.push(bytes.toString());
     else steps.push([bytes.toString()]);
   }

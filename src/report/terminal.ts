@@ -129,13 +129,11 @@ export class Terminal {
       const count = statuses.filter((each) => each === status).length;
       return count === 0 ? [] : [`${count} ${status === 'error' ? 'could not run' : status}`];
     });
-    const judged =
-      laws.length > 0
-        ? `, ${counted(
-            laws.reduce((sum, { cases }) => sum + cases, 0),
-            'message',
-          )} judged`
-        : '';
+    const counts = laws.map(({ cases }) => cases).filter((cases) => cases > 0);
+    // Laws that all judged the same number, as in a replay, judged the same messages.
+    const cases =
+      new Set(counts).size === 1 ? (counts[0] as number) : counts.reduce((sum, each) => sum + each, 0);
+    const judged = laws.length > 0 ? `, ${counted(cases, 'message')} judged` : '';
     const seconds = ((performance.now() - this.started) / 1000).toFixed(1);
     const word = {
       pass: this.paint('green', 'Pass.'),

@@ -47,7 +47,9 @@ export function fail(scenario: Scenario, faults: Fault[], then = scenario.story.
     ...(contract.services.length > 0 && !story.says(/^the seed is/) ? [[`the seed is ${seed}`]] : []),
   ];
   const kept = faults.map((fault) =>
-    fault.extent === 'unshrunk' || fault.extent === 'derived'
+    fault.extent === 'unshrunk' ||
+    fault.extent === 'derived' ||
+    (fault.extent === 'once' && scenario.replaying)
       ? fault
       : { ...fault, keep: keptScenario(fault, given, then) },
   );

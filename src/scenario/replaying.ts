@@ -1,5 +1,6 @@
 import { skipped, type Verdict } from '../checks/fault.ts';
 import type { LawName } from '../contract/names.ts';
+import { orderFaults } from '../laws/message-order.ts';
 import { replay } from '../replay/replay.ts';
 import { progressBar } from '../report/progress-bar.ts';
 import type { Scenario } from './scenario.ts';
@@ -7,6 +8,9 @@ import { whyNothingShown } from './vacuity.ts';
 
 /** The laws that one pass over the traffic can judge. */
 export const ONE_PASS_LAWS: LawName[] = ['conforms', 'no-loss', 'no-duplicates', 'passthrough', 'ordered'];
+
+/** Past this, a pass says more about the schema than about the stage. */
+const MOST_REFUSED_PER_JUDGED = 9;
 
 /** One law's share of a replay. The laws of one run share the one pass. */
 export async function replayVerdict(scenario: Scenario, file: string, law: LawName): Promise<Verdict> {
@@ -26,13 +30,23 @@ export async function replayVerdict(scenario: Scenario, file: string, law: LawNa
       bar.clear();
     }
   });
-  const { judged, received, hasWritten, faults, notes } = result;
+  const { judged, received, refused, sample, hasWritten, faults, notes } = result;
   scenario.record({ notes });
   const vacuous =
-    judged === 0
-      ? 'The traffic holds no valid message.\n  Check the file, and the input schema.'
+    judged === 0 || refused > MOST_REFUSED_PER_JUDGED * judged
+      ? `The traffic holds ${judged === 0 ? 'no' : 'hardly a'} valid message.\n  Check the file, and the input schema.`
       : whyNothingShown(lab.subject, received > 0, hasWritten);
   const own = faults.filter((fault) => fault.law === law);
+  // An expand may yield any number, so the measure is what a message yields alone.
+  if (
+    law === 'no-duplicates' &&
+    lab.contract.kind === 'expand' &&
+    !lab.contract.stateful &&
+    own.length === 0 &&
+    judged > 0
+  ) {
+    own.push(...(await orderFaults(lab, sample)).filter((fault) => fault.law === law));
+  }
   const explainedBy = own.every((fault) => fault.explainedBy) ? own[0]?.explainedBy : undefined;
   if (explainedBy && scenario.story.law)
     return skipped(`cannot be judged until the fault under ${explainedBy} is mended`);

@@ -3,9 +3,13 @@ import { contrast } from '../checks/contrast.ts';
 import { judgeRun } from '../checks/judge-run.ts';
 import { checkOrder } from '../checks/order.ts';
 import { wasWritten } from '../checks/passthrough.ts';
+import type { Contract } from '../contract/contract.ts';
+import { hasWorkFor } from '../contract/contract.ts';
 import type { Subject } from '../contract/subject.ts';
 import { validInputs } from '../contract/validity.ts';
 import type { Message } from '../json/message.ts';
+import { covers } from '../json/places.ts';
+import { formatPointer, generalise, walk } from '../json/pointer.ts';
 import { distinct } from '../laws/sample.ts';
 import { pair } from '../outcomes/pair.ts';
 import type { Runner } from '../rig/runner.ts';
@@ -18,6 +22,7 @@ type Yields = Map<string, Message>;
 
 /** Three starts of the stage must save more than they cost. */
 const FEWEST_SCENARIOS = 6;
+const MOST_SORTS_PER_FIELD = 12;
 /** One stage, messages written out, and expectations about outputs alone. */
 const PLAIN =
   /^the "[^"]*" stage\n(upstream sends:\n)+((downstream receives|the error store is empty).*\n)+$/;
@@ -75,7 +80,7 @@ export async function shareOfRun(
   return { events: [...events('sent', messages), ...events('received', outputs)], log: [], caveats: [] };
 }
 
-/** The promises are not taken on trust: the reverse order, and a message on its own, must come to the same. */
+/** The promises are not taken on trust: the reverse order, and one message of each sort on its own, must come to the same. */
 async function runTogether(runner: Runner, messages: Message[]): Promise<Yields | undefined> {
   const { subject } = runner;
   const { contract } = subject;
@@ -85,10 +90,38 @@ async function runTogether(runner: Runner, messages: Message[]): Promise<Yields 
   if (judgeRun(together, subject).length + checkOrder(together, contract).length > 0) return undefined;
   const { outcomes } = pair(together, contract);
   const busy = (outcomes.findLast(wasWritten) ?? outcomes.at(-1))?.inputs[0] as Message;
-  const apart = [await run([busy]), await run(messages.filter((message) => message !== busy).reverse())];
+  const alone = [...new Set([busy, ...oneOfEachSort(messages, contract)])];
+  const apart = [await run(messages.filter((message) => !alone.includes(message)).reverse())];
+  for (const message of alone) apart.push(await run([message]));
   if (contrast([together], apart, contract, contract.volatile).length > 0) return undefined;
   const sure = outcomes.filter(({ inputs }) => inputs.length === 1);
   return new Map(
     sure.map(({ inputs, outputs }) => [inputs[0].bytes.toString('latin1'), outputs[0] as Message]),
   );
+}
+
+/** Messages that between them have every field that the stage may read, and every value of those that have few. */
+function oneOfEachSort(messages: Message[], contract: Contract): Message[] {
+  const values = new Map<string, Set<unknown>>();
+  const fields = messages.map(({ value = null }) =>
+    [...walk(value)].flatMap(([path, part]) => {
+      if (contract.reads && !covers(contract.reads, path)) return [];
+      const [pointer, word] = [
+        formatPointer(generalise(value, path)),
+        typeof part === 'string' || typeof part === 'boolean' ? part : typeof part,
+      ];
+      values.set(pointer, (values.get(pointer) ?? new Set()).add(word));
+      return [{ pointer, word }];
+    }),
+  );
+  const isFew = (pointer: string): boolean =>
+    (values.get(pointer)?.size ?? 0) <= Math.min(MOST_SORTS_PER_FIELD, messages.length / 2);
+  const seen = new Set<string>();
+  return messages.toReversed().filter(({ value = null }, back) => {
+    const before = seen.size;
+    seen.add(`work ${hasWorkFor(contract, value)}`);
+    for (const { pointer, word } of fields.at(-1 - back) ?? [])
+      seen.add(isFew(pointer) ? `${pointer} ${word}` : pointer);
+    return seen.size > before;
+  });
 }

@@ -44,6 +44,10 @@ export class Story {
     return this.pickle.steps.slice(0, this.at).some((step, index) => acts(step) && !this.scripted.has(index));
   }
 
+  get onlySetsScene(): boolean {
+    return this.scene.length > 0 && this.scene.length === this.pickle.steps.length;
+  }
+
   /** The steps that set the scene, as Gherkin. */
   get given(): string[][] {
     return this.scene;

@@ -45,6 +45,8 @@ export async function vet(scenario: Scenario): Promise<void> {
 
 /** Ends a scenario whose steps all passed. */
 export async function conclude(scenario: Scenario): Promise<void> {
+  if (scenario.story.onlySetsScene)
+    scenario.refuse('this scenario sends nothing and expects nothing', 'Add a When and a Then.');
   if (scenario.story.law || !(scenario.hasStarted || scenario.replaying)) return;
   if (scenario.replaying) {
     const verdicts = [

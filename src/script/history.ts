@@ -58,6 +58,8 @@ export interface History {
   log: string[];
   /** Where silence was the only evidence. */
   caveats: string[];
+  /** It is what was left over from a longer run, so nothing follows from being the only one left. */
+  isExcerpt?: boolean;
 }
 
 type EventOf<T extends Event['type']> = T extends Passed['type'] ? Passed : Extract<Event, { type: T }>;

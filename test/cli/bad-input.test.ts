@@ -117,6 +117,11 @@ const cases = {
     },
     /t\.ndjson:2: not JSON/,
   ],
+  'a scenario that does nothing': [{ [FEATURE]: head }, /a\.feature:2: this scenario sends nothing/],
+  'a feature with CR line ends': [
+    { [FEATURE]: sound[FEATURE].replaceAll('\n', '\r') },
+    /its lines end in CR alone/,
+  ],
   'a feature with no scenario': [{ [FEATURE]: 'Feature: a\n' }, /No scenario was found/],
   'a step file that does not load': [{ 'steps/mine.ts': 'throw new Error("broken steps")' }, /broken steps/],
 };

@@ -106,3 +106,10 @@ test('they get the same answers and the same outages', async () => {
 test('two stages that say nothing prove nothing', async () => {
   assert.equal((await compare('', '', { contract: { kind: 'filter' } })).code, 2);
 });
+
+test('noise in one item of an array hides no other item', async () => {
+  assert.equal(
+    (await compare(stamped('[Math.random(), 1]'), stamped('[Math.random(), 2]'))).differences[0].pointer,
+    '/at/1',
+  );
+});

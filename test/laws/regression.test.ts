@@ -27,6 +27,7 @@ const faults = [
     { ...WRITES, output: { properties: { n: { type: 'integer' } } } },
   ],
   ['no-loss', nodeStage('if (line.length > 65536) process.exit(0); out(line)'), COPY],
+  ['no-loss', nodeStage('if (!/" : /.test(line)) out(line)'), COPY],
   ['no-duplicates', nodeStage('out(line); if (line.includes("\\u2028")) out(line)'), COPY],
   ['deterministic', writing('Math.floor(Date.now() / 1000)'), writing('1'), WRITES],
   ['message-order', writing('last = m.text ?? last', 'let last;'), writing('m.text'), WRITES],

@@ -124,6 +124,42 @@ test('a fault that takes thousands of messages to show is reported, though it do
   assert.match(faults[0].facts.at(-1)[1], /t\.ndjson:4000/);
 });
 
+test('an output that is thousands of places late breaks a promise of order', async () => {
+  const late = { shell: "awk 'NR==11{held=$0;next}{print}END{if(held)print held}'" };
+  assert.deepEqual((await replay(late, { contract: { promises: ['ordered'] } })).broken, ['ordered']);
+});
+
+for (const shell of ['sort', 'tac']) {
+  test(`${shell} passes on traffic that repeats itself`, async () => {
+    const traffic = lines(5000, (id) => ({ id: (id * id) % 701 }));
+    assert.equal((await replay({ shell }, { contract: NO_ID, traffic })).code, 0);
+  });
+}
+
+test('a loss and a late repeat are not taken for one damaged message', async () => {
+  const { broken } = await replay({ shell: "awk 'NR==100{next}{print}NR==5{held=$0}NR==3000{print held}'" });
+  assert.deepEqual(broken, ['no-loss', 'no-duplicates']);
+});
+
+test('an expand that yields more among others than alone is caught', async () => {
+  const stage = ['if (last) out(last); out((last = { ...m, n: 1 }))', 'let last;'];
+  assert.deepEqual((await replay(stage, { contract: { kind: 'expand', writes: ['/n'] } })).broken, [
+    'no-duplicates',
+  ]);
+});
+
+test('a crash does not hide a loss just before it', async () => {
+  const { faults } = await replay({
+    shell: `awk '/"id":1400,/{next} /"id":1500,/{exit 3} {print; fflush()}'`,
+  });
+  assert.deepEqual(faults.map(({ input }) => JSON.parse(input[0]).id).sort(), [1400, 1500]);
+});
+
+test('a log line at the head of the traffic is a bad line like any other', async () => {
+  const { code, notes } = await replay({ shell: 'cat' }, { traffic: `[INFO] started\n${lines(3)}` });
+  assert.deepEqual([code, /t.ndjson:1: it is not JSON/.test(notes[0])], [0, true]);
+});
+
 const LARGE = lines(30_000, () => ({ filler: 'x'.repeat(400) }));
 
 test('a crash costs only its own message, and hides no fault after it', async () => {
@@ -182,6 +218,12 @@ for (const [name, stage, options, message] of [
     /cannot be read to its end/,
   ],
   ['no line is valid', { shell: 'cat' }, { traffic: '{}\n' }, /no valid message/],
+  [
+    'hardly a line is valid',
+    { shell: 'cat' },
+    { traffic: '{}\n'.repeat(50) + lines(1) },
+    /hardly a valid message/,
+  ],
   ['nothing is written', { shell: 'cat' }, { contract: { writes: ['/n'] } }, /never changed anything/],
   ['nothing comes out', { shell: 'sed d' }, { contract: { kind: 'filter' } }, /Nothing ever came out/],
   ['the stage cannot start', { shell: 'no-such-program' }, {}, /cannot start/],

@@ -73,3 +73,19 @@ for (const [fault, body, status, before] of [
     assert.deepEqual((await run(body, { before })).statuses, all(status));
   });
 }
+
+test('a sort of message that fails only in a fresh process is tried in one', async () => {
+  const steps = Object.fromEntries(
+    IDS.map((id) => [
+      id,
+      [
+        `When upstream sends: >> {"id": ${id}, "text": "${id === 4 ? 'refund' : 'order'}"}`,
+        'Then downstream receives 1 message',
+      ],
+    ]),
+  );
+  const { statuses } = await run('if (m.text === "order") count++; if (count > 0) out({ ...m, n: 1 })', {
+    steps,
+  });
+  assert.deepEqual(statuses, all('passed').with(3, 'failed'));
+});
