@@ -6,6 +6,10 @@ Feature: fits
   Nothing is run: this is proved from the contracts, and a misfit comes with a message that shows it. What lies outside
   a stage's `writes` is known to pass through. Where one stage writes what another reads, the report says so.
 
+  One assumption is made, and listed in the report: nobody sends an optional field that the receiver describes and the
+  sender's schema merely lacks. It is not made for a field that `writes` names, nor beneath a written place whose
+  contents the writer's schema leaves undescribed: anything may be there.
+
   Background:
     Given the stage under test
 

@@ -59,6 +59,8 @@ function list({ keyword, schema }: Rule, kind: Kind): (Demand | boolean)[] {
       return kind === 'string' ? [{ breaks: schema }] : [];
     case 'pattern':
     case 'multipleOf':
+    case 'contentEncoding':
+    case 'contentMediaType':
     case 'contentSchema':
       return [{ breaks: schema }];
     case 'minimum':

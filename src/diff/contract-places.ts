@@ -6,6 +6,7 @@ import type { Replacement } from './contract-schemas.ts';
 import type { Finding } from './finding.ts';
 import { mentionedKeys, schemasOfItem, schemasOfKey } from './members.ts';
 import { saysNothing } from './same-schema.ts';
+import { usesPlace } from './usage.ts';
 
 const EVERYTHING: Places = [[]];
 
@@ -14,7 +15,8 @@ export function placeFindings({ before, after, sides: { from, to }, strict }: Re
   const isAddedField = (place: Path): boolean =>
     !strict &&
     [after.input, after.output].some((schema) => describes(schema, place)) &&
-    ![before.input, before.output].some((schema) => describes(schema, place));
+    ![before.input, before.output].some((schema) => describes(schema, place)) &&
+    !usesPlace(before, place);
 
   function compare(part: string, was: Places, is: Places, wider: string, narrower: string): Finding[] {
     const gained = is.filter((place) => !covers(was, place));

@@ -3,6 +3,7 @@ import type { SchemaNode } from '../schema/node.ts';
 import { type Finding, findingsOf } from './finding.ts';
 import { inclusionOf } from './inclusion.ts';
 import { sameSchema } from './same-schema.ts';
+import { type Usage, usageOf } from './usage.ts';
 import type { Sides } from './wording.ts';
 
 /** Can `after` stand where `before` stood, with the same neighbours? `sides` names them in that order. */
@@ -16,8 +17,10 @@ export interface Replacement {
 /** What the stage takes in may only widen, and what it gives out may only narrow. */
 export function schemaFindings(replacement: Replacement): Finding[] {
   const { before, after, sides, strict } = replacement;
+  // Whatever was sent to either contract may be handed on.
+  const usage = { ...usageOf(before, after), writers: [after] };
   const output = findingsOf(
-    inclusionOf(after.output, before.output, { strict, written: after.writes, sides: swapped(sides) }),
+    inclusionOf(after.output, before.output, { strict, usage, sides: swapped(sides) }),
     'output',
   );
   if (output.some(({ weight }) => weight === 'breaking') && after.output === after.input) {
@@ -27,7 +30,7 @@ export function schemaFindings(replacement: Replacement): Finding[] {
   if (output.length === 0 && !isProved(before.output, after.output))
     output.push({ weight: 'added', part: 'output', words: `${sides.to} promises more about its output.` });
   return [
-    ...acceptance('input', before.input, after.input, replacement),
+    ...acceptance('input', before.input, after.input, replacement, usageOf(before)),
     ...output,
     ...selection('when', 'has work for', before.when ?? true, after.when ?? true, replacement),
     ...selection(
@@ -47,8 +50,9 @@ export function acceptance(
   before: SchemaNode,
   after: SchemaNode,
   { sides, strict }: Replacement,
+  usage?: Usage,
 ): Finding[] {
-  const findings = findingsOf(inclusionOf(before, after, { strict, sides }), part);
+  const findings = findingsOf(inclusionOf(before, after, { strict, usage, sides }), part);
   if (findings.length > 0 || isProved(after, before)) return findings;
   return [{ weight: 'added', part, words: `${sides.to} accepts more than ${sides.from}.` }];
 }

@@ -1,4 +1,3 @@
-import type { Places } from '../json/places.ts';
 import { formatPointer } from '../json/pointer.ts';
 import { stringifyJson } from '../json/stringify.ts';
 import type { Json } from '../json/value.ts';
@@ -11,6 +10,7 @@ import { confirmed } from './confirm.ts';
 import { sameSchema } from './same-schema.ts';
 import { newSolver } from './solver.ts';
 import { unsentFields } from './unsent.ts';
+import type { Usage } from './usage.ts';
 import type { Sides } from './wording.ts';
 
 export type Verdict = 'compatible' | 'breaking' | 'unknown';
@@ -40,8 +40,8 @@ export interface Inclusion {
 export interface InclusionOptions {
   /** Assume nothing about fields that the first schema does not describe. */
   strict?: boolean;
-  /** Places that are known to be in use, and so are never assumed to be absent. */
-  written?: Places;
+  /** What is known to be in use, besides what the first schema's own examples hold. */
+  usage?: Usage;
   sides?: Sides;
 }
 
@@ -50,13 +50,14 @@ const PROVED: Inclusion = { verdict: 'compatible', breaks: [], assumptions: [] }
 /** Is all that `from` allows also allowed by `to`? */
 export function inclusionOf(from: SchemaNode, to: SchemaNode, options: InclusionOptions = {}): Inclusion {
   if (sameSchema(from, to)) return PROVED;
-  const { strict = false, written = [], sides = { from: 'OLD', to: 'NEW' } } = options;
+  const { strict = false, usage = {}, sides = { from: 'OLD', to: 'NEW' } } = options;
   const ask = newSolver();
   const strictAnswer = ask([from, not(to)]);
   if (strictAnswer.kind === 'none') return PROVED;
 
   const root = align(from, to);
-  const { guard, fields } = unsentFields(strict ? undefined : root, written);
+  const illustrated = [from, ...(usage.illustrated ?? [])];
+  const { guard, fields } = unsentFields(strict ? undefined : root, { ...usage, illustrated });
   const answer = guard === true ? strictAnswer : ask([guard, from, not(to)]);
   if (answer.kind === 'none') {
     const assumptions = fields.map(({ path, recurs }) => ({

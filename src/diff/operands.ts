@@ -72,13 +72,20 @@ function load({ path, fragment, revision, isGitPath }: Address): Operand {
 }
 
 function loadFile(file: string, fragment: string): Operand {
-  if (fragment === '' && /\.contract\.(ya?ml|json)$/.test(file)) return { contract: loadContract(file) };
+  if (fragment === '' && /\.contract\.(ya?ml|json)$/.test(file)) return contractIn(file);
   const { value } = readDataFile(file);
-  if (fragment === '' && typeof member(value, 'stage') === 'string') return { contract: loadContract(file) };
+  if (fragment === '' && typeof member(value, 'stage') === 'string') return contractIn(file);
   // The folder is given apart, since a "#" in its name would pass for the start of the pointer.
   const schema = loadSchemaFile(basename(file) + fragment, dirname(file));
   if (saysNothing(schema)) refuseIfNoSchema(valueAt(value, parsePointer(fragment.slice(1))), file, fragment);
   return { schema };
+}
+
+function contractIn(file: string): Operand {
+  const contract = loadContract(file);
+  // Read now: the copy of a revision is gone by the time they are compared.
+  contract.examples();
+  return { contract };
 }
 
 /** Any JSON object is a schema that allows everything, so a wrong file would be compatible with all. */

@@ -31,18 +31,23 @@ export interface Fit {
 export function fitOf(subject: Subject, consumers: readonly Consumer[] = []): Fit {
   const { stages } = subject;
   const isAnyOrder = subject.pipeline?.order === 'any' && stages.length > 1;
-  const written: Places = stages.flatMap(({ contract }) => contract.writes);
+  const contracts = stages.map(({ contract }) => contract);
 
   function edge(
     from: string,
     gives: Giving,
     { name: to, needs }: Consumer,
     toConsumer: boolean,
-    writers = written,
+    writers = contracts,
   ): Edge {
     // Most stages of a pipeline share one schema, and then there is nothing to work out.
     const schema = sameSchema(gives.declared, needs) ? needs : credible(gives);
-    return { from, to, toConsumer, ...inclusionOf(schema, needs, { written: writers, sides: { from, to } }) };
+    return {
+      from,
+      to,
+      toConsumer,
+      ...inclusionOf(schema, needs, { usage: { writers }, sides: { from, to } }),
+    };
   }
   const asConsumer = ({ name, contract }: Stage): Consumer => ({ name, needs: contract.input });
 
@@ -52,13 +57,7 @@ export function fitOf(subject: Subject, consumers: readonly Consumer[] = []): Fi
     for (const first of stages)
       for (const second of stages.filter((stage) => stage !== first))
         edges.push(
-          edge(
-            first.name,
-            inAnyOrder(subject, first, second),
-            asConsumer(second),
-            false,
-            first.contract.writes,
-          ),
+          edge(first.name, inAnyOrder(subject, first, second), asConsumer(second), false, [first.contract]),
         );
     end = afterAll(subject);
   } else {
@@ -68,10 +67,7 @@ export function fitOf(subject: Subject, consumers: readonly Consumer[] = []): Fi
         declared: contract.output,
         known: afterStage(withInput(end.known, contract.input, edges.at(-1)), contract),
       };
-      const [next, writers] = [
-        stages[index + 1],
-        stages.slice(0, index + 1).flatMap((each) => each.contract.writes),
-      ];
+      const [next, writers] = [stages[index + 1], contracts.slice(0, index + 1)];
       if (next) edges.push(edge(name, end, asConsumer(next), false, writers));
     }
   }

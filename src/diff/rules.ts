@@ -22,7 +22,7 @@ const ABOUT: [Kind | undefined, (keyof Keywords)[]][] = [
   ['object', ['minProperties', 'maxProperties', 'dependentRequired', 'dependentSchemas']],
   ['object', ['unevaluatedProperties']],
   ['array', ['prefixItems', 'items', 'minItems', 'maxItems', 'uniqueItems', 'contains', 'unevaluatedItems']],
-  ['string', ['minLength', 'maxLength', 'pattern', 'contentSchema']],
+  ['string', ['minLength', 'maxLength', 'pattern', 'contentEncoding', 'contentMediaType', 'contentSchema']],
   ['number', ['minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum', 'multipleOf']],
   [undefined, ['type', 'const', 'enum', 'format', '$ref', 'allOf', 'anyOf', 'oneOf', 'not', 'if']],
 ];

@@ -1,11 +1,11 @@
 import { namedSchemas } from '../generate/fits.ts';
-import { type Places, touches } from '../json/places.ts';
 import type { Path } from '../json/pointer.ts';
 import type { Keywords, Reference, SchemaNode } from '../schema/node.ts';
 import type { Pairing } from './alignment.ts';
 import { conjuncts, inPlace } from './compose.ts';
 import { declaredKeys, mentionedKeys, schemasOfKey } from './members.ts';
 import { saysNothing } from './same-schema.ts';
+import { keysInUse, type Usage } from './usage.ts';
 
 /** A field that only the second schema describes, and that the first allowed merely by being open. */
 export interface UnsentField {
@@ -17,8 +17,10 @@ export interface UnsentField {
 /** The assumption that nobody was sending the added fields, as a schema that such messages fit. */
 export function unsentFields(
   root: Pairing | undefined,
-  written: Places,
+  usage: Usage,
 ): { guard: SchemaNode; fields: UnsentField[] } {
+  if (!root) return { guard: true, fields: [] };
+  const isInUse = keysInUse(root, usage);
   const guards = new Map<Pairing, Reference>();
   const added: [Pairing, Path][] = [];
   const firstPaths = new Map<Pairing, string>();
@@ -40,7 +42,7 @@ export function unsentFields(
     const reference: Reference = { name: 'unsent', target: {} };
     guards.set(pairing, reference);
     firstPaths.set(pairing, JSON.stringify(path));
-    const keys = addedKeys(pairing).filter((key) => !isWritten(written, [...path, key]));
+    const keys = addedKeys(pairing).filter((key) => !isInUse(pairing, key));
     for (const key of keys) added.push([pairing, [...path, key]]);
     const parts: SchemaNode[] = keys.map((key) => ({ properties: { [key]: false } }));
     for (const { name, pairing: inner, every } of pairing.members) {
@@ -60,14 +62,6 @@ export function unsentFields(
     fields.set(key, { path, recurs: recurring.has(pairing) || Boolean(fields.get(key)?.recurs) });
   }
   return { guard: fields.size > 0 ? guard : true, fields: [...fields.values()] };
-}
-
-/** A field that a stage says it writes is being sent, whatever its schema leaves out. */
-function isWritten(written: Places, path: Path): boolean {
-  return touches(
-    written.filter((place) => place.length >= path.length),
-    path,
-  );
 }
 
 function addedKeys({ from, to, cases }: Pairing): string[] {

@@ -129,3 +129,30 @@ test('versions follow semver, below 1.0.0 too', () => {
       `${old} to ${next}, ${weight}`,
     );
 });
+
+test('a field that OLD shows to be in use is not assumed to be absent', () => {
+  const input = { type: 'object', properties: { lang: { type: 'string' } } };
+  const broken = (use) => {
+    const old = { stage: 'a', input: { type: 'object' }, ...use };
+    const folder = project({
+      'e.ndjson': '{"lang":5}\n',
+      'old.contract.json': old,
+      'new.contract.json': { ...old, input, volatile: ['/lang'] },
+    });
+    const operands = loadOperands(join(folder, 'old.contract.json'), join(folder, 'new.contract.json'));
+    return compareOperands(operands, 'backward', false)
+      .findings.filter(({ weight }) => weight === 'breaking')
+      .map(({ part, pointer }) => `${part} ${pointer}`);
+  };
+  for (const use of [
+    { examples: ['e.ndjson'] },
+    { input: { type: 'object', examples: [{ lang: 5 }] } },
+    { id: '/lang' },
+    { reads: ['/lang/code'] },
+    { when: { required: ['lang'] } },
+    { kind: 'filter', keeps: { properties: { lang: { const: 5 } } } },
+    { carries: { '/copy': '/lang' } },
+  ])
+    assert.deepEqual(broken(use), ['input /lang', 'volatile /lang'], JSON.stringify(use));
+  assert.deepEqual(broken({ id: '/other' }), []);
+});

@@ -178,3 +178,29 @@ test('writing inside an object that is already there does not disturb a test for
   });
   assert.deepEqual(orderingConflicts(subject), { conflicts: [], undeclared: [] });
 });
+
+test('nothing is assumed absent beneath a written place that the writer leaves undescribed', () => {
+  const withMeta = (meta) => ({ ...LOOSE, properties: { meta } });
+  const last = { input: withMeta({ properties: { lang: { enum: ['en'] } } }) };
+  const described = { ...LOOSE, properties: { n: COUNT } };
+  const lastEdge = (writes, output, between = {}) =>
+    fitOf(pipeline('fixed', { a: { writes, output }, ...between, last })).edges.at(-1);
+  for (const edge of [
+    lastEdge(['/meta'], withMeta(LOOSE)),
+    lastEdge(['/meta'], described),
+    lastEdge([''], withMeta(LOOSE)),
+    lastEdge([''], LOOSE),
+    lastEdge(['/meta'], withMeta({ anyOf: [described, LOOSE] })),
+    lastEdge(['/meta'], withMeta(LOOSE), { b: { input: withMeta(described) } }),
+  ]) {
+    assert.equal(edge.verdict, 'breaking');
+    assert.notEqual(JSON.parse(edge.breaks[0].witness).meta.lang ?? 'missing', 'en');
+    assert.equal(edge.breaks[0].pointer, '/meta/lang');
+  }
+  for (const [edge, pointer] of [
+    [lastEdge(['/meta'], withMeta(described)), '/meta/lang'],
+    [lastEdge([''], withMeta(described)), '/meta/lang'],
+    [lastEdge([''], described), '/meta'],
+  ])
+    assert.deepEqual([edge.verdict, edge.assumptions.map((each) => each.pointer)], ['compatible', [pointer]]);
+});

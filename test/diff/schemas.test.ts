@@ -165,6 +165,16 @@ test('what cannot be decided is unknown, with the keyword and the place', () => 
   ]);
   assert.deepEqual(obstacle(text(), text({ format: 'iri' })), ['unknown', 'format', '/a']);
   assert.deepEqual(obstacle(text(), text({ contentSchema: integer() })), ['unknown', 'contentSchema', '/a']);
+  for (const [keyword, was, is] of [
+    ['contentEncoding', 'base64', 'base32'],
+    ['contentMediaType', 'image/png', 'image/gif'],
+  ]) {
+    const [old, next] = [text({ [keyword]: was }), text({ [keyword]: is })];
+    assert.deepEqual(obstacle(old, next), ['unknown', keyword, '/a']);
+    assert.deepEqual(obstacle(text(), next), ['unknown', keyword, '/a']);
+    assert.equal(diff({ ...old, minLength: 4 }, old).verdict, 'compatible');
+    assert.equal(diff(old, text()).verdict, 'compatible');
+  }
 });
 
 test("a change to a definition that all of GitHub's events share is decided", () => {
@@ -174,4 +184,16 @@ test("a change to a definition that all of GitHub's events share is decided", ()
   const event = (schema) => ({ $ref: '#/definitions/issues_event', definitions: schema.definitions });
   assert.equal(diff(event(old), event(next)).verdict, 'compatible');
   assert.match(diff(event(next), event(old)).breaks[0].pointer, /\/pronouns$/);
+});
+
+test("a field that the schema's own examples hold is not assumed to be absent", () => {
+  const next = object({ list: array({ items: object({ lang: text() }) }) });
+  const old = (top, item) => object({ list: array({ items: object({}, item) }) }, top);
+  assert.equal(diff(old({ examples: [{ list: [{ lang: 5 }] }] }), next).verdict, 'breaking');
+  assert.equal(diff(old({}, { examples: [{ lang: 5 }] }), next).verdict, 'breaking');
+  assert.equal(diff(old({ examples: [{ lang: 5, list: [{}] }] }), next).verdict, 'compatible');
+  assert.equal(diff({ examples: [{ lang: 5 }] }, { properties: { lang: text() } }).verdict, 'breaking');
+  const deep = { examples: [{ children: [{ children: [{ lang: 5 }] }] }] };
+  const grown = object({ ...tree(text()).properties, lang: text() });
+  assert.equal(diff({ ...tree(text()), ...deep }, grown).verdict, 'breaking');
 });
