@@ -3,6 +3,8 @@ import type { JsonMessage } from '../json/message.ts';
 import { walk } from '../json/pointer.ts';
 import { diceOf } from './dice.ts';
 import type { Holder } from './edit.ts';
+import { ONE_FIELD, withUnknown } from './enrich.ts';
+import { onEachFork } from './forks.ts';
 import { type Ground, groundOf } from './ground.ts';
 import { hazardsWithin, waivedHazards } from './hazards.ts';
 import { longLines } from './long-lines.ts';
@@ -40,6 +42,7 @@ export const corpusOf = memoBySeed((contract: Contract, seed: number): Corpus =>
     ...forms(ground, plan, press),
     ...twinsOf(ground, plan, press),
     ...printed(plan.rest),
+    ...onEachFork(ground, plan, press),
   ];
   const wanted = Math.max(
     Math.min(AT_LEAST, plan.room) - planned.length,
@@ -152,7 +155,11 @@ function filler(ground: Ground, plan: Plan, press: Press, count: number): JsonMe
       value !== undefined &&
       style === withFalse &&
       [...walk(value)].some(([, each]) => each === false);
-    messages.push(...press.print({ value, origin: 'drawn by lot', hazard: isFalse ? 'false' : undefined }));
+    // Some stay bare, for the laws that need messages with no hazard.
+    const takesUnknown = side && value !== undefined && turn % 3 !== 2 && turn % 5 !== 0;
+    const sent = takesUnknown ? withUnknown(ground, value, ONE_FIELD) : value;
+    const hazard = isFalse ? 'false' : sent === value ? undefined : 'unknown-fields';
+    messages.push(...press.print({ value: sent, origin: 'drawn by lot', hazard }));
   }
   return messages;
 }

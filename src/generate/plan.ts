@@ -4,10 +4,12 @@ import { isObject } from '../json/value.ts';
 import { diceOf } from './dice.ts';
 import { applyEdits, type Edit, type Holder, pathOf, topOf } from './edit.ts';
 import { crossEdits, exampleHolders, isOpenToUnknown, sideOf } from './example-edits.ts';
+import { forksAt } from './forks.ts';
 import { type Ground, isRead } from './ground.ts';
 import { waivedHazards, waivedWithin } from './hazards.ts';
 import { editsAt } from './known-edits.ts';
 import { memo } from './memo.ts';
+import { oldValues } from './old-values.ts';
 import { baseOf, bytesOf, type Pack, pack, sizeOf } from './pack.ts';
 import { caseVariants, inLaterItems, ties } from './read-edits.ts';
 import { type Site, sitesOf } from './sites.ts';
@@ -20,6 +22,8 @@ export interface Plan {
   /** The forms of a whole message that the schema allows. */
   tops: Holder[];
   examples: Holder[];
+  /** The edits that may each send a stage down another path. */
+  forks: Edit[];
   /** One of each hazard. */
   firstRound: Pack[];
   rest: Pack[];
@@ -46,20 +50,21 @@ export const planOf = memo((ground: Ground): Plan => {
   const mayStudy = contract.reads !== undefined || sites.length <= MOST_STUDIED;
   const isStudied = ({ place }: Site): boolean =>
     mayStudy && isRead(ground, place) && String(place) !== String(ground.id);
-  const known = sites.flatMap((site) => editsAt(ground, site, isStudied(site)));
+  const bySite = sites.map((site) => editsAt(ground, site, isStudied(site)));
+  const known = bySite.flat();
   const waived = waivedHazards(contract);
+  const isAllowed = ({ hazard, value = 1, key }: Edit): boolean =>
+    waived.length === 0 ||
+    !((hazard && waived.includes(hazard)) || waivedWithin(contract, value, key).length > 0);
   const edits = [
     ...inUnknownFields(ground, holders),
     ...known,
+    ...oldValues(ground, holders),
     ...tops.slice(0, 1).flatMap((top) => caseVariants(ground, top)),
     ...(mayStudy ? [...inLaterItems(ground, known), ...holders.flatMap((each) => ties(ground, each))] : []),
     ...onOtherBases(ground, known, tops, examples),
     ...inExamples(ground, tops.length > 0),
-  ].filter(
-    ({ hazard, value = 1, key }) =>
-      waived.length === 0 ||
-      !((hazard && waived.includes(hazard)) || waivedWithin(contract, value, key).length > 0),
-  );
+  ].filter(isAllowed);
 
   const fullSizeOf = memo(
     (top: Holder) => stringifyJson(solve(top.shape, diceOf(0), ground.styles.full).value ?? null).length,
@@ -96,6 +101,7 @@ export const planOf = memo((ground: Ground): Plan => {
     sites,
     tops,
     examples,
+    forks: sites.flatMap((site, at) => forksAt(ground, site, bySite[at]?.filter(isAllowed) ?? [])),
     firstRound,
     rest: others.filter((each) => chosen.has(each)),
     room,

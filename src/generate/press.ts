@@ -8,7 +8,9 @@ import { canonical, stringifyJson } from '../json/stringify.ts';
 import { isObject, type Json } from '../json/value.ts';
 import { type Dice, diceOf } from './dice.ts';
 import { applyEdits, demandOf, describeEdits, type Edit, type Holder, pathOf } from './edit.ts';
+import { withLaterItems } from './enrich.ts';
 import { sideOf } from './example-edits.ts';
+import type { MANY_HAZARDS } from './forks.ts';
 import { type Ground, isGuarded } from './ground.ts';
 import { waivedWithin } from './hazards.ts';
 import { memo } from './memo.ts';
@@ -25,7 +27,7 @@ import { mayAdd } from './unknown-edits.ts';
 export interface Draft {
   value: Json | undefined;
   origin: string;
-  hazard?: HazardName;
+  hazard?: HazardName | typeof MANY_HAZARDS;
   spelling?: Spelling;
   /** The places that are its point, and may not be changed to tell it from other messages. `[[]]` is all of it. */
   fixed?: Places;
@@ -175,7 +177,12 @@ export function pressFor(ground: Ground, plan: Plan, seed: number, earlier: Json
     // Edits that are each inert may together take a message across `when` or `keeps`.
     const hasStrayed =
       edits.length > 1 && first.isInert && ground.sides.length > 1 && sideOf(ground, value) !== top?.side;
-    const printed = hasStrayed ? [] : print({ ...draft, value });
+    // A stage may treat the first item of an array, or the output made of it, better than the rest.
+    const isLengthened =
+      first.hazard && first.rank === 0 && top && !top.example && plan.room >= ROOM_FOR_FRESH_BASES;
+    const printed = hasStrayed
+      ? []
+      : print({ ...draft, value: isLengthened ? withLaterItems(ground, value, draft.fixed) : value });
     if (printed.length > 0) return printed;
     if (edits.length > 1)
       return [edits.slice(0, edits.length >> 1), edits.slice(edits.length >> 1)].flatMap(printEdits);

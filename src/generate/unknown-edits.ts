@@ -38,7 +38,7 @@ export function unknownNames(ground: Ground, holder: Holder): string[] {
 }
 
 /** Whether the output schema lets the edit pass through. */
-function comesOut({ contract, changeable }: Ground, edit: Edit): boolean {
+export function comesOut({ contract, changeable }: Ground, edit: Edit): boolean {
   const { holder, key, value = null } = edit;
   const { input, output, kind, carries } = contract;
   if (!holder || output === input || kind === 'aggregate') return true;

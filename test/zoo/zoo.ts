@@ -85,6 +85,7 @@ export const ZOO: Specimen[] = [
     'no-duplicates': ['cancelled-twice', 'once-per-item', 'flushes-twice'],
     passthrough: [
       'rebuilds-items',
+      'rebuilds-shipped',
       'sorts-items',
       'rewrites-dates',
       'fills-in-discount',
@@ -175,6 +176,7 @@ export const ZOO: Specimen[] = [
     passthrough: ['strips-id'],
     conforms: ['leaks-note'],
   }),
+  ...group('parcels', python('parcels'), { sound: [''], passthrough: ['bare-after-first'] }),
   ...group('unpack', python('unpack'), { sound: ['', 'needs-equals-sign'] }),
 
   ...group('tidy', php('tidy'), {

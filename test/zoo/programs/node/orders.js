@@ -98,6 +98,14 @@ const faults = {
   'rebuilds-items': also((order) => {
     order.items = order.items.map(({ sku, quantity, price }) => ({ sku, quantity, price }));
   }),
+  // Builds the orders of one status anew from the fields that it knows.
+  'rebuilds-shipped': {
+    work(order) {
+      const known = ['id', 'status', 'placed_at', 'discount', 'note', 'customer', 'items'];
+      const kept = Object.entries(order).filter(([key]) => known.includes(key));
+      return super.work(order.status === 'shipped' ? Object.fromEntries(kept) : order);
+    },
+  },
   // Sorts in place to find the dearest item.
   'sorts-items': also(({ items }) => items.sort((a, b) => b.price - a.price)),
   // Lets a timestamp go through Date.
