@@ -1,5 +1,5 @@
 // Checks the whole zoo under every law, on seeds 1 to SEEDS: tsx bench/zoo.ts [SEEDS] [NAME-FILTER]
-// The filter is a regular expression. Exits 1 if any stage deviates from the catalogue.
+// The filter is a regular expression, and FIRST_SEED in the environment moves the seeds along. Exits 1 if any stage deviates from the catalogue.
 import { needs } from '../test/support/cli.ts';
 import { check, commandOf, findings, sizeOf } from '../test/zoo/check.ts';
 import { type Specimen, ZOO } from '../test/zoo/zoo.ts';
@@ -11,11 +11,11 @@ if (!Number.isInteger(seeds) || seeds < 1 || chosen.length === 0) {
   process.exit(2);
 }
 
-/** The laws blamed beyond those expected. A fault that message-order marks as another law's is one fault. */
+/** The laws blamed beyond those expected. A fault that one law marks as another's is one fault. */
 function otherBlame({ laws }: Specimen, result): string[] {
-  const twins = (result.law('message-order')?.counterexamples ?? []).map(({ sameAs }) => sameAs);
+  const twinsOf = (law: string) => result.law(law).counterexamples.map(({ sameAs }) => sameAs);
   const isSameFault = (law: string) =>
-    law === 'message-order' ? twins.every(Boolean) : laws.includes('message-order') && twins.includes(law);
+    twinsOf(law).every(Boolean) || laws.some((own) => twinsOf(own).includes(law));
   return result.broken.filter((law) => !laws.includes(law) && !isSameFault(law));
 }
 

@@ -15,5 +15,8 @@ export const overEscaped: Spelling = (json) =>
     text.replace(/^"(\w)/, (_, letter: string) => `"\\u00${letter.charCodeAt(0).toString(16).toUpperCase()}`),
   );
 
+/** Between the tokens only: no producer pads the line itself. */
 export const spaced: Spelling = (json) =>
-  json.replace(STRING_OR_MARK, (token) => (token.length > 1 ? token : token === ',' ? ',\t' : ` ${token} `));
+  json
+    .replace(STRING_OR_MARK, (token) => (token.length > 1 ? token : token === ',' ? ',\t' : ` ${token} `))
+    .trim();
