@@ -5,6 +5,7 @@ import { check, commandOf, findings, sizeOf } from '../test/zoo/check.ts';
 import { type Specimen, ZOO } from '../test/zoo/zoo.ts';
 
 const seeds = Number(process.argv[2] ?? 5);
+const firstSeed = Number(process.env.FIRST_SEED ?? 1);
 const chosen = ZOO.filter(({ name }) => new RegExp(process.argv[3] ?? '').test(name));
 if (!Number.isInteger(seeds) || seeds < 1 || chosen.length === 0) {
   console.error('Usage: tsx bench/zoo.ts [SEEDS] [NAME-FILTER], with a filter that some stage matches');
@@ -54,7 +55,7 @@ for (const specimen of chosen) {
   }
   // Builds it now, so that the build is not timed.
   commandOf(specimen);
-  for (let seed = 1; seed <= seeds; seed++) runs.push(await measure(specimen, seed));
+  for (let step = 0; step < seeds; step++) runs.push(await measure(specimen, firstSeed + step));
 }
 
 const count = (some: typeof runs, deviation: string) =>

@@ -66,6 +66,10 @@ export class Lab {
     this.memory.set(this.keyOf('run', this.batch(messages)), Promise.resolve(history));
   }
 
+  hasRun(messages: readonly Message[]): boolean {
+    return this.memory.has(this.keyOf('run', this.batch(messages)));
+  }
+
   /** Works something out once for these inputs. Messages are compared by identity. */
   remember<T>(name: string, inputs: unknown, work: () => Promise<T>): Promise<T> {
     const key = this.keyOf(name, inputs);

@@ -31,7 +31,7 @@ export async function sweep(lab: Lab, messages: JsonMessage[], casebook?: Casebo
   };
 
   // A small batch shows how fast the stage is, and so how long the large one may take.
-  if (messages.length > 4 * FIRST_BATCH) {
+  if (messages.length > 4 * FIRST_BATCH && !lab.hasRun(messages)) {
     const first = messages.slice(0, FIRST_BATCH);
     const early = await stopOf(first);
     if (early) await record(first, early);

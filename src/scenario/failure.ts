@@ -84,10 +84,7 @@ export async function hold(
   };
   const { fault } = await shrink(lab, experiment, evidence);
   // A batch is not a conversation or a run of raw bytes, so not recurring in one says nothing.
-  const isBatch = scenario.script.every(
-    (action) => isServiceAction(action) || action.do === 'send' || action.do === 'close',
-  );
-  if (fault.extent === 'once' && !isBatch) return failUnshrunk(scenario, [finding]);
+  if (fault.extent === 'once' && !isBatch(scenario)) return failUnshrunk(scenario, [finding]);
   const others = findings.filter((each) => faultKey(each) === faultKey(finding)).length - 1;
   fail(scenario, [others > 0 ? { ...fault, alsoSeen: [`${others} more in this scenario`] } : fault], then);
 }
@@ -99,4 +96,9 @@ export function isRepeatable({ script, story, sent }: Scenario): boolean {
     .slice(start)
     .some((action) => isServiceAction(action) && action.do !== 'release');
   return sent.length > 0 && !story.hasUnscriptedStep && !changesServices;
+}
+
+/** Whether all that the scenario did was to send messages, with no waiting between them. */
+export function isBatch({ script }: Scenario): boolean {
+  return script.every((action) => isServiceAction(action) || action.do === 'send' || action.do === 'close');
 }

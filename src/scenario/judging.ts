@@ -9,7 +9,7 @@ import type { Lab } from '../laws/lab.ts';
 import type { Law, Traffic } from '../laws/law.ts';
 import { survey } from '../laws/survey.ts';
 import { exampleIn } from './example.ts';
-import { fail, failUnshrunk, isRepeatable } from './failure.ts';
+import { fail, failUnshrunk, isBatch, isRepeatable } from './failure.ts';
 import { replayVerdict } from './replaying.ts';
 import type { Scenario } from './scenario.ts';
 import { whyVacuous } from './vacuity.ts';
@@ -69,13 +69,14 @@ export async function judge(
 /** In a user's scenario the run that really happened counts, even where it cannot be repeated. */
 async function judgeOwnRun(scenario: Scenario, name: LawName, law: Law, traffic: Traffic): Promise<Verdict> {
   const { lab, history, isClosed } = scenario;
-  if (SINGLE_RUN_LAWS.includes(name) && isClosed && traffic.invalid.length === 0) {
-    if (!isRepeatable(scenario))
+  const isSingleRun = SINGLE_RUN_LAWS.includes(name);
+  if (isClosed && traffic.invalid.length === 0) {
+    if (isSingleRun && !isRepeatable(scenario))
       failUnshrunk(
         scenario,
         judgeRun(history, lab.subject).filter((finding) => finding.law === name),
       );
-    lab.adopt(traffic.valid, history);
+    if (isSingleRun || (isRepeatable(scenario) && isBatch(scenario))) lab.adopt(traffic.valid, history);
   }
   return law(lab, traffic);
 }
