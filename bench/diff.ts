@@ -18,7 +18,8 @@ import { accepts } from '../src/schema/validator.ts';
 const require = createRequire(import.meta.url);
 const SHARE = Number(process.env.DIFF_SHARE ?? 10);
 const PATIENCE_MS = 10_000;
-const [folder = '../shared/data', ...parts] = process.argv.slice(2);
+const [folder, ...parts] = process.argv.slice(2);
+if (!folder) throw new Error('Give the folder of public data that docs/schemas.md describes.');
 const data = resolve(folder);
 const files = (pattern: string) =>
   globSync(pattern, { cwd: data, absolute: true }).sort((a, b) =>

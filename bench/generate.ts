@@ -17,7 +17,8 @@ const VARIED = 50;
 /** Either generator is stopped after this long on one schema, and keeps what it has made. */
 const PATIENCE_MS = 2000;
 
-const data = resolve(process.argv[2] ?? '../shared/data');
+if (!process.argv[2]) throw new Error('Give the folder of public data that docs/schemas.md describes.');
+const data = resolve(process.argv[2]);
 const isAlone = process.argv.includes('--alone');
 
 function* githubEvents() {

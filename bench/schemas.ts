@@ -5,7 +5,8 @@ import { readDataFile } from '../src/files/data-file.ts';
 import { loadSchemaAt, loadSchemaFile } from '../src/schema/load.ts';
 import { accepts } from '../src/schema/validator.ts';
 
-const data = resolve(process.argv[2] ?? '../shared/data');
+if (!process.argv[2]) throw new Error('Give the folder of public data that docs/schemas.md describes.');
+const data = resolve(process.argv[2]);
 const files = (pattern: string, cwd = data) => globSync(pattern, { cwd, absolute: true }).sort();
 const META_SCHEMAS = {
   draft4: 'http://json-schema.org/draft-04/schema#',

@@ -8,7 +8,7 @@ import { type Screened, screen } from './screen.ts';
 /** A worker leaves out lines that are as it got them. */
 export type Reply = Omit<Screened, 'lines'> & Partial<Screened>;
 
-interface Helper {
+interface Screener {
   worker: Worker;
   isReady: boolean;
   waiting: { resolve(screened: Reply): void; reject(error: unknown): void }[];
@@ -24,7 +24,7 @@ export async function* screenAll(
   blocks: AsyncIterable<Buffer>,
   { contract, pipeline }: Subject,
 ): AsyncGenerator<Screened> {
-  const helpers: Helper[] = [];
+  const screeners: Screener[] = [];
   const ahead: Promise<Screened>[] = [];
   // A pipeline's contract is in no one file that a worker could load.
   const count = pipeline ? 0 : Math.min(availableParallelism() - 1, MOST_WORKERS);
@@ -32,35 +32,38 @@ export async function* screenAll(
   try {
     for await (const block of blocks) {
       seen += block.length;
-      while (seen > WORTH_WORKERS_BYTES && helpers.length < count) helpers.push(startHelper(contract.file));
-      const helper = helpers.find(({ isReady, waiting }) => isReady && waiting.length < BLOCKS_PER_WORKER);
-      ahead.push(helper ? delegate(helper, block) : Promise.resolve(screen(block, contract)));
-      while (ahead.length > 2 * BLOCKS_PER_WORKER * helpers.length)
+      while (seen > WORTH_WORKERS_BYTES && screeners.length < count)
+        screeners.push(startScreener(contract.file));
+      const screener = screeners.find(
+        ({ isReady, waiting }) => isReady && waiting.length < BLOCKS_PER_WORKER,
+      );
+      ahead.push(screener ? delegate(screener, block) : Promise.resolve(screen(block, contract)));
+      while (ahead.length > 2 * BLOCKS_PER_WORKER * screeners.length)
         yield await (ahead.shift() as Promise<Screened>);
     }
     for (const screened of ahead) yield await screened;
   } finally {
-    for (const { worker } of helpers) void worker.terminate();
+    for (const { worker } of screeners) void worker.terminate();
   }
 }
 
-function startHelper(contractFile: string): Helper {
+function startScreener(contractFile: string): Screener {
   const worker = new Worker(join(PACKAGE_ROOT, 'dist/src/replay/screen-worker.js'), {
     workerData: contractFile,
   });
-  const helper: Helper = { worker, isReady: false, waiting: [] };
+  const screener: Screener = { worker, isReady: false, waiting: [] };
   worker.on('message', (message: Reply | 'ready') => {
-    if (message === 'ready') helper.isReady = true;
-    else helper.waiting.shift()?.resolve(message);
+    if (message === 'ready') screener.isReady = true;
+    else screener.waiting.shift()?.resolve(message);
   });
   worker.on('error', (error) => {
-    helper.isReady = false;
-    for (const { reject } of helper.waiting.splice(0)) reject(error);
+    screener.isReady = false;
+    for (const { reject } of screener.waiting.splice(0)) reject(error);
   });
-  return helper;
+  return screener;
 }
 
-function delegate({ worker, waiting }: Helper, block: Buffer): Promise<Screened> {
+function delegate({ worker, waiting }: Screener, block: Buffer): Promise<Screened> {
   const screened = new Promise<Screened>((resolve, reject) =>
     waiting.push({ resolve: (result) => resolve({ ...result, lines: result.lines ?? block }), reject }),
   );

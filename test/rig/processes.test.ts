@@ -5,7 +5,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { CLI, environment, project, run } from '../support/cli.ts';
+import { CLI, environment, project } from '../support/cli.ts';
 import { ERRORS, feature, nodeStage, oneStage, runScenarios } from '../support/stages.ts';
 
 const ECHO = {
@@ -22,9 +22,12 @@ async function eventually(condition) {
   }
 }
 
-async function isGone(pid) {
-  const { stdout } = await run('ps', ['-o', 'stat=', '-p', pid.trim()]);
-  return stdout.trim() === '' || stdout.trim().startsWith('Z');
+function isGone(pid) {
+  try {
+    return /\) Z /.test(readFileSync(`/proc/${pid.trim()}/stat`, 'utf8'));
+  } catch {
+    return true;
+  }
 }
 
 test('a stage may open /dev/stdin, /dev/stdout and /dev/stderr, even after its input has ended', async () => {
