@@ -30,7 +30,7 @@ async function measure(specimen: Specimen, seed: number) {
   const others = otherBlame(specimen, result);
   const deviations = Object.entries({
     blamed: isSound && result.code === 1,
-    undecided: result.code === 2,
+    undecided: result.code === 2 || result.errors.some((error) => error.includes('stagecheck itself failed')),
     missed: caught.length < specimen.laws.length,
     'other laws': !isSound && others.length > 0,
     'too large': sizes.some((size) => size > specimen.most),

@@ -114,7 +114,7 @@ function wasReplaced(line: Message, extra: Message[], mixed: History, contract: 
   );
   if (
     !isIdFixed ||
-    id === undefined ||
+    !id ||
     !usual ||
     typeof id === 'object' ||
     typeof id !== typeof input.id(usual.value ?? null)

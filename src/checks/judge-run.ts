@@ -90,7 +90,8 @@ function checkStrays(
       suspects: open,
     });
   }
-  const stray = strays.find((each) => checkConforms(each, [], contract).length === 0);
+  const isGarbled = strays.filter(({ value }) => value === undefined).length > 1;
+  const stray = isGarbled ? undefined : strays.find((each) => checkConforms(each, [], contract).length === 0);
   if (!stray) return findings;
   const facts: Finding['facts'] = [['received', shown(stray.value)]];
   const finding: Finding =

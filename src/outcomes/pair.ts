@@ -131,7 +131,10 @@ function pairByElimination(strays: Message[], outcomes: Outcome[], { kind }: Con
   const parsed = strays.filter(({ value }) => value !== undefined);
   const isAlone = outcomes.length === 1;
   const open = outcomes.filter((outcome) => !isAnswered(outcome) || (isAlone && kind === 'expand'));
-  if (open.length !== 1 || !(isAlone || (kind === 'map' && parsed.length === 1))) return strays;
+  // Among lines of pretty-printed JSON, one that happens to parse is a fragment.
+  const areFragments = strays.length - parsed.length > 1;
+  if (areFragments || open.length !== 1 || !(isAlone || (kind === 'map' && parsed.length === 1)))
+    return strays;
   for (const output of parsed) open[0]?.outputs.push(output);
   return strays.filter(({ value }) => value === undefined);
 }

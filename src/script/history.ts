@@ -113,7 +113,7 @@ export function perHistory<About, Answer>(
   const answers = new WeakMap<History, { about: About; events: number; answer: Answer }>();
   return (history, about) => {
     const known = answers.get(history);
-    if (known?.about === about && known.events === history.events.length) return known.answer;
+    if (known && known.about === about && known.events === history.events.length) return known.answer;
     const answer = work(history, about);
     answers.set(history, { about, events: history.events.length, answer });
     return answer;

@@ -13,6 +13,16 @@ test('at least two stages break each law and no other', () => {
   assert.deepEqual(unproved, []);
 });
 
+// With all laws, since what these write would upset those that compare runs.
+for (const name of ['node/orders/banner', 'node/orders/flushes-twice']) {
+  test(`${name} is blamed under its own law alone`, async () => {
+    const specimen = FAULTY.find((each) => each.name === name);
+    const result = await check(specimen, 1);
+    const told = result.broken.filter((law) => result.law(law).counterexamples.some(({ sameAs }) => !sameAs));
+    assert.deepEqual([told, result.errors], [specimen.laws, []], findings(result));
+  });
+}
+
 // Two at a time, so that the wait for a stage that hangs or holds back is put to use.
 describe('a faulty stage', { concurrency: 2 }, () => {
   for (const specimen of FAULTY) {
