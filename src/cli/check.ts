@@ -1,6 +1,6 @@
 import { randomInt } from 'node:crypto';
 import { resolve } from 'node:path';
-import { LAW_NAMES } from '../contract/names.ts';
+import { LAW_NAMES, PIPELINE_LAWS } from '../contract/names.ts';
 import { shellWords } from '../contract/stage.ts';
 import { SetupError } from '../files/setup-error.ts';
 import { suggest } from '../files/suggest.ts';
@@ -13,8 +13,6 @@ import { findTargets, type Target } from './targets.ts';
 export interface CheckOptions extends RunOptions {
   law?: string[];
 }
-
-const PIPELINE_LAWS = ['fits', 'stage-order'];
 
 export function check(word: string | undefined, command: string[], options: CheckOptions): Promise<number> {
   for (const law of options.law ?? []) {

@@ -18,6 +18,9 @@ export const LAW_NAMES = [
   'deterministic',
 ] as const;
 
+/** These say nothing of a stage on its own. */
+export const PIPELINE_LAWS: readonly string[] = ['fits', 'stage-order'];
+
 export const HAZARD_NAMES = [
   'unknown-fields',
   'int64',

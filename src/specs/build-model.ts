@@ -29,7 +29,7 @@ export async function buildModel(project: Project, results: SavedResult[]): Prom
     features,
     contracts: cast.contracts.map((contract) => {
       const lineUps = stageLineUps(cast, contract);
-      const laws = LAW_NAMES.filter((law) => law !== 'stage-order').map((law) =>
+      const laws = LAW_NAMES.filter((law) => !PIPELINE_LAWS.includes(law)).map((law) =>
         judgeLaw(law, lineUps, [contract], evidence),
       );
       return { contract, ...contractFields(contract), lineUps, laws, scenarios: scenariosOf(contract) };
