@@ -1,5 +1,5 @@
 import { type Contract, waiverOf } from '../contract/contract.ts';
-import { LAW_NAMES, type LawName } from '../contract/names.ts';
+import { LAW_NAMES, type LawName, PIPELINE_LAWS } from '../contract/names.ts';
 import type { Project } from '../contract/project.ts';
 import { type Cast, castOf, readCast, stageLineUps } from './cast.ts';
 import { contractFields } from './contract-fields.ts';
