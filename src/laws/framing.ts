@@ -72,9 +72,11 @@ export function framing(lab: Lab, valid: JsonMessage[], name: FramingName): Prom
       summary: `The same messages come out differently when they arrive ${label}.`,
       cause,
       labels: ['plain', label],
-      scripts(some) {
+      async scripts(some) {
         // The answer to a first message shows that the stage is waiting for the rest of the second.
         const messages = name === 'pieces' && some.length === 1 ? [...some, ...some] : some;
+        // A timed run first, to know how long the stage takes to start.
+        await (lab.runner.startMs > 0 ? lab.run(messages) : lab.afresh(lab.batch(messages)));
         const actions = frame(
           messages.map(({ bytes }) => bytes),
           lab,
@@ -94,11 +96,13 @@ export function mayComeFromPieces({ input, law, extent }: Fault): boolean {
 
 /** Each write ends inside the next message. Pieces merge in a pipe unless the stage is waiting, so it answers first. */
 function inPieces([first, ...rest]: Buffer[], lab: Lab): Action[] {
+  // Only a stage that holds its output back waits this out. Too short a wait would let the pieces merge, and pass.
+  const firstAnswerMs = 300 + 3 * lab.runner.startMs;
   const actions: Action[] = [];
   let tail = joinLines([first as Buffer]);
   for (const [index, line] of rest.entries()) {
     const cut = cutPoint(line);
-    const atMostMs = index === 0 ? 100 + 1.5 * lab.runner.startMs : 4 * PIECE_GAP_MS;
+    const atMostMs = index === 0 ? firstAnswerMs : 4 * PIECE_GAP_MS;
     actions.push(write(Buffer.concat([tail, line.subarray(0, cut)])), {
       do: 'await',
       until: { of: 'received', count: index + 1 },
