@@ -38,7 +38,7 @@ describe('a stage', { concurrency: 2 }, () => {
   ]) {
     test(`that ${what} breaks ${law}`, async () => {
       const cwd = project(oneStage({ code: nodeStage(body, 'let last;'), contract }));
-      const result = await report(['check', 's', '--law', law], { cwd });
+      const result = await report(['check', 's', '--seed', '1', '--law', law], { cwd });
       assert.deepEqual(result.broken, [law]);
       assert.ok(result.law(law).counterexamples[0].input.length <= (law === 'error-store' ? 2 : 1));
     });

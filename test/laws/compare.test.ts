@@ -24,7 +24,7 @@ async function compare(older, newer, { args = [], contract = {}, files = {} } = 
     ...files,
   });
   const result = await report(
-    ['compare', 'c.json', '--old', 'node old.mjs', '--new', 'node new.mjs', ...args],
+    ['compare', 'c.json', '--seed', '1', '--old', 'node old.mjs', '--new', 'node new.mjs', ...args],
     { cwd },
   );
   return { ...result, differences: result.law('equivalence').counterexamples };

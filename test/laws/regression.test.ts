@@ -79,7 +79,9 @@ for (const [index, [law, code, mended, contract]] of faults.entries()) {
       : ['contracts/s.contract.json', '--', 'sh', '-c', 'exec node "$0"', 'stages/s/stage.mjs'];
   test(`${law}, found by check ${target[0]}`, async () => {
     const cwd = project(oneStage({ code, contract }));
-    const { counterexamples } = (await report(['check', '--law', law, ...target], { cwd })).law(law);
+    const { counterexamples } = (
+      await report(['check', '--seed', '1', '--law', law, ...target], { cwd })
+    ).law(law);
     assert.ok(counterexamples[0].input.length <= 3);
     await failsThenPasses(cwd, counterexamples[0], mended);
   });
