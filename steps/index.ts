@@ -2,11 +2,10 @@
 import { After, AfterStep, Before, BeforeStep, defineStep, type IWorld } from '@cucumber/cucumber';
 import { firstFaults } from '../src/checks/fault.ts';
 import { SetupError } from '../src/files/setup-error.ts';
-import { HOOK_NAME, RECORD_MEDIA_TYPE, remarksIn, type StepRecord } from '../src/report/record.ts';
+import { RECORD_MEDIA_TYPE, remarksIn, type StepRecord } from '../src/report/record.ts';
 import { printable } from '../src/report/text.ts';
 import { timelineSvg } from '../src/report/timeline-svg.ts';
 import { STAGE_API } from '../src/scenario/api-types.ts';
-import { confirmingFailure } from '../src/scenario/failure.ts';
 import { Scenario } from '../src/scenario/scenario.ts';
 import type { RunSettings } from '../src/scenario/settings.ts';
 import { stageApi } from '../src/scenario/stage-api.ts';
@@ -18,6 +17,7 @@ import { VOCABULARY } from './vocabulary.ts';
 /** A project's own World need not extend Cucumber's. */
 type World = Partial<IWorld<{ stagecheck?: RunSettings }>>;
 
+const HOOK_NAME = 'stagecheck';
 /** The rig bounds every wait itself, and says what it was waiting for. */
 const NO_TIMEOUT = { timeout: -1 };
 const scenarios = new WeakMap<World, Scenario>();
@@ -98,9 +98,7 @@ function bind({ expression, run }: StepDefinition): (this: World, ...parameters:
       );
     }
     try {
-      return await confirmingFailure(scenario, () =>
-        run(scenario, ...([...parameters, argument] as never[])),
-      );
+      return await run(scenario, ...([...parameters, argument] as never[]));
     } catch (error) {
       if (error instanceof SetupError || (error as Error).name === 'StageFault') throw error;
       // A fault of ours must not pass for a verdict on the stage.

@@ -1,5 +1,5 @@
 import { createRequire } from 'node:module';
-import { Command } from 'commander';
+import { Command, Option } from 'commander';
 import { withoutSecrets } from '../transports/secrets.ts';
 import { declareDiff } from './diff-command.ts';
 import { declareLoad } from './load-command.ts';
@@ -45,7 +45,7 @@ export function commandLine(stageCommand: string[]): Command {
     .option('-i, --import <glob>', 'more step files (default: those in steps/ and features/)', each)
     .option('--parallel <n>', 'run in this many processes', wholeNumber)
     .option('--shard <index/total>', 'run one share of the scenarios, such as 1/3')
-    .option('--isolate', 'give every scenario a process of its own')
+    .addOption(new Option('--isolate').hideHelp()) // Has no effect, but released scripts pass it.
     .option('--fail-fast', 'stop at the first failure')
     .action(async (features: string[], options) => {
       process.exitCode = await (await import('./test.ts')).test([...features, ...stageCommand], options);

@@ -11,7 +11,6 @@ import { nowhere, SILENT_FORMAT } from '../report/silence.ts';
 import { shareBuilds } from '../rig/build.ts';
 import { unlessLeaving } from '../rig/leftovers.ts';
 import type { RunSettings } from '../scenario/settings.ts';
-import { planScenarios } from '../scenario/shared-run.ts';
 import { projectPath } from '../specs/fingerprints.ts';
 import { openReportFiles } from './report-files.ts';
 import { openReports } from './reports.ts';
@@ -88,10 +87,7 @@ export async function runFeatures(run: FeatureRun, options: RunOptions): Promise
     const { success } = await runCucumber(runConfiguration, environment, (envelope) => {
       reports.results.add(envelope);
       if (format.some((name) => name.startsWith('junit'))) fitForXml(envelope);
-      if (!envelope.testCaseStarted) return;
-      if (reports.results.scenarios.length === 0 && !reports.results.hasUserHooks && !options.isolate)
-        planScenarios(reports.results.planned);
-      reports.showProgress();
+      if (envelope.testCaseStarted) reports.showProgress();
     });
     if (!success) reports.noteFailure();
   } catch (error) {

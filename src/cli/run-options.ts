@@ -9,7 +9,6 @@ export interface RunOptions {
   format?: string[];
   messageFormat?: string;
   json?: boolean;
-  isolate?: boolean;
 }
 
 export const JSON_OUTPUT = ['--json', 'print one JSON document, and nothing else, on stdout'] as const;

@@ -4,8 +4,6 @@ import type { Coverage } from '../generate/coverage.ts';
 /** The media type of the attachment, a list of records, through which a scenario tells the reports what it found. */
 export const RECORD_MEDIA_TYPE = 'application/vnd.stagecheck+json';
 
-export const HOOK_NAME = 'stagecheck';
-
 export interface SubjectRecord {
   name: string;
   /** The command, or the stages of a pipeline. */

@@ -2,7 +2,7 @@ import type { Envelope, GherkinDocument, Pickle, PickleStep, TestStepResult } fr
 import type { Fault } from '../checks/fault.ts';
 import { gherkinNodes } from './gherkin-nodes.ts';
 import { docString } from './gherkin-text.ts';
-import { HOOK_NAME, RECORD_MEDIA_TYPE, type StepRecord, type SubjectRecord } from './record.ts';
+import { RECORD_MEDIA_TYPE, type StepRecord, type SubjectRecord } from './record.ts';
 
 /** `error` is no verdict on the stage: a bad file, an unknown step, a stage that cannot start. */
 export type Status = 'passed' | 'failed' | 'skipped' | 'error';
@@ -52,7 +52,6 @@ export class Results {
   /** What went wrong outside any scenario. */
   readonly errors: string[] = [];
   total = 0;
-  hasUserHooks = false;
   private readonly nodes = new Map<string, { keyword: string; line: number; feature: string }>();
   private readonly pickles = new Map<string, Pickle>();
   private readonly cases = new Map<string, NonNullable<Envelope['testCase']>>();
@@ -70,7 +69,6 @@ export class Results {
       });
     if (pickle) this.pickles.set(pickle.id, pickle);
     if (stepDefinition) this.expressions.push(stepDefinition.pattern.source);
-    if (event.hook && event.hook.name !== HOOK_NAME) this.hasUserHooks = true;
     if (testCase) this.total = this.cases.set(testCase.id, testCase).size;
     if (event.testRunHookFinished?.result.status === 'FAILED')
       this.errors.push(event.testRunHookFinished.result.message ?? '');
@@ -94,11 +92,6 @@ export class Results {
       this.scenarios.push(running.result);
       this.onScenario(running.result);
     }
-  }
-
-  /** The scenarios that are to run. */
-  get planned(): Pickle[] {
-    return [...this.cases.values()].map(({ pickleId }) => this.pickles.get(pickleId) as Pickle);
   }
 
   private index(document: GherkinDocument): void {

@@ -20,29 +20,8 @@ export class StageFault extends Error {
   }
 }
 
-/** Thrown in place of a failure that was seen in a shared run. */
-class Unconfirmed extends Error {}
-
-const passedOnLoan = new WeakMap<Scenario, (() => unknown)[]>();
-
-/** Runs a step. If it fails on a shared run, the scenario gets a process of its own, and is judged again on that. */
-export async function confirmingFailure(scenario: Scenario, step: () => unknown): Promise<unknown> {
-  const earlier = passedOnLoan.get(scenario) ?? [];
-  try {
-    const result = await step();
-    if (scenario.borrowed) passedOnLoan.set(scenario, [...earlier, step]);
-    return result;
-  } catch (error) {
-    if (!(error instanceof Unconfirmed)) throw error;
-    await scenario.runAlone();
-    for (const each of earlier) await each();
-    return step();
-  }
-}
-
 /** `then` is the step that a kept scenario ends on. */
 export function fail(scenario: Scenario, found: Fault[], then = scenario.story.step?.text ?? ''): never {
-  if (scenario.borrowed) throw new Unconfirmed();
   const { story, contract, seed } = scenario;
   const faults = found.map((fault) => faultAsTold(fault, contract));
   const given = [
@@ -85,7 +64,7 @@ export async function hold(
   );
   if (!finding) return;
   const evidence = { messages: scenario.stream, finding, history: seen };
-  if (scenario.borrowed || !isRepeatable(scenario)) return failUnshrunk(scenario, [finding]);
+  if (!isRepeatable(scenario)) return failUnshrunk(scenario, [finding]);
   const { lab } = scenario;
   const experiment: Experiment = async (messages) => {
     const history = await lab.run(messages);

@@ -21,8 +21,6 @@ import { type Action, type Awaited, isSceneAction, isServiceAction } from '../sc
 import type { OpenCount } from './late-counts.ts';
 import { Port } from './port.ts';
 import { DEFAULT_SEED, type RunSettings } from './settings.ts';
-import { mayShareRun, shareOfRun } from './shared-run.ts';
-import { type Argument, messagesFor } from './step-arguments.ts';
 import type { Story } from './story.ts';
 import { lawLabFor, projectFor, runnerFor } from './workbench.ts';
 
@@ -39,8 +37,6 @@ export class Scenario {
   replaying?: string;
   /** Whether the checks that nobody has to ask for have seen the end of the run. */
   isVetted = false;
-  /** Its share of a run that served many scenarios. Only a pass may rest on that. */
-  borrowed?: History;
   private chosen?: Subject;
   private rig?: Rig | JobRig;
   private readonly labs = new Map<Runner, Lab>();
@@ -78,7 +74,7 @@ export class Scenario {
   }
 
   get history(): History {
-    return this.rig?.history ?? this.borrowed ?? { events: [], log: [], caveats: [] };
+    return this.rig?.history ?? { events: [], log: [], caveats: [] };
   }
 
   get jobRuns(): JobRun[] {
@@ -196,14 +192,6 @@ export class Scenario {
     return this.perform(action);
   }
 
-  /** Performs the script so far in a process of the scenario's own. */
-  async runAlone(): Promise<void> {
-    [this.borrowed, this.isVetted] = [undefined, false];
-    this.rig = this.story.runsJobs ? new JobRig(this.runner) : await this.runner.openRig();
-    if (this.story.says(/ is cut off from its broker$/)) await this.rig.perform({ do: 'relay' });
-    for (const action of this.script) await this.rig.perform(action);
-  }
-
   async stop(): Promise<void> {
     await this.rig?.stop();
     if (this.history.caveats.length > 0) this.record({ notes: this.history.caveats });
@@ -240,20 +228,18 @@ export class Scenario {
     // A shipped law's scenario only writes its script: its `Then` does the running, and shares runs with other laws.
     if (this.story.law) return;
     if (this.rig) await this.rig.perform(action);
-    else await this.begin(action);
+    else await this.startRig();
     while (this.rig?.wasHasty) {
       await this.rig.stop();
-      await this.runAlone();
+      await this.startRig();
     }
   }
 
-  private async begin(action: Action): Promise<void> {
-    const { runner } = this;
-    if (mayShareRun(this.story.pickle, this.subject)) {
-      if (action.do === 'send') return;
-      const read = (argument: Argument): Message[] => messagesFor(this, 'input', argument);
-      this.borrowed = await shareOfRun(runner, this.story.pickle, this.sent, read);
-    }
-    if (!this.borrowed) await this.runAlone();
+  /** Performs the script so far in a fresh process. */
+  private async startRig(): Promise<void> {
+    this.isVetted = false;
+    this.rig = this.story.runsJobs ? new JobRig(this.runner) : await this.runner.openRig();
+    if (this.story.says(/ is cut off from its broker$/)) await this.rig.perform({ do: 'relay' });
+    for (const action of this.script) await this.rig.perform(action);
   }
 }
