@@ -11,8 +11,12 @@ export interface Fault extends Omit<Finding, 'suspects' | 'place'> {
   wire?: { input: string[]; output: string[] };
   log: string[];
   timeline?: Timeline;
-  /** `shrunk`; `unshrunk` where the scenario cannot be run again with less; `once` where it did not recur; `derived` from contracts, with no run. */
-  extent: 'shrunk' | 'unshrunk' | 'once' | 'derived';
+  /**
+   * How far it was looked into. `shrunk`: shrinking ran to its end. `confirmed`: it recurred in a fresh process, and a
+   * smaller input may exist. `unshrunk`: it cannot be run again with less. `once`: it did not recur. `derived`: it
+   * follows from the contracts, with no run.
+   */
+  extent: 'shrunk' | 'confirmed' | 'unshrunk' | 'once' | 'derived';
   tried: number;
   /** In a replay, how many messages showed it. */
   count?: number;
@@ -24,6 +28,11 @@ export interface Fault extends Omit<Finding, 'suspects' | 'place'> {
   hasStandIns?: boolean;
   /** A feature that fails until the fault is mended. */
   keep?: string;
+}
+
+/** Whether the fault showed again in a fresh process. */
+export function hasRecurred({ extent }: Fault): boolean {
+  return extent === 'shrunk' || extent === 'confirmed';
 }
 
 const MOST_TOLD = 5;

@@ -1,4 +1,4 @@
-import { type Fault, skipped } from '../checks/fault.ts';
+import { type Fault, hasRecurred, skipped } from '../checks/fault.ts';
 import { counted, type Finding } from '../checks/finding.ts';
 import { type JsonMessage, type Message, messageFromBytes } from '../json/message.ts';
 import { messagesOf } from '../script/history.ts';
@@ -41,8 +41,8 @@ export const messageOrder: Law = async (lab, { valid }) => {
   const { usable, faults: surveyed } = await survey(lab, valid);
   // A fault that takes an earlier message to bring about breaks this law too, and is told once.
   const shared = surveyed.find(
-    ({ input, extent, explainedBy, kind }) =>
-      input.length > 1 && extent === 'shrunk' && !explainedBy && kind !== 'not-json',
+    (fault) =>
+      fault.input.length > 1 && hasRecurred(fault) && !fault.explainedBy && fault.kind !== 'not-json',
   );
   if (shared && shared.law !== 'expectation') {
     return { cases: valid.length, faults: [{ ...shared, law: 'message-order', sameAs: shared.law }] };
@@ -123,7 +123,7 @@ async function asRepeat(lab: Lab, fault: Fault): Promise<Fault> {
       cause: fault.cause,
       suspects: [],
     };
-    return faultOf({ messages: order, finding, history: await lab.run(order) }, 'shrunk', fault.tried);
+    return faultOf({ messages: order, finding, history: await lab.run(order) }, fault.extent, fault.tried);
   }
   return fault;
 }

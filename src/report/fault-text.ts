@@ -37,6 +37,7 @@ function inputHeading({ extent, tried, input }: Fault): string {
   const size = input.length > MOST_LINES ? ` (${counted(input.length, 'message')})` : '';
   if (extent === 'derived') return 'A message that shows it:';
   if (extent === 'shrunk') return `Smallest input, from ${tried} tried${size}:`;
+  if (extent === 'confirmed') return `Input, confirmed in a fresh process${size}:`;
   return extent === 'once' ? `Seen once and not again, in this batch${size}:` : `Sent${size}:`;
 }
 

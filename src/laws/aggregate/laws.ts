@@ -1,4 +1,4 @@
-import { type Fault, noteOf, skipped } from '../../checks/fault.ts';
+import { type Fault, hasRecurred, noteOf, skipped } from '../../checks/fault.ts';
 import { fieldsOf } from '../../contract/aggregation.ts';
 import { declaredIn, describes } from '../../generate/declared.ts';
 import type { Message } from '../../json/message.ts';
@@ -56,7 +56,7 @@ export function aggregateLaw(name: AggregateLaw): Law {
 
 async function told(lab: Lab, name: AggregateLaw, found: Found): Promise<Fault> {
   const { fault } = found;
-  if (fault.explainedBy || fault.extent !== 'shrunk') return fault;
+  if (fault.explainedBy || !hasRecurred(fault)) return fault;
   const explainedBy = await explainerOf(lab, name, found);
   if (explainedBy) return { ...fault, explainedBy };
   const smallest = await withLessInEach(lab, found);
