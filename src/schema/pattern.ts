@@ -1,5 +1,6 @@
 import { SetupError } from '../files/setup-error.ts';
 import { matcherOf, type Test } from './matcher.ts';
+import { toJavaScript } from './pattern-dialects.ts';
 
 type Refuse = (problem: string, remedy: string) => never;
 
@@ -9,15 +10,11 @@ const refusals = new Map<string, Refuse>();
 const tests = new Map<string, Test>();
 const compiled = new Map<string, RegExp>();
 
-/** Many real patterns, such as `[\w-.]` or `\:`, are only legal outside Unicode mode. Throws if neither mode takes it. */
+/** A user's pattern, in whatever dialect, in Unicode mode. Throws a `SyntaxError` if it cannot be read. */
 export function compilePattern(source: string): RegExp {
   let pattern = compiled.get(source);
   if (!pattern) {
-    try {
-      pattern = new RegExp(source, 'u');
-    } catch {
-      pattern = new RegExp(source);
-    }
+    pattern = new RegExp(toJavaScript(source), 'u');
     compiled.set(source, pattern);
   }
   return pattern;
@@ -34,7 +31,11 @@ export function admitPattern(source: string, refuse: Refuse): void {
   try {
     compilePattern(source);
   } catch (error) {
-    refuse((error as Error).message, 'Write it as a JavaScript (ECMA-262) regular expression.');
+    const reason = (error as Error).message.replace(/^Invalid regular expression: .*: /s, '');
+    refuse(
+      `the pattern /${source}/ cannot be read: ${reason}`,
+      'Write it as a JavaScript (ECMA-262) regular expression.',
+    );
   }
   refusals.set(source, refuse);
 }
