@@ -32,10 +32,10 @@ function tally(title: string, cases: Iterable<[string, () => boolean]>) {
   for (const miss of misses) console.log(`  ${miss.replace(`${data}/`, '')}`);
 }
 
-function* testSuite() {
+function* testSuite(cases: string) {
   const folders = { 'http://localhost:1234/': join(data, 'json-schema-test-suite/remotes') };
   for (const [draft, $schema] of Object.entries(META_SCHEMAS)) {
-    for (const file of files(`json-schema-test-suite/tests/${draft}/*.json`)) {
+    for (const file of files(`json-schema-test-suite/tests/${draft}/${cases}`)) {
       const source = readDataFile(file);
       for (const [index, group] of source.value.entries()) {
         // The suite names the draft by folder, where a user's file would name it in $schema.
@@ -77,4 +77,5 @@ const each = (pattern: string, isRight: (file: string) => boolean) =>
 tally('Wikimedia schemas, with their examples', each('wikimedia-events/**/*.yaml', fitsItsExamples));
 tally('SchemaStore schemas', each('schemastore/*/schema.json', compiles));
 tally('SchemaStore documents', each('schemastore/*/{valid,invalid}/*', isJudgedRightly));
-tally('JSON-Schema-Test-Suite, required cases', testSuite());
+tally('JSON-Schema-Test-Suite, required cases', testSuite('*.json'));
+tally('JSON-Schema-Test-Suite, optional cases of formats', testSuite('optional/format/*.json'));

@@ -1,10 +1,10 @@
-import { fullFormats } from 'ajv-formats/dist/formats.js';
 import { diceOf } from '../generate/dice.ts';
 import { lengthOf } from '../generate/fits.ts';
-import { hasFormat, strictFormat, textOfFormat } from '../generate/formats.ts';
+import { hasFormat, textOfFormat } from '../generate/formats.ts';
 import { textOfPattern } from '../generate/pattern-text.ts';
 import { memo } from '../json/memo.ts';
 import { newAutomaton } from '../schema/automaton.ts';
+import { TEXT_FORMATS } from '../schema/formats.ts';
 import { countLimits } from '../schema/members.ts';
 import { compilePattern, patternTest } from '../schema/pattern.ts';
 import { type Answer, found, NONE, stuckOn } from './answer.ts';
@@ -20,16 +20,6 @@ const automatonOf = memo(newAutomaton);
 const LONGEST_WITNESS = 2 ** 21;
 const PLAIN = ['a', 'b', '', '0', 'A', ' ', '\\', '(', '%', '{', '~'];
 const DRAWS = 60;
-/** Formats that the validator checks with code. Every text of the format matches the pattern, but not the reverse. */
-const OUTLINES = new Map([
-  ['date', /^\d{4}-\d\d-\d\d$/],
-  ['time', /^\d\d:\d\d:\d\d(\.\d+)?(z|[+-]\d\d(:?\d\d)?)$/i],
-  ['iso-time', /^\d\d:\d\d:\d\d(\.\d+)?(z|[+-]\d\d(:?\d\d)?)?$/i],
-  ['date-time', /^\d{4}-\d\d-\d\d[t\s]\d\d:\d\d:\d\d(\.\d+)?(z|[+-]\d\d(:?\d\d)?)$/i],
-  ['iso-date-time', /^\d{4}-\d\d-\d\d[t\s]\d\d:\d\d:\d\d(\.\d+)?(z|[+-]\d\d(:?\d\d)?)?$/i],
-  ['uri', /^[a-z][a-z\d+.-]*:[!-~]*$/i],
-  ['hostname', /^[a-z\d][a-z\d.-]*$/i],
-]);
 const WIDER = new Map([
   ['uri', ['uri-reference', 'iri', 'iri-reference']],
   ['uri-reference', ['iri-reference']],
@@ -83,18 +73,15 @@ function rulesAmong(nodes: readonly Demand[]): TextRules {
   };
 }
 
-/** Standard formats that this validator lets pass, such as `iri`, are not among these: another would check them. */
 function refusesNoText(format: string): boolean {
-  return strictFormat(format) === format && PLAIN.every((text) => hasFormat(format, text));
+  return !TEXT_FORMATS.has(format);
 }
 
 function wishesOf({ patterns, formats }: TextRules, matches: boolean): Wish[] {
   const ofFormat = (format: string): RegExp[] => {
-    const test: unknown =
-      Object.hasOwn(fullFormats, format) && fullFormats[format as keyof typeof fullFormats];
-    if (test instanceof RegExp && automatonOf(test)) return [test];
-    const outline = OUTLINES.get(format);
-    return matches && outline ? [outline] : [];
+    const { syntax, rule } = TEXT_FORMATS.get(format) ?? {};
+    // Where a format has a rule too, a text can match its syntax and still break it.
+    return syntax && (matches || !rule) ? [syntax] : [];
   };
   return [...patterns.map((source) => compilePattern(source)), ...formats.flatMap(ofFormat)]
     .flatMap((pattern) => automatonOf(pattern) ?? [])

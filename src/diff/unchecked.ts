@@ -1,10 +1,9 @@
-import { hasFormat, strictFormat } from '../generate/formats.ts';
 import { type Json, members } from '../json/value.ts';
 import { schemasOfItem, schemasOfKey } from '../schema/members.ts';
 import type { SchemaNode } from '../schema/node.ts';
 import { conjuncts, inPlace } from './compose.ts';
 import { hasRule } from './demands.ts';
-import { type Rule, rulesOf } from './rules.ts';
+import { rulesOf } from './rules.ts';
 
 /** A keyword that the validator lets pass, which `asked` may put on a string in this value and `given` does not. */
 export function newUncheckedKeyword(
@@ -17,7 +16,7 @@ export function newUncheckedKeyword(
   if (typeof value === 'string')
     return possible
       .flatMap((node) => rulesOf(node))
-      .find((rule) => mayRefuse(rule, value) && !hasRule(sure, rule))?.keyword;
+      .find((rule) => rule.keyword.startsWith('content') && !hasRule(sure, rule))?.keyword;
   return members(value)
     .map(([key, child]) => {
       const within = (nodes: typeof sure): SchemaNode[] =>
@@ -25,8 +24,4 @@ export function newUncheckedKeyword(
       return newUncheckedKeyword(child, within(sure), within(possible));
     })
     .find(Boolean);
-}
-
-function mayRefuse({ keyword, schema: { format = '' } }: Rule, text: string): boolean {
-  return keyword === 'format' ? !hasFormat(strictFormat(format), text) : keyword.startsWith('content');
 }

@@ -4,10 +4,12 @@ import { isNumber, isObject, type Json, type JsonObject, members, typeOf } from 
 import type { Keywords } from '../schema/node.ts';
 import { accepts } from '../schema/validator.ts';
 
-const FORMATS: Keywords[] = ['date-time', 'date', 'uuid', 'email', 'ipv4', 'uri'].map((format) =>
-  // "a:b" is a URI too, and no sign that all values are.
-  format === 'uri' ? { format, pattern: '^[a-z]+://' } : { format },
-);
+/** "a:b" is a URI and "react@latest" an email, by the letter. The patterns ask for more of a sign. */
+const FORMATS: Keywords[] = [
+  ...['date-time', 'iso-date-time', 'date', 'uuid', 'ipv4'].map((format) => ({ format })),
+  { format: 'email', pattern: '@.+\\.' },
+  { format: 'uri', pattern: '^[a-z]+://' },
+];
 const ENUM = { mostValues: 8, fewestSamples: 20, fewestOfEach: 3, longest: 30 };
 /** An object with more keys than this, most of them rare, is a map and not a record. */
 const MOST_RARE_KEYS = 40;

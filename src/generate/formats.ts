@@ -2,16 +2,6 @@ import { FORMAT_CHECKS } from '../schema/formats.ts';
 
 type Test = (value: never) => boolean;
 
-/** The validator lets these pass, but a stage that knows them would not. Their ASCII kin are safe. */
-const KIN = new Map(
-  Object.entries({
-    iri: 'uri',
-    'iri-reference': 'uri-reference',
-    'idn-email': 'email',
-    'idn-hostname': 'hostname',
-  }),
-);
-
 const two = (number: number): string => String(number).padStart(2, '0');
 const hex = (serial: number, digits: number): string =>
   serial.toString(16).padStart(digits, '0').slice(-digits);
@@ -20,6 +10,8 @@ const date = (n: number): string =>
 const time = (n: number): string =>
   `${two(Math.floor(n / 3540) % 24)}:${two(Math.floor(n / 59) % 60)}:${two(n % 59)}Z`;
 const address = (n: number): string => `https://example.com/${letters(n)}`;
+const email = (n: number): string => `${letters(n)}@example.com`;
+const hostname = (n: number): string => `${letters(n)}.example`;
 
 /** Hosts and addresses are those reserved for documentation, in case a stage should call them. */
 const MAKERS = new Map(
@@ -33,9 +25,13 @@ const MAKERS = new Map(
     uri: address,
     url: address,
     'uri-reference': address,
+    iri: address,
+    'iri-reference': address,
     'uri-template': (n) => `${address(n)}{/id}`,
-    email: (n) => `${letters(n)}@example.com`,
-    hostname: (n) => `${letters(n)}.example`,
+    email,
+    'idn-email': email,
+    hostname,
+    'idn-hostname': hostname,
     ipv4: (n) => `${['192.0.2', '198.51.100', '203.0.113'][n % 3]}.${1 + (n % 254)}`,
     ipv6: (n) =>
       `2001:db8::${(1 + (Math.floor(n / 65535) % 65535)).toString(16)}:${(1 + (n % 65535)).toString(16)}`,
@@ -59,16 +55,12 @@ export function letters(serial: number): string {
   return text + (rest < 26 ? ALPHABET[rest] : PAIRS[rest]);
 }
 
-export function strictFormat(format: string): string {
-  return KIN.get(format) ?? format;
-}
-
 export function isTextFormat(format: string): boolean {
-  return MAKERS.has(strictFormat(format));
+  return MAKERS.has(format);
 }
 
 export function textOfFormat(format: string, serial: number): string | undefined {
-  return MAKERS.get(strictFormat(format))?.(serial);
+  return MAKERS.get(format)?.(serial);
 }
 
 /** As the validator judges it: an unknown format, or one for another type, refuses nothing. */

@@ -1,8 +1,9 @@
 import { memo } from '../json/memo.ts';
 import { countLimits } from '../schema/members.ts';
+import { compilePattern } from '../schema/pattern.ts';
 import type { Dice } from './dice.ts';
 import { lengthOf, plainMisfit } from './fits.ts';
-import { hasFormat, isTextFormat, letters, strictFormat, textOfFormat } from './formats.ts';
+import { isTextFormat, letters, textOfFormat } from './formats.ts';
 import { textOfPattern } from './pattern-text.ts';
 import { respellings } from './respelt-format.ts';
 import type { Shape } from './shape.ts';
@@ -49,10 +50,7 @@ export function textMisfit(shape: Shape, text: string): string | undefined {
     const keyword = plainMisfit(node, text);
     if (keyword) return keyword;
   }
-  const { format } = textRulesOf(shape);
-  const isLax =
-    format !== undefined && strictFormat(format) !== format && !hasFormat(strictFormat(format), text);
-  return isLax || /\p{Surrogate}/u.test(text) ? 'format' : undefined;
+  return /\p{Surrogate}/u.test(text) ? 'format' : undefined;
 }
 
 /** For a shape whose rules are plain. */
@@ -92,8 +90,8 @@ export function makeText(
     // A pattern that is not anchored may stand anywhere in a longer text.
     if (turn === 0 && piece.length < want) {
       const rest = letters(dice.serial()).slice(0, want - piece.length);
-      if (!patterns.some((source) => source.endsWith('$'))) return piece + rest;
-      if (!patterns.some((source) => source.startsWith('^'))) return rest + piece;
+      if (!patterns.some((source) => compilePattern(source).source.endsWith('$'))) return piece + rest;
+      if (!patterns.some((source) => compilePattern(source).source.startsWith('^'))) return rest + piece;
     }
     if (formatted && turn % 4 === 3)
       return dice.pick([formatted + piece, piece + formatted.replace(/^\w+:\/\//, '')]);

@@ -2,7 +2,8 @@
 import type { AST } from '@eslint-community/regexpp';
 import type { Json } from '../json/value.ts';
 import { LONGEST_TRUSTED, trustedLength } from '../schema/backtracking.ts';
-import { EVERYDAY, FORMATS } from '../schema/formats.ts';
+import { DATE } from '../schema/format-grammars.ts';
+import { TEXT_FORMATS } from '../schema/formats.ts';
 import type { Keywords } from '../schema/node.ts';
 import { compilePattern } from '../schema/pattern.ts';
 import { treeOf } from '../schema/pattern-tree.ts';
@@ -18,6 +19,19 @@ const PLAIN = Array.from({ length: 95 }, (_, at) => String.fromCharCode(32 + at)
 );
 /** With more, not every integer is a double. */
 const MOST_DIGITS = 15;
+
+const WEB_ADDRESS = /^https?:\/\/[a-z0-9.-]+(?:\/[\w./~=&-]*)?(?:\?[\w./~=&-]*)?$/;
+const EMAIL = /^[\w+-]+(?:\.[\w+-]+)*@[a-zA-Z0-9]+(?:[.-][a-zA-Z0-9]+)*$/;
+const [CLOCK, OFFSET] = [String.raw`(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{1,9})?`, String.raw`[+-][01]\d`];
+/** The usual spellings of formats whose whole definition does not suit an outline. All that these match is valid. */
+export const EVERYDAY: Record<string, RegExp> = {
+  email: EMAIL,
+  'idn-email': EMAIL,
+  uri: WEB_ADDRESS,
+  iri: WEB_ADDRESS,
+  'date-time': new RegExp(String.raw`^${DATE}T${CLOCK}(?:Z|${OFFSET}:[0-5]\d)$`),
+  'iso-date-time': new RegExp(String.raw`^${DATE}[T ]${CLOCK}(?:Z|${OFFSET}(?::?[0-5]\d)?)?$`),
+};
 
 export function oneOf(sources: string[]): string {
   return sources.length > 1 ? `(?:${sources.join('|')})` : (sources[0] ?? NOTHING);
@@ -43,13 +57,16 @@ export function stringOutline(
 ): string {
   const rules: string[] = [];
   if (pattern !== undefined) rules.push(embedded(compilePattern(pattern)));
-  if (format !== undefined && format in FORMATS) {
-    const check = (EVERYDAY as Record<string, RegExp>)[format] ?? FORMATS[format];
-    rules.push(check instanceof RegExp ? embedded(check) : NOTHING);
-  }
+  if (format !== undefined && TEXT_FORMATS.has(format)) rules.push(formatOutline(format));
   if ((minLength ?? maxLength) !== undefined) rules.push(`${CHARACTER}${repeats(minLength, maxLength)}`);
   // A lookahead is never gone back into, however many ways its pattern has to match.
   return `"${rules.map((rule) => `(?=${rule}")`).join('')}${hasEscapes && rules.length === 0 ? ANY_STRING : UNESCAPED}"`;
+}
+
+function formatOutline(format: string): string {
+  const { syntax, rule } = TEXT_FORMATS.get(format) ?? {};
+  const pattern = EVERYDAY[format] ?? (rule ? undefined : syntax);
+  return pattern ? embedded(pattern) : NOTHING;
 }
 
 /** A pattern, narrowed to plain characters so that it cannot run past the end of its string. */

@@ -1,54 +1,143 @@
+import { createRequire } from 'node:module';
 import type { Format } from 'ajv';
 import { fullFormats } from 'ajv-formats/dist/formats.js';
 import { SetupError } from '../files/setup-error.ts';
-import { matcherOf, type Test, timed } from './matcher.ts';
+import * as grammar from './format-grammars.ts';
+import { matcherOf, type Test } from './matcher.ts';
+import { regexpp } from './pattern-tree.ts';
 
-/** The everyday spellings of the formats that cost most to check in full. All that these match is valid. */
-export const EVERYDAY: Record<'uri' | 'date-time' | 'email', RegExp> = {
-  email: /^[\w+-]+(?:\.[\w+-]+)*@[a-zA-Z0-9]+(?:-[a-zA-Z0-9]+)*\.[a-zA-Z0-9]+(?:[.-][a-zA-Z0-9]+)*$/,
-  uri: /^https?:\/\/[a-z0-9.-]+(?:\/[\w./~=&-]*)?(?:\?[\w./~=&-]*)?$/,
-  'date-time':
-    /^\d{4}-(?:(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])|(?:0[13-9]|1[0-2])-(?:29|30)|(?:0[13578]|1[02])-31)T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{1,9})?(?:Z|[+-][01]\d:[0-5]\d)$/,
-};
+/** A text has the format if it matches `syntax` and passes `rule`. */
+export interface TextFormat {
+  syntax?: RegExp;
+  /** What a regular expression cannot say. */
+  rule?: Test;
+}
 
-/** On a file of some megabytes, the full checks would run out of stack. */
-const DATA_URI = /^data:\w[\w/+;=.-]*,[\w+/=]*$/;
-const BASE64 = /^[A-Za-z0-9+/]*={0,2}$/;
-/** No format is slow on a text this short. */
+const LONGEST_HOSTNAME = 253;
+const MINUTES_A_DAY = 24 * 60;
+/** No pattern here is slow on a text this short. */
 const SHORT = 2000;
 
-const isUri = fullFormats.uri as (text: string) => boolean;
-const { validate: isDateTime } = fullFormats['date-time'] as { validate(text: string): boolean };
+const whole = (source: string, flags = ''): RegExp => new RegExp(`^${source}$`, flags);
+const HOSTNAME = whole(grammar.HOSTNAME);
+const URI = grammar.uris();
+const IRI = grammar.uris(grammar.IRI_LETTERS, grammar.PRIVATE_LETTERS);
 
-export const FORMATS: Record<string, Format> = {
-  ...fullFormats,
-  uri: (text: string) => EVERYDAY.uri.test(text) || DATA_URI.test(text) || isUri(text),
-  byte: (text: string) =>
-    text.split(/[\n\r\u2028\u2029]/).some((line) => line.length % 4 === 0 && BASE64.test(line)),
-  'date-time': (text: string) => EVERYDAY['date-time'].test(text) || isDateTime(text),
-};
+/** The formats of the JSON Schema specification, and then those that OpenAPI and ajv add. */
+export const TEXT_FORMATS = new Map(
+  Object.entries<TextFormat>({
+    date: { syntax: whole(grammar.DATE) },
+    time: { syntax: whole(grammar.TIME), rule: hasNoMisplacedLeapSecond },
+    'date-time': { syntax: whole(`${grammar.DATE}[Tt]${grammar.TIME}`), rule: hasNoMisplacedLeapSecond },
+    duration: { syntax: whole(grammar.DURATION) },
+    email: { syntax: whole(grammar.mailbox()) },
+    'idn-email': {
+      syntax: whole(grammar.mailbox(String.raw`\x80-\ud7ff\ue000-\u{10ffff}`), 'u'),
+      rule: hasValidDomain,
+    },
+    hostname: { syntax: HOSTNAME, rule: isValidInDns },
+    'idn-hostname': { rule: (text) => (HOSTNAME.test(text) ? isValidInDns(text) : isIdn(text)) },
+    ipv4: { syntax: whole(grammar.IPV4) },
+    ipv6: { syntax: whole(grammar.IPV6) },
+    uri: { syntax: whole(URI.absolute) },
+    'uri-reference': { syntax: whole(URI.reference) },
+    iri: { syntax: whole(IRI.absolute, 'u') },
+    'iri-reference': { syntax: whole(IRI.reference, 'u') },
+    'uri-template': { syntax: whole(grammar.URI_TEMPLATE, 'u') },
+    uuid: { syntax: whole(grammar.UUID) },
+    'json-pointer': { syntax: whole(grammar.JSON_POINTER) },
+    'relative-json-pointer': { syntax: whole(grammar.RELATIVE_JSON_POINTER) },
+    regex: { rule: isRegex },
 
-/** The formats as functions that end soon, on a text of any length. */
-export const FORMAT_CHECKS: Record<string, Format> = Object.fromEntries(
-  Object.entries(FORMATS).map(([name, format]) => {
-    const isDefinition = typeof format === 'object' && !(format instanceof RegExp);
-    if (format === true || (isDefinition && format.type === 'number')) return [name, format];
-    return [name, bounded(name, (isDefinition ? format.validate : format) as RegExp | Test)];
+    byte: { syntax: /^[A-Za-z0-9+/]*={0,2}$/, rule: (text) => text.length % 4 === 0 },
+    'iso-time': { syntax: whole(grammar.ISO_TIME), rule: hasNoMisplacedLeapSecond },
+    'iso-date-time': {
+      syntax: whole(`${grammar.DATE}[Tt ]${grammar.ISO_TIME}`),
+      rule: hasNoMisplacedLeapSecond,
+    },
+    'json-pointer-uri-fragment': { syntax: whole(grammar.JSON_POINTER_FRAGMENT) },
+    url: { rule: backtrackingTest('url', fullFormats.url as RegExp) },
   }),
 );
 
-function bounded(name: string, check: RegExp | Test): Test {
-  const giveUp = (text: string): never => {
-    throw new SetupError(
-      `"format": "${name}" takes too long on a text of ${text.length} characters`,
-      'Take the format out of the schema, or put a "pattern" in its place.',
-    );
+/** Every format that can refuse a value, as ajv takes them. */
+export const FORMAT_CHECKS: Record<string, Format> = {
+  int32: fullFormats.int32,
+  int64: fullFormats.int64,
+  ...Object.fromEntries([...TEXT_FORMATS].map(([name, format]) => [name, testOf(name, format)])),
+};
+
+function testOf(name: string, { syntax, rule = () => true }: TextFormat): Test {
+  if (!syntax) return rule;
+  const withoutStack = backtrackingTest(name, syntax);
+  return (text) => {
+    try {
+      return syntax.test(text) && rule(text);
+    } catch {
+      // V8 ran out of stack on a text of megabytes.
+      return withoutStack(text) && rule(text);
+    }
   };
-  const plain: Test = check instanceof RegExp ? (text) => check.test(text) : check;
+}
+
+/** Ends soon on a text of any length, however the pattern backtracks. */
+function backtrackingTest(name: string, pattern: RegExp): Test {
   let careful: Test | undefined;
   return (text) => {
-    if (text.length <= SHORT) return plain(text);
-    careful ??= check instanceof RegExp ? matcherOf(check, giveUp) : timed(check, giveUp);
+    if (text.length <= SHORT) return pattern.test(text);
+    careful ??= matcherOf(pattern, (culprit) => {
+      throw new SetupError(
+        `"format": "${name}" takes too long on a text of ${culprit.length} characters`,
+        'Take the format out of the schema, or put a "pattern" in its place.',
+      );
+    });
     return careful(text);
   };
+}
+
+/** A minute has a second 60 only at 23:59 in UTC. */
+function hasNoMisplacedLeapSecond(text: string): boolean {
+  const match = text.includes(':60') && /(\d\d):(\d\d):60[.\d]*(?:([+-])(\d\d):?(\d\d)?)?/.exec(text);
+  if (!match) return true;
+  const [, hour, minute, sign, offsetHours = 0, offsetMinutes = 0] = match;
+  const offset = (sign === '-' ? -1 : 1) * (60 * Number(offsetHours) + Number(offsetMinutes));
+  return (60 * Number(hour) + Number(minute) - offset + 1) % MINUTES_A_DAY === 0;
+}
+
+function isValidInDns(hostname: string): boolean {
+  return (
+    hostname.length <= LONGEST_HOSTNAME &&
+    hostname.split('.').every((label) => !/^xn--/i.test(label) || isIdn(label))
+  );
+}
+
+function hasValidDomain(address: string): boolean {
+  const domain = address.slice(address.lastIndexOf('@') + 1);
+  return /^\p{ASCII}*$/u.test(domain) || isIdn(domain);
+}
+
+/** By IDNA 2008, with no dot at the end. The library's tables are large, so it is loaded when first needed. */
+function isIdn(hostname: string): boolean {
+  if (hostname.length > SHORT || /[.\u3002\uff0e\uff61]$/.test(hostname)) return false;
+  const { isIdnHostname }: { isIdnHostname(name: string): true } = createRequire(import.meta.url)(
+    'idn-hostname',
+  );
+  return succeeds(() => isIdnHostname(hostname));
+}
+
+/** By ECMA-262 without its annex for browsers, which takes `\a` and the like for plain letters. */
+function isRegex(source: string): boolean {
+  const validator = new (regexpp().RegExpValidator)({ strict: true });
+  return [true, false].some((unicode) =>
+    succeeds(() => validator.validatePattern(source, 0, source.length, { unicode })),
+  );
+}
+
+function succeeds(attempt: () => void): boolean {
+  try {
+    attempt();
+    return true;
+  } catch {
+    return false;
+  }
 }

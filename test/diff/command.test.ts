@@ -7,7 +7,7 @@ const FILES = {
   'wide.json': { enum: ['a', '\u001b[2J\u202e'] },
   'narrow.yaml': 'enum: [a]',
   'text.json': { type: 'string' },
-  'iri.json': { type: 'string', format: 'iri' },
+  'encoded.json': { type: 'string', contentEncoding: 'base64' },
   'api.yaml': 'asyncapi: 3.0.0\ncomponents: { schemas: { Id: { const: a } } }',
   'package.json': { name: 'shop' },
   'a.contract.yaml': 'stage: a\ninput: text.json',
@@ -24,7 +24,7 @@ test('each verdict has its exit code, in the direction asked for', async () => {
     [['narrow.yaml', 'wide.json'], 0, 'compatible'],
     [['narrow.yaml', 'wide.json', '--forward'], 1, 'breaking'],
     [['narrow.yaml', 'api.yaml#/components/schemas/Id', '--full'], 0, 'compatible'],
-    [['text.json', 'iri.json'], 2, 'unknown'],
+    [['text.json', 'encoded.json'], 2, 'unknown'],
   ];
   for (const [words, code, verdict] of cases) {
     const result = await diff(words);

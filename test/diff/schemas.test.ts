@@ -163,7 +163,6 @@ test('what cannot be decided is unknown, with the keyword and the place', () => 
     'pattern',
     '/a',
   ]);
-  assert.deepEqual(obstacle(text(), text({ format: 'iri' })), ['unknown', 'format', '/a']);
   assert.deepEqual(obstacle(text(), text({ contentSchema: integer() })), ['unknown', 'contentSchema', '/a']);
   for (const [keyword, was, is] of [
     ['contentEncoding', 'base64', 'base32'],

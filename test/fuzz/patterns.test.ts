@@ -1,7 +1,7 @@
 // Our readings of regular expressions, against V8's.
 import assert from 'node:assert/strict';
+import { isIPv6 } from 'node:net';
 import { test } from 'node:test';
-import { fullFormats } from 'ajv-formats/dist/formats.js';
 import fc from 'fast-check';
 import { diceOf } from '../../src/generate/dice.ts';
 import { patternLengths, textOfPattern } from '../../src/generate/pattern-text.ts';
@@ -14,7 +14,7 @@ import { compilePattern } from '../../src/schema/pattern.ts';
 import { joined, seeded, unlessRefused } from '../support/fuzz.ts';
 
 const PLAIN = ['a', 'a', 'b', '-', 'é', '.', '[ab]', '[^a]', '\\d', '\\w', '\\s', '\\S', '\\.', '[a-c1]'];
-const ODD = ['^', '$', '😀', '\\:', '[]', '[^]', '\\p{L}', '\\n', '\\u{61}', '{', '\\cJ', '[\\b]', '\\c'];
+const ODD = ['^', '$', '😀', '\\:', '[]', '[^]', '\\p{L}', '\\n', '\\u{61}', '{', '\\cJ', '[\\b]', '\\z'];
 const COUNTS = ['', '', '', '*', '+', '?', '{2}', '{0,2}', '{1,}', '+?', '{0}'];
 
 function patterns(atoms, groups = ['(', '(?:']) {
@@ -105,13 +105,44 @@ test('the outline of a string takes only what its pattern takes', () => {
   fc.assert(isSound, seeded(200));
 });
 
-test('our own checks of base64 and of data: addresses agree with the full ones', () => {
+test('a pattern that JavaScript takes keeps its meaning', () => {
+  const legal = patterns([
+    ...PLAIN,
+    ...ODD,
+    '[\\w-]',
+    '[\\-\\]]',
+    '[[]',
+    '\\0',
+    '\\x2d',
+    '\\ud83d\\ude00',
+  ]).filter((source) => unlessRefused(SyntaxError, () => new RegExp(source, 'u')));
+  const agrees = fc.property(legal, texts, (source, samples) => {
+    for (const text of samples)
+      assert.equal(compilePattern(source).test(text), new RegExp(source, 'u').test(text), text);
+  });
+  fc.assert(agrees, seeded(300));
+});
+
+test('(?is) means what the flags i and s mean', () => {
   const agrees = fc.property(
-    joined(['a', 'QUJD', '=', '==', '+', '/', '\n', ' ', ',', ';', '.', '_']),
-    (text) => {
-      assert.equal(FORMAT_CHECKS.byte(text), fullFormats.byte(text));
-      assert.equal(FORMAT_CHECKS.uri(`data:${text}`), fullFormats.uri(`data:${text}`));
+    patterns([...PLAIN, 'É', '[^A-]', '[^^a]', '\\x41']),
+    texts,
+    (source, samples) => {
+      for (const text of samples.flatMap((each) => [each, each.toUpperCase()]))
+        assert.equal(compilePattern(`(?is)${source}`).test(text), new RegExp(source, 'isu').test(text), text);
     },
   );
-  fc.assert(agrees, seeded(1000));
+  fc.assert(agrees, seeded(200));
+});
+
+test('the grammars of IPv6 and of dates agree with Node', () => {
+  const address = joined(['1:', '1:', 'ab:0:', ':', '::', 'fffff', 'f', '1.2.3.4', '01.2.3.4'], 9);
+  fc.assert(
+    fc.property(address, (text) => FORMAT_CHECKS.ipv6(text) === isIPv6(text)),
+    seeded(3000),
+  );
+  for (let year = 0; year < 10_000; year++) {
+    const day = `${String(year).padStart(4, '0')}-02-29`;
+    assert.equal(FORMAT_CHECKS.date(day), new Date(day).toISOString().startsWith(day), day);
+  }
 });

@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { fullFormats } from 'ajv-formats/dist/formats.js';
 import fc from 'fast-check';
 import { fits } from '../../src/generate/fits.ts';
 import { hazardsWithin } from '../../src/generate/hazards.ts';
@@ -8,6 +7,7 @@ import { sampleValue } from '../../src/generate/sample.ts';
 import { generateValue } from '../../src/generate/value.ts';
 import { fromNative } from '../../src/json/native.ts';
 import { canonical, stringifyJson } from '../../src/json/stringify.ts';
+import { FORMAT_CHECKS } from '../../src/schema/formats.ts';
 import { accepts } from '../../src/schema/validator.ts';
 import { ORDER, schemaOf } from './contracts.ts';
 
@@ -64,7 +64,7 @@ const SOLVABLE = {
   contains: list({ items: { type: 'integer' }, contains: { minimum: 1e6 }, minContains: 2, maxContains: 2 }),
   'unique items': list({ items: { enum: [1, 2, 3, 4, 5] }, uniqueItems: true, minItems: 5 }),
   ...Object.fromEntries(
-    Object.entries(fullFormats).map(([format, rule]) => [
+    Object.entries(FORMAT_CHECKS).map(([format, rule]) => [
       `the format ${format}`,
       { type: rule.type ?? 'string', format },
     ]),

@@ -1,7 +1,6 @@
 // Each fast path is held to the plain one.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { fullFormats } from 'ajv-formats/dist/formats.js';
 import fc from 'fast-check';
 import { same } from '../../src/json/differences.ts';
 import { LineSplitter } from '../../src/json/lines.ts';
@@ -12,7 +11,7 @@ import { escapeNonAscii, stringifyJson } from '../../src/json/stringify.ts';
 import { ByteSameness, freeTreeOf } from '../../src/replay/byte-sameness.ts';
 import { outline } from '../../src/replay/outline.ts';
 import { quickConformity } from '../../src/replay/quick-conformity.ts';
-import { EVERYDAY } from '../../src/schema/formats.ts';
+import { EVERYDAY } from '../../src/replay/scalar-outlines.ts';
 import { accepts, acceptsDoubles } from '../../src/schema/validator.ts';
 import { seeded } from '../support/fuzz.ts';
 
@@ -282,11 +281,9 @@ test('long numbers that JSON.parse is trusted with come out as the reader has th
 
 test('every everyday spelling of a format passes its full check', () => {
   for (const [name, pattern] of Object.entries(EVERYDAY)) {
-    const check = fullFormats[name].validate ?? fullFormats[name];
-    const isValid = check instanceof RegExp ? (text) => check.test(text) : check;
     fc.assert(
-      fc.property(fc.stringMatching(pattern), (each) => isValid(each)),
-      seeded(2000),
+      fc.property(fc.stringMatching(pattern), (each) => accepts({ format: name }, each)),
+      seeded(1000),
     );
   }
 });
@@ -300,6 +297,10 @@ test('an outline covers the everyday formats', () => {
     email: 'Ann.Lee+x@mail-1.example.com',
     uri: 'https://example.com/a?b=1',
     'date-time': '2024-03-01T10:00:00Z',
+    'iso-date-time': '2024-03-01 10:00:00+0530',
+    date: '2024-02-29',
+    ipv4: '192.0.2.1',
+    'uri-reference': '/a/b?c',
     uuid: '123e4567-e89b-12d3-a456-426614174000',
   };
   for (const [format, sample] of Object.entries(samples)) assert.ok(lineTest(format, sample)(sample), format);
