@@ -1,36 +1,63 @@
 import { SetupError } from '../files/setup-error.ts';
-import { formatPointer } from '../json/pointer.ts';
+import { formatPointer, parsePointer } from '../json/pointer.ts';
 import { type Json, member, members } from '../json/value.ts';
 import type { Library, Site } from './library.ts';
 
-type Part = 'channel' | 'operation' | 'message' | 'schema';
+/** The objects that stand for payloads. `messages` is a list or a map of them. */
+const PARTS = ['channel', 'operation', 'reply', 'messages', 'message', 'schema'] as const;
+type Part = (typeof PARTS)[number];
 
-const PARTS: [RegExp, Part][] = [
-  [/^(\/components)?\/channels\/[^/]+$/, 'channel'],
-  [/^(\/components)?\/(operations\/[^/]+|channels\/[^/]+\/(publish|subscribe))$/, 'operation'],
-  [
-    /^(\/components)?(\/(channels|operations)\/[^/]+)?\/(messages\/[^/]+|(publish|subscribe)\/message(\/oneOf\/\d+)?)$/,
-    'message',
-  ],
-  [/^\/components\/schemas\/.|\/(payload|headers)(\/|$)/, 'schema'],
-];
+/** What each key of each kind of object holds, in AsyncAPI 2 and 3. `*` is any key. */
+const LAYOUT: Record<string, Record<string, string>> = {
+  file: { channels: 'channels', operations: 'operations', components: 'components' },
+  components: {
+    channels: 'channels',
+    operations: 'operations',
+    replies: 'replies',
+    messages: 'messages',
+    schemas: 'schemas',
+  },
+  channels: { '*': 'channel' },
+  operations: { '*': 'operation' },
+  replies: { '*': 'reply' },
+  messages: { '*': 'message' },
+  schemas: { '*': 'schema' },
+  channel: { messages: 'messages', publish: 'operation', subscribe: 'operation' },
+  operation: { messages: 'messages', message: 'message', channel: 'channel', reply: 'reply' },
+  reply: { messages: 'messages', channel: 'channel' },
+  message: { oneOf: 'messages', payload: 'schema', headers: 'schema' },
+  schema: { '*': 'schema' },
+  // Traits, bindings and extensions.
+  other: { payload: 'schema', headers: 'schema' },
+};
 
 /**
  * The schemas that a place in an AsyncAPI 2 or 3 file stands for: a channel or an operation for the payloads of its
  * messages. Read as a schema, such a place would allow anything.
  */
 export function payloadsAt(site: Site, pointer: string, library: Library): Site[] {
-  const part = pointer === '' ? undefined : PARTS.find(([pattern]) => pattern.test(pointer))?.[1];
-  if (part) return payloadsOf(site, part, library);
-  const [channel] = members(member(site.source.value, 'channels'));
-  const remedy = `Point at a channel, an operation, a message or a schema, as in #${formatPointer(['channels', channel?.[0] ?? 'orders'])}.`;
-  throw new SetupError(
-    `#${pointer} of this AsyncAPI file is not the schema of a message`,
-    remedy,
-    site.source.locate(site.path),
-  );
+  const kind = pointer.startsWith('/') && parsePointer(pointer).reduce(kindUnder, 'file');
+  const part = PARTS.find((each) => each === kind);
+  const location = site.source.locate(site.path);
+  if (!part) {
+    const [channel] = members(member(site.source.value, 'channels'));
+    const remedy = `Point at a channel, an operation, a message or a schema, as in #${formatPointer(['channels', channel?.[0] ?? 'orders'])}.`;
+    throw new SetupError(
+      `#${pointer} of this AsyncAPI file is not the schema of a message`,
+      remedy,
+      location,
+    );
+  }
+  const payloads = payloadsOf(site, part, library);
+  if (payloads.length > 0) return payloads;
+  throw new SetupError(`#${pointer} describes no payload`, 'Give its message a "payload".', location);
 }
 
+function kindUnder(kind: string, key: string): string {
+  return String(member(LAYOUT[kind], key) ?? LAYOUT[kind]?.['*'] ?? 'other');
+}
+
+/** A message with no payload carries no JSON, and adds nothing. */
 function payloadsOf(given: Site, part: Part, library: Library, above: Json[] = []): Site[] {
   if (part === 'schema') return [given];
   const site = library.dereferenced(given);
@@ -40,30 +67,19 @@ function payloadsOf(given: Site, part: Part, library: Library, above: Json[] = [
       'Remove the "$ref" that does.',
       site.source.locate(site.path),
     );
-  const way = [...above, site.value];
-  const one = (key: string, of: Part): Site[] => {
-    const child = library.child(site, key);
-    return child ? payloadsOf(child, of, library, way) : [];
-  };
-  const each = (key: string): Site[] =>
-    members(member(site.value, key)).flatMap(([name]) =>
-      payloadsOf(library.child(site, key, name) as Site, 'message', library, way),
-    );
   if (part === 'message') refuseOtherFormats(site);
-  const found =
-    part === 'channel'
-      ? [...each('messages'), ...one('publish', 'operation'), ...one('subscribe', 'operation')]
-      : part === 'message'
-        ? [...each('oneOf'), ...one('payload', 'schema')]
-        : member(site.value, 'messages') !== undefined
-          ? each('messages')
-          : [...one('message', 'message'), ...one('channel', 'channel')];
-  if (found.length > 0) return found;
-  throw new SetupError(
-    `this ${part} describes no payload`,
-    'Give its message a "payload".',
-    site.source.locate(site.path),
-  );
+  return keysToPayloads(site.value, part).flatMap((key) => {
+    const child = library.child(site, key);
+    return child ? payloadsOf(child, kindUnder(part, key) as Part, library, [...above, site.value]) : [];
+  });
+}
+
+function keysToPayloads(value: Json, part: Part): string[] {
+  if (part === 'messages') return members(value).map(([key]) => key);
+  if (part === 'message') return ['oneOf', 'payload'];
+  if (part === 'channel') return ['messages', 'publish', 'subscribe'];
+  // An operation or a reply that lists no messages has all those of its channel.
+  return member(value, 'messages') === undefined ? ['message', 'channel'] : ['messages'];
 }
 
 export function refuseOtherFormats({ value, source, path }: Site): void {

@@ -9,10 +9,19 @@ const SNOWPLOW = /\/com\.snowplowanalytics\.self-desc\/schema\/jsonschema\//;
 
 export function draftOf(schema: Json, inherited: Draft): Draft {
   const uri = member(schema, '$schema');
-  if (typeof uri !== 'string') return inherited;
+  if (typeof uri !== 'string') return asyncApiDraft(schema) ?? inherited;
   if (SNOWPLOW.test(uri)) return '4';
   const match = META_SCHEMA.exec(uri);
   return (match?.[1] ?? match?.[2] ?? 'any') as Draft;
+}
+
+/** AsyncAPI's own schemas extend draft 7, and a message or a payload may name another format. */
+function asyncApiDraft(value: Json): Draft | undefined {
+  const format = member(value, 'schemaFormat');
+  if (typeof format !== 'string') return typeof member(value, 'asyncapi') === 'string' ? '7' : undefined;
+  if (/openapi.*version=3\.[1-9]/.test(format)) return '2020-12';
+  const [, old, recent] = /draft-0([467])|(2019-09|2020-12)/.exec(format) ?? [];
+  return (old ?? recent ?? '7') as Draft;
 }
 
 export function ignoresRefSiblings(draft: Draft): boolean {

@@ -22,6 +22,8 @@ export interface Site {
 /** The scope of one `$id`, or of one file. */
 export interface Resource {
   uri: string;
+  /** The scope around this one, in the same file. */
+  outer?: Resource;
   anchors: Map<string, Site>;
   /** `$recursiveAnchor` stands here under the empty name. */
   dynamicAnchors: Map<string, Site>;
@@ -86,7 +88,7 @@ export class Library {
         : 'Check the path, which is relative to this file, or the $id of the schema beside it.';
       throw new SetupError(`$ref "${ref}" names no schema that is here`, remedy, location());
     }
-    const site = this.fragment(document, fragment);
+    const site = address ? this.fragment(document, fragment) : this.nearest(from.resource, fragment);
     if (site) return site;
     throw new SetupError(`$ref "${ref}" points at nothing`, 'Check the spelling after "#".', location());
   }
@@ -99,6 +101,11 @@ export class Library {
     return isPointer
       ? this.child(document, ...parsePointer(fragment))
       : document.resource.anchors.get(fragment);
+  }
+
+  /** Authors put an `id` or `$id` on a part as a mere name, and still write its references from the top of the file. */
+  private nearest({ uri, outer }: Resource, fragment: string): Site | undefined {
+    return this.fragment(this.byUri.get(uri) as Site, fragment) ?? (outer && this.nearest(outer, fragment));
   }
 
   private document(address: string, from: Site): Site | undefined {
@@ -154,7 +161,7 @@ export class Library {
       const uri = absolute(address, site.resource.uri);
       // Tools that inline a schema copy its $id too: the outermost keeps the name.
       const isTaken = this.byUri.has(uri);
-      site.resource = newResource(isTaken ? `${uri}?${formatPointer(site.path)}` : uri);
+      site.resource = newResource(isTaken ? `${uri}?${formatPointer(site.path)}` : uri, site.resource);
       this.byUri.set(site.resource.uri, site);
     }
     const { anchors, dynamicAnchors } = site.resource;
@@ -171,8 +178,8 @@ export class Library {
   }
 }
 
-function newResource(uri: string): Resource {
-  return { uri, anchors: new Map(), dynamicAnchors: new Map() };
+function newResource(uri: string, outer?: Resource): Resource {
+  return { uri, outer, anchors: new Map(), dynamicAnchors: new Map() };
 }
 
 function absolute(address: string, base: string): string {

@@ -11,6 +11,8 @@ components:
     Avro: { schemaFormat: "application/vnd.apache.avro;version=1.9.0", payload: { type: record } }
     Empty: { name: empty }
   schemas:
+    Any: { type: object }
+    Named: { id: named, allOf: [{ $id: inner, allOf: [{ $ref: "#/components/schemas/Order" }] }] }
     Order: { type: object, required: [order], discriminator: order }`;
 
 const folder = project({
@@ -19,16 +21,23 @@ channels:
   shop/orders:
     subscribe: { message: { $ref: "#/components/messages/Placed" } }
   all:
-    publish: { message: { oneOf: [{ $ref: "#/components/messages/Placed" }, { $ref: cancelled.yaml }] } }${components}`,
+    publish: { message: { oneOf: [{ $ref: "#/components/messages/Placed" }, { $ref: cancelled.yaml }, { name: ping }] } }${components}`,
   'v3.yaml': `asyncapi: 3.0.0
 channels:
   all:
     messages:
       placed: { $ref: "#/components/messages/Placed" }
       cancelled: { payload: { schemaFormat: "application/schema+json;version=draft-07", schema: { type: object, required: [cancelled] } } }
+  payload:
+    messages: { beside: { payload: { $ref: "#/components/schemas/Order", required: [other] } } }
+  recent:
+    messages:
+      beside: { payload: { schemaFormat: "application/schema+json;version=2020-12", schema: { $ref: "#/components/schemas/Any", required: [order] } } }
   avro:
     messages: { one: { payload: { schemaFormat: application/vnd.apache.avro, schema: { type: record } } } }
 operations:
+  ask: { action: send, channel: { $ref: "#/channels/payload" }, reply: { channel: { $ref: "#/channels/all" } } }
+  askOne: { action: send, reply: { messages: [{ $ref: "#/channels/all/messages/cancelled" }] } }
   any: { action: send, channel: { $ref: "#/channels/all" } }
   place: { action: send, channel: { $ref: "#/channels/all" }, messages: [{ $ref: "#/channels/all/messages/placed" }] }${components}`,
   'cancelled.yaml': 'payload: { type: object, required: [cancelled] }',
@@ -50,6 +59,12 @@ for (const [address, expected] of Object.entries({
   'v3.yaml#/channels/all/messages/placed/payload': ORDERS,
   'v3.yaml#/channels/all/messages/cancelled/payload': [false, true, false],
   'v3.yaml#/operations/any': BOTH,
+  'v3.yaml#/operations/ask': ORDERS,
+  'v3.yaml#/operations/ask/reply': BOTH,
+  'v3.yaml#/operations/askOne/reply/messages/0': [false, true, false],
+  'v3.yaml#/channels/payload/messages': ORDERS,
+  'v3.yaml#/channels/recent': ORDERS,
+  'v2.yaml#/components/schemas/Named': ORDERS,
   'v3.yaml#/operations/place': ORDERS,
 })) {
   test(address, () => {

@@ -80,6 +80,16 @@ const cases = {
   'known formats': ['{"format": "date-time"}', '"2026-01-01T00:00:00Z"', '"yesterday"'],
   "OpenAPI's nullable": ['{"type": "string", "nullable": true}', 'null', '1'],
   'a pattern that Unicode mode refuses': ['{"pattern": "^[\\\\w-.]+\\\\:$"}', '"a-b:"', '"a b:"'],
+  'a stray id, above a reference from the top of the file': [
+    '{"items": {"id": "item", "items": {"$ref": "#/definitions/n"}}, "definitions": {"n": {"type": "null"}}}',
+    '[[null]]',
+    '[[1]]',
+  ],
+  'an $id whose own definitions come first': [
+    '{"items": {"$id": "item", "$ref": "#/$defs/n", "$defs": {"n": {"type": "null"}}}, "$defs": {"n": true}}',
+    '[null]',
+    '[1]',
+  ],
   recursion: [
     '{"required": ["v"], "properties": {"next": {"$ref": "#"}}}',
     '{"v":1,"next":{"v":2}}',
