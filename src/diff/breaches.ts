@@ -55,6 +55,7 @@ function list({ keyword, schema }: Rule, kind: Kind): (Demand | boolean)[] {
       if (kind === 'number') return [not(numberFormat(schema.format) ?? true)];
       return kind === 'string' ? [{ breaks: schema }] : [];
     case 'pattern':
+    case 'numberPattern':
     case 'multipleOf':
     case 'contentEncoding':
     case 'contentMediaType':

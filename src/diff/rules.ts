@@ -23,7 +23,7 @@ const ABOUT: [Kind | undefined, (keyof Keywords)[]][] = [
   ['object', ['unevaluatedProperties']],
   ['array', ['prefixItems', 'items', 'minItems', 'maxItems', 'uniqueItems', 'contains', 'unevaluatedItems']],
   ['string', ['minLength', 'maxLength', 'pattern', 'contentEncoding', 'contentMediaType', 'contentSchema']],
-  ['number', ['minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum', 'multipleOf']],
+  ['number', ['minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum', 'multipleOf', 'numberPattern']],
   [undefined, ['type', 'const', 'enum', 'format', '$ref', 'allOf', 'anyOf', 'oneOf', 'not', 'if']],
 ];
 const KEYWORDS = ABOUT.flatMap(([about, keywords]) => keywords.map((keyword) => ({ keyword, about })));

@@ -26,6 +26,7 @@ const LIMITS: Partial<Record<keyof Keywords, string>> = {
   minProperties: 'to have a field count of at least #',
   maxProperties: 'to have a field count of at most #',
   pattern: 'to match #',
+  numberPattern: 'to match #',
   format: 'to have the format #',
 };
 const TYPE_WORDS = {

@@ -12,6 +12,7 @@ import {
 } from '../json/value.ts';
 import { namedSchemas } from '../schema/members.ts';
 import type { Keywords, SchemaNode, TypeName } from '../schema/node.ts';
+import { matchesAsText } from '../schema/number-pattern.ts';
 import { patternTest } from '../schema/pattern.ts';
 import { Allowance } from '../schema/references.ts';
 import { accepts } from '../schema/validator.ts';
@@ -122,7 +123,7 @@ function textMisfit(node: Keywords, text: string): string | undefined {
 }
 
 function numberMisfit(node: Keywords, number: JsonNumber): string | undefined {
-  const { minimum, maximum, exclusiveMinimum, exclusiveMaximum, multipleOf, format } = node;
+  const { minimum, maximum, exclusiveMinimum, exclusiveMaximum, multipleOf, numberPattern, format } = node;
   if (minimum !== undefined && compareNumbers(number, minimum) < 0) return 'minimum';
   if (maximum !== undefined && compareNumbers(number, maximum) > 0) return 'maximum';
   if (exclusiveMinimum !== undefined && compareNumbers(number, exclusiveMinimum) <= 0)
@@ -130,6 +131,7 @@ function numberMisfit(node: Keywords, number: JsonNumber): string | undefined {
   if (exclusiveMaximum !== undefined && compareNumbers(number, exclusiveMaximum) >= 0)
     return 'exclusiveMaximum';
   if (multipleOf !== undefined && !isMultipleOf(number, multipleOf)) return 'multipleOf';
+  if (numberPattern !== undefined && !matchesAsText(number, numberPattern)) return 'numberPattern';
   return format === undefined || hasFormat(format, toDouble(number)) ? undefined : 'format';
 }
 

@@ -8,7 +8,10 @@ import {
   toDecimal,
   toDouble,
 } from '../json/number.ts';
-import type { JsonNumber } from '../json/value.ts';
+import { tryParseJson } from '../json/parse.ts';
+import { isNumber, type JsonNumber } from '../json/value.ts';
+import type { Dice } from './dice.ts';
+import { textOfPattern } from './pattern-text.ts';
 import type { Shape } from './shape.ts';
 
 interface Bound {
@@ -128,6 +131,13 @@ export function modestNumber(shape: Shape, whole: boolean, serial: number, span:
   const first = near !== undefined && near > 0n ? near : 1n;
   const count = first + BigInt(serial % (far === undefined ? span : Math.min(span, Number(far - first) + 1)));
   return numberAt(grid, isNegative ? -count : count);
+}
+
+/** Where a pact has a pattern for the number: a text of that pattern, or the pact's example if the text is no number. */
+export function numberOfPattern({ nodes }: Shape, dice: Dice): JsonNumber | undefined {
+  const { numberPattern, examples = [] } = nodes.find((node) => node.numberPattern !== undefined) ?? {};
+  if (numberPattern === undefined) return undefined;
+  return [tryParseJson(textOfPattern(numberPattern, dice, 4)), ...examples].find(isNumber);
 }
 
 /** The least and the greatest number that the schema allows, where it sets them. */

@@ -7,7 +7,7 @@ import { makeArray } from './array.ts';
 import { type Choice, isUnion } from './choices.ts';
 import type { Dice } from './dice.ts';
 import { fits, logicMisfit, plainMisfit } from './fits.ts';
-import { endsOf, modestNumber } from './numbers.ts';
+import { endsOf, modestNumber, numberOfPattern } from './numbers.ts';
 import { makeObject } from './object.ts';
 import { type Payload, payloadOf } from './payload.ts';
 import { plainBoolean, plainLeafOf } from './plain-leaf.ts';
@@ -206,7 +206,10 @@ function draft(type: TypeName, shape: Shape, search: Search, attempt: number): J
     }
     default: {
       const end = attempt > 6 ? endsOf(shape)[attempt % 2 === 0 ? 'low' : 'high'] : undefined;
-      const number = end ?? modestNumber(shape, type === 'integer', dice.serial(), style.span);
+      const number =
+        numberOfPattern(shape, dice) ??
+        end ??
+        modestNumber(shape, type === 'integer', dice.serial(), style.span);
       for (const node of shape.nodes) {
         const keyword = plainMisfit(node, number);
         if (keyword) return giveUp(search, keyword);

@@ -11,6 +11,7 @@ import {
   members,
 } from '../json/value.ts';
 import type { Keywords } from './node.ts';
+import { matchesAsText } from './number-pattern.ts';
 
 /** A rule that ajv would get wrong, since it sees doubles and compares objects by their constructors. */
 export interface ExactRule {
@@ -43,7 +44,11 @@ export function exactRules(node: Keywords): ExactRule[] {
       accepts(compareNumbers(value, bound)),
     );
   }
-  const { multipleOf } = node;
+  const { multipleOf, numberPattern } = node;
+  if (numberPattern !== undefined)
+    onNumbers('numberPattern', `must match pattern "${numberPattern}"`, (n) =>
+      matchesAsText(n, numberPattern),
+    );
   if (multipleOf !== undefined) {
     onNumbers('multipleOf', `must be a multiple of ${literalOf(multipleOf)}`, (n) =>
       isMultipleOf(n, multipleOf),

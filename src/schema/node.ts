@@ -28,6 +28,8 @@ export interface Keywords {
   exclusiveMinimum?: JsonNumber;
   exclusiveMaximum?: JsonNumber;
   multipleOf?: JsonNumber;
+  /** Not of JSON Schema: a pact can ask that the text of a number match a pattern. */
+  numberPattern?: string;
 
   minLength?: number;
   maxLength?: number;

@@ -2,7 +2,7 @@ import { toDouble } from '../json/number.ts';
 import type { Path } from '../json/pointer.ts';
 import { isNumber, isObject, type Json, member, members, typeOf } from '../json/value.ts';
 import type { Keywords, SchemaNode } from './node.ts';
-import { admitPattern } from './pattern.ts';
+import { admitPattern, patternTest } from './pattern.ts';
 
 type Refuse = (problem: string, remedy: string) => never;
 
@@ -14,7 +14,9 @@ interface Rule {
 
 const MOST = { depth: 100, schemas: 200_000 };
 const PATH_STEP = /\.([^.[]+)|\['(.*?)'\]|\[(\d+|\*)\]/g;
-const SEMVER = '^\\d+\\.\\d+\\.\\d+(-[\\w.-]+)?(\\+[\\w.-]+)?$';
+const VERSION_NUMBER = '(?:0|[1-9]\\d*)';
+const PRE_RELEASE = `(?:${VERSION_NUMBER}|\\d*[A-Za-z-][\\dA-Za-z-]*)`;
+const SEMVER = String.raw`^${VERSION_NUMBER}(?:\.${VERSION_NUMBER}){2}(?:-${PRE_RELEASE}(?:\.${PRE_RELEASE})*)?(?:\+[\dA-Za-z-]+(?:\.[\dA-Za-z-]+)*)?$`;
 const OFFSET = '[+-]\\d\\d(?::?\\d\\d)?';
 /** The letters of a Java date pattern. Those not here stand for digits. */
 const DATE_LETTERS: Record<string, string> = {
@@ -148,7 +150,13 @@ function scalarSchema(matcher: Json, name: string, example: Json, refuse: Refuse
   const text = (key: string): string => String(member(matcher, key) ?? '');
   const matching = (pattern: string): Keywords => {
     admitPattern(pattern, refuse);
-    return { type: [typeOf(example)], pattern };
+    if (typeof example === 'string') return { type: ['string'], pattern };
+    // Pact matches any other value by its JSON text.
+    if (isNumber(example)) return { type: ['number'], numberPattern: pattern, examples: [example] };
+    const matches = patternTest(pattern);
+    const words = { enum: [true, false, null].filter((value) => matches(String(value))) };
+    // A null example does not say what type the value has when it is there.
+    return example === null ? { anyOf: [words, { type: ['string'], pattern }] } : words;
   };
   if (name === 'equality' || name === 'values' || name === 'arrayContains' || name === 'eachValue')
     return { const: example };
@@ -159,8 +167,11 @@ function scalarSchema(matcher: Json, name: string, example: Json, refuse: Refuse
   if (name === 'boolean') return { enum: [true, false, 'true', 'false'] };
   if (name === 'regex') return matching(`^(?:${text('regex')})$`);
   if (name === 'include') return matching(literally(text('value')));
-  if (name === 'semver') return matching(SEMVER);
-  if (name === 'notEmpty') return { type: [typeOf(example)], minLength: 1 };
+  if (name === 'semver') return { type: ['string'], pattern: SEMVER };
+  if (name === 'notEmpty')
+    return example === null
+      ? { not: { type: ['null'] }, minLength: 1, minItems: 1, minProperties: 1 }
+      : { type: [typeOf(example)], minLength: 1 };
   if (!Object.hasOwn(DATE_FORMATS, name))
     return refuse(
       `the matcher "${name}" cannot be turned into a schema`,

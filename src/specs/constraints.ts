@@ -24,6 +24,7 @@ const WORDS = {
 const TEXT_WORDS = {
   format: 'format',
   pattern: 'matches',
+  numberPattern: 'matches',
   contentEncoding: 'encoded as',
   contentMediaType: 'holds',
 } as const;

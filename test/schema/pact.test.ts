@@ -3,8 +3,11 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { inclusionOf } from '../../src/diff/inclusion.ts';
+import { fits } from '../../src/generate/fits.ts';
 import { loadSchemaFile } from '../../src/schema/load.ts';
 import { accepts } from '../../src/schema/validator.ts';
+import { project } from '../support/cli.ts';
 import { oneStage, runScenarios } from '../support/stages.ts';
 
 const folder = join(import.meta.dirname, 'pacts');
@@ -19,6 +22,41 @@ for (const file of ['search-v3.json', 'search-v4.json']) {
     );
   });
 }
+
+function pactOf(example, matcher) {
+  const messages = [
+    { contents: { v: example }, matchingRules: { body: { '$.v': { matchers: [matcher] } } } },
+  ];
+  const pact = { consumer: { name: 'c' }, provider: { name: 'p' }, messages };
+  return loadSchemaFile('p.json', project({ 'p.json': pact }));
+}
+
+test('a matcher of text judges a number, a boolean and null too', () => {
+  const regex = (source) => ({ match: 'regex', regex: source });
+  for (const [example, matcher, right, wrong] of [
+    [200, regex('^\\d{3}$'), [404], [7, 1000, 200.5]],
+    [1.5, regex('\\d+\\.\\d'), [2.5, 3], [2.25, -1.5]],
+    [true, regex('true'), [true], [false]],
+    [null, regex('null|\\A[a-z]\\z'), [null, 'a'], [true, 'ab']],
+    [105, { match: 'include', value: '0' }, [20], [7]],
+    [20240301, { match: 'date', format: 'yyyyMMdd' }, [20251231], [20251301]],
+    [1, { match: 'semver' }, ['1.2.3-rc.1'], [1, '01.2.3']],
+    [null, { match: 'notEmpty' }, ['a'], [null, '', []]],
+  ]) {
+    const schema = pactOf(example, matcher);
+    for (const judge of [accepts, fits])
+      assert.deepEqual(
+        [...right, ...wrong].filter((v) => judge(schema, { v })),
+        right,
+      );
+  }
+});
+
+test('diff knows the regex on a number', () => {
+  const pact = pactOf(200, { match: 'regex', regex: '\\d{3}' });
+  const verdict = (v) => inclusionOf({ type: ['object'], required: ['v'], properties: { v } }, pact).verdict;
+  assert.deepEqual([{ enum: [200, 404] }, { type: ['integer'] }].map(verdict), ['compatible', 'breaking']);
+});
 
 test('a pact serves as what downstream expects, and as what a consumer needs', async () => {
   const send = (...changes) =>
