@@ -3,7 +3,7 @@ import { Command, Option } from 'commander';
 import { withoutSecrets } from '../transports/secrets.ts';
 import { declareDiff } from './diff-command.ts';
 import { declareLoad } from './load-command.ts';
-import { each, wholeNumber } from './option-values.ts';
+import { each, shard, wholeNumber } from './option-values.ts';
 import { JSON_OUTPUT, MESSAGE_FORMAT, TIMEOUT } from './run-options.ts';
 
 const { version } = createRequire(import.meta.url)('stagecheck/package.json') as { version: string };
@@ -44,7 +44,7 @@ export function commandLine(stageCommand: string[]): Command {
     .option('-n, --name <pattern>', 'only the scenarios whose name matches (repeatable)', each)
     .option('-i, --import <glob>', 'more step files (default: those in steps/ and features/)', each)
     .option('--parallel <n>', 'run in this many processes', wholeNumber)
-    .option('--shard <index/total>', 'run one share of the scenarios, such as 1/3')
+    .option('--shard <index/total>', 'run one share of the scenarios, such as 1/3', shard)
     .addOption(new Option('--isolate').hideHelp()) // Has no effect, but released scripts pass it.
     .option('--fail-fast', 'stop at the first failure')
     .action(async (features: string[], options) => {
@@ -132,7 +132,7 @@ export function commandLine(stageCommand: string[]): Command {
     .command('merge')
     .description('make one report of the shards of a run')
     .argument('<files...>', 'what each shard wrote with --format message:FILE')
-    .option('-f, --format <name:file>', 'junit, html or message (repeatable)', each)
+    .option('-f, --format <name[:file]>', 'junit, html or message (repeatable)', each)
     .option(...JSON_OUTPUT)
     .action(async (files: string[], options) => {
       process.exitCode = await (await import('./merge.ts')).merge(files, options);

@@ -6,6 +6,7 @@ import { leave } from '../rig/leftovers.ts';
 import './optimise-later.ts';
 import { commandLine, splitAtDashes } from './command-line.ts';
 import { cucumberVersion, refuseUnfitCucumber } from './cucumber-version.ts';
+import { formatsAmong, refuseBadTargets, reportTargets } from './format-option.ts';
 import { printJson, writeStdout } from './print-json.ts';
 
 const NO_VERDICT = 2;
@@ -13,10 +14,17 @@ const NO_VERDICT = 2;
 const WITHOUT_CUCUMBER = ['diff', 'load', 'pipe', 'steps'];
 
 const [ownWords, stageCommand] = splitAtDashes(process.argv);
-const program = commandLine(stageCommand).hook('preAction', (_, command) => {
+const program = commandLine(stageCommand).hook('preAction', async (_, command) => {
+  if (targets.length > 0) (await import('./report-files.ts')).prepareReportFiles(targets);
+  refuseBadTargets(targets, command.opts().json);
   if (!WITHOUT_CUCUMBER.includes(command.name()))
     refuseUnfitCucumber(cucumberVersion(), process.versions.node);
 });
+// Read apart from the other options, so that even a mistake among those is told in each report.
+const takesFormat = program.commands
+  .find((command) => command.name() === ownWords[2])
+  ?.options.some(({ long }) => long === '--format');
+const targets = reportTargets(takesFormat ? formatsAmong(ownWords) : []);
 
 // Whoever was reading has gone, as with `| head`.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => leave(NO_VERDICT));
@@ -31,8 +39,15 @@ try {
       : String((error as Error).stack ?? error),
   );
   if (!(error instanceof CommanderError)) console.error(printableLines(message).join('\n'));
-  if (!isHelp && ownWords.includes('--json')) printJson({ verdict: 'error', laws: [], errors: [message] });
+  if (!isHelp) await reportError(message);
   process.exitCode = isHelp ? 0 : NO_VERDICT;
 }
 // A user's step may have left a timer or a socket open.
 writeStdout('', () => process.exit());
+
+async function reportError(message: string): Promise<void> {
+  const json = ownWords.includes('--json');
+  if (json) printJson({ verdict: 'error', laws: [], errors: [message] });
+  const wanted = targets.filter(({ file }) => file || !json);
+  if (wanted.length > 0) await (await import('./reports.ts')).reportSetupError(message, wanted);
+}

@@ -10,6 +10,14 @@ function numberLike(pattern: RegExp, what: string): (text: string) => number {
   };
 }
 
+export function shard(text: string): { index: number; total: number } {
+  const [index = 0, total = 0] = /^(\d{1,9})\/(\d{1,9})$/.exec(text)?.slice(1).map(Number) ?? [];
+  if (index >= 1 && index <= total) return { index, total };
+  throw new InvalidArgumentError(
+    'It must be INDEX/TOTAL, counted from 1: three shards are 1/3, 2/3 and 3/3.',
+  );
+}
+
 export const positive = numberLike(/^(?=.*[1-9])\d{1,12}(\.\d{1,6})?$/, 'a number above 0');
 export const count = numberLike(/^[1-9]\d{0,11}$/, 'a whole number above 0');
 export const wholeNumber = numberLike(/^\d{1,15}$/, 'a whole number');

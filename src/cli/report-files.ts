@@ -1,38 +1,70 @@
-import { existsSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { partOf } from '../files/write-whole.ts';
-import { finishJunit } from '../report/junit.ts';
-import type { ScenarioResult } from '../report/results.ts';
-import { onEarlyExit } from '../rig/leftovers.ts';
+import { accessSync, constants, mkdirSync, rmSync, statSync, truncateSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { PassThrough } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
+import { SetupError } from '../files/setup-error.ts';
+import { partOf, writeWhole } from '../files/write-whole.ts';
+import { type FinishedRun, writeFormat } from '../report/formats.ts';
+import { watchForExit } from '../rig/leftovers.ts';
+import type { ReportTarget } from './format-option.ts';
+import { writeStdout } from './print-json.ts';
 
-export interface ReportFiles {
-  /** As Cucumber takes them. */
-  formats: (string | [name: string, file: string])[];
-  publish(scenarios: ScenarioResult[]): void;
+/** Removes the reports of an earlier run, which must not pass for those of one that is cut short. */
+export function prepareReportFiles(targets: ReportTarget[]): void {
+  for (const target of targets) {
+    try {
+      if (target.file) prepare(target.file);
+    } catch (error) {
+      throw cannotWrite(target, error);
+    }
+  }
 }
 
-/** Cucumber writes as it goes, so it is given a file beside each report, which is renamed once the run is over. */
-export function openReportFiles(options: readonly string[]): ReportFiles {
-  const reports = options
-    .filter((option) => option.includes(':'))
-    .map((option) => {
-      const [name = '', file = ''] = option.split(/:(.*)/s);
-      return { name, file, part: partOf(file) };
-    });
-  const beside = reports.filter(({ file, part }) => part !== file);
-  // The report of an earlier run must not pass for that of one that was cut short.
-  for (const { file } of beside) rmSync(file, { force: true });
-  for (const { part } of beside) onEarlyExit(() => rmSync(part, { force: true }));
-  return {
-    formats: [
-      ...options.filter((option) => !option.includes(':')),
-      ...reports.map(({ name, part }): [string, string] => [name, part]),
-    ],
-    publish(scenarios) {
-      for (const { name, part } of reports) {
-        if (name === 'junit' && statSync(part, { throwIfNoEntry: false })?.isFile())
-          writeFileSync(part, finishJunit(readFileSync(part, 'utf8'), scenarios));
-      }
-      for (const { file, part } of beside) if (existsSync(part)) renameSync(part, file);
-    },
-  };
+function prepare(file: string): void {
+  mkdirSync(dirname(file), { recursive: true });
+  const stats = statSync(file, { throwIfNoEntry: false });
+  if (stats?.isDirectory()) throw new Error('it is a folder');
+  if (partOf(file) !== file) {
+    accessSync(dirname(file), constants.W_OK);
+    rmSync(file, { force: true });
+  } else if (stats?.isFile()) {
+    // It is a link, which stays.
+    truncateSync(file);
+  }
+}
+
+/** Writes each report, and stdout's last, since that cannot be taken back. Stops at the first that fails, and gives it. */
+export async function writeReports(
+  targets: ReportTarget[],
+  run: FinishedRun,
+): Promise<{ target: ReportTarget; error: SetupError } | undefined> {
+  watchForExit();
+  for (const target of targets.toSorted((left, right) => Number(!left.file) - Number(!right.file))) {
+    try {
+      await writeReport(target, run);
+    } catch (error) {
+      return { target, error: cannotWrite(target, error) };
+    }
+  }
+  return undefined;
+}
+
+async function writeReport({ name, file }: ReportTarget, run: FinishedRun): Promise<void> {
+  if (!file) {
+    // The steps are over, so stdout need no longer be diverted.
+    process.stdout.write = writeStdout;
+    return writeFormat(name, run, process.stdout);
+  }
+  const stream = new PassThrough();
+  const content = buffer(stream);
+  await writeFormat(name, run, stream);
+  stream.end();
+  writeWhole(file, await content);
+}
+
+function cannotWrite({ name, file = 'stdout' }: ReportTarget, error: unknown): SetupError {
+  return new SetupError(
+    `cannot write the ${name} report to ${file}: ${(error as Error).message}`,
+    'Check the name and the file that --format gives.',
+  );
 }

@@ -1,12 +1,22 @@
+import type { ISupportCodeLibrary } from '@cucumber/cucumber/api';
+import type { Envelope } from '@cucumber/messages';
 import { isOnGitHub, reportToGitHub, suspendCommands } from '../report/github.ts';
 import { jsonReport } from '../report/json.ts';
-import { EXIT_CODES, outcomeOf } from '../report/outcome.ts';
+import { EXIT_CODES, outcomeOf, type RunOutcome } from '../report/outcome.ts';
 import { Results, type ScenarioResult } from '../report/results.ts';
+import type { RunScope } from '../report/run-summary.ts';
 import { Terminal } from '../report/terminal.ts';
 import { printableLines } from '../report/text.ts';
 import { saveResults } from '../specs/saved-results.ts';
+import { type ReportTarget, reportTargets } from './format-option.ts';
 import { keepFaults } from './kept-files.ts';
 import { printJson } from './print-json.ts';
+import { writeReports } from './report-files.ts';
+
+export interface ReportOptions {
+  format?: string[];
+  json?: boolean;
+}
 
 export interface Closing {
   root: string;
@@ -14,40 +24,46 @@ export interface Closing {
   repeat(scenario: ScenarioResult): string;
   /** Whether `docs` may show the results. Default: true. */
   savesResults?: boolean;
-  /** With more shards than scenarios, some rightly have none. */
-  mayBeEmpty?: boolean;
+  scope?: RunScope;
+  /** Needed only where the messages refer to step definitions or hooks. */
+  support?: ISupportCodeLibrary;
 }
 
 export interface Reports {
   results: Results;
-  showProgress(): void;
-  /** Cucumber says that the run failed, whatever its scenarios say. */
-  noteFailure(): void;
-  /** Gives the exit status. */
-  close(closing: Closing): number;
+  add(envelope: Envelope): void;
+  /** Settles the outcome, writes every report of it, and gives the exit status. */
+  close(closing: Closing): Promise<number>;
 }
 
-/** All our reports of one run. With `isStdoutTaken`, one of Cucumber's formats is being written there. */
-export function openReports({ json = false, isStdoutTaken = false }): Reports {
-  const terminal = json || isStdoutTaken ? undefined : new Terminal(process.stdout);
+/** Whether stdout is kept for a document, so that nothing else may be printed there. */
+export function isStdoutTaken({ format, json = false }: ReportOptions): boolean {
+  return json || reportTargets(format).some(({ file }) => !file);
+}
+
+/** All the reports of one run, made from its Cucumber messages: the terminal's, `--json`, each `--format`, and GitHub's. */
+export function openReports(options: ReportOptions): Reports {
+  const terminal = isStdoutTaken(options) ? undefined : new Terminal(process.stdout);
   const commands = terminal ? process.stdout : process.stderr;
   const resumeCommands = isOnGitHub() ? suspendCommands(commands) : undefined;
   const results: Results = new Results((result) =>
     terminal?.scenario(result, results.scenarios.length, results.total),
   );
+  const targets = reportTargets(options.format);
+  const envelopes: Envelope[] = [];
   return {
     results,
-    showProgress: () => terminal?.progress(results.scenarios.length, results.total),
-    noteFailure() {
-      if (outcomeOf(results).verdict === 'pass')
-        results.errors.push('A hook failed, or a report could not be written.');
+    add(envelope) {
+      if (targets.length > 0) envelopes.push(envelope);
+      results.add(envelope);
+      if (envelope.testCaseStarted) terminal?.progress(results.scenarios.length, results.total);
     },
-    close({ root, seed, repeat, savesResults = true, mayBeEmpty = false }) {
+    async close({ root, seed, repeat, savesResults = true, scope, support }) {
       const { scenarios } = results;
-      const outcome = outcomeOf(results, mayBeEmpty);
       if (savesResults) saveResults(root, scenarios);
       const advice = keepFaults(root, scenarios, repeat);
-      if (json) printJson(jsonReport(scenarios, outcome, seed, advice));
+      const outcome = await settle(targets, results, { envelopes, scope, support });
+      if (options.json) printJson(jsonReport(scenarios, outcome, seed, advice));
       else if (terminal) terminal.finish(scenarios, outcome, seed, advice);
       else for (const error of outcome.errors) console.error(printableLines(error).join('\n'));
       resumeCommands?.();
@@ -55,4 +71,32 @@ export function openReports({ json = false, isStdoutTaken = false }): Reports {
       return EXIT_CODES[outcome.verdict];
     },
   };
+}
+
+/** Writes each `--format` for a command that stopped on an error before it opened its reports. */
+export async function reportSetupError(message: string, targets: ReportTarget[]): Promise<void> {
+  const results = new Results();
+  results.errors.push(message);
+  await settle(targets, results, { envelopes: [] });
+}
+
+/** A report that cannot be written changes the outcome, so the others are then written again. */
+async function settle(
+  targets: ReportTarget[],
+  results: Results,
+  run: { envelopes: Envelope[] } & Pick<Closing, 'scope' | 'support'>,
+): Promise<RunOutcome> {
+  const { scenarios, errors, success } = results;
+  const { scope } = run;
+  const isSpareShard = scope !== undefined && scope.shard.index > scope.selection.length;
+  const outcome = outcomeOf(results, isSpareShard);
+  const summary = { scope, errors, success };
+  const failure = await writeReports(targets, { ...run, scenarios, outcome, summary });
+  if (!failure) return outcome;
+  errors.push(failure.error.message);
+  return settle(
+    targets.filter((target) => target !== failure.target),
+    results,
+    run,
+  );
 }

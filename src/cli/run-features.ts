@@ -1,21 +1,31 @@
 import { join } from 'node:path';
-import { type IConfiguration, loadConfiguration, runCucumber } from '@cucumber/cucumber/api';
+import {
+  type IConfiguration,
+  type IRunConfiguration,
+  type ISupportCodeLibrary,
+  loadConfiguration,
+  loadSupport,
+  runCucumber,
+} from '@cucumber/cucumber/api';
+import type { Envelope } from '@cucumber/messages';
 import { PERSON } from '../contract/person.ts';
 import { parseDuration } from '../contract/stage.ts';
 import { asGlob } from '../files/as-glob.ts';
 import { PACKAGE_ROOT } from '../files/package-root.ts';
 import { SetupError } from '../files/setup-error.ts';
-import { fitForXml } from '../report/junit.ts';
+import { textAsTold } from '../report/discretion.ts';
 import type { ScenarioResult } from '../report/results.ts';
+import type { RunScope } from '../report/run-summary.ts';
 import { nowhere, SILENT_FORMAT } from '../report/silence.ts';
 import { shareBuilds } from '../rig/build.ts';
 import { unlessLeaving } from '../rig/leftovers.ts';
 import type { RunSettings } from '../scenario/settings.ts';
 import { projectPath } from '../specs/fingerprints.ts';
-import { openReportFiles } from './report-files.ts';
-import { openReports } from './reports.ts';
+import { isStdoutTaken, openReports } from './reports.ts';
 import { parseSwaps, type RunOptions } from './run-options.ts';
 import { superviseWorkers } from './workers.ts';
+
+const SILENCE = { stdout: nowhere, stderr: nowhere };
 
 export interface FeatureRun {
   root: string;
@@ -25,6 +35,8 @@ export interface FeatureRun {
   savesResults?: boolean;
   cucumber: Partial<IConfiguration>;
   stepFiles: string[];
+  /** Looks at the features once Cucumber has read them. If it gives errors, no scenario runs. */
+  plan?(envelopes: Envelope[], support: ISupportCodeLibrary): { scope?: RunScope; errors: string[] };
   /** The words of a command that repeats one failed scenario, before the options that all runs share. */
   repeat(scenario: ScenarioResult, shared: string[]): string;
 }
@@ -32,13 +44,6 @@ export interface FeatureRun {
 /** The one path of `test` and `check`: Cucumber runs the features, and its messages feed every report. */
 export async function runFeatures(run: FeatureRun, options: RunOptions): Promise<number> {
   const { root, seed } = run;
-  const { format = [], json = false } = options;
-  const takesStdout = format.some((name) => !name.includes(':'));
-  if (json && takesStdout)
-    throw new SetupError(
-      '--json and --format both want stdout',
-      'Give the format a file, as in junit:report.xml.',
-    );
   const shared = [
     ...(options.stage ?? []).flatMap((swap) => ['--stage', swap]),
     ...(options.timeout ? ['--timeout', options.timeout] : []),
@@ -50,7 +55,6 @@ export async function runFeatures(run: FeatureRun, options: RunOptions): Promise
     run: {
       seed,
       words: shared,
-      shard: run.cucumber.shard || undefined,
       stepFiles: run.stepFiles.length > 0 ? run.stepFiles.map((file) => projectPath(root, file)) : undefined,
     },
     seed,
@@ -58,53 +62,61 @@ export async function runFeatures(run: FeatureRun, options: RunOptions): Promise
     root: run.pinsRoot ? root : undefined,
     timeoutMs: options.timeout === undefined ? undefined : parseDuration(options.timeout),
   };
-  const ours = (name: string): string => join(PACKAGE_ROOT, 'dist', name);
-  const loaders = ['user-steps.js', ...(json ? ['divert-stdout.js'] : [])].map((name) =>
-    ours(`src/cli/${name}`),
-  );
-  const loader = run.stepFiles.length > 0 ? loaders : [];
-  const files = openReportFiles(format);
-  const provided = {
-    ...run.cucumber,
-    format: files.formats,
-    import: [...loader, ours('steps/index.js'), ...run.stepFiles].map(asGlob),
-    worldParameters: { stagecheck: JSON.parse(JSON.stringify(settings)) },
-  };
+  const { configuration, support } = await loadSteps(run, settings, isStdoutTaken(options));
   if (run.cucumber.parallel) {
     shareBuilds();
     superviseWorkers();
   }
 
-  const reports = openReports({ json, isStdoutTaken: takesStdout });
-  const environment = {
-    stdout: takesStdout ? process.stdout : nowhere,
-    stderr: takesStdout ? process.stderr : nowhere,
-  };
+  const reports = openReports(options);
+  const read: Envelope[] = [];
+  let plan: ReturnType<NonNullable<FeatureRun['plan']>> | undefined;
   try {
-    const { runConfiguration } = await loadConfiguration({ file: false, provided }, environment);
-    runConfiguration.formats.publish = false;
-    if (!takesStdout) runConfiguration.formats.stdout = SILENT_FORMAT;
-    const { success } = await runCucumber(runConfiguration, environment, (envelope) => {
-      reports.results.add(envelope);
-      if (format.some((name) => name.startsWith('junit'))) fitForXml(envelope);
-      if (envelope.testCaseStarted) reports.showProgress();
+    await runCucumber({ ...configuration, support }, SILENCE, (envelope) => {
+      reports.add(envelope);
+      if (!run.plan || plan) return;
+      read.push(envelope);
+      if (envelope.testRunStarted) plan = run.plan(read, support);
+      // Cucumber has no other way to be stopped.
+      if (plan?.errors.length) throw new Error('the features were refused');
     });
-    if (!success) reports.noteFailure();
   } catch (error) {
-    throw new SetupError(describeThrown(error), 'Check the options, and that each step file loads.');
+    const errors = plan?.errors.length ? plan.errors : [describeThrown(error)];
+    reports.results.errors.push(...errors.map((each) => textAsTold(each)));
   }
 
   await unlessLeaving();
-  files.publish(reports.results.scenarios);
-  const { savesResults, cucumber } = run;
   return reports.close({
     root,
     seed,
     // What a person answered says nothing of the stage.
-    savesResults: Object.values(settings.stages ?? {}).includes(PERSON) ? false : savesResults,
+    savesResults: Object.values(settings.stages ?? {}).includes(PERSON) ? false : run.savesResults,
     repeat: (scenario) => run.repeat(scenario, shared),
-    mayBeEmpty: /^(?!1\/)\d+\//.test(cucumber.shard ?? ''),
+    scope: plan?.scope,
+    support,
   });
+}
+
+async function loadSteps(
+  { cucumber, stepFiles }: FeatureRun,
+  settings: RunSettings,
+  divertsStdout: boolean,
+): Promise<{ configuration: IRunConfiguration; support: ISupportCodeLibrary }> {
+  const loaders = ['src/cli/user-steps.js', ...(divertsStdout ? ['src/cli/divert-stdout.js'] : [])];
+  const ours = [...(stepFiles.length > 0 ? loaders : []), 'steps/index.js'];
+  const provided = {
+    ...cucumber,
+    import: [...ours.map((name) => join(PACKAGE_ROOT, 'dist', name)), ...stepFiles].map(asGlob),
+    worldParameters: { stagecheck: JSON.parse(JSON.stringify(settings)) },
+  };
+  try {
+    const { runConfiguration: configuration } = await loadConfiguration({ file: false, provided }, SILENCE);
+    configuration.formats.publish = false;
+    configuration.formats.stdout = SILENT_FORMAT;
+    return { configuration, support: await loadSupport(configuration, SILENCE) };
+  } catch (error) {
+    throw new SetupError(describeThrown(error), 'Check that each step file loads.');
+  }
 }
 
 function describeThrown(error: unknown): string {

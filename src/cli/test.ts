@@ -1,12 +1,16 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { version } from '@cucumber/cucumber';
+import type { ISupportCodeLibrary } from '@cucumber/cucumber/api';
 import { globSync } from 'tinyglobby';
 import { findProjectRoot } from '../contract/project.ts';
 import { shellWords } from '../contract/stage.ts';
 import { asGlob } from '../files/as-glob.ts';
 import { readText } from '../files/read.ts';
 import { displayPath, SetupError } from '../files/setup-error.ts';
+import { planRun } from '../gherkin/plan.ts';
+import { type FeatureTarget, ScenarioFilter } from '../gherkin/scenario-filter.ts';
+import type { RunScope } from '../report/run-summary.ts';
 import { DEFAULT_SEED } from '../scenario/settings.ts';
 import { isUsers, stepFilesIn } from '../specs/step-files.ts';
 import { INSTALL_CUCUMBER, isBefore } from './cucumber-version.ts';
@@ -18,7 +22,7 @@ export interface TestOptions extends RunOptions {
   name?: string[];
   import?: string[];
   parallel?: number;
-  shard?: string;
+  shard?: RunScope['shard'];
   failFast?: boolean;
 }
 
@@ -41,7 +45,7 @@ export function test(targets: string[], options: TestOptions): Promise<number> {
       `tsx cannot load a step file with "?" in its path: ${unloadable}`,
       'Rename the file or its folder.',
     );
-  const { name = [], tags = [], parallel = 0, shard = '', failFast = false } = options;
+  const { name = [], tags = [], parallel = 0, shard, failFast = false } = options;
   if (shard && isBefore(version, '12.2')) {
     throw new SetupError(`--shard needs Cucumber 12.2 or later, and this is ${version}`, INSTALL_CUCUMBER);
   }
@@ -52,18 +56,32 @@ export function test(targets: string[], options: TestOptions): Promise<number> {
       `Use --shard instead, or an earlier Cucumber. ${INSTALL_CUCUMBER}`,
     );
   }
+  const filter = new ScenarioFilter(features, name, tags);
   return runFeatures(
     {
       root,
       seed: options.seed ?? DEFAULT_SEED,
       stepFiles,
       cucumber: {
-        paths: features,
+        // Cucumber finds a file by its glob, and its lines by its plain name.
+        paths: features.flatMap(({ file, lines }) => [
+          asGlob(file),
+          ...lines.map((line) => `${file}:${line}`),
+        ]),
         name,
-        tags: tags.map((each) => `(${each})`).join(' and '),
+        tags: filter.tags,
         parallel,
-        shard,
+        shard: shard ? `${shard.index}/${shard.total}` : '',
         failFast,
+      },
+      plan(envelopes, support) {
+        const { selection, errors } = planRun(envelopes, filter, (text) => isDefined(text, support));
+        const scope = {
+          shard: shard ?? { index: 1, total: 1 },
+          selection,
+          swaps: (options.stage ?? []).toSorted(),
+        };
+        return errors.length > 0 ? { errors } : { scope, errors };
       },
       repeat: ({ file, line }, shared) =>
         shellWords([
@@ -79,7 +97,7 @@ export function test(targets: string[], options: TestOptions): Promise<number> {
 }
 
 /** Cucumber passes over a path that matches nothing, and would then report success. */
-function featuresAt(target: string): string[] {
+function featuresAt(target: string): FeatureTarget[] {
   const [, path = '', lines = ''] = /^(.*?)((?::\d+)*)$/s.exec(target) ?? [];
   const isFolder = existsSync(path) && statSync(path).isDirectory();
   const files = isFolder
@@ -101,9 +119,15 @@ function featuresAt(target: string): string[] {
     if (!/\.feature(\.md)?$/.test(file))
       throw new SetupError('this is not named as a feature', 'Let its name end in .feature.', { file });
   }
-  // Cucumber finds a file by its glob, and its lines by its plain name.
   return files
     .sort()
-    .map(displayPath)
-    .flatMap((file) => [asGlob(file), ...(lines ? [file + lines] : [])]);
+    .map((file) => ({ file: displayPath(file), lines: lines.split(':').slice(1).map(Number) }));
+}
+
+function isDefined(text: string, support: ISupportCodeLibrary): boolean {
+  // Cucumber's types do not show the definitions, though it hands them to every format.
+  const { stepDefinitions } = support as unknown as {
+    stepDefinitions: { matchesStepName(text: string): boolean }[];
+  };
+  return stepDefinitions.some((definition) => definition.matchesStepName(text));
 }

@@ -1,39 +1,92 @@
-import type { Envelope } from '@cucumber/messages';
-import { withTexts } from '../json/texts.ts';
 import { waiversOf } from './json.ts';
+import { NO_VERDICT, type RunOutcome } from './outcome.ts';
 import type { ScenarioResult } from './results.ts';
 import { escapeMarkup, printableLines } from './text.ts';
 
-/** The steps of a scenario, each on a line that ends with its status. */
-const STEPS = /(?<=^ *<system-out><!\[CDATA\[).*?(?=]]><\/system-out>$)/gms;
-const SPLIT_END = ']]]]><![CDATA[>';
-
-export function finishJunit(xml: string, scenarios: ScenarioResult[]): string {
-  // In steps too, Cucumber escapes only the first "]]>".
-  const mended = xml.replace(STEPS, (steps) => steps.replace(SPLIT_END, ']]>').replaceAll(']]>', SPLIT_END));
-  return withWaivers(mended, scenarios);
+interface TestCase {
+  classname: string;
+  name: string;
+  seconds: number;
+  /** Absent for a pass. */
+  result?: { kind: 'failure' | 'error' | 'skipped'; text: string };
+  output: string[];
 }
 
-/** Cucumber's JUnit report knows nothing of waivers, so they are added as properties of the suite. */
-function withWaivers(xml: string, scenarios: ScenarioResult[]): string {
-  const properties = waiversOf(scenarios).map(
+/** Cucumber's own JUnit report cannot tell an error from a failure, and does not escape all that a stage may say. */
+export function junitReport(scenarios: ScenarioResult[], outcome: RunOutcome): string {
+  const cases = scenarios.map((scenario) => testCaseOf(scenario, outcome.scenarioErrors.get(scenario)));
+  const shown = new Set(outcome.scenarioErrors.values());
+  const text = outcome.errors.filter((error) => !shown.has(error)).join('\n\n');
+  if (text) {
+    const result = { kind: 'error', text } as const;
+    cases.push({ classname: 'stagecheck', name: NO_VERDICT, seconds: 0, result, output: [] });
+  }
+  const count = (kind: string): number => cases.filter(({ result }) => result?.kind === kind).length;
+  const suite = attributes({
+    name: 'Cucumber',
+    time: cases.reduce((sum, { seconds }) => sum + seconds, 0).toFixed(3),
+    tests: cases.length,
+    skipped: count('skipped'),
+    failures: count('failure'),
+    errors: count('error'),
+    timestamp: new Date(performance.timeOrigin).toISOString(),
+  });
+  const waivers = waiversOf(scenarios).map(
     ({ contract, name, reason }) =>
-      `<property name="${escapeMarkup(`waived by ${contract}: ${name}`)}" value="${escapeMarkup(reason)}"/>`,
+      `<property ${attributes({ name: `waived by ${contract}: ${name}`, value: reason })}/>`,
   );
-  return properties.length === 0
-    ? xml
-    : xml.replace(
-        /<testsuite [^>]*[^/]>/,
-        (tag) => `${tag}\n  <properties>${properties.join('')}</properties>`,
-      );
+  return [
+    '<?xml version="1.0" encoding="UTF-8"?>',
+    `<testsuite ${suite}>`,
+    ...(waivers.length > 0 ? [`  <properties>${waivers.join('')}</properties>`] : []),
+    ...cases.flatMap(testCaseElement),
+    '</testsuite>\n',
+  ].join('\n');
 }
 
-/** Cucumber's JUnit report escapes only the first "]]>" of a failure, so a message could end its text and add markup. */
-export function fitForXml({ testStepFinished: step }: Envelope): void {
-  if (step?.testStepResult.status !== 'FAILED') return;
-  step.testStepResult = withTexts({ ...step.testStepResult }, (text) =>
-    printableLines(text)
-      .join('\n')
-      .replace(/(]]|<system-out)>/g, '$1\\u003e'),
-  );
+function testCaseOf(scenario: ScenarioResult, error: string | undefined): TestCase {
+  const { feature, file, distinctName, seconds, steps, notes } = scenario;
+  return {
+    classname: feature || file,
+    name: distinctName,
+    seconds,
+    result: error === undefined ? resultOf(scenario) : { kind: 'error', text: error },
+    output: [...steps.map(({ keyword, text }) => `${keyword} ${text}`), ...notes],
+  };
+}
+
+function resultOf({
+  status,
+  message = '',
+  failedStep,
+  skipped,
+  vacuous,
+}: ScenarioResult): TestCase['result'] {
+  if (status === 'failed') {
+    const where = failedStep ? `${failedStep.keyword} ${failedStep.text}` : 'After the last step';
+    return { kind: 'failure', text: `${message}\n\n${where}` };
+  }
+  return status === 'skipped' || vacuous ? { kind: 'skipped', text: skipped ?? vacuous ?? '' } : undefined;
+}
+
+function testCaseElement({ classname, name, seconds, result, output }: TestCase): string[] {
+  const lines = [`  <testcase ${attributes({ classname, name, time: seconds.toFixed(3) })}>`];
+  if (result) {
+    const { kind, text } = result;
+    lines.push(
+      `    <${kind} ${attributes({ message: text.split('\n')[0] ?? '' })}>${xmlText(text)}</${kind}>`,
+    );
+  }
+  if (output.length > 0) lines.push(`    <system-out>${xmlText(output.join('\n'))}</system-out>`);
+  return [...lines, '  </testcase>'];
+}
+
+function attributes(values: Record<string, string | number>): string {
+  return Object.entries(values)
+    .map(([name, value]) => `${name}="${xmlText(String(value))}"`)
+    .join(' ');
+}
+
+function xmlText(text: string): string {
+  return printableLines(text).map(escapeMarkup).join('\n');
 }

@@ -7,26 +7,35 @@ export type RunVerdict = 'pass' | 'fail' | 'error';
 
 export const EXIT_CODES: Record<RunVerdict, number> = { pass: 0, fail: 1, error: 2 };
 
+/** The title under which reports show the errors of a run. */
+export const NO_VERDICT = 'No verdict';
+
 /** What a whole run comes to. `errors` are what kept it, or part of it, from a verdict. */
 export interface RunOutcome {
   verdict: RunVerdict;
   errors: string[];
+  /** Those of the errors that stopped one scenario. */
+  scenarioErrors: Map<ScenarioResult, string>;
 }
 
 export function outcomeOf(results: Results, mayBeEmpty = false): RunOutcome {
   const { scenarios } = results;
+  const scenarioErrors = new Map(
+    scenarios
+      .filter(({ status }) => status === 'error')
+      .map((scenario) => [scenario, explainError(scenario, results.expressions)]),
+  );
   const errors = [
     ...results.errors,
     ...results.parseErrors
       .slice(0, 1)
       .map(({ message, ...location }) => `${describeLocation(location)}: ${explainParseError(message)}`),
-    ...scenarios
-      .filter(({ status }) => status === 'error')
-      .map((scenario) => explainError(scenario, results.expressions)),
+    ...scenarioErrors.values(),
   ];
   if (scenarios.some(({ status }) => status === 'failed'))
-    return { verdict: 'fail', errors: [...new Set(errors)] };
+    return { verdict: 'fail', errors: [...new Set(errors)], scenarioErrors };
   errors.push(...scenarios.flatMap(({ vacuous }) => vacuous ?? []));
+  if (errors.length === 0 && !results.success) errors.push('A hook failed.');
   const isExcused = mayBeEmpty && scenarios.length === 0;
   if (errors.length === 0 && !isExcused && !scenarios.some(({ status }) => status === 'passed')) {
     errors.push(
@@ -35,7 +44,7 @@ export function outcomeOf(results: Results, mayBeEmpty = false): RunOutcome {
         : 'Everything was skipped, so nothing was judged.',
     );
   }
-  return { verdict: errors.length > 0 ? 'error' : 'pass', errors: [...new Set(errors)] };
+  return { verdict: errors.length > 0 ? 'error' : 'pass', errors: [...new Set(errors)], scenarioErrors };
 }
 
 function explainError(

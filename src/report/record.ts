@@ -20,7 +20,7 @@ export interface SubjectRecord {
 export interface StepRecord {
   subject?: SubjectRecord;
   /** How the run was started, for `merge`, which has only its messages. */
-  run?: { seed: number; words: string[]; shard?: string; stepFiles?: string[] };
+  run?: { seed: number; words: string[]; stepFiles?: string[] };
   faults?: Fault[];
   /** How many messages a law judged. */
   cases?: number;

@@ -18,11 +18,14 @@ export interface StepResult {
 export interface ScenarioResult {
   feature: string;
   name: string;
+  /** Its name, with a number where an earlier scenario has the same name and feature name. The same in every shard. */
+  distinctName: string;
   file: string;
   line: number;
   tags: string[];
   steps: StepResult[];
   status: Status;
+  seconds: number;
   /** Absent where it went wrong after its last step. */
   failedStep?: StepResult;
   isUndefined?: boolean;
@@ -52,8 +55,11 @@ export class Results {
   /** What went wrong outside any scenario. */
   readonly errors: string[] = [];
   total = 0;
+  /** False where the runner says that the run failed, whatever its scenarios say. */
+  success = true;
   private readonly nodes = new Map<string, { keyword: string; line: number; feature: string }>();
-  private readonly pickles = new Map<string, Pickle>();
+  private readonly pickles = new Map<string, Pickle & { distinctName: string }>();
+  private readonly nameCounts = new Map<string, number>();
   private readonly cases = new Map<string, NonNullable<Envelope['testCase']>>();
   private readonly running = new Map<string, Running>();
 
@@ -67,11 +73,12 @@ export class Results {
         line: parseError.source.location?.line ?? 1,
         message: parseError.message,
       });
-    if (pickle) this.pickles.set(pickle.id, pickle);
+    if (pickle) this.pickles.set(pickle.id, { ...pickle, distinctName: this.distinctName(pickle) });
     if (stepDefinition) this.expressions.push(stepDefinition.pattern.source);
     if (testCase) this.total = this.cases.set(testCase.id, testCase).size;
     if (event.testRunHookFinished?.result.status === 'FAILED')
       this.errors.push(event.testRunHookFinished.result.message ?? '');
+    if (event.testRunFinished) this.success = event.testRunFinished.success;
     if (event.testCaseStarted) this.start(event.testCaseStarted.id, event.testCaseStarted.testCaseId);
 
     const { attachment, testStepFinished, testCaseFinished } = event;
@@ -99,19 +106,33 @@ export class Results {
       this.nodes.set(id, { ...node, feature: document.feature?.name ?? '' });
   }
 
+  private distinctName({ name, astNodeIds }: Pickle): string {
+    const feature = this.nodes.get(astNodeIds[0] ?? '')?.feature;
+    const claim = (wanted: string): string => {
+      const key = `${feature}\n${wanted}`;
+      const count = (this.nameCounts.get(key) ?? 0) + 1;
+      this.nameCounts.set(key, count);
+      return count === 1 ? wanted : claim(`${wanted} #${count}`);
+    };
+    return claim(name);
+  }
+
   private start(startedId: string, caseId: string): void {
     const testCase = this.cases.get(caseId);
-    const pickle = this.pickles.get(testCase?.pickleId ?? '') as Pickle;
+    const pickle = this.pickles.get(testCase?.pickleId ?? '');
+    if (!pickle) throw new Error('an unknown scenario was started');
     const steps = new Map(pickle.steps.map((step) => [step.id, this.stepOf(step)]));
     const node = this.nodes.get(pickle.astNodeIds.at(-1) ?? '');
     const result: ScenarioResult = {
       feature: node?.feature ?? '',
       name: pickle.name,
+      distinctName: pickle.distinctName,
       file: pickle.uri,
       line: node?.line ?? 1,
       tags: pickle.tags.map(({ name }) => name),
       steps: [...steps.values()],
       status: 'passed',
+      seconds: 0,
       faults: [],
       cases: 0,
       notes: [],
@@ -156,9 +177,10 @@ function merge(result: ScenarioResult, { faults = [], notes = [], cases = 0, ...
 
 function conclude(
   result: ScenarioResult,
-  { status, message, exception }: TestStepResult,
+  { status, message, exception, duration }: TestStepResult,
   step: StepResult | undefined,
 ): void {
+  result.seconds += duration.seconds + duration.nanos / 1e9;
   if (status === 'PASSED' || result.status === 'failed' || result.status === 'error') return;
   if (status === 'SKIPPED') {
     result.status = 'skipped';

@@ -122,7 +122,7 @@ const cases = {
     { [FEATURE]: sound[FEATURE].replaceAll('\n', '\r') },
     /its lines end in CR alone/,
   ],
-  'a feature with no scenario': [{ [FEATURE]: 'Feature: a\n' }, /No scenario was found/],
+  'a feature with no scenario': [{ [FEATURE]: 'Feature: a\n' }, /has no scenarios/],
   'a step file that does not load': [{ 'steps/mine.ts': 'throw new Error("broken steps")' }, /broken steps/],
 };
 

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { shard } from '../../src/cli/option-values.ts';
 import { project, report, stagecheck } from '../support/cli.ts';
 import { feature, nodeStage, oneStage } from '../support/stages.ts';
 
@@ -67,9 +68,35 @@ test('shards merge into the report of one run, and a missing one is noticed', as
   assert.equal(read('all.html').match(/"gherkinDocument":/g).length, 1);
   assert.equal(read('all.ndjson').match(/"testCaseFinished"/g).length, 3);
 
-  const partial = await report(['merge', 'out/1.ndjson', 'out/3.ndjson', 'out/4.ndjson'], { cwd });
-  assert.equal(partial.code, 2);
-  assert.match(partial.errors[0], /not the 4 shards of one run/);
+  const lines = read('out/3.ndjson').split('\n');
+  const write = (name, kept) => writeFileSync(join(cwd, `out/${name}.ndjson`), kept.join('\n'));
+  write('cut', lines.slice(0, -3));
+  write(
+    'holed',
+    lines.filter((line) => !line.includes('"testCaseFinished"')),
+  );
+  await stagecheck(['test', '--shard', '2/4', '--name', '^[ac]', '-f', 'message:out/named.ndjson'], { cwd });
+  await stagecheck(['test', '--shard', '3/5', '-f', 'message:out/fifths.ndjson'], { cwd });
+  for (const [names, why] of [
+    ['1 3 4', /not the 4 shards of one run: found 1\/4, 3\/4, 4\/4/],
+    ['1 3 3 4', /found 1\/4, 3\/4, 3\/4, 4\/4/],
+    ['1 fifths 4', /found 1\/4, 3\/5, 4\/4/],
+    ['1 named 3 4', /named.ndjson: this run selected other scenarios/],
+    ['1 2 cut 4', /cut.ndjson: this run did not finish/],
+    ['1 2 holed 4', /features\/a.feature:\d+ ran 0 times/],
+  ]) {
+    const files = names.split(' ').map((name) => `out/${name}.ndjson`);
+    const { code, errors } = await report(['merge', ...files, '-f', 'junit:all.xml'], { cwd });
+    assert.match(errors[0], why);
+    assert.equal(code, names.includes('holed') ? 1 : 2);
+    assert.match(read('all.xml'), /errors="1"/);
+  }
+});
+
+test('a shard is counted from 1', () => {
+  assert.deepEqual(shard('3/3'), { index: 3, total: 3 });
+  for (const text of ['0/3', '4/3', '1/0', '1', '1/3/5', '-1/3', '1.5/3', ''])
+    assert.throws(() => shard(text), /counted from 1/);
 });
 
 test('runs of different features are not merged', async () => {

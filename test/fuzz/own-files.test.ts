@@ -8,6 +8,7 @@ import { SetupError } from '../../src/files/setup-error.ts';
 import { valueAt, walk } from '../../src/json/pointer.ts';
 import { mergeStreams } from '../../src/report/merge-streams.ts';
 import { Results } from '../../src/report/results.ts';
+import { readShard } from '../../src/report/shards.ts';
 import { readStore } from '../../src/specs/result-store.ts';
 import { seeded, unlessRefused } from '../support/fuzz.ts';
 import { oneStage, runScenarios } from '../support/stages.ts';
@@ -33,9 +34,7 @@ test('merge refuses a spoilt shard, or still tells of its failure', () => {
   const lines = readFileSync(join(cwd, 'm.ndjson'), 'utf8').trim().split('\n');
   const whole = lines.map((line) => JSON.parse(line)).filter(({ stepDefinition }) => !stepDefinition);
   const holds = fc.property(spoilt(whole), (text) => {
-    const merged = unlessRefused(SetupError, () =>
-      mergeStreams([{ file: 'm', envelopes: JSON.parse(text) }]),
-    );
+    const merged = unlessRefused(SetupError, () => mergeStreams([readShard('m', JSON.parse(text))]));
     if (!merged) return;
     const results = new Results();
     for (const envelope of merged) results.add(envelope);
