@@ -1,5 +1,4 @@
-import { readdirSync } from 'node:fs';
-import { basename, dirname } from 'node:path';
+import { basename } from 'node:path';
 import { createInterface } from 'node:readline';
 import { stripVTControlCharacters } from 'node:util';
 import { displayPath, SetupError } from '../../files/setup-error.ts';
@@ -35,7 +34,6 @@ export async function fetchImage({ library, client }: Engine, name: string): Pro
  */
 export async function buildImage(engine: Engine, dockerfile: string, heir?: string): Promise<string> {
   const { docker } = engine;
-  const context = dirname(dockerfile);
   // With no cache, every layer is ours alone, and safe to remove.
   const options = { dockerfile: basename(dockerfile), nocache: true, forcerm: true };
   const labels = await reaperLabels(engine);
@@ -61,7 +59,8 @@ export async function buildImage(engine: Engine, dockerfile: string, heir?: stri
   };
 
   await making(async () => {
-    const input = await docker.buildImage({ context, src: readdirSync(context) }, { ...options, labels });
+    const { packBuildContext } = await import('./build-context.ts');
+    const input = await docker.buildImage(packBuildContext(dockerfile), { ...options, labels });
     for await (const line of createInterface({ input })) if (line) follow(JSON.parse(line) as Progress);
     if (!built) throw new Error('the engine gave no image');
   }, abandon).catch((error) => {
