@@ -6,7 +6,8 @@ const settings = (port: number): string[] => [
   `--port=${port}`,
   // The machine's own settings may name its real persistent queue.
   '--config-file=/dev/null',
-  '--pid-file=gearmand.pid',
+  // None: gearmand exits if it cannot write one, and the image's user may not write in its working folder.
+  ...['--pid-file', ''],
   '--log-file=stderr',
   '--verbose=INFO',
   '--threads=1',

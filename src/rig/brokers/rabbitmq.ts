@@ -5,6 +5,8 @@ import type { Premises, Recipe } from './recipe.ts';
 
 const ready = /Server startup complete/;
 const user = 'stagecheck';
+/** Plugins open ports on every interface, and the image enables the one for Prometheus. */
+const NO_PLUGINS = '[].';
 const LOOPBACK_ONLY = '-kernel inet_dist_use_interface {127,0,0,1}';
 
 export const recipe: Recipe = {
@@ -13,7 +15,7 @@ export const recipe: Recipe = {
     const { folder, run } = premises;
     const { password, config, env } = await settings(premises);
     writeFileSync(join(folder, 'rabbitmq.conf'), config);
-    writeFileSync(join(folder, 'plugins'), '[].');
+    writeFileSync(join(folder, 'plugins'), NO_PLUGINS);
     // Left to itself, Erlang starts an epmd that outlives us.
     await run(['epmd', '-d'], { ready: /epmd running/, env });
     await run([unwrapped(program)], {
@@ -38,7 +40,14 @@ export const recipe: Recipe = {
   image: 'rabbitmq:4',
   async contain(premises) {
     const { password, config, env } = await settings(premises);
-    return { user, password, env, files: { '/etc/rabbitmq/conf.d/90-stagecheck.conf': config }, ready };
+    const plugins = '/etc/rabbitmq/stagecheck_plugins';
+    return {
+      user,
+      password,
+      env: { ...env, RABBITMQ_ENABLED_PLUGINS_FILE: plugins },
+      files: { '/etc/rabbitmq/conf.d/90-stagecheck.conf': config, [plugins]: NO_PLUGINS },
+      ready,
+    };
   },
 };
 
