@@ -59,7 +59,9 @@ export class Traces {
     const words = value.match(/[\p{L}\p{N}]+/gu) ?? [];
     if (words.length <= MOST_WORDS)
       for (const word of words) if (TELLING_WORD.test(word)) this.words.add(word.toLowerCase());
-    for (const spelling of new Set([value, bytes.toString('latin1')])) {
+    // After a percent sign, as in SQL's LIKE '%Eddie%', the first two letters may read as an escape.
+    const afterPercent = /^[\da-f]{2}/i.test(value) ? `%${value}` : value;
+    for (const spelling of new Set([value, bytes.toString('latin1'), afterPercent])) {
       // A backslash or a percent sign in the value may come out as it is, or escaped.
       for (const readsEscapes of /[\\%&]/.test(spelling) ? [true, false] : [true]) {
         const plain = folded(lettersOf(spelling, readsEscapes));

@@ -1,5 +1,13 @@
 import { unescape as unescaped } from 'node:querystring';
 
+export type Stretch = [start: number, end: number];
+
+/** A guessed secret that is shorter is more likely a setting, and would blot out ordinary words. */
+export const SHORTEST_GUESS = 6;
+/** The stock passwords of test set-ups are no secret, and messages and logs are full of these words. */
+export const STOCK =
+  /^(admin|default|example|guest|mongo(db)?|mysql|password|postgres(ql)?|rabbit(mq)?|redis|root|secret|test(ing)?|user)$/i;
+
 const TELLING =
   '(?:pass(?:word|wd|phrase)|[_.-](?:pass|pwd|auth)|secret|token|(?:api|access|private|secret|signing|license)[_.-]?key|credentials?|authorization|cookie|signature)';
 const IS_TELLING = new RegExp(`${TELLING}$|^(?:pass|auth)$|_key$|secret_key_base`, 'i');
@@ -9,8 +17,23 @@ const IS_DATA_KEY =
 const SCHEME = '(?:bearer|basic|token|digest|negotiate) ';
 /** A shell variable names a secret, and is none. */
 const VALUE = String.raw`[^\s"'\\&;,<>$*][^\s"'\\&;,<>]*`;
+/** Under these names even a plain word is a credential. A `token` may as well be a word of a text. */
+const CERTAIN =
+  '(?:pass(?:word|wd|phrase)|(?:api|access|private|secret)[_.-]?key|(?:access|refresh|auth|api|client|session)[_.-]?(?:token|secret))';
+const FIELD = String.raw`(?:${TELLING}|\bpwd|\bpass)`;
+const QUOTE = String.raw`(?:\\{0,15}["']|&quot;)`;
+/** From a field's name to its value, in JSON, YAML, TOML, a header, and the dumps of Python, Ruby, PHP and Go. */
+const IS = String.raw`(?:${QUOTE}|\])?[ \t]{0,8}(?:=>|[:=])[ \t]{0,8}`;
+/** Letters alone are a word of the log, as in "invalid token: unexpected end". */
+const NO_WORD = String.raw`(?=[^\s"'\\,;]{0,200}?(?:\d|[!@#%^+=~]\w))(?=[^\s"'\\,;)}\]]{${SHORTEST_GUESS}})`;
+const BARE = String.raw`[^\s"'\\,;<>$*&|({[.=](?:(?!&\w+=)[^\s"'\\,;)}\]])*`;
 
-/** Each matches a credential and, in its one group, what leads up to it. */
+/** A quoted value ends at the quote that has as many backslashes as the one that opened it. */
+function quotedAfter(name: string, condition = ''): string {
+  return String.raw`(${name}${IS}[bu]?(?<quote>${QUOTE}))(?![\s,}\]]|\$[{A-Z(]|\*\*\*)${condition}(?:(?!(?<!\\)\k<quote>|(?<=[^\\]\\\\)["'])[^\n])+`;
+}
+
+/** Each matches a credential and, in its first group, what leads up to it. */
 const SHAPES = [
   String.raw`(://[^\s/:@"']{0,200}:)(?!\$)[^\s/"']{1,500}(?=@)`,
   String.raw`(\bcookie\\?["']?: ?\\?["']?)[^\s=;"']+=[^\r\n"'\\]*`,
@@ -18,7 +41,18 @@ const SHAPES = [
   String.raw`(${TELLING}=|--[\w-]{0,30}${TELLING} +(?!-))${VALUE}`,
   String.raw`((?:${TELLING}=|--[\w-]{0,30}${TELLING} +)(?:'\\')?["'])(?![$*\s,}\]])[^"'\n]+`,
   String.raw`(\bbearer )[\w.~+/=-]{16,}`,
-].map((shape) => new RegExp(shape, 'gi'));
+  String.raw`((?:^|\s)(?:-u|--user)[ =]["']?[^\s:"']{1,200}:)(?!\d+(?:\s|$)|//)${VALUE}`,
+  quotedAfter(CERTAIN),
+  quotedAfter(FIELD, NO_WORD),
+  `(${FIELD}${IS})${NO_WORD}(?!${SCHEME})${BARE}`,
+  // A line of YAML or a header that holds nothing else.
+  String.raw`(^[ \t-]{0,40}[\w.-]{0,40}${CERTAIN}: )(?!(?:null|none|true|false|required|missing|invalid)$)${BARE}(?=\r?$)`,
+  String.raw`(<[\w:-]{0,40}${CERTAIN}>)[^<\n*][^<\n]*(?=</)`,
+].map((shape) => new RegExp(shape, 'gim'));
+/** Keys whose issuers give them a prefix: GitHub, GitLab, Slack, Stripe, OpenAI and AWS. */
+SHAPES.push(
+  /()\b(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|[sr]k_(?:live|test)_|sk-(?=[\w-]{32})|AKIA)[\w-]{16,}/g,
+);
 
 /** Whether a variable or a header of this name holds a credential. */
 export function isTelling(name: string): boolean {
@@ -26,17 +60,31 @@ export function isTelling(name: string): boolean {
 }
 
 /** As in `JOIN_KEY=customer_id`: only "_KEY" tells of a credential, and the value is spelt as a field or a path is. */
-export function namesField(name: string, value: string): boolean {
+function namesField(name: string, value: string): boolean {
   const isOnlyKey = /_key$/i.test(name) && !new RegExp(`${TELLING}$|crypt|master|auth`, 'i').test(name);
   return isOnlyKey && /^\/?[a-z]{1,12}(?:[_./][a-z]{1,12}|[A-Z][a-z]{1,11}){0,3}$/.test(value);
 }
 
-/** What stands where credentials do: in a URL, a header, an assignment or an option. */
+/** The variables or headers that hold a credential, by their names. */
+export function credentialVariables(named: Record<string, unknown>): [name: string, value: string][] {
+  return Object.entries(named).filter(
+    (entry): entry is [string, string] =>
+      typeof entry[1] === 'string' && isTelling(entry[0]) && !namesField(entry[0], entry[1]),
+  );
+}
+
+/** Where credentials stand, by their shape: in a URL, a header, an assignment, an option or a field. */
+export function credentialStretchesIn(text: string): Stretch[] {
+  return SHAPES.flatMap((shape) => [...text.matchAll(shape)]).map(({ 0: whole, 1: lead = '', index }) => [
+    index + lead.length,
+    index + whole.length,
+  ]);
+}
+
 export function credentialsIn(text: string): string[] {
-  return SHAPES.flatMap((shape) => [...text.matchAll(shape)]).flatMap(([whole, lead = '']) => {
-    const credential = whole.slice(lead.length);
-    return [credential, unescaped(credential)];
-  });
+  return credentialStretchesIn(text)
+    .map((stretch) => text.slice(...stretch))
+    .flatMap((credential) => [credential, unescaped(credential)]);
 }
 
 /** The parts of a header's value that could be quoted on their own. */
@@ -53,5 +101,26 @@ export function partsOfCredential(value: string): string[] {
 
 /** Goes by their shape alone, so it gives the same on any machine. */
 export function withoutCredentials(text: string): string {
-  return SHAPES.reduce((shown, shape) => shown.replace(shape, '$1***'), text);
+  return withoutStretches(text, credentialStretchesIn(text));
+}
+
+/** Stretches that overlap become one. */
+export function withoutStretches(text: string, stretches: Stretch[]): string {
+  let [shown, done] = ['', 0];
+  for (const [start, end] of merged(stretches)) {
+    shown += `${text.slice(done, start)}***`;
+    done = end;
+  }
+  return shown + text.slice(done);
+}
+
+/** In order, with those that overlap joined. */
+export function merged(stretches: Stretch[]): Stretch[] {
+  const result: Stretch[] = [];
+  for (const [start, end] of stretches.toSorted((a, b) => a[0] - b[0])) {
+    const last = result.at(-1);
+    if (last && start < last[1]) last[1] = Math.max(last[1], end);
+    else result.push([start, end]);
+  }
+  return result;
 }

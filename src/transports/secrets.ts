@@ -1,35 +1,35 @@
+import { charactersOf } from '../redact/escapes.ts';
 import {
   credentialsIn,
-  isTelling,
-  namesField,
+  credentialVariables,
   partsOfCredential,
+  SHORTEST_GUESS,
+  STOCK,
+  type Stretch,
   withoutCredentials,
+  withoutStretches,
 } from './credentials.ts';
 
-/** A guessed secret that is shorter is more likely a setting, and would blot out ordinary words. */
-const SHORTEST_GUESS = 6;
 /** A stage that signs each call has no end of them. Later ones are still hidden by their shape. */
 const MOST_FROM_CALLS = 400;
 const SHORTEST_PART = 4;
-/** The stock passwords of test set-ups are no secret, and messages and logs are full of these words. */
-const STOCK =
-  /^(admin|default|example|guest|mongo(db)?|mysql|password|postgres(ql)?|rabbit(mq)?|redis|root|secret|test(ing)?|user)$/i;
 
 const secrets = new Set<string>();
-/** Longest first, so that one that holds another goes whole. */
-let sorted: string[] = [];
+/** Each secret as it reads in a text that has been through `unescaped`. */
+const unescapedSecrets = new Set<string>();
 let hasReadEnvironment = false;
 const commands = new Map<string, string>();
 
 export function keepSecret(secret: string | undefined): void {
   if (!secret || secrets.has(secret) || STOCK.test(secret)) return;
-  const bytes = Buffer.from(secret);
-  secrets
-    .add(secret)
-    .add(encodeURIComponent(bytes.toString()))
-    .add(JSON.stringify(secret).slice(1, -1))
-    .add(secret.replaceAll("'", "'\\''"))
-    .add(bytes.toString('latin1'));
+  const [inForm, inShell] = [secret.replaceAll(' ', '+'), secret.replaceAll("'", "'\\''")];
+  for (const spelling of [secret, inForm, inShell, Buffer.from(secret).toString('latin1')]) {
+    secrets.add(spelling);
+    // A backslash or a percent sign in a secret may itself be read as the start of an escape.
+    const inUrl = spelling.replace(/[%\\]/g, encodeURIComponent);
+    for (const reading of [spelling.replaceAll('\\', ''), unescaped(spelling).plain, unescaped(inUrl).plain])
+      if (reading) unescapedSecrets.add(reading);
+  }
 }
 
 /** For a command or a URL. */
@@ -39,11 +39,8 @@ export function keepSecretsIn(text: string): void {
 
 /** For variables or headers. */
 export function keepSecretsAmong(named: Record<string, unknown>): void {
-  for (const [name, value] of Object.entries(named)) {
-    if (typeof value !== 'string') continue;
-    keepSecretsIn(value);
-    if (isTelling(name) && !namesField(name, value)) partsOfCredential(value).forEach(keepGuess);
-  }
+  for (const value of Object.values(named)) if (typeof value === 'string') keepSecretsIn(value);
+  for (const [, value] of credentialVariables(named)) partsOfCredential(value).forEach(keepGuess);
 }
 
 export function keepSecretsOfCall(target: string, headers: Record<string, unknown> = {}): void {
@@ -58,10 +55,17 @@ function keepGuess(text: string): void {
 export function withoutKnownSecrets(text: string): string {
   if (!hasReadEnvironment) keepSecretsAmong(process.env);
   hasReadEnvironment = true;
-  if (sorted.length < secrets.size) sorted = [...secrets].sort((a, b) => b.length - a.length);
-  const whole = sorted.reduce(without, text);
-  const parts = whole.split('…');
-  return [...parts.slice(0, -1).map(withoutCutSecret), parts.at(-1)].join('…');
+  const literal = withoutStretches(
+    text,
+    [...secrets].flatMap((secret) => stretchesOf(secret, text)),
+  );
+  if (secrets.size === 0 || !/[\\%&]/.test(literal)) return literal;
+  const { plain, starts, ends } = unescaped(literal);
+  const stretches = [...unescapedSecrets].flatMap((secret) => stretchesOf(secret, plain));
+  return withoutStretches(
+    literal,
+    stretches.map(([start, end]) => [starts[start], ends[end - 1]] as Stretch),
+  );
 }
 
 /** For text that others wrote and that we print: a stage's log, a client's error, a command. */
@@ -83,17 +87,36 @@ export function commandShownAs(shown: string): string {
   return commands.get(shown) ?? shown;
 }
 
-/** A broker's password may be short enough to stand within ordinary words and numbers. */
-function without(text: string, secret: string): string {
-  const isShortWord = secret.length < SHORTEST_GUESS && /^\w+$/.test(secret);
-  return text.replaceAll(isShortWord ? new RegExp(`(?<![^\\W_])${secret}(?![^\\W_])`, 'g') : secret, '***');
+/** The text with its escapes read and its backslashes dropped, and where in the text each code unit of that is. */
+function unescaped(text: string): { plain: string; starts: number[]; ends: number[] } {
+  const result = { plain: '', starts: [] as number[], ends: [] as number[] };
+  let slashesFrom: number | undefined;
+  for (const { start, end, character } of charactersOf(text)) {
+    if (character === '\\') {
+      slashesFrom ??= start;
+      continue;
+    }
+    result.plain += character;
+    for (let unit = 0; unit < character.length; unit++) {
+      result.starts.push(slashesFrom ?? start);
+      result.ends.push(end);
+    }
+    slashesFrom = undefined;
+  }
+  return result;
 }
 
-/** For text that was shortened, perhaps in the middle of a secret. */
-function withoutCutSecret(text: string): string {
-  for (const secret of sorted) {
-    const start = text.lastIndexOf(secret.slice(0, SHORTEST_PART));
-    if (start >= 0 && secret.startsWith(text.slice(start))) return `${text.slice(0, start)}***`;
+/** Where the secret stands, whole or cut short by an ellipsis. */
+function stretchesOf(secret: string, text: string): Stretch[] {
+  // A broker's password may be short enough to stand within ordinary words and numbers.
+  const mustBeWord = secret.length < SHORTEST_GUESS && /^\w+$/.test(secret);
+  const beginning = secret.slice(0, SHORTEST_PART);
+  const stretches: Stretch[] = [];
+  for (let start = text.indexOf(beginning); start >= 0; start = text.indexOf(beginning, start + 1)) {
+    let end = start + beginning.length;
+    while (end - start < secret.length && text[end] === secret[end - start]) end++;
+    const isWithinWord = mustBeWord && /[^\W_]/.test(text.charAt(start - 1) + text.charAt(end));
+    if (end - start === secret.length ? !isWithinWord : text[end] === '…') stretches.push([start, end]);
   }
-  return text;
+  return stretches;
 }

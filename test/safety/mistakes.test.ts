@@ -117,7 +117,7 @@ test('settings and stock passwords blot out no ordinary text', () => {
     STRIPE_KEY: 'sk_test_4eC39',
   });
   for (const password of ['guest', 'app']) keepSecret(password);
-  const ordinary = '{"id":1,"customer_id":"guest","password":"happy apples"}';
+  const ordinary = '{"id":1,"customer_id":"guest","note":"happy apples, no password"}';
   assert.equal(withoutSecrets(`${ordinary} app sandgrouse sk_test_4eC39`), `${ordinary} *** *** ***`);
 });
 
