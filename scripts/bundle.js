@@ -1,5 +1,5 @@
 // Joins the modules behind each entry point of dist/, since loading hundreds of small files is much of a short run.
-import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 
@@ -9,9 +9,9 @@ const options = {
   outbase: '.',
   outdir: 'dist',
   bundle: true,
-  // Users' steps must meet the same Cucumber, and users' stages the same nock. Cucumber loads yaml anyway.
+  // Users' steps must meet the same Cucumber. Cucumber loads yaml anyway.
   // The brokers' clients are the user's to install.
-  external: ['@cucumber/*', 'nock', 'yaml', ...Object.keys(peerDependencies)],
+  external: ['@cucumber/*', 'yaml', ...Object.keys(peerDependencies)],
   // The CommonJS packages that are taken in require Node's own modules.
   banner: {
     js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
@@ -31,8 +31,19 @@ const results = await Promise.all([
     splitting: true,
     chunkNames: 'chunks/[name]-[hash]',
   }),
-  build({ ...options, entryPoints: ['src/rig/child/*.ts', 'src/replay/screen-worker.ts'] }),
+  build({
+    ...options,
+    entryPoints: ['src/rig/child/module-host.ts', 'src/rig/child/sweep.ts', 'src/replay/screen-worker.ts'],
+  }),
+  build({
+    ...options,
+    entryPoints: ['src/rig/child/redirect.ts'],
+    format: 'cjs',
+    banner: {},
+    outExtension: { '.js': '.cjs' },
+  }),
 ]);
+cpSync('src/rig/child/python', 'dist/src/rig/child/python', { recursive: true });
 
 const packages = results
   .flatMap(({ metafile }) => Object.keys(metafile.inputs))

@@ -1,12 +1,14 @@
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import { fileURLToPath, pathToFileURL } from 'node:url';
+import { pathToFileURL } from 'node:url';
 import { isAllJson } from '../contract/codecs.ts';
 import { isContained, type Stage, wiresOf } from '../contract/stage.ts';
 import { traitsOf } from '../contract/wiring.ts';
 import { PACKAGE_ROOT } from '../files/package-root.ts';
-import { SetupError } from '../files/setup-error.ts';
 import { keepSecretsAmong } from '../transports/secrets.ts';
+import type { Gateway } from './service-gateway.ts';
+import { hardCodedServices, refuseRealCalls } from './service-guard.ts';
+import { gatewayVariables } from './service-redirect.ts';
 import { filledIn, type Variables } from './variables.ts';
 
 export type Launch = ProcessLaunch | ContainerLaunch;
@@ -38,23 +40,34 @@ export interface Surroundings {
   credentials: Record<string, string>;
   /** The base URL of each impersonated service. */
   urls: ReadonlyMap<string, string>;
+  /** For a stage whose services have a `url`. */
+  gateway?: Gateway;
   /** The run's folders. Filling in a variable may add one. */
   folders: readonly string[];
   /** What the build gave, for a stage in a container. */
   image?: string;
 }
 
+let confine = (launch: ProcessLaunch): ProcessLaunch => launch;
+
+/** From now on, each stage that is a shell command is launched in this way. */
+export function confineStages(how: typeof confine): void {
+  confine = how;
+}
+
 export function launchOf(stage: Stage, surroundings: Surroundings): Launch {
   const { command, folder: cwd, build, setup, teardown } = stage;
   keepSecretsAmong({ ...command, build, setup, teardown });
+  refuseRealCalls(stage);
   if (isContained(command)) return containerLaunch(stage, command.run, surroundings);
   const env = environmentOf(stage, surroundings);
   // Or the shell would die of SIGTERM at once, and the stage would seem to be gone while it finishes.
   if ('shell' in command)
-    return { program: '/bin/sh', args: ['-c', `trap exit TERM; ${command.shell}`], cwd, env };
+    return confine({ program: '/bin/sh', args: ['-c', `trap exit TERM; ${command.shell}`], cwd, env });
   if ('person' in command) return { program: '', args: [], cwd, env };
   if (!isAllJson(stage)) env.STAGECHECK_FORMAT = stage.formats.input.name;
-  const host = fileURLToPath(shipped('module-host'));
+  // Children run the compiled files, even when this process runs from source.
+  const host = join(PACKAGE_ROOT, 'dist/src/rig/child/module-host.js');
   const tsx = pathToFileURL(createRequire(join(PACKAGE_ROOT, 'package.json')).resolve('tsx')).href;
   // tsx would be most of each start, and Node needs no help with such a file.
   const args = [...(command.module.endsWith('.mjs') ? [] : ['--import', tsx]), host, command.module];
@@ -67,16 +80,6 @@ function containerLaunch(
   surroundings: Surroundings,
 ): ContainerLaunch {
   const { services } = stage.contract;
-  const isTold = (name: string): boolean =>
-    Object.values(stage.env).some((text) => text.includes(`\${${name}.`));
-  const untold = services.find(({ name, url, env }) => url && !env && !isTold(name));
-  if (untold) {
-    throw new SetupError(
-      `"${stage.name}" would call the real ${untold.url}, since nothing is preloaded in a container`,
-      `Give the service an "env", or give the stage \${${untold.name}.url} in its own.`,
-      { file: stage.file ?? stage.folder },
-    );
-  }
   const env = ownVariables(stage, surroundings);
   const { folders, image = '' } = surroundings;
   const usesHost = services.length + folders.length > 0 || wiresOf(stage).some(traitsOf);
@@ -96,25 +99,16 @@ function ownVariables(stage: Stage, { urls, variables, credentials }: Surroundin
 /** For all that runs on the host: the stage, or else just its `setup` and `teardown`. */
 export function environmentOf(stage: Stage, surroundings: Surroundings): NodeJS.ProcessEnv {
   const env: NodeJS.ProcessEnv = { ...process.env };
-  const hardCoded: Record<string, string | undefined> = {};
-  for (const { name, url } of stage.contract.services) if (url) hardCoded[url] = surroundings.urls.get(name);
   // A proxy could not reach our loopback servers.
   env.no_proxy = env.NO_PROXY = [process.env.no_proxy ?? process.env.NO_PROXY ?? [], '127.0.0.1']
     .flat()
     .join();
   Object.assign(env, ownVariables(stage, surroundings));
-  if (Object.keys(hardCoded).length > 0) {
-    env.STAGECHECK_SERVICES = JSON.stringify(hardCoded);
-    env.NODE_OPTIONS = `${env.NODE_OPTIONS ?? ''} --import=${shipped('nock-preload')}`;
-  }
-  return env;
+  const { gateway } = surroundings;
+  if (!gateway) return env;
+  return { ...env, ...gatewayVariables(gateway, hardCodedServices(stage).length > 0, env, stage.folder) };
 }
 
 function errorShape({ contract }: Stage): string {
   return JSON.stringify({ original: contract.errors?.original, reason: contract.errors?.reason });
-}
-
-/** Children run the compiled files, even when this process runs from source. */
-function shipped(name: string): string {
-  return pathToFileURL(join(PACKAGE_ROOT, 'dist/src/rig/child', `${name}.js`)).href;
 }

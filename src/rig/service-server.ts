@@ -15,6 +15,10 @@ interface Listening {
   handler?: RequestHandler;
 }
 
+/** A stage may put a whole long field in a URL. */
+export const HTTP_OPTIONS = { maxHeaderSize: 16 * 1024 * 1024, keepAliveTimeout: 0, noDelay: true };
+
+const inUse = new Map<string, Server>();
 /** Runs that follow each other get the same address, so a stage that writes it down still looks deterministic. */
 const idle = new Map<string, Listening>();
 
@@ -23,9 +27,12 @@ export async function serve(name: string, handler: RequestHandler): Promise<Serv
   idle.delete(name);
   const listening = waiting ?? (await listen());
   listening.handler = handler;
+  const url = `http://127.0.0.1:${(listening.server.address() as AddressInfo).port}`;
+  inUse.set(url, listening.server);
   return {
-    url: `http://127.0.0.1:${(listening.server.address() as AddressInfo).port}`,
+    url,
     release() {
+      inUse.delete(url);
       listening.handler = undefined;
       listening.server.closeAllConnections();
       if (idle.has(name)) listening.server.close();
@@ -34,9 +41,12 @@ export async function serve(name: string, handler: RequestHandler): Promise<Serv
   };
 }
 
+export function serverAt(url: string): Server | undefined {
+  return inUse.get(url);
+}
+
 async function listen(): Promise<Listening> {
-  // A stage may put a whole long field in a URL, or open a connection for every message at once.
-  const server = createServer({ maxHeaderSize: 16 * 1024 * 1024, keepAliveTimeout: 0, noDelay: true });
+  const server = createServer(HTTP_OPTIONS);
   const listening: Listening = { server };
   server.on('request', (request, response) => {
     const { handler } = listening;
@@ -46,6 +56,7 @@ async function listen(): Promise<Listening> {
       () => response.destroy(),
     );
   });
+  // A stage may open a connection for every message at once.
   await once(server.listen({ host: '127.0.0.1', port: 0, backlog: 4096 }).unref(), 'listening');
   return listening;
 }

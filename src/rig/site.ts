@@ -6,6 +6,7 @@ import { ensureBuilt } from './build.ts';
 import { environmentOf, type Launch, launchOf } from './launch.ts';
 import { onEarlyExit, scratchFolder } from './leftovers.ts';
 import { credentialsOf, openPorts, type Ports, variablesOf } from './ports.ts';
+import { openGateway } from './service-gateway.ts';
 import { runShellStep, tearDownNow } from './shell-step.ts';
 
 /** What one run has around its stages: its name, its folder, its channels, and whatever `setup` made. */
@@ -32,7 +33,10 @@ export class Site {
       broke: this.broke,
     });
     const variables = new Map([['run.id', () => this.id], ['run.dir', folder], ...variablesOf(ports)]);
+    const gateway = await openGateway(stage.contract.services, urls);
+    if (gateway) this.cleanups.push(gateway.close);
     for (const [name, url] of urls) {
+      if (gateway) variables.set(`${name}.proxy`, () => `http://127.0.0.1:${gateway.port}`);
       variables.set(`${name}.url`, () => url);
       variables.set(`${name}.host`, () => new URL(url).hostname);
       variables.set(`${name}.port`, () => new URL(url).port);
@@ -41,6 +45,7 @@ export class Site {
       variables,
       credentials: credentialsOf(ports),
       urls,
+      gateway,
       folders: this.folders,
       image: await ensureBuilt(stage),
     };

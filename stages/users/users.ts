@@ -1,6 +1,6 @@
 import { forEachPost, withField } from '../posts.ts';
 
-// The address is hard-coded, as in many real stages. Under test, nock leads it to the impersonated directory.
+// The address is hard-coded, as in many real stages. Under test, stagecheck leads it to the impersonated directory.
 const DIRECTORY = 'https://directory.example/v1';
 const profiles = new Map<string, unknown>();
 

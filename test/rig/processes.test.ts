@@ -2,13 +2,12 @@ import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { isStarved } from '../../src/rig/usage.ts';
 import { CLI, environment, project } from '../support/cli.ts';
 import { eventually, isGone } from '../support/processes.ts';
-import { ERRORS, feature, nodeStage, oneStage, runScenarios } from '../support/stages.ts';
+import { feature, nodeStage, oneStage, runScenarios } from '../support/stages.ts';
 
 const ECHO = {
   echo: ['When upstream sends: >> {"id": 1} {"id": 2}', 'Then downstream receives the messages unchanged'],
@@ -129,33 +128,6 @@ test('error records may share a stream with outputs', async () => {
   ];
   const { code } = await runScenarios(shell('node stage.mjs 2>&1', { errors: 'stdout' }), { steps });
   assert.equal(code, 0);
-});
-
-test('a hard-coded https address is served through nock, with every digit of the body', async (t) => {
-  // The guard lets 127.0.0.1 through, and no other address.
-  const unlisted = createServer((_, response) => response.end()).listen(0, '127.0.0.2');
-  t.after(() => unlisted.close());
-  await once(unlisted, 'listening');
-  const call = `
-    const response = await new Promise((done) => https.request('https://api.example/v2/echo?q=1', { method: 'POST' }, done).end(line));
-    let body = '';
-    for await (const chunk of response) body += chunk;
-    await fetch('http://127.0.0.2:${unlisted.address().port}/').then(() => process.exit(9), (error) => console.error(String(error.cause ?? error)));
-    out(body);`;
-  const contract = { writes: [''], errors: ERRORS, services: { api: { url: 'https://api.example/v2' } } };
-  const { named } = await runScenarios(
-    oneStage({ code: nodeStage(call, 'import https from "node:https";'), contract }),
-    {
-      nock: [
-        'And the "api" service answers "POST /echo?q=1" with: >> {"id": 9007199254740995}',
-        'When upstream sends: >> {"id": 9007199254740993}',
-        'Then downstream receives: >> {"id": 9007199254740995}',
-        'And the "api" service was sent: >> {"id": 9007199254740993}',
-        'And the log mentions "Disallowed net connect"',
-      ],
-    },
-  );
-  assert.equal(named.nock.status, 'passed', named.nock.reason);
 });
 
 test('a daemon has time to finish at SIGTERM, and its own exit status counts', async () => {
