@@ -90,6 +90,7 @@ export function commandLine(stageCommand: string[]): Command {
     .argument('[traffic]', 'a file of real input messages, or - for stdin')
     .option('--redact <pointer>', 'a field of personal data, to be replaced by stand-ins (repeatable)', each)
     .option('--name <name>', 'what to call the stage (default: after its program)')
+    .option('--allow-calls', 'let the command call out over the network, with invented messages too')
     .option(...TIMEOUT)
     .action(async (traffic: string | undefined, options) => {
       process.exitCode = await (await import('./init.ts')).init(traffic, stageCommand, options);

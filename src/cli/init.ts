@@ -3,9 +3,10 @@ import { basename, dirname, extname, join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { globSync } from 'tinyglobby';
 import { counted } from '../checks/finding.ts';
-import { parseDuration, shellWords } from '../contract/stage.ts';
+import { parseDuration } from '../contract/stage.ts';
 import { readTraffic, trafficIn } from '../contract/traffic.ts';
 import { EDITOR_SETTINGS_FILE, forEditors } from '../draft/editor-files.ts';
+import { forbidCalls } from '../draft/forbid-calls.ts';
 import { infer } from '../draft/infer.ts';
 import { projectFiles } from '../draft/project-files.ts';
 import { withStandIns } from '../draft/with-stand-ins.ts';
@@ -17,13 +18,15 @@ import { personalDataIn } from '../redact/personal-data.ts';
 import { STDIN } from '../replay/traffic-blocks.ts';
 import { indent, printableLines } from '../report/text.ts';
 import { watchForExit } from '../rig/leftovers.ts';
-import { withoutSecrets } from '../transports/secrets.ts';
+import { keepSecretsAmong } from '../transports/secrets.ts';
 import { check } from './check.ts';
+import { ASSIGNMENT, withSecretsInVariables } from './command-secrets.ts';
 
 export interface InitOptions {
   name?: string;
   timeout?: string;
   redact?: string[];
+  allowCalls?: boolean;
 }
 
 export async function init(
@@ -52,25 +55,33 @@ export async function init(
       file: traffic,
     });
 
-  console.log(`Learning from ${counted(messages.length, 'message')}:`);
   const timeoutMs = options.timeout === undefined ? undefined : parseDuration(options.timeout);
-  const files = projectFiles(
-    await infer(
-      { name, command: shellWords(command), timeoutMs, redact },
-      withStandIns(messages, redact),
-      (step) => console.log(`  ${step}`),
-    ),
-  );
+  const { command: run, variables } = withSecretsInVariables(command, name, process.env);
+  Object.assign(process.env, variables);
+  keepSecretsAmong(variables);
+  const refuseCalls = options.allowCalls ? () => {} : await forbidCalls(run);
+
+  console.log(`Learning from ${counted(messages.length, 'message')}:`);
+  // A blocked call may be why an experiment failed, so its error takes the place of any other.
+  const inference = await infer(
+    { name, command: run, timeoutMs, redact },
+    withStandIns(messages, redact),
+    (step) => {
+      refuseCalls();
+      console.log(`  ${step}`);
+    },
+  ).finally(refuseCalls);
+  const files = projectFiles(inference);
   write(files);
-  if (withoutSecrets(shellWords(command)) !== shellWords(command))
+  if (Object.keys(variables).length > 0)
     console.log(
-      `\nThe command in stages/${name}/stage.yaml holds a credential. Put a variable there before you commit it.`,
+      `\nstages/${name}/stage.yaml takes its credentials from the environment. Before you run it again, set ${Object.keys(variables).join(', ')}.`,
     );
   console.log(
     ['', ...indent(printableLines(String(files[`contracts/${name}.contract.yaml`])).slice(2))].join('\n'),
   );
   console.log('Damage is never drafted as intended, so the check reports any that there is.\n');
-  return check(name, [], {});
+  return check(name, [], {}).finally(refuseCalls);
 }
 
 function scaffold(): number {
@@ -88,8 +99,8 @@ function scaffold(): number {
 
 /** After the script that it runs, or else the program. */
 function nameOf(command: string[]): string {
-  const word =
-    command.findLast((each) => existsSync(each) && !/\.(nd)?json$/.test(each)) ?? (command[0] as string);
+  const program = command.find((each) => each !== 'env' && !ASSIGNMENT.test(each)) ?? 'stage';
+  const word = command.findLast((each) => existsSync(each) && !/\.(nd)?json$/.test(each)) ?? program;
   return fileName(basename(word, extname(word)));
 }
 
