@@ -8,11 +8,12 @@ import { noHeadOfLine } from '../src/laws/flow/no-head-of-line.ts';
 import { parallelRequests } from '../src/laws/flow/parallel-requests.ts';
 import { isAmong } from '../src/rig/service-table.ts';
 import { failUnshrunk } from '../src/scenario/failure.ts';
+import { recheckAtEnd } from '../src/scenario/late-counts.ts';
 import { vetted } from '../src/scenario/play-service.ts';
 import type { Scenario } from '../src/scenario/scenario.ts';
-import { observe, requested } from '../src/scenario/turn.ts';
-import { eventsOf, lookUpsOf, type Requested } from '../src/script/history.ts';
-import type { Awaited, Calls } from '../src/script/script.ts';
+import { callsIn, observe, requested } from '../src/scenario/turn.ts';
+import { eventsOf, type History, lookUpsOf, type Requested } from '../src/script/history.ts';
+import { type Awaited, type Calls, isServiceAction } from '../src/script/script.ts';
 import { type StepDefinition, Then, When } from './define.ts';
 import { by } from './laws.ts';
 
@@ -26,8 +27,18 @@ function openCalls({ history }: Scenario, calls: Calls): Requested[] {
 
 async function letGather(scenario: Scenario, until: Awaited): Promise<void> {
   await scenario.wait({ do: 'await', until, atMostMs: scenario.runner.timeoutMs });
-  await scenario.wait({ do: 'pause', ms: GRACE_MS });
+  await scenario.wait({ do: 'quiet', ms: GRACE_MS });
   scenario.record({ notes: ['That no more calls were in flight rests on a quiet period of 0.1 s.'] });
+}
+
+/** While answers are held, each further held call would be one more in flight. */
+function allowInFlight(scenario: Scenario, calls: Calls, most: number): void {
+  const holds = scenario.script.filter(isServiceAction).filter((action) => action.do === 'hold');
+  const eventsIn = (history: History): Requested[] =>
+    callsIn(history, calls).filter((call) => holds.some((hold) => isAmong(hold, call)));
+  const room = most - openCalls(scenario, calls).length;
+  const count = eventsIn(scenario.history).length + room;
+  recheckAtEnd(scenario, { where: ['service', calls.service], eventsIn, count });
 }
 
 /** It looks before the input is closed, since that releases the answers. */
@@ -40,7 +51,7 @@ async function expectInFlight(scenario: Scenario, calls: Calls, count: number): 
     );
   await letGather(scenario, { of: 'in-flight', ...calls, count });
   const open = openCalls(scenario, calls);
-  if (open.length === count) return;
+  if (open.length === count) return allowInFlight(scenario, calls, count);
   await scenario.runner.diagnose(scenario.history);
   const summary = `"${calls.service}" had ${counted(open.length, 'call')} in flight, not ${count}.`;
   failUnshrunk(scenario, [unmet(summary, listedCalls('in flight', open))]);
@@ -96,8 +107,11 @@ export const callSteps: StepDefinition[] = [
           `"${service}" answers at once, so no two calls could be in flight together`,
           `Start with: Given the "${service}" service takes 50 ms to answer`,
         );
-      if (scenario.isHolding) await letGather(scenario, { of: 'requested', service, count: 1 });
-      await observe(scenario);
+      if (scenario.isHolding) {
+        await letGather(scenario, { of: 'requested', service, count: 1 });
+        allowInFlight(scenario, { service }, count);
+      }
+      await observe(scenario, scenario.isHolding ? undefined : { quietMs: GRACE_MS });
       const open = busiestMoment(scenario.history, (request) => request.service === service);
       if (open.length === 0)
         scenario.refuse(

@@ -1,6 +1,6 @@
 import { checkEnvelopes } from '../src/checks/envelopes.ts';
 import { unmet } from '../src/checks/expectation.ts';
-import { shown } from '../src/checks/finding.ts';
+import { type Finding, shown } from '../src/checks/finding.ts';
 import { headerOf } from '../src/contract/envelope.ts';
 import type { Stage } from '../src/contract/stage.ts';
 import { type Role, whyNoEnvelope } from '../src/contract/wiring.ts';
@@ -8,8 +8,8 @@ import type { Envelope } from '../src/json/message.ts';
 import { pair } from '../src/outcomes/pair.ts';
 import { failUnshrunk, hold } from '../src/scenario/failure.ts';
 import type { Scenario } from '../src/scenario/scenario.ts';
-import { receivedAtLeast } from '../src/scenario/turn.ts';
-import { eventsOf } from '../src/script/history.ts';
+import { atLeast, checkEvery } from '../src/scenario/turn.ts';
+import { eventsOf, type History } from '../src/script/history.ts';
 import { Given, type StepDefinition, skip, Then } from './define.ts';
 
 type Skipped = Promise<'skipped' | undefined>;
@@ -34,25 +34,25 @@ async function expect(
 ): Skipped {
   const reason = whyNot(scenario, 'output', part);
   if (reason !== undefined) return skip(scenario, reason);
-  const outputs = await receivedAtLeast(scenario, 1);
-  const wrong = outputs.find(({ envelope }) => read(envelope) !== wanted);
-  if (outputs.length === 0) failUnshrunk(scenario, [unmet('Nothing came out.')]);
-  if (wrong) {
-    failUnshrunk(scenario, [
-      unmet(`An output does not have ${what}.`, [
-        ['expected', shown(wanted)],
-        ['received', shown(read(wrong.envelope))],
-        ['output', wrong.bytes.toString()],
-      ]),
-    ]);
-  }
+  await checkEvery(scenario, 'received', (outputs) => {
+    if (outputs.length === 0) return [unmet('Nothing came out.')];
+    return outputs
+      .filter(({ envelope }) => read(envelope) !== wanted)
+      .map(({ envelope, bytes }) =>
+        unmet(`An output does not have ${what}.`, [
+          ['expected', shown(wanted)],
+          ['received', shown(read(envelope))],
+          ['output', bytes.toString()],
+        ]),
+      );
+  });
   return undefined;
 }
 
 async function expectPassed(scenario: Scenario): Skipped {
   const envelopes = (): (Envelope | undefined)[] =>
     eventsOf(scenario.history, 'sent').map(({ envelope }) => envelope);
-  const outputs = await receivedAtLeast(scenario, 1);
+  const outputs = await atLeast(scenario, 'received', 1);
   const passesKey = envelopes().some((each) => each?.key !== undefined);
   const passesHeaders = [...new Set(envelopes().flatMap((each) => Object.keys(each?.headers ?? {})))];
   if (!passesKey && passesHeaders.length === 0)
@@ -66,9 +66,10 @@ async function expectPassed(scenario: Scenario): Skipped {
     failUnshrunk(scenario, [
       unmet(outputs.length === 0 ? 'Nothing came out.' : 'An output could not be tied to its input.'),
     ]);
-  await hold(scenario, (history) =>
-    checkEnvelopes(history, pair(history, contract).outcomes, { passesKey, passesHeaders }),
-  );
+  const check = (history: History): Finding[] =>
+    checkEnvelopes(history, pair(history, contract).outcomes, { passesKey, passesHeaders });
+  await hold(scenario, check);
+  if (!scenario.isClosed) scenario.finalChecks.push(() => check(scenario.history));
   return undefined;
 }
 

@@ -7,7 +7,7 @@ import { holdsOriginal } from '../src/outcomes/original.ts';
 import { failUnshrunk, hold } from '../src/scenario/failure.ts';
 import type { Scenario } from '../src/scenario/scenario.ts';
 import { type Argument, messagesFor } from '../src/scenario/step-arguments.ts';
-import { observe, stored, storedAtLeast } from '../src/scenario/turn.ts';
+import { checkEvery, observe, stored } from '../src/scenario/turn.ts';
 import { eventsOf, type Stored } from '../src/script/history.ts';
 import { type StepDefinition, Then, withText } from './define.ts';
 
@@ -114,13 +114,13 @@ export const errorStoreSteps: StepDefinition[] = [
     },
     async (scenario, text: string) => {
       requireStore(scenario);
-      const records = await storedAtLeast(scenario, 1);
-      const others = records.filter(
-        ({ reason }) => !(typeof reason === 'string' ? reason : shown(reason)).includes(text),
-      );
-      if (records.length === 0) failUnshrunk(scenario, [unmet('The error store is empty.')]);
-      if (others.length > 0)
-        failUnshrunk(scenario, [unmet(`A reason does not mention "${text}".`, listRecords(others))]);
+      await checkEvery(scenario, 'stored', (records) => {
+        if (records.length === 0) return [unmet('The error store is empty.')];
+        const others = records.filter(
+          ({ reason }) => !(typeof reason === 'string' ? reason : shown(reason)).includes(text),
+        );
+        return others.length > 0 ? [unmet(`A reason does not mention "${text}".`, listRecords(others))] : [];
+      });
     },
   ),
 ];

@@ -5,7 +5,7 @@ import { suggest } from '../src/files/suggest.ts';
 import { failUnshrunk } from '../src/scenario/failure.ts';
 import type { Scenario } from '../src/scenario/scenario.ts';
 import { filesNamed } from '../src/scenario/step-arguments.ts';
-import { receivedAtLeast } from '../src/scenario/turn.ts';
+import { atLeast } from '../src/scenario/turn.ts';
 import { pactMessages } from '../src/schema/pact.ts';
 import { type StepDefinition, Then } from './define.ts';
 
@@ -21,7 +21,7 @@ async function expectPact(scenario: Scenario, pattern: string, description?: str
         all.map((each) => each.description),
       ),
     );
-  const outputs = (await receivedAtLeast(scenario, 1)).filter(({ value }) => value !== undefined);
+  const outputs = (await atLeast(scenario, 'received', 1)).filter(({ value }) => value !== undefined);
   for (const { description: name, schema } of expected) {
     const misfits = outputs.map((output) => checkNeeds(output, `"${name}" in the pact`, schema)[0]);
     if (misfits.includes(undefined)) continue;

@@ -81,6 +81,10 @@ export class Crew {
     );
   }
 
+  async hasUnreadInput(): Promise<boolean> {
+    return this.newest instanceof StageProcess && this.newest.hasUnreadInput();
+  }
+
   /** One more, or one in the place of a copy that has exited. */
   async add(number = this.copies.length + 1): Promise<void> {
     const listener: ProcessListener = {

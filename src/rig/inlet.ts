@@ -66,6 +66,13 @@ export class Inlet {
     return !this.isSending && this.sends.known === this.sends.ended && this.backlog === 0;
   }
 
+  /** All has been sent and handed to a consumer. Where a broker hides deliveries, a consumer's joining must do. */
+  get isDelivered(): boolean {
+    const { waiting, consumers } = this.facts;
+    const hasJoined = this.port.traits.hidesDeliveries && consumers;
+    return !this.isSending && this.sends.known === this.sends.ended && Boolean(!waiting || hasJoined);
+  }
+
   get queuedBytes(): number {
     const { count, bytes } = this.sent;
     return this.unsentBytes + ((this.facts.waiting ?? 0) * bytes) / Math.max(1, count);

@@ -3,6 +3,7 @@ import { closeSync, constants, openSync, unlink } from 'node:fs';
 import { Socket, type SocketConstructorOpts } from 'node:net';
 import { join } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { scratchFolder } from './leftovers.ts';
 
 export interface PipedProcess {
@@ -12,6 +13,7 @@ export interface PipedProcess {
   stderr: Readable;
   /** Opens the stage's end of its standard input, which then keeps what the stage leaves unread. */
   shareInput?(): () => Readable;
+  hasUnreadInput?(): Promise<boolean>;
   dispose(): void;
 }
 
@@ -62,6 +64,7 @@ export function spawnPiped(
       const fd = openSync(input.path, READ);
       return () => new Socket({ fd, writable: false });
     },
+    hasUnreadInput: () => holdsBytes(input.path),
     dispose() {
       isDisposed = true;
       clearInterval(waking);
@@ -79,6 +82,18 @@ function lendingSocket(fd: number): Socket {
   };
   const socket = new Socket({ fd, writable: false, onread: { buffer, callback } } as SocketConstructorOpts);
   return socket;
+}
+
+/** Node cannot peek into a pipe. But a reader with no room fails with ENOBUFS once there are bytes, and takes none. */
+async function holdsBytes(path: string): Promise<boolean> {
+  const onread = { buffer: Buffer.alloc(0), callback: () => true };
+  const reader = new Socket({ fd: openSync(path, READ), writable: false, onread } as SocketConstructorOpts);
+  reader.on('error', () => {});
+  // Two turns of the event loop are sure to have a poll between them.
+  await nextTurn();
+  await nextTurn();
+  reader.destroy();
+  return reader.errored !== null;
 }
 
 function openPipe(): Pipe {

@@ -59,7 +59,7 @@ export class Recorder {
   private readonly preambleYield: Message[];
   private readonly failedCalls = new Map<string, number>();
   private readonly isOneForOne: boolean;
-  private readonly began = performance.now();
+  readonly began = performance.now();
   /** For each edge, how many messages it has carried. */
   private readonly carried: number[];
   private readonly personal?: PersonalData;

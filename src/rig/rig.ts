@@ -12,6 +12,7 @@ import { gauge } from './gauge.ts';
 import { beforeLeaving, unlessLeaving } from './leftovers.ts';
 import { LiveStage } from './live-stage.ts';
 import { Pulse } from './pulse.ts';
+import { awaitQuiet } from './quiet.ts';
 import { Recorder } from './recorder.ts';
 import { Relay } from './relay.ts';
 import type { Host, RigOptions, Run } from './run.ts';
@@ -68,6 +69,11 @@ export class Rig {
 
   get history(): History {
     return this.recorder.history;
+  }
+
+  /** The time now, on the clock of the history's events. */
+  get elapsedMs(): number {
+    return performance.now() - this.recorder.began;
   }
 
   get longestSilenceMs(): number {
@@ -138,6 +144,7 @@ export class Rig {
       for (const each of this.relay.heads) await startBatch(each, this.run);
       if (isDisturbance(action)) await this.supervisorOf(action.stage ?? 0).perform(action);
       else if (action.do === 'pause') await this.watch.until(() => this.isOver, action.ms, 'no excuses');
+      else if (action.do === 'quiet') await awaitQuiet(action.ms, this.run, this.services);
       else if (action.do === 'gauge') await gauge(action, this.running, this, this.recorder);
       else if (action.do === 'await') await this.awaitCount(action);
     }

@@ -17,6 +17,7 @@ export interface Child {
   started?: Promise<void>;
   exit: Promise<Exit>;
   shareInput?(): () => Readable;
+  hasUnreadInput?(): Promise<boolean>;
   closeInput(): void;
   signal(signal: NodeJS.Signals): void;
   dispose(): Promise<void> | void;

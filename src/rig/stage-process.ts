@@ -89,6 +89,11 @@ export class StageProcess {
     return this.process[stream].readableLength > 0;
   }
 
+  /** Input waits in its pipe. False where that cannot be seen. */
+  async hasUnreadInput(): Promise<boolean> {
+    return !this.grace && (this.process.hasUnreadInput?.() ?? false);
+  }
+
   hold(stream: Stream, isHeld: boolean): void {
     if (isHeld) this.held.add(stream);
     else this.held.delete(stream);

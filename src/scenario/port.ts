@@ -7,8 +7,6 @@ export class Port {
   start = 0;
   /** How many messages had been sent when a turn last took its share. */
   sentBefore = 0;
-  /** The messages sent by then were said to yield just what was taken, so more from them is a fault. */
-  settledSent = 0;
   private taken?: { count: number; sent: number };
 
   /** Where the items end that some assertion has accounted for. */
@@ -16,12 +14,12 @@ export class Port {
     return this.start + (this.taken?.count ?? 0);
   }
 
+  /** `isSettled` says that the messages sent so far can yield nothing more. */
   take(count: number, sent: number, isSettled: boolean): void {
     this.taken = {
       count: Math.max(count, this.taken?.count ?? 0),
       sent: count > 0 || isSettled ? sent : this.sentBefore,
     };
-    if (isSettled) this.settledSent = sent;
   }
 
   nextTurn(): void {

@@ -1,3 +1,4 @@
+import type { Finding } from '../checks/finding.ts';
 import type { Contract } from '../contract/contract.ts';
 import type { Project } from '../contract/project.ts';
 import { describeCommand } from '../contract/stage.ts';
@@ -18,7 +19,6 @@ import type { SchemaNode } from '../schema/node.ts';
 import { eventsOf, type History, messagesOf } from '../script/history.ts';
 import type { JobRun } from '../script/job.ts';
 import { type Action, type Awaited, isSceneAction, isServiceAction } from '../script/script.ts';
-import type { OpenCount } from './late-counts.ts';
 import { Port } from './port.ts';
 import { DEFAULT_SEED, type RunSettings } from './settings.ts';
 import type { Story } from './story.ts';
@@ -28,7 +28,8 @@ import { lawLabFor, projectFor, runnerFor } from './workbench.ts';
 export class Scenario {
   readonly script: Action[] = [];
   readonly ports = { received: new Port(), stored: new Port() };
-  readonly openCounts: OpenCount[] = [];
+  /** What steps could judge only in part while the input was open. These run once the stage has ended. */
+  readonly finalChecks: (() => Finding[] | Promise<Finding[]>)[] = [];
   readonly consumers = new Map<string, SchemaNode>();
   /** What the subject is to be compared with, and the places to leave out. */
   readonly predecessor: { subject?: Subject; ignore: Path[] } = { ignore: [] };
@@ -75,6 +76,10 @@ export class Scenario {
 
   get history(): History {
     return this.rig?.history ?? { events: [], log: [], caveats: [] };
+  }
+
+  get elapsedMs(): number {
+    return this.rig instanceof JobRig ? 0 : (this.rig?.elapsedMs ?? 0);
   }
 
   get jobRuns(): JobRun[] {
@@ -181,14 +186,14 @@ export class Scenario {
     const awaitsPanes = wait !== 'exit' && this.story.awaitsPanes && !this.contract.moot?.streaming;
     if (!this.story.goesOn && !awaitsPanes) await this.perform({ do: 'close' });
     else if (typeof wait === 'object' && 'quietMs' in wait)
-      await this.perform({ do: 'pause', ms: wait.quietMs });
+      await this.perform({ do: 'quiet', ms: wait.quietMs });
     else if (wait) await this.perform({ do: 'await', until: wait });
     await this.runner.diagnose(this.history);
     return this.history;
   }
 
   /** For a `Then` that must look while the input is open, even if nothing more is to be done. */
-  wait(action: Extract<Action, { do: 'await' | 'pause' }>): Promise<void> {
+  wait(action: Extract<Action, { do: 'await' | 'quiet' }>): Promise<void> {
     return this.perform(action);
   }
 

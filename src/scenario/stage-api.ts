@@ -7,7 +7,7 @@ import { OUTAGE_STATUS } from '../script/script.ts';
 import type { StageApi } from './api-types.ts';
 import { play } from './play-service.ts';
 import type { Scenario } from './scenario.ts';
-import { observe, receivedAtLeast, requestedAtLeast, storedAtLeast } from './turn.ts';
+import { atLeast, observe, requestedAtLeast } from './turn.ts';
 import { noteInvalid } from './vetting.ts';
 
 /** The scenario, as users' own steps see it. */
@@ -27,13 +27,13 @@ export function stageApi(scenario: Scenario): StageApi {
     },
     sendRaw: (bytes) => scenario.act({ do: 'write', bytes: Buffer.from(bytes) }),
     async received<T = NativeJson>(count = 1) {
-      const outputs = await receivedAtLeast(scenario, count);
+      const outputs = await atLeast(scenario, 'received', count);
       return outputs.map(
         ({ value, bytes }) => (value === undefined ? bytes.toString() : toNative(value)) as T,
       );
     },
     async stored(count = 1) {
-      return (await storedAtLeast(scenario, count)).map((record) => ({
+      return (await atLeast(scenario, 'stored', count)).map((record) => ({
         original: toNative(originalValue(record)),
         reason: record.reason === undefined ? undefined : toNative(record.reason),
       }));

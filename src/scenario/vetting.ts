@@ -1,6 +1,5 @@
 import { checkNeeds } from '../checks/conforms.ts';
 import { checkEnding } from '../checks/ending.ts';
-import { listed, unmet } from '../checks/expectation.ts';
 import { counted, type Finding } from '../checks/finding.ts';
 import { judgeConformity } from '../checks/judge-run.ts';
 import { isControl, waiverOf } from '../contract/contract.ts';
@@ -12,7 +11,6 @@ import { isAnswered, pair } from '../outcomes/pair.ts';
 import { badEnding, eventsOf, type History, messagesOf } from '../script/history.ts';
 import { exampleIn } from './example.ts';
 import { fail, failUnshrunk, hold } from './failure.ts';
-import { checkLateCounts } from './late-counts.ts';
 import { replayVerdict } from './replaying.ts';
 import type { Scenario } from './scenario.ts';
 
@@ -68,8 +66,7 @@ export async function conclude(scenario: Scenario): Promise<void> {
   }
   await scenario.settle();
   await vet(scenario);
-  failUnshrunk(scenario, checkLatecomers(scenario));
-  failUnshrunk(scenario, await checkLateCounts(scenario));
+  for (const check of scenario.finalChecks) failUnshrunk(scenario, await check());
   scenario.record({ example: exampleIn(scenario.history, scenario.contract) });
 }
 
@@ -104,37 +101,4 @@ function mayExit(history: History, { stages, contract }: Subject, expectsExit: b
     (hasBadInput && (errors?.invalid === 'exit' || gotThrough)) ||
     (hadOutage && errors?.exhausted === 'exit')
   );
-}
-
-/** In a conversation, "exactly these" can only be proved at the end: nothing more may have come of those messages. */
-function checkLatecomers({ history, ports, contract, sent }: Scenario): Finding[] {
-  const { outcomes } = pair(history, contract);
-  const isLate = <T>(
-    item: T,
-    settledSent: number,
-    itemsOf: (outcome: (typeof outcomes)[number]) => T[],
-  ): boolean => {
-    const settled = sent.slice(0, settledSent);
-    const owner = outcomes.find((outcome) => itemsOf(outcome).includes(item));
-    return (
-      settledSent > 0 &&
-      (owner ? owner.inputs.every((input) => settled.includes(input)) : settledSent === sent.length)
-    );
-  };
-  const outputs = messagesOf(history, 'received')
-    .slice(ports.received.end)
-    .filter((each) => isLate(each, ports.received.settledSent, ({ outputs }) => outputs));
-  const records = eventsOf(history, 'stored')
-    .slice(ports.stored.end)
-    .filter((each) => isLate(each, ports.stored.settledSent, ({ stored }) => stored));
-  const facts = [
-    ...listed('received', outputs),
-    ...listed(
-      'stored',
-      records.map(({ record }) => record),
-    ),
-  ];
-  return facts.length === 0
-    ? []
-    : [unmet('More came later than an earlier step had said would come.', facts)];
 }

@@ -1,5 +1,5 @@
 import type { Message } from '../json/message.ts';
-import { type Event, type History, isPassed } from './history.ts';
+import { type Event, type History, isPassed, type Passed } from './history.ts';
 
 /** As much of a subject's edge as it takes to read a history. */
 interface Edge {
@@ -9,13 +9,20 @@ interface Edge {
 }
 
 export function carriedBy(history: History, edges: readonly Edge[], numbers: readonly number[]): Message[] {
+  return passagesAlong(history, edges, numbers).map(({ message }) => message);
+}
+
+export function passagesAlong(
+  history: History,
+  edges: readonly Edge[],
+  numbers: readonly number[],
+): Passed[] {
   const isFromUpstream = numbers.some((number) => edges[number]?.from === undefined);
   return history.events
     .filter(isPassed)
     .filter(
       ({ type, edge = -1, aside }) => !aside && (type === 'sent' ? isFromUpstream : numbers.includes(edge)),
-    )
-    .map(({ message }) => message);
+    );
 }
 
 /** A pipeline's run, as one of its stages saw it. */

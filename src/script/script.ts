@@ -107,6 +107,8 @@ export type Action =
       meanwhile?: readonly Message[];
     }
   | { do: 'pause'; ms: number }
+  /** A pause that starts only once the stages are up and have taken their input. */
+  | { do: 'quiet'; ms: number }
   /** The consumer stops reading, or goes on. Closing resumes it too. */
   | { do: 'stall' | 'resume'; output?: string }
   | Gauge
