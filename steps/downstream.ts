@@ -1,7 +1,17 @@
 import { checkExpectation, checkHowMany, type Expectation, unmet } from '../src/checks/expectation.ts';
 import type { Finding } from '../src/checks/finding.ts';
+import type { Expected } from '../src/checks/matching.ts';
 import { isControl } from '../src/contract/contract.ts';
-import { isJsonMessage, type JsonMessage, type Message } from '../src/json/message.ts';
+import { readDataFile } from '../src/files/data-file.ts';
+import { isJsonMessage, type Message } from '../src/json/message.ts';
+import { parsePointer, valueAt } from '../src/json/pointer.ts';
+import {
+  addConsumer,
+  checkConsumers,
+  refuseMisspeltKeywords,
+  requireNeeds,
+} from '../src/scenario/consumers.ts';
+import { partialsIn, requireMessages } from '../src/scenario/expected-messages.ts';
 import { failUnshrunk, hold } from '../src/scenario/failure.ts';
 import type { Scenario } from '../src/scenario/scenario.ts';
 import {
@@ -19,38 +29,36 @@ import { Given, type StepDefinition, Then, withText } from './define.ts';
 const WHO = 'Downstream received';
 const POST = '{"id": 1, "text": "Hello"}';
 
-function expecting(
+/** The fields that a partial expectation names were picked to be compared, so there `volatile` does not apply. */
+export function expecting(
   { contract }: Scenario,
-  messages: JsonMessage[],
+  messages: Expected[],
   how: Partial<Expectation> = {},
 ): Expectation {
-  const values = messages.map(({ value }) => value);
   return {
-    values,
+    messages,
     inOrder: contract.promises.includes('ordered'),
     numbers: contract.numbers,
-    ignore: contract.volatile,
+    ignore: how.partial ? [] : contract.volatile,
     ...how,
   };
 }
 
 async function expectMessages(
   scenario: Scenario,
-  messages: JsonMessage[],
+  messages: Expected[],
   how?: Partial<Expectation>,
+  argument?: Argument,
 ): Promise<void> {
-  const counting = messages.filter(({ value }) => !isControl(scenario.contract, value));
+  const isAside = ({ value }: Expected): boolean => isControl(scenario.contract, value);
+  const counting = messages.filter((each) => !isAside(each));
   const actual = await received(scenario, counting.length);
-  failUnshrunk(scenario, checkExpectation(expecting(scenario, counting, how), actual, WHO));
+  requireMessages(scenario, expecting(scenario, counting, how), actual, WHO, argument);
   // Control messages are not counted, so those that are named need only have come.
   const controls = eventsOf(scenario.history, 'received').flatMap(({ aside, message }) =>
     aside === 'control' ? [message] : [],
   );
-  const named = expecting(
-    scenario,
-    messages.filter((each) => !counting.includes(each)),
-    { ...how, inOrder: false },
-  );
+  const named = expecting(scenario, messages.filter(isAside), { ...how, inOrder: false });
   failUnshrunk(
     scenario,
     checkExpectation(named, controls, WHO).filter(({ kind }) => kind !== 'extra'),
@@ -61,6 +69,16 @@ function expectWritten(
   how?: Partial<Expectation>,
 ): (scenario: Scenario, argument: Argument) => Promise<void> {
   return (scenario, argument) => expectMessages(scenario, messagesFor(scenario, 'output', argument), how);
+}
+
+function expectPartials(scenario: Scenario, argument: Argument): Promise<void> {
+  const { output, codecs } = scenario.contract;
+  return expectMessages(
+    scenario,
+    partialsIn(scenario, argument, output, codecs?.output),
+    { partial: true },
+    argument,
+  );
 }
 
 async function expectUnchanged(scenario: Scenario): Promise<void> {
@@ -84,8 +102,10 @@ async function expectConsumersServed(scenario: Scenario, name?: string): Promise
       `Add: Given the "${name ?? 'NAME'}" consumer needs:`,
     );
   }
-  // Each output is held to each consumer's schema as it is observed.
+  for (const [each, needs] of scenario.consumers)
+    if (each === (name ?? each)) requireNeeds(scenario, each, needs);
   await observe(scenario, { of: 'received', count: 1 });
+  await checkConsumers(scenario);
   if (messagesOf(scenario.history, 'received').length === 0)
     failUnshrunk(scenario, [unmet('Nothing came out, so no consumer got anything.')]);
 }
@@ -115,10 +135,11 @@ export const downstreamSteps: StepDefinition[] = [
   Then(
     'downstream receives messages with:',
     {
-      about: 'One message for each of these, with at least these fields.',
+      about:
+        'One message for each of these, with at least these fields. They are compared even if "volatile".',
       example: 'downstream receives messages with:\n  | id | /user/name |\n  | 1  | Ada        |',
     },
-    expectWritten({ partial: true }),
+    expectPartials,
   ),
   Then(
     'downstream receives the messages in {string}',
@@ -149,15 +170,10 @@ export const downstreamSteps: StepDefinition[] = [
       example: withText('the "search" consumer needs:', '{"required": ["id", "text"]}'),
     },
     (scenario, name: string, argument: Argument) => {
-      scenario.consumers.set(
-        name,
-        loadSchemaValue(
-          valueIn(scenario, argument),
-          scenario.story.location,
-          scenario.contract.schemaFolders,
-        ),
-      );
-      scenario.story.markScene();
+      const { story, contract } = scenario;
+      const schema = valueIn(scenario, argument);
+      refuseMisspeltKeywords(scenario, schema);
+      addConsumer(scenario, name, loadSchemaValue(schema, story.location, contract.schemaFolders));
     },
   ),
   Given(
@@ -167,13 +183,12 @@ export const downstreamSteps: StepDefinition[] = [
       example: 'the "search" consumer needs what is in "search.schema.json"',
     },
     (scenario, name: string, address: string) => {
-      const [file = '', ...fragment] = address.split('#');
+      const [pattern = '', ...fragment] = address.split('#');
+      const [file = ''] = filesNamed(scenario, pattern);
       const options = { folders: scenario.contract.schemaFolders, namedAt: scenario.story.location };
-      scenario.consumers.set(
-        name,
-        loadSchemaFile([filesNamed(scenario, file)[0], ...fragment].join('#'), '.', options),
-      );
-      scenario.story.markScene();
+      const needs = loadSchemaFile([file, ...fragment].join('#'), '.', options);
+      refuseMisspeltKeywords(scenario, valueAt(readDataFile(file).value, parsePointer(fragment.join('#'))));
+      addConsumer(scenario, name, needs);
     },
   ),
   Then(

@@ -6,7 +6,7 @@ import type { Message } from '../src/json/message.ts';
 import { holdsOriginal } from '../src/outcomes/original.ts';
 import { failUnshrunk, hold } from '../src/scenario/failure.ts';
 import type { Scenario } from '../src/scenario/scenario.ts';
-import { type Argument, messagesFor } from '../src/scenario/step-arguments.ts';
+import { type Argument, messagesFor, requireText } from '../src/scenario/step-arguments.ts';
 import { checkEvery, observe, stored } from '../src/scenario/turn.ts';
 import { eventsOf, type Stored } from '../src/script/history.ts';
 import { type StepDefinition, Then, withText } from './define.ts';
@@ -55,20 +55,18 @@ async function sentInTurn(scenario: Scenario): Promise<Message[]> {
 }
 
 export const errorStoreSteps: StepDefinition[] = [
-  Then('the error store is empty', { about: 'Nothing was stored.' }, async (scenario) => {
-    const check = (records: Stored[]): Finding[] =>
-      records.length === 0 ? [] : [unmet('The error store is not empty.', listRecords(records))];
-    const records = await stored(scenario, 0);
-    if (!scenario.contract.errors?.original) {
-      scenario.record({
-        notes: [
-          `The contract of "${scenario.subject.name}" describes no error store, so no line counts as a record.`,
-        ],
-      });
-    }
-    if (scenario.ports.stored.start > 0) return failUnshrunk(scenario, check(records));
-    await hold(scenario, (history) => check(eventsOf(history, 'stored')));
-  }),
+  Then(
+    'the error store is empty',
+    { about: 'Nothing was stored. The contract must describe the records.' },
+    async (scenario) => {
+      const check = (records: Stored[]): Finding[] =>
+        records.length === 0 ? [] : [unmet('The error store is not empty.', listRecords(records))];
+      requireStore(scenario);
+      const records = await stored(scenario, 0);
+      if (scenario.ports.stored.start > 0) return failUnshrunk(scenario, check(records));
+      await hold(scenario, (history) => check(eventsOf(history, 'stored')));
+    },
+  ),
   Then(
     'the error store holds the message',
     { about: 'One record, of the last message sent; or of the bad one, if just one was bad.' },
@@ -114,6 +112,7 @@ export const errorStoreSteps: StepDefinition[] = [
     },
     async (scenario, text: string) => {
       requireStore(scenario);
+      requireText(scenario, text);
       await checkEvery(scenario, 'stored', (records) => {
         if (records.length === 0) return [unmet('The error store is empty.')];
         const others = records.filter(

@@ -1,12 +1,14 @@
-import { checkExpectation, checkHowMany } from '../src/checks/expectation.ts';
+import { checkHowMany } from '../src/checks/expectation.ts';
 import { type Edge, promisedOn } from '../src/contract/graph.ts';
 import { suggest } from '../src/files/suggest.ts';
+import { partialsIn, requireMessages } from '../src/scenario/expected-messages.ts';
 import { failUnshrunk } from '../src/scenario/failure.ts';
 import type { Scenario } from '../src/scenario/scenario.ts';
 import { type Argument, messagesIn } from '../src/scenario/step-arguments.ts';
 import { carried } from '../src/scenario/turn.ts';
 import type { SchemaNode } from '../src/schema/node.ts';
 import { type StepDefinition, Then, withText } from './define.ts';
+import { expecting } from './downstream.ts';
 
 /** The edges that a step is about. */
 interface Way {
@@ -48,12 +50,16 @@ const edgeNamed: Find = (scenario, written) => {
 function expectMessages(find: Find, partial: boolean): StepDefinition['run'] {
   return async (scenario, name: string, argument: Argument) => {
     const { who, edges, schema } = find(scenario, name);
-    const values = messagesIn(scenario, argument, schema).map(({ value }) => value);
-    const { numbers, volatile: ignore } = scenario.contract;
-    const actual = await carried(scenario, edges, values.length);
-    failUnshrunk(
+    const messages = partial
+      ? partialsIn(scenario, argument, schema)
+      : messagesIn(scenario, argument, schema);
+    const actual = await carried(scenario, edges, messages.length);
+    requireMessages(
       scenario,
-      checkExpectation({ values, inOrder: false, numbers, ignore, partial }, actual, who),
+      expecting(scenario, messages, { inOrder: false, partial }),
+      actual,
+      who,
+      argument,
     );
   };
 }

@@ -88,9 +88,14 @@ function makeTellable(
  * Cucumber passes the doc string or table, if there is one, and then a callback. Taking one more argument than
  * the expression has, whichever that is, lets a step explain a doc string that is missing or unwanted.
  */
-function bind({ expression, run }: StepDefinition): (this: World, ...parameters: unknown[]) => unknown {
+function bind({
+  keyword,
+  expression,
+  run,
+}: StepDefinition): (this: World, ...parameters: unknown[]) => unknown {
   async function perform(scenario: Scenario, parameters: unknown[], argument: unknown): Promise<unknown> {
     scenario.story.markScripted();
+    scenario.story.markKeyword(keyword);
     if (argument !== undefined && !expression.endsWith(':')) {
       scenario.refuse(
         'this step takes no doc string or table',

@@ -25,6 +25,11 @@ interface LoadState {
 const states = new WeakMap<Scenario, LoadState>();
 
 function stateOf(scenario: Scenario): LoadState {
+  if (!scenario.story.says(/^upstream sends .* for \S+ seconds?$/))
+    scenario.refuse(
+      'this step is about a load, and the scenario applies none',
+      'Add: When upstream sends 100 messages a second for 5 seconds',
+    );
   const state = states.get(scenario) ?? { replicas: new Map() };
   states.set(scenario, state);
   return state;

@@ -1,8 +1,21 @@
 import { unmet } from '../src/checks/expectation.ts';
 import { failUnshrunk } from '../src/scenario/failure.ts';
+import { requireText } from '../src/scenario/step-arguments.ts';
 import { observe } from '../src/scenario/turn.ts';
-import { badEnding, describeExit } from '../src/script/history.ts';
+import { badEnding, describeExit, type Exited, eventsOf, type History } from '../src/script/history.ts';
 import { type StepDefinition, Then } from './define.ts';
+
+/** The first failure of a stage's own, or else how the scenario's last signal ended it. Obeying the signal that ends a daemon's run counts as 0. */
+function exitOf(history: History): Pick<Exited, 'code' | 'signal'> {
+  const failure = badEnding(history);
+  if (failure?.type === 'exited') return failure;
+  const lastExits = new Map(eventsOf(history, 'exited').map((exit) => [exit.stage, exit]));
+  const wasSignalled = ({ stage }: Exited): boolean =>
+    eventsOf(history, 'signalled').findLast((each) => each.stage === stage)?.copy !== undefined;
+  return (
+    [...lastExits.values()].find((exit) => exit.code !== 0 && wasSignalled(exit)) ?? { code: 0, signal: null }
+  );
+}
 
 export const processSteps: StepDefinition[] = [
   Then(
@@ -13,16 +26,22 @@ export const processSteps: StepDefinition[] = [
     },
     async (scenario, status: number) => {
       await observe(scenario, 'exit');
-      const ending = badEnding(scenario.history);
-      const exit = ending?.type === 'exited' ? ending : { code: 0, signal: null };
+      const exit = exitOf(scenario.history);
       if (exit.code !== status)
-        failUnshrunk(scenario, [unmet(`The stage ${describeExit(exit)}, not ${status}.`)]);
+        failUnshrunk(scenario, [
+          unmet(
+            exit.signal
+              ? `The stage ${describeExit(exit)}, and has no exit status.`
+              : `The stage ${describeExit(exit)}, not ${status}.`,
+          ),
+        ]);
     },
   ),
   Then(
     'the log mentions {string}',
     { about: 'One of the last 1,000 lines logged holds this text.', example: 'the log mentions "starting"' },
     async (scenario, text: string) => {
+      requireText(scenario, text);
       await observe(scenario, { of: 'logged', text, count: 1 });
       if (!scenario.history.log.some((line) => line.includes(text)))
         failUnshrunk(scenario, [unmet(`The log does not mention "${text}".`)]);

@@ -1,9 +1,10 @@
-import { checkExpectation, unmet } from '../src/checks/expectation.ts';
+import { unmet } from '../src/checks/expectation.ts';
 import { type Fact, times } from '../src/checks/finding.ts';
+import { partialsIn, requireMessages } from '../src/scenario/expected-messages.ts';
 import { failUnshrunk } from '../src/scenario/failure.ts';
 import { play, vetted } from '../src/scenario/play-service.ts';
 import type { Scenario } from '../src/scenario/scenario.ts';
-import { type Argument, messagesIn, valueIn } from '../src/scenario/step-arguments.ts';
+import { type Argument, valueIn } from '../src/scenario/step-arguments.ts';
 import { requested } from '../src/scenario/turn.ts';
 import { eventsOf } from '../src/script/history.ts';
 import { type Calls, OUTAGE_STATUS } from '../src/script/script.ts';
@@ -157,17 +158,20 @@ export const serviceSteps: StepDefinition[] = [
       example: withText('the "shortener" service was sent:', LINK),
     },
     async (scenario, service: string, argument: Argument) => {
-      const values = messagesIn(scenario, argument, true).map(({ value }) => value);
+      const messages = partialsIn(scenario, argument, true);
       const calls = await requested(
         scenario,
         { service },
-        values.length,
+        messages.length,
         ({ body }) => body.bytes.length > 0,
       );
       const bodies = calls.map(({ body }) => body);
-      failUnshrunk(
+      requireMessages(
         scenario,
-        checkExpectation({ values, inOrder: false, partial: true }, bodies, `"${service}" was sent`),
+        { messages, inOrder: false, partial: true },
+        bodies,
+        `"${service}" was sent`,
+        argument,
       );
     },
   ),

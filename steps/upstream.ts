@@ -7,6 +7,7 @@ import { corpusOf, someMessages } from '../src/generate/corpus.ts';
 import { coverageOf } from '../src/generate/coverage.ts';
 import { memo } from '../src/json/memo.ts';
 import type { JsonMessage, Message } from '../src/json/message.ts';
+import { refuseMisspeltFields } from '../src/scenario/misspelt-fields.ts';
 import type { Scenario } from '../src/scenario/scenario.ts';
 import {
   type Argument,
@@ -53,8 +54,11 @@ export const upstreamSteps: StepDefinition[] = [
       }
       // Sent first, so that the stage starts while the schema is compiled.
       await scenario.act({ do: 'send', messages });
-      // A scenario that speaks of the error store is likely to mean it.
-      if (!scenario.story.says(/error store holds|^bad lines/)) noteInvalid(scenario, messages, 'a step');
+      // A scenario that speaks of bad input is likely to mean it.
+      if (scenario.story.says(/error store holds|^bad lines|^it treats bad lines|^the reason mentions/))
+        return;
+      refuseMisspeltFields(scenario, messages);
+      noteInvalid(scenario, messages, 'a step');
     },
   ),
   When(
@@ -81,7 +85,13 @@ export const upstreamSteps: StepDefinition[] = [
     (scenario) => {
       const { contract } = scenario;
       noteInvalid(scenario, contract.examples(), '"examples"');
-      return scenario.act({ do: 'send', messages: validInputs(contract, contract.examples()) });
+      const messages = validInputs(contract, contract.examples());
+      if (messages.length === 0 && !scenario.story.law)
+        scenario.refuse(
+          'the contract has no example that fits its input schema',
+          'Add some under "examples".',
+        );
+      return scenario.act({ do: 'send', messages });
     },
   ),
   When(

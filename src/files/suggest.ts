@@ -13,3 +13,20 @@ export function lookalikeRemedy(text: string): string | undefined {
   if (text.includes('\u00a0')) return 'It has a no-break space (U+00A0). Type a plain space.';
   return /[“”]/.test(text) && !text.includes('"') ? 'It has curly quotes. Type straight ones.' : undefined;
 }
+
+/** The first of the `written` names that looks like a slip for one of the `known` ones. */
+export function misspelling(
+  written: readonly string[],
+  known: readonly string[],
+): { written: string; meant: string } | undefined {
+  const bare = (name: string): string => name.toLowerCase().replace(/[-_ ]/g, '');
+  const sorted = (name: string): string => [...name].sort().join('');
+  const isSlip = (one: string, other: string): boolean =>
+    sorted(one) === sorted(other) ||
+    distance(one, other) <= Math.min(2, Math.max(one.length, other.length) / 3);
+  for (const name of written) {
+    const meant = known.find((each) => isSlip(bare(name), bare(each)));
+    if (meant !== undefined) return { written: name, meant };
+  }
+  return undefined;
+}

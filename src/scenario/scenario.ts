@@ -30,7 +30,7 @@ export class Scenario {
   readonly ports = { received: new Port(), stored: new Port() };
   /** What steps could judge only in part while the input was open. These run once the stage has ended. */
   readonly finalChecks: (() => Finding[] | Promise<Finding[]>)[] = [];
-  readonly consumers = new Map<string, SchemaNode>();
+  readonly statedConsumers = new Map<string, SchemaNode>();
   /** What the subject is to be compared with, and the places to leave out. */
   readonly predecessor: { subject?: Subject; ignore: Path[] } = { ignore: [] };
   seed: number;
@@ -60,6 +60,11 @@ export class Scenario {
 
   get contract(): Contract {
     return this.runner.subject.contract;
+  }
+
+  /** Those of the pipeline file, and those that the scenario states. */
+  get consumers(): Map<string, SchemaNode> {
+    return new Map([...(this.chosen?.pipeline?.consumers ?? []), ...this.statedConsumers]);
   }
 
   get runner(): Runner {
@@ -145,7 +150,6 @@ export class Scenario {
     if (!this.story.law) forgetDecisions();
     this.story.markScene();
     const { name, contract, stages, pipeline } = subject;
-    for (const [consumer, needs] of pipeline?.consumers ?? []) this.consumers.set(consumer, needs);
     const how = pipeline
       ? stages.map((stage) => stage.name).join(pipeline.graph ? ', ' : ' → ')
       : stages.map(({ command }) => describeCommand(command)).join();

@@ -1,4 +1,5 @@
 import { dirname } from 'node:path';
+import type { Expected } from '../checks/matching.ts';
 import { documentsOf, findFiles, messageFromDocument, readTraffic } from '../contract/traffic.ts';
 import { lineAt } from '../files/read.ts';
 import { SetupError } from '../files/setup-error.ts';
@@ -6,7 +7,7 @@ import type { Codec } from '../formats/codec.ts';
 import { MAX_DEPTH } from '../json/limits.ts';
 import { type JsonMessage, messageFromValue } from '../json/message.ts';
 import { JsonSyntaxError, parseJsonDocuments, tryParseJson } from '../json/parse.ts';
-import { formatPointer, type Path, parsePointer } from '../json/pointer.ts';
+import { formatPointer, type Path, parsePointer, withValueAt } from '../json/pointer.ts';
 import { isObject, type Json, member, setMember } from '../json/value.ts';
 import { personalDataIn } from '../redact/personal-data.ts';
 import type { SchemaNode } from '../schema/node.ts';
@@ -55,6 +56,11 @@ export function textIn(scenario: Scenario, argument: Argument): string {
     : scenario.refuse('this step needs a doc string', 'Put the text under it, between lines of """.');
 }
 
+export function requireText(scenario: Scenario, text: string): void {
+  if (text.trim() === '')
+    scenario.refuse('any text mentions an empty one', 'Put the words to look for between the quotes.');
+}
+
 /** Files are looked for beside the feature, then in the project's folder, then in the current one. */
 export function filesNamed(scenario: Scenario, pattern: string): string[] {
   const { story, project } = scenario;
@@ -76,7 +82,7 @@ export function messagesInFiles(scenario: Scenario, pattern: string, end: End): 
 }
 
 /** A message that is only expected, or is never sent, may be quoted too. */
-function noted({ contract }: Scenario, messages: JsonMessage[]): JsonMessage[] {
+export function noted<T extends JsonMessage>({ contract }: Scenario, messages: T[]): T[] {
   const personal = personalDataIn(contract.redact);
   for (const message of messages) personal?.noteGiven(message, true);
   return messages;
@@ -156,6 +162,24 @@ function tableValues(scenario: Scenario, [header = [], ...rows]: string[][], sch
   });
 }
 
+/** The rows of a table that names only some fields, so a column may point at any item of an array. */
+export function partialRowsIn(
+  scenario: Scenario,
+  argument: Argument,
+  schema: SchemaNode,
+): (JsonMessage & Expected)[] {
+  return rowsIn(scenario, argument).map((cells) => {
+    const fields = cells
+      .filter(([, cell]) => cell !== '')
+      .map(([column, cell]): [Path, Json] => [
+        columnPath(column),
+        cellValue(cell, columnPath(column), schema),
+      ]);
+    const value = fields.reduce<Json>((message, [path, cell]) => withValueAt(message, path, cell), {});
+    return { ...messageFromValue(value), fields };
+  });
+}
+
 export function cellValue(cell: string, path: Path, schema: SchemaNode): Json {
   const value = tryParseJson(cell);
   if (value === undefined) return cell;
@@ -168,7 +192,7 @@ export function cellValue(cell: string, path: Path, schema: SchemaNode): Json {
 }
 
 /** The schemas that hold at a path whichever branches are taken. */
-function declarationsAt(node: SchemaNode | undefined, path: Path): SchemaNode[] {
+export function declarationsAt(node: SchemaNode | undefined, path: Path): SchemaNode[] {
   const [key, ...rest] = path;
   if (key === undefined) return node === undefined ? [] : [node];
   if (typeof node !== 'object') return [];

@@ -21,6 +21,8 @@ export class Story {
   readonly law: string | undefined;
   private at = -1;
   private readonly scripted = new Set<number>();
+  /** For each step of the vocabulary that has run, the keyword that it is defined with. */
+  private readonly keywords = new Map<number, string>();
   private readonly scene: string[][] = [];
 
   constructor(
@@ -75,6 +77,15 @@ export class Story {
 
   markScripted(): void {
     this.scripted.add(this.at);
+  }
+
+  markKeyword(keyword: string): void {
+    this.keywords.set(this.at, keyword);
+  }
+
+  /** Whether no step is of this kind, whatever keyword it was written with. A user's own step may be of any kind. */
+  lacks(keyword: 'When' | 'Then'): boolean {
+    return this.keywords.size === this.pickle.steps.length && ![...this.keywords.values()].includes(keyword);
   }
 
   markScene(): void {

@@ -1,6 +1,5 @@
-import { checkNeeds } from '../checks/conforms.ts';
 import { checkEnding } from '../checks/ending.ts';
-import { counted, type Finding } from '../checks/finding.ts';
+import { counted } from '../checks/finding.ts';
 import { judgeConformity } from '../checks/judge-run.ts';
 import { isControl, waiverOf } from '../contract/contract.ts';
 import type { Subject } from '../contract/subject.ts';
@@ -9,12 +8,14 @@ import { describeLocation } from '../files/setup-error.ts';
 import type { Message } from '../json/message.ts';
 import { isAnswered, pair } from '../outcomes/pair.ts';
 import { badEnding, eventsOf, type History, messagesOf } from '../script/history.ts';
+import { checkConsumers } from './consumers.ts';
 import { exampleIn } from './example.ts';
 import { fail, failUnshrunk, hold } from './failure.ts';
 import { replayVerdict } from './replaying.ts';
 import type { Scenario } from './scenario.ts';
+import { refuseEmptyRun, refuseUnusedGivens } from './unused-steps.ts';
 
-const EXPECTS_EXIT = /^the stage exits with status/;
+const EXPECTS_EXIT = /^the stage exits with status (?!0$)/;
 const MOST_LISTED = 3;
 
 /** The checks that every scenario gets without asking: the stage keeps running, and what it writes fits. */
@@ -36,20 +37,14 @@ export async function vet(scenario: Scenario): Promise<void> {
   }
   if (subject.stages.some(({ contract }) => contract.aggregation))
     await (await import('./window-vetting.ts')).vetWindows(scenario);
-  for (const [name, needs] of scenario.consumers) {
-    const check = (history: History): Finding[] =>
-      messagesOf(history, 'received').flatMap((output) =>
-        checkNeeds(output, `what the "${name}" consumer needs`, needs),
-      );
-    await hold(scenario, check, 'every consumer gets what it needs');
-  }
+  await checkConsumers(scenario);
 }
 
 /** Ends a scenario whose steps all passed. */
 export async function conclude(scenario: Scenario): Promise<void> {
-  if (scenario.story.onlySetsScene)
-    scenario.refuse('this scenario sends nothing and expects nothing', 'Add a When and a Then.');
-  if (scenario.story.law || !(scenario.hasStarted || scenario.replaying)) return;
+  if (scenario.story.law) return;
+  refuseUnusedGivens(scenario);
+  if (!scenario.hasStarted && !scenario.replaying) return;
   if (scenario.replaying) {
     const verdicts = [
       await replayVerdict(scenario, scenario.replaying, 'no-loss'),
@@ -67,6 +62,7 @@ export async function conclude(scenario: Scenario): Promise<void> {
   await scenario.settle();
   await vet(scenario);
   for (const check of scenario.finalChecks) failUnshrunk(scenario, await check());
+  refuseEmptyRun(scenario);
   scenario.record({ example: exampleIn(scenario.history, scenario.contract) });
 }
 

@@ -95,7 +95,7 @@ expecting(
       'Then downstream receives 2 messages',
     ],
     'failed: a consumer that gets nothing': [
-      'And the "a" consumer needs: >> true',
+      'And the "a" consumer needs: >> {"required": ["id"]}',
       'When upstream closes',
       'Then every consumer gets what it needs',
     ],
