@@ -11,7 +11,7 @@ import type { RunSettings } from '../src/scenario/settings.ts';
 import { stageApi } from '../src/scenario/stage-api.ts';
 import { Story } from '../src/scenario/story.ts';
 import { conclude } from '../src/scenario/vetting.ts';
-import type { StepDefinition } from './define.ts';
+import { type StepDefinition, skip } from './define.ts';
 import { VOCABULARY } from './vocabulary.ts';
 
 /** A project's own World need not extend Cucumber's. */
@@ -60,7 +60,10 @@ After({ name: HOOK_NAME, ...NO_TIMEOUT }, async function (this: World, { result 
     throw error;
   };
   try {
-    if (scenario && result?.status === 'PASSED') await conclude(scenario).catch(rethrow);
+    const hasHeld = result?.status === 'PASSED' || (result?.status === 'SKIPPED' && scenario?.waived);
+    if (!scenario || !hasHeld) return undefined;
+    await conclude(scenario).catch(rethrow);
+    return skip(scenario, scenario.waived);
   } finally {
     await scenario
       ?.stop()

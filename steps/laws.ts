@@ -32,7 +32,7 @@ export const lawSteps: StepDefinition[] = [
     const reason = (await import('../src/scenario/fitting.ts')).judgeFit(scenario);
     if (reason === undefined || scenario.story.law) return skip(scenario, reason);
     return reason.startsWith('waived')
-      ? undefined
+      ? scenario.skipAsWaived(reason)
       : scenario.refuse(`this step cannot be judged: ${reason}`, 'Remove the step.');
   }),
   Then('every output fits the contract', ...by('conforms', conforms)),

@@ -77,7 +77,8 @@ export async function judge(
   });
   if (verdict.faults.length > 0) fail(scenario, verdict.faults);
   await vet(scenario);
-  if (verdict.skipped === undefined || (waiver && !isShipped)) return undefined;
+  if (verdict.skipped === undefined) return undefined;
+  if (waiver && !isShipped) return scenario.skipAsWaived(verdict.skipped);
   if (!isShipped)
     scenario.refuse(
       `this step has nothing to judge: ${verdict.skipped}`,

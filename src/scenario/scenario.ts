@@ -38,6 +38,8 @@ export class Scenario {
   replaying?: string;
   /** Whether the checks that nobody has to ask for have seen the end of the run. */
   isVetted = false;
+  /** Why a law that a step asked for was not judged. */
+  waived?: string;
   private chosen?: Subject;
   private rig?: Rig | JobRig;
   private readonly labs = new Map<Runner, Lab>();
@@ -213,6 +215,12 @@ export class Scenario {
   /** Text that may go in a report. */
   asTold(text: string): string {
     return textAsTold(text, this.chosen?.contract);
+  }
+
+  /** The scenario ends as a skip. Cucumber runs no step after a skipped one, so only the last step says so itself. */
+  skipAsWaived(reason: string): 'skipped' | undefined {
+    this.waived = reason;
+    return this.story.step === this.story.pickle.steps.at(-1) ? 'skipped' : undefined;
   }
 
   requireService(name: string): void {

@@ -124,3 +124,10 @@ expecting(
     'error: an empty store => has no error store': [SEND, 'Then the error store is empty'],
   },
 );
+
+expecting('a stage that waives a law', oneStage({ contract: { waive: { 'no-loss': 'it samples' } } }), {
+  'skipped: the step of that law => waived: it samples': [SEND, 'Then no message is lost'],
+  'skipped: with a step after it that passes => waived': [SEND, 'Then no message is lost', ONE],
+  'failed: with a step after it that fails': [SEND, 'Then no message is lost', NOTHING],
+  'passed: the step of another law': [SEND, 'Then no message is duplicated'],
+});
