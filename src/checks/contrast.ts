@@ -3,10 +3,11 @@ import type { Contract } from '../contract/contract.ts';
 import { wireBytes } from '../formats/wire-form.ts';
 import { type Comparison, type Difference, differences } from '../json/differences.ts';
 import { mapKey } from '../json/map-key.ts';
-import type { Message } from '../json/message.ts';
+import { isJsonMessage, type Message } from '../json/message.ts';
 import { outside, type Places } from '../json/places.ts';
 import { generalise, type Path } from '../json/pointer.ts';
 import { canonical } from '../json/stringify.ts';
+import type { Json } from '../json/value.ts';
 import { originalValue } from '../outcomes/original.ts';
 import { pair } from '../outcomes/pair.ts';
 import {
@@ -20,6 +21,7 @@ import {
 } from '../script/history.ts';
 import { settled } from '../windows/settled.ts';
 import { counted, type Fact, located, shown } from './finding.ts';
+import { lookAlikes } from './look-alikes.ts';
 
 /** One way in which two sets of runs came out differently. */
 export interface Contrast {
@@ -33,6 +35,30 @@ export interface Contrast {
   difference?: Difference;
   at: Fact[];
   suspects: Message[];
+  /** The runs do differ, but which outputs answer the same input is a guess, and so are `kind` and `place`. */
+  isLead?: boolean;
+}
+
+/** Where an output came from. */
+interface Source {
+  /** The inputs that are worth a try. */
+  suspects: Message[];
+  /** The bytes of its input, where that is known for sure. */
+  input?: string;
+}
+
+/** What is known of the outputs of both sets of runs. */
+interface Context extends Comparison {
+  sourceOf(output: Message): Source;
+  /** Among so few messages, the outputs that look most alike are taken to belong together. */
+  areFew: boolean;
+}
+
+const FEW_MESSAGES = 2;
+
+/** Whether it is a change at a known place, between two outputs that are known to belong together. */
+export function isKnownChange({ place, isLead }: Contrast): boolean {
+  return place !== undefined && !isLead;
 }
 
 /** What is left of each list once the items that have a partner in the other are taken out. */
@@ -70,7 +96,7 @@ export function unmatchedOutputs(
   return unmatched(a, b, (output) => outputKey(output, contract, ignore));
 }
 
-/** Compares all that came out of two sets of runs, in any order. It needs no pairing, except to name suspects. */
+/** Compares all that came out of two sets of runs, in any order. Whether they differ needs no pairing. */
 export function contrast(
   first: History[],
   second: History[],
@@ -79,81 +105,142 @@ export function contrast(
 ): Contrast[] {
   const settle = (runs: History[]): History[] => runs.map((run) => settled(run, contract));
   const [before, after] = [settle(first), settle(second)];
-  const outputs = (runs: History[]): Message[] => runs.flatMap((run) => messagesOf(run, 'received'));
-  const [missing, extra] = unmatchedOutputs(outputs(before), outputs(after), contract, ignore);
-  const owners = missing.length + extra.length === 0 ? new Map() : ownersOf([...before, ...after], contract);
+  const compare = (outputsOf: (run: History) => Message[]): Contrast[] => {
+    const [missing, extra] = unmatchedOutputs(
+      before.flatMap(outputsOf),
+      after.flatMap(outputsOf),
+      contract,
+      ignore,
+    );
+    if (missing.length + extra.length === 0) return [];
+    const sources = new Map([...before, ...after].flatMap((run) => sourcesIn(run, outputsOf(run), contract)));
+    return contrastOutputs(missing, extra, {
+      ignore,
+      numbers: contract.numbers,
+      sourceOf: (output) => sources.get(output) as Source,
+      areFew: before.flatMap((run) => messagesOf(run, 'sent')).length <= FEW_MESSAGES,
+    });
+  };
   return [
     ...contrastEndings(before, after),
-    ...contrastOutputs(missing, extra, owners, { ignore, numbers: contract.numbers }),
+    ...compare((run) => messagesOf(run, 'received')),
     ...contrastStores(before, after, contract),
-    ...[...contract.outputs.keys()].flatMap((name) => contrastNamed(before, after, name, contract, ignore)),
+    ...[...contract.outputs.keys()].flatMap((output) =>
+      compare((run) => emittedBy(run, output)).map(
+        (each): Contrast => ({ ...each, output, at: [['output', output], ...each.at] }),
+      ),
+    ),
   ];
 }
 
-function contrastNamed(
-  before: History[],
-  after: History[],
-  output: string,
-  contract: Contract,
-  ignore: Places,
-): Contrast[] {
-  const emitted = (runs: History[]): Message[] => runs.flatMap((run) => emittedBy(run, output));
-  const [missing, extra] = unmatchedOutputs(emitted(before), emitted(after), contract, ignore);
-  return contrastOutputs(missing, extra, new Map(), { ignore, numbers: contract.numbers }).map((each) => ({
-    ...each,
-    output,
-    at: [['output', output], ...each.at],
+function sourcesIn(run: History, outputs: Message[], contract: Contract): [Message, Source][] {
+  const sent = messagesOf(run, 'sent');
+  const known = (inputs: Message[]): Source | undefined =>
+    inputs[0] && inputs.every(({ bytes }) => bytes.equals((inputs[0] as Message).bytes))
+      ? { suspects: inputs, input: mapKey(inputs[0].bytes) }
+      : undefined;
+  const owners = new Map(
+    pair(run, contract).outcomes.flatMap(({ inputs, outputs: own }) => {
+      const source = known(inputs);
+      return own.map((output) => [output, { inputs, source }]);
+    }),
+  );
+  const only = known(sent);
+  return outputs.map((output, at) => {
+    const { inputs = [], source = only } = owners.get(output) ?? {};
+    // Most stages answer in order, so the input in the same position is the first to try.
+    return [output, source ?? { suspects: outputs.length === sent.length ? sent.slice(at, at + 1) : inputs }];
+  });
+}
+
+/** What is known for sure comes first, and leads last. */
+function contrastOutputs(missing: Message[], extra: Message[], context: Context): Contrast[] {
+  const { sourceOf, ignore = [] } = context;
+  const inputOf = (output: Message): string | undefined => sourceOf(output).input;
+  const isUnowned = (output: Message): boolean => inputOf(output) === undefined;
+  const contentOf = ({ value }: Message): Json | undefined => outside(value ?? null, ignore);
+
+  const byInput = new Map<string | undefined, [Message[], Message[]]>();
+  for (const [side, outputs] of [missing, extra].entries()) {
+    for (const output of outputs.filter((each) => !isUnowned(each))) {
+      const sides = byInput.get(inputOf(output)) ?? [[], []];
+      byInput.set(inputOf(output), sides);
+      sides[side]?.push(output);
+    }
+  }
+  const partners = new Map(
+    [...byInput.values()].flatMap(([left, right]): [Message, Message][] =>
+      left.length === 1 && right.length === 1
+        ? [[left[0] as Message, right[0] as Message]]
+        : [...lookAlikes(left, right, contentOf)],
+    ),
+  );
+  const without = (outputs: Message[], pairs: Map<Message, Message>): Message[] => {
+    const taken = new Set([...pairs].flat());
+    return outputs.filter((output) => !taken.has(output));
+  };
+  const [left, right] = [without(missing, partners), without(extra, partners)];
+  const guesses = [...left, ...right].some(isUnowned)
+    ? lookAlikes(
+        left.filter(isJsonMessage),
+        right.filter(isJsonMessage),
+        contentOf,
+        (a, b) => isUnowned(a) || isUnowned(b),
+      )
+    : new Map<Message, Message>();
+  const alone = (kind: 'missing' | 'extra', outputs: Message[]): Contrast[] =>
+    without(outputs, guesses).map((output) => ({
+      ...lone(kind, output, context),
+      // A wrong guess may have taken its partner.
+      isLead: guesses.size > 0,
+    }));
+  return [
+    ...[...partners].flatMap(([output, partner]) => changesBetween(output, partner, context)),
+    ...alone('missing', left),
+    ...alone('extra', right),
+    ...[...guesses].flatMap(([output, partner]) => guessedChanges(output, partner, context)),
+  ];
+}
+
+function lone(kind: 'missing' | 'extra', output: Message, { sourceOf }: Context): Contrast {
+  const [text, none] = [output.bytes.toString(), '(no such output)'];
+  const [before, after] = kind === 'missing' ? [text, none] : [none, text];
+  return { kind, before, after, at: [], suspects: sourceOf(output).suspects };
+}
+
+function changesBetween(output: Message, partner: Message, context: Context): Contrast[] {
+  const forwards = differences(output.value, partner.value, context);
+  // An integer must keep every digit and a float need not, so some differences show only one way round.
+  const changes =
+    forwards.length > 0
+      ? forwards
+      : differences(partner.value, output.value, context).map(({ path, before, after }) => ({
+          path,
+          before: after,
+          after: before,
+        }));
+  if (changes.length === 0 && output.value === undefined) return [lone('missing', output, context)];
+  return changes.map(({ path, before, after }) => ({
+    kind: 'changed',
+    difference: { path, before, after },
+    before: shown(before),
+    after: shown(after),
+    place: generalise(before === undefined ? partner.value : output.value, path),
+    at: located(output.value, path).facts,
+    suspects: context.sourceOf(output).suspects,
   }));
 }
 
-function ownersOf(runs: History[], contract: Contract): Map<Message, Message[]> {
-  const outcomes = runs.flatMap((run) => pair(run, contract).outcomes);
-  return new Map(outcomes.flatMap(({ inputs, outputs }) => outputs.map((output) => [output, inputs])));
-}
-
-function contrastOutputs(
-  missing: Message[],
-  extra: Message[],
-  owners: Map<Message, Message[]>,
-  how: Comparison,
-): Contrast[] {
-  const ownerName = (output: Message): string => {
-    const inputs = owners.get(output) ?? [];
-    // Inputs that share an outcome may stand in another order in another run.
-    return inputs.length === 1 ? (inputs[0] as Message).bytes.toString('latin1') : '';
-  };
-  const partners = new Map<string, Message[]>();
-  for (const output of extra)
-    partners.set(ownerName(output), [...(partners.get(ownerName(output)) ?? []), output]);
-  const lone = (kind: 'missing' | 'extra', output: Message): Contrast => {
-    const [text, none] = [output.bytes.toString(), '(no such output)'];
-    const [before, after] = kind === 'missing' ? [text, none] : [none, text];
-    return { kind, before, after, at: [], suspects: owners.get(output) ?? [] };
-  };
-  const found = missing.flatMap((output): Contrast[] => {
-    const partner = partners.get(ownerName(output))?.shift();
-    if (!partner) return [lone('missing', output)];
-    const changes = differences(output.value, partner.value, how);
-    if (changes.length === 0)
-      changes.push(
-        ...differences(partner.value, output.value, how).map((each) => ({
-          ...each,
-          before: each.after,
-          after: each.before,
-        })),
-      );
-    if (changes.length === 0 && output.value === undefined) return [lone('missing', output)];
-    return changes.map(({ path, before, after }) => ({
-      kind: 'changed',
-      difference: { path, before, after },
-      before: shown(before),
-      after: shown(after),
-      place: generalise(before === undefined ? partner.value : output.value, path),
-      at: located(output.value, path).facts,
-      suspects: owners.get(output) ?? [],
-    }));
-  });
-  return [...found, ...[...partners.values()].flat().map((output) => lone('extra', output))];
+/** Among many messages, a report may say only what is certain: that each side has an output that the other lacks. */
+function guessedChanges(output: Message, partner: Message, context: Context): Contrast[] {
+  const whole: Partial<Contrast> = context.areFew
+    ? {}
+    : {
+        before: output.bytes.toString(),
+        after: partner.bytes.toString(),
+        at: [['unpaired', 'each of these outputs came out on one side only']],
+      };
+  return changesBetween(output, partner, context).map((change) => ({ ...change, ...whole, isLead: true }));
 }
 
 function contrastStores(before: History[], after: History[], contract: Contract): Contrast[] {

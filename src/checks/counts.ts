@@ -41,8 +41,7 @@ export function checkCounts(
   }
   const mayVanish = outage && (contract.errors?.exhausted ?? 'store') !== 'store';
   if (outputs.length + stored.length >= fewest || mayVanish) return [];
-  if (hasStrays)
-    return finding('passthrough', 'unrecognised', 'A message came out changed past recognition.');
+  if (hasStrays) return [unrecognised(inputs)];
   const hasWork = inputs.some(({ value = null }) => hasWorkFor(contract, value));
   if (!hasWork && contract.kind !== 'map') {
     return finding(
@@ -59,6 +58,11 @@ export function checkCounts(
     ...lost,
     cause: causeOfLoss(inputs, hasWork, contract),
   }));
+}
+
+export function unrecognised(suspects: Message[], facts: Fact[] = []): Finding {
+  const summary = 'A message came out changed past recognition.';
+  return { law: 'passthrough', kind: 'unrecognised', summary, facts, suspects, isLead: true };
 }
 
 function causeOfLoss(inputs: Outcome['inputs'], hasWork: boolean, contract: Contract): string | undefined {

@@ -37,7 +37,7 @@ export function checkDivergence(
     contrasts.some((other) => other.kind === 'ending' || (other.kind === 'stored' && kind !== 'stored'));
   const findings = contrasts
     .filter((each) => !isTold(each))
-    .map(({ kind, before, after, at, place, suspects, difference, output }): Finding => {
+    .map(({ kind, before, after, at, place, suspects, difference, output, isLead }): Finding => {
       const isWritten = difference && (output !== undefined || covers(contract.writes, difference.path));
       const how = difference && (isWritten ? formatPointer(place ?? []) : describeDamage(difference).kind);
       return {
@@ -47,6 +47,7 @@ export function checkDivergence(
         facts: [...at, ['old', before], ['new', after]],
         place,
         suspects,
+        isLead,
       };
     });
   return findings.length > 0

@@ -3,7 +3,7 @@ import type { Finding } from './finding.ts';
 import type { Timeline } from './timeline.ts';
 
 /** A finding that has been looked into. Plain JSON, since it travels to the reports as an attachment. */
-export interface Fault extends Omit<Finding, 'suspects' | 'place'> {
+export interface Fault extends Omit<Finding, 'suspects' | 'place' | 'isLead'> {
   /** Each line as it was sent, one character per byte (latin1), so that no byte is lost. */
   input: string[];
   output: string[];

@@ -21,6 +21,8 @@ export interface Finding {
   suspects: Message[];
   /** The law whose fault explains this one. */
   explainedBy?: LawName;
+  /** Something is wrong, but just what rests on a guess at whose output is whose. Shrinking settles that first. */
+  isLead?: boolean;
 }
 
 export function faultKey({ law, kind }: Pick<Finding, 'law' | 'kind'>): string {

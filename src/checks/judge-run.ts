@@ -8,12 +8,13 @@ import { validPart } from '../outcomes/valid-part.ts';
 import { historyOfStage } from '../script/along-edges.ts';
 import { badEnding, eventsOf, type History, messagesOf, perHistory, withRepeats } from '../script/history.ts';
 import { checkConforms } from './conforms.ts';
-import { checkCounts } from './counts.ts';
+import { checkCounts, unrecognised } from './counts.ts';
 import { checkEdges, whereFrom } from './edges.ts';
 import { checkEnding } from './ending.ts';
 import { checkEnvelopes } from './envelopes.ts';
 import { type Finding, shown } from './finding.ts';
 import { checkPassthrough } from './passthrough.ts';
+import { Totals } from './totals.ts';
 
 /** The laws that need only one run of valid messages: conforms, no-loss, no-duplicates and passthrough. */
 export const judgeRun: (history: History, subject: Subject) => Finding[] = perHistory(judgeAfresh);
@@ -42,13 +43,24 @@ function judgeAfresh(history: History, subject: Subject): Finding[] {
     ),
     ...checkPassthrough(outcome, contract),
   ]);
-  return [
+  const findings = [
     ...ending,
     ...conformity,
     ...perOutcome,
     ...checkEnvelopes(history, pairing.outcomes, contract.envelope),
     ...checkStrays(hasStrays ? pairing : { ...pairing, outcomes: [] }, subject, outage),
   ];
+  const byCount = hasStrays ? (totalsOf(history, subject)?.findings ?? []) : [];
+  return [...findings, ...byCount.filter(({ law }) => !findings.some((each) => each.law === law))];
+}
+
+/** The counts of a run, unless it is one in which outputs may rightly be missing or of any number. */
+export function totalsOf(history: History, { contract }: Subject): Totals | undefined {
+  const mayVanish =
+    (contract.errors?.exhausted ?? 'store') !== 'store' &&
+    eventsOf(history, 'requested').some(({ failed }) => failed);
+  if (contract.kind === 'aggregate' || history.isExcerpt || badEnding(history) || mayVanish) return undefined;
+  return new Totals(contract).add(pair(history, contract));
 }
 
 /** The laws that count and trace messages, for each stage on the valid messages that it really got. */
@@ -127,13 +139,7 @@ function checkStrays(
   const facts: Finding['facts'] = [['received', shown(stray.value)]];
   const finding: Finding =
     open.length > 0 || contract.kind === 'expand'
-      ? {
-          law: 'passthrough',
-          kind: 'unrecognised',
-          summary: 'A message came out changed past recognition.',
-          facts,
-          suspects: open,
-        }
+      ? unrecognised(open, facts)
       : {
           law: 'no-duplicates',
           kind: 'invented',

@@ -1,13 +1,29 @@
 import type { Contract } from '../contract/contract.ts';
+import { isOneForOne } from '../contract/dues.ts';
 import type { Message } from '../json/message.ts';
 import type { Places } from '../json/places.ts';
-import { pair } from '../outcomes/pair.ts';
+import { identityOf } from '../outcomes/identity.ts';
+import { isAnswered, pair } from '../outcomes/pair.ts';
 import { type History, messagesOf } from '../script/history.ts';
 import { unmatchedOutputs } from './contrast.ts';
 import type { Finding } from './finding.ts';
 
+/**
+ * Whether an output may be tied to the wrong input. With no id to go by, a stage that changes messages can make the
+ * output of one look just like another message.
+ */
+export function mayBeMispaired(history: History, contract: Contract): boolean {
+  const { outcomes, strays } = pair(history, contract);
+  if (identityOf(contract).isIdFixed || outcomes.every(isAnswered)) return false;
+  return (
+    strays.some(({ value }) => value !== undefined) ||
+    (isOneForOne(contract) && outcomes.some(({ inputs, outputs }) => outputs.length > inputs.length))
+  );
+}
+
 /** Outputs keep the order of inputs, if there is any way to tie like outputs to like inputs in which they do. */
 export function checkOrder(history: History, contract: Contract): Finding[] {
+  if (mayBeMispaired(history, contract)) return [];
   const positions = new Map<Message, number[]>();
   for (const [index, input] of messagesOf(history, 'sent').entries())
     positions.set(input, [...(positions.get(input) ?? []), index]);

@@ -48,6 +48,11 @@ export function messageFromBytes(bytes: Buffer, origin?: string): Message {
   }
 }
 
+/** An equal message that is another object. Spreading alone would lose the value of a lazy message. */
+export function copyOf(message: Message): Message {
+  return { ...message, value: message.value, problem: message.problem };
+}
+
 /** Parses the bytes only if asked. Outputs that are byte for byte those of an earlier run never are. */
 export function lazyMessage(bytes: Buffer, envelope?: Envelope): Message {
   return new LazyMessage(bytes, envelope);

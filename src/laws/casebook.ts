@@ -1,14 +1,17 @@
 import type { Fault } from '../checks/fault.ts';
 import { type Finding, faultKey } from '../checks/finding.ts';
 import type { Message } from '../json/message.ts';
+import { followLead } from './follow-lead.ts';
 import type { Lab } from './lab.ts';
 import { type Evidence, type Experiment, type Observation, shrink } from './shrink.ts';
 
 const MOST_FAULTS_PER_LAW = 6;
+const MOST_LEADS = 12;
 
 /** The distinct faults that one kind of experiment has shown. Each is shrunk once. */
 export class Casebook {
   private readonly byKey = new Map<string, Fault>();
+  private readonly followed = new Set<string>();
 
   constructor(
     private readonly lab: Lab,
@@ -23,11 +26,19 @@ export class Casebook {
     return this.byKey.has(faultKey(finding));
   }
 
-  async add(evidence: Evidence): Promise<void> {
-    const { finding } = evidence;
-    const isFull = this.faults.filter(({ law }) => law === finding.law).length >= MOST_FAULTS_PER_LAW;
-    if (this.knows(finding) || isFull) return;
-    this.byKey.set(faultKey(finding), (await shrink(this.lab, this.experiment, evidence)).fault);
+  async add(seen: Evidence): Promise<void> {
+    const { law, isLead } = seen.finding;
+    const others = this.faults.filter((fault) => fault.law === law).length;
+    if (this.knows(seen.finding) || others >= MOST_FAULTS_PER_LAW) return;
+    if (isLead) {
+      const lead = faultKey(seen.finding);
+      if (this.followed.has(lead) || (others > 0 && this.followed.size >= MOST_LEADS)) return;
+      this.followed.add(lead);
+    }
+    const evidence = await followLead(this.lab, this.experiment, seen);
+    // A lead that stays unconfirmed may be no more than another view of a fault that is known.
+    if (this.knows(evidence.finding) || (evidence.finding.isLead && others > 0)) return;
+    this.byKey.set(faultKey(evidence.finding), (await shrink(this.lab, this.experiment, evidence)).fault);
   }
 
   async addAll(messages: Message[], { findings, history }: Observation): Promise<void> {

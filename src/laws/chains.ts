@@ -1,4 +1,4 @@
-import { contrast, unmatchedOutputs } from '../checks/contrast.ts';
+import { contrast, isKnownChange, unmatchedOutputs } from '../checks/contrast.ts';
 import type { Stage } from '../contract/stage.ts';
 import { type Pipeline, pipelineOf, subjectOf } from '../contract/subject.ts';
 import type { Message } from '../json/message.ts';
@@ -77,7 +77,7 @@ export class Chains {
       return {
         history: second,
         findings: look()
-          .filter(({ place }) => place || !isRandom)
+          .filter((each) => isKnownChange(each) || !isRandom)
           .map((each) => findingOf(each, wording)),
       };
     };

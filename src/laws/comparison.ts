@@ -35,7 +35,7 @@ export function comparing(lab: Lab, comparison: Comparison): Experiment {
 }
 
 export function findingOf(
-  { before, after, at, place, suspects }: Contrast,
+  { before, after, at, place, suspects, isLead }: Contrast,
   { law, kind, summary, cause, labels }: Omit<Comparison, 'scripts'>,
 ): Finding {
   return {
@@ -45,6 +45,7 @@ export function findingOf(
     cause,
     place,
     suspects,
+    isLead,
     facts: [...at, [labels[0], before], [labels[1], after]],
   };
 }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Contrast, contrast } from '../checks/contrast.ts';
+import { type Contrast, contrast, isKnownChange } from '../checks/contrast.ts';
 import { placesWaived } from '../contract/contract.ts';
 import type { LawName } from '../contract/names.ts';
 import { type Places, tidyPlaces } from '../json/places.ts';
@@ -47,10 +47,18 @@ export class Noise {
   /** Runs a script a second time, and notes what came out differently. */
   async probe(script: Script): Promise<History> {
     const [history, again] = [await this.lab.recall(script), await this.lab.afresh(script)];
-    const contrasts = contrast([history], [again], this.lab.contract, this.ignoredBy('deterministic'));
+    const ignore = this.ignoredBy('deterministic');
+    const differ = (besides: Places): Contrast[] =>
+      contrast([history], [again], this.lab.contract, [...ignore, ...besides]);
+    const contrasts = differ([]);
     if (contrasts.length > 0) this.disagreements.push({ history, contrasts });
-    this.hasRandomOutcomes ||= contrasts.some(({ place }) => !place);
-    this.found = narrowest([...this.seen.add(contrasts)].flat());
+    // Places from a guessed pairing count as noise only if leaving them out makes the runs equal.
+    const areLeadsRight =
+      !contrasts.some(({ isLead }) => isLead) || differ(narrowest(contrasts)).length === 0;
+    this.hasRandomOutcomes ||= !areLeadsRight || contrasts.some(({ place }) => !place);
+    this.found = narrowest(
+      [...this.seen.add(areLeadsRight ? contrasts : contrasts.filter(isKnownChange))].flat(),
+    );
     return again;
   }
 
@@ -62,11 +70,11 @@ export class Noise {
     const runs = [await tidy(before), await tidy(after)] as const;
     // How lines are delivered may bring on a loss of its own, beside one that is known.
     const areCountsUpset = (): boolean =>
-      this.hasRandomOutcomes ||
       known.upsets(...(law === 'framing' || law === 'retries' ? runs[0] : runs.flat()));
     const look = (): Contrast[] => {
       const all = contrast(...runs, contract, this.ignoredBy(law));
-      return all.some(({ place }) => !place) && areCountsUpset() ? all.filter(({ place }) => place) : all;
+      const isInDoubt = this.hasRandomOutcomes || (all.some(({ place }) => !place) && areCountsUpset());
+      return isInDoubt ? all.filter(isKnownChange) : all;
     };
     const found = look();
     const fresh = found.map(({ place }) => `${law} ${place}`).filter((key) => !this.vetted.has(key));

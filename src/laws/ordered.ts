@@ -1,6 +1,6 @@
 import { skipped, untilMended } from '../checks/fault.ts';
 import { judgeRun } from '../checks/judge-run.ts';
-import { checkOrder, checkSequence } from '../checks/order.ts';
+import { checkOrder, checkSequence, mayBeMispaired } from '../checks/order.ts';
 import { hasWorkFor } from '../contract/contract.ts';
 import type { Message } from '../json/message.ts';
 import { pair } from '../outcomes/pair.ts';
@@ -15,7 +15,7 @@ const SAMPLE = { unevenServices: 24, unpaired: 6 };
 
 export const ordered: Law = async (lab, { valid }) => {
   const { contract } = lab;
-  const { usable, productive, history } = await survey(lab, valid);
+  const { usable, clean, productive, history } = await survey(lab, valid);
   if (distinct(productive).length < 2) return skipped('it takes two different messages that come out');
   if (
     contract.kind === 'expand' &&
@@ -50,21 +50,25 @@ export const ordered: Law = async (lab, { valid }) => {
   const uneven: Setting = contract.services.map(({ name }) => ({ do: 'delay', service: name, ms: 'uneven' }));
   const modest = distinct(withoutGiants(productive));
   const busy = modest.filter(({ value }) => hasWorkFor(contract, value));
+  const isUnclear = mayBeMispaired(history, contract);
+  const traceable = isUnclear ? clean : usable;
   const trials: [Experiment, Message[]][] = [
-    [inOneRun([]), usable],
+    [inOneRun([]), traceable],
     // Long messages first, since a pool of workers finishes short ones sooner.
-    [inOneRun([]), usable.toSorted((a, b) => b.bytes.length - a.bytes.length)],
+    [inOneRun([]), traceable.toSorted((a, b) => b.bytes.length - a.bytes.length)],
   ];
   if (uneven.length > 0)
     trials.push([
       inOneRun(uneven),
       distinct([...spread(busy, SAMPLE.unevenServices), ...spread(modest, SAMPLE.unpaired)]),
     ]);
-  const isCrowded = pair(history, contract).outcomes.length * 2 <= distinct(usable).length;
-  if (isCrowded && !(await remembers(lab, valid))) {
+  const { outcomes, strays } = pair(history, contract);
+  const isCrowded = outcomes.length * 2 <= distinct(usable).length;
+  if ((isCrowded || isUnclear || strays.length * 2 > usable.length) && !(await remembers(lab, valid))) {
     await lab.noise.probe(lab.batch(usable));
     trials.push([againstEachAlone, spread(modest, SAMPLE.unpaired)]);
-  }
+  } else if (isUnclear && mayBeMispaired(await lab.run(clean), contract))
+    return skipped('its outputs cannot be tied to their inputs: give the contract an "id"');
   for (const [experiment, messages] of trials) {
     const faults = await investigate(lab, experiment, messages);
     if (faults.length > 0) return { cases: usable.length, faults };

@@ -3,9 +3,10 @@ import { type Finding, isSameFailure } from '../checks/finding.ts';
 import { hasPerson } from '../contract/person.ts';
 import { isValidInput } from '../contract/validity.ts';
 import { wireBytes, wireFormOf } from '../formats/wire-form.ts';
-import { isJsonMessage, type Message } from '../json/message.ts';
+import { copyOf, isJsonMessage, type Message } from '../json/message.ts';
 import { type History, messagesOf } from '../script/history.ts';
 import { logToTell } from '../script/log.ts';
+import { followLead } from './follow-lead.ts';
 import type { Lab } from './lab.ts';
 import { removeChunks, shrinkList } from './shrink-list.ts';
 import { shrinkMessage } from './shrink-message.ts';
@@ -25,6 +26,8 @@ export interface Evidence {
   messages: Message[];
   finding: Finding;
   history: History;
+  /** The finding was a lead, and has been followed as far as it goes. */
+  isFollowed?: boolean;
 }
 
 export interface Investigation {
@@ -38,15 +41,15 @@ const MOST_MESSAGES_TO_EDIT = 4;
 const OUTPUT_LINES = 50;
 
 /** Runs an experiment again with less in it, while the same failure stays and the input stays valid. */
-export function shrink(
+export async function shrink(
   lab: Lab,
   experiment: Experiment,
-  seen: Evidence,
+  evidence: Evidence,
   only?: 'the list',
 ): Promise<Investigation> {
+  const seen = await followLead(lab, experiment, evidence);
   // Each smaller message would be one more question.
-  if (hasPerson(lab.subject))
-    return Promise.resolve({ fault: faultOf(seen, 'unshrunk'), culprits: seen.messages });
+  if (hasPerson(lab.subject)) return { fault: faultOf(seen, 'unshrunk'), culprits: seen.messages };
   const hasHung = seen.history.events.some(
     (event) => event.type === 'halted' && ['hang', 'endless'].includes(event.why),
   );
@@ -56,7 +59,12 @@ export function shrink(
     let reported = seen.messages;
     let tried = 0;
     let deadline = started + lab.listRationMs;
-    const isOutOfTime = (): boolean => performance.now() > deadline && tried > 0;
+    let wasCutShort = false;
+    const isOutOfTime = (): boolean => {
+      const isOut = performance.now() > deadline && tried > 0;
+      wasCutShort ||= isOut;
+      return isOut;
+    };
     const fails = async (messages: Message[]): Promise<boolean> => {
       if (isOutOfTime()) return false;
       tried++;
@@ -77,9 +85,9 @@ export function shrink(
     let recurs = false;
     for (const guess of guesses(seen)) recurs ||= await fails(guess);
     if (!recurs) {
-      deadline = Infinity;
+      [deadline, wasCutShort] = [Infinity, false];
       // Copies, so that the lab runs them in a fresh process.
-      if (!(await fails(seen.messages.map((message) => ({ ...message })))))
+      if (!(await fails(seen.messages.map(copyOf))))
         return { fault: faultOf(seen, 'once', tried), culprits: seen.messages };
       [best, reported] = [seen, seen.messages];
       deadline = performance.now() + lab.listRationMs;
@@ -115,7 +123,8 @@ export function shrink(
       await removeChunks(best.messages, fails);
     }
     lab.shrinkingMs += performance.now() - started;
-    return { fault: faultOf({ ...best, messages: reported }, 'shrunk', tried), culprits };
+    const extent = wasCutShort ? 'confirmed' : 'shrunk';
+    return { fault: faultOf({ ...best, messages: reported }, extent, tried), culprits };
   });
 }
 
@@ -135,7 +144,7 @@ export async function shrinkFirst(
 }
 
 export function faultOf({ messages, finding, history }: Evidence, extent: Fault['extent'], tried = 1): Fault {
-  const { suspects: _, place: __, ...described } = finding;
+  const { suspects: _, place: __, isLead: ___, ...described } = finding;
   const lines = (each: Message[]): string[] => each.map(({ bytes }) => bytes.toString('latin1'));
   const outputs = messagesOf(history, 'received').slice(0, Math.max(OUTPUT_LINES, 2 * messages.length));
   const onWire = (each: Message[]): string[] => each.map(({ bytes }) => wireBytes(bytes).toString('latin1'));
@@ -157,7 +166,7 @@ export function faultOf({ messages, finding, history }: Evidence, extent: Fault[
 function guesses({ messages, finding }: Evidence): Message[][] {
   const suspects = finding.suspects.filter((suspect) => messages.includes(suspect));
   const at = Math.max(0, messages.indexOf(suspects[0] as Message));
-  const alone = [{ ...(messages[at] as Message) }];
+  const alone = [copyOf(messages[at] as Message)];
   const near = [
     suspects.slice(0, 2),
     messages.slice(Math.max(0, at - 1), at + 1),

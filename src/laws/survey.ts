@@ -1,15 +1,15 @@
 import type { Fault } from '../checks/fault.ts';
 import { type Finding, faultKey } from '../checks/finding.ts';
-import { judgeRun } from '../checks/judge-run.ts';
+import { judgeRun, totalsOf } from '../checks/judge-run.ts';
+import { allowedOutputs, isOneForOne } from '../contract/dues.ts';
 import type { JsonMessage, Message } from '../json/message.ts';
 import { formatPointer } from '../json/pointer.ts';
 import { pair } from '../outcomes/pair.ts';
-import type { History } from '../script/history.ts';
+import { type History, messagesOf } from '../script/history.ts';
 import { Casebook } from './casebook.ts';
 import type { Lab } from './lab.ts';
 import { spread, withoutGiants } from './sample.ts';
 import type { Experiment } from './shrink.ts';
-import { shrinkList } from './shrink-list.ts';
 import { sweep } from './sweep.ts';
 
 /** What the stage does with a set of valid messages. Every law starts from this. */
@@ -25,10 +25,11 @@ export interface Survey {
   clean: JsonMessage[];
   /** Those clean messages that are known to yield an output. */
   productive: JsonMessage[];
+  /** Outputs that could not be paired may or may not be those that messages are owed, and no count can tell. */
+  mayHideLoss: boolean;
 }
 
 const TRIED_ALONE = { perKind: 3, unrecognised: 30, perCrowd: 12 };
-const ALONE_RATION_MS = 4000;
 const CROWD = 3;
 
 export function survey(lab: Lab, messages: JsonMessage[]): Promise<Survey> {
@@ -42,10 +43,17 @@ export function survey(lab: Lab, messages: JsonMessage[]): Promise<Survey> {
     const history = await lab.run(usable);
     const endedAt = Date.now();
     const tainted = new Set<Message>();
-    for (const batch of usable.length > 0
-      ? [usable, ...partsOfCrowds(lab, history), ...withoutTheMostFertile(lab, usable, history)]
-      : []) {
+    const mayHideLoss = totalsOf(history, lab.subject)?.mayHideLoss ?? false;
+    const batches = [
+      usable,
+      ...partsOfCrowds(lab, history),
+      ...withoutTheMostFertile(lab, usable, history),
+      // Where every message is owed an output, a count shows any loss.
+      mayHideLoss ? usable.filter((message) => allowedOutputs(lab.contract, message)[0] > 0) : [],
+    ];
+    for (const batch of batches.filter(({ length }) => length > 0)) {
       for (const message of await examine(batch, experiment, casebook)) tainted.add(message);
+      await addWrongTotals(lab, batch, casebook);
     }
     lab.known.learn(casebook.faults);
     const untainted = usable.filter((message) => !tainted.has(message));
@@ -57,6 +65,7 @@ export function survey(lab: Lab, messages: JsonMessage[]): Promise<Survey> {
       endedAt,
       clean,
       productive: await productiveOf(lab, clean, history),
+      mayHideLoss,
     };
   });
 }
@@ -64,7 +73,6 @@ export function survey(lab: Lab, messages: JsonMessage[]): Promise<Survey> {
 /** Looks into every kind of finding in a batch, and gives the messages that are at fault. */
 async function examine(batch: Message[], experiment: Experiment, casebook: Casebook): Promise<Message[]> {
   const tainted = new Set<Message>();
-  const deadline = performance.now() + ALONE_RATION_MS;
   const { findings } = await experiment(batch);
   for (const group of byKind(findings)) {
     const isUnrecognised = group[0].kind === 'unrecognised';
@@ -73,8 +81,7 @@ async function examine(batch: Message[], experiment: Experiment, casebook: Caseb
       group,
       isUnrecognised ? TRIED_ALONE.unrecognised : TRIED_ALONE.perKind,
     )) {
-      if (isExplained && (performance.now() > deadline || (!isUnrecognised && casebook.knows(group[0]))))
-        break;
+      if (isExplained && !isUnrecognised && casebook.knows(group[0])) break;
       const alone = await experiment([suspect]);
       await casebook.addAll([suspect], alone);
       isExplained ||= alone.findings.some(({ suspects }) => suspects.length > 0);
@@ -84,21 +91,22 @@ async function examine(batch: Message[], experiment: Experiment, casebook: Caseb
 
   // What is still there without the messages that fail alone takes several messages to bring about.
   const rest = batch.filter((message) => !tainted.has(message));
-  const remaining = rest.length > 0 ? await experiment(rest) : undefined;
-  for (const group of byKind(remaining?.findings ?? [])) {
-    // Alone, a message owns all that comes out, and what was past recognition shows as the damage that it is.
-    const isDamaged = async (some: Message[]): Promise<boolean> =>
-      (await experiment(some)).findings.some(({ law }) => law === 'passthrough');
-    const rationed = (some: Message[]): Promise<boolean> =>
-      performance.now() > deadline + ALONE_RATION_MS ? Promise.resolve(false) : isDamaged(some);
-    const messages = group[0].kind === 'unrecognised' ? await shrinkList(rest, rationed) : rest;
-    const { findings: seen, history } = await experiment(messages);
-    const finding = messages === rest ? group[0] : seen.find(({ law }) => law === 'passthrough');
-    await casebook.add({ messages, finding: finding ?? group[0], history });
-    for (const { suspects } of group) for (const suspect of suspects) tainted.add(suspect);
+  if (rest.length > 0) {
+    const remaining = await experiment(rest);
+    await casebook.addAll(rest, remaining);
+    for (const { suspects } of remaining.findings) for (const suspect of suspects) tainted.add(suspect);
   }
   for (const finding of findings) casebook.alsoSeen(finding, finding.place && formatPointer(finding.place));
   return [...tainted];
+}
+
+/** Damage can make one message look lost or repeated, but it cannot explain a wrong count of the whole batch. */
+async function addWrongTotals(lab: Lab, messages: Message[], casebook: Casebook): Promise<void> {
+  const history = await lab.run(messages);
+  for (const finding of totalsOf(history, lab.subject)?.findings ?? []) {
+    if (!casebook.faults.some(({ law }) => law === finding.law))
+      await casebook.add({ messages, finding, history });
+  }
 }
 
 function byKind(findings: Finding[]): [Finding, ...Finding[]][] {
@@ -141,17 +149,19 @@ function withoutTheMostFertile({ contract }: Lab, usable: Message[], history: Hi
 }
 
 async function productiveOf(lab: Lab, clean: JsonMessage[], history: History): Promise<JsonMessage[]> {
-  const { outcomes } = pair(history, lab.contract);
+  const [sent, received] = [messagesOf(history, 'sent'), messagesOf(history, 'received')];
+  const { outcomes, strays } = pair(history, lab.contract);
   const isSure = ({ inputs, outputs }: (typeof outcomes)[number]): boolean =>
     inputs.length === 1
       ? outputs.length > 0
       : lab.contract.kind !== 'expand' && outputs.length >= inputs.length;
   const sure = new Set(outcomes.filter(isSure).flatMap(({ inputs }) => inputs));
   if (clean.some((message) => sure.has(message))) return clean.filter((message) => sure.has(message));
+  const hasOneEach = isOneForOne(lab.contract) && received.length === sent.length;
+  if (hasOneEach && strays.every(({ value }) => value !== undefined)) return clean;
   const found: JsonMessage[] = [];
-  for (const message of outcomes.some(({ outputs }) => outputs.length > 0)
-    ? spread(clean, TRIED_ALONE.perCrowd)
-    : []) {
+  const hasOutputs = outcomes.some(({ outputs }) => outputs.length > 0) || lab.contract.kind !== 'aggregate';
+  for (const message of hasOutputs && received.length > 0 ? spread(clean, TRIED_ALONE.perCrowd) : []) {
     if ((await lab.run([message])).events.some(({ type }) => type === 'received')) found.push(message);
   }
   return found;

@@ -9,7 +9,8 @@ import type { Lab } from './lab.ts';
 import { leastPassing } from './shrink-list.ts';
 
 const FIRST_BATCH = 8;
-const RATION = { ms: 3000, atLeastRounds: 4 };
+/** How many messages that stop the stage are looked for. Each hang costs a wait, so fewer of those are. */
+const MOST_STOPS = { crashes: 12, hangs: 4 };
 
 /** A run that ended before its messages did. `from` is where the answers stop. */
 interface Stop {
@@ -40,13 +41,11 @@ export async function sweep(lab: Lab, messages: JsonMessage[], casebook?: Casebo
 
   const passed: JsonMessage[] = [];
   let queue = messages;
-  let deadline = Infinity;
-  for (let round = 0; queue.length > 0; round++) {
+  for (let stops = 1; queue.length > 0; stops++) {
     const stop = await lab.hurriedIf(hasHung, () => stopOf(queue));
     if (!stop) break;
     await record(queue, stop);
     if (isEndless(lab, stop.finding)) return [];
-    deadline = Math.min(deadline, performance.now() + RATION.ms);
     passed.push(...queue.slice(0, stop.from));
     const rest = queue.slice(stop.from);
     const culprit = await lab.hurriedIf(hasHung, () =>
@@ -55,10 +54,10 @@ export async function sweep(lab: Lab, messages: JsonMessage[], casebook?: Casebo
     passed.push(...rest.slice(0, culprit));
     const { hazard, origin } = rest[culprit] ?? {};
     casebook?.alsoSeen(stop.finding, hazard ?? origin);
-    const isOutOfTime = round + 1 >= RATION.atLeastRounds && performance.now() > deadline;
-    queue = isOutOfTime
-      ? []
-      : rest.slice(culprit + 1).filter((each) => hazard === undefined || each.hazard !== hazard);
+    queue =
+      stops >= (hasHung ? MOST_STOPS.hangs : MOST_STOPS.crashes)
+        ? []
+        : rest.slice(culprit + 1).filter((each) => hazard === undefined || each.hazard !== hazard);
   }
   if (queue === messages) return messages;
 

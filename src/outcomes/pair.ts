@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import type { Contract } from '../contract/contract.ts';
+import { isOneForOne } from '../contract/dues.ts';
 import { mapKey } from '../json/map-key.ts';
 import type { Message } from '../json/message.ts';
 import { canonical, canonicalAsDoubles } from '../json/stringify.ts';
@@ -74,9 +75,19 @@ function pairAfresh(history: History, contract: Contract): Pairing {
     if (strays.length === 0) break;
     const open = outcomes.filter((outcome) => !isAnswered(outcome));
     const find = uniqueIndex(open, (input) => looseKey(input, (value) => likeness(identity.input, value)));
-    strays = strays.filter(
-      (stray) => !find(looseKey(stray, (value) => likeness(identity.output, value)))?.outputs.push(stray),
-    );
+    const claims = new Map<Outcome, Message[]>();
+    for (const stray of strays) {
+      const outcome = find(looseKey(stray, (value) => likeness(identity.output, value)));
+      if (outcome && !claims.get(outcome)?.push(stray)) claims.set(outcome, [stray]);
+    }
+    const tied = new Set<Message>();
+    for (const [{ inputs, outputs }, claimed] of claims) {
+      // Where more outputs resemble a message than it can have, some are of other messages.
+      if (isOneForOne(contract) && outputs.length + claimed.length > inputs.length) continue;
+      for (const stray of claimed) outputs.push(stray);
+      for (const stray of claimed) tied.add(stray);
+    }
+    strays = strays.filter((stray) => !tied.has(stray));
   }
   return {
     outcomes,

@@ -1,35 +1,17 @@
 import assert from 'node:assert/strict';
-import { join } from 'node:path';
 import { test } from 'node:test';
 import { judgeRun } from '../../src/checks/judge-run.ts';
-import { loadContract } from '../../src/contract/load-contract.ts';
-import { stageForCommand } from '../../src/contract/stage.ts';
-import { subjectOf } from '../../src/contract/subject.ts';
-import { messageFromBytes } from '../../src/json/message.ts';
 import { pair } from '../../src/outcomes/pair.ts';
-import { project } from '../support/cli.ts';
+import { contractOf, historyOf, subjectFor } from './written.ts';
 
 function written(clauses, sent, received) {
-  const contract = loadContract(join(project({ 'c.json': { stage: 's', input: {}, ...clauses } }), 'c.json'));
-  const events = (type, lines) =>
-    lines.map((line) => ({ type, stage: 0, message: messageFromBytes(Buffer.from(line)) }));
-  const history = {
-    events: [...events('sent', sent), ...events('received', received)],
-    log: [],
-    caveats: [],
-  };
+  const [contract, history] = [contractOf(clauses), historyOf(sent, received)];
   const { outcomes, strays } = pair(history, contract);
   const texts = (messages) => messages.map(({ bytes }) => String(bytes));
   return {
     outputs: outcomes.map(({ outputs }) => texts(outputs)),
     strays: texts(strays),
-    findings: [
-      ...new Set(
-        judgeRun(history, subjectOf(stageForCommand(contract, { shell: '' }, '.'))).map(
-          ({ law, kind }) => `${law} ${kind}`,
-        ),
-      ),
-    ],
+    findings: [...new Set(judgeRun(history, subjectFor(contract)).map(({ law, kind }) => `${law} ${kind}`))],
   };
 }
 
