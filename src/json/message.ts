@@ -7,6 +7,8 @@ import type { Json } from './value.ts';
 export interface Envelope {
   key?: string;
   headers?: Record<string, string>;
+  /** The message had no body at all, and its bytes here are `null` in JSON. */
+  isTombstone?: boolean;
 }
 
 /** One line on the wire without its line end, or the body of one message in a queue. */

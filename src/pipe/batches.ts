@@ -7,6 +7,7 @@ export interface Result {
   outputs: Buffer[];
   records: Buffer[];
   failure?: string;
+  isTimedOut?: boolean;
 }
 
 /** After this long without an answer that is due, the input is closed, and the exit tells instead. */
@@ -23,16 +24,32 @@ export class Batches {
   private result: Result = { outputs: [], records: [] };
   private changed?: () => void;
   private room = HELD.bytes;
+  private running: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly spec: ProgramSpec) {}
 
-  async run(bodies: readonly Buffer[]): Promise<Result> {
+  /** Calls that overlap take turns. */
+  run(bodies: readonly Buffer[]): Promise<Result> {
+    const result = this.running.then(() => this.runNow(bodies));
+    this.running = result;
+    return result;
+  }
+
+  /** What a process that was kept has still to say. */
+  end(): Promise<Result> | undefined {
+    return this.program && this.run([]);
+  }
+
+  private async runNow(bodies: readonly Buffer[]): Promise<Result> {
     const { result } = this;
     const program = (this.program ??= this.start());
     const { timeoutMs } = this.spec;
     this.room = bodies.reduce((sum, { length }) => sum + HELD.bytesPerByteGiven * length, HELD.bytes);
     const deadline = setTimeout(
-      () => program.kill(`had not finished after ${timeoutMs / 1000} s (--timeout)`),
+      () => {
+        result.isTimedOut = true;
+        program.kill(`had not finished after ${timeoutMs / 1000} s (--timeout)`);
+      },
       Math.min(timeoutMs, 2 ** 31 - 1),
     );
     program.give(bodies);
@@ -54,11 +71,6 @@ export class Batches {
       ...result,
       failure: failure ?? (program.isEnding ? undefined : 'it exited before its input ended'),
     };
-  }
-
-  /** What a process that was kept has still to say. */
-  end(): Promise<Result> | undefined {
-    return this.program && this.run([]);
   }
 
   private start(): Program {

@@ -8,11 +8,12 @@ import { withoutMarks } from '../json/lines.ts';
 import { beforeLeaving } from '../rig/leftovers.ts';
 import { connect } from '../transports/connect.ts';
 import type { Endpoint } from '../transports/endpoint.ts';
-import type { Channel, Delivery, Traits } from '../transports/transport.ts';
+import type { Channel, Traits } from '../transports/transport.ts';
 import { pipeAcknowledging } from './acknowledging.ts';
 import { alarm } from './alarm.ts';
+import { metadataFrom } from './metadata.ts';
 import { Outbox } from './outbox.ts';
-import type { Plumbing } from './plumbing.ts';
+import type { Input, Plumbing } from './plumbing.ts';
 import type { ProgramSpec } from './program.ts';
 import { type End, standardStreams } from './standard-streams.ts';
 import { pipeStreaming } from './streaming.ts';
@@ -31,9 +32,7 @@ const STANDARD: Traits = { title: 'a standard stream', isStream: true };
 
 /** Runs until its source ends, or until a signal. */
 export async function pipe(job: PipeJob): Promise<void> {
-  const [source, sink] = [job.from, job.to].map((end) =>
-    typeof end === 'string' ? STANDARD : traitsOf(end),
-  ) as [Traits, Traits];
+  const source = traitsOfEnd(job.from);
   const isAcknowledging = Boolean(source.acknowledges || source.replies);
   if (job.to === 'reply' && !source.replies)
     throw new SetupError(`${source.title} has no replies`, 'Give --to a URL, or - for stdout.');
@@ -41,31 +40,36 @@ export async function pipe(job: PipeJob): Promise<void> {
 
   const { failed, fail } = alarm();
   failed.catch(() => {});
-  const opened: End[] = [];
-  const open = async (end: Endpoint | '-', standard = process.stdout as NodeJS.WriteStream): Promise<End> => {
-    if (end === '-') return opened[opened.push(standardStreams(standard)) - 1] as End;
-    const channel = await connect(end, fail);
-    opened.push(channel);
+  const opened = new Set<End>();
+  const open = async (end: Endpoint | '-', standard: NodeJS.WriteStream = process.stdout): Promise<End> => {
+    const channel = end === '-' ? standardStreams(standard) : await connect(end, fail);
+    opened.add(channel);
     return channel;
   };
-  const openSink = async (end: Endpoint | '-', standard?: NodeJS.WriteStream): Promise<Outbox> => {
-    const sink = await open(end, standard);
-    const { joinsSlowly, broker, needsConsumer } = end === '-' ? STANDARD : (traitsOf(end) as Traits);
-    // Asking makes a publisher's socket, which subscribers must be able to meet before the first message.
-    if (joinsSlowly) await (sink as Channel).facts();
-    return new Outbox(broker && needsConsumer ? awaitingSubscriber(sink as Channel) : sink);
-  };
-  let come: Delivery[] = [];
+  async function openOutbox(end: Endpoint | '-', standard?: NodeJS.WriteStream): Promise<Outbox> {
+    const traits = traitsOfEnd(end);
+    let sink: End;
+    async function openSink(): Promise<End> {
+      // A refusal may have ended the last connection.
+      if (opened.delete(sink)) await sink.close().catch(() => {});
+      sink = await open(end, standard);
+      // Asking makes a publisher's socket, which subscribers must be able to meet before the first message.
+      if (traits.joinsSlowly) await (sink as Channel).facts();
+      return traits.broker && traits.needsConsumer ? awaitingSubscriber(sink as Channel) : sink;
+    }
+    return new Outbox(traits, await openSink(), openSink);
+  }
+  let come: Input[] = [];
   let [isStopping, isDry] = [false, false];
   let wake: () => void = () => {};
 
   async function run(): Promise<void> {
     const plumbing: Plumbing = {
       spec: job,
-      to: job.to === 'reply' ? undefined : await openSink(job.to),
-      errors: await openSink(job.errors ?? '-', process.stderr),
+      source,
+      to: job.to === 'reply' ? undefined : await openOutbox(job.to),
+      errors: await openOutbox(job.errors ?? '-', process.stderr),
       hasErrorStore: job.errors !== undefined,
-      keepsEnvelopes: !job.isBare && Boolean(job.to === 'reply' || sink.keys || sink.headers),
       isStopping: () => isStopping,
       async next() {
         while (come.length === 0 && !isStopping && !isDry)
@@ -78,25 +82,19 @@ export async function pipe(job: PipeJob): Promise<void> {
     const from = await open(job.from);
     let isFirst = true;
     await from.receive((delivery) => {
-      if (isFirst && source.isStream) {
-        const why = whyNotLines(delivery.bytes, job.from === '-' ? 'stdin' : job.from.name);
+      const { bytes } = delivery;
+      if (isFirst && source.isStream && bytes) {
+        const why = whyNotLines(bytes, job.from === '-' ? 'stdin' : job.from.name);
         if (why) {
           isStopping = true;
           fail(why);
         }
       }
       isFirst = false;
-      const bytes = withoutLineEnd(source.isStream ? withoutMarks(delivery.bytes) : delivery.bytes);
-      if (!bytes) return delivery.acknowledge();
       if (isStopping) return;
-      if (
-        come.push({
-          bytes,
-          envelope: delivery.envelope,
-          acknowledge: (reply) => delivery.acknowledge(reply),
-        }) === 1
-      )
-        wake();
+      const line = bytes ? withoutLineEnd(source.isStream ? withoutMarks(bytes) : bytes) : undefined;
+      const metadata = job.isBare ? {} : metadataFrom(delivery, source);
+      if (come.push({ delivery, line, metadata }) === 1) wake();
     }, 2 * job.batchSize);
     if (source.isStream || job.untilEmpty) {
       from.drain().then(() => {
@@ -110,7 +108,7 @@ export async function pipe(job: PipeJob): Promise<void> {
   }
 
   const done = Promise.race([failed, run()]).finally(() =>
-    Promise.all(opened.map((end) => end.close().catch(fail))),
+    Promise.all([...opened].map((end) => end.close().catch(fail))),
   );
   const forget = beforeLeaving(() => {
     isStopping = true;
@@ -118,6 +116,10 @@ export async function pipe(job: PipeJob): Promise<void> {
     return done;
   });
   await done.finally(forget);
+}
+
+function traitsOfEnd(end: Endpoint | '-'): Traits {
+  return end === '-' ? STANDARD : (traitsOf(end) as Traits);
 }
 
 /** Cut into lines, such a file would reach the destination as rubbish. */
@@ -131,9 +133,9 @@ function whyNotLines(first: Buffer, file: string): SetupError | undefined {
 function awaitingSubscriber(channel: Channel): End {
   return {
     ...channel,
-    async send(parcels) {
+    async send(messages) {
       while (!(await channel.facts()).consumers) await sleep(ASK_EVERY_MS);
-      await channel.send(parcels);
+      await channel.send(messages);
     },
   };
 }

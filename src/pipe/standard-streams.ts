@@ -2,6 +2,7 @@ import { asLine } from '../json/body.ts';
 import { joinLines, LineSplitter } from '../json/lines.ts';
 import type { Channel } from '../transports/transport.ts';
 import { Window } from '../transports/window.ts';
+import { bodyOf } from '../transports/wire-message.ts';
 
 export type End = Pick<Channel, 'send' | 'receive' | 'drain' | 'close'>;
 
@@ -10,9 +11,9 @@ export function standardStreams(output: NodeJS.WriteStream): End {
   let reading: Promise<void> | undefined;
   let window: Window | undefined;
   return {
-    send: (parcels) =>
+    send: (messages) =>
       new Promise((resolve, reject) => {
-        output.write(joinLines(parcels.map(({ bytes }) => asLine(bytes))), (error) =>
+        output.write(joinLines(messages.map(bodyOf).map(asLine)), (error) =>
           error ? reject(error) : resolve(),
         );
       }),

@@ -1,5 +1,7 @@
+import { bodyOf } from '../transports/wire-message.ts';
 import { alarm } from './alarm.ts';
-import type { Outbox } from './outbox.ts';
+import { reasonFor, setAside } from './error-store.ts';
+import type { Outbox, Refused } from './outbox.ts';
 import { type Plumbing, ProgramFailure } from './plumbing.ts';
 import { Program } from './program.ts';
 import { recordOf, whyNoLine } from './records.ts';
@@ -12,15 +14,27 @@ export async function pipeStreaming(plumbing: Plumbing, to: Outbox): Promise<voi
   let wake: () => void = () => {};
   const { failed, fail } = alarm();
   const throttle = (): void => program.hold(to.unsentBytes + errors.unsentBytes > AHEAD_BYTES);
+  let posted: Promise<unknown> = Promise.resolve();
   const postTo = (outbox: Outbox) => {
-    let watched: Promise<void> | undefined;
-    return (bytes: Buffer): void => {
-      const sent = outbox.post([{ bytes }]);
-      if (sent === watched) return;
-      (watched = sent).then(throttle, fail);
+    let lines: Buffer[] = [];
+    function flush(): void {
+      const sent = outbox.post(lines.map((bytes) => ({ bytes }))).then(storeRefused);
+      lines = [];
+      posted = Promise.all([posted, sent]).then(throttle);
+      posted.catch(fail);
       throttle();
+    }
+    return (bytes: Buffer): void => {
+      if (lines.push(bytes) === 1) queueMicrotask(flush);
     };
   };
+  /** Its input is not known, so a refused output is itself set aside. */
+  async function storeRefused(refused: Refused[]): Promise<void> {
+    for (const { message, error } of refused) {
+      if (!plumbing.hasErrorStore) throw error;
+      await setAside(plumbing, bodyOf(message), reasonFor(error));
+    }
+  }
   const program = new Program(plumbing.spec, {
     output: postTo(to),
     record: postTo(errors),
@@ -29,20 +43,21 @@ export async function pipeStreaming(plumbing: Plumbing, to: Outbox): Promise<voi
 
   async function feed(): Promise<void> {
     for (let come = await plumbing.next(); come.length > 0; come = await plumbing.next()) {
-      const lines = come.flatMap(({ bytes }) => {
+      const lines = come.flatMap(({ line: bytes }) => {
+        if (!bytes) return [];
         const unfit = whyNoLine(bytes);
         if (unfit) postTo(errors)(recordOf(plumbing.spec.contract, bytes, unfit));
         return unfit ? [] : [bytes];
       });
       program.give(lines);
       while (program.queuedBytes > AHEAD_BYTES) await new Promise<void>((resolve) => (wake = resolve));
-      for (const delivery of come) delivery.acknowledge();
+      for (const { delivery } of come) delivery.acknowledge();
     }
     program.end();
   }
 
   feed().catch(fail);
   const failure = await Promise.race([failed, program.failure]);
-  await Promise.all([to.post([]), errors.post([])]);
+  await posted;
   if (failure !== undefined) throw new ProgramFailure(failure);
 }

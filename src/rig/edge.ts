@@ -12,7 +12,10 @@ import type { Source } from './sources.ts';
 export function parcelsFor(stage: Stage, parcels: readonly Parcel[]): readonly Parcel[] {
   const { input } = codecsOf(stage);
   if (!input && !parcels.some(({ bytes }) => wireFormOf(bytes))) return parcels;
-  return parcels.map(({ bytes, envelope }) => ({ bytes: encoded(input, bytes), envelope }));
+  return parcels.map(({ bytes, envelope }) => ({
+    bytes: envelope?.isTombstone ? bytes : encoded(input, bytes),
+    envelope,
+  }));
 }
 
 /** For a block of whole lines of JSON. */

@@ -3,6 +3,7 @@ import { LineSplitter } from '../json/lines.ts';
 import type { Envelope, Parcel } from '../json/message.ts';
 import type { Facts, Reply } from '../transports/transport.ts';
 import { BATCH } from '../transports/transport.ts';
+import { wireMessageOf } from '../transports/wire-message.ts';
 import type { Port } from './ports.ts';
 
 export interface InletListener {
@@ -124,7 +125,12 @@ export class Inlet {
       const batch = this.queue.splice(0, this.batchLength());
       const [first] = batch;
       try {
-        await (Buffer.isBuffer(first) ? channel.write?.(first) : channel.send(batch as Parcel[], replied));
+        await (Buffer.isBuffer(first)
+          ? channel.write?.(first)
+          : channel.send(
+              (batch as Parcel[]).map((each) => wireMessageOf(each, traits)),
+              replied,
+            ));
       } catch (error) {
         if (this.stopping.signal.aborted) break;
         this.listener.broke(error);
@@ -149,7 +155,7 @@ export class Inlet {
     let bytes = 0;
     const end = this.queue.findIndex(
       (each, index) =>
-        Buffer.isBuffer(each) || index >= BATCH.parcels || (bytes += sizeOf(each)) > BATCH.bytes,
+        Buffer.isBuffer(each) || index >= BATCH.messages || (bytes += sizeOf(each)) > BATCH.bytes,
     );
     return end < 0 ? this.queue.length : Math.max(1, end);
   }

@@ -10,6 +10,7 @@ import { asLine, withoutLineEnd } from '../json/body.ts';
 import { joinLines } from '../json/lines.ts';
 import { type Envelope, lazyMessage, type Message, type Parcel } from '../json/message.ts';
 import type { Reply } from '../transports/transport.ts';
+import { envelopeOf } from '../transports/wire-message.ts';
 import type { BrokerRelay } from './broker-relay.ts';
 import { Crew, type Ending } from './crew.ts';
 import { jsonFrom, messagesInReply, parcelsFor } from './edge.ts';
@@ -227,7 +228,7 @@ export class LiveStage {
   private came(source: Source, bytes: Buffer, envelope?: Envelope): void {
     if (this.windDown?.takes(bytes, source.isOutput, source.name)) this.listener.tookInput();
     else {
-      const json = jsonFrom(this.stage, source, bytes);
+      const json = envelope?.isTombstone ? bytes : jsonFrom(this.stage, source, bytes);
       this.listener.came(source, this.publisher?.restored(source, json) ?? json, envelope);
     }
   }
@@ -239,14 +240,15 @@ export class LiveStage {
     if (source.isOutput || source.name) this.listener.wrote(bytes.length);
   }
 
-  private replied({ bytes, envelope, failure, isMissing }: Reply): void {
+  private replied(reply: Reply): void {
+    const { bytes, failure, isMissing } = reply;
     if (failure !== undefined) this.refusals.note(failure, isMissing, this.isStopping);
     // Once it has crashed every request fails, which must not push its last words out of the log.
     if (isMissing) return;
     const source = sourceOfReply(this.stage.wiring, failure !== undefined);
     if (source.isOutput || source.isErrors)
       for (const each of messagesInReply(this.stage, bytes))
-        this.cameWhole(source, { bytes: each, envelope });
+        this.cameWhole(source, { bytes: each, envelope: envelopeOf(reply) });
     else if (failure)
       this.cameWhole(LOG, { bytes: Buffer.concat([Buffer.from(`(${failure}) `), asLine(bytes)]) });
     this.listener.tookInput();

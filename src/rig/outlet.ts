@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Parcel } from '../json/message.ts';
 import { inTime } from '../transports/connect.ts';
 import type { Delivery } from '../transports/transport.ts';
+import { bodyOf, envelopeOf } from '../transports/wire-message.ts';
 import type { Port } from './ports.ts';
 
 export interface OutletListener {
@@ -83,7 +84,7 @@ export class Outlet {
       this.held.push(delivery);
       return;
     }
-    this.listener.came(delivery);
+    this.listener.came({ bytes: bodyOf(delivery), envelope: envelopeOf(delivery, this.port.traits) });
     delivery.acknowledge();
   }
 }

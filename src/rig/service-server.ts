@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { parcelIn } from '../transports/http-message.ts';
+import { rawBody } from '../transports/http-message.ts';
 
 export type RequestHandler = (request: IncomingMessage, body: Buffer, response: ServerResponse) => void;
 
@@ -51,8 +51,8 @@ async function listen(): Promise<Listening> {
   server.on('request', (request, response) => {
     const { handler } = listening;
     if (!handler) request.destroy();
-    parcelIn(request).then(
-      ({ bytes }) => handler?.(request, bytes, response),
+    rawBody(request).then(
+      (bytes) => handler?.(request, bytes, response),
       () => response.destroy(),
     );
   });

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SetupError } from '../files/setup-error.ts';
+import { bodyOf } from '../transports/wire-message.ts';
 import type { Inlet } from './inlet.ts';
 import { isAcknowledged } from './ports.ts';
 import type { WindDown } from './wind-down.ts';
@@ -34,7 +35,7 @@ export async function countLeftovers(inlet: Inlet, windDown: WindDown | undefine
   // It may have been stopped between answering the fence and acknowledging it.
   let isFence = false;
   await channel.receive((delivery) => {
-    isFence = windDown.takes(delivery.bytes, false);
+    isFence = windDown.takes(bodyOf(delivery), false);
     delivery.acknowledge();
   }, 1);
   await channel.drain();

@@ -1,21 +1,54 @@
+import { existsSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { join } from 'node:path';
 import { SetupError } from '../files/setup-error.ts';
 
+/**
+ * The oldest version of each client that the tests pass with. package.json takes any version as a peer, since npm would
+ * otherwise refuse to install stagecheck beside a client that the project's stages may never need it to load.
+ */
+export const OLDEST_CLIENTS = {
+  '@nats-io/jetstream': '3.0.0',
+  '@nats-io/transport-node': '3.0.0',
+  '@platformatic/kafka': '1.31.0',
+  amqplib: '0.10.7',
+  ioredis: '5.0.0',
+  testcontainers: '10.28.0',
+  zeromq: '6.8.0',
+};
+
+type ClientName = keyof typeof OLDEST_CLIENTS;
+
+interface Manifest {
+  version: string;
+  engines?: { node?: string };
+}
+
 /** Clients are optional peers, so that those who test stdio stages install none. `load` imports these packages. */
-export async function loadClient<T>(packages: readonly string[], load: () => Promise<T>): Promise<T> {
-  try {
-    return await load();
-  } catch (error) {
-    const { code, message } = error as NodeJS.ErrnoException;
-    if (code !== 'ERR_MODULE_NOT_FOUND' || !packages.some((name) => message.includes(`'${name}'`)))
-      throw error;
-    const { peerDependencies } = createRequire(import.meta.url)('stagecheck/package.json') as {
-      peerDependencies: Record<string, string>;
-    };
-    const wanted = packages.map((name) => `"${name}@${peerDependencies[name]}"`).join(' ');
+export async function loadClient<T>(packages: readonly ClientName[], load: () => Promise<T>): Promise<T> {
+  const install = `Run: npm install --save-dev ${packages.map((name) => `"${name}@>=${OLDEST_CLIENTS[name]}"`).join(' ')}`;
+  const installed = packages.map((name) => {
+    const manifest = manifestOf(name);
+    if (!manifest) throw new SetupError(`${packages.join(' and ')} must be installed for this`, install);
+    const { version, engines } = manifest;
+    if (version.localeCompare(OLDEST_CLIENTS[name], 'en', { numeric: true }) < 0)
+      throw new SetupError(
+        `this needs ${name} ${OLDEST_CLIENTS[name]} or later, and ${version} is installed`,
+        install,
+      );
+    return `${name} ${version}${engines?.node ? ` (for Node ${engines.node})` : ''}`;
+  });
+  return load().catch((error: Error) => {
     throw new SetupError(
-      `${packages.join(' and ')} must be installed for this`,
-      `Run: npm install --save-dev ${wanted}`,
+      `Node ${process.versions.node} cannot load ${installed.join(' and ')}: ${error.message}`,
+      'Install a version that runs on this Node, or use a newer Node.',
     );
-  }
+  });
+}
+
+/** Not by `require`, since some clients do not export their package.json. */
+function manifestOf(name: string): Manifest | undefined {
+  const folders = createRequire(import.meta.url).resolve.paths(name) ?? [];
+  const file = folders.map((folder) => join(folder, name, 'package.json')).find(existsSync);
+  return file === undefined ? undefined : (JSON.parse(readFileSync(file, 'utf8')) as Manifest);
 }

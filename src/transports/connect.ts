@@ -1,5 +1,6 @@
 import { SetupError } from '../files/setup-error.ts';
 import { describeEndpoint, type Endpoint, transportOf } from './endpoint.ts';
+import { SendRefused, Unsendable } from './refusal.ts';
 import { withoutSecrets } from './secrets.ts';
 import type { Channel } from './transport.ts';
 
@@ -9,10 +10,13 @@ const ANSWER_MS = 30_000;
 /** A channel whose every failure says where it was, and gives away no credentials. */
 export async function connect(endpoint: Endpoint, broke: (error: SetupError) => void): Promise<Channel> {
   const { open } = await transportOf(endpoint.transport).load();
-  const explain = (doing: string, error: unknown): SetupError =>
-    error instanceof SetupError
-      ? error
-      : new SetupError(`cannot ${doing} ${describeEndpoint(endpoint)}`, withoutSecrets(causesOf(error)));
+  function explain(doing: string, error: unknown): SetupError {
+    const explained = chainOf(error).find((each) => each instanceof SetupError);
+    const Kind = error instanceof Unsendable ? SendRefused : SetupError;
+    return (
+      explained ?? new Kind(`cannot ${doing} ${describeEndpoint(endpoint)}`, withoutSecrets(causesOf(error)))
+    );
+  }
   const explained = <T>(doing: string, work: Promise<T>): Promise<T> =>
     work.catch((error) => Promise.reject(explain(doing, error)));
   const timely = <T>(doing: string, work: Promise<T>): Promise<T> => explained(doing, inTime(endpoint, work));
@@ -25,7 +29,7 @@ export async function connect(endpoint: Endpoint, broke: (error: SetupError) => 
     create: () => timely('create', channel.create()),
     remove: () => timely('remove', channel.remove()),
     // These wait on the other end, which may rightly be slow.
-    send: (parcels, replied) => explained('send to', channel.send(parcels, replied)),
+    send: (messages, replied) => explained('send to', channel.send(messages, replied)),
     write: write && ((bytes) => explained('write to', write(bytes))),
     drain: () => explained('read the rest of', channel.drain()),
     receive: (take, window) => timely('consume from', channel.receive(take, window)),
@@ -51,7 +55,13 @@ export function inTime<T>(endpoint: Endpoint, work: Promise<T>): Promise<T> {
 }
 
 export function causesOf(error: unknown): string {
-  if (!(error instanceof Error)) return String(error);
+  const texts = chainOf(error).map((each) => (each instanceof Error ? each.message : String(each)));
+  return [...new Set(texts)].filter(Boolean).join(': ');
+}
+
+/** An error and all that it wraps. */
+function chainOf(error: unknown): unknown[] {
+  if (!(error instanceof Error)) return [error];
   const causes = [...((error as AggregateError).errors ?? []), ...(error.cause ? [error.cause] : [])];
-  return [...new Set([error.message, ...causes.map(causesOf)])].filter(Boolean).join(': ');
+  return [error, ...causes.flatMap(chainOf)];
 }

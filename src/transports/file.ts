@@ -3,6 +3,7 @@ import { asLine } from '../json/body.ts';
 import { joinLines } from '../json/lines.ts';
 import { FileFollower } from './file-follower.ts';
 import type { OpenChannel } from './transport.ts';
+import { bodyOf } from './wire-message.ts';
 
 const LF = 0x0a;
 
@@ -34,9 +35,9 @@ export const open: OpenChannel = async ({ name: path }, broke) => {
       if (isOurs) await rm(path, { force: true, recursive: true });
     },
     write,
-    async send(parcels) {
+    async send(messages) {
       const target = await opened();
-      const lines = parcels.map(({ bytes }) => asLine(bytes));
+      const lines = messages.map(bodyOf).map(asLine);
       await write(joinLines(lacksLineEnd ? [Buffer.alloc(0), ...lines] : lines));
       // Ours does not outlast the run, and a device has no disk behind it.
       if (!isOurs && (await target.stat()).isFile()) await target.datasync();

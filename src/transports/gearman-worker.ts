@@ -33,7 +33,7 @@ export async function startWorker(
     window.took();
     take({
       bytes,
-      ...(endpoint.options.unique === 'key' && key && { envelope: { key } }),
+      ...(endpoint.options.unique === 'key' && key && { key: Buffer.from(key) }),
       acknowledge(reply) {
         finish(server, handle, reply);
         window.free();

@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SetupError } from '../files/setup-error.ts';
-import type { Parcel } from '../json/message.ts';
 import { argumentsOf, greet, PACKET, packet } from './gearman-protocol.ts';
 import { Replies } from './gearman-replies.ts';
 import { startWorker, type Worker } from './gearman-worker.ts';
+import { Unsendable } from './refusal.ts';
 import type { Facts, OpenChannel } from './transport.ts';
+import { bodyOf, headerText, type WireMessage } from './wire-message.ts';
 
 /** The server would cut a longer one short, and so merge jobs that differ. */
 const UNIQUE_BYTES = 63;
@@ -33,10 +34,10 @@ export const open: OpenChannel = async (endpoint, broke) => {
   let worker: Worker | undefined;
 
   /** Never empty, since a persistent queue stores jobs by it. */
-  function uniqueOf({ envelope }: Parcel): string {
-    const key = unique === 'key' && envelope?.key;
+  function uniqueOf(message: WireMessage): string {
+    const key = unique === 'key' && message.key && headerText(message.key);
     if (key && (Buffer.byteLength(key) > UNIQUE_BYTES || key.includes('\0')))
-      throw new Error(`A key that is a unique id can have at most ${UNIQUE_BYTES} bytes, and no NUL.`);
+      throw new Unsendable(`A key that is a unique id can have at most ${UNIQUE_BYTES} bytes, and no NUL.`);
     return key || randomUUID();
   }
   /** Its answer comes behind every reply to a job that it no longer counts. */
@@ -67,13 +68,13 @@ export const open: OpenChannel = async (endpoint, broke) => {
       }
       await server.ask([Buffer.from(`drop function ${name}\n`)], String);
     },
-    async send(parcels, replied) {
+    async send(messages, replied) {
       const type = replied ? PACKET.SUBMIT_JOB : PACKET.SUBMIT_JOB_BG;
       const created = (frame: Buffer): boolean => {
         if (replied) replies.expect(argumentsOf(frame, 0)[1].toString(), replied);
         return true;
       };
-      const packets = parcels.map((parcel) => packet(type, name, uniqueOf(parcel), parcel.bytes));
+      const packets = messages.map((message) => packet(type, name, uniqueOf(message), bodyOf(message)));
       await Promise.all(packets.map((job) => server.ask(job, created)));
     },
     async receive(take, window) {

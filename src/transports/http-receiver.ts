@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer, get, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import type { Endpoint } from './endpoint.ts';
-import { headersOf, parcelIn, pathOf } from './http-message.ts';
+import { headersOf, messageIn, pathOf, UndecodableBody } from './http-message.ts';
 import type { Delivery, Reply } from './transport.ts';
 import { Window } from './window.ts';
 
@@ -67,11 +67,13 @@ export class HttpReceiver {
       return void response.writeHead(404).end();
     if (!this.methods.includes(request.method ?? ''))
       return void response.writeHead(405, { allow: this.methods.join(', ') }).end();
-    // A request that was cut short is no message.
-    const parcel = await parcelIn(request).catch(() => undefined);
-    if (!parcel) return;
+    const message = await messageIn(request).catch((error) => {
+      // Otherwise the request was cut short, and nobody is left to answer.
+      if (error instanceof UndecodableBody) response.writeHead(error.status).end(error.message);
+    });
+    if (!message) return;
     this.unanswered.add(response);
-    const delivery = { ...parcel, acknowledge: (reply?: Reply) => this.answer(response, reply) };
+    const delivery = { ...message, acknowledge: (reply?: Reply) => this.answer(response, reply) };
     this.handedOver = this.handedOver.then(() => this.window.admit([delivery], this.take));
     await this.handedOver;
   }

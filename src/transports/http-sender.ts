@@ -3,12 +3,13 @@ import * as http from 'node:http';
 import * as https from 'node:https';
 import { connect } from 'node:net';
 import { SetupError } from '../files/setup-error.ts';
-import type { Parcel } from '../json/message.ts';
 import { causesOf } from './connect.ts';
 import type { Endpoint } from './endpoint.ts';
-import { headersOf, parcelIn, pathOf } from './http-message.ts';
+import { headersOf, messageIn, pathOf } from './http-message.ts';
+import { Unsendable } from './refusal.ts';
 import type { Facts, Reply } from './transport.ts';
 import { Window } from './window.ts';
+import { bodyOf, type WireMessage } from './wire-message.ts';
 
 /** Carries one request at a time. */
 interface Lane {
@@ -18,6 +19,7 @@ interface Lane {
 }
 
 const QUOTED_BYTES = 300;
+const CONTENT_TOO_LARGE = 'status 413';
 
 /**
  * When a server closes an idle connection just as a request sets out, nobody can tell whether it arrived. So nothing is
@@ -45,15 +47,15 @@ export class HttpSender {
     this.window = new Window(Number(concurrency));
   }
 
-  async send(parcels: readonly Parcel[], replied?: (reply: Reply) => void): Promise<void> {
+  async send(messages: readonly WireMessage[], replied?: (reply: Reply) => void): Promise<void> {
     let refusal: Reply | undefined;
     const came = replied ?? ((reply: Reply) => (refusal ??= reply.failure ? reply : undefined));
-    for (const parcel of parcels) {
-      const headers = headersOf(parcel, this.endpoint);
+    const requests = messages.map((each) => [bodyOf(each), headersOf(each, this.endpoint)] as const);
+    for (const [body, headers] of requests) {
       if ((await this.window.room()) === 0) throw new Error('It has been closed.');
       if (refusal) break;
       this.window.took();
-      const exchange: Promise<void> = this.exchange(parcel.bytes, headers).then((reply) => {
+      const exchange: Promise<void> = this.exchange(body, headers).then((reply) => {
         came(reply);
         this.underWay.delete(exchange);
         this.window.free();
@@ -62,7 +64,9 @@ export class HttpSender {
     }
     if (replied) return;
     await this.drain();
-    if (refusal) throw new Error(`${refusal.failure} ${refusal.bytes.subarray(0, QUOTED_BYTES)}`.trim());
+    if (!refusal) return;
+    const Failure = refusal.failure === CONTENT_TOO_LARGE ? Unsendable : Error;
+    throw new Failure(`${refusal.failure} ${refusal.bytes.subarray(0, QUOTED_BYTES)}`.trim());
   }
 
   async drain(): Promise<void> {
@@ -94,8 +98,10 @@ export class HttpSender {
       this.promisesKeepAlive &&= seconds > 0;
       lane.reusableUntil = started + (1000 * seconds) / 2;
       const { statusCode = 0 } = response;
-      const parcel = await parcelIn(response);
-      return statusCode >= 200 && statusCode < 300 ? parcel : { ...parcel, failure: `status ${statusCode}` };
+      const message = await messageIn(response);
+      return statusCode >= 200 && statusCode < 300
+        ? message
+        : { ...message, failure: `status ${statusCode}` };
     } catch (error) {
       return { bytes: Buffer.alloc(0), failure: `no answer: ${causesOf(error)}`, isMissing: true };
     } finally {

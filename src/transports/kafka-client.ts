@@ -4,6 +4,7 @@ import type * as Kafka from '@platformatic/kafka';
 import { SetupError } from '../files/setup-error.ts';
 import { loadClient } from './client.ts';
 import type { Endpoint } from './endpoint.ts';
+import { adaptCodecs } from './kafka-compression.ts';
 
 /** The library, and what all its clients of one endpoint share. */
 export interface KafkaClient {
@@ -30,6 +31,7 @@ export async function clientFor({
       `Write one of ${MECHANISMS.join(', ')}.`,
     );
   const kafka = await loadClient(['@platformatic/kafka'], () => import('@platformatic/kafka'));
+  adaptCodecs(kafka);
   const settings = {
     clientId: 'stagecheck',
     bootstrapBrokers: [{ host, port }],

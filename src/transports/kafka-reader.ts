@@ -81,7 +81,7 @@ export class KafkaReader {
         const cursor = asked.get(fetched.partitionIndex) as Cursor;
         const { found, next } = committedIn(fetched, cursor.next);
         let room = 0;
-        for (const [offset, parcel] of found) {
+        for (const [offset, message] of found) {
           if (room === 0) room = await window.room();
           if (window.isClosed) return;
           if (this.cursors.get(fetched.partitionIndex) !== cursor) break;
@@ -89,7 +89,7 @@ export class KafkaReader {
           window.took();
           cursor.open.add(offset);
           cursor.next = offset + 1n;
-          take({ ...parcel, acknowledge: () => this.acknowledge(cursor, offset) });
+          take({ ...message, acknowledge: () => this.acknowledge(cursor, offset) });
         }
         // Past markers and aborted messages, which would otherwise count as lag.
         cursor.next = next;

@@ -1,5 +1,5 @@
 import type { fetchV12, KafkaRecord, MessageToProduce } from '@platformatic/kafka';
-import type { Parcel } from '../json/message.ts';
+import { type Header, headerBytes, type WireMessage } from './wire-message.ts';
 
 export type Fetched = fetchV12.FetchResponsePartition;
 type Outgoing = MessageToProduce<Buffer, Buffer, Buffer, Buffer>;
@@ -13,8 +13,11 @@ const BATCH = { bytes: 900_000, bytesPerField: 24 };
  * What a `read_committed` consumer sees from an offset on, and where it goes on. The client's own filter lets an
  * aborted transaction through when its producer has aborted another, or when its marker is in a later fetch.
  */
-export function committedIn(fetched: Fetched, from: bigint): { found: [bigint, Parcel][]; next: bigint } {
-  const found: [bigint, Parcel][] = [];
+export function committedIn(
+  fetched: Fetched,
+  from: bigint,
+): { found: [bigint, WireMessage][]; next: bigint } {
+  const found: [bigint, WireMessage][] = [];
   const aborting = new Set<bigint>();
   let aborted = fetched.abortedTransactions ?? [];
   let next = from;
@@ -26,23 +29,22 @@ export function committedIn(fetched: Fetched, from: bigint): { found: [bigint, P
     else if (!(attributes & IS_TRANSACTIONAL && aborting.has(producerId))) {
       for (const record of records) {
         const offset = firstOffset + BigInt(record.offsetDelta);
-        if (offset >= from) found.push([offset, parcelOf(record)]);
+        if (offset >= from) found.push([offset, messageIn(record)]);
       }
     }
   }
   return { found, next };
 }
 
-export function batchesOf(parcels: readonly Parcel[], topic: string): Outgoing[][] {
+export function batchesOf(messages: readonly WireMessage[], topic: string): Outgoing[][] {
   const batches: Outgoing[][] = [];
   let room = 0;
-  for (const { bytes: value, envelope } of parcels) {
-    const key = envelope?.key === undefined ? undefined : Buffer.from(envelope.key);
-    const headers = Object.entries(envelope?.headers ?? {}).map(([name, text]): [Buffer, Buffer] => [
-      Buffer.from(name),
-      Buffer.from(text),
-    ]);
-    const size = [value, key, ...headers.flat()].reduce(
+  for (const { bytes: value, key, headers = [] } of messages) {
+    // Each name is a buffer of its own, so a Map keeps those that repeat.
+    const pairs = headers.map(
+      ([name, each]) => [Buffer.from(name), each === null ? null : headerBytes(each)] as const,
+    );
+    const size = [value, key, ...pairs.flat()].reduce(
       (sum, each) => sum + (each?.length ?? 0) + BATCH.bytesPerField,
       0,
     );
@@ -51,14 +53,16 @@ export function batchesOf(parcels: readonly Parcel[], topic: string): Outgoing[]
       room = BATCH.bytes;
     }
     room -= size;
-    batches.at(-1)?.push({ topic, key, value, headers: new Map(headers) });
+    // The client writes null as Kafka does, though its types have no place for it.
+    batches.at(-1)?.push({ topic, key, value, headers: new Map(pairs) } as Outgoing);
   }
   return batches;
 }
 
-function parcelOf({ key, value, headers }: KafkaRecord): Parcel {
-  const bytes = value ?? Buffer.alloc(0);
-  if (!key && headers.length === 0) return { bytes };
-  const texts = headers.map((pair) => pair.map((each) => each?.toString() ?? ''));
-  return { bytes, envelope: { key: key?.toString(), headers: Object.fromEntries(texts) } };
+function messageIn({ key, value, headers }: KafkaRecord): WireMessage {
+  return {
+    bytes: value ?? null,
+    key: key ?? undefined,
+    headers: headers.map(([name, each]): Header => [String(name), each]),
+  };
 }

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { isRefusal, type KafkaClient, onceSettled } from './kafka-client.ts';
 import type { KafkaGroup, Offsets } from './kafka-group.ts';
 import type { KafkaTopic } from './kafka-topic.ts';
@@ -13,6 +14,7 @@ export interface Share {
 
 /** A broker takes no session under 6 s by default. A rebalance is noticed at the next heartbeat. */
 const TIMING = { sessionTimeout: 10_000, rebalanceTimeout: 20_000, heartbeatInterval: 250 };
+const COUNT_PARTITIONS_EVERY_MS = 1000;
 
 /** For a group's only reader, which need not join it. Joining takes 3 s on a broker as it is set up by default. */
 export function wholeTopic(topic: KafkaTopic, group: KafkaGroup): Share {
@@ -24,8 +26,8 @@ export function wholeTopic(topic: KafkaTopic, group: KafkaGroup): Share {
 }
 
 export function membership(
-  { kafka, settings }: KafkaClient,
-  topic: string,
+  { kafka, settings, admin }: KafkaClient,
+  { name: topic }: KafkaTopic,
   groupId: string,
   broke: (error: Error) => void,
 ): Share {
@@ -33,12 +35,32 @@ export function membership(
   consumer.topics.track(topic);
   consumer.on('error', broke);
   consumer.on('consumer:heartbeat:error', ({ error }) => broke(error));
+  const leaving = new AbortController();
+  const join = () => onceSettled(consumer, () => consumer.joinGroup({}));
+  const countPartitions = () =>
+    onceSettled(consumer, async () => {
+      const { topics } = await consumer.metadata({ topics: [topic], forceUpdate: true });
+      return topics.get(topic)?.partitionsCount;
+    });
+  /** The broker starts no rebalance when a topic gains partitions: a member must notice, and join again. */
+  async function rejoinOnNewPartitions(known: number | undefined): Promise<void> {
+    for (;;) {
+      await sleep(COUNT_PARTITIONS_EVERY_MS, undefined, { signal: leaving.signal });
+      const count = await countPartitions();
+      if (count !== known) await join();
+      known = count;
+    }
+  }
   return {
     async claim(assigned) {
-      consumer.on('consumer:group:join', () =>
-        assigned(consumer.assignments?.find((each) => each.topic === topic)?.partitions ?? []),
-      );
-      await onceSettled(consumer, () => consumer.joinGroup({}));
+      consumer.on('consumer:group:join', () => {
+        // What the reader knows of the topic may lack a new partition.
+        admin.clearMetadata();
+        assigned(consumer.assignments?.find((each) => each.topic === topic)?.partitions ?? []);
+      });
+      const count = await countPartitions();
+      await join();
+      rejoinOnNewPartitions(count).catch((error) => leaving.signal.aborted || broke(error));
     },
     async commit(offsets) {
       const list = [...offsets].map(([partition, offset]) => ({ topic, partition, offset, leaderEpoch: -1 }));
@@ -51,7 +73,10 @@ export function membership(
         throw error;
       }
     },
-    // The client keeps its connections open if it cannot leave.
-    leave: () => consumer.close().finally(() => consumer.connections.close()),
+    leave() {
+      leaving.abort();
+      // The client keeps its connections open if it cannot leave.
+      return consumer.close().finally(() => consumer.connections.close());
+    },
   };
 }

@@ -1,14 +1,17 @@
 import { SetupError } from '../files/setup-error.ts';
-import { clientFor } from './kafka-client.ts';
+import { clientFor, isRefusal } from './kafka-client.ts';
 import { KafkaGroup } from './kafka-group.ts';
 import { KafkaReader } from './kafka-reader.ts';
 import { batchesOf } from './kafka-records.ts';
 import { membership, wholeTopic } from './kafka-share.ts';
 import { KafkaTopic } from './kafka-topic.ts';
+import { Unsendable } from './refusal.ts';
 import type { OpenChannel } from './transport.ts';
 import { Window } from './window.ts';
 
 const DEFAULT_GROUP = 'stagecheck';
+/** A compacted topic calls a record with no key invalid. */
+const BAD_MESSAGE = ['MESSAGE_TOO_LARGE', 'RECORD_LIST_TOO_LARGE', 'INVALID_RECORD'];
 
 export const open: OpenChannel = async (endpoint, broke) => {
   const { partitions = '1' } = endpoint.options;
@@ -49,18 +52,18 @@ export const open: OpenChannel = async (endpoint, broke) => {
         Promise.all([endpoint.group && group.remove(), topic.remove()]),
       );
     },
-    async send(parcels) {
-      for (const messages of batchesOf(parcels, topic.name))
-        await producer.send({ messages, acks: kafka.ProduceAcks.ALL });
+    async send(messages) {
+      for (const batch of batchesOf(messages, topic.name))
+        await producer.send({ messages: batch, acks: kafka.ProduceAcks.ALL }).catch((cause) => {
+          throw isRefusal(cause, ...BAD_MESSAGE) ? new Unsendable('', { cause }) : cause;
+        });
     },
     async receive(take, size) {
       const window = new Window(size);
       const failWhileOpen = (error: Error): void => {
         if (!window.isClosed) broke(error);
       };
-      const share = isOurs
-        ? wholeTopic(topic, group)
-        : membership(client, topic.name, group.id, failWhileOpen);
+      const share = isOurs ? wholeTopic(topic, group) : membership(client, topic, group.id, failWhileOpen);
       reader = new KafkaReader({ client, topic, group, share }, window, failWhileOpen);
       await reader.start(take);
     },

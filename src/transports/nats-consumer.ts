@@ -1,7 +1,7 @@
 import type { Consumer, ConsumerMessages, JsMsg } from '@nats-io/jetstream';
-import type { Parcel } from '../json/message.ts';
 import type { Delivery } from './transport.ts';
 import { Window } from './window.ts';
+import type { Header, WireMessage } from './wire-message.ts';
 
 /** A server cuts off a client for which it holds 64 MB, and a message may have 1 MB. */
 const MOST_AT_ONCE = 50;
@@ -42,7 +42,7 @@ export class Puller {
           message.ack();
           window.free();
         };
-        take({ ...parcelOf(message), acknowledge });
+        take({ ...messageIn(message), acknowledge });
       }
     }
   }
@@ -59,13 +59,12 @@ export class Puller {
   }
 }
 
-function parcelOf({ data, headers }: JsMsg): Parcel {
-  const bytes = Buffer.from(data.buffer, data.byteOffset, data.length);
-  // These were conditions on the publication, and another stream would refuse them.
-  const pairs = [...(headers ?? [])].filter(([name]) => !name.startsWith('Nats-Expected-'));
-  if (pairs.length === 0) return { bytes };
+function messageIn({ data, headers }: JsMsg): WireMessage {
   return {
-    bytes,
-    envelope: { headers: Object.fromEntries(pairs.map(([name, all]) => [name, all.join(', ')])) },
+    bytes: Buffer.from(data.buffer, data.byteOffset, data.length),
+    headers: [...(headers ?? [])]
+      // These were conditions on the publication, and another stream would refuse them.
+      .filter(([name]) => !name.startsWith('Nats-Expected-'))
+      .flatMap(([name, values]) => values.map((value): Header => [name, value])),
   };
 }

@@ -1,14 +1,17 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { JetStreamApiError } from '@nats-io/jetstream';
 import { SetupError } from '../files/setup-error.ts';
-import type { Parcel } from '../json/message.ts';
 import { hostAndPort } from './address.ts';
 import { loadClient } from './client.ts';
 import { Puller } from './nats-consumer.ts';
+import { Unsendable } from './refusal.ts';
 import type { OpenChannel } from './transport.ts';
+import { bodyOf, headerText, type WireMessage } from './wire-message.ts';
 
 const DEFAULT_GROUP = 'stagecheck';
 const ANSWER_MS = 25_000;
+/** The client's words for the server's limit, and the server's for a stream's. */
+const TOO_LARGE = /max_payload|size exceeds maximum/i;
 
 /** A subject, and the stream that keeps it. The group is a durable pull consumer. */
 export const open: OpenChannel = async (endpoint, broke) => {
@@ -56,10 +59,14 @@ export const open: OpenChannel = async (endpoint, broke) => {
   const lastStored = async (): Promise<number> =>
     (await manager.streams.getMessage(await streamName(), { last_by_subj: name }))?.seq ?? 0;
   const remove = async (): Promise<void> => void (await manager.streams.delete(name));
-  function publish({ bytes, envelope }: Parcel): Promise<{ seq: number }> {
+  function publicationOf(message: WireMessage): Parameters<typeof client.publish> {
     const headers = nats.headers();
-    for (const [key, value] of Object.entries(envelope?.headers ?? {})) headers.set(key, value);
-    return client.publish(name, bytes, { headers });
+    try {
+      for (const [key, value] of message.headers ?? []) headers.append(key, headerText(value));
+    } catch (cause) {
+      throw new Unsendable('NATS cannot carry one of its headers', { cause });
+    }
+    return [name, bodyOf(message), { headers }];
   }
 
   return {
@@ -69,9 +76,13 @@ export const open: OpenChannel = async (endpoint, broke) => {
       if (endpoint.group) await addGroup().catch((error) => remove().then(() => Promise.reject(error)));
     },
     remove,
-    async send(parcels) {
+    async send(messages) {
       await streamName();
-      const receipts = await Promise.all(parcels.map(async (parcel) => publish(parcel)));
+      const receipts = await Promise.all(
+        messages.map(publicationOf).map(async (each) => client.publish(...each)),
+      ).catch((error: Error) =>
+        Promise.reject(TOO_LARGE.test(error.message) ? new Unsendable(error.message) : error),
+      );
       lastSent = receipts.at(-1)?.seq ?? lastSent;
     },
     async receive(take, window) {

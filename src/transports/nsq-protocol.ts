@@ -1,12 +1,14 @@
 import type { Address } from './address.ts';
 import { Conversation } from './conversation.ts';
 import { type Measure, uint32 } from './frames.ts';
+import { Unsendable } from './refusal.ts';
 
 const [ERROR, MESSAGE] = [1, 2];
 /** A frame has its size and its type. A message then has a time, a count of attempts, its id and its body. */
 const AT = { type: 4, data: 8, id: 18, body: 34 };
 /** The message had timed out, and is delivered again. The connection goes on. */
 const TOO_LATE = /^E_(FIN|REQ|TOUCH)_FAILED/;
+const BAD_MESSAGE = /^E_BAD_(MESSAGE|BODY) MPUB/;
 /** The least that a server allows by default. Unasked, it holds messages back for 250 ms. */
 const BUFFER_MS = 25;
 
@@ -48,6 +50,7 @@ export async function greet(
     if (type === MESSAGE) came?.(frame.toString('latin1', AT.id, AT.body), frame.subarray(AT.body));
     else if (textOf(frame) === '_heartbeat_') nsqd.tell(command('NOP'));
     else if (type !== ERROR) return false;
+    else if (BAD_MESSAGE.test(textOf(frame))) throw new Unsendable(textOf(frame));
     else if (!TOO_LATE.test(textOf(frame))) throw new Error(textOf(frame));
     return true;
   }

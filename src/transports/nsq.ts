@@ -5,6 +5,7 @@ import type { Conversation } from './conversation.ts';
 import { command, greet, publication, textOf } from './nsq-protocol.ts';
 import { factsFrom, type Stats } from './nsq-stats.ts';
 import type { OpenChannel } from './transport.ts';
+import { bodyOf } from './wire-message.ts';
 
 const DEFAULT_GROUP = 'stagecheck';
 const NAME = /^(?=.{1,64}$)[\w.-]+(#ephemeral)?$/;
@@ -53,12 +54,12 @@ export const open: OpenChannel = async (endpoint, broke) => {
       await stopConsuming();
       await call('POST', 'topic/delete');
     },
-    async send(parcels) {
+    async send(messages) {
       let [batch, size]: [Buffer[], number] = [[], 0];
-      for (const [index, { bytes }] of parcels.entries()) {
+      for (const [index, bytes] of messages.map(bodyOf).entries()) {
         batch.push(bytes);
         size += 4 + bytes.length;
-        if (size < BATCH_BYTES && index < parcels.length - 1) continue;
+        if (size < BATCH_BYTES && index < messages.length - 1) continue;
         await producer.ask(publication(topic, batch), textOf);
         [batch, size] = [[], 0];
       }

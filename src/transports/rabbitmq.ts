@@ -1,11 +1,29 @@
+import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ConsumeMessage } from 'amqplib';
-import type { Parcel } from '../json/message.ts';
 import { loadClient } from './client.ts';
+import { amqpTable, watchHeaders } from './rabbitmq-headers.ts';
 import { declarationOf } from './rabbitmq-queue.ts';
+import { Unsendable } from './refusal.ts';
+import { RABBITMQ_RESERVED_HEADERS } from './registry.ts';
 import type { OpenChannel } from './transport.ts';
+import { bodyOf, type Header, type WireMessage } from './wire-message.ts';
 
 const MOST_PREFETCHED = 65_535;
+/** Not the user id, which the server holds to that of the connection, nor the delivery mode, since ours are persistent. */
+const PROPERTIES = [
+  'contentType',
+  'contentEncoding',
+  'priority',
+  'correlationId',
+  'replyTo',
+  'expiration',
+  'messageId',
+  'timestamp',
+  'type',
+  'appId',
+] as const;
+const TOO_LARGE = /message size \d+ is larger than/;
 
 /** A queue. With the option `exchange`, an exchange of the same name leads to it, and we publish there. */
 export const open: OpenChannel = async ({ name, host, port, tls, user, password, options }, broke) => {
@@ -17,6 +35,10 @@ export const open: OpenChannel = async ({ name, host, port, tls, user, password,
     { ...address, vhost: vhost && encodeURIComponent(vhost) },
     { noDelay: true },
   );
+  const nextHeaders = watchHeaders((connection.connection as unknown as { stream: Readable }).stream);
+  /** Unacknowledged deliveries that a quorum queue has had back before. */
+  const redelivered = new Map<ConsumeMessage, WireMessage>();
+  let consumerTag: string | undefined;
   let cause: Error | undefined;
   let [isConnected, isOpen, isClosing, isReturned] = [true, true, false, false];
   let [calls, taken] = [0, 0];
@@ -45,13 +67,46 @@ export const open: OpenChannel = async ({ name, host, port, tls, user, password,
   const channel = await connection.createConfirmChannel();
   channel.on('error', fail);
   channel.on('close', () => (isOpen = false));
-  channel.on('return', () => (isReturned = true));
+  channel.on('return', () => {
+    nextHeaders();
+    isReturned = true;
+  });
   const ask = () => call(() => channel.checkQueue(name));
   async function remove(): Promise<void> {
     // An error closes the channel that it comes on.
     const working = isOpen ? channel : (await connection.createChannel()).on('error', fail);
     await working.deleteQueue(name);
     if (exchange) await working.deleteExchange(name);
+  }
+  /** Gives whether a queue took them all. What none takes is confirmed too, after it has been returned. */
+  async function publish(to: string, key: string, messages: readonly WireMessage[]): Promise<boolean> {
+    isReturned = false;
+    for (const message of messages) {
+      const { properties, headers = [] } = message;
+      const options = { ...properties, headers: amqpTable(headers), persistent: true, mandatory: true };
+      try {
+        channel.publish(to, key, bodyOf(message), options);
+      } catch (cause) {
+        const isEncoding = cause instanceof RangeError || cause instanceof TypeError;
+        throw isEncoding
+          ? new Unsendable('amqplib cannot write its headers (0.10 writes no integer above 2^53)', { cause })
+          : cause;
+      }
+    }
+    await channel.waitForConfirms();
+    return !isReturned;
+  }
+  /**
+   * A quorum queue drops a message that is handed back too often, by default 20 times, even if it was only waiting behind
+   * one that fails. So from the second time on it is published anew, which starts its count again.
+   */
+  async function renewRedelivered(): Promise<void> {
+    await channel.cancel(consumerTag as string);
+    const copies = [...redelivered.values()].map((message) => ({
+      ...message,
+      headers: message.headers?.filter(([header]) => !RABBITMQ_RESERVED_HEADERS.test(header)),
+    }));
+    if (await publish('', name, copies)) for (const delivery of redelivered.keys()) channel.ack(delivery);
   }
 
   return {
@@ -65,30 +120,33 @@ export const open: OpenChannel = async ({ name, host, port, tls, user, password,
           .catch((error) => remove().then(() => Promise.reject(error)));
       }),
     remove,
-    send: (parcels) =>
+    send: (messages) =>
       call(async () => {
-        const [to, key] = exchange ? [name, routingKey] : ['', name];
-        isReturned = false;
-        for (const { bytes, envelope } of parcels)
-          channel.publish(to, key, bytes, { persistent: true, mandatory: true, headers: envelope?.headers });
-        // What no queue takes is confirmed too, after it has been returned.
-        await channel.waitForConfirms();
-        if (isReturned)
-          throw new Error(
-            exchange ? `No queue is bound to "${name}" by "${key}".` : `There is no queue "${name}".`,
-          );
-      }),
+        if (exchange ? await publish(name, routingKey, messages) : await publish('', name, messages)) return;
+        throw new Error(
+          exchange ? `No queue is bound to "${name}" by "${routingKey}".` : `There is no queue "${name}".`,
+        );
+      }).catch((error: Error) =>
+        Promise.reject(TOO_LARGE.test(error.message) ? new Unsendable(error.message) : error),
+      ),
     receive: (take, window) =>
       call(async () => {
         await channel.prefetch(Math.min(window, MOST_PREFETCHED));
-        await channel.consume(name, (message) => {
-          if (!message) return fail(new Error(`The queue "${name}" was deleted.`));
+        ({ consumerTag } = await channel.consume(name, (delivery) => {
+          if (!delivery) return fail(new Error(`The queue "${name}" was deleted.`));
+          const message = messageIn(delivery, nextHeaders());
+          if (delivery.fields.redelivered && delivery.properties.headers?.['x-delivery-count'])
+            redelivered.set(delivery, message);
           taken++;
           take({
-            ...parcelOf(message),
-            acknowledge: () => void (isOpen && !isClosing && channel.ack(message)),
+            ...message,
+            acknowledge() {
+              if (!isOpen || isClosing) return;
+              redelivered.delete(delivery);
+              channel.ack(delivery);
+            },
           });
-        });
+        }));
       }),
     async drain() {
       // A count overtakes messages on their way into the queue and out of it, so a whole round must bring none.
@@ -107,6 +165,8 @@ export const open: OpenChannel = async ({ name, host, port, tls, user, password,
     async close() {
       isClosing = true;
       try {
+        // If that fails they are handed back, like the others.
+        if (isOpen && redelivered.size > 0) await renewRedelivered().catch(() => {});
         // The connection's own farewell would overtake the acknowledgements.
         if (isOpen) await channel.close();
       } finally {
@@ -116,10 +176,11 @@ export const open: OpenChannel = async ({ name, host, port, tls, user, password,
   };
 };
 
-function parcelOf({ content: bytes, properties }: ConsumeMessage): Parcel {
-  const headers = Object.entries(properties.headers ?? {}).map(([name, value]) => [
-    name,
-    typeof value === 'object' && !Buffer.isBuffer(value) ? JSON.stringify(value) : String(value),
-  ]);
-  return headers.length > 0 ? { bytes, envelope: { headers: Object.fromEntries(headers) } } : { bytes };
+function messageIn({ content: bytes, properties: all }: ConsumeMessage, headers: Header[]): WireMessage {
+  const given = PROPERTIES.filter((property) => all[property] !== undefined);
+  return {
+    bytes,
+    headers,
+    properties: Object.fromEntries(given.map((property) => [property, all[property]])),
+  };
 }

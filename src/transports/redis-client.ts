@@ -1,3 +1,4 @@
+import { isIP } from 'node:net';
 import type { Redis } from 'ioredis';
 import { loadClient } from './client.ts';
 import type { Endpoint } from './endpoint.ts';
@@ -21,7 +22,7 @@ export class RedisConnections {
       username: user,
       password,
       db: Number(options.db ?? 0),
-      tls: tls ? {} : undefined,
+      tls: tls ? { servername: isIP(host) ? undefined : host } : undefined,
       lazyConnect: true,
       retryStrategy: null,
       disconnectTimeout: 0,

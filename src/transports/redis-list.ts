@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { RedisConnections, resultsOf } from './redis-client.ts';
 import type { OpenChannel } from './transport.ts';
 import { Window } from './window.ts';
+import { bodyOf } from './wire-message.ts';
 
 const MOST_AT_ONCE = 256;
 const MOVE_SOME = `
@@ -30,7 +31,7 @@ export const open: OpenChannel = async (endpoint, broke) => {
   return {
     create: async () => {},
     remove: async () => void (await redis.del(name, ...(group ? [group] : []))),
-    send: async (parcels) => void (await redis.rpush(name, ...parcels.map(({ bytes }) => bytes))),
+    send: async (messages) => void (await redis.rpush(name, ...messages.map(bodyOf))),
     async receive(take, size) {
       const reader = await connections.add();
       // What a consumer before us took and never finished.

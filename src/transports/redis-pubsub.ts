@@ -2,6 +2,7 @@ import type { Redis } from 'ioredis';
 import { RedisConnections, resultsOf } from './redis-client.ts';
 import type { OpenChannel } from './transport.ts';
 import { Window } from './window.ts';
+import { bodyOf } from './wire-message.ts';
 
 export const open: OpenChannel = async (endpoint, broke) => {
   const { name } = endpoint;
@@ -14,8 +15,8 @@ export const open: OpenChannel = async (endpoint, broke) => {
   return {
     create: async () => {},
     remove: async () => {},
-    async send(parcels) {
-      resultsOf(await redis.pipeline(parcels.map(({ bytes }) => ['publish', name, bytes])).exec());
+    async send(messages) {
+      resultsOf(await redis.pipeline(messages.map((message) => ['publish', name, bodyOf(message)])).exec());
     },
     async receive(take, size) {
       const { stream } = (subscriber = await connections.add());

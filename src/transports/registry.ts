@@ -6,6 +6,9 @@ export interface Transport extends Traits {
 
 const BIND = 'Which end binds the port: producer or consumer. The other connects.';
 
+/** CC and BCC route copies to other queues. The counts are a quorum queue's, of one message's deliveries. */
+export const RABBITMQ_RESERVED_HEADERS = /^(B?CC|x-(delivery|acquired)-count)$/;
+
 /** Each is loaded when it is first used, and its client with it. */
 export const TRANSPORTS: Readonly<Record<string, Transport>> = {
   kafka: {
@@ -22,6 +25,7 @@ export const TRANSPORTS: Readonly<Record<string, Transport>> = {
     redirects: true,
     keys: true,
     headers: true,
+    tombstones: true,
     maxBytes: 1_000_000,
     options: {
       partitions: 'How many partitions a new topic has. Default: 1.',
@@ -41,6 +45,8 @@ export const TRANSPORTS: Readonly<Record<string, Transport>> = {
     needsConsumer: true,
     replies: true,
     headers: true,
+    reservedHeaders: /^content-encoding$/i,
+    hasCredentialsInHeaders: true,
     options: {
       path: 'The path of each request, with any query. Default: /.',
       method: 'POST (default), PUT, PATCH or DELETE.',
@@ -96,6 +102,8 @@ export const TRANSPORTS: Readonly<Record<string, Transport>> = {
     broker: 'rabbitmq',
     acknowledges: true,
     headers: true,
+    reservedHeaders: RABBITMQ_RESERVED_HEADERS,
+    properties: true,
     maxBytes: 16 * 2 ** 20,
     options: {
       durable: 'Whether the queue and its exchange are declared durable. Default: true.',
@@ -114,6 +122,9 @@ export const TRANSPORTS: Readonly<Record<string, Transport>> = {
     groups: true,
     acknowledges: true,
     headers: true,
+    // A stream silently drops a message whose Nats-Msg-Id it has seen, and Nats-Rollup purges it.
+    reservedHeaders: /^nats-/i,
+    joinsRepeatedHeaders: true,
     maxBytes: 2 ** 20,
     options: {
       ackWait: 'The seconds after which an unacknowledged message is delivered again. Default: 30.',

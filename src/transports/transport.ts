@@ -1,5 +1,5 @@
-import type { Parcel } from '../json/message.ts';
 import type { Endpoint } from './endpoint.ts';
+import type { WireMessage } from './wire-message.ts';
 
 /** What a transport can do. The rig, the laws and `pipe` go by these, and never by its name. */
 export interface Traits {
@@ -37,6 +37,15 @@ export interface Traits {
   isStream?: boolean;
   keys?: boolean;
   headers?: boolean;
+  /** A header that comes several times stands for all its values, with commas between. Otherwise the last counts. */
+  joinsRepeatedHeaders?: boolean;
+  /** Headers that the broker takes as orders about one publication, or writes about one delivery. */
+  reservedHeaders?: RegExp;
+  /** Senders authenticate themselves with headers, among those of the message. */
+  hasCredentialsInHeaders?: boolean;
+  properties?: boolean;
+  /** A message may have no body at all, which deletes its key. */
+  tombstones?: boolean;
   /** The longest message that a server takes as it is set up by default. */
   maxBytes?: number;
   /** The settings that its endpoints take, each with what it does. */
@@ -46,7 +55,7 @@ export interface Traits {
 }
 
 /** The most that one call of `send` is given, unless a single message is longer. */
-export const BATCH = { parcels: 500, bytes: 1024 * 1024 };
+export const BATCH = { messages: 500, bytes: 1024 * 1024 };
 
 export type BrokerName = 'redis' | 'rabbitmq' | 'kafka' | 'nats' | 'nsq' | 'gearman';
 
@@ -62,8 +71,9 @@ export interface Channel {
   /**
    * Sends in order, and resolves once the messages are as safe as the transport can make them. Calls do not overlap.
    * With `replied`, it need not wait for the replies: until then the messages count in `facts`.
+   * It throws `Unsendable` if the transport will never take one of them.
    */
-  send(parcels: readonly Parcel[], replied?: (reply: Reply) => void): Promise<void>;
+  send(messages: readonly WireMessage[], replied?: (reply: Reply) => void): Promise<void>;
   /** On a stream, bytes as they are. */
   write?(bytes: Buffer): Promise<void>;
   /** Starts to consume, and resolves once nothing can be missed. At most `window` deliveries await their `acknowledge`. */
@@ -75,12 +85,13 @@ export interface Channel {
   close(): Promise<void>;
 }
 
-export interface Delivery extends Parcel {
+export interface Delivery extends WireMessage {
   /** In any order. Where the transport has replies, `reply` goes to the sender. */
   acknowledge(reply?: Reply): void;
 }
 
-export interface Reply extends Parcel {
+export interface Reply extends WireMessage {
+  bytes: Buffer;
   /** Why the consumer refused the message, as in "status 422". */
   failure?: string;
   /** The connection ended before the reply did. */

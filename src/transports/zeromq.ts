@@ -4,6 +4,7 @@ import { SetupError } from '../files/setup-error.ts';
 import { loadClient } from './client.ts';
 import type { Delivery, OpenChannel } from './transport.ts';
 import { Window } from './window.ts';
+import { bodyOf } from './wire-message.ts';
 import { WatchedSocket } from './zeromq-socket.ts';
 
 const SPACE = Buffer.from(' ');
@@ -71,7 +72,7 @@ export const open: OpenChannel = async (endpoint, broke) => {
     const acknowledge = (): void => room.free();
     for await (const frames of socket) {
       isInHand = true;
-      await room.admit([{ bytes: bodyOf(frames, topic), acknowledge }], take);
+      await room.admit([{ bytes: joinedFrames(frames, topic), acknowledge }], take);
       isInHand = false;
     }
   }
@@ -81,9 +82,9 @@ export const open: OpenChannel = async (endpoint, broke) => {
     async remove() {
       isRemoved = true;
     },
-    async send(parcels) {
+    async send(messages) {
       const end = await producing();
-      for (const { bytes } of parcels) await sendOne(end, bytes);
+      for (const message of messages) await sendOne(end, bodyOf(message));
     },
     async receive(take, size) {
       // A publisher drops what a full subscriber does not take, so ours is never full.
@@ -109,7 +110,7 @@ export const open: OpenChannel = async (endpoint, broke) => {
 };
 
 /** Frames that were not expected are shown too, so that they are blamed and not overlooked. */
-function bodyOf(frames: Buffer[], topic: string | undefined): Buffer {
+function joinedFrames(frames: Buffer[], topic: string | undefined): Buffer {
   const [body = SPACE, ...more] = topic !== undefined && frames.length > 1 ? frames.slice(1) : frames;
   return more.length === 0 ? body : Buffer.concat([body, ...more.flatMap((frame) => [SPACE, frame])]);
 }

@@ -42,12 +42,9 @@ function checkNpm([verb, ...rest]) {
   const [name] = rest.filter((word) => !word.startsWith('-'));
   if (verb === 'run') assert.ok(name in manifest.scripts, `there is no script ${name}`);
   else if (verb === 'install') {
-    const [, client, major] = /^(.+?)(?:@(\d+))?$/.exec(name);
+    const [, client] = /^(.+?)(?:@[\d.]+)?$/.exec(name);
     const isOurs = name.startsWith('git+') || name.endsWith(`${manifest.name}-${manifest.version}.tgz`);
-    assert.ok(
-      isOurs || manifest.peerDependencies[client]?.includes(major ?? ''),
-      `${name} is no peer of ours`,
-    );
+    assert.ok(isOurs || client in manifest.peerDependencies, `${name} is no peer of ours`);
   } else assert.ok(['ci', 'pack', 'init'].includes(verb) || verb in manifest.scripts, `npm ${verb}`);
 }
 

@@ -4,13 +4,13 @@ import { Readable } from 'node:stream';
 import { test } from 'node:test';
 import { SetupError } from '../../src/files/setup-error.ts';
 import { delegate, startScreener } from '../../src/replay/screeners.ts';
-import { parcelIn } from '../../src/transports/http-message.ts';
+import { rawBody } from '../../src/transports/http-message.ts';
 import { project } from '../support/cli.ts';
 
 test('a body that never ends is given up at the limit', async () => {
   const megabyte = Buffer.alloc(2 ** 20);
   const endless = new Readable({ read: () => endless.push(megabyte) });
-  await assert.rejects(parcelIn(endless), /longer than 128 MB/);
+  await assert.rejects(rawBody(endless), /longer than 128 MB/);
 });
 
 test('a refusal in a worker of replay is still a refusal, with its place', async (t) => {

@@ -4,7 +4,10 @@ import { once } from 'node:events';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
+import { Redis } from 'ioredis';
+import { metadataFrom } from '../../src/pipe/metadata.ts';
 import { formatEndpoint } from '../../src/transports/endpoint.ts';
+import { TRANSPORTS } from '../../src/transports/registry.ts';
 import { CLI, environment, needs, project, stagecheck } from '../support/cli.ts';
 import { bench, numbered, parcels, until } from '../transports/channel-suite.ts';
 import { SEEN } from '../transports/wired.ts';
@@ -30,6 +33,19 @@ test('bad usage is explained', async () => {
   }
 });
 
+test('credentials in the headers of a request go no further, and other headers do', () => {
+  const named = (names) => names.split(' ').map((name) => [name, 'abc123']);
+  const own = named('x-github-event traceparent idempotency-key x-partition-key x-author tenant');
+  const credentials = [
+    ...named('x-api-key apikey x-gitlab-token x-hub-signature-256 ocp-apim-subscription-key x-auth-user'),
+    ['x-assertion', 'eyJhbGciOiJub25lIn0.e30.c2ln'],
+    ['x-original-url', '/hook?token=abc123'],
+  ];
+  const message = { bytes: Buffer.of(), headers: [...own, ...credentials] };
+  assert.deepEqual(metadataFrom(message, TRANSPORTS.http).headers, own);
+  assert.deepEqual(metadataFrom(message, TRANSPORTS.kafka).headers, message.headers);
+});
+
 describe('between Redis streams', needs('redis-server'), () => {
   async function plumb(t, texts) {
     const [from, to, errors] = [
@@ -47,6 +63,7 @@ describe('between Redis streams', needs('redis-server'), () => {
     };
     return {
       cwd,
+      from,
       store: ['--errors', formatEndpoint(errors.endpoint)],
       facts: () => from.producer.facts(),
       left: () => from.producer.facts().then(({ waiting, unacknowledged }) => waiting + unacknowledged),
@@ -127,6 +144,27 @@ describe('between Redis streams', needs('redis-server'), () => {
     assert.match(stderr, /--errors URL/);
   });
 
+  test('a message that hangs the program is stored, with one more timeout', async (t) => {
+    const pipe = await plumb(t, numbered(8));
+    const hangs = `while read -r line; do case $line in *5*) echo >> hung; sleep 60;; esac; echo "$line"; done`;
+    assert.equal((await pipe.run(hangs, '--timeout', '1s', ...pipe.store)).code, 0);
+    assert.deepEqual((await pipe.outputs()).texts(), numbered(8).toSpliced(5, 1));
+    assert.equal(readFileSync(join(pipe.cwd, 'hung'), 'utf8'), '\n\n');
+  });
+
+  test('it goes on past a pending entry that was trimmed, and leaves no consumer in the group', async (t) => {
+    const pipe = await plumb(t, numbered(4));
+    const { host, port, password, name, group } = pipe.from.endpoint;
+    const redis = new Redis({ host, port, password });
+    t.after(() => redis.disconnect());
+    const [[, entries]] = await redis.xreadgroup('GROUP', group, 'dead', 'STREAMS', name, '>');
+    await redis.xdel(name, entries[0][0]);
+    await redis.xack(name, group, entries[3][0]);
+    assert.equal((await pipe.run('cat')).code, 0);
+    assert.deepEqual((await pipe.outputs()).texts(), numbered(2, 1));
+    assert.deepEqual(await pipe.facts(), { consumers: 1, waiting: 0, unacknowledged: 0 });
+  });
+
   test('a program that always fails sends nothing to the error store', async (t) => {
     const pipe = await plumb(t, numbered(3));
     assert.deepEqual(
@@ -138,14 +176,14 @@ describe('between Redis streams', needs('redis-server'), () => {
   test('headers go with their own outputs, and a streaming map keeps its one process', async (t) => {
     const labelled = ['a', 'b', 'b'].map((tenant, id) => ({
       bytes: Buffer.from(`{\n"id": ${id}}`),
-      envelope: { headers: { tenant } },
+      headers: [['tenant', tenant]],
     }));
     const pipe = await plumb(t, labelled);
     project({ 'seen.contract.json': SEEN }, pipe.cwd);
     assert.equal((await pipe.run('echo >> starts; exec cat', '--contract', 'seen.contract.json')).code, 0);
-    const seen = (await pipe.outputs()).got.map(({ bytes, envelope }) => [
+    const seen = (await pipe.outputs()).got.map(({ bytes, headers: [[, tenant]] }) => [
       JSON.parse(bytes).id,
-      envelope.headers.tenant,
+      String(tenant),
     ]);
     assert.deepEqual(seen, [
       [0, 'a'],

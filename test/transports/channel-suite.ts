@@ -8,9 +8,11 @@ import { freePort } from '../../src/rig/free-port.ts';
 import { connect } from '../../src/transports/connect.ts';
 import { formatEndpoint, parseEndpoint } from '../../src/transports/endpoint.ts';
 import { TRANSPORTS } from '../../src/transports/registry.ts';
+import { envelopeOf, wireMessageOf } from '../../src/transports/wire-message.ts';
 import { endpointOn } from '../support/endpoints.ts';
 import { assertLoopbackOnly } from '../support/listeners.ts';
 import { ROUNDS, soaked } from '../support/soak.ts';
+import { piped, textsIn } from './piped.ts';
 import { passesTheSameFeature } from './same-feature.ts';
 
 export { endpointOn };
@@ -197,16 +199,38 @@ export function channelSuite(transport, testOptions = {}, options = {}) {
       given(traits.keys || traits.headers, 'carries keys and headers', async ({ producer, consumer }) => {
         const { got } = await consumer();
         const envelope = { key: 'user-7', headers: { 'trace-id': 'a b/c', other: '2' } };
-        await producer.send([{ bytes: Buffer.from('{}'), envelope }]);
+        await producer.send([wireMessageOf({ bytes: Buffer.from('{}'), envelope }, traits)]);
         await producer.send(parcels(['[]']));
         await until(() => got.length >= 2, 'the messages');
-        const [full, bare] = ['{}', '[]'].map(
-          (text) => got.find(({ bytes }) => String(bytes) === text).envelope,
+        const [full, bare] = ['{}', '[]'].map((text) =>
+          envelopeOf(got.find(({ bytes }) => String(bytes) === text)),
         );
         if (traits.keys) assert.equal(full.key, 'user-7');
         if (traits.headers) assert.deepEqual({ ...full.headers }, envelope.headers);
         assert.deepEqual([bare?.key, { ...bare?.headers }], [undefined, {}]);
       });
+
+      given(
+        // RabbitMQ 3 takes far more than `maxBytes`.
+        traits.maxBytes <= 2 ** 20,
+        '`pipe` sets aside the input whose output is too large, and its neighbours come out once',
+        async (to, t) => {
+          const [from, errors] = [await bench(t, transport), await bench(t, transport)];
+          const size = traits.maxBytes + 100_000;
+          await from.producer.send(parcels(numbered(6)));
+          const swells = `while read -r line; do case $line in *3*) printf %0${size}d 0;; esac; echo "$line"; done`;
+          const { code, stderr } = await piped({ from, to, errors }, swells);
+          assert.equal(code, 0, stderr);
+          assert.deepEqual(inOrder(await textsIn(to)), numbered(6).toSpliced(3, 1));
+          const records = (await textsIn(errors)).map((text) => JSON.parse(text));
+          assert.deepEqual(
+            records.map(({ message }) => message),
+            ['{"n":3}'],
+          );
+          assert.match(records[0].error, /^cannot send to .*(max_payload|larger than|too big)/);
+          assert.equal(backlog(await from.producer.facts()), 0);
+        },
+      );
 
       given(traits.replies, 'carries replies and refusals', async ({ producer, consumer }) => {
         const [{ got }, replies] = [await consumer({ acknowledges: false }), []];

@@ -8,7 +8,7 @@ import { addressesOf, assertHeld, checkWired, MESSAGE_LAWS, wiredProject } from 
 
 channelSuite('gearman', needs('gearmand'));
 
-const keyed = (key, text) => ({ bytes: Buffer.from(text), envelope: { key } });
+const keyed = (key, text) => ({ bytes: Buffer.from(text), key: Buffer.from(key) });
 
 /** Sends the jobs, says these things of the first as its worker, and gives the replies. */
 async function repliesTo({ endpoint, producer }, jobs, ...said) {
@@ -70,7 +70,7 @@ describe('gearman', needs('gearmand'), () => {
       const { drain, got } = await consumer();
       await drain();
       assert.deepEqual(
-        got.map(({ bytes, envelope }) => [String(bytes), envelope?.key]),
+        got.map(({ bytes, key }) => [String(bytes), key?.toString()]),
         expected,
       );
     }
@@ -109,8 +109,8 @@ describe('gearman', needs('gearmand'), () => {
     const { drain, got } = await to.consumer();
     await drain();
     assert.deepEqual(
-      got.map(({ envelope }) => envelope),
-      [{ key: 'a' }],
+      got.map(({ key }) => String(key)),
+      ['a'],
     );
   });
 

@@ -8,8 +8,9 @@ import { createServer as createTcpServer, connect as dial } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { describe, test } from 'node:test';
+import { brotliCompressSync, gzipSync } from 'node:zlib';
 import { connect } from '../../src/transports/connect.ts';
-import { parseEndpoint } from '../../src/transports/endpoint.ts';
+import { formatEndpoint, parseEndpoint } from '../../src/transports/endpoint.ts';
 import { needs, project, run } from '../support/cli.ts';
 import { bench, channelSuite, numbered, parcels, until } from './channel-suite.ts';
 import { assertHeld, checkWired, MESSAGE_LAWS, wiredProject } from './wired.ts';
@@ -103,12 +104,12 @@ test('only whole requests for its path are messages, whether or not the sender w
 test('a header may hold any text but a line end, and what is not acknowledged is refused', async (t) => {
   const { producer, consumer } = await bench(t, 'http');
   const { got, close } = await consumer({ acknowledges: false });
-  const send = (name) => producer.send([{ bytes: Buffer.from('{}'), envelope: { headers: { name } } }]);
+  const send = (name) => producer.send([{ bytes: Buffer.from('{}'), headers: [['name', name]] }]);
   await assert.rejects(send('a\nb'), { name: 'SetupError' });
   const refused = assert.rejects(send('żó漢'), ({ message }) => /status 503/.test(message));
   await until(() => got.length > 0, 'the message');
   await Promise.all([close(), refused]);
-  assert.deepEqual(got[0].envelope, { headers: { name: 'żó漢' } });
+  assert.deepEqual(got[0].headers, [['name', 'żó漢']]);
 });
 
 test('https carries credentials, to a server whose certificate is trusted', needs('openssl'), async (t) => {
@@ -171,4 +172,26 @@ describe('a stage on Python’s http.server', needs('python3'), () => {
       assert.match(law('no-loss').reason, reason);
     });
   }
+});
+
+test('a compressed body is decompressed, and one that cannot be is refused', async (t) => {
+  const { endpoint, consumer } = await bench(t, 'http');
+  const { texts } = await consumer();
+  const statuses = [];
+  for (const [encoding, body] of [
+    ['gzip', gzipSync('1')],
+    ['gzip, br', brotliCompressSync(gzipSync('2'))],
+    ['gzip', 'not gzip'],
+    ['compress', '3'],
+  ]) {
+    const headers = { 'content-encoding': encoding };
+    statuses.push((await fetch(formatEndpoint(endpoint), { method: 'POST', headers, body })).status);
+  }
+  assert.deepEqual(
+    [statuses, texts()],
+    [
+      [204, 204, 400, 415],
+      ['1', '2'],
+    ],
+  );
 });

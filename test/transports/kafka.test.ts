@@ -1,11 +1,13 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
-import { Producer, stringSerializers } from '@platformatic/kafka';
+import { Admin, compressionsAlgorithms, Producer, stringSerializers } from '@platformatic/kafka';
 import { findOnPath } from '../../src/rig/programs.ts';
 import { connect } from '../../src/transports/connect.ts';
-import { ROOT, report } from '../support/cli.ts';
-import { bench, channelSuite, numbered, parcels, until } from './channel-suite.ts';
+import { project, ROOT, report } from '../support/cli.ts';
+import { feature, oneStage } from '../support/stages.ts';
+import { bench, channelSuite, endpointOn, numbered, parcels, until } from './channel-suite.ts';
+import { contentsOf, piped } from './piped.ts';
 import {
   addressesOf,
   assertHeld,
@@ -90,6 +92,104 @@ describe('a Kafka topic', needsWith([SERVER]), () => {
     await producer.send(parcels(Array(3).fill('x'.repeat(600_000))));
     await assert.rejects(producer.send(parcels(['x'.repeat(1_100_000)])), /larger than/);
     assert.equal((await producer.facts()).waiting, 3);
+  });
+
+  test('is copied by `pipe` with its keys, headers and tombstones as they are', async (t) => {
+    const [from, to] = [await bench(t, 'kafka'), await bench(t, 'kafka')];
+    const headers = [
+      ['hop', Buffer.of(0xfe)],
+      ['hop', Buffer.of(0xff)],
+      ['none', null],
+    ];
+    const messages = [Buffer.from('{}'), null, Buffer.from('null'), Buffer.of()].map((bytes, at) => ({
+      bytes,
+      key: Buffer.of(0, 0x80 + (at >> 1)),
+      headers,
+    }));
+    await from.producer.send(messages);
+    assert.equal((await piped({ from, to })).code, 0);
+    assert.deepEqual(await contentsOf(to), messages);
+  });
+
+  test('gives `pipe` a tombstone as `null`, past its program, and takes one for it', async (t) => {
+    const [from, to] = [await bench(t, 'kafka'), await bench(t, 'kafka')];
+    await from.producer.send([...parcels(['keep', 'delete']), { bytes: null }]);
+    assert.equal((await piped({ from, to }, 'sed s/delete/null/')).code, 0);
+    assert.equal((await piped({ from: to, to: '-' }, 'sed s/.*/seen/')).stdout, 'seen\nnull\nnull\n');
+  });
+
+  test('is read in a partition that is added later', async (t) => {
+    const { endpoint, consumer } = await bench(t, 'kafka');
+    const { texts } = await consumer();
+    const settings = { clientId: 'test', bootstrapBrokers: [endpoint], retries: 1000, retryDelay: 10 };
+    const [admin, writer] = [
+      new Admin(settings),
+      new Producer({ ...settings, serializers: stringSerializers }),
+    ];
+    t.after(() => Promise.all([admin.close(), writer.close()]));
+    await admin.createPartitions({ topics: [{ name: endpoint.name, count: 2, assignments: null }] });
+    const counted = () => writer.metadata({ topics: [endpoint.name], forceUpdate: true });
+    await until(
+      async () => (await counted()).topics.get(endpoint.name).partitionsCount === 2,
+      'the partition',
+    );
+    await writer.send({ messages: [{ topic: endpoint.name, partition: 1, value: 'late' }] });
+    await until(() => texts().length > 0, 'the message');
+    assert.deepEqual(texts(), ['late']);
+  });
+
+  test('is read in Java’s snappy, and in zstd or else refused by name', async (t) => {
+    // The broker compresses each batch anew, with Java's libraries.
+    async function read(codec, text) {
+      const endpoint = await endpointOn('kafka');
+      const admin = new Admin({ clientId: 'test', bootstrapBrokers: [endpoint] });
+      t.after(() => admin.close());
+      const configs = [{ name: 'compression.type', value: codec }];
+      await admin.createTopics({ topics: [endpoint.name], configs });
+      const writer = await connect(endpoint, assert.ifError);
+      await until(
+        () =>
+          writer.send(parcels([text])).then(
+            () => true,
+            () => false,
+          ),
+        'a leader',
+      );
+      await writer.close();
+      return piped({ from: { endpoint }, to: '-' });
+    }
+    const severalBlocks = 'abc'.repeat(40_000);
+    assert.ok((await read('snappy', severalBlocks)).stdout === `${severalBlocks}\n`);
+    const { output } = await read('zstd', 'abc');
+    assert.match(
+      output,
+      compressionsAlgorithms.zstd.available ? /^abc\n$/ : /compressed with zstd.*Node 22/s,
+    );
+  });
+
+  test('shows a tombstone that a stage writes, as the message `null`', needsWith(['kcat']), async () => {
+    const stage = {
+      run: 'sed "s/.*/7:/" | kcat -b "$BROKERS" -P -Z -K : -t "$OUT"',
+      output: 'kafka',
+      env: { BROKERS: '${output.host}:${output.port}', OUT: '${output.name}' },
+    };
+    const sends = 'When upstream sends: >> {"id": 7}';
+    const cwd = project({
+      ...oneStage({
+        contract: { kind: 'filter', writes: [''], output: { type: ['object', 'null'] } },
+        stage,
+      }),
+      'features/a.feature': feature({
+        nothing: [sends, 'Then downstream receives nothing'],
+        tombstone: [sends, 'Then downstream receives: >> null', 'And every output has the key "7"'],
+      }),
+    });
+    const { scenarios, errors } = await report(['test'], { cwd, env: await addressesOf('kafka') });
+    assert.deepEqual(
+      [scenarios.map(({ status }) => status), errors],
+      [['failed', 'passed'], []],
+      JSON.stringify(scenarios),
+    );
   });
 
   test('is not removed by a channel that did not create it, and bad options are named', async (t) => {

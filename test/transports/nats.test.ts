@@ -4,7 +4,8 @@ import { runnerIn } from '../../src/rig/brokers/server-program.ts';
 import { freePort } from '../../src/rig/free-port.ts';
 import { connect } from '../../src/transports/connect.ts';
 import { needs, project } from '../support/cli.ts';
-import { bench, channelSuite, endpointOn, parcels, until } from './channel-suite.ts';
+import { bench, channelSuite, endpointOn, numbered, parcels, until } from './channel-suite.ts';
+import { contentsOf, piped, textsIn } from './piped.ts';
 import { assertCarriesOverTls, certificateIn } from './secured.ts';
 import { addressesOf, assertHeld, checkWired, MESSAGE_LAWS, wiredProject } from './wired.ts';
 
@@ -36,6 +37,34 @@ describe('NATS', needs('nats-server', 'openssl'), () => {
     await channel.receive(({ bytes }) => got.push(String(bytes)), 5);
     await until(() => got.length > 0, 'the message').finally(() => channel.close());
     assert.deepEqual([got, (await producer.facts()).waiting], [['1'], 1]);
+  });
+
+  test('`pipe` passes on no message id, by which a stream would drop all but one output', async (t) => {
+    const [from, to] = [await bench(t, 'nats'), await bench(t, 'nats')];
+    const hops = [
+      ['Hop', 'a'],
+      ['Hop', 'b'],
+    ];
+    await from.producer.send(
+      parcels(numbered(3)).map((each, id) => ({ ...each, headers: [['Nats-Msg-Id', `${id}`], ...hops] })),
+    );
+    assert.equal((await piped({ from, to }, 'sed p')).code, 0);
+    const twice = parcels(numbered(3).flatMap((text) => [text, text]));
+    assert.deepEqual(
+      await contentsOf(to),
+      twice.map((each) => ({ ...each, headers: hops })),
+    );
+  });
+
+  test('`pipe` leaves a refused message with the broker, or stores it bare if its record is too large', async (t) => {
+    const [from, to, errors] = [await bench(t, 'nats'), await bench(t, 'nats'), await bench(t, 'nats')];
+    const quotes = '"'.repeat(600_000);
+    await from.producer.send(parcels(['1', quotes]));
+    const stuck = await piped({ from, to }, `sed 's/"/""/g'`);
+    assert.equal(stuck.code, 1);
+    assert.match(stuck.stderr, /max_payload.*--errors URL/s);
+    assert.equal((await piped({ from, to, errors }, `sed 's/"/""/g'`)).code, 0);
+    assert.deepEqual([await textsIn(to), await textsIn(errors)], [['1'], [quotes]]);
   });
 
   test('a server may ask for TLS and a password', async () => {

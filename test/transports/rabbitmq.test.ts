@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 import { connect } from '../../src/transports/connect.ts';
 import { needs, project, report } from '../support/cli.ts';
-import { bench, channelSuite, endpointOn, parcels, until } from './channel-suite.ts';
+import { bench, channelSuite, endpointOn, numbered, parcels, until } from './channel-suite.ts';
+import { contentsOf, piped, textsIn } from './piped.ts';
 import {
   addressesOf,
   assertHeld,
@@ -32,6 +33,42 @@ describe('RabbitMQ', needs('rabbitmq-server'), () => {
     await producer.remove();
     await until(() => failures.length > 0, 'the failure');
     assert.match(failures.join(), /was deleted/);
+  });
+
+  test('`pipe` loses nothing to a delivery limit, however often it stops at a poison message', async (t) => {
+    const from = await bench(t, 'rabbitmq', { type: 'quorum', arguments: '{"x-delivery-limit": 2}' });
+    const to = await bench(t, 'rabbitmq');
+    const texts = ['poison', ...numbered(30)];
+    await from.producer.send(parcels(texts));
+    for (let start = 0; start < 5; start++)
+      assert.equal((await piped({ from, to }, '! grep -q poison')).code, 1);
+    assert.equal((await piped({ from, to })).code, 0);
+    assert.deepEqual(await textsIn(to), texts);
+  });
+
+  test('`pipe` keeps properties and the types of headers, and sends no copy to a CC', async (t) => {
+    const [from, to] = [await bench(t, 'rabbitmq'), await bench(t, 'rabbitmq')];
+    const typed = (type, value, text = String(value)) => ({ text, amqp: { '!': type, value } });
+    // The server sorts them by name.
+    const headers = [
+      ['digest', Buffer.from([0xff, 0])],
+      [
+        'hops',
+        { text: '[{"count":2}]', amqp: [{ '!': 'object', value: { count: typed('int64', 2).amqp } }] },
+      ],
+      ['none', null],
+      ['retries', typed('int32', 3)],
+      ['since', typed('int64', 3)],
+      ['spread', typed('double', 1)],
+      ['urgent', typed('boolean', false)],
+    ];
+    const properties = { contentType: 'application/json', correlationId: 'c', messageId: 'm', timestamp: 7 };
+    const message = { bytes: Buffer.from('{}'), headers, properties };
+    const copyTo = ['CC', { amqp: [from.endpoint.name] }];
+    await from.producer.send([{ ...message, headers: [...headers, copyTo] }]);
+    const { code, stderr } = await piped({ from, to });
+    assert.equal(code, 0, stderr);
+    assert.deepEqual([await contentsOf(to), await contentsOf(from)], [[message], []]);
   });
 
   test('a wrong password or option is refused with the reason', async () => {
