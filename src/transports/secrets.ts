@@ -1,4 +1,4 @@
-import { charactersOf } from '../redact/escapes.ts';
+import { charactersOf, escapesIn } from '../redact/escapes.ts';
 import {
   credentialsIn,
   credentialVariables,
@@ -27,7 +27,7 @@ export function keepSecret(secret: string | undefined): void {
     secrets.add(spelling);
     // A backslash or a percent sign in a secret may itself be read as the start of an escape.
     const inUrl = spelling.replace(/[%\\]/g, encodeURIComponent);
-    for (const reading of [spelling.replaceAll('\\', ''), unescaped(spelling).plain, unescaped(inUrl).plain])
+    for (const reading of [spelling.replaceAll('\\', ''), unescaped(spelling), unescaped(inUrl)])
       if (reading) unescapedSecrets.add(reading);
   }
 }
@@ -60,11 +60,12 @@ export function withoutKnownSecrets(text: string): string {
     [...secrets].flatMap((secret) => stretchesOf(secret, text)),
   );
   if (secrets.size === 0 || !/[\\%&]/.test(literal)) return literal;
-  const { plain, starts, ends } = unescaped(literal);
+  const plain = unescaped(literal);
   const stretches = [...unescapedSecrets].flatMap((secret) => stretchesOf(secret, plain));
+  const spellings = stretches.length > 0 ? spellingsIn(literal) : [];
   return withoutStretches(
     literal,
-    stretches.map(([start, end]) => [starts[start], ends[end - 1]] as Stretch),
+    stretches.map(([start, end]) => [spellings[start]?.[0], spellings[end - 1]?.[1]] as Stretch),
   );
 }
 
@@ -87,23 +88,24 @@ export function commandShownAs(shown: string): string {
   return commands.get(shown) ?? shown;
 }
 
-/** The text with its escapes read and its backslashes dropped, and where in the text each code unit of that is. */
-function unescaped(text: string): { plain: string; starts: number[]; ends: number[] } {
-  const result = { plain: '', starts: [] as number[], ends: [] as number[] };
-  let slashesFrom: number | undefined;
-  for (const { start, end, character } of charactersOf(text)) {
-    if (character === '\\') {
-      slashesFrom ??= start;
-      continue;
-    }
-    result.plain += character;
-    for (let unit = 0; unit < character.length; unit++) {
-      result.starts.push(slashesFrom ?? start);
-      result.ends.push(end);
-    }
-    slashesFrom = undefined;
+/** The text with its escapes read and its backslashes dropped. */
+function unescaped(text: string): string {
+  let [plain, done] = ['', 0];
+  for (const { start, end, character } of escapesIn(text)) {
+    plain += text.slice(done, start) + character;
+    done = end;
   }
-  return result;
+  return (plain + text.slice(done)).replaceAll('\\', '');
+}
+
+/** For each code unit of `unescaped(text)`, where it is spelt in the text. */
+function spellingsIn(text: string): Stretch[] {
+  const spellings: Stretch[] = [];
+  for (const { end, character } of charactersOf(text)) {
+    const start = spellings.at(-1)?.[1] ?? 0;
+    if (character !== '\\') spellings.push(...character.split('').map((): Stretch => [start, end]));
+  }
+  return spellings;
 }
 
 /** Where the secret stands, whole or cut short by an ellipsis. */
