@@ -57,8 +57,9 @@ async function runJob(scenario: Scenario, how: Omit<JobAction, 'do'>): Promise<J
   const reason = whyNoSecondRun(scenario.subject.stages);
   if (reason) scenario.refuse(`this step runs a batch job, but ${reason}`, 'Remove the step.');
   await scenario.act({ do: 'job', ...how });
-  // Each run is judged on all that the files then hold.
+  // Each run is judged on all that the files then hold, so nothing is left open from the one before.
   Object.assign(scenario.ports, { received: new Port(), stored: new Port() });
+  scenario.finalChecks.length = 0;
   return scenario.jobRuns.at(-1) as JobRun;
 }
 
