@@ -6,7 +6,7 @@ import { findFiles } from '../contract/traffic.ts';
 import { readDataFile } from '../files/data-file.ts';
 import { walk } from '../json/pointer.ts';
 import { member, members } from '../json/value.ts';
-import { isFile } from './stage-files.ts';
+import { isFile } from './source-files.ts';
 
 const NAMES_SCHEMA =
   /^(input|output|when|keeps|control|(outputs|sinks|consumers)\/[^/]*|edges\/\d+\/schema|services\/.*\/response)$/s;

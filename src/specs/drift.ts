@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { OPEN, RESULTS_END, RESULTS_START } from './markdown.ts';
 import { type Files, inFolder, leftOver, SIGNATURE } from './output-folder.ts';
-import { isFile } from './stage-files.ts';
+import { isFile } from './source-files.ts';
 
 export interface Drift {
   file: string;

@@ -9,7 +9,7 @@ import { SetupError } from '../files/setup-error.ts';
 import { Results, type StepResult } from '../report/results.ts';
 import { nowhere, SILENT_FORMAT } from '../report/silence.ts';
 import { lawFile, projectPath } from './fingerprints.ts';
-import { within } from './stage-files.ts';
+import { within } from './source-files.ts';
 
 export interface WrittenScenario {
   name: string;

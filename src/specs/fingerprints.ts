@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
-import { dirname, join, relative, resolve, sep } from 'node:path';
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { Project } from '../contract/project.ts';
 import { readDataFile } from '../files/data-file.ts';
@@ -9,7 +9,8 @@ import { withoutMarks } from '../json/lines.ts';
 import { member } from '../json/value.ts';
 import type { ScenarioResult } from '../report/results.ts';
 import { contractFiles } from './contract-files.ts';
-import { CODE_FILE, isFile, stageFiles, withImports } from './stage-files.ts';
+import { ENV_FILE, isFile } from './source-files.ts';
+import { CODE_FILE, stageFiles, withImports } from './stage-files.ts';
 import { stepFilesIn } from './step-files.ts';
 
 /** Digests of all that a result rests on. It is current for as long as each stays the same. */
@@ -123,7 +124,9 @@ export class Fingerprints {
       const files = stageFiles(this.root, file, value);
       // A build or a set-up may write code of its own during the run.
       const writesCode = ['build', 'setup'].some((key) => member(value, key) !== undefined);
-      const watched = files.filter((each) => each === file || (!writesCode && CODE_FILE.test(each)));
+      const watched = files.filter(
+        (each) => each === file || (!writesCode && (CODE_FILE.test(each) || ENV_FILE.test(basename(each)))),
+      );
       return watched.some((each) => this.wasEdited(each)) ? UNKNOWN : this.files(files);
     });
   }

@@ -5,7 +5,7 @@ import type { ScenarioResult, Status } from '../report/results.ts';
 import { clip, lineText } from '../report/text.ts';
 import { Fingerprints, projectPath } from './fingerprints.ts';
 import { addToStore, type SavedResult } from './result-store.ts';
-import { within } from './stage-files.ts';
+import { within } from './source-files.ts';
 
 const WORST_FIRST: Status[] = ['failed', 'error', 'passed', 'skipped'];
 const MISSING_TOOL = / needs .*, which is not installed/;

@@ -1,107 +1,100 @@
-import { closeSync, openSync, readdirSync, readFileSync, readSync, statSync } from 'node:fs';
-import { dirname, join, resolve, sep } from 'node:path';
-import { type Json, member } from '../json/value.ts';
-import { type IgnoreRule, ignoreRulesIn, isIgnored } from './ignore-rules.ts';
+import { readdirSync, readFileSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join, resolve, sep } from 'node:path';
+import { parseEnv } from 'node:util';
+import { type Json, member, members } from '../json/value.ts';
+import {
+  BY_PRODUCT,
+  ENV_FILE,
+  foldersAbove,
+  isBinary,
+  isFile,
+  isFolder,
+  isSourceFile,
+  sourcesIn,
+  within,
+} from './source-files.ts';
 
-const NEVER_SOURCE = /^(\..*|node_modules|__pycache__|venv|.*\.(log|pyc|pid))$/;
-const BUILD_FOLDERS = /^(build|dist|obj|out|target|vendor)$/;
 const RELATIVE_PATH = /(?<![\w.])\.\.?\/[\p{L}\p{M}\w@./-]*[\p{L}\p{M}\w]/gu;
 /** In quotes, a path may hold spaces and signs. */
 const QUOTED = /(?<=")[^"\n]+(?=")|(?<=')[^'\n]+(?=')/g;
 const QUOTED_PATH = /(?<=["'])\.\.?\/[^"'\n]+/g;
 export const CODE_FILE = /\.([cm]?[jt]s|php|py|rb|sh|go|rs|java|c|cc|cpp|h|hpp|jq|awk|pl)$/;
 
-/** The files that make a stage what it is: its folder less what is built or installed, and the code that those name. */
+/** The files that decide what a stage does: its folder's sources, its `.env` files, and whatever its settings and code name. */
 export function stageFiles(root: string, stageFile: string, settings: Json): string[] {
   const folder = dirname(stageFile);
   const isBuilt = member(settings, 'build') !== undefined;
-  const sourcesIn = (start: string): string[] =>
-    filesUnder(start, inheritedRules(root, start), isBuilt).filter((file) => !isBuilt || !isBinary(file));
-  const files = new Set([stageFile, ...sourcesIn(folder)]);
-
-  const words = ['run', 'module', 'build'].flatMap((key) => {
-    const text = String(member(settings, key) ?? '');
-    return [text, ...text.split(/[\s"'=;&|<>]+/), ...(text.match(QUOTED) ?? [])];
-  });
+  const texts = (...keys: string[]): string[] => keys.map((key) => String(member(settings, key) ?? ''));
   // As in a drafted stage, which runs its command from the project's folder.
   const [, movedTo = '.'] = /^cd ([./]+) && /.exec(String(member(settings, 'run'))) ?? [];
-  const dockerfile = member(settings, 'dockerfile');
-  if (typeof dockerfile === 'string') words.push(dockerfile, dirname(dockerfile));
-  const paths = words
-    .filter((word) => !word.startsWith('/'))
-    .flatMap((word) => [resolve(folder, word), ...[resolve(folder, movedTo, word)].filter(isFile)]);
-  for (const path of new Set(paths)) {
-    const isOutside = !within(path, folder) && !within(folder, path) && within(path, root);
-    if (isFile(path) && (!isBuilt || (isOutside && !isBinary(path)))) files.add(path);
-    else if (isOutside && isFolder(path)) for (const file of sourcesIn(path)) files.add(file);
-  }
+  const pathsOf = (words: string[]): string[] =>
+    [...new Set(words)].flatMap((word) => [resolve(folder, word), resolve(folder, movedTo, word)]);
+  // An absolute path outside the project is a toolchain's or the system's.
+  const isOwn = (word: string): boolean => !isAbsolute(word) || within(word, root);
 
-  return withImports(files, (path) => isBuilt && within(path, folder));
+  const dockerfile = texts('dockerfile').flatMap((file) => [file, dirname(file)]);
+  const commandWords = [...texts('run', 'module', 'build').flatMap(wordsIn), ...dockerfile].filter(isOwn);
+  const setupWords = texts('setup', 'teardown').flatMap(wordsIn).filter(isOwn);
+  const envFiles = foldersAbove(root, stageFile).flatMap(envFilesIn);
+  const envWords = [
+    ...members(member(settings, 'env')).map(([, value]) => value),
+    ...envFiles.flatMap((file) => Object.values(parseEnv(readFileSync(file, 'utf8')))),
+  ].flatMap((value) => wordsIn(String(value)));
+
+  const namedFolders = [...commandWords, ...setupWords, ...envWords.filter(isOwn)]
+    .map((word) => resolve(folder, word))
+    .filter((path) => !within(path, folder) && !within(folder, path) && isFolder(path));
+  const isBuildOutput = (file: string): boolean => isBuilt && (within(file, folder) || isBinary(file));
+  const files = withImports(
+    [
+      stageFile,
+      ...envFiles,
+      ...[...new Set([folder, ...namedFolders])].flatMap((each) => sourcesIn(root, each, isBuilt)),
+      ...pathsOf(commandWords).filter((path) => isFile(path) && !isBuildOutput(path)),
+      ...pathsOf(envWords).filter((path) => isFile(path) && !BY_PRODUCT.test(basename(path))),
+    ],
+    (path) => isBuilt && within(path, folder),
+  );
+  // These may as well be files that the stage writes, so the rules for its own folder decide.
+  const mentioned = [...pathsOf(setupWords), ...files.flatMap(pathsInCode)].filter(
+    (path) => !within(path, folder) && !isInstalled(path) && isSourceFile(root, path, isBuilt),
+  );
+  return [...new Set([...files, ...withImports(mentioned.filter((path) => !files.includes(path)))])];
 }
 
 /** These files, and the code that they import by relative paths, however indirectly. */
 export function withImports(start: Iterable<string>, isLeftOut = (_: string): boolean => false): string[] {
   const files = new Set(start);
   for (const file of files) {
-    if (!CODE_FILE.test(file)) continue;
-    for (const path of importsOf(file))
-      if (!path.includes(`${sep}node_modules${sep}`) && !isLeftOut(path)) files.add(path);
+    for (const path of pathsInCode(file)) {
+      const spellings = [path, path.replace(/js$/, 'ts'), `${path}.ts`, `${path}.js`];
+      const code = spellings.find((each) => CODE_FILE.test(each) && isFile(each));
+      if (code && !isInstalled(code) && !isLeftOut(code)) files.add(code);
+    }
   }
   return [...files];
 }
 
-function importsOf(file: string): string[] {
+/** Each part of a command or a variable that could be a path, as in `--rules=a.json`, `lib:../lib` or `file:a.json`. */
+function wordsIn(text: string): string[] {
+  return [text, ...text.split(/[\s"'=;&|<>]+/), ...text.split(/[\s"'=;:,]+/), ...(text.match(QUOTED) ?? [])];
+}
+
+function envFilesIn(folder: string): string[] {
+  return readdirSync(folder)
+    .filter((name) => ENV_FILE.test(name) && !BY_PRODUCT.test(name))
+    .map((name) => join(folder, name))
+    .filter(isFile);
+}
+
+function pathsInCode(file: string): string[] {
+  if (!CODE_FILE.test(file)) return [];
   const code = readFileSync(file, 'utf8');
   return [RELATIVE_PATH, QUOTED_PATH]
     .flatMap((pattern) => code.match(pattern) ?? [])
-    .flatMap((name) => {
-      const path = resolve(dirname(file), name);
-      const spellings = [path, path.replace(/js$/, 'ts'), `${path}.ts`, `${path}.js`];
-      return spellings.find((each) => CODE_FILE.test(each) && isFile(each)) ?? [];
-    });
+    .map((name) => resolve(dirname(file), name));
 }
 
-function filesUnder(folder: string, outer: IgnoreRule[], isBuilt: boolean): string[] {
-  const rules = [...outer, ...ignoreRulesIn(folder)];
-  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
-    const path = join(folder, entry.name);
-    if (NEVER_SOURCE.test(entry.name) || isIgnored(rules, path, entry.isDirectory())) return [];
-    if (!entry.isDirectory()) return isFile(path) ? [path] : [];
-    return isBuilt && BUILD_FOLDERS.test(entry.name) ? [] : filesUnder(path, rules, isBuilt);
-  });
-}
-
-function inheritedRules(root: string, folder: string): IgnoreRule[] {
-  const parent = dirname(folder);
-  return parent !== folder && within(parent, root)
-    ? [...inheritedRules(root, parent), ...ignoreRulesIn(parent)]
-    : [];
-}
-
-function isBinary(file: string): boolean {
-  const [start, descriptor] = [Buffer.alloc(4096), openSync(file, 'r')];
-  const length = readSync(descriptor, start);
-  closeSync(descriptor);
-  return start.subarray(0, length).includes(0);
-}
-
-export function within(path: string, folder: string): boolean {
-  return (path + sep).startsWith(folder + sep);
-}
-
-/** The path may be any text from a script or a step, so every failure means "no". */
-export function isFile(path: string): boolean {
-  try {
-    return statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
-  } catch {
-    return false;
-  }
-}
-
-function isFolder(path: string): boolean {
-  try {
-    return statSync(path).isDirectory();
-  } catch {
-    return false;
-  }
+function isInstalled(path: string): boolean {
+  return path.includes(`${sep}node_modules${sep}`);
 }
