@@ -1,17 +1,20 @@
 import { randomUUID } from 'node:crypto';
-import { appendFileSync } from 'node:fs';
+import { appendFileSync, statSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
 import { counted } from '../checks/finding.ts';
 import { describeFault } from './fault-text.ts';
 import { waiversOf } from './json.ts';
 import { lawOf, lawResults } from './law-results.ts';
-import type { RunOutcome } from './outcome.ts';
+import { NO_VERDICT, type RunOutcome } from './outcome.ts';
 import type { ScenarioResult } from './results.ts';
 import type { Advice } from './terminal.ts';
-import { escapeMarkup, printableLines } from './text.ts';
+import { clip, escapeMarkup, printableLines } from './text.ts';
 
-/** GitHub refuses a job summary above 1 MB. */
-const MOST_DETAILED = 40;
+/** GitHub's limits for one step. It drops further annotations in silence, and refuses a larger summary as a whole. */
+const MOST_ANNOTATIONS = 10;
+const MOST_SUMMARY_BYTES = 2 ** 20;
+const LONGEST_PROBLEM = 4000;
+const SEE_LOG = '<p>The log has the rest.</p>\n';
 
 interface Problem {
   title: string;
@@ -45,16 +48,39 @@ export function reportToGitHub(
     ...outcome.errors.map((error): Problem => {
       const [, file, line] = /^(\S.*?\.\w+)(?::(\d+))?: /.exec(error) ?? [];
       return {
-        title: 'No verdict',
+        title: NO_VERDICT,
         file,
         line: line ? Number(line) : undefined,
         lines: printableLines(error),
       };
     }),
   ];
-  for (const problem of problems) stream.write(`${annotation(problem)}\n`);
+  for (const problem of withinAnnotationLimit(problems)) stream.write(`${annotation(problem)}\n`);
   const summaryFile = process.env.GITHUB_STEP_SUMMARY;
-  if (summaryFile) appendFileSync(summaryFile, summary(scenarios, outcome, problems));
+  if (summaryFile) appendSummary(summaryFile, summary(scenarios, outcome, problems));
+}
+
+function withinAnnotationLimit(problems: Problem[]): Problem[] {
+  if (problems.length <= MOST_ANNOTATIONS) return problems;
+  const rest = problems.slice(MOST_ANNOTATIONS - 1);
+  const last = { title: counted(rest.length, 'more failure'), lines: rest.map(({ title }) => title) };
+  return [...problems.slice(0, MOST_ANNOTATIONS - 1), last];
+}
+
+/** Takes at most half of the room that is left, since later commands of the step add to the same file. */
+function appendSummary(file: string, blocks: string[]): void {
+  try {
+    let room = (MOST_SUMMARY_BYTES - (statSync(file, { throwIfNoEntry: false })?.size ?? 0)) / 2;
+    const kept = blocks.filter((block) => {
+      const size = Buffer.byteLength(block) + 1;
+      if (size > room) return false;
+      room -= size;
+      return true;
+    });
+    appendFileSync(file, `${kept.join('\n')}\n${kept.length < blocks.length ? SEE_LOG : ''}\n`);
+  } catch (error) {
+    console.error(`Could not write the job summary: ${(error as Error).message}`);
+  }
 }
 
 function problemsOf(
@@ -79,11 +105,11 @@ function annotation({ title, file, line, lines }: Problem): string {
   const written = Object.entries(properties).flatMap(([key, value]) =>
     value ? [`${key}=${encode(String(value), /[%\r\n:,]/g)}`] : [],
   );
-  return `::error ${written.join(',')}::${encode(lines.join('\n'), /[%\r\n]/g)}`;
+  return `::error ${written.join(',')}::${encode(clip(lines.join('\n'), LONGEST_PROBLEM), /[%\r\n]/g)}`;
 }
 
 /** In HTML throughout, so that one escaping keeps users' text from being taken for Markdown. */
-function summary(scenarios: ScenarioResult[], { verdict }: RunOutcome, problems: Problem[]): string {
+function summary(scenarios: ScenarioResult[], { verdict }: RunOutcome, problems: Problem[]): string[] {
   const laws = lawResults(scenarios);
   const results = [
     ...laws.map(({ subject, status }) => ({ group: subject?.name ?? '', status })),
@@ -101,14 +127,10 @@ function summary(scenarios: ScenarioResult[], { verdict }: RunOutcome, problems:
   const waivers = waiversOf(scenarios).map(
     ({ contract, name, reason }) => `<p>Waived by ${escapeMarkup(`${contract}: ${name} (${reason})`)}</p>`,
   );
-  const details = problems
-    .slice(0, MOST_DETAILED)
-    .map(
-      ({ title, lines }) =>
-        `<details><summary>${escapeMarkup(title)}</summary><pre>${lines.map(escapeMarkup).join('&#10;')}</pre></details>`,
-    );
-  if (problems.length > MOST_DETAILED)
-    details.push(`<p>The log has ${counted(problems.length - MOST_DETAILED, 'more failure')}.</p>`);
+  const details = problems.map(({ title, lines }) => {
+    const text = clip(lines.join('\n'), LONGEST_PROBLEM).split('\n').map(escapeMarkup).join('&#10;');
+    return `<details><summary>${escapeMarkup(title)}</summary><pre>${text}</pre></details>`;
+  });
   const heading = { pass: '✅ pass', fail: '❌ fail', error: '⚠️ no verdict' }[verdict];
-  return `<h3>stagecheck: ${heading}</h3>\n<table>${rows.join('')}</table>\n${[...waivers, ...details].join('\n')}\n\n`;
+  return [`<h3>stagecheck: ${heading}</h3>`, `<table>${rows.join('')}</table>`, ...waivers, ...details];
 }

@@ -39,6 +39,24 @@ test("on GitHub a failure is an annotation and part of the summary, and a stage'
   assert.doesNotMatch(summary, /<[bi]>/);
 });
 
+test("many long failures keep within GitHub's limits", async () => {
+  const cwd = project({
+    'steps/a.mjs':
+      "import { Given } from 'stagecheck'; Given('a flood', () => { throw new Error('<'.repeat(9000)); });",
+    'features/a.feature': `Feature: a\n${'Scenario: b\nGiven a flood\n'.repeat(70)}`,
+  });
+  const file = join(cwd, 'summary.md');
+  const { stdout } = await stagecheck(['test'], {
+    cwd,
+    env: { GITHUB_ACTIONS: 'true', GITHUB_STEP_SUMMARY: file },
+  });
+  const annotations = stdout.match(/^::error .*/gm);
+  assert.equal(annotations.length, 10);
+  assert.match(annotations[9], /title=61 more failures/);
+  assert.ok(readFileSync(file).length <= 2 ** 20);
+  assert.match(readFileSync(file, 'utf8'), /70 failed.*<details>.*The log has the rest/s);
+});
+
 test('shards merge into the report of one run, and a missing one is noticed', async () => {
   const cwd = suite();
   const shards = await Promise.all(
