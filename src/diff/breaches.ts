@@ -1,5 +1,6 @@
 import { memoByKey } from '../json/memo.ts';
 import { isObject, type Json, typeOf } from '../json/value.ts';
+import { rivalsOf } from '../schema/branch-index.ts';
 import { holding, not } from '../schema/compose.ts';
 import type { Keywords, SchemaNode } from '../schema/node.ts';
 import { plainlyApart } from './apart.ts';
@@ -146,7 +147,9 @@ function ofLogic(keyword: keyof Keywords, schema: Keywords, kind: Kind): SchemaN
       return [
         { allOf: oneOf.map(not) },
         ...oneOf.flatMap((branch, index) => {
-          const rivals = oneOf.slice(index + 1).filter((other) => !plainlyApart(branch, other, kind));
+          const rivals = rivalsOf(oneOf, branch, kind === 'object').filter(
+            (other) => oneOf.includes(other, index + 1) && !plainlyApart(branch, other, kind),
+          );
           return rivals.length > 0 ? [{ allOf: [branch], anyOf: rivals }] : [];
         }),
       ];

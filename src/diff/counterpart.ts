@@ -1,4 +1,6 @@
-import { equal } from '../generate/fits.ts';
+import { isAmong } from '../generate/fits.ts';
+import type { Json } from '../json/value.ts';
+import { branchesFor } from '../schema/branch-index.ts';
 import { declaredKeys, listedBy, requiredKeys, schemasOfKey } from '../schema/members.ts';
 import type { Keywords, SchemaNode } from '../schema/node.ts';
 import { conjuncts } from './compose.ts';
@@ -14,11 +16,23 @@ export function counterpart(nodes: Keywords[], union: SchemaNode[]): SchemaNode 
     if (!scores.has(branch)) scores.set(branch, likeness(nodes, branch, scoreOf));
     return scores.get(branch) as number;
   };
-  for (const branch of union) {
+  for (const branch of branchesFor(union, constantsOf(nodes))) {
     const score = scoreOf(branch);
     if (score > (best?.[1] ?? -Infinity)) best = [branch, score];
   }
   return best?.[0];
+}
+
+/** The one value that the nodes allow, or else an object of their tags that have one value. */
+function constantsOf(nodes: Keywords[]): Json {
+  const own = listedBy(nodes);
+  if (own?.length === 1) return own[0] as Json;
+  return Object.fromEntries(
+    requiredKeys(nodes).flatMap((key) => {
+      const values = listedBy(conjuncts(schemasOfKey(nodes, key)));
+      return values?.length === 1 ? [[key, values[0] as Json]] : [];
+    }),
+  );
 }
 
 function likeness(nodes: Keywords[], branch: SchemaNode, scoreOf: (inner: SchemaNode) => number): number {
@@ -41,5 +55,5 @@ function likeness(nodes: Keywords[], branch: SchemaNode, scoreOf: (inner: Schema
 
 function areApart(left: Keywords[], right: Keywords[]): boolean {
   const [these, those] = [listedBy(left), listedBy(right)];
-  return Boolean(these && those && !these.some((a) => those.some((b) => equal(a, b))));
+  return Boolean(these && those && !these.some((a) => isAmong(those, a)));
 }

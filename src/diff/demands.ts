@@ -1,4 +1,5 @@
 import { memo } from '../json/memo.ts';
+import { rivalsOf } from '../schema/branch-index.ts';
 import { not } from '../schema/compose.ts';
 import type { Keywords, SchemaNode } from '../schema/node.ts';
 import { plainlyApart } from './apart.ts';
@@ -94,13 +95,13 @@ const forksOf = memo((node: Keywords): Fork[] => {
   const { anyOf, oneOf, then = true, else: otherwise = true } = node;
   if (anyOf) forks.push({ keyword: 'anyOf', rule: { anyOf }, options: (demands) => within(anyOf, demands) });
   if (oneOf) {
-    const alone = (branch: SchemaNode): Keywords => ({
-      allOf: [branch, ...oneOf.toSpliced(oneOf.indexOf(branch), 1).map(not)],
+    const alone = (branch: SchemaNode, { kind }: Demands): Keywords => ({
+      allOf: [branch, ...rivalsOf(oneOf, branch, kind === 'object').map(not)],
     });
     forks.push({
       keyword: 'oneOf',
       rule: { oneOf },
-      options: (demands) => within(oneOf, demands).map(alone),
+      options: (demands) => within(oneOf, demands).map((branch) => alone(branch, demands)),
     });
   }
   if (node.if !== undefined) {

@@ -1,4 +1,5 @@
-import { memo } from '../json/memo.ts';
+import { createHash } from 'node:crypto';
+import { memo, memoByKey } from '../json/memo.ts';
 import { canonical } from '../json/stringify.ts';
 import type { JsonObject } from '../json/value.ts';
 import {
@@ -29,7 +30,7 @@ const outlineOf = memo((node: Keywords): { text: string; children: SchemaNode[] 
       children.push(keyword === '$ref' ? (node.$ref?.target ?? true) : (value as SchemaNode));
     } else if (LISTS.has(keyword)) {
       own[keyword] = (value as SchemaNode[]).length;
-      children.push(...(value as SchemaNode[]));
+      for (const child of value as SchemaNode[]) children.push(child);
     } else if (MAPS.has(keyword)) {
       const names = Object.keys(value as object).sort();
       own[keyword] = names;
@@ -52,8 +53,22 @@ export function saysNothing(node: SchemaNode | undefined): boolean {
   return typeof node === 'object' ? outlineOf(node).text === '{}' : node !== false;
 }
 
+/** Equal for schemas that are written alike. It looks deep enough to tell a union's branches apart by their tags. */
+const fingerprintOf = memo((node: Keywords) => hashOf(node, 3));
+
+const hashOf = memoByKey((node: Keywords, depth: number): number => {
+  const { text, children } = outlineOf(node);
+  const parts =
+    depth > 0
+      ? children.map((child) => (saysNothing(child) ? true : child && hashOf(child as Keywords, depth - 1)))
+      : [];
+  return createHash('sha1').update(`${text}${parts}`).digest().readInt32LE();
+});
+
 /** Whether two schemas are written alike, annotations aside, however far their references are followed. */
 export function sameSchema(left: SchemaNode, right: SchemaNode): boolean {
+  if (typeof left === 'object' && typeof right === 'object' && fingerprintOf(left) !== fingerprintOf(right))
+    return false;
   const presumed = new Map<Keywords, Set<Keywords>>();
   // No recursion, since references may lead on through thousands of schemas.
   const pending: Pair[] = [{ a: left, b: right }];

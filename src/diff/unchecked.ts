@@ -1,6 +1,7 @@
 import { type Json, members } from '../json/value.ts';
 import { schemasOfItem, schemasOfKey } from '../schema/members.ts';
 import type { SchemaNode } from '../schema/node.ts';
+import { describesContent } from '../schema/search.ts';
 import { conjuncts, inPlace } from './compose.ts';
 import { hasRule } from './demands.ts';
 import { rulesOf } from './rules.ts';
@@ -11,7 +12,7 @@ export function newUncheckedKeyword(
   given: readonly SchemaNode[],
   asked: readonly SchemaNode[],
 ): string | undefined {
-  if (asked.length === 0) return undefined;
+  if (!asked.some(describesContent)) return undefined;
   const [sure, possible] = [conjuncts(given), inPlace(asked)];
   if (typeof value === 'string')
     return possible

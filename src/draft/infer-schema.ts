@@ -2,6 +2,7 @@ import { isIntegerLiteral, toDouble } from '../json/number.ts';
 import { coversAll, type Places, placesWithin } from '../json/places.ts';
 import { isNumber, isObject, type Json, type JsonObject, members, typeOf } from '../json/value.ts';
 import type { Keywords } from '../schema/node.ts';
+import { WIDEST } from '../schema/normalise.ts';
 import { accepts } from '../schema/validator.ts';
 
 /** "a:b" is a URI and "react@latest" an email, by the letter. The patterns ask for more of a sign. */
@@ -60,7 +61,8 @@ function describeObjects(objects: JsonObject[], loose: boolean, hidden: Places, 
     if (!byKey.get(key)?.push(value)) byKey.set(key, [value]);
   }
   const rare = [...byKey.values()].filter((values) => values.length <= Math.max(1, objects.length / 20));
-  if (objects.length > 1 && rare.length > MOST_RARE_KEYS && rare.length > 0.9 * byKey.size) {
+  const isMap = objects.length > 1 && rare.length > MOST_RARE_KEYS && rare.length > 0.9 * byKey.size;
+  if (isMap || byKey.size > WIDEST.properties) {
     return {
       additionalProperties: inferSchema([...byKey.values()].flat(), loose, placesWithin(hidden, '*'), depth),
     };

@@ -2,6 +2,7 @@ import { memoByPair } from '../json/memo.ts';
 import { compareNumbers, literalOf } from '../json/number.ts';
 import { isNumber, type Json } from '../json/value.ts';
 import { countLimits } from '../schema/members.ts';
+import { compilePattern } from '../schema/pattern.ts';
 import { diceOf } from './dice.ts';
 import { lengthOf } from './fits.ts';
 import { compareItems } from './hazards.ts';
@@ -52,7 +53,10 @@ function numberEnds(shape: Shape): Boundary[] {
 
 function lengthEnds(shape: Shape): Boundary[] {
   const { lengths, patterns } = textRulesOf(shape);
-  const ranges = [lengths, ...patterns.filter((source) => /^\^.*\$$/.test(source)).map(patternLengths)];
+  const ranges = [
+    lengths,
+    ...patterns.filter((source) => /^\^.*\$$/.test(compilePattern(source).source)).map(patternLengths),
+  ];
   const ends = [Math.max(...ranges.map(([least]) => least)), Math.min(...ranges.map(([, most]) => most))];
   return ends.flatMap((length, index) =>
     length === 0 || length === Infinity

@@ -8,7 +8,7 @@ import { isObject, member } from '../json/value.ts';
 import { boundariesOf } from './boundaries.ts';
 import { diceOf } from './dice.ts';
 import { sideOf } from './example-edits.ts';
-import { equal, fits } from './fits.ts';
+import { fits, isAmong } from './fits.ts';
 import { type Ground, groundOf } from './ground.ts';
 import { waivedCases } from './hazards.ts';
 import { planOf } from './plan.ts';
@@ -148,7 +148,7 @@ function siteGoals({ contract }: Ground, site: Site, sightings: Sightings): Goal
       goals.push({
         sort: 'enum values',
         name: `${stringifyJson(listed)} at ${pointer}`,
-        isReached: values.some((value) => equal(value, listed)),
+        isReached: isAmong(values, listed),
         reason: () => (waivedCases(contract, listed).length > 0 ? 'waived' : undefined),
       });
     }

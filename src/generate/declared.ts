@@ -80,7 +80,8 @@ export function hasRoomAt(
   const union = shape.choices.find(isUnion);
   if (!union) return hasRoomAt(memberShape(shape, step), rest, fits);
   const type = typeof step === 'number' ? 'array' : 'object';
-  return union.options
-    .map((option) => narrowed(shape, option))
-    .some((branch) => branch.types.includes(type) && hasRoomAt(branch, steps, fits));
+  return union.options.some((option) => {
+    const branch = narrowed(shape, option);
+    return branch.types.includes(type) && hasRoomAt(branch, steps, fits);
+  });
 }

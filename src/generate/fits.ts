@@ -1,4 +1,4 @@
-import { memoByPair } from '../json/memo.ts';
+import { memo, memoByPair } from '../json/memo.ts';
 import { compareNumbers, isMultipleOf, toDouble } from '../json/number.ts';
 import { canonical } from '../json/stringify.ts';
 import {
@@ -10,6 +10,7 @@ import {
   type JsonObject,
   typeOf,
 } from '../json/value.ts';
+import { branchesFor } from '../schema/branch-index.ts';
 import { namedSchemas } from '../schema/members.ts';
 import type { Keywords, SchemaNode, TypeName } from '../schema/node.ts';
 import { matchesAsText } from '../schema/number-pattern.ts';
@@ -70,7 +71,7 @@ export function staysFit(node: SchemaNode, before: Json, after: Json): boolean {
 export function plainMisfit(node: Keywords, value: Json, kin?: Json): string | undefined {
   if (node.type && !node.type.some((type) => hasType(value, type))) return 'type';
   if (node.const !== undefined && !equal(node.const, value)) return 'const';
-  if (node.enum && !node.enum.some((each) => equal(each, value))) return 'enum';
+  if (node.enum && !isAmong(node.enum, value)) return 'enum';
   if (typeof value === 'string') return textMisfit(node, value);
   if (isNumber(value)) return numberMisfit(node, value);
   if (Array.isArray(value)) return arrayMisfit(node, value);
@@ -80,8 +81,9 @@ export function plainMisfit(node: Keywords, value: Json, kin?: Json): string | u
 /** The keyword that refuses the value, among those that can only be judged once it is whole. */
 export function logicMisfit(node: Keywords, value: Json): string | undefined {
   if (node.not !== undefined && fits(node.not, value)) return 'not';
-  if (node.anyOf && !node.anyOf.some((branch) => fits(branch, value))) return 'anyOf';
-  if (node.oneOf && node.oneOf.filter((branch) => fits(branch, value)).length !== 1) return 'oneOf';
+  if (node.anyOf && !branchesFor(node.anyOf, value).some((branch) => fits(branch, value))) return 'anyOf';
+  if (node.oneOf && branchesFor(node.oneOf, value).filter((branch) => fits(branch, value)).length !== 1)
+    return 'oneOf';
   if (node.if !== undefined && !fits(fits(node.if, value) ? node.then : node.else, value)) return 'if';
   if (Array.isArray(value)) {
     if (node.contains !== undefined) {
@@ -99,6 +101,13 @@ export function logicMisfit(node: Keywords, value: Json): string | undefined {
     if (Object.hasOwn(value, key) && !fits(node.dependentSchemas[key], value)) return 'dependentSchemas';
   if (node.unevaluatedProperties !== undefined && !accepts(node, value)) return 'unevaluatedProperties';
   return undefined;
+}
+
+const setOf = memo((values: Json[]) => new Set(values));
+
+/** In constant time for a scalar, once a list has been asked. The list must not change after that. */
+export function isAmong(values: Json[], value: Json): boolean {
+  return typeof value === 'object' ? values.some((each) => equal(each, value)) : setOf(values).has(value);
 }
 
 export function equal(left: Json, right: Json): boolean {

@@ -141,7 +141,7 @@ export function memberShape(shape: Shape, key: string | number): Shape {
   let found = known.get(key);
   if (!found) {
     found = shapeOf(...(typeof key === 'string' ? keySchemas(shape, key) : itemSchemas(shape, key)));
-    if (known.size < 2000) known.set(key, found);
+    if (known.size < 2000 + keysOf(shape).named.length) known.set(key, found);
   }
   return found;
 }

@@ -43,13 +43,16 @@ const logicalNodes = memo((shape: Shape) =>
 
 /** Whether a `oneOf` is settled, and no other branch allows any type that is left. */
 function isDecidedByType({ types, choices }: Shape, { oneOf = [] }: Keywords): boolean {
-  const isPossible = (branch: SchemaNode): boolean => {
-    const allowed = shapeOf(branch).types;
-    // A number that was made with a fraction in mind may come out whole.
-    return types.some((type) => allowed.includes(type === 'number' ? 'integer' : type));
-  };
-  return !choices.some(({ rule }) => rule.oneOf === oneOf) && oneOf.filter(isPossible).length === 1;
+  // A number that was made with a fraction in mind may come out whole.
+  const isPossible = (allowed: TypeName[]): boolean =>
+    types.some((type) => allowed.includes(type === 'number' ? 'integer' : type));
+  return (
+    !choices.some(({ rule }) => rule.oneOf === oneOf) &&
+    typesOfBranches(oneOf).filter(isPossible).length === 1
+  );
 }
+
+const typesOfBranches = memo((union: SchemaNode[]) => union.map((branch) => shapeOf(branch).types));
 
 /**
  * Looks for a value by backtracking. A union is chosen before the value is made. Conditions (`if`, `not`, dependencies)

@@ -1,6 +1,7 @@
 import type { AnySchema } from 'ajv';
 import { type ExactRule, exactRules } from './exact-keyword.ts';
 import { ANNOTATIONS, type Keywords, type Reference, type SchemaNode, withChildren } from './node.ts';
+import { narrowed } from './wide-keywords.ts';
 
 export interface Names {
   ofRules(rules: ExactRule[]): number;
@@ -11,14 +12,16 @@ export interface Names {
 
 /** In characters of JSON. A smaller part is not worth a call. */
 const LARGE_PART = 600;
+const FOR_MEMBERS = ['properties', 'additionalProperties', 'items'];
 
 /** A node as the plain JSON Schema that ajv compiles, with ajv's known slips worked around. */
-export function forAjv(node: SchemaNode, names: Names): AnySchema {
-  if (typeof node === 'boolean') return node;
+export function forAjv(given: SchemaNode, names: Names): AnySchema {
+  if (typeof given === 'boolean') return given;
+  const node = narrowed(given);
   const convert = (child: SchemaNode): AnySchema => forAjv(child, names);
   if (node.if !== undefined && node.unevaluatedProperties !== undefined) return convert(withoutIf(node));
   const schema = withChildren(node, (child, keyword) =>
-    keyword === 'properties' ? apart(convert(child), names) : convert(child),
+    FOR_MEMBERS.includes(keyword) ? apart(convert(child), names) : convert(child),
   );
   // ajv passes over a property named __proto__, but not a pattern that matches it.
   const proto = Object.entries(node.properties ?? {}).find(([name]) => name === '__proto__');

@@ -17,6 +17,8 @@ import { plainKeywords, type Refuse } from './plain-keywords.ts';
 import { refuseEndlessReferences } from './references.ts';
 
 const MOST = { depth: 200, dynamicCopies: 10_000 };
+/** Of the subschemas under one keyword. The work on branches and patterns grows with the square of their number. */
+export const WIDEST = { allOf: 5000, anyOf: 5000, oneOf: 5000, patternProperties: 1000, properties: 20_000 };
 
 /** For each dynamic anchor, the outermost schema that has claimed it on the way here. */
 type Scope = ReadonlyMap<string, Site>;
@@ -95,6 +97,13 @@ export function normalise(root: Site, library: Library): SchemaNode {
     if ($ref && ignoresRefSiblings(site.draft)) {
       return typeof schema.description === 'string' ? { $ref, description: schema.description } : { $ref };
     }
+    for (const [keyword, most] of Object.entries(WIDEST))
+      if (members(schema[keyword]).length > most)
+        refuser(site)(
+          keyword,
+          `"${keyword}" has more schemas than the limit of ${most}`,
+          'Join those that are alike: values in an "enum", or keys under one pattern.',
+        );
     const child = (...keys: string[]): SchemaNode => convert(library.child(site, ...keys) as Site, scope);
     const node = { ...plainKeywords(schema, refuser(site)), ...subschemas(schema, child, refuser(site)) };
     if ($ref) node.$ref = $ref;

@@ -5,6 +5,10 @@ export const usesUnevaluated: (root: SchemaNode | undefined) => boolean = anyNod
   (node) => (node.unevaluatedProperties ?? node.unevaluatedItems) !== undefined,
 );
 
+export const describesContent: (root: SchemaNode | undefined) => boolean = anyNode(
+  (node) => (node.contentEncoding ?? node.contentMediaType ?? node.contentSchema) !== undefined,
+);
+
 /** Whether rounding a number to a double could change what the schema says of it. */
 export const needsExactNumbers: (root: SchemaNode | undefined) => boolean = anyNode(
   (node) => exactRules(node).length > 0,

@@ -120,9 +120,11 @@ function followKeyword(links: Link[]): KeywordDefinition {
     keyword: 'follow',
     before: '$ref',
     code(context) {
-      const { gen, schema } = context;
+      const { gen, schema, it } = context;
       const [counter, link] = [allowance, links[schema]].map((ref) => gen.scopeValue('keyword', { ref }));
       gen.code(_`${counter}.spend(${link}.reference)`);
+      // Without a record of its own, ajv would add what else is evaluated to the target's record, which outlives the value.
+      if (it.opts.unevaluated) it.props ??= gen.var('props', _`{}`);
       callRef(context, _`${link}.validate`);
     },
   };
