@@ -1,5 +1,6 @@
 import type { Contract } from '../contract/contract.ts';
 import { fits } from '../generate/fits.ts';
+import { memo } from '../json/memo.ts';
 import { type Places, valuesIn } from '../json/places.ts';
 import type { Path } from '../json/pointer.ts';
 import { type Json, members } from '../json/value.ts';
@@ -163,7 +164,7 @@ function applying(schemas: SchemaNode[], { from }: Pairing): Keywords[] {
     dependentSchemas = {},
   } of nodes) {
     const branches = [anyOf, oneOf].flatMap((union) => {
-      const taken = union.filter((branch) => conjuncts([branch]).some((node) => from.includes(node)));
+      const taken = from.flatMap((node) => branchesHolding(union).get(node) ?? []);
       return taken.length > 0 ? taken : union;
     });
     for (const node of conjuncts([...branches, then, otherwise, ...Object.values(dependentSchemas)]))
@@ -171,6 +172,15 @@ function applying(schemas: SchemaNode[], { from }: Pairing): Keywords[] {
   }
   return [...nodes];
 }
+
+/** For each node that a branch of the union must fit, those branches. */
+const branchesHolding = memo((union: SchemaNode[]) => {
+  const branches = new Map<Keywords, SchemaNode[]>();
+  for (const branch of union)
+    for (const node of conjuncts([branch]))
+      if (!branches.get(node)?.push(branch)) branches.set(node, [branch]);
+  return branches;
+});
 
 function valuesShown(node: Keywords): Json[] {
   return [...(node.examples ?? []), ...(listedBy([node]) ?? [])].filter((value) => members(value).length > 0);
