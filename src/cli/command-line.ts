@@ -124,7 +124,10 @@ export function commandLine(stageCommand: string[]): Command {
       (text, earlier: number[] = []) => [...earlier, wholeNumber(text)],
     )
     .option('--until-empty', 'exit once the queue is empty')
-    .option('--bare', 'drop keys and headers, so that messages that differ in them can share a batch')
+    .option(
+      '--bare',
+      'drop keys, headers and properties, so that messages that differ in them can share a batch',
+    )
     .action(async (options) => {
       process.exitCode = await (await import('./pipe.ts')).pipeCommand(stageCommand, options);
     });

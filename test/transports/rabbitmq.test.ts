@@ -71,6 +71,12 @@ describe('RabbitMQ', needs('rabbitmq-server'), () => {
     assert.deepEqual([await contentsOf(to), await contentsOf(from)], [[message], []]);
   });
 
+  test('a private server takes a queue that is not durable', async (t) => {
+    const transient = await bench(t, 'rabbitmq', { durable: 'false' });
+    await transient.producer.send(parcels(['{}']));
+    assert.deepEqual(await textsIn(transient), ['{}']);
+  });
+
   test('a wrong password or option is refused with the reason', async () => {
     const endpoint = await endpointOn('rabbitmq');
     const opening = (changes) => connect({ ...endpoint, ...changes }, assert.ifError);

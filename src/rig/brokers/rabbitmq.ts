@@ -8,6 +8,8 @@ const user = 'stagecheck';
 /** Plugins open ports on every interface, and the image enables the one for Prometheus. */
 const NO_PLUGINS = '[].';
 const LOOPBACK_ONLY = '-kernel inet_dist_use_interface {127,0,0,1}';
+/** RabbitMQ 4.3 refuses `durable: false` without this. In rabbitmq.conf, older servers would refuse the setting. */
+const TRANSIENT_QUEUES = '-rabbit permit_deprecated_features #{transient_nonexcl_queues=>true}';
 
 export const recipe: Recipe = {
   programs: ['rabbitmq-server'],
@@ -60,6 +62,7 @@ async function settings({ port, freePort }: Pick<Premises, 'port' | 'freePort'>)
       ERL_AFLAGS: LOOPBACK_ONLY,
       ERL_EPMD_ADDRESS: '127.0.0.1',
       ERL_EPMD_PORT: String(await freePort()),
+      RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS: TRANSIENT_QUEUES,
       RABBITMQ_DIST_PORT: String(await freePort()),
       RABBITMQ_NODENAME: `stagecheck${port}@localhost`,
       // It shares the cores with the stage, so its threads are not tied to any.
