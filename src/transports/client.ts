@@ -10,14 +10,20 @@ import { SetupError } from '../files/setup-error.ts';
 export const OLDEST_CLIENTS = {
   '@nats-io/jetstream': '3.0.0',
   '@nats-io/transport-node': '3.0.0',
-  '@platformatic/kafka': '1.31.0',
-  amqplib: '0.10.7',
-  ioredis: '5.0.0',
+  '@platformatic/kafka': '1.35.0',
+  amqplib: '0.10.0',
+  ioredis: '5.3.0',
   testcontainers: '10.28.0',
-  zeromq: '6.8.0',
+  zeromq: '6.1.2',
 };
 
 type ClientName = keyof typeof OLDEST_CLIENTS;
+
+/** The last major versions that run on Node 20. Later ones fail in ways that name no cause, some only once in use. */
+const LAST_FOR_NODE_20: Partial<Record<ClientName, number>> = {
+  '@platformatic/kafka': 1,
+  testcontainers: 11,
+};
 
 interface Manifest {
   version: string;
@@ -35,6 +41,12 @@ export async function loadClient<T>(packages: readonly ClientName[], load: () =>
       throw new SetupError(
         `this needs ${name} ${OLDEST_CLIENTS[name]} or later, and ${version} is installed`,
         install,
+      );
+    const last = LAST_FOR_NODE_20[name];
+    if (last && Number.parseInt(version, 10) > last && Number.parseInt(process.versions.node, 10) < 22)
+      throw new SetupError(
+        `${name} ${version} needs Node 22 or later, and this is ${process.versions.node}`,
+        `Use a newer Node, or run: npm install --save-dev ${name}@${last}`,
       );
     return `${name} ${version}${engines?.node ? ` (for Node ${engines.node})` : ''}`;
   });

@@ -10,6 +10,8 @@ import type { OpenChannel } from './transport.ts';
 import { bodyOf, type Header, type WireMessage } from './wire-message.ts';
 
 const MOST_PREFETCHED = 65_535;
+/** RabbitMQ 4.1 refuses the smaller default of amqplib before 0.10.7. */
+const FRAME_BYTES = 131_072;
 /** Not the user id, which the server holds to that of the connection, nor the delivery mode, since ours are persistent. */
 const PROPERTIES = [
   'contentType',
@@ -32,12 +34,11 @@ export const open: OpenChannel = async ({ name, host, port, tls, user, password,
   const { connect } = await loadClient(['amqplib'], () => import('amqplib'));
   const address = { protocol: tls ? 'amqps' : 'amqp', hostname: host, port, username: user, password };
   const connection = await connect(
-    { ...address, vhost: vhost && encodeURIComponent(vhost) },
+    { ...address, frameMax: FRAME_BYTES, vhost: vhost && encodeURIComponent(vhost) },
     { noDelay: true },
   );
   const nextHeaders = watchHeaders((connection.connection as unknown as { stream: Readable }).stream);
-  /** Unacknowledged deliveries that a quorum queue has had back before. */
-  const redelivered = new Map<ConsumeMessage, WireMessage>();
+  const unacknowledged = new Map<ConsumeMessage, WireMessage>();
   let consumerTag: string | undefined;
   let cause: Error | undefined;
   let [isConnected, isOpen, isClosing, isReturned] = [true, true, false, false];
@@ -98,15 +99,22 @@ export const open: OpenChannel = async ({ name, host, port, tls, user, password,
   }
   /**
    * A quorum queue drops a message that is handed back too often, by default 20 times, even if it was only waiting behind
-   * one that fails. So from the second time on it is published anew, which starts its count again.
+   * one that fails. So from the second time on, what we hold is published anew, which starts its count again.
    */
-  async function renewRedelivered(): Promise<void> {
-    await channel.cancel(consumerTag as string);
-    const copies = [...redelivered.values()].map((message) => ({
+  async function renewIfCounted(): Promise<void> {
+    const deliveries = [...unacknowledged.keys()];
+    if (
+      !deliveries.some(
+        ({ fields, properties }) => fields.redelivered && properties.headers?.['x-delivery-count'],
+      )
+    )
+      return;
+    const copies = [...unacknowledged.values()].map((message) => ({
       ...message,
       headers: message.headers?.filter(([header]) => !RABBITMQ_RESERVED_HEADERS.test(header)),
     }));
-    if (await publish('', name, copies)) for (const delivery of redelivered.keys()) channel.ack(delivery);
+    // All in one: the server puts off many acknowledgements, and forgets them if the channel then closes.
+    if (await publish('', name, copies)) channel.ack(deliveries.at(-1) as ConsumeMessage, true);
   }
 
   return {
@@ -135,14 +143,13 @@ export const open: OpenChannel = async ({ name, host, port, tls, user, password,
         ({ consumerTag } = await channel.consume(name, (delivery) => {
           if (!delivery) return fail(new Error(`The queue "${name}" was deleted.`));
           const message = messageIn(delivery, nextHeaders());
-          if (delivery.fields.redelivered && delivery.properties.headers?.['x-delivery-count'])
-            redelivered.set(delivery, message);
+          unacknowledged.set(delivery, message);
           taken++;
           take({
             ...message,
             acknowledge() {
               if (!isOpen || isClosing) return;
-              redelivered.delete(delivery);
+              unacknowledged.delete(delivery);
               channel.ack(delivery);
             },
           });
@@ -165,8 +172,12 @@ export const open: OpenChannel = async ({ name, host, port, tls, user, password,
     async close() {
       isClosing = true;
       try {
-        // If that fails they are handed back, like the others.
-        if (isOpen && redelivered.size > 0) await renewRedelivered().catch(() => {});
+        // If this fails, closing hands the deliveries back as they are.
+        if (isOpen && consumerTag)
+          await channel
+            .cancel(consumerTag)
+            .then(renewIfCounted)
+            .catch(() => {});
         // The connection's own farewell would overtake the acknowledgements.
         if (isOpen) await channel.close();
       } finally {

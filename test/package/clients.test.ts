@@ -15,6 +15,7 @@ test('a client that is needed is refused if it is missing, too old or does not l
   const folder = project({
     'package.json': { type: 'module' },
     'node_modules/amqplib/package.json': { version: '0.9.1' },
+    'node_modules/testcontainers/package.json': { version: '12.2.0' },
     'node_modules/ioredis/package.json': { version: '10.0.0', engines: { node: '>=99' } },
   });
   for (const file of ['transports/client.ts', 'files/setup-error.ts'])
@@ -29,5 +30,7 @@ test('a client that is needed is refused if it is missing, too old or does not l
     loadClient(['ioredis'], () => Promise.reject(new Error('bad syntax'))),
     /cannot load ioredis 10\.0\.0 \(for Node >=99\): bad syntax/,
   );
+  const newest = await loadClient(['testcontainers'], async () => 'loaded').catch(({ message }) => message);
+  assert.match(newest, process.version.startsWith('v20.') ? /needs Node 22.*testcontainers@11/s : /^loaded$/);
   assert.equal(await loadClient(['ioredis'], async () => 'loaded'), 'loaded');
 });

@@ -38,7 +38,7 @@ describe('RabbitMQ', needs('rabbitmq-server'), () => {
   test('`pipe` loses nothing to a delivery limit, however often it stops at a poison message', async (t) => {
     const from = await bench(t, 'rabbitmq', { type: 'quorum', arguments: '{"x-delivery-limit": 2}' });
     const to = await bench(t, 'rabbitmq');
-    const texts = ['poison', ...numbered(30)];
+    const texts = ['poison', ...numbered(300)];
     await from.producer.send(parcels(texts));
     for (let start = 0; start < 5; start++)
       assert.equal((await piped({ from, to }, '! grep -q poison')).code, 1);
