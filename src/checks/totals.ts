@@ -41,6 +41,10 @@ export class Totals {
     return this;
   }
 
+  get unpaired(): number {
+    return this.strays.all;
+  }
+
   /** How many owed outputs are missing, even if all that is unaccounted for is taken as theirs. */
   get lost(): number {
     return Math.max(0, this.owed - this.surplus - this.strays.all - this.strays.records);

@@ -1,30 +1,16 @@
 import { type Contract, waiverOf } from '../contract/contract.ts';
 import { allowedOutputs } from '../contract/dues.ts';
-import { couldExhaustMemory } from '../json/limits.ts';
-import { lazyMessage } from '../json/message.ts';
-import { coversAll } from '../json/places.ts';
-import { canonicalAsDoubles } from '../json/stringify.ts';
-import type { Json } from '../json/value.ts';
-import { changeable, type Identity, identityOf, type Side } from '../outcomes/identity.ts';
-import { Queue } from './queue.ts';
+import { lazyMessage, messageFromBytes } from '../json/message.ts';
+import { identityOf, leavesNothing } from '../outcomes/identity.ts';
+import { type Held, Pairer } from '../outcomes/pairer.ts';
+import { Queue } from '../outcomes/queue.ts';
 
-interface Entry<Tag> {
-  bytes: Buffer;
+interface Entry<Tag> extends Held<Entry<Tag>> {
   tag: Tag;
   serial: number;
   isOwed: boolean;
   mayRepeat: boolean;
   isSettled: boolean;
-  /** Set while an output may still be tied to it. */
-  twins?: Twins<Tag>;
-}
-
-/** Messages in flight whose outputs would look alike. */
-interface Twins<Tag> {
-  key: string;
-  entries: Queue<Entry<Tag>>;
-  /** They are not all the same bytes, so a filter may keep one and drop another. */
-  isMixed: boolean;
 }
 
 export interface LedgerListener<Tag> {
@@ -34,11 +20,10 @@ export interface LedgerListener<Tag> {
   settled(tag: Tag): void;
 }
 
-const MOST_OPEN = { messages: 50_000, bytes: 64 * 2 ** 20 };
-const MOST_REMEMBERED = 50_000;
-const NOTHING = Buffer.alloc(0);
+/** The limit on open messages, and again on those that are remembered in case an output still comes. */
+const MOST_HELD = { messages: 50_000, bytes: 64 * 2 ** 20 };
 
-/** Ties the outputs of one copy of a stage to its inputs, and counts each tie that is less than certain. */
+/** Counts what one copy of a stage has yet to answer, and notes whether each output's source is certain. */
 export class Ledger<Tag> {
   /** Sent and not settled. */
   open = 0;
@@ -49,16 +34,16 @@ export class Ledger<Tag> {
   /** Nothing in an output says which input it came from, and there is not one for each. */
   readonly isBlind: boolean;
   private openBytes = 0;
+  private rememberedBytes = 0;
   private serial = 0;
   private latestAnswered = -1;
   private doubts = 0;
   private tiesByOrder = 0;
   private hasForgotten = false;
   private isOrdered: boolean;
-  private readonly identity: Identity;
+  private readonly pairer: Pairer<Entry<Tag>>;
   /** A stage that copies bytes in order is followed with no parsing, so keys are made only once they are needed. */
   private readonly unkeyed = new Queue<Entry<Tag>>();
-  private readonly byKey = new Map<string, Twins<Tag>>();
   /** Those that need not have an output: first while they are open, then in case one comes after all. */
   private readonly optional = new Queue<Entry<Tag>>();
   private readonly remembered = new Queue<Entry<Tag>>();
@@ -69,11 +54,10 @@ export class Ledger<Tag> {
     private readonly isTimed: boolean,
     private readonly listener: LedgerListener<Tag>,
   ) {
-    const { kind, carries, promises } = contract;
-    this.identity = identityOf(contract);
+    const { kind, promises } = contract;
+    this.pairer = new Pairer(identityOf(contract));
     this.isOrdered = promises.includes('ordered');
-    const leavesNothing = coversAll(changeable(contract)) && carries.length === 0;
-    this.isBlind = kind === 'aggregate' || (kind !== 'map' && leavesNothing);
+    this.isBlind = kind === 'aggregate' || (kind !== 'map' && leavesNothing(contract));
   }
 
   /** Whether each output went to the very message that it came from. */
@@ -92,7 +76,7 @@ export class Ledger<Tag> {
   }
 
   get isFull(): boolean {
-    return this.open >= MOST_OPEN.messages || this.openBytes >= MOST_OPEN.bytes;
+    return this.open >= MOST_HELD.messages || this.openBytes >= MOST_HELD.bytes;
   }
 
   sent(bytes: Buffer, tag: Tag): void {
@@ -109,13 +93,14 @@ export class Ledger<Tag> {
       isOwed: fewest > 0,
       mayRepeat: most > 1,
       isSettled: false,
+      group: undefined,
     };
     this.open++;
     this.openBytes += bytes.length;
     if (entry.isOwed) this.owed++;
     else this.optional.push(entry);
     if (isMap) this.unkeyed.push(entry);
-    else if (most > 0) this.index(entry);
+    else if (most > 0) this.pairer.sent(entry);
     // A long run of drops says nothing, and must not stop the flow.
     while (this.isFull && this.optional.first) this.passOver(this.optional.shift() as Entry<Tag>);
   }
@@ -136,7 +121,7 @@ export class Ledger<Tag> {
     while (this.optional.first && this.optional.first.serial <= entry.serial)
       this.passOver(this.optional.shift() as Entry<Tag>);
     while (this.isOrdered && this.remembered.first && this.remembered.first.serial < entry.serial)
-      this.forget(this.remembered.shift() as Entry<Tag>);
+      this.forgetOldest();
   }
 
   /** The stage has exited, so what it need not have answered is finished with. */
@@ -145,49 +130,26 @@ export class Ledger<Tag> {
   }
 
   private takeCopied(bytes: Buffer): Entry<Tag> | undefined {
-    const isSafe = this.byKey.size === 0 && (this.isOrdered || !this.isTimed);
+    const isSafe = this.pairer.isEmpty && (this.isOrdered || !this.isTimed);
     if (!isSafe || !this.unkeyed.first?.bytes.equals(bytes)) return undefined;
     this.tiesByOrder++;
     return this.unkeyed.shift();
   }
 
   private takeByKey(bytes: Buffer): Entry<Tag> | undefined {
-    while (this.unkeyed.first) this.index(this.unkeyed.shift() as Entry<Tag>);
-    const twins = this.byKey.get(this.keyOf(bytes, this.identity.output) ?? '');
-    const entry = twins?.entries.first;
-    if (!twins || !entry) return undefined;
-    if (twins.entries.length > 1) {
+    while (this.unkeyed.first) this.pairer.sent(this.unkeyed.shift() as Entry<Tag>);
+    const sources = this.pairer.sourcesOf(messageFromBytes(bytes));
+    if (!sources) return undefined;
+    const entry = sources.first;
+    if (sources.size > 1) {
       const { kind, stateful } = this.contract;
       const isRepeatable = !stateful && !waiverOf(this.contract, 'deterministic');
-      const fareAlike = kind === 'map' || (!entry.mayRepeat && !twins.isMixed && isRepeatable);
-      if (fareAlike) this.tiesByOrder++;
+      const fareAlike = kind === 'map' || (!entry.mayRepeat && !sources.isMixed && isRepeatable);
+      if (fareAlike && sources.areTwins) this.tiesByOrder++;
       else this.doubts++;
     }
-    if (!entry.mayRepeat) this.forget(entry);
+    if (!entry.mayRepeat) this.pairer.forget(entry);
     return entry;
-  }
-
-  private index(entry: Entry<Tag>): void {
-    const key = this.keyOf(entry.bytes, this.identity.input) ?? 'not JSON';
-    const twins = this.byKey.get(key) ?? { key, entries: new Queue<Entry<Tag>>(), isMixed: false };
-    const elder = twins.entries.first;
-    if (!elder) this.byKey.set(key, twins);
-    else if (this.contract.kind !== 'map') twins.isMixed ||= !elder.bytes.equals(entry.bytes);
-    twins.entries.push(entry);
-    entry.twins = twins;
-  }
-
-  /** The built-in parser is several times faster, and ids that it rounds alike only become twins. */
-  private keyOf(bytes: Buffer, side: Side): string | undefined {
-    try {
-      const text = bytes.toString();
-      if (couldExhaustMemory(text)) return undefined;
-      const value = JSON.parse(text) as Json;
-      const id = this.identity.isIdFixed ? side.id(value) : undefined;
-      return id === undefined ? canonicalAsDoubles(side.content(value)) : `#${canonicalAsDoubles(id)}`;
-    } catch {
-      return undefined;
-    }
   }
 
   private settle(entry: Entry<Tag>): void {
@@ -195,23 +157,23 @@ export class Ledger<Tag> {
     entry.isSettled = true;
     this.open--;
     this.openBytes -= entry.bytes.length;
-    entry.bytes = NOTHING;
     this.listener.settled(entry.tag);
   }
 
   private passOver(entry: Entry<Tag>): void {
     this.settle(entry);
-    if (entry.twins) this.remembered.push(entry);
-    if (this.remembered.length <= MOST_REMEMBERED) return;
-    this.hasForgotten = true;
-    this.forget(this.remembered.shift() as Entry<Tag>);
+    if (!entry.group) return;
+    this.remembered.push(entry);
+    this.rememberedBytes += entry.bytes.length;
+    while (this.remembered.length > MOST_HELD.messages || this.rememberedBytes > MOST_HELD.bytes) {
+      this.hasForgotten = true;
+      this.forgetOldest();
+    }
   }
 
-  private forget(entry: Entry<Tag>): void {
-    const { twins } = entry;
-    if (!twins) return;
-    entry.twins = undefined;
-    while (twins.entries.first && !twins.entries.first.twins) twins.entries.shift();
-    if (twins.entries.length === 0) this.byKey.delete(twins.key);
+  private forgetOldest(): void {
+    const entry = this.remembered.shift() as Entry<Tag>;
+    this.rememberedBytes -= entry.bytes.length;
+    this.pairer.forget(entry);
   }
 }

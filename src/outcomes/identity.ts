@@ -1,5 +1,5 @@
 import type { Contract } from '../contract/contract.ts';
-import { covers, outside, type Places } from '../json/places.ts';
+import { covers, coversAll, outside, type Places } from '../json/places.ts';
 import { type Path, startsWith, valueAt } from '../json/pointer.ts';
 import type { Json } from '../json/value.ts';
 
@@ -21,6 +21,11 @@ export interface Identity {
 /** The parts of a message that may differ between input and output. */
 export function changeable(contract: Contract): Places {
   return [...contract.writes, ...contract.volatile, ...contract.carries.map(({ to }) => to)];
+}
+
+/** Whether the stage may change all of a message, so that only an id could show whose an output is. */
+export function leavesNothing(contract: Contract): boolean {
+  return coversAll(changeable(contract)) && contract.carries.length === 0;
 }
 
 export function identityOf(contract: Contract): Identity {

@@ -2,12 +2,17 @@ import { isUtf8 } from 'node:buffer';
 import type { Contract } from '../contract/contract.ts';
 import { isOneForOne } from '../contract/dues.ts';
 import { mapKey } from '../json/map-key.ts';
-import type { Message } from '../json/message.ts';
+import { isJsonMessage, type Message } from '../json/message.ts';
 import { canonical, canonicalAsDoubles } from '../json/stringify.ts';
 import type { Json } from '../json/value.ts';
 import { eventsOf, type History, messagesOf, perHistory, type Stored } from '../script/history.ts';
-import { identityOf, type Side } from './identity.ts';
+import { type Identity, identityOf, type Side } from './identity.ts';
 import { originalValue } from './original.ts';
+import { type Group, type Held, Pairer } from './pairer.ts';
+
+interface Input extends Held<Input> {
+  message: Message;
+}
 
 /** An input with what became of it. Inputs that nothing in their outputs could tell apart share one outcome. */
 export interface Outcome {
@@ -28,42 +33,24 @@ export function isAnswered({ inputs, outputs, stored }: Outcome): boolean {
   return outputs.length + stored.length >= inputs.length;
 }
 
-/** Ties each output and error record to its input: by id, else by content outside `writes`. */
+/** Ties each output and error record of a run to its input. With the whole run at hand, damaged ones can be tied too. */
 export const pair: (history: History, contract: Contract) => Pairing = perHistory(pairAfresh);
 
 function pairAfresh(history: History, contract: Contract): Pairing {
   const identity = identityOf(contract);
   const [inputs, outputs] = [messagesOf(history, 'sent'), messagesOf(history, 'received')];
-  const idCounts = new Map<string | undefined, number>();
-  for (const input of inputs) {
-    const id = idKey(identity.input, input);
-    idCounts.set(id, (idCounts.get(id) ?? 0) + 1);
+  const pairer = new Pairer<Input>(identity, identity.isIdFixed || keepsIds(identity, inputs, outputs));
+  const held = inputs.map((message): Input => ({ bytes: message.bytes, message }));
+  for (const input of held) pairer.sent(input);
+  const byGroup = new Map<Group<Input> | undefined, Outcome>();
+  for (const input of held) {
+    const twins = pairer.twinsOf(input);
+    if (!byGroup.get(twins)?.inputs.push(input.message))
+      byGroup.set(twins, { inputs: [input.message], outputs: [], stored: [] });
   }
-  const trustsId =
-    identity.isIdFixed ||
-    outputs.every((output) => {
-      const id = idKey(identity.output, output);
-      return output.value === undefined || idCounts.has(id);
-    });
-  const hasAnyId = trustsId && (identity.isIdFixed || outputs.some((each) => idKey(identity.output, each)));
-
-  const keyOf = (side: Side, message: Message): string => {
-    if (message.value === undefined) return `raw ${message.bytes.toString('latin1')}`;
-    const id = hasAnyId ? idKey(side, message) : undefined;
-    if (id !== undefined && idCounts.get(id) === 1) return `id ${id}`;
-    return mapKey(`content ${id} ${canonical(side.content(message.value))}`);
-  };
-
-  const byKey = new Map<string, Outcome>();
-  for (const input of inputs) {
-    const key = keyOf(identity.input, input);
-    const outcome = byKey.get(key);
-    if (outcome) outcome.inputs.push(input);
-    else byKey.set(key, { inputs: [input], outputs: [], stored: [] });
-  }
-  const outcomes = [...byKey.values()];
+  const outcomes = [...byGroup.values()];
   const strayRecords = pairRecords(eventsOf(history, 'stored'), outcomes);
-  let strays = outputs.filter((output) => !byKey.get(keyOf(identity.output, output))?.outputs.push(output));
+  let strays = outputs.filter((output) => !byGroup.get(pairer.sourcesOf(output))?.outputs.push(output));
 
   // A damaged id or a rounded number still leaves enough to know the message by.
   const likenesses: ((side: Side, value: Json) => Json | undefined)[] = [
@@ -96,9 +83,15 @@ function pairAfresh(history: History, contract: Contract): Pairing {
   };
 }
 
-function idKey(side: Side, { value }: Message): string | undefined {
-  const id = value === undefined ? undefined : side.id(value);
-  return id === undefined ? undefined : mapKey(canonical(id));
+/** Whether a stage that may write the id has in fact left it alone. */
+function keepsIds({ input, output }: Identity, inputs: Message[], outputs: Message[]): boolean {
+  const idsOf = (side: Side, messages: Message[]): (string | undefined)[] =>
+    messages.filter(isJsonMessage).map(({ value }) => {
+      const id = side.id(value);
+      return id === undefined ? undefined : mapKey(canonical(id));
+    });
+  const [sent, received] = [new Set(idsOf(input, inputs)), idsOf(output, outputs)];
+  return received.some(Boolean) && received.every((id) => sent.has(id));
 }
 
 function looseKey({ value }: Message, likeness: (value: Json) => Json | undefined): string | undefined {

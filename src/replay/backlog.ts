@@ -4,10 +4,11 @@ import { join } from 'node:path';
 import type { Contract } from '../contract/contract.ts';
 import { joinLines, LineSplitter } from '../json/lines.ts';
 import { messageFromBytes } from '../json/message.ts';
-import { canonicalAsDoubles, stringifyJson } from '../json/stringify.ts';
-import { type Json, member } from '../json/value.ts';
+import { stringifyJson } from '../json/stringify.ts';
+import { member } from '../json/value.ts';
 import { identityOf } from '../outcomes/identity.ts';
 import { originalValue } from '../outcomes/original.ts';
+import { Pairer } from '../outcomes/pairer.ts';
 import { scratchFolder } from '../rig/leftovers.ts';
 import type { Event, Stored } from '../script/history.ts';
 
@@ -19,6 +20,7 @@ const PART_BYTES = 4 * 2 ** 20;
  * Each line is a letter for its sort, a line number, a space, and the message.
  */
 export class Backlog {
+  hasNoInputs = true;
   hasNoOutputs = true;
   private held: Buffer[] = [];
   private heldBytes = 0;
@@ -34,6 +36,7 @@ export class Backlog {
   /** `isOwed` says that it must not stay unanswered. */
   addInput(bytes: Buffer, line: number, isOwed: boolean): void {
     this.needsJudging ||= isOwed;
+    this.hasNoInputs = false;
     this.add(`i${line} `, bytes);
   }
 
@@ -82,9 +85,8 @@ export class Backlog {
 
   private async partition(): Promise<string[]> {
     const count = Math.ceil(this.spilledBytes / PART_BYTES);
-    const { input, output, isIdFixed } = identityOf(this.contract);
-    const keyOf = (side: typeof input, value: Json | undefined): Json =>
-      value === undefined ? null : ((isIdFixed ? side.id(value) : undefined) ?? side.content(value));
+    const identity = identityOf(this.contract);
+    const pairer = new Pairer(identity);
     const files = new Set<string>();
     const buffers = new Map<string, Buffer[]>();
     const flush = (): void => {
@@ -97,11 +99,9 @@ export class Backlog {
         const event = this.eventOf(line);
         const key =
           event.type === 'stored'
-            ? keyOf(input, originalValue(event))
-            : keyOf(event.type === 'sent' ? input : output, event.message.value);
-        const file = this.fileOf(
-          String(createHash('md5').update(canonicalAsDoubles(key)).digest().readUInt32BE() % count),
-        );
+            ? pairer.keyOf(identity.input, { value: originalValue(event), bytes: line })
+            : pairer.keyOf(event.type === 'sent' ? identity.input : identity.output, event.message);
+        const file = this.fileOf(String(createHash('md5').update(key).digest().readUInt32BE() % count));
         files.add(file);
         if (!buffers.get(file)?.push(line)) buffers.set(file, [line]);
       }

@@ -1,14 +1,16 @@
 import type { Fault } from '../checks/fault.ts';
 import { type Finding, faultKey, times } from '../checks/finding.ts';
+import type { Message } from '../json/message.ts';
 import type { Casebook } from '../laws/casebook.ts';
 import type { Evidence, Experiment } from '../laws/shrink.ts';
 import type { FindingsSoFar, Group } from './findings-so-far.ts';
 
 /** Turns each kind of finding into a fault: tried alone in a fresh process, shrunk, and told with its count. */
 export async function explainGroups(
-  { groups }: FindingsSoFar,
+  { groups, totals }: FindingsSoFar,
   casebook: Casebook,
   experiment: Experiment,
+  firstMessages: Message[],
   hasStopped: boolean,
 ): Promise<Fault[]> {
   const sightings = new Map<string, { count: number; first?: string }>();
@@ -50,6 +52,19 @@ export async function explainGroups(
     if (isEcho) continue;
     await casebook.add(sample);
     note(sample.finding, count, suspects[0]?.origin);
+  }
+
+  // Damage can make one message look lost or repeated, but it cannot explain a wrong count of the whole run.
+  for (const finding of hasStopped ? [] : totals.findings) {
+    if (casebook.faults.some(({ law }) => law === finding.law)) continue;
+    const { findings, history } = await experiment(firstMessages);
+    const again = findings.find((each) => faultKey(each) === faultKey(finding));
+    await casebook.add(
+      again
+        ? { messages: firstMessages, finding: again, history }
+        : { messages: [], finding, history: { events: [], log: [], caveats: [] } },
+    );
+    sightings.set(faultKey(finding), { count: totals.lost || totals.excess });
   }
   return casebook.faults.map((fault) => {
     const seen = sightings.get(faultKey(fault));

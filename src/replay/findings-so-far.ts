@@ -2,6 +2,7 @@ import { type Finding, faultKey } from '../checks/finding.ts';
 import { judgeRun } from '../checks/judge-run.ts';
 import { checkOrder, outOfOrder } from '../checks/order.ts';
 import { wasWritten } from '../checks/passthrough.ts';
+import { Totals } from '../checks/totals.ts';
 import type { Contract } from '../contract/contract.ts';
 import { allowedOutputs } from '../contract/dues.ts';
 import type { Subject } from '../contract/subject.ts';
@@ -27,26 +28,21 @@ export function judgeOnePass(history: History, subject: Subject): Finding[] {
   ];
 }
 
-/** An output in the backlog has for its origin the last line that had been answered when it came. */
-function checkLateness(history: History, contract: Contract): Finding[] {
+/** The origin of `output` is the last line that had been answered when it came. */
+function cameLate(output: Message, suspects: Message[]): Finding {
+  const facts: Finding['facts'] = [
+    ['came late', output.bytes.toString()],
+    ['after that of', output.origin ?? ''],
+  ];
+  return { ...outOfOrder(output, output, suspects), facts };
+}
+
+function checkLateness({ outcomes }: Pairing): Finding[] {
   const lineOf = ({ origin = '' }: Message): number => Number(origin.split(':').at(-1));
-  return (contract.promises.includes('ordered') ? pair(history, contract).outcomes : []).flatMap(
-    ({ inputs, outputs }) => {
-      const last = lineOf(inputs.at(-1) as Message);
-      const late = outputs.find((output) => lineOf(output) > last);
-      return late
-        ? [
-            {
-              ...outOfOrder(late, late, inputs),
-              facts: [
-                ['came late', late.bytes.toString()],
-                ['after that of', late.origin ?? ''],
-              ] as Finding['facts'],
-            },
-          ]
-        : [];
-    },
-  );
+  return outcomes.flatMap(({ inputs, outputs }) => {
+    const late = outputs.find((output) => lineOf(output) > lineOf(inputs.at(-1) as Message));
+    return late ? [cameLate(late, inputs)] : [];
+  });
 }
 
 /** One finding speaks for all the like messages of an outcome, or for all the records that have no owner. */
@@ -64,10 +60,14 @@ function counter({ outcomes, strayRecords }: Pairing, contract: Contract): (find
 /** What a replay has found so far, in bounded memory. */
 export class FindingsSoFar {
   readonly groups = new Map<string, Group>();
+  /** Of the backlog: all else was paired one for one. */
+  readonly totals: Totals;
   hasWritten = false;
 
   /** `subject` is the stage, or a pipeline seen from its two ends. */
-  constructor(private readonly subject: Subject) {}
+  constructor(private readonly subject: Subject) {
+    this.totals = new Totals(subject.contract);
+  }
 
   get count(): number {
     return [...this.groups.values()].reduce((sum, { count }) => sum + count, 0);
@@ -80,7 +80,9 @@ export class FindingsSoFar {
     this.hasWritten ||= pairing.outcomes.some(wasWritten);
     const countOf = counter(pairing, this.subject.contract);
     const counted = new Set<string>();
-    const late = isExcerpt ? checkLateness(history, this.subject.contract) : [];
+    if (isExcerpt) this.totals.add(pairing);
+    const late =
+      isExcerpt && this.subject.contract.promises.includes('ordered') ? checkLateness(pairing) : [];
     for (const finding of [...late, ...judgeOnePass(history, this.subject)]) {
       // Many damaged fields of one message are one failure.
       const key = `${faultKey(finding)} ${finding.suspects[0]?.origin ?? counted.size}`;
@@ -90,7 +92,11 @@ export class FindingsSoFar {
     }
   }
 
-  add(finding: Finding, history: History, earlier: () => Message[] = () => [], count = 1): void {
+  addLate(output: Message, suspects: Message[]): void {
+    this.add(cameLate(output, suspects), { events: [], log: [], caveats: [] });
+  }
+
+  private add(finding: Finding, history: History, earlier: () => Message[] = () => [], count = 1): void {
     const group = this.groups.get(faultKey(finding)) ?? { count: 0, samples: [] };
     this.groups.set(faultKey(finding), group);
     group.count += count;

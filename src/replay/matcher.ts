@@ -1,20 +1,18 @@
-import { checkOrder } from '../checks/order.ts';
+import { damageDone } from '../checks/passthrough.ts';
 import type { Contract } from '../contract/contract.ts';
 import { type Message, messageFromBytes } from '../json/message.ts';
-import { coversAll } from '../json/places.ts';
-import { canonical, canonicalAsDoubles } from '../json/stringify.ts';
-import { changeable, type Identity, identityOf } from '../outcomes/identity.ts';
-import type { Event } from '../script/history.ts';
+import { changeable, identityOf, leavesNothing } from '../outcomes/identity.ts';
+import { type Held, Pairer } from '../outcomes/pairer.ts';
 import type { Backlog } from './backlog.ts';
 import { ByteSameness, type FreeTree, freeTreeOf } from './byte-sameness.ts';
 import type { FindingsSoFar } from './findings-so-far.ts';
 import { quickConformity } from './quick-conformity.ts';
-import { RecentOutputs } from './recent-outputs.ts';
 import { FLAGS } from './screen.ts';
 
 /** A message that is in flight, or was a moment ago. */
-interface Entry {
-  bytes: Buffer;
+interface Entry extends Held<Entry> {
+  /** Its position among all that were sent. */
+  serial: number;
   line: number;
   flags: number;
   isAnswered: boolean;
@@ -23,11 +21,14 @@ interface Entry {
 
 const WINDOW = { aheadBytes: 32 * 2 ** 20, bytesPerEntry: 200, behind: 256, repeats: 3, context: 8 };
 /** Looking for a match is paid for by the messages that pass, so that no stage can make it quadratic. */
-const PROBES = { perMessage: 8, most: 100_000, parsed: 4 };
+const PROBES = { perMessage: 8, most: 100_000 };
+
+const isOpen = ({ isAnswered, flags }: Entry): boolean => !isAnswered || (flags & FLAGS.several) !== 0;
 
 /**
- * Ties each output to its input as it arrives, and forgets both if all is well. Anything less than clearly well goes
- * to the same checks as in `check`: at once if the pair is certain, and otherwise through the backlog.
+ * The window of a replay. It looks for each output's input by comparing bytes, and asks the pairer only if that fails.
+ * Anything less than clearly sound goes to the same checks as in `check`: at once if its input is certain, and
+ * otherwise through the backlog.
  */
 export class Matcher {
   private entries: Entry[] = [];
@@ -35,15 +36,20 @@ export class Matcher {
   private cursor = 0;
   /** How many entries have been taken off the front. */
   private dropped = 0;
+  /** The serial of the first entry that the pairer has not been told of. */
+  private unkeyed = 0;
   private answeredLine = 0;
   private aheadBytes = 0;
   private probes = PROBES.most;
-  /** The latest outputs of the entries just behind the cursor. */
-  private readonly recent = new RecentOutputs<Entry>();
+  /** The entries that were answered last. The pairer keeps them, so that a repeat has a source. */
+  private readonly recent: Entry[] = [];
+  private answers = 0;
   private readonly sameness: ByteSameness;
   private readonly free: FreeTree | undefined;
   private readonly conforms: ReturnType<typeof quickConformity>;
-  private readonly identity: Identity;
+  private readonly pairer: Pairer<Entry>;
+  /** Whether `when` or `keeps` may ask different things of twins. */
+  private readonly hasConditions: boolean;
   private readonly isOrdered: boolean;
   /** Whether being the same outside `writes` shows whose output it is, and all that `passthrough` asks. */
   private readonly canWalk: boolean;
@@ -57,14 +63,17 @@ export class Matcher {
     this.sameness = new ByteSameness(contract.numbers);
     this.free = freeTreeOf(changeable(contract));
     this.conforms = quickConformity(contract);
-    this.identity = identityOf(contract);
+    const identity = identityOf(contract);
+    this.pairer = new Pairer(identity, identity.isIdFixed || leavesNothing(contract));
     this.isOrdered = contract.promises.includes('ordered');
-    const isPlain = contract.when === undefined && contract.keeps === undefined && contract.id === undefined;
-    this.canWalk = contract.carries.length === 0 && (!coversAll(changeable(contract)) || isPlain);
+    this.hasConditions = contract.when !== undefined || contract.keeps !== undefined;
+    const isPlain = !this.hasConditions && contract.id === undefined;
+    this.canWalk = contract.carries.length === 0 && (!leavesNothing(contract) || isPlain);
   }
 
   sent(bytes: Buffer, line: number, flags: number): void {
-    this.entries.push({ bytes, line, flags, isAnswered: false });
+    const serial = this.dropped + this.entries.length;
+    this.entries.push({ bytes, serial, line, flags, isAnswered: false, group: undefined });
     this.aheadBytes += bytes.length + WINDOW.bytesPerEntry;
     this.probes = Math.min(this.probes + PROBES.perMessage, PROBES.most);
     if (this.aheadBytes > WINDOW.aheadBytes) this.advanceTo(this.cursor + 1);
@@ -72,31 +81,26 @@ export class Matcher {
 
   /** `bytes` is only lent. */
   received(bytes: Buffer): void {
-    const { entries, cursor } = this;
-    const at = this.canWalk ? this.search((entry) => this.isSame(entry, bytes), this.probes) : -1;
-    const entry = entries[at];
-    if (entry && !(entry.flags & FLAGS.barred) && this.conforms(bytes, this.sameness.written)) {
-      this.soFar.hasWritten ||= this.sameness.written.length > 0;
-      this.settle(at, bytes);
+    const found = this.canWalk ? this.search(bytes) : undefined;
+    if (found && this.isClearlySound(found, bytes)) {
+      this.settle(found, bytes);
       return;
     }
     const output = messageFromBytes(Buffer.from(bytes));
-    const owner = entry ? at : this.search((each) => this.isSourceOf(each, output), PROBES.parsed);
-    if (owner >= 0) {
-      this.judge(owner, [output]);
-      this.settle(owner, bytes);
+    const source = found ?? this.sourceOf(output);
+    if (source && isOpen(source)) {
+      const isSame = !found && this.canWalk && this.isSame(source, bytes);
+      if (!isSame || !this.isClearlySound(source, bytes)) this.judge(source, output);
+      this.settle(source, bytes);
       return;
     }
-    // A repeat, or the output of a like message that is out of reach: the backlog has all such twins, and can count.
-    const twin = entries
-      .slice(Math.max(0, cursor - WINDOW.repeats), cursor)
-      .findLast((each) => this.recent.of(each)?.equals(bytes));
-    if (twin && !twin.isInBacklog) {
-      twin.isInBacklog = true;
-      this.backlog.addInput(twin.bytes, twin.line, true);
-      this.backlog.addOutput(bytes, twin.line);
+    // A repeat, or the output of a twin that has left the window. The backlog has all such twins, and can count.
+    if (source && !source.isInBacklog) {
+      source.isInBacklog = true;
+      this.backlog.addInput(source.bytes, source.line, true);
+      this.backlog.addOutput(bytes, source.line);
     }
-    this.backlog.addOutput(bytes, twin?.line ?? this.answeredLine);
+    this.backlog.addOutput(bytes, source?.line ?? this.answeredLine);
   }
 
   /** Ends the run. With `isCutShort`, gives the messages that were left unanswered rather than holding them owed. */
@@ -104,6 +108,8 @@ export class Matcher {
     const owed = this.entries.findIndex(
       ({ isAnswered, flags }, at) => at >= this.cursor || (!isAnswered && flags & FLAGS.owed),
     );
+    this.dropped += this.entries.length;
+    for (const entry of this.entries) this.pairer.forget(entry);
     const stranded = isCutShort && owed >= 0 ? this.entries.splice(owed) : [];
     for (const entry of this.entries.splice(0)) this.retire(entry, true);
     [this.cursor, this.aheadBytes] = [0, 0];
@@ -111,69 +117,72 @@ export class Matcher {
   }
 
   /** Where an output most likely belongs: the current message of an expand, those ahead, then those overtaken. */
-  private search(matches: (entry: Entry) => boolean, most: number): number {
-    const { entries, cursor } = this;
-    const isOpen = (entry: Entry): boolean => !entry.isAnswered || (entry.flags & FLAGS.several) !== 0;
+  private search(output: Buffer): Entry | undefined {
+    const { entries, cursor, probes: most } = this;
     const current = entries[cursor - 1];
-    if (current && current.flags & FLAGS.several && matches(current)) return cursor - 1;
+    if (current && current.flags & FLAGS.several && this.isSame(current, output)) return current;
     const end = Math.min(entries.length, cursor + Math.max(2, most));
-    // Near misses are likelier than far ones, on either side; but for an ordered stage, ahead always comes first.
-    const behind = (from: number, to: number): number => {
-      for (let at = from; at >= Math.max(0, to); at--) {
-        const entry = entries[at] as Entry;
-        if (isOpen(entry) && this.probes-- > 0 && matches(entry)) return at;
-      }
-      return -1;
-    };
     for (let at = cursor; at < end; at++) {
-      if (matches(entries[at] as Entry)) return at;
+      if (this.isSame(entries[at] as Entry, output)) return entries[at];
       this.probes--;
-      const near =
-        at === cursor && !this.isOrdered && current?.flags === FLAGS.owed
-          ? behind(cursor - 1, cursor - Math.min(most, 32))
-          : -1;
-      if (near >= 0) return near;
+      // Near misses are likelier than far ones, on either side; but for an ordered stage, ahead always comes first.
+      const mayBeNear = at === cursor && !this.isOrdered && current?.flags === FLAGS.owed;
+      const near = mayBeNear && this.searchBehind(output, Math.min(most, 32));
+      if (near) return near;
     }
-    const far = behind(cursor - 1, cursor - most);
+    const far = this.searchBehind(output, most);
     this.probes = Math.max(0, this.probes);
     return far;
+  }
+
+  private searchBehind(output: Buffer, most: number): Entry | undefined {
+    for (let at = this.cursor - 1; at >= Math.max(0, this.cursor - most); at--) {
+      const entry = this.entries[at] as Entry;
+      if (isOpen(entry) && this.probes-- > 0 && this.isSame(entry, output)) return entry;
+    }
+    return undefined;
   }
 
   private isSame({ bytes, flags }: Entry, output: Buffer): boolean {
     return this.sameness.holds(bytes, output, flags & FLAGS.idle ? undefined : this.free);
   }
 
-  private isSourceOf(entry: Entry, { value }: Message): boolean {
-    if (value === undefined) return false;
-    const { input, output, isIdFixed } = this.identity;
-    const source = messageFromBytes(entry.bytes).value ?? null;
-    const [id, outputId] = [input.id(source), output.id(value)];
-    if (id !== undefined && outputId !== undefined && canonical(id) === canonical(outputId)) return true;
-    const [content, outputContent] = [input.content(source), output.content(value)];
-    const isTelling =
-      isIdFixed ||
-      (content as unknown[]).some((part) => part !== null) ||
-      (this.contract.kind === 'map' && id === undefined && this.isOrdered);
-    return isTelling && canonicalAsDoubles(content) === canonicalAsDoubles(outputContent);
+  /** For the entry that `isSame` has just said yes to. */
+  private isClearlySound({ flags }: Entry, output: Buffer): boolean {
+    const { written } = this.sameness;
+    this.soFar.hasWritten ||= written.length > 0;
+    return !(flags & FLAGS.barred) && this.conforms(output, written);
   }
 
-  private settle(at: number, output: Buffer): void {
-    const entry = this.entries[at] as Entry;
+  /** The input of an output, if that is certain. It may have been answered already. */
+  private sourceOf(output: Message): Entry | undefined {
+    for (const entry of this.entries.slice(Math.max(0, this.unkeyed - this.dropped)))
+      if (isOpen(entry) || this.recent.includes(entry)) this.pairer.sent(entry);
+    this.unkeyed = this.dropped + this.entries.length;
+    const twins = this.pairer.sourcesOf(output);
+    if (!twins?.areTwins || (twins.isMixed && twins.size > 1 && this.hasConditions)) return undefined;
+    const reached = this.isOrdered ? this.dropped + this.cursor - 1 : 0;
+    const source =
+      twins.find((each) => isOpen(each) && each.serial >= reached) ?? twins.find(isOpen) ?? twins.first;
+    if (isOpen(source) && this.backlog.hasNoInputs) return source;
+    // An input with the same id may have left the window, so the id alone proves nothing.
+    const { value = null } = this.messageOf(source);
+    return damageDone(this.contract, value, output.value ?? null).length === 0 ? source : undefined;
+  }
+
+  private settle(entry: Entry, output: Buffer): void {
+    const at = entry.serial - this.dropped;
     const latest = this.entries[this.cursor - 1];
     entry.isAnswered = true;
-    if (at >= this.cursor - WINDOW.repeats)
-      this.recent.keep(entry, (this.dropped + at) % WINDOW.repeats, output);
+    const slot = this.answers++ % WINDOW.repeats;
+    const old = this.recent[slot];
+    if (old?.group && !isOpen(old)) this.pairer.forget(old);
+    this.recent[slot] = entry;
     this.answeredLine = Math.max(this.answeredLine, entry.line);
     if (at >= this.cursor) this.advanceTo(at + 1);
     else if (this.isOrdered && latest?.isAnswered && latest !== entry) {
-      const events = [
-        ...[entry, latest].map((each) => sentEvent(this.messageOf(each))),
-        ...[this.recent.of(latest) as Buffer, output].map((each) =>
-          receivedEvent(messageFromBytes(Buffer.from(each))),
-        ),
-      ];
-      const history = { events, log: [], caveats: [] };
-      for (const finding of checkOrder(history, this.contract)) this.soFar.add(finding, history);
+      const late = messageFromBytes(Buffer.from(output), this.originOf(latest.line));
+      this.soFar.addLate(late, [this.messageOf(entry), this.messageOf(latest)]);
     }
   }
 
@@ -190,19 +199,24 @@ export class Matcher {
   }
 
   /** An entry that may yet get an output goes to the backlog. Once overtaken, an ordered stage's may not. */
-  private retire({ bytes, line, flags, isAnswered, isInBacklog }: Entry, isOvertaken: boolean): void {
+  private retire(entry: Entry, isOvertaken: boolean): void {
+    const { bytes, line, flags, isAnswered, isInBacklog } = entry;
+    if (entry.group) this.pairer.forget(entry);
     if (isInBacklog) return;
     const isOwed = !isAnswered && (flags & FLAGS.owed) !== 0;
-    const mayGetMore = !isAnswered || (flags & FLAGS.several) !== 0;
-    if (isOwed || (mayGetMore && !(this.isOrdered && isOvertaken && this.backlog.hasNoOutputs)))
+    if (isOwed || (isOpen(entry) && !(this.isOrdered && isOvertaken && this.backlog.hasNoOutputs)))
       this.backlog.addInput(bytes, line, isOwed);
   }
 
-  private judge(at: number, outputs: Message[]): void {
+  private judge(entry: Entry, output: Message): void {
+    const at = entry.serial - this.dropped;
     const earlier = (): Message[] =>
-      this.entries.slice(Math.max(0, at - WINDOW.context), at).map((entry) => this.messageOf(entry));
+      this.entries.slice(Math.max(0, at - WINDOW.context), at).map((each) => this.messageOf(each));
     this.soFar.judge(
-      [sentEvent(this.messageOf(this.entries[at] as Entry)), ...outputs.map(receivedEvent)],
+      [
+        { type: 'sent', stage: 0, message: this.messageOf(entry) },
+        { type: 'received', stage: 0, message: output },
+      ],
       earlier,
     );
   }
@@ -211,6 +225,3 @@ export class Matcher {
     return messageFromBytes(bytes, this.originOf(line));
   }
 }
-
-const sentEvent = (message: Message): Event => ({ type: 'sent', stage: 0, message });
-const receivedEvent = (message: Message): Event => ({ type: 'received', stage: 0, message });

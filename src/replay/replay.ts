@@ -1,5 +1,5 @@
 import { checkEnding, QUIT } from '../checks/ending.ts';
-import type { Fault } from '../checks/fault.ts';
+import { type Fault, hasRecurred } from '../checks/fault.ts';
 import { counted } from '../checks/finding.ts';
 import { ALL_JSON } from '../contract/codecs.ts';
 import type { LawName } from '../contract/names.ts';
@@ -10,6 +10,7 @@ import { Casebook } from '../laws/casebook.ts';
 import type { Lab } from '../laws/lab.ts';
 import type { Experiment } from '../laws/shrink.ts';
 import { sweep } from '../laws/sweep.ts';
+import { identityOf } from '../outcomes/identity.ts';
 import type { Rig } from '../rig/rig.ts';
 import { badEnding } from '../script/history.ts';
 import { Backlog } from './backlog.ts';
@@ -47,6 +48,7 @@ const MOST_RESTARTS = 5;
 const MOST_STRANDED = 5000;
 const MOST_LISTED = 3;
 const SAMPLE = 100;
+const UNPAIRED = 'its outputs cannot be tied to their inputs: give the contract an "id" that the stage keeps';
 
 /** Streams a file of traffic through one live stage, and judges every message that is valid. */
 export async function replay(
@@ -136,7 +138,13 @@ class ReplayRun {
   async finish(): Promise<Replay> {
     await this.end(false);
     for await (const events of this.backlog.parts()) this.soFar.judge(events, undefined, true);
-    const faults = await explainGroups(this.soFar, this.casebook, this.experiment, this.restarts > 0);
+    const { soFar, casebook, experiment, sample } = this;
+    const found = await explainGroups(soFar, casebook, experiment, sample, this.restarts > 0);
+    // With no id, damage can make one output look like another's. Its order then counts only if it shows again.
+    const mayBeMispaired =
+      !identityOf(this.lab.contract).isIdFixed && found.some(({ law }) => law === 'passthrough');
+    const faults = found.filter((fault) => !mayBeMispaired || fault.law !== 'ordered' || hasRecurred(fault));
+    const isOrderHidden = faults.length < found.length || 2 * soFar.totals.unpaired > this.received;
     this.notes.push(...this.refused.notes(), ...this.repeats.notes());
     if (this.unjudged > 0)
       this.notes.push(
@@ -150,6 +158,10 @@ class ReplayRun {
       hasWritten: this.soFar.hasWritten,
       faults,
       notes: this.notes,
+      unjudged: {
+        'no-loss': soFar.totals.mayHideLoss ? UNPAIRED : undefined,
+        ordered: isOrderHidden ? UNPAIRED : undefined,
+      },
     };
   }
 

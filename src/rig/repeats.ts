@@ -1,59 +1,70 @@
 import type { Contract } from '../contract/contract.ts';
 import { isOneForOne } from '../contract/dues.ts';
-import type { Message } from '../json/message.ts';
 import { outside } from '../json/places.ts';
-import { canonical, canonicalAsDoubles } from '../json/stringify.ts';
-import { identityOf, type Side } from '../outcomes/identity.ts';
+import { canonicalAsDoubles } from '../json/stringify.ts';
+import { identityOf } from '../outcomes/identity.ts';
 import { originalValue } from '../outcomes/original.ts';
+import { type Held, Pairer } from '../outcomes/pairer.ts';
 import { type Event, type History, isPassed, type Repeated } from '../script/history.ts';
 
-/** Knows an answer that has come before, as it comes. Like inputs are each owed an answer of their own. */
+interface Input extends Held<Input> {
+  isAnswered?: boolean;
+}
+
+/** Recognises, as it comes, an answer that has come before. Equal inputs are each owed an answer of their own. */
 export class Repeats {
+  private readonly pairer: Pairer<Input>;
+  /** How often each line has been sent, stored or written. */
   private readonly counts = new Map<string, number>();
-  private readonly identity;
   private read = 0;
 
   constructor(
     private readonly history: History,
     private readonly contract: Contract,
   ) {
-    this.identity = identityOf(contract);
+    this.pairer = new Pairer(identityOf(contract));
   }
 
   /** For an event that is not yet in the history. */
   has(answer: Repeated['answer']): boolean {
-    const { events } = this.history;
-    for (const key of events.slice(this.read).flatMap((event) => this.keysOf(event)))
-      this.counts.set(key, this.count(key) + 1);
-    this.read = events.length;
-    const [key] = this.keysOf(answer);
-    const source =
-      answer.type === 'stored'
-        ? `line ${canonicalAsDoubles(originalValue(answer))}`
-        : `input ${this.nameOf(this.identity.output, answer.message)}`;
-    return key !== undefined && this.count(key) >= Math.max(1, this.count(source));
+    for (const event of this.history.events.slice(this.read)) this.note(event);
+    this.read = this.history.events.length;
+    const key = this.keyOf(answer);
+    if (key === undefined) return false;
+    if (answer.type === 'stored')
+      return this.count(key) >= Math.max(1, this.count(`sent ${canonicalAsDoubles(originalValue(answer))}`));
+    const sources = this.pairer.sourcesOf(answer.message);
+    return sources?.areTwins && this.isOnlyOutput(answer)
+      ? !sources.find(({ isAnswered }) => !isAnswered)
+      : this.count(key) >= (sources?.size ?? 1);
+  }
+
+  private note(event: Event): void {
+    const key = this.keyOf(event);
+    if (key === undefined) return;
+    this.counts.set(key, this.count(key) + 1);
+    if (!isPassed(event)) return;
+    const { message } = event;
+    if (event.type === 'sent') this.pairer.sent({ bytes: message.bytes, message });
+    const sources = this.isOnlyOutput(event) ? this.pairer.sourcesOf(message) : undefined;
+    const source = sources?.find(({ isAnswered }) => !isAnswered);
+    if (source) source.isAnswered = true;
+  }
+
+  private isOnlyOutput({ type }: Event): boolean {
+    return type === 'received' && isOneForOne(this.contract);
   }
 
   private count(key: string): number {
     return this.counts.get(key) ?? 0;
   }
 
-  private keysOf(event: Event): string[] {
-    if (event.type === 'stored') return [`record ${canonicalAsDoubles(originalValue(event))}`];
-    if (!isPassed(event) || event.type === 'relayed' || event.aside) return [];
-    const { message } = event;
-    const { value = message.bytes.toString() } = message;
-    if (event.type === 'sent')
-      return [`input ${this.nameOf(this.identity.input, message)}`, `line ${canonicalAsDoubles(value)}`];
-    const { volatile } = this.contract;
-    return event.type === 'received' && isOneForOne(this.contract)
-      ? [`output ${this.nameOf(this.identity.output, message)}`]
-      : [`output ${event.output} ${canonicalAsDoubles(outside(value, volatile) ?? null)}`];
-  }
-
-  private nameOf(side: Side, { value, bytes }: Message): string {
-    if (value === undefined) return bytes.toString('latin1');
-    const id = this.identity.isIdFixed ? side.id(value) : undefined;
-    return canonical(id ?? side.content(value));
+  private keyOf(event: Event): string | undefined {
+    if (event.type === 'stored') return `stored ${canonicalAsDoubles(originalValue(event))}`;
+    if (!isPassed(event) || event.type === 'relayed' || event.aside) return undefined;
+    const { value = event.message.bytes.toString() } = event.message;
+    return event.type === 'sent'
+      ? `sent ${canonicalAsDoubles(value)}`
+      : `output ${event.output} ${canonicalAsDoubles(outside(value, this.contract.volatile) ?? null)}`;
   }
 }

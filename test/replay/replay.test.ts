@@ -136,6 +136,26 @@ for (const shell of ['sort', 'tac']) {
   });
 }
 
+test('a stage that only re-orders lines passes where ids repeat', async () => {
+  const traffic = lines(5000, (id) => ({ id: id % 1500, text: `t${id}` }));
+  const shell = 'awk \'{ print (NR * 7919) % 1009 + 1009 * int(NR / 1009), $0 }\' | sort -n | cut -d" " -f2-';
+  const { code, faults } = await replay({ shell }, { traffic });
+  assert.deepEqual([faults, code], [[], 0]);
+});
+
+for (const [name, times, found] of [
+  ['no fault', '1', []],
+  ['no loss', 'n % 10 ? 0 : 1', [['no-loss', 4500, 2]]],
+  ['no late loss', 'n === 4000 ? 0 : 1', [['no-loss', 1, 0]]],
+  ['no repeat', 'n % 10 === 1 ? 2 : 1', [['no-duplicates', 500, 2]]],
+]) {
+  test(`damage that is waived ${found.length > 0 ? 'hides' : 'is'} ${name}`, async () => {
+    const stage = [`for (let left = ${times}; left--; ) out({ id: -1 - n }); n++`, 'let n = 0;'];
+    const contract = { stateful: true, waive: { passthrough: 'it reshapes' } };
+    assert.deepEqual((await replay(stage, { contract })).found, found);
+  });
+}
+
 test('a loss and a late repeat are not taken for one damaged message', async () => {
   const { broken } = await replay({ shell: "awk 'NR==100{next}{print}NR==5{held=$0}NR==3000{print held}'" });
   assert.deepEqual(broken, ['no-loss', 'no-duplicates']);

@@ -15,6 +15,12 @@ export class Queue<T> {
     this.items.push(item);
   }
 
+  find(test: (item: T) => boolean): T | undefined {
+    for (let at = this.head; at < this.items.length; at++)
+      if (test(this.items[at] as T)) return this.items[at];
+    return undefined;
+  }
+
   shift(): T | undefined {
     if (this.length === 0) return undefined;
     const item = this.first;
