@@ -1,5 +1,7 @@
+import { checkConforms } from '../checks/conforms.ts';
 import { damageDone } from '../checks/passthrough.ts';
 import type { Contract } from '../contract/contract.ts';
+import { same } from '../json/differences.ts';
 import { type Message, messageFromBytes } from '../json/message.ts';
 import { changeable, identityOf, leavesNothing } from '../outcomes/identity.ts';
 import { type Held, Pairer } from '../outcomes/pairer.ts';
@@ -82,15 +84,15 @@ export class Matcher {
   /** `bytes` is only lent. */
   received(bytes: Buffer): void {
     const found = this.canWalk ? this.search(bytes) : undefined;
-    if (found && this.isClearlySound(found, bytes)) {
+    if (found && !(found.flags & FLAGS.barred) && this.conforms(bytes, this.sameness.written)) {
+      this.soFar.hasWritten ||= this.sameness.written.length > 0;
       this.settle(found, bytes);
       return;
     }
     const output = messageFromBytes(Buffer.from(bytes));
     const source = found ?? this.sourceOf(output);
     if (source && isOpen(source)) {
-      const isSame = !found && this.canWalk && this.isSame(source, bytes);
-      if (!isSame || !this.isClearlySound(source, bytes)) this.judge(source, output);
+      this.judge(source, output);
       this.settle(source, bytes);
       return;
     }
@@ -147,13 +149,6 @@ export class Matcher {
     return this.sameness.holds(bytes, output, flags & FLAGS.idle ? undefined : this.free);
   }
 
-  /** For the entry that `isSame` has just said yes to. */
-  private isClearlySound({ flags }: Entry, output: Buffer): boolean {
-    const { written } = this.sameness;
-    this.soFar.hasWritten ||= written.length > 0;
-    return !(flags & FLAGS.barred) && this.conforms(output, written);
-  }
-
   /** The input of an output, if that is certain. It may have been answered already. */
   private sourceOf(output: Message): Entry | undefined {
     for (const entry of this.entries.slice(Math.max(0, this.unkeyed - this.dropped)))
@@ -166,8 +161,11 @@ export class Matcher {
       twins.find((each) => isOpen(each) && each.serial >= reached) ?? twins.find(isOpen) ?? twins.first;
     if (isOpen(source) && this.backlog.hasNoInputs) return source;
     // An input with the same id may have left the window, so the id alone proves nothing.
-    const { value = null } = this.messageOf(source);
-    return damageDone(this.contract, value, output.value ?? null).length === 0 ? source : undefined;
+    return this.isIntact(this.messageOf(source), output) ? source : undefined;
+  }
+
+  private isIntact({ value = null }: Message, output: Message): boolean {
+    return damageDone(this.contract, value, output.value ?? null).length === 0;
   }
 
   private settle(entry: Entry, output: Buffer): void {
@@ -209,12 +207,18 @@ export class Matcher {
   }
 
   private judge(entry: Entry, output: Message): void {
+    const input = this.messageOf(entry);
+    const isAllowed = !(entry.flags & FLAGS.barred) && this.isIntact(input, output);
+    if (isAllowed && checkConforms(output, [input], this.contract).length === 0) {
+      this.soFar.hasWritten ||= !same(input.value, output.value);
+      return;
+    }
     const at = entry.serial - this.dropped;
     const earlier = (): Message[] =>
       this.entries.slice(Math.max(0, at - WINDOW.context), at).map((each) => this.messageOf(each));
     this.soFar.judge(
       [
-        { type: 'sent', stage: 0, message: this.messageOf(entry) },
+        { type: 'sent', stage: 0, message: input },
         { type: 'received', stage: 0, message: output },
       ],
       earlier,
