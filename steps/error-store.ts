@@ -57,12 +57,16 @@ async function sentInTurn(scenario: Scenario): Promise<Message[]> {
 export const errorStoreSteps: StepDefinition[] = [
   Then(
     'the error store is empty',
-    { about: 'Nothing was stored. The contract must describe the records.' },
+    { about: 'Nothing was stored. If the contract describes no records, nothing may be logged.' },
     async (scenario) => {
       const check = (records: Stored[]): Finding[] =>
         records.length === 0 ? [] : [unmet('The error store is not empty.', listRecords(records))];
-      requireStore(scenario);
       const records = await stored(scenario, 0);
+      // With no description of a record, any line that the stage logs might be one.
+      scenario.finalChecks.push(() => {
+        if (scenario.history.log.length > 0) requireStore(scenario);
+        return [];
+      });
       if (scenario.ports.stored.start > 0) return failUnshrunk(scenario, check(records));
       await hold(scenario, (history) => check(eventsOf(history, 'stored')));
     },

@@ -121,7 +121,11 @@ expecting(
       SEND,
       'Then the "api" service was called 0 times with "GET /old"',
     ],
-    'error: an empty store => has no error store': [SEND, 'Then the error store is empty'],
+    'passed: an empty store, with nothing logged': [SEND, 'Then the error store is empty'],
+    'error: an empty store, with a line that may be a record => has no error store': [
+      'When upstream sends the raw line: >> oops',
+      'Then the error store is empty',
+    ],
   },
 );
 
