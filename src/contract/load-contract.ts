@@ -7,6 +7,7 @@ import type { JsonMessage } from '../json/message.ts';
 import { type Path, parsePointer, valueAt } from '../json/pointer.ts';
 import type { Json } from '../json/value.ts';
 import { personalDataIn } from '../redact/personal-data.ts';
+import { asCondition } from '../schema/content.ts';
 import { loadSchemaAt } from '../schema/load.ts';
 import type { SchemaNode } from '../schema/node.ts';
 import type { Contract, ErrorHandling, Policy, Waiver } from './contract.ts';
@@ -91,8 +92,8 @@ export function loadContract(path: string, namedAt?: Location): Contract {
     output: schema('output') ?? input,
     outputs: namedOutputs(source, schema),
     id: optionalPointer(written.id),
-    when: schema('when'),
-    keeps: schema('keeps'),
+    when: asCondition(schema('when')),
+    keeps: asCondition(schema('keeps')),
     control: controls.length > 1 ? { anyOf: controls } : controls[0],
     reads: written.reads?.map(parsePointer),
     writes: (written.writes ?? (written.carries ? [''] : [])).map(parsePointer),

@@ -1,8 +1,9 @@
 import { memo } from '../json/memo.ts';
 import type { Path } from '../json/pointer.ts';
+import { isContainer, type Json, member } from '../json/value.ts';
 import { childrenOf, type Keywords, type SchemaNode } from '../schema/node.ts';
 import { isUnion } from './choices.ts';
-import { keysOf, memberShape, narrowed, type Shape, shapeOf, tupleLength } from './shape.ts';
+import { keysOf, memberShape, narrowed, type Shape, settledBy, shapeOf, tupleLength } from './shape.ts';
 
 /** What a schema speaks of, wherever in it. */
 export interface Declared {
@@ -66,6 +67,15 @@ export function describes(schema: SchemaNode, path: Path): boolean {
   const names = ({ properties = {} }: Keywords): boolean =>
     Object.hasOwn(properties, key) && properties[key] !== false;
   return shapesAt(schema, path.slice(0, -1)).some(({ nodes }) => nodes.some(names));
+}
+
+/** Whether the branches that this value takes describe each key on the way to a place in it. */
+export function isKnownIn(shape: Shape, value: Json | undefined, [key, ...rest]: Path): boolean {
+  if (key === undefined || value === undefined || !isContainer(value)) return true;
+  const branch = settledBy(shape, value);
+  const inner = memberShape(branch, Array.isArray(value) ? Number(key) : key);
+  const isKnown = Array.isArray(value) || inner.nodes.length > 0 || keysOf(branch).named.includes(key);
+  return isKnown && isKnownIn(inner, member(value, key), rest);
 }
 
 /** Whether some branch leaves room for a value at the place. `fits` judges the shape found there. */

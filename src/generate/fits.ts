@@ -16,7 +16,7 @@ import type { Keywords, SchemaNode, TypeName } from '../schema/node.ts';
 import { matchesAsText } from '../schema/number-pattern.ts';
 import { patternTest } from '../schema/pattern.ts';
 import { Allowance } from '../schema/references.ts';
-import { accepts } from '../schema/validator.ts';
+import { accepts, acceptsContent } from '../schema/validator.ts';
 import { hasFormat } from './formats.ts';
 
 const allowance = new Allowance();
@@ -128,6 +128,7 @@ function textMisfit(node: Keywords, text: string): string | undefined {
   if (node.minLength !== undefined && lengthOf(text) < node.minLength) return 'minLength';
   if (node.maxLength !== undefined && lengthOf(text) > node.maxLength) return 'maxLength';
   if (node.pattern !== undefined && !patternTest(node.pattern)(text)) return 'pattern';
+  if (node.assertsContent && !acceptsContent(node, text)) return 'contentSchema';
   return node.format === undefined || hasFormat(node.format, text) ? undefined : 'format';
 }
 

@@ -66,6 +66,7 @@ function valueWays(node: Keywords): Keywords[] {
   if (node.multipleOf !== undefined) ways.push(unlike({ multipleOf: node.multipleOf }, 'number'));
   if (node.numberPattern !== undefined) ways.push(unlike({ numberPattern: node.numberPattern }, 'number'));
   if (node.pattern !== undefined) ways.push(unlike({ pattern: node.pattern }, 'string'));
+  if (node.assertsContent) ways.push({ type: ['string'], contentSchema: { not: node.contentSchema } });
   if (node.format === 'int32') ways.push({ type: ['number'], minimum: 2 ** 31 });
   else if (node.format !== undefined) ways.push(unlike({ format: node.format }, 'string'));
   return ways;

@@ -1,9 +1,8 @@
-import { isUtf8 } from 'node:buffer';
-import { gunzipSync, gzipSync } from 'node:zlib';
+import { gzipSync } from 'node:zlib';
 import { memo } from '../json/memo.ts';
-import { tryParseJson } from '../json/parse.ts';
 import { stringifyJson } from '../json/stringify.ts';
 import { type Json, members } from '../json/value.ts';
+import { ENCODINGS, jsonIn, PLAIN_TEXT, unpack } from '../schema/content.ts';
 import type { Keywords } from '../schema/node.ts';
 import { memberShape, misfit, type Shape, settledBy, shapeOf } from './shape.ts';
 
@@ -17,43 +16,6 @@ export interface Payload {
   decode(text: string): Json | undefined;
 }
 
-interface Encoding {
-  encode(bytes: Buffer): string;
-  decode(text: string): Buffer;
-}
-
-const builtIn = (name: BufferEncoding): Encoding => ({
-  encode: (bytes) => bytes.toString(name),
-  decode: (text) => Buffer.from(text, name),
-});
-const BASE32 = 'ABCDEFGHIJKLMNOPQRSTUVWXYZ234567';
-const bitsOf = (numbers: number[], width: number): string =>
-  numbers.map((number) => number.toString(2).padStart(width, '0')).join('');
-
-const ENCODINGS = new Map<string, Encoding>([
-  ...(['base64', 'base64url', 'hex'] as const).map((name) => [name, builtIn(name)] as const),
-  ...['7bit', '8bit', 'binary', 'utf-8', 'utf8'].map((name) => [name, builtIn('utf8')] as const),
-  ['base16', { ...builtIn('hex'), encode: (bytes) => bytes.toString('hex').toUpperCase() }],
-  [
-    'base32',
-    {
-      encode(bytes) {
-        const text = bitsOf([...bytes], 8).replace(/.{1,5}/g, (bits) =>
-          BASE32.charAt(Number.parseInt(bits.padEnd(5, '0'), 2)),
-        );
-        return text.padEnd(Math.ceil(text.length / 8) * 8, '=');
-      },
-      decode(text) {
-        const bits = bitsOf(
-          [...text.replaceAll('=', '')].map((digit) => BASE32.indexOf(digit)),
-          5,
-        );
-        return Buffer.from((bits.match(/.{8}/g) ?? []).map((byte) => Number.parseInt(byte, 2)));
-      },
-    },
-  ],
-]);
-const MOST_UNPACKED_BYTES = 64 * 2 ** 20;
 const TEXT: Keywords = { type: ['string'] };
 
 export const payloadOf = memo(({ nodes }: Shape): Payload | undefined => {
@@ -67,7 +29,7 @@ export const payloadOf = memo(({ nodes }: Shape): Payload | undefined => {
   const isText = /^$|^text\/(?!xml)|octet-stream/i.test(media);
   if (!encodingName && !isJson && isText) return undefined;
   const encoding = ENCODINGS.get(encodingName?.toLowerCase() ?? 'utf8');
-  const { encode, decode } = encoding ?? builtIn('utf8');
+  const { encode } = encoding ?? PLAIN_TEXT;
   const isMade = isText || (isGzip ? encodingName : /[/+](json|yaml)\b/i.test(media));
   return {
     shape: isJson ? shapeOf(...schemas) : shapeOf(TEXT),
@@ -77,23 +39,11 @@ export const payloadOf = memo(({ nodes }: Shape): Payload | undefined => {
       return encode(isGzip ? gzipSync(bytes) : bytes);
     },
     decode(text) {
-      const outer = decode(text);
-      // Node's decoders skip what they do not know, so the proof is the way back.
-      const plain = (spelling: string): string => spelling.replace(/=+$/, '').toLowerCase();
-      const bytes = plain(encode(outer)) !== plain(text) ? undefined : isGzip ? gunzipped(outer) : outer;
-      if (!bytes || !isJson) return bytes?.toString();
-      return isUtf8(bytes) ? tryParseJson(bytes.toString()) : undefined;
+      const bytes = unpack(encoding ?? PLAIN_TEXT, text, isGzip);
+      return isJson ? jsonIn(bytes) : bytes?.toString();
     },
   };
 });
-
-function gunzipped(bytes: Buffer): Buffer | undefined {
-  try {
-    return gunzipSync(bytes, { maxOutputLength: MOST_UNPACKED_BYTES });
-  } catch {
-    return undefined;
-  }
-}
 
 /** Whether each payload within a valid value decodes, and fits its schema. The validator does not look. */
 export function payloadsFit(unsettled: Shape, value: Json): boolean {

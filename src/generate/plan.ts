@@ -2,6 +2,7 @@ import { HAZARD_NAMES } from '../contract/names.ts';
 import { memo } from '../json/memo.ts';
 import { stringifyJson } from '../json/stringify.ts';
 import { isObject } from '../json/value.ts';
+import { isKnownIn } from './declared.ts';
 import { diceOf } from './dice.ts';
 import { applyEdits, type Edit, type Holder, pathOf, topOf } from './edit.ts';
 import { crossEdits, exampleHolders, isOpenToUnknown, sideOf } from './example-edits.ts';
@@ -12,6 +13,7 @@ import { editsAt } from './known-edits.ts';
 import { oldValues } from './old-values.ts';
 import { baseOf, bytesOf, type Pack, pack, sizeOf } from './pack.ts';
 import { caseVariants, inLaterItems, ties } from './read-edits.ts';
+import { shapeOf } from './shape.ts';
 import { type Site, sitesOf } from './sites.ts';
 import { solve } from './solve.ts';
 import { unknownEdits, unknownNames } from './unknown-edits.ts';
@@ -139,10 +141,14 @@ function onOtherBases(ground: Ground, known: Edit[], tops: Holder[], examples: H
     base.example !== undefined ||
     edit.isInert ||
     sideOf(ground, applyEdits(base.sample, [edit])) === base.side;
+  // In a message of another branch, a field that only this branch names is an unknown field.
+  const mayBeUnknown = !waivedHazards(ground.contract).includes('unknown-fields');
+  const isFair = (base: Holder, edit: Edit): boolean =>
+    mayBeUnknown || isKnownIn(shapeOf(ground.contract.input), applyEdits(base.sample, [edit]), pathOf(edit));
   return bases.flatMap((base) =>
     base
       ? firsts
-          .filter((edit) => staysAside(base, edit))
+          .filter((edit) => staysAside(base, edit) && isFair(base, edit))
           .map((edit) => ({ ...edit, base, weight: edit.weight / 2 }))
       : [],
   );

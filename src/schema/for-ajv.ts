@@ -5,6 +5,7 @@ import { narrowed } from './wide-keywords.ts';
 
 export interface Names {
   ofRules(rules: ExactRule[]): number;
+  ofContent(node: Keywords): number;
   ofReference(reference: Reference): number;
   /** Parts with the same text have one name. */
   ofPart(text: string, part: AnySchema): string;
@@ -30,6 +31,7 @@ export function forAjv(given: SchemaNode, names: Names): AnySchema {
   // ajv lets an empty array pass "contains" once an array before it has.
   if (node.contains !== undefined) schema.minItems = Math.max(node.minItems ?? 0, node.minContains ?? 1);
   if (node.$ref) schema.follow = names.ofReference(node.$ref);
+  if (node.assertsContent) schema.assertsContent = names.ofContent(node);
   const rules = exactRules(node);
   for (const keyword of ['$ref', ...ANNOTATIONS, 'contentSchema', ...rules.map((rule) => rule.keyword)])
     delete schema[keyword];

@@ -38,6 +38,8 @@ export interface Keywords {
   contentEncoding?: string;
   contentMediaType?: string;
   contentSchema?: SchemaNode;
+  /** Not of JSON Schema: in `when` and `keeps`, a string fits only if its content fits `contentSchema`. */
+  assertsContent?: boolean;
 
   prefixItems?: SchemaNode[];
   items?: SchemaNode;

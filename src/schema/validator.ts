@@ -5,6 +5,7 @@ import { memo } from '../json/memo.ts';
 import { covers, type Places, touches } from '../json/places.ts';
 import { type Path, parsePointer } from '../json/pointer.ts';
 import type { Json } from '../json/value.ts';
+import { contentOf } from './content.ts';
 import { describeChoices, type ExactRule, exactKeyword, withDoubles } from './exact-keyword.ts';
 import { forAjv, type Names } from './for-ajv.ts';
 import { FORMAT_CHECKS } from './formats.ts';
@@ -130,9 +131,25 @@ function followKeyword(links: Link[]): KeywordDefinition {
   };
 }
 
+/** The keyword `assertsContent: N` stands for the Nth node that asks something of a string's content. */
+function contentKeyword(nodes: Keywords[]): KeywordDefinition {
+  return {
+    keyword: 'assertsContent',
+    type: 'string',
+    errors: false,
+    validate: (at: number, text: string) => acceptsContent(nodes[at] as Keywords, text),
+  };
+}
+
+export function acceptsContent(node: Keywords, text: string): boolean {
+  const content = contentOf(node, text);
+  return content !== undefined && accepts(node.contentSchema ?? true, content);
+}
+
 function compiler(allErrors: boolean, tracksEvaluated: boolean): Compiler {
   const ruleLists: ExactRule[][] = [];
   const links: Link[] = [];
+  const contents: Keywords[] = [];
   const ids = new Map<Reference, number>();
   const parts = new Map<string, string>();
   const ajv = new Ajv2020({
@@ -144,7 +161,7 @@ function compiler(allErrors: boolean, tracksEvaluated: boolean): Compiler {
     ownProperties: true,
     inlineRefs: false,
     formats: FORMAT_CHECKS,
-    keywords: [exactKeyword(ruleLists), followKeyword(links)],
+    keywords: [exactKeyword(ruleLists), followKeyword(links), contentKeyword(contents)],
     code: {
       optimize: false,
       regExp: Object.assign((source: string) => ({ test: patternTest(source), toString: () => source }), {
@@ -156,6 +173,7 @@ function compiler(allErrors: boolean, tracksEvaluated: boolean): Compiler {
   ajv.opts.unevaluated = tracksEvaluated;
   const names: Names = {
     ofRules: (rules) => ruleLists.push(rules) - 1,
+    ofContent: (node) => contents.push(node) - 1,
     ofPart(text, part) {
       if (!parts.has(text)) {
         parts.set(text, `part-${parts.size}`);
