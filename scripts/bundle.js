@@ -42,6 +42,14 @@ const results = await Promise.all([
     banner: {},
     outExtension: { '.js': '.cjs' },
   }),
+  build({
+    ...options,
+    entryPoints: ['src/api/index.cts'],
+    format: 'cjs',
+    banner: {},
+    define: { 'import.meta.url': '__filename' },
+    outExtension: { '.js': '.cjs' },
+  }),
 ]);
 cpSync('src/rig/child/python', 'dist/src/rig/child/python', { recursive: true });
 

@@ -1,21 +1,13 @@
 import { listed, unmet } from '../src/checks/expectation.ts';
-import { checkInputs } from '../src/checks/job-files.ts';
-import { isFileJob, whyNoFileJob, whyNoSecondRun } from '../src/contract/batch-job.ts';
-import type { LawName } from '../src/contract/names.ts';
+import { isFileJob, whyNoSecondRun } from '../src/contract/batch-job.ts';
 import { isContained, type Stage } from '../src/contract/stage.ts';
-import { atomicOutput } from '../src/laws/batch/atomic-output.ts';
-import { inputsUntouched } from '../src/laws/batch/inputs-untouched.ts';
-import { type BatchLaw, jobName } from '../src/laws/batch/job-lab.ts';
-import { rerunnable } from '../src/laws/batch/rerunnable.ts';
-import { restartable } from '../src/laws/batch/restartable.ts';
 import { failUnshrunk } from '../src/scenario/failure.ts';
-import { judge } from '../src/scenario/judging.ts';
 import { Port } from '../src/scenario/port.ts';
 import type { Scenario } from '../src/scenario/scenario.ts';
 import { vet } from '../src/scenario/vetting.ts';
 import { badEnding, messagesOf } from '../src/script/history.ts';
 import { describeMishap, type JobAction, type JobRun, type Mishap } from '../src/script/job.ts';
-import { Given, type StepDefinition, skip, Then, When } from './define.ts';
+import { type StepDefinition, When } from './define.ts';
 import { placeOf } from './disturbances.ts';
 
 type MishapAt = (scenario: Scenario, stage: number, ...parameters: never[]) => Mishap;
@@ -92,21 +84,6 @@ function jobNamed(scenario: Scenario, name?: string): number {
   return stage;
 }
 
-function by(name: LawName, law: BatchLaw): [{ about: string }, StepDefinition['run']] {
-  return [
-    { about: `The law ${name}.` },
-    (scenario) => {
-      const { jobRuns, lab } = scenario;
-      if (name === 'inputs-untouched')
-        failUnshrunk(
-          scenario,
-          jobRuns.flatMap((run) => checkInputs(run, (stage) => jobName(lab, stage))),
-        );
-      return judge(scenario, name, (given, traffic) => law(given, traffic, !scenario.story.law));
-    },
-  ];
-}
-
 export const batchSteps: StepDefinition[] = [
   When(
     'the job runs( again)',
@@ -135,14 +112,5 @@ export const batchSteps: StepDefinition[] = [
     'the job is restarted',
     { about: 'Runs the job that failed and those after it, on the files that the earlier ones left.' },
     (scenario) => runToEnd(scenario, true),
-  ),
-  Then('the input files are left untouched', ...by('inputs-untouched', inputsUntouched)),
-  Then('a second run in the same folder leaves the same result', ...by('rerunnable', rerunnable)),
-  Then('a restart after a failure gives the result of a clean run', ...by('restartable', restartable)),
-  Then('a failure leaves no half-written output', ...by('atomic-output', atomicOutput)),
-  Given(
-    'it is a batch job',
-    { about: 'Skips the scenario where no stage is a batch job on a file.' },
-    (scenario) => skip(scenario, whyNoFileJob(scenario.subject.stages)),
   ),
 ];

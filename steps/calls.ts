@@ -1,11 +1,6 @@
 import { unmet } from '../src/checks/expectation.ts';
 import { counted } from '../src/checks/finding.ts';
 import { busiestMoment, listedCalls } from '../src/checks/in-flight.ts';
-import { batches } from '../src/laws/flow/batches.ts';
-import { boundedConcurrency } from '../src/laws/flow/bounded-concurrency.ts';
-import { caches } from '../src/laws/flow/caches.ts';
-import { noHeadOfLine } from '../src/laws/flow/no-head-of-line.ts';
-import { parallelRequests } from '../src/laws/flow/parallel-requests.ts';
 import { isAmong } from '../src/rig/service-table.ts';
 import { failUnshrunk } from '../src/scenario/failure.ts';
 import { recheckAtEnd } from '../src/scenario/late-counts.ts';
@@ -15,7 +10,6 @@ import { callsIn, observe, requested } from '../src/scenario/turn.ts';
 import { eventsOf, type History, lookUpsOf, type Requested } from '../src/script/history.ts';
 import { type Awaited, type Calls, isServiceAction } from '../src/script/script.ts';
 import { type StepDefinition, Then, When } from './define.ts';
-import { by } from './laws.ts';
 
 /** Time for a call too many to show, before the held answers go. */
 const GRACE_MS = 100;
@@ -136,15 +130,4 @@ export const callSteps: StepDefinition[] = [
       failUnshrunk(scenario, [unmet(summary, listedCalls('call', calls))]);
     },
   ),
-  Then(
-    'the calls in flight reach their bound and never pass it',
-    ...by('bounded-concurrency', boundedConcurrency),
-  ),
-  Then('one slow call does not hold up other messages', ...by('no-head-of-line', noHeadOfLine)),
-  Then(
-    'the independent calls of a message are in flight together',
-    ...by('parallel-requests', parallelRequests),
-  ),
-  Then('a repeated look-up reaches its service once', ...by('caches', caches)),
-  Then('many look-ups go as bulk requests', ...by('batches', batches)),
 ];

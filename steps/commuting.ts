@@ -25,7 +25,7 @@ function judgePair(claim: PairClaim): StepDefinition['run'] {
     const messages = withoutRepeats(contract, validInputs(contract, sent));
     if (messages.length === 0)
       scenario.refuse('no valid message was sent', 'Put "upstream sends:" before this step.');
-    const { cases, faults, skipped, note, witness } = await claim(
+    const { faults, unknown, note, witness } = await claim(
       new Chains(lab, pipeline),
       [
         [one, two],
@@ -33,13 +33,13 @@ function judgePair(claim: PairClaim): StepDefinition['run'] {
       ],
       messages,
     );
-    if (skipped)
+    if (unknown)
       scenario.refuse(
-        `this step cannot be judged: ${skipped}`,
+        `this step cannot be judged: ${unknown}`,
         'Send messages that put it to the test, or remove the step.',
       );
     const told = witness ? describeFault(witness).filter(Boolean).join('\n  ') : note;
-    scenario.record({ cases, notes: told ? [told] : [] });
+    scenario.record({ notes: told ? [told] : [] });
     if (faults.length > 0) fail(scenario, faults);
   };
 }

@@ -4,9 +4,6 @@ import { tallyOf } from '../src/checks/tally.ts';
 import { whyNoCut } from '../src/contract/recovery.ts';
 import { whyUnshared } from '../src/contract/sharing.ts';
 import type { Stage } from '../src/contract/stage.ts';
-import { atLeastOnce } from '../src/laws/flow/at-least-once.ts';
-import { gracefulStop } from '../src/laws/flow/graceful-stop.ts';
-import { scalesOut } from '../src/laws/flow/scales-out.ts';
 import { doubtAbout, statefulTally } from '../src/laws/flow/stateful-tally.ts';
 import { failUnshrunk } from '../src/scenario/failure.ts';
 import { positionOf } from '../src/scenario/position.ts';
@@ -15,7 +12,6 @@ import { observe } from '../src/scenario/turn.ts';
 import { emittedBy, eventsOf, messagesOf } from '../src/script/history.ts';
 import type { Disturbance } from '../src/script/script.ts';
 import { Given, type StepDefinition, skip, Then, When } from './define.ts';
-import { by } from './laws.ts';
 
 /** What can befall a stage. */
 const FATES: [words: string, action: Disturbance, about: string][] = [
@@ -158,7 +154,4 @@ export const disturbanceSteps: StepDefinition[] = [
     { about: 'The same, with a limit.', example: 'nothing is lost, and at most 1 message is repeated' },
     expectNoLoss,
   ),
-  Then('a stop in the middle of work loses and repeats nothing', ...by('graceful-stop', gracefulStop)),
-  Then('a kill in the middle of work loses nothing', ...by('at-least-once', atLeastOnce)),
-  Then('copies share the work, and lose and repeat nothing', ...by('scales-out', scalesOut)),
 ];

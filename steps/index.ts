@@ -1,16 +1,17 @@
 // Registers the vocabulary with Cucumber. It leaves the World and the default timeout as the project has them.
+
 import { After, AfterStep, Before, BeforeStep, defineStep, type IWorld } from '@cucumber/cucumber';
-import { firstFaults } from '../src/checks/fault.ts';
 import { SetupError } from '../src/files/setup-error.ts';
+import { loadPlugins } from '../src/plugins/load.ts';
 import { RECORD_MEDIA_TYPE, remarksIn, type StepRecord } from '../src/report/record.ts';
-import { printable } from '../src/report/text.ts';
-import { timelineSvg } from '../src/report/timeline-svg.ts';
+import { timelinesOf } from '../src/report/timeline-svg.ts';
 import { STAGE_API } from '../src/scenario/api-types.ts';
 import { Scenario } from '../src/scenario/scenario.ts';
 import type { RunSettings } from '../src/scenario/settings.ts';
 import { stageApi } from '../src/scenario/stage-api.ts';
 import { Story } from '../src/scenario/story.ts';
 import { conclude } from '../src/scenario/vetting.ts';
+import { rootFor } from '../src/scenario/workbench.ts';
 import { type StepDefinition, skip } from './define.ts';
 import { VOCABULARY } from './vocabulary.ts';
 
@@ -23,7 +24,7 @@ const NO_TIMEOUT = { timeout: -1 };
 const scenarios = new WeakMap<World, Scenario>();
 const recorded = new WeakMap<World, StepRecord[]>();
 
-Before({ name: HOOK_NAME }, function (this: World, { pickle, gherkinDocument }) {
+Before({ name: HOOK_NAME, ...NO_TIMEOUT }, async function (this: World, { pickle, gherkinDocument }) {
   const settings = this.parameters?.stagecheck ?? {};
   const records: StepRecord[] = [];
   recorded.set(this, records);
@@ -31,14 +32,12 @@ Before({ name: HOOK_NAME }, function (this: World, { pickle, gherkinDocument }) 
     records.push(record);
     // Cucumber's own reports show logs, and not our records.
     for (const remark of remarksIn(record)) this.log?.(remark);
-    for (const { timeline, summary } of firstFaults(record.faults ?? [])) {
-      const about = { mediaType: 'image/svg+xml', fileName: `Timeline: ${printable(summary)}` };
-      if (timeline) this.attach?.(Buffer.from(timelineSvg(timeline)), about);
-    }
+    for (const { svg, ...about } of timelinesOf(record.faults ?? [])) this.attach?.(svg, about);
   });
   if (settings.run) scenario.record({ run: settings.run });
   scenarios.set(this, scenario);
   Object.defineProperty(this, STAGE_API, { value: stageApi(scenario) });
+  await loadPlugins(rootFor(scenario.story.file, settings));
 });
 
 BeforeStep(function (this: World, { pickleStep }) {

@@ -8,8 +8,6 @@ import type { Stage } from '../src/contract/stage.ts';
 import { traitsOf } from '../src/contract/wiring.ts';
 import { asModels, burstOf, padded } from '../src/generate/burst.ts';
 import { corpusOf } from '../src/generate/corpus.ts';
-import { backPressure, pulls } from '../src/laws/flow/bounds.ts';
-import { buffers } from '../src/laws/flow/buffers.ts';
 import { faultOf } from '../src/laws/shrink.ts';
 import { fail } from '../src/scenario/failure.ts';
 import type { Scenario } from '../src/scenario/scenario.ts';
@@ -18,7 +16,6 @@ import type { Gauged } from '../src/script/history.ts';
 import type { Gauge } from '../src/script/script.ts';
 import { type StepDefinition, skip, Then, When } from './define.ts';
 import { outputNamed } from './graphs.ts';
-import { by } from './laws.ts';
 
 const QUIET_MS = 300;
 const QUIET_NOTE = 'A quiet period of 0.3 s was the evidence that the stage had stopped taking input.';
@@ -166,7 +163,4 @@ export const intakeSteps: StepDefinition[] = [
       return finding && failOn(scenario, unmet(finding.summary));
     },
   ),
-  Then('a stalled consumer stops the stage within its bound', ...by('back-pressure', backPressure)),
-  Then('a burst is absorbed while the consumer is stalled', ...by('buffers', buffers)),
-  Then('the stage takes only what it has capacity for', ...by('pulls', pulls)),
 ];

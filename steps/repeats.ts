@@ -1,10 +1,6 @@
 import { numberingOf } from '../src/contract/numbering.ts';
-import { deduplicates } from '../src/laws/flow/deduplicates.ts';
-import { fillsGaps } from '../src/laws/flow/fills-gaps.ts';
-import { uniqueJobs } from '../src/laws/flow/unique-jobs.ts';
 import { type Argument, messagesFor } from '../src/scenario/step-arguments.ts';
-import { type StepDefinition, Then, When, withText } from './define.ts';
-import { by } from './laws.ts';
+import { type StepDefinition, When, withText } from './define.ts';
 
 export const repeatSteps: StepDefinition[] = [
   When(
@@ -49,7 +45,4 @@ export const repeatSteps: StepDefinition[] = [
     },
     (scenario) => scenario.act({ do: 'restart-broker' }),
   ),
-  Then('a redelivered message has one outcome and one side effect', ...by('deduplicates', deduplicates)),
-  Then('a job that is triggered again while it waits is done once', ...by('unique-jobs', uniqueJobs)),
-  Then('lost messages are replayed, and each comes out once', ...by('fills-gaps', fillsGaps)),
 ];

@@ -1,5 +1,5 @@
 import { requireChain } from '../src/contract/subject.ts';
-import { STDIN } from '../src/replay/traffic-blocks.ts';
+import { trafficFile } from '../src/replay/verdicts.ts';
 import { filesNamed } from '../src/scenario/step-arguments.ts';
 import { type StepDefinition, When } from './define.ts';
 
@@ -12,12 +12,7 @@ export const replaySteps: StepDefinition[] = [
     },
     (scenario, name: string) => {
       requireChain(scenario.subject, 'replay');
-      const [file, ...others] = name === STDIN ? [name] : filesNamed(scenario, name);
-      if (others.length > 0)
-        scenario.refuse(
-          `"${name}" matches ${others.length + 1} files`,
-          'Name one, or join them: cat FILES | stagecheck replay CONTRACT -',
-        );
+      const file = trafficFile(name, () => filesNamed(scenario, name));
       if (scenario.hasStarted || scenario.replaying)
         scenario.refuse('a replay is all that a scenario may send', 'Give it a scenario of its own.');
       scenario.replaying = file;

@@ -26,6 +26,19 @@ function useCommand(
 
 export const subjectSteps: StepDefinition[] = [
   Given(
+    'the stage under test',
+    {
+      about:
+        "Tests the project's only stage, or the one that --stage names. The features of the laws start so.",
+    },
+    (scenario) => {
+      const [only, other] = scenario.project.namesUnderTest();
+      if (!only || other)
+        scenario.refuse('there is no telling which stage this is', 'Write: Given the "NAME" stage');
+      return skip(scenario, scenario.use(stageNamed(scenario, only as string)));
+    },
+  ),
+  Given(
     'the {string} stage',
     { about: 'Tests a stage, or the one stage of a contract.', example: 'the "links" stage' },
     (scenario, name: string) => skip(scenario, scenario.use(stageNamed(scenario, name))),

@@ -1,42 +1,31 @@
 import { whyUnsendable } from '../src/contract/carriage.ts';
-import type { Contract } from '../src/contract/contract.ts';
-import { validInputs, whyInvalid } from '../src/contract/validity.ts';
+import type { Source } from '../src/engine/traffic.ts';
+import { BAD_LINES, EXAMPLES, GENERATED, recordedSource, supplyGenerated } from '../src/engine/traffic.ts';
 import { readBytes } from '../src/files/read.ts';
-import { badLines } from '../src/generate/bad-lines.ts';
-import { corpusOf, someMessages } from '../src/generate/corpus.ts';
-import { coverageOf } from '../src/generate/coverage.ts';
-import { memo } from '../src/json/memo.ts';
-import type { JsonMessage, Message } from '../src/json/message.ts';
+import { someMessages } from '../src/generate/corpus.ts';
 import { refuseMisspeltFields } from '../src/scenario/misspelt-fields.ts';
 import type { Scenario } from '../src/scenario/scenario.ts';
 import {
   type Argument,
   filesNamed,
   messagesFor,
-  messagesInFiles,
   textIn,
   unescapeBytes,
 } from '../src/scenario/step-arguments.ts';
 import { noteInvalid } from '../src/scenario/vetting.ts';
 import { type StepDefinition, When, withText } from './define.ts';
 
-/** Every law sends the same list, so it is measured once. */
-const coverageFor = memo((contract: Contract) =>
-  memo((messages: Message[]) => coverageOf(contract, messages)),
-);
+export function sourceStep({ sentence, about, supply }: Source): StepDefinition {
+  return When(sentence, { about }, (scenario) => sendFrom(scenario, { supply }));
+}
 
-/** A law goes on with the examples alone. In a user's feature, sending nothing would make an empty pass. */
-async function sendGenerated(scenario: Scenario, messages: JsonMessage[]): Promise<void> {
-  const { notes } = corpusOf(scenario.contract, scenario.seed);
-  if (messages.length === 0 && !scenario.story.law)
-    scenario.refuse('no message was generated', notes.join(' ') || 'Ask for at least one.');
-  if (notes.length > 0) scenario.record({ notes });
-  scenario.record({ coverage: coverageFor(scenario.contract)(messages) });
-  const { contract, seed } = scenario;
-  const timed =
-    contract.aggregation &&
-    (await import('../src/generate/timeline.ts')).onTimeline(contract, seed, messages);
-  return scenario.act({ do: 'send', messages: timed ?? messages });
+/** Sending nothing would make an empty pass, unless a later step sends something. */
+async function sendFrom(scenario: Scenario, { supply }: Pick<Source, 'supply'>): Promise<void> {
+  const { messages, notes = [], coverage, lack } = await supply(scenario.lab);
+  if (lack || (messages.length === 0 && !scenario.story.goesOn && scenario.sent.length === 0))
+    scenario.refuse(lack ?? 'there is no such message to send', notes.join(' ') || 'Check the contract.');
+  scenario.record({ notes, ...(coverage && { coverage }) });
+  await scenario.act({ do: 'send', messages });
 }
 
 export const upstreamSteps: StepDefinition[] = [
@@ -67,38 +56,10 @@ export const upstreamSteps: StepDefinition[] = [
       about: 'Sends recorded messages: NDJSON, a JSON array, or one document a file. Globs are allowed.',
       example: 'upstream sends the messages in "posts.ndjson"',
     },
-    async (scenario, pattern: string) => {
-      const messages = messagesInFiles(scenario, pattern, 'input');
-      const sendable = messages.filter(({ value }) => !whyUnsendable(scenario.contract, value));
-      if (sendable.length === 0)
-        scenario.refuse(
-          `no message in "${pattern}" can be sent`,
-          whyInvalid(scenario.contract, messages[0] as Message),
-        );
-      await scenario.act({ do: 'send', messages: sendable });
-      noteInvalid(scenario, messages, `"${pattern}"`);
-    },
+    (scenario, pattern: string) =>
+      sendFrom(scenario, recordedSource(pattern, filesNamed(scenario, pattern), scenario.story.location)),
   ),
-  When(
-    "upstream sends the contract's examples",
-    { about: 'Sends those of the "examples" that fit the input schema.' },
-    (scenario) => {
-      const { contract } = scenario;
-      noteInvalid(scenario, contract.examples(), '"examples"');
-      const messages = validInputs(contract, contract.examples());
-      if (messages.length === 0 && !scenario.story.law)
-        scenario.refuse(
-          'the contract has no example that fits its input schema',
-          'Add some under "examples".',
-        );
-      return scenario.act({ do: 'send', messages });
-    },
-  ),
-  When(
-    'upstream sends generated messages',
-    { about: 'Sends valid messages made from the contract: every branch, boundary and hazard.' },
-    (scenario) => sendGenerated(scenario, corpusOf(scenario.contract, scenario.seed).messages),
-  ),
+  ...[EXAMPLES, GENERATED, BAD_LINES].map(sourceStep),
   When(
     'upstream sends {int} generated message(s)',
     {
@@ -106,12 +67,9 @@ export const upstreamSteps: StepDefinition[] = [
       example: 'upstream sends 100 generated messages',
     },
     (scenario, count: number) =>
-      sendGenerated(scenario, someMessages(scenario.contract, scenario.seed, count)),
-  ),
-  When(
-    'upstream sends bad lines',
-    { about: 'Sends lines that are not JSON, and messages that break the input schema.' },
-    (scenario) => scenario.act({ do: 'send', messages: badLines(scenario.contract, scenario.seed) }),
+      sendFrom(scenario, {
+        supply: (lab) => supplyGenerated(lab, someMessages(lab.contract, scenario.seed, count)),
+      }),
   ),
   When(
     'upstream sends the raw line(s):',

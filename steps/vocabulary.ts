@@ -1,3 +1,4 @@
+import { ADVANCING_EVENTS, EDGE_EVENTS, LATE_EVENTS } from '../src/laws/aggregate/events.ts';
 import { batchSteps } from './batch.ts';
 import { callSteps } from './calls.ts';
 import { commutingSteps } from './commuting.ts';
@@ -18,8 +19,7 @@ import { repeatSteps } from './repeats.ts';
 import { replaySteps } from './replay.ts';
 import { serviceSteps } from './services.ts';
 import { subjectSteps } from './subject.ts';
-import { upstreamSteps } from './upstream.ts';
-import { windowLawSteps } from './window-laws.ts';
+import { sourceStep, upstreamSteps } from './upstream.ts';
 import { windowSteps } from './windows.ts';
 
 /** Every step, under the heading that it is listed with. */
@@ -36,12 +36,14 @@ export const VOCABULARY: Record<string, StepDefinition[]> = {
   'Stalls, and what a stage takes': intakeSteps,
   'Repeats and gaps': repeatSteps,
   'Stops, kills and copies': disturbanceSteps,
-  'Events, watermarks and panes': windowSteps,
+  'Events, watermarks and panes': [
+    ...[EDGE_EVENTS, ADVANCING_EVENTS, LATE_EVENTS].map(sourceStep),
+    ...windowSteps,
+  ],
   'Batch jobs': batchSteps,
   Load: loadSteps,
   Laws: lawSteps,
   'Pairs of stages': commutingSteps,
-  'Laws of windows': windowLawSteps,
   'Comparing a rewrite': comparisonSteps,
   'Which stages a law applies to': conditionSteps,
 };

@@ -2,7 +2,7 @@ import type { LawName } from '../contract/names.ts';
 import type { Finding } from './finding.ts';
 import type { Timeline } from './timeline.ts';
 
-/** A finding that has been looked into. Plain JSON, since it travels to the reports as an attachment. */
+/** A finding that has been looked into. Plain JSON, so that it can be saved and attached to reports. */
 export interface Fault extends Omit<Finding, 'suspects' | 'place' | 'isLead'> {
   /** Each line as it was sent, one character per byte (latin1), so that no byte is lost. */
   input: string[];
@@ -24,6 +24,8 @@ export interface Fault extends Omit<Finding, 'suspects' | 'place' | 'isLead'> {
   alsoSeen: string[];
   /** The law under which the same fault is explained in full. */
   sameAs?: LawName;
+  /** The input is that of one stage inside a pipeline, so no feature about the pipeline can send it. */
+  isOfOneStage?: boolean;
   /** The input is not quite what was sent, since it held redacted values or secrets. */
   hasStandIns?: boolean;
   /** A feature that fails until the fault is mended. */
@@ -40,30 +42,4 @@ const MOST_TOLD = 5;
 /** The faults of one scenario or law that a page has room for. */
 export function firstFaults(faults: Fault[]): Fault[] {
   return faults.slice(0, MOST_TOLD);
-}
-
-/** What one law step concluded. */
-export interface Verdict {
-  /** How many messages it judged. */
-  cases: number;
-  faults: Fault[];
-  /** Why there was nothing to judge. */
-  skipped?: string;
-  /** What the verdict does not cover. */
-  note?: string;
-  /** Why a pass would prove nothing. */
-  vacuous?: string;
-}
-
-export function skipped(reason: string): Verdict {
-  return { cases: 0, faults: [], skipped: reason };
-}
-
-/** The note of a verdict, from those of its sentences that apply. */
-export function noteOf(sentences: Iterable<string | false | undefined>, separator = ' '): string | undefined {
-  return [...sentences].filter(Boolean).join(separator) || undefined;
-}
-
-export function untilMended(law: string): string {
-  return `cannot be judged until the fault under ${law} is mended`;
 }

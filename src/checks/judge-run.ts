@@ -1,4 +1,5 @@
 import { NO_ENVELOPE } from '../contract/envelope.ts';
+import type { Stage } from '../contract/stage.ts';
 import { type Subject, subjectOf } from '../contract/subject.ts';
 import { isValidInput } from '../contract/validity.ts';
 import type { Message } from '../json/message.ts';
@@ -81,7 +82,7 @@ function judgeStagesOfGraph(history: History, subject: Subject): Finding[] {
 }
 
 /** `conforms`, for each stage and each edge of the subject. A stage owes nothing for input that breaks its contract. */
-export function judgeConformity(history: History, subject: Subject): Finding[] {
+export function judgeConformity(history: History, subject: Subject, excused: Stage[] = []): Finding[] {
   const byStage = subject.stages.map((stage, index): Finding[] => {
     const { contract } = stage;
     const seen = subject.pipeline
@@ -112,7 +113,10 @@ export function judgeConformity(history: History, subject: Subject): Finding[] {
     }));
   });
   const blamed = new Set(byStage.flatMap((findings, index) => (findings.length > 0 ? [index] : [])));
-  return [...byStage.flat(), ...checkEdges(history, subject, blamed)];
+  return [
+    ...byStage.filter((_, index) => !excused.includes(subject.stages[index] as Stage)).flat(),
+    ...checkEdges(history, subject, blamed),
+  ];
 }
 
 function checkStrays(

@@ -2,15 +2,17 @@ import { randomInt } from 'node:crypto';
 import { dirname, resolve } from 'node:path';
 import { describeFormats } from '../contract/codecs.ts';
 import { findProjectRoot, Project } from '../contract/project.ts';
-import { shellWords } from '../contract/stage.ts';
 import { findFiles } from '../contract/traffic.ts';
-import { asGlob } from '../files/as-glob.ts';
+import { recordedSource } from '../engine/traffic.ts';
 import { displayPath, SetupError } from '../files/setup-error.ts';
+import { parsePointer } from '../json/pointer.ts';
+import { equivalence } from '../laws/equivalence.ts';
 import { docString, quoted } from '../report/gherkin-text.ts';
 import { showCommand } from '../transports/secrets.ts';
-import { commandStep, writeLaw } from './law-copies.ts';
-import { runFeatures } from './run-features.ts';
+import { runLaws } from './run-laws.ts';
 import type { RunOptions } from './run-options.ts';
+import type { Target } from './targets.ts';
+import { shellTarget, stageTarget } from './targets.ts';
 
 export interface CompareOptions extends RunOptions {
   old: string;
@@ -25,7 +27,7 @@ export function compare(contractFile: string, options: CompareOptions): Promise<
     findProjectRoot('.') ?? findProjectRoot(dirname(contractFile)) ?? process.cwd(),
   );
   const contract = project.contractAt(resolve(contractFile));
-  for (const pattern of traffic) findFiles(pattern, [process.cwd()]);
+  const recorded = traffic.map((pattern) => recordedSource(pattern, findFiles(pattern, [process.cwd()])));
   for (const pointer of ignore) {
     if (!pointer.startsWith('/'))
       throw new SetupError(
@@ -35,11 +37,10 @@ export function compare(contractFile: string, options: CompareOptions): Promise<
   }
 
   /** A word that names no stage is a command. */
-  const stageNamed = (word: string): string | undefined => {
+  const stageNamed = (word: string): Target | undefined => {
     if (!project.names('stage').includes(word)) return undefined;
     const stage = project.stage(word);
-    if (stage.contract === contract)
-      return quoted(project.root === findProjectRoot('.') ? word : displayPath(stage.file ?? ''));
+    if (stage.contract === contract) return stageTarget(project, stage);
     throw new SetupError(
       `the stage "${word}" does not implement ${contractFile}`,
       `Its contract is ${displayPath(stage.contract.file)}.`,
@@ -47,29 +48,29 @@ export function compare(contractFile: string, options: CompareOptions): Promise<
   };
   const [older, newer] = [stageNamed(options.old), stageNamed(options.new)];
   const formats = options.messageFormat ?? describeFormats(older ? project.stage(options.old) : undefined);
+  const target = newer ?? shellTarget(project, contractFile, options.new, formats);
   const given = [
-    newer ? [`the ${newer} stage`] : commandStep(contractFile, options.new, formats),
+    ...target.given,
     older
-      ? [`it replaces the ${older} stage`]
+      ? [`it replaces the ${quoted(older.word)} stage`]
       : ['it replaces the command:', ...docString(showCommand(options.old))],
     ...ignore.map((pointer) => [`${quoted(pointer)} is left out of the comparison`]),
   ];
-  const recorded = traffic.map((file) => `upstream sends the messages in ${quoted(file)}`);
+  const { subject } =
+    older ?? shellTarget(project, contractFile, options.old, describeFormats(target.subject.stages[0]));
+  const parts = equivalence.parts.map((part) => ({ ...part, sends: [...recorded, ...part.sends] }));
   const words = [
     ...['stagecheck', 'compare', contractFile, '--old', options.old, '--new', options.new],
     ...traffic.flatMap((file) => ['--traffic', file]),
     ...ignore.flatMap((pointer) => ['--ignore', pointer]),
   ];
-  return runFeatures(
+  return runLaws(
     {
       root: project.root,
-      pinsRoot: true,
       seed: options.seed ?? randomInt(1_000_000),
-      stepFiles: [],
-      cucumber: {
-        paths: [asGlob(writeLaw('equivalence', contract.name, given, 0, (steps) => [...recorded, ...steps]))],
-      },
-      repeat: (_, shared) => shellWords([...words, ...shared]),
+      targets: [{ ...target, given, laws: [{ ...equivalence, parts }] }],
+      predecessor: { subject, ignore: ignore.map(parsePointer) },
+      repeat: (_, __, shared) => [...words, ...shared],
     },
     options,
   );

@@ -4,7 +4,6 @@ import type { Fault } from '../checks/fault.ts';
 import { fileName, runsFolder, writeRunFile } from '../files/run-files.ts';
 import { BLANK_SEAL, isUnedited, sealed } from '../files/seal.ts';
 import { displayPath } from '../files/setup-error.ts';
-import { lawOf } from '../report/law-results.ts';
 import type { ScenarioResult } from '../report/results.ts';
 import type { Advice } from '../report/terminal.ts';
 import { withoutSecrets } from '../transports/secrets.ts';
@@ -24,7 +23,7 @@ export function keepFaults(
       const stem = join(
         runsFolder(root),
         fileName(scenario.subject?.name ?? ''),
-        fileName(lawOf(scenario.tags) ?? scenario.name),
+        fileName(scenario.law?.law ?? scenario.name),
       );
       const file = fault.keep && freeFile(stem, used);
       const isKept = file && writeRunFile(root, file, sealed(`${STAMP}\n${fault.keep}`));

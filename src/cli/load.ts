@@ -1,8 +1,7 @@
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { hasPerson } from '../contract/person.ts';
-import { Project } from '../contract/project.ts';
-import { parseDuration, shellWords } from '../contract/stage.ts';
-import { type Subject, subjectOf } from '../contract/subject.ts';
+import { parseDuration } from '../contract/stage.ts';
+import type { Subject } from '../contract/subject.ts';
 import { findFiles } from '../contract/traffic.ts';
 import { fileName, runsFolder, writeRunFile } from '../files/run-files.ts';
 import { displayPath, SetupError } from '../files/setup-error.ts';
@@ -21,9 +20,8 @@ import { printable } from '../report/text.ts';
 import { whyUnavailable } from '../rig/build.ts';
 import { Runner } from '../rig/runner.ts';
 import { DEFAULT_SEED } from '../scenario/settings.ts';
-import { commandSubject } from '../scenario/workbench.ts';
 import { printJson, writeStdout } from './print-json.ts';
-import { parseSwaps, type RunOptions } from './run-options.ts';
+import type { RunOptions } from './run-options.ts';
 import { findTarget } from './targets.ts';
 
 export interface LoadOptions extends RunOptions {
@@ -44,7 +42,10 @@ export async function load(word: string, command: string[], options: LoadOptions
   if (backlog !== undefined && target === undefined)
     throw new SetupError('--backlog needs --target', 'Say how many messages a second keep coming meanwhile.');
   const asked = loadOf(options);
-  const { root, subject } = findSubject(word, command, options);
+  const {
+    root,
+    target: { subject },
+  } = findTarget(word, command, options);
   if (hasPerson(subject)) throw new SetupError('a person cannot be put under load', 'Measure a program.');
   const missing = whyUnavailable(subject);
   if (missing) throw new SetupError(missing, 'Install it.');
@@ -89,24 +90,6 @@ function loadOf({ rate, duration = DEFAULT_DURATION, messages, sequence, replica
     isSequential: sequence,
     replicas: new Map(counts),
   };
-}
-
-function findSubject(
-  word: string,
-  command: string[],
-  options: LoadOptions,
-): { root: string; subject: Subject } {
-  const { root, target } = findTarget(word, command, options);
-  const project = new Project(root, parseSwaps(options.stage));
-  const { isPipeline, word: found } = target;
-  if (command.length > 0)
-    return {
-      root,
-      subject: commandSubject(project, resolve(word), shellWords(command), options.messageFormat),
-    };
-  if (isPipeline) return { root, subject: project.pipelineAt(resolve(found)) };
-  const isFile = /\.(ya?ml|json)$/.test(found);
-  return { root, subject: subjectOf(isFile ? project.stageAt(resolve(found)) : project.stage(found)) };
 }
 
 async function stockFor({ contract }: Subject, traffic: string | undefined, seed: number): Promise<Stock> {

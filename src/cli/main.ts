@@ -19,6 +19,11 @@ const program = commandLine(stageCommand).hook('preAction', async (_, command) =
   refuseBadTargets(targets, command.opts().json);
   if (!WITHOUT_CUCUMBER.includes(command.name()))
     refuseUnfitCucumber(cucumberVersion(), process.versions.node);
+  if (command.name() !== 'steps')
+    await (await import('./plugins.ts')).loadPluginsFor(
+      command.args,
+      command.opts().json || targets.some(({ file }) => !file),
+    );
 });
 // Read apart from the other options, so that even a mistake among those is told in each report.
 const takesFormat = program.commands

@@ -1,14 +1,12 @@
-import { shellWords } from '../contract/stage.ts';
+import { requireChain } from '../contract/subject.ts';
 import { findFiles } from '../contract/traffic.ts';
-import { asGlob } from '../files/as-glob.ts';
-import { STDIN } from '../replay/traffic-blocks.ts';
+import { lawNamed } from '../laws/catalogue.ts';
+import { ONE_PASS_LAWS, ONE_PASS_WINDOW_LAWS, onReplayOf, trafficFile } from '../replay/verdicts.ts';
 import { quoted } from '../report/gherkin-text.ts';
-import { ONE_PASS_LAWS, ONE_PASS_WINDOW_LAWS } from '../scenario/replaying.ts';
 import { DEFAULT_SEED } from '../scenario/settings.ts';
-import { writeLaw } from './law-copies.ts';
-import { runFeatures } from './run-features.ts';
+import { runLaws } from './run-laws.ts';
 import type { RunOptions } from './run-options.ts';
-import { findTarget } from './targets.ts';
+import { afterDashes, findTarget } from './targets.ts';
 
 export function replay(
   word: string,
@@ -16,30 +14,21 @@ export function replay(
   command: string[],
   options: RunOptions,
 ): Promise<number> {
-  if (traffic !== STDIN) findFiles(traffic, [process.cwd()]);
   const { root, target } = findTarget(word, command, options);
-  const sending = (): string[] => [`upstream replays the traffic in ${quoted(traffic)}`];
-  const laws = [...ONE_PASS_LAWS, ...(target.contract?.aggregation ? ONE_PASS_WINDOW_LAWS : [])];
-  return runFeatures(
+  requireChain(target.subject, 'replay');
+  const file = trafficFile(traffic, () => findFiles(traffic, [process.cwd()]));
+  const names = [...ONE_PASS_LAWS, ...(target.subject.contract.aggregation ? ONE_PASS_WINDOW_LAWS : [])];
+  // The parts of a law differ only in what they send, and a replay sends one thing.
+  const laws = names.map((name) => lawNamed(name)).map((law) => ({ ...law, parts: law.parts.slice(0, 1) }));
+  return runLaws(
     {
       root,
-      pinsRoot: true,
       seed: options.seed ?? DEFAULT_SEED,
-      stepFiles: [],
-      // A replay judges a law on one file, which says less than `check` does.
-      savesResults: false,
-      cucumber: {
-        paths: laws.map((law) => asGlob(writeLaw(law, target.name, [target.given], 0, sending))),
-      },
-      repeat: (_, shared) =>
-        shellWords([
-          'stagecheck',
-          'replay',
-          word,
-          traffic,
-          ...shared,
-          ...(command.length > 0 ? ['--', ...command] : []),
-        ]),
+      targets: [{ ...target, laws }],
+      examine: onReplayOf(file),
+      sends: () => [`upstream replays the traffic in ${quoted(traffic)}`],
+      isReplay: true,
+      repeat: (_, __, shared) => ['stagecheck', 'replay', word, traffic, ...shared, ...afterDashes(command)],
     },
     options,
   );

@@ -2,6 +2,7 @@ import type { ISupportCodeLibrary } from '@cucumber/cucumber/api';
 import type { Envelope } from '@cucumber/messages';
 import { isOnGitHub, reportToGitHub, suspendCommands } from '../report/github.ts';
 import { jsonReport } from '../report/json.ts';
+import type { LawResult } from '../report/law-results.ts';
 import { EXIT_CODES, outcomeOf, type RunOutcome } from '../report/outcome.ts';
 import { Results, type ScenarioResult } from '../report/results.ts';
 import type { RunScope } from '../report/run-summary.ts';
@@ -32,6 +33,8 @@ export interface Closing {
 export interface Reports {
   results: Results;
   add(envelope: Envelope): void;
+  /** The parts of one law, which is the `done`th of `total`. */
+  addLaw(law: LawResult, parts: ScenarioResult[], done: number, total: number): void;
   /** Settles the outcome, writes every report of it, and gives the exit status. */
   close(closing: Closing): Promise<number>;
 }
@@ -41,7 +44,7 @@ export function isStdoutTaken({ format, json = false }: ReportOptions): boolean 
   return json || reportTargets(format).some(({ file }) => !file);
 }
 
-/** All the reports of one run, made from its Cucumber messages: the terminal's, `--json`, each `--format`, and GitHub's. */
+/** All the reports of one run: the terminal's, `--json`, each `--format`, and GitHub's. */
 export function openReports(options: ReportOptions): Reports {
   const terminal = isStdoutTaken(options) ? undefined : new Terminal(process.stdout);
   const commands = terminal ? process.stdout : process.stderr;
@@ -57,6 +60,11 @@ export function openReports(options: ReportOptions): Reports {
       if (targets.length > 0) envelopes.push(envelope);
       results.add(envelope);
       if (envelope.testCaseStarted) terminal?.progress(results.scenarios.length, results.total);
+    },
+    addLaw(law, parts, done, total) {
+      results.scenarios.push(...parts);
+      terminal?.law(law);
+      terminal?.progress(done, total);
     },
     async close({ root, seed, repeat, savesResults = true, scope, support }) {
       const { scenarios } = results;
@@ -77,7 +85,8 @@ export function openReports(options: ReportOptions): Reports {
 export async function reportSetupError(message: string, targets: ReportTarget[]): Promise<void> {
   const results = new Results();
   results.errors.push(message);
-  await settle(targets, results, { envelopes: [] });
+  const { errors } = await settle(targets, results, { envelopes: [] });
+  for (const error of errors.slice(1)) console.error(printableLines(error).join('\n'));
 }
 
 /** A report that cannot be written changes the outcome, so the others are then written again. */

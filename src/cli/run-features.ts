@@ -8,7 +8,6 @@ import {
   runCucumber,
 } from '@cucumber/cucumber/api';
 import type { Envelope } from '@cucumber/messages';
-import { PERSON } from '../contract/person.ts';
 import { parseDuration } from '../contract/stage.ts';
 import { asGlob } from '../files/as-glob.ts';
 import { PACKAGE_ROOT } from '../files/package-root.ts';
@@ -22,7 +21,7 @@ import { unlessLeaving } from '../rig/leftovers.ts';
 import type { RunSettings } from '../scenario/settings.ts';
 import { projectPath } from '../specs/fingerprints.ts';
 import { isStdoutTaken, openReports } from './reports.ts';
-import { parseSwaps, type RunOptions } from './run-options.ts';
+import { asksPerson, parseSwaps, type RunOptions, sharedWords } from './run-options.ts';
 import { superviseWorkers } from './workers.ts';
 
 const SILENCE = { stdout: nowhere, stderr: nowhere };
@@ -30,9 +29,6 @@ const SILENCE = { stdout: nowhere, stderr: nowhere };
 export interface FeatureRun {
   root: string;
   seed: number;
-  /** Passed to scenarios only where the features stand outside the project. */
-  pinsRoot?: boolean;
-  savesResults?: boolean;
   cucumber: Partial<IConfiguration>;
   stepFiles: string[];
   /** Looks at the features once Cucumber has read them. If it gives errors, no scenario runs. */
@@ -41,16 +37,10 @@ export interface FeatureRun {
   repeat(scenario: ScenarioResult, shared: string[]): string;
 }
 
-/** The one path of `test` and `check`: Cucumber runs the features, and its messages feed every report. */
+/** Cucumber runs the features, and its messages feed every report. */
 export async function runFeatures(run: FeatureRun, options: RunOptions): Promise<number> {
   const { root, seed } = run;
-  const shared = [
-    ...(options.stage ?? []).flatMap((swap) => ['--stage', swap]),
-    ...(options.timeout ? ['--timeout', options.timeout] : []),
-    ...(options.messageFormat ? ['--message-format', options.messageFormat] : []),
-    '--seed',
-    String(seed),
-  ];
+  const shared = sharedWords(options, seed);
   const settings: RunSettings = {
     run: {
       seed,
@@ -59,7 +49,6 @@ export async function runFeatures(run: FeatureRun, options: RunOptions): Promise
     },
     seed,
     stages: parseSwaps(options.stage),
-    root: run.pinsRoot ? root : undefined,
     timeoutMs: options.timeout === undefined ? undefined : parseDuration(options.timeout),
   };
   const { configuration, support } = await loadSteps(run, settings, isStdoutTaken(options));
@@ -89,8 +78,7 @@ export async function runFeatures(run: FeatureRun, options: RunOptions): Promise
   return reports.close({
     root,
     seed,
-    // What a person answered says nothing of the stage.
-    savesResults: Object.values(settings.stages ?? {}).includes(PERSON) ? false : run.savesResults,
+    savesResults: !asksPerson(options),
     repeat: (scenario) => run.repeat(scenario, shared),
     scope: plan?.scope,
     support,

@@ -1,3 +1,4 @@
+import { PERSON } from '../contract/person.ts';
 import type { Swaps } from '../contract/project.ts';
 import { SetupError } from '../files/setup-error.ts';
 
@@ -32,4 +33,20 @@ export function parseSwaps(swaps: string[] = []): Swaps {
       );
     }),
   );
+}
+
+/** The options that a command which repeats a failure must have too. */
+export function sharedWords({ stage = [], timeout, messageFormat }: RunOptions, seed: number): string[] {
+  return [
+    ...stage.flatMap((swap) => ['--stage', swap]),
+    ...(timeout ? ['--timeout', timeout] : []),
+    ...(messageFormat ? ['--message-format', messageFormat] : []),
+    '--seed',
+    String(seed),
+  ];
+}
+
+/** What a person answered says nothing of the stage, so it is not saved. */
+export function asksPerson({ stage }: RunOptions): boolean {
+  return Object.values(parseSwaps(stage)).includes(PERSON);
 }

@@ -1,25 +1,23 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { parseFormats } from '../contract/codecs.ts';
-import type { Contract } from '../contract/contract.ts';
 import { findProjectRoot, Project } from '../contract/project.ts';
 import { type Stage, shellWords } from '../contract/stage.ts';
+import type { Subject } from '../contract/subject.ts';
+import { subjectOf } from '../contract/subject.ts';
 import { readDataFile } from '../files/data-file.ts';
 import { displayPath, SetupError } from '../files/setup-error.ts';
 import { member } from '../json/value.ts';
-import { quoted } from '../report/gherkin-text.ts';
-import { commandStep } from './law-copies.ts';
+import { docString, quoted } from '../report/gherkin-text.ts';
+import { commandSubject } from '../scenario/workbench.ts';
+import { showCommand } from '../transports/secrets.ts';
 import { parseSwaps, type RunOptions } from './run-options.ts';
 
 /** One thing to check: how a feature names it, and how a command line does. */
 export interface Target {
-  name: string;
-  given: string[];
-  isPipeline: boolean;
-  /** Of a single stage. */
-  contract?: Contract;
-  /** None for a command that was given on the spot. */
-  stages: Stage[];
+  subject: Subject;
+  /** A list of lines for each step. */
+  given: string[][];
   word: string;
 }
 
@@ -60,35 +58,34 @@ function commandTarget(
 ): Target {
   if (file === undefined)
     throw new SetupError('a command needs a contract', 'Write: stagecheck check CONTRACT_FILE -- COMMAND');
-  const contract = project.contractAt(resolve(file));
-  const given = commandStep(file, shellWords(command), formats);
-  return { name: contract.name, contract, stages: [], given, isPipeline: false, word: file };
+  return shellTarget(project, file, shellWords(command), formats);
 }
 
-function stageTarget(project: Project, stage: Stage): Target {
+export function shellTarget(project: Project, file: string, shell: string, formats?: string): Target {
+  const how = formats === undefined ? '' : ` with ${quoted(formats)} messages,`;
+  const step = [
+    `the contract ${quoted(displayPath(resolve(file)))},${how} run by:`,
+    ...docString(showCommand(shell)),
+  ];
+  return { subject: commandSubject(project, resolve(file), shell, formats), given: [step], word: file };
+}
+
+/** The end of a command line that runs a command given on the spot. */
+export function afterDashes(command: string[]): string[] {
+  return command.length > 0 ? ['--', ...command] : [];
+}
+
+export function stageTarget(project: Project, stage: Stage): Target {
   const word =
     !stage.file || (isHere(project) && project.files('stage').includes(stage.file))
       ? stage.name
       : displayPath(stage.file);
-  return {
-    name: stage.name,
-    contract: stage.contract,
-    stages: [stage],
-    given: [`the ${quoted(word)} stage`],
-    isPipeline: false,
-    word,
-  };
+  return { subject: subjectOf(stage), given: [[`the ${quoted(word)} stage`]], word };
 }
 
 function pipelineTarget(project: Project, file: string): Target {
-  const { name, stages } = project.pipelineAt(file);
-  return {
-    name,
-    stages,
-    given: [`the ${quoted(displayPath(file))} pipeline`],
-    isPipeline: true,
-    word: displayPath(file),
-  };
+  const word = displayPath(file);
+  return { subject: project.pipelineAt(file), given: [[`the ${quoted(word)} pipeline`]], word };
 }
 
 function isHere(project: Project): boolean {
@@ -146,6 +143,6 @@ export function findTarget(
   if (target && others.length === 0) return { root, target };
   throw new SetupError(
     `${word} has several stages`,
-    `Name one: ${targets.map(({ name }) => name).join(', ')}.`,
+    `Name one: ${targets.map(({ subject }) => subject.name).join(', ')}.`,
   );
 }

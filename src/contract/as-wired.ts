@@ -22,9 +22,11 @@ const NEED_EVENT_ORDER = [
 ] as const;
 
 /** A stage's contract, less what can have no meaning on its transports or in its formats. Each such law is skipped with the reason. */
-export const contractAsWired = memo(
-  (stage: Stage): Contract => adapt({ ...stage, contract: contractAsFormatted(stage) }),
-);
+export const contractAsWired = memo((stage: Stage): Contract => {
+  const formatted = contractAsFormatted(stage);
+  const waivers = [...formatted.waivers, ...stage.waivers];
+  return adapt({ ...stage, contract: stage.waivers.length > 0 ? { ...formatted, waivers } : formatted });
+});
 
 function adapt(stage: Stage): Contract {
   const { contract, wiring, stop } = stage;

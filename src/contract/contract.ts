@@ -13,7 +13,7 @@ import type { Aggregation } from './aggregation.ts';
 import type { Leg } from './carriage.ts';
 import type { Codecs } from './codecs.ts';
 import type { EnvelopeRules } from './envelope.ts';
-import type { ERA_NAMES, FramingName, HazardName, LawName } from './names.ts';
+import type { LawName } from './names.ts';
 import type { Terms } from './promises.ts';
 import type { Retrying } from './retrying.ts';
 import type { Service } from './service.ts';
@@ -33,7 +33,8 @@ export interface ErrorHandling extends Retrying {
 }
 
 export interface Waiver {
-  name: LawName | HazardName | FramingName | (typeof ERA_NAMES)[number];
+  /** Of a law, a hazard, a way of framing or an era. */
+  name: string;
   /** The one place where a law is waived. */
   at?: Path;
   reason: string;
@@ -80,7 +81,7 @@ export interface Contract {
   waivers: Waiver[];
   schemaFolders: SchemaFolders;
   /** What has no meaning on one stage's transports, and why. */
-  moot?: Partial<Record<Waiver['name'] | 'keys' | 'headers', string>>;
+  moot?: Partial<Record<string, string>>;
   /** The longest message to generate for one stage's transports. */
   longestLine?: number;
   /** For one stage's wires that are not JSON. */

@@ -1,7 +1,6 @@
 import { dirname, resolve } from 'node:path';
 import { type DataFile, textAt, textsAt } from '../files/data-file.ts';
 import { type Location, SetupError } from '../files/setup-error.ts';
-import { suggest } from '../files/suggest.ts';
 import type { Codec } from '../formats/codec.ts';
 import type { JsonMessage } from '../json/message.ts';
 import { type Path, parsePointer, valueAt } from '../json/pointer.ts';
@@ -10,22 +9,22 @@ import { personalDataIn } from '../redact/personal-data.ts';
 import { asCondition } from '../schema/content.ts';
 import { loadSchemaAt } from '../schema/load.ts';
 import type { SchemaNode } from '../schema/node.ts';
-import type { Contract, ErrorHandling, Policy, Waiver } from './contract.ts';
+import type { Contract, ErrorHandling, Policy } from './contract.ts';
 import { type EnvelopeRules, NO_ENVELOPE } from './envelope.ts';
 import { refuseMistypedRedact } from './mistyped-redact.ts';
-import { ERA_NAMES, FRAMING_NAMES, HAZARD_NAMES, LAW_NAMES } from './names.ts';
 import { readPromises } from './promises.ts';
 import { readAggregation } from './read-aggregation.ts';
 import { readRetrying } from './retrying.ts';
 import { isRoute, ROUTE_REMEDY, type Route, type Service } from './service.ts';
 import { readSettingsFile } from './settings-file.ts';
 import { findFiles, readTraffic } from './traffic.ts';
+import { readWaivers } from './waivers.ts';
 import { watermarkSchema } from './watermark-schema.ts';
 
 type AsWritten = Partial<
   Pick<Contract, 'description' | 'kind' | 'numbers' | 'generate' | 'maxBytes' | 'stateful'> &
     Record<'reads' | 'writes' | 'volatile' | 'redact', string[]> &
-    Record<'carries' | 'waive' | 'schemas', Record<string, string>> &
+    Record<'carries' | 'schemas', Record<string, string>> &
     Record<'examples' | 'preamble', string | string[]> & {
       id: string;
       key: string;
@@ -47,16 +46,6 @@ type SchemaReader = (...path: string[]) => SchemaNode | undefined;
 
 /** It becomes part of the name of a queue or a topic. */
 const OUTPUT_NAME = /^(?!(output|errors)$)[\w-]{1,24}$/;
-
-const PLACED_LAWS = [
-  'conforms',
-  'passthrough',
-  'deterministic',
-  'message-order',
-  'reads',
-  'idempotent',
-  'stage-order',
-];
 
 export function loadContract(path: string, namedAt?: Location): Contract {
   const source = readSettingsFile(resolve(path), 'contract', namedAt);
@@ -118,7 +107,7 @@ export function loadContract(path: string, namedAt?: Location): Contract {
     stateful: written.stateful ?? false,
     errors: errorHandling(written, source),
     services: services(written, source, schema),
-    waivers: Object.entries(written.waive ?? {}).map(([key, reason]) => waiver(key, reason, source)),
+    waivers: readWaivers(source),
     schemaFolders,
   };
   if (contract.keeps !== undefined && contract.kind !== 'filter') {
@@ -211,21 +200,4 @@ function services(written: AsWritten, source: DataFile, schema: SchemaReader): S
       };
     }),
   }));
-}
-
-function waiver(key: string, reason: string, source: DataFile): Waiver {
-  const [, name = '', pointer] = /^([^\s/]*)\s*(\/.*)?$/s.exec(key) ?? [];
-  const names: string[] = pointer
-    ? PLACED_LAWS
-    : [...LAW_NAMES, ...HAZARD_NAMES, ...FRAMING_NAMES, ...ERA_NAMES];
-  if (name === '' && pointer) {
-    refuse(source, ['waive', key], `"${key}" names no law`, `Put the law first, as in "passthrough ${key}".`);
-  }
-  if (!names.includes(name)) {
-    const problem = pointer
-      ? `"${name}" cannot be waived at a pointer`
-      : `there is no law or hazard "${key}" to waive`;
-    refuse(source, ['waive', key], problem, suggest(name, names));
-  }
-  return { name: name as Waiver['name'], at: optionalPointer(pointer), reason };
 }

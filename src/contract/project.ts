@@ -112,6 +112,12 @@ export class Project {
     return subject;
   }
 
+  /** The stages that were swapped in, or failing that all of them. */
+  namesUnderTest(): string[] {
+    const swapped = Object.values(this.swaps);
+    return swapped.length > 0 ? swapped : this.names('stage');
+  }
+
   /** A swap that names nothing would leave the old stage under test, unnoticed. */
   verifySwaps(): void {
     for (const name of Object.keys(this.swaps)) this.swapFor(name);

@@ -1,43 +1,29 @@
 import type { DataFile } from '../files/data-file.ts';
+import type { Location } from '../files/setup-error.ts';
 import { SetupError } from '../files/setup-error.ts';
 import { suggest } from '../files/suggest.ts';
 import { valueAt } from '../json/pointer.ts';
 import type { Json } from '../json/value.ts';
+import { registered } from '../plugins/registry.ts';
+import { loadSchemaValue } from '../schema/load.ts';
+import { violation } from '../schema/validator.ts';
 import type { Contract } from './contract.ts';
-import { FLOW_LAWS, type LawName } from './names.ts';
+import type { KnownLaw } from './known-laws.ts';
+import { knownLaw, knownLaws, paramsSchema } from './known-laws.ts';
+import type { LawName } from './names.ts';
 
-/** The figures that each promise is made with. `schemas/contract.schema.json` describes them. */
+/** The parameters of each promise, as they are written. */
 export type Terms = Partial<Record<LawName, Record<string, Json>>>;
 
-/** The bounds that hold where a promise gives none. */
-export const USUAL_TERMS = { remembered: 100, workers: 8 };
-
-const PROMISABLE: readonly string[] = [
-  'ordered',
-  'idempotent',
-  'streaming',
-  ...FLOW_LAWS,
-  'rerunnable',
-  'restartable',
-  'atomic-output',
-];
 const DROP_REPEATS = ['deduplicates', 'unique-jobs'];
-/** A promise that means nothing without its figure, and how to write one. */
-const NEEDS_TERMS: Record<string, string> = {
-  'back-pressure': '{ messages: 100 }',
-  buffers: '{ messages: 10000 }',
-  'bounded-concurrency': '{ calls: 10 }',
-  'fills-gaps': '{ sequence: /seq, service: replay }',
-  pulls: '{ capacity: 1 }',
-};
-
-/** Each item of `promises` is a name, or a name with its figures. */
+/** Each item of `promises` is a name, or a name with its parameters. */
 export function readPromises(source: DataFile): Pick<Contract, 'promises' | 'terms' | 'dropsRepeats'> {
   const items = (valueAt(source.value, ['promises']) ?? []) as (
     | string
     | Record<string, Record<string, Json>>
   )[];
   const services = Object.keys(valueAt(source.value, ['services']) ?? {});
+  const promisable = items.length > 0 ? knownLaws().filter(({ isPromisable }) => isPromisable) : [];
   const entries = items.flatMap((item, index) => {
     const refuse = (problem: string, remedy: string): never => {
       throw new SetupError(problem, remedy, source.locate(['promises', String(index)]));
@@ -45,10 +31,16 @@ export function readPromises(source: DataFile): Pick<Contract, 'promises' | 'ter
     const named: [string, Terms[LawName]][] =
       typeof item === 'string' ? [[item, undefined]] : Object.entries(item);
     for (const [name, terms] of named) {
-      if (!PROMISABLE.includes(name))
-        refuse(`"${name}" is no law that can be promised`, suggest(name, PROMISABLE));
-      if (!terms && NEEDS_TERMS[name])
-        refuse(`"${name}" needs its figures`, `Write it as "${name}: ${NEEDS_TERMS[name]}".`);
+      const law = promisable.find((each) => each.name === name);
+      if (!law)
+        return refuse(
+          `"${name}" is no law that can be promised`,
+          suggest(
+            name,
+            promisable.map((each) => each.name),
+          ),
+        );
+      requireParams(law, terms, source.locate(['promises', String(index)]));
       for (const service of [terms?.service ?? []].flat() as string[])
         if (!services.includes(service))
           refuse(`the contract names no service "${service}"`, suggest(service, services));
@@ -69,7 +61,27 @@ export function readPromises(source: DataFile): Pick<Contract, 'promises' | 'ter
   };
 }
 
-/** The schema has vouched for the shape. */
+/** The parameters of a promise, with their defaults. The law's schema has vouched for the shape. */
 export function termsOf<Shape>(contract: Contract, law: LawName): Partial<Shape> {
-  return (contract.terms[law] ?? {}) as Partial<Shape>;
+  const defaults = Object.entries(knownLaw(law)?.params?.properties ?? {}).flatMap(([key, schema]) =>
+    schema.default === undefined ? [] : [[key, schema.default]],
+  );
+  return { ...Object.fromEntries(defaults), ...contract.terms[law] };
+}
+
+function requireParams(law: KnownLaw, given: Terms[LawName], at: Location): void {
+  const { name, params: { required = [], examples = [] } = {} } = law;
+  if (!given && required.length > 0) {
+    const pairs = required.map((key) => `${key}: ${examples[0]?.[key] ?? '…'}`).join(', ');
+    throw new SetupError(`"${name}" needs its parameters`, `Write it as "${name}: { ${pairs} }".`, at);
+  }
+  // The contract's own schema covers the built-in laws.
+  const isOfPlugin = registered('law').some((each) => each.name === name);
+  const broken = given && isOfPlugin && violation(loadSchemaValue(paramsSchema(law), at), given);
+  if (broken)
+    throw new SetupError(
+      `"${[name, ...broken.path].join('.')}" ${broken.message}`,
+      `See the "params" of that law.`,
+      at,
+    );
 }

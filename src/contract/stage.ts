@@ -3,9 +3,10 @@ import { basename, dirname, resolve } from 'node:path';
 import { textsAt } from '../files/data-file.ts';
 import { type Location, SetupError } from '../files/setup-error.ts';
 import { ALL_JSON, type Formats, readFormats } from './codecs.ts';
-import type { Contract } from './contract.ts';
+import type { Contract, Waiver } from './contract.ts';
 import { readPerson } from './person.ts';
 import { readSettingsFile } from './settings-file.ts';
+import { readWaivers } from './waivers.ts';
 import {
   FIFO,
   type Role,
@@ -33,6 +34,8 @@ export interface Stage {
   folder: string;
   description?: string;
   contract: Contract;
+  /** The laws that this implementation alone is excused from. */
+  waivers: Waiver[];
   command: Command;
   build?: string;
   needs: string[];
@@ -58,6 +61,7 @@ type AsWritten = Partial<Omit<Stage, 'contract' | 'wiring'> & Record<Role, unkno
     contract: string;
     person?: true;
     format?: unknown;
+    waive?: unknown;
     timeout?: string | number;
     setupTimeout?: string | number;
   };
@@ -87,6 +91,7 @@ export function loadStage(file: string, contractNamed: (name: string, at: Locati
     output,
     errors,
     outputs,
+    waive,
     ...settings
   } = source.value as unknown as AsWritten;
   const folder = dirname(file);
@@ -107,6 +112,7 @@ export function loadStage(file: string, contractNamed: (name: string, at: Locati
     wiring,
     outputs: readOutputWires(source, [...usual.outputs.keys()]),
     formats: readFormats(source),
+    waivers: readWaivers(source, 'laws'),
     stop,
     name: basename(folder),
     file,
@@ -138,7 +144,7 @@ export function isContained(command: Command): command is Contained {
 
 export function stageForCommand(contract: Contract, command: Command, folder: string): Stage {
   const outputs = new Map([...contract.outputs.keys()].map((name) => [name, FIFO]));
-  return { ...DEFAULTS, needs: [], name: contract.name, folder, contract, command, outputs };
+  return { ...DEFAULTS, needs: [], waivers: [], name: contract.name, folder, contract, command, outputs };
 }
 
 export function wiresOf({ wiring, outputs }: Stage): Wire[] {

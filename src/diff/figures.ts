@@ -1,5 +1,6 @@
 import type { Contract } from '../contract/contract.ts';
-import { USUAL_TERMS } from '../contract/promises.ts';
+import type { ParamSchema } from '../contract/known-laws.ts';
+import { knownLaw } from '../contract/known-laws.ts';
 import { describeBackoff, waitAfter } from '../contract/retrying.ts';
 import { parseDuration } from '../contract/stage.ts';
 import { same } from '../json/differences.ts';
@@ -7,23 +8,6 @@ import { stringifyJson } from '../json/stringify.ts';
 import type { Json } from '../json/value.ts';
 import type { Replacement } from './contract-schemas.ts';
 import type { Finding, Weight } from './finding.ts';
-
-/** The figures of promises that are bounds, and what each is where it is not given. Any other must stay as it was. */
-const BOUNDS: Record<string, { tighter: 'lower' | 'higher'; unset?: number; isDuration?: true }> = {
-  'back-pressure.messages': { tighter: 'lower' },
-  'buffers.messages': { tighter: 'higher' },
-  'buffers.megabytes': { tighter: 'lower', unset: Infinity },
-  'pulls.capacity': { tighter: 'lower' },
-  'graceful-stop.within': { tighter: 'lower', unset: Infinity, isDuration: true },
-  'at-least-once.redelivery': { tighter: 'lower', isDuration: true },
-  'scales-out.copies': { tighter: 'higher', unset: 2 },
-  'deduplicates.within': { tighter: 'higher', unset: USUAL_TERMS.remembered },
-  'unique-jobs.workers': { tighter: 'lower', unset: USUAL_TERMS.workers },
-  'bounded-concurrency.calls': { tighter: 'lower' },
-  'no-head-of-line.messages': { tighter: 'higher' },
-  'caches.coalesces': { tighter: 'higher', unset: 1 },
-  'batches.size': { tighter: 'lower', unset: Infinity },
-};
 
 /** Changes to the figures of what both contracts promise, and to those of their retries. */
 export function figureFindings({ before, after, sides: { from, to } }: Replacement): Finding[] {
@@ -37,7 +21,12 @@ export function figureFindings({ before, after, sides: { from, to } }: Replaceme
     ...promised.flatMap((law) => {
       const [was, is] = [before.terms[law] ?? {}, after.terms[law] ?? {}];
       return Object.keys({ ...was, ...is }).flatMap((key) =>
-        changed(`promises.${law}.${key}`, was[key], is[key], weighFigure(`${law}.${key}`, was[key], is[key])),
+        changed(
+          `promises.${law}.${key}`,
+          was[key],
+          is[key],
+          weighParam(knownLaw(law)?.params?.properties?.[key] ?? {}, was[key], is[key]),
+        ),
       );
     }),
     ...changed(
@@ -52,17 +41,19 @@ export function figureFindings({ before, after, sides: { from, to } }: Replaceme
   ];
 }
 
-function weighFigure(name: string, was: Json | undefined, is: Json | undefined): Weight {
-  const bound = BOUNDS[name];
-  const listed = (figure: Json | undefined): string => [figure].flat().map(shown).sort().join();
+/** A bound may be tightened. Any other parameter must stay as it was. */
+function weighParam(schema: ParamSchema, was: Json | undefined, is: Json | undefined): Weight {
+  const tighter = schema['x-tighter'];
+  const listed = (param: Json | undefined): string => [param].flat().map(shown).sort().join();
   // One service, or several, may be written as a list in any order.
-  if (!bound) return listed(was) === listed(is) ? 'noted' : 'breaking';
-  const amount = (figure: Json | undefined): number =>
-    bound.isDuration && figure !== undefined ? parseDuration(String(figure)) : Number(figure ?? bound.unset);
+  if (!tighter) return listed(was) === listed(is) ? 'noted' : 'breaking';
+  const isDuration = schema.pattern !== undefined;
+  const amount = (param = schema.default): number => {
+    if (param === undefined) return schema['x-unbounded'] ? Infinity : Number.NaN;
+    return isDuration ? parseDuration(String(param)) : Number(param);
+  };
   if (amount(was) === amount(is)) return 'noted';
-  return (bound.tighter === 'lower' ? amount(is) < amount(was) : amount(is) > amount(was))
-    ? 'added'
-    : 'breaking';
+  return (tighter === 'lower' ? amount(is) < amount(was) : amount(is) > amount(was)) ? 'added' : 'breaking';
 }
 
 /** A service may rely on the least wait before each try that both make. */

@@ -1,4 +1,7 @@
+import { statusOf } from '../checks/verdict.ts';
 import { validInputs } from '../contract/validity.ts';
+import { judgeOn } from '../engine/judge-law.ts';
+import type { Law } from '../engine/law.ts';
 import { SetupError } from '../files/setup-error.ts';
 import { corpusOf } from '../generate/corpus.ts';
 import type { JsonMessage } from '../json/message.ts';
@@ -6,7 +9,6 @@ import { tidyPlaces } from '../json/places.ts';
 import { formatPointer, parsePointer } from '../json/pointer.ts';
 import { idempotent } from '../laws/idempotent.ts';
 import type { Lab } from '../laws/lab.ts';
-import type { Law } from '../laws/law.ts';
 import { nextSecondAfter } from '../laws/noise.ts';
 import { ordered } from '../laws/ordered.ts';
 import { reads } from '../laws/reads.ts';
@@ -152,12 +154,12 @@ async function keepWhatHolds(draft: Draft): Promise<void> {
   if (isWhenWrong) clauses.when = undefined;
   if (isStrict || isWhenWrong) [lab, traffic] = open();
 
-  if (clauses.reads && (await reads(lab, traffic)).faults.length > 0) clauses.reads = undefined;
+  if (clauses.reads && (await judgeOn(lab, reads, traffic)).faults.length > 0) clauses.reads = undefined;
   clauses.promises = [];
   for (const [name, law] of Object.entries(PROMISES)) {
     // A promise that is missed for want of patience costs nothing.
-    const verdict = await lab.hurriedIf(name === 'streaming', () => law(lab, traffic));
-    if (verdict.faults.length === 0 && !verdict.skipped) clauses.promises.push(name);
+    const verdict = await lab.hurriedIf(name === 'streaming', () => judgeOn(lab, law, traffic));
+    if (statusOf(verdict) === 'held') clauses.promises.push(name);
   }
 }
 

@@ -1,6 +1,8 @@
 import { unmet } from '../checks/expectation.ts';
-import { type Fault, skipped, type Verdict } from '../checks/fault.ts';
+import type { Fault } from '../checks/fault.ts';
 import { counted, type Finding } from '../checks/finding.ts';
+import type { Verdict } from '../checks/verdict.ts';
+import { unknown } from '../checks/verdict.ts';
 import type { Message } from '../json/message.ts';
 import { formatPointer } from '../json/pointer.ts';
 import { badEnding, messagesOf } from '../script/history.ts';
@@ -35,7 +37,7 @@ export const doNotCommute: PairClaim = async (chains, orders, messages) => {
     ]);
   }
   const witness = await witnessOf(chains, orders, messages, finding);
-  if (!witness) return skipped('the two orders differed once, and not again');
+  if (!witness) return unknown('the two orders differed once, and not again');
   // What turned out to vary is left out from now on, and a real difference may remain.
   if (!(await isSteady(chains, orders, witness.messages))) return doNotCommute(chains, orders, messages);
   const [one, two] = orders[0].map((index) => chains.lab.subject.stages[index]?.name);
@@ -89,11 +91,11 @@ async function whereNoneDiffer(
   messages: Message[],
   faults: Fault[],
 ): Promise<Verdict> {
-  if (chains.isRandom(orders)) return skipped('outputs come and go between identical runs');
+  if (chains.isRandom(orders)) return unknown('outputs come and go between identical runs');
   const lab = chains.labFor(orders[0]);
   const history = await lab.run(messages);
-  if (badEnding(history)) return skipped('the two stages crash or hang in both orders');
-  if (messagesOf(history, 'received').length === 0) return skipped('nothing comes out of either order');
+  if (badEnding(history)) return unknown('the two stages crash or hang in both orders');
+  if (messagesOf(history, 'received').length === 0) return unknown('nothing comes out of either order');
   const noise = [...new Set(orders.flatMap((order) => chains.labFor(order).noise.places.map(formatPointer)))];
   const note = `Identical runs of two stages of "${chains.lab.subject.name}" differ at ${noise.join(', ')}, which comparisons therefore left out.`;
   return { cases: messages.length, faults, note: noise.length > 0 ? note : undefined };

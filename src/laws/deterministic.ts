@@ -1,24 +1,35 @@
 import { type Contrast, contrast } from '../checks/contrast.ts';
-import { type Fault, skipped } from '../checks/fault.ts';
+import type { Fault } from '../checks/fault.ts';
+import { nothingGetsThrough } from '../checks/verdict.ts';
 import { placesWaived } from '../contract/contract.ts';
+import { defineLaw } from '../engine/law.ts';
 import type { Message } from '../json/message.ts';
 import { formatPointer } from '../json/pointer.ts';
 import { messagesOf } from '../script/history.ts';
 import { findingOf } from './comparison.ts';
 import type { Lab } from './lab.ts';
-import { type Law, NOTHING_GETS_THROUGH } from './law.ts';
 import { type Disagreement, nextSecondAfter } from './noise.ts';
 import { type Experiment, faultOf, shrink } from './shrink.ts';
 import { survey } from './survey.ts';
 
-export const deterministic: Law = async (lab, { valid }) => {
-  const { usable, endedAt } = await survey(lab, valid);
-  if (usable.length === 0) return skipped(NOTHING_GETS_THROUGH);
-  await nextSecondAfter(endedAt);
-  await lab.noise.probe(lab.batch(usable));
-  const [first] = lab.noise.disagreements;
-  return { cases: usable.length, faults: first ? [await explain(lab, first)] : [] };
-};
+export const deterministic = defineLaw({
+  name: 'deterministic',
+  about: `
+    Two identical runs agree, \`volatile\` aside. The order of outputs does not count.
+
+    The report gives the \`volatile\` line to add. No other law is blamed for what varies between identical runs.`,
+  isWaivableAtPointer: true,
+  title: 'Two identical runs agree',
+  sentence: 'a second run gives the same result',
+  async judge(lab, { valid }) {
+    const { usable, endedAt } = await survey(lab, valid);
+    if (usable.length === 0) return nothingGetsThrough();
+    await nextSecondAfter(endedAt);
+    await lab.noise.probe(lab.batch(usable));
+    const [first] = lab.noise.disagreements;
+    return { cases: usable.length, faults: first ? [await explain(lab, first)] : [] };
+  },
+});
 
 async function explain(lab: Lab, { history, contrasts }: Disagreement): Promise<Fault> {
   const { contract } = lab;
@@ -57,7 +68,7 @@ async function explain(lab: Lab, { history, contrasts }: Disagreement): Promise<
     const [finding] = observed.findings;
     const evidence = finding && { messages: [suspect], finding, history: observed.history };
     if (evidence)
-      return isQuick ? (await shrink(lab, atOnce, evidence)).fault : faultOf(evidence, 'shrunk', 3);
+      return isQuick ? (await shrink(lab, atOnce, evidence)).fault : faultOf(evidence, 'confirmed', 3);
   }
   return (
     await shrink(lab, atOnce, {

@@ -1,8 +1,14 @@
 import { checkDivergence, checkShapes, type Leeway } from '../checks/divergence.ts';
-import { noteOf, skipped, type Verdict } from '../checks/fault.ts';
 import { counted, type Finding, times } from '../checks/finding.ts';
+import type { Verdict } from '../checks/verdict.ts';
+import { noteOf, skipped, unknown } from '../checks/verdict.ts';
 import { hasOnePane } from '../contract/aggregation.ts';
+import { whyUncarried } from '../contract/carriage.ts';
 import { type Contract, isControl } from '../contract/contract.ts';
+import type { Judge } from '../engine/law.ts';
+import { defineLaw } from '../engine/law.ts';
+import type { Traffic } from '../engine/traffic.ts';
+import { BAD_LINES, EXAMPLES, GENERATED } from '../engine/traffic.ts';
 import type { JsonMessage, Message } from '../json/message.ts';
 import type { Places } from '../json/places.ts';
 import { formatPointer } from '../json/pointer.ts';
@@ -11,23 +17,20 @@ import { OUTAGE_STATUS, type Setting } from '../script/script.ts';
 import { isWindowed } from '../windows/arrival.ts';
 import { chooseMessages, lineTo } from './callers.ts';
 import { Casebook } from './casebook.ts';
+import { NAMES_SERVICES } from './conditions.ts';
 import type { Lab } from './lab.ts';
-import type { Traffic } from './law.ts';
 import { nextSecondAfter } from './noise.ts';
 import { distinct, spread, withoutGiants } from './sample.ts';
 import { type Experiment, investigate } from './shrink.ts';
 import { sweep } from './sweep.ts';
 
-export interface Rivals {
+interface Rivals {
   older: Lab;
   newer: Lab;
   ignore: Places;
   /** Aggregates may be sent streams besides the traffic. */
   mayInvent?: boolean;
 }
-
-/** One part of the law `equivalence`. */
-export type Rivalry = (rivals: Rivals, traffic: Traffic) => Promise<Verdict>;
 
 /** What both implementations get through, and what varies between two runs of the old one. */
 interface Ground {
@@ -41,14 +44,64 @@ const TRIED_ALONE = 20;
 /** Where the contract states no attempts, enough lengths of outage to tell any usual counts apart. */
 const OUTAGE_LENGTHS = [1, 2, 3, 4, 5];
 
-export const onValidMessages: Rivalry = async (rivals, { valid, stream = [] }) => {
+/** Sent twice, so that each generated message also meets an earlier copy of itself. */
+const MESSAGES = [EXAMPLES, GENERATED, GENERATED];
+
+export const equivalence = defineLaw({
+  name: 'equivalence',
+  about: `
+    \`stagecheck compare\` checks this one. An old and a new implementation get the same messages, the same answers
+    from services and the same outages. Their outputs, what they store, and whether they fail must be the same.
+
+    The old one is run twice. Where its two runs differ, only the types of the values are compared, and the report
+    lists those places. The reasons in error records, the order of outputs, and logs are not compared.`,
+  isListed: () => false,
+  parts: [
+    {
+      title: 'On valid messages',
+      sentence: 'it does the same as what it replaces',
+      sends: MESSAGES,
+      judge: against(onValidMessages),
+    },
+    {
+      title: 'On bad lines',
+      sentence: 'it treats bad lines the same as what it replaces',
+      sends: [...MESSAGES, BAD_LINES],
+      judge: against(onBadLines),
+    },
+    {
+      title: 'When a service fails',
+      sentence: 'it treats failing calls the same as what it replaces',
+      applies: NAMES_SERVICES,
+      sends: MESSAGES,
+      judge: against(onOutages),
+    },
+  ],
+});
+
+/** The two may differ in format, and are compared on what both can be sent. */
+function against(compare: (rivals: Rivals, traffic: Traffic) => Promise<Verdict>): Judge {
+  return async (newer, { valid, invalid, stream, isAsked }) => {
+    if (!newer.predecessor)
+      return unknown('there is nothing to compare with\n  Add: And it replaces the "NAME" stage');
+    const { lab: older, ignore } = newer.predecessor;
+    const isAlike = older.contract.codecs?.input?.name === newer.contract.codecs?.input?.name;
+    const isFair = ({ value }: Message): boolean =>
+      value === undefined ? isAlike : !whyUncarried(older.contract, value);
+    return compare(
+      { older, newer, ignore, mayInvent: !isAsked },
+      { valid: valid.filter(isFair), invalid: invalid.filter(isFair), stream: stream?.filter(isFair) },
+    );
+  };
+}
+
+async function onValidMessages(rivals: Rivals, { valid, stream = [] }: Traffic): Promise<Verdict> {
   const { older, newer } = rivals;
   const ground = await groundOf(rivals, valid);
-  if (older.noise.isPervasive) {
-    const vacuous =
-      'Two runs of the old one differ in which messages come out, so there is nothing to match.\n  Make it repeatable first: "stagecheck check" shows where it is not.';
-    return { ...skipped('the old one is not deterministic'), vacuous };
-  }
+  if (older.noise.isPervasive)
+    return unknown(
+      'Two runs of the old one differ in which messages come out, so there is nothing to match.\n  Make it repeatable first: "stagecheck check" shows where it is not.',
+    );
   const shared = new Set(ground.shared);
   const stoppers = valid.filter((message) => !shared.has(message));
   const firstOfKind = new Map(
@@ -84,25 +137,25 @@ export const onValidMessages: Rivalry = async (rivals, { valid, stream = [] }) =
       faults.length === 0 &&
       `Both stop on some messages, which kept ${counted(untried, 'message')} from being compared.`,
   ];
-  const vacuous =
+  const whyEmpty =
     outputs.length === 0
       ? 'Nothing ever came out of either, so their agreeing proves nothing.\n  Check the commands, or add --traffic that they let through.'
       : undefined;
   return {
     cases: ground.shared.length + alone.length + invented.flat().length,
     faults,
-    vacuous,
+    unknown: whyEmpty,
     note: noteOf(notes, '\n'),
   };
-};
+}
 
-export const onBadLines: Rivalry = async (rivals, { valid, invalid }) => {
+async function onBadLines(rivals: Rivals, { valid, invalid }: Traffic): Promise<Verdict> {
   if (invalid.length === 0) return skipped('no bad line was sent');
   const ground = await groundOf(rivals, valid);
   const experiment = diverging(rivals, ground, [], [['on', 'input that breaks the contract']]);
   const good = spread(distinct(withoutGiants(ground.shared)), invalid.length + 1);
   if ((await experiment(good)).findings.length > 0)
-    return skipped('the two already differ on the valid messages around them');
+    return unknown('the two already differ on the valid messages around them');
   const among = (lines: Message[]): Message[] => [
     ...good.slice(0, 1),
     ...lines.flatMap((line, at) => [line, ...good.slice(at + 1, at + 2)]),
@@ -116,9 +169,9 @@ export const onBadLines: Rivalry = async (rivals, { valid, invalid }) => {
   ];
   const batches = [...(ends || differs ? lines.map((line) => among([line])) : []), batch];
   return { cases: lines.length, faults: await collect(rivals.newer, experiment, batches) };
-};
+}
 
-export const onOutages: Rivalry = async (rivals, { valid }) => {
+async function onOutages(rivals: Rivals, { valid }: Traffic): Promise<Verdict> {
   const { older, newer } = rivals;
   const ground = await groundOf(rivals, valid);
   const attempts = newer.contract.errors?.attempts;
@@ -127,7 +180,7 @@ export const onOutages: Rivalry = async (rivals, { valid }) => {
     const line = await lineTo(older, service);
     const messages = await chooseMessages(older, line, distinct(withoutGiants(ground.shared)));
     if ((await diverging(rivals, ground)(messages)).findings.length > 0)
-      return skipped('the two already differ while the services are healthy');
+      return unknown('the two already differ while the services are healthy');
     const except = [...line.startUp, ...(await lineTo(newer, service)).startUp];
     for (const count of messages.length === 0
       ? []
@@ -152,8 +205,8 @@ export const onOutages: Rivalry = async (rivals, { valid }) => {
       if (faults.length > 0) return { cases, faults };
     }
   }
-  return cases > 0 ? { cases, faults: [] } : skipped('no message made the old one call a service');
-};
+  return cases > 0 ? { cases, faults: [] } : unknown('no message made the old one call a service');
+}
 
 function isBundling({ aggregation }: Contract): boolean {
   return aggregation !== undefined && !hasOnePane(aggregation);

@@ -1,6 +1,11 @@
 import { isAscii } from 'node:buffer';
-import { type Fault, skipped, type Verdict } from '../checks/fault.ts';
+import type { Fault } from '../checks/fault.ts';
+import type { Verdict } from '../checks/verdict.ts';
+import { nothingGetsThrough } from '../checks/verdict.ts';
+import { waiverOf } from '../contract/contract.ts';
 import type { FramingName } from '../contract/names.ts';
+import { FRAMING_NAMES } from '../contract/names.ts';
+import { defineLaw } from '../engine/law.ts';
 import { encoded } from '../formats/wire-form.ts';
 import { inTimeOrder } from '../generate/streams.ts';
 import { joinLines } from '../json/lines.ts';
@@ -10,12 +15,12 @@ import { isWindowed } from '../windows/arrival.ts';
 import { firstAnswerMs } from './brief-waits.ts';
 import { comparing } from './comparison.ts';
 import type { Lab } from './lab.ts';
-import { NOTHING_GETS_THROUGH } from './law.ts';
 import { distinct, PIPE_ATOMIC_BYTES, spread, withoutGiants } from './sample.ts';
 import { investigate } from './shrink.ts';
 import { survey } from './survey.ts';
 
 interface Framing {
+  sentence: string;
   label: string;
   cause: string;
   frame(lines: Buffer[], lab: Lab): Action[];
@@ -30,22 +35,26 @@ const write = (bytes: Buffer): Action => ({ do: 'write', bytes });
 
 const FRAMINGS: Record<FramingName, Framing> = {
   crlf: {
+    sentence: 'the result is the same with CRLF line ends',
     label: 'with CRLF',
     cause: 'The CR is taken for part of the message. JSON parsers skip it, so parse the line as it is.',
     frame: (lines) => [write(joinLines(lines, '\r\n'))],
   },
   'blank-lines': {
+    sentence: 'the result is the same with blank lines',
     label: 'with blank lines',
     cause: 'A blank line is taken for a message, or for the end of the input. Skip it.',
     frame: (lines) => [write(joinLines([Buffer.alloc(0), ...lines], '\n\n').subarray(1))],
   },
   'no-final-newline': {
+    sentence: 'the result is the same with no final newline',
     label: 'with no final newline',
     cause:
       "What is left at the end of the input is never looked at, as with a shell's `while read`, or Go's ReadString at EOF.",
     frame: (lines) => [write(joinLines(lines).subarray(0, -1))],
   },
   pieces: {
+    sentence: 'the result is the same when the bytes arrive in pieces',
     label: 'in pieces',
     cause:
       'Each chunk that is read is taken for whole lines, or is decoded on its own. Collect bytes up to a newline, then decode.',
@@ -53,12 +62,33 @@ const FRAMINGS: Record<FramingName, Framing> = {
   },
 };
 
-export function framing(lab: Lab, valid: JsonMessage[], name: FramingName): Promise<Verdict> {
+export const framing = defineLaw({
+  name: 'framing',
+  about: `
+    The result is the same however the lines are delivered. Each variant can be waived by its name.
+
+    Each piece is sent once the stage has answered what came before. If it holds its output back, only a timed wait keeps
+    the pieces apart, and the report says so.`,
+  parts: FRAMING_NAMES.map((name) => ({
+    name,
+    title: name,
+    sentence: FRAMINGS[name].sentence,
+    judge: (lab, { valid }) => judgeFraming(lab, valid, name),
+  })),
+  async explains(fault, lab, { valid }) {
+    const isJudged = !lab.contract.moot?.pieces && !waiverOf(lab.contract, 'pieces');
+    return (
+      isJudged && mayComeFromPieces(fault) && (await judgeFraming(lab, valid, 'pieces')).faults.length > 0
+    );
+  },
+});
+
+function judgeFraming(lab: Lab, valid: JsonMessage[], name: FramingName): Promise<Verdict> {
   return lab.remember(name, valid, async () => {
     const { productive, usable } = await survey(lab, valid);
     // A stage that garbles long input may have got nothing through in a batch.
     const pool = distinct(withoutGiants(productive.length > 0 ? productive : usable));
-    if (pool.length === 0) return skipped(NOTHING_GETS_THROUGH);
+    if (pool.length === 0) return nothingGetsThrough();
     const short = pool.filter(({ bytes }) => bytes.length < PIPE_ATOMIC_BYTES / 2);
     const from = short.length > 0 ? short : pool;
     const picked = [
@@ -99,7 +129,7 @@ export function framing(lab: Lab, valid: JsonMessage[], name: FramingName): Prom
 }
 
 /** Whether a fault may come from nothing more than where a pipe happened to cut a long input. */
-export function mayComeFromPieces({ input, law, extent }: Fault): boolean {
+function mayComeFromPieces({ input, law, extent }: Fault): boolean {
   const bytes = input.reduce((sum, line) => sum + line.length + 1, 0);
   return law !== 'framing' && (extent === 'once' || bytes > PIPE_ATOMIC_BYTES);
 }

@@ -1,57 +1,70 @@
-import { skipped } from '../checks/fault.ts';
+import { blocked, nothingGetsThrough, unknown } from '../checks/verdict.ts';
 import { isValidInput, validInputs } from '../contract/validity.ts';
+import { defineLaw } from '../engine/law.ts';
 import type { Message } from '../json/message.ts';
 import { pair } from '../outcomes/pair.ts';
 import { messagesOf } from '../script/history.ts';
 import { comparing } from './comparison.ts';
-import { type Law, NOTHING_GETS_THROUGH } from './law.ts';
-import { remembers } from './message-order.ts';
+import { TRACEABLE } from './conditions.ts';
+import { remembers } from './order-dependence.ts';
 import { spread, withoutGiants } from './sample.ts';
 import { investigate } from './shrink.ts';
 import { survey } from './survey.ts';
 
 const TRIED_ALONE = 8;
 
-export const idempotent: Law = async (lab, { valid }) => {
-  const { clean } = await survey(lab, valid);
-  const outputsOf = async (messages: Message[]): Promise<Message[]> =>
-    validInputs(lab.contract, messagesOf(await lab.run(messages), 'received'));
-  const experiment = comparing(lab, {
-    law: 'idempotent',
-    kind: 'idempotent',
-    summary: 'Its own output, sent in again, came out differently.',
-    cause: 'It adds to what is already there, or transforms a value in place a second time.',
-    isMainOnly: true,
-    labels: ['first pass', 'second pass'],
-    async scripts(messages) {
-      const [outputs, run] = [await outputsOf(messages), await lab.run(messages)];
-      // Shrinking may lead to a message whose output cannot be sent in again.
-      const isWhole = outputs.length === messagesOf(lab.known.tidied(run), 'received').length;
-      return [[lab.batch(messages)], [lab.batch(isWhole ? outputs : messages)]];
-    },
-  });
-  if (clean.length === 0) return skipped(NOTHING_GETS_THROUGH);
+export const idempotent = defineLaw({
+  name: 'idempotent',
+  about: `
+    The stage's own output, sent in again, comes out the same, \`volatile\` aside. Outputs that do not fit \`input\` are
+    left out.`,
+  promise: 'required',
+  isWaivableAtPointer: true,
+  isListed: () => true,
+  applies: TRACEABLE,
+  title: 'A second pass changes nothing',
+  sentence: 'its own output, sent in again, comes out the same',
+  async judge(lab, { valid }) {
+    const { clean } = await survey(lab, valid);
+    const outputsOf = async (messages: Message[]): Promise<Message[]> =>
+      validInputs(lab.contract, messagesOf(await lab.run(messages), 'received'));
+    const experiment = comparing(lab, {
+      law: 'idempotent',
+      kind: 'idempotent',
+      summary: 'Its own output, sent in again, came out differently.',
+      cause: 'It adds to what is already there, or transforms a value in place a second time.',
+      isMainOnly: true,
+      labels: ['first pass', 'second pass'],
+      async scripts(messages) {
+        const [outputs, run] = [await outputsOf(messages), await lab.run(messages)];
+        // Shrinking may lead to a message whose output cannot be sent in again.
+        const isWhole = outputs.length === messagesOf(lab.known.tidied(run), 'received').length;
+        return [[lab.batch(messages)], [lab.batch(isWhole ? outputs : messages)]];
+      },
+    });
+    if (clean.length === 0) return nothingGetsThrough();
 
-  // What it cannot take as input, it cannot be asked to leave alone.
-  const run = await lab.run(clean);
-  const refused = pair(run, lab.contract).outcomes.filter(
-    ({ outputs }) => validInputs(lab.contract, outputs).length < outputs.length,
-  );
-  const unfit = new Set(refused.flatMap(({ inputs }) => inputs));
-  const fit = withoutGiants(clean.filter((message) => !unfit.has(message)));
-  // A line that belongs to no message comes with every batch, and a pass on nothing would be empty.
-  if (pair(lab.known.tidied(run), lab.contract).strays.some((stray) => !isValidInput(lab.contract, stray)))
-    return skipped('it writes lines that are no messages: see conforms');
-  if (fit.length === 0) return skipped('its outputs do not fit its own input schema');
-  if (messagesOf(run, 'received').length === 0) return skipped('nothing came out');
+    // What it cannot take as input, it cannot be asked to leave alone.
+    const run = await lab.run(clean);
+    const refused = pair(run, lab.contract).outcomes.filter(
+      ({ outputs }) => validInputs(lab.contract, outputs).length < outputs.length,
+    );
+    const unfit = new Set(refused.flatMap(({ inputs }) => inputs));
+    const fit = withoutGiants(clean.filter((message) => !unfit.has(message)));
+    // A line that belongs to no message comes with every batch, and a pass on nothing would be empty.
+    if (pair(lab.known.tidied(run), lab.contract).strays.some((stray) => !isValidInput(lab.contract, stray)))
+      return blocked(['conforms'], 'it writes lines that are no messages: see conforms');
+    if (fit.length === 0) return unknown('its outputs do not fit its own input schema');
+    if (messagesOf(run, 'received').length === 0) return blocked(['no-loss'], 'nothing came out');
 
-  // A difference that takes an earlier message belongs to message-order.
-  const batches = (await remembers(lab, valid))
-    ? spread(fit, TRIED_ALONE).map((message) => [message])
-    : [fit];
-  for (const batch of batches) {
-    const faults = await investigate(lab, experiment, batch);
-    if (faults.length > 0) return { cases: batches.flat().length, faults };
-  }
-  return { cases: batches.flat().length, faults: [] };
-};
+    // A difference that takes an earlier message belongs to message-order.
+    const batches = (await remembers(lab, valid))
+      ? spread(fit, TRIED_ALONE).map((message) => [message])
+      : [fit];
+    for (const batch of batches) {
+      const faults = await investigate(lab, experiment, batch);
+      if (faults.length > 0) return { cases: batches.flat().length, faults };
+    }
+    return { cases: batches.flat().length, faults: [] };
+  },
+});

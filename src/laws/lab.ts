@@ -4,8 +4,11 @@ import { withoutRepeats } from '../contract/repeats.ts';
 import type { Stage } from '../contract/stage.ts';
 import type { Subject } from '../contract/subject.ts';
 import type { Message } from '../json/message.ts';
+import type { Places } from '../json/places.ts';
 import type { Patience, Runner } from '../rig/runner.ts';
+import type { SchemaNode } from '../schema/node.ts';
 import type { History } from '../script/history.ts';
+import { wasHalted } from '../script/history.ts';
 import { batchScript, type Script, type Setting } from '../script/script.ts';
 import { KnownFaults } from './known-faults.ts';
 import { Noise } from './noise.ts';
@@ -18,6 +21,10 @@ export class Lab {
   shrinkingMs = 0;
   /** How long one fault's list of messages may be shrunk for. */
   listRationMs = 6000;
+  /** What each consumer of its output needs. */
+  consumers: ReadonlyMap<string, SchemaNode>;
+  /** The implementation that this one is compared with, and where the two may differ. */
+  predecessor?: { lab: Lab; ignore: Places };
   private readonly memory = new Map<string, Promise<unknown>>();
   private readonly ids = new WeakMap<object, number>();
   private idCount = 0;
@@ -28,6 +35,7 @@ export class Lab {
     /** How the services behave in every run. */
     readonly setting: Setting = [],
   ) {
+    this.consumers = runner.subject.pipeline?.consumers ?? new Map();
     this.known = new KnownFaults(runner.subject);
   }
 
@@ -60,8 +68,14 @@ export class Lab {
     return this.recall(this.batch(messages, setting));
   }
 
-  recall(script: Script): Promise<History> {
-    return this.remember('run', script, () => this.afresh(script));
+  /** A run that was given up on in a hurry answers only a question that is asked in a hurry. */
+  async recall(script: Script): Promise<History> {
+    const run = (name: string): Promise<History> => this.remember(name, script, () => this.afresh(script));
+    const key = this.keyOf('run', script);
+    if (!this.isHurried || this.memory.has(key)) return run('run');
+    const history = await run('hurried run');
+    if (!wasHalted(history)) this.memory.set(key, Promise.resolve(history));
+    return history;
   }
 
   afresh(script: Script): Promise<History> {
@@ -107,9 +121,9 @@ export class Lab {
     const identify = (part: unknown): unknown => {
       if (Array.isArray(part)) return part.map(identify);
       if (typeof part !== 'object' || part === null) return part;
-      if ('messages' in part) return identify(part.messages);
-      if (!('bytes' in part)) return part;
-      if ('do' in part) return (part.bytes as Buffer).toString('latin1');
+      if (Buffer.isBuffer(part)) return part.toString('latin1');
+      const isMessage = 'bytes' in part && !('do' in part);
+      if (!isMessage) return Object.entries(part).map(identify);
       if (!this.ids.has(part)) this.ids.set(part, this.idCount++);
       return this.ids.get(part);
     };

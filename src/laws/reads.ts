@@ -1,11 +1,12 @@
-import { skipped } from '../checks/fault.ts';
 import { counted, type Finding, located, shown } from '../checks/finding.ts';
 import { wasWritten } from '../checks/passthrough.ts';
+import { nothingGetsThrough, skipped, unknown } from '../checks/verdict.ts';
 import { graft, writtenDifferences } from '../checks/written.ts';
 import { hasWorkFor } from '../contract/contract.ts';
 import { allowedOutputs } from '../contract/dues.ts';
 import { withoutRepeats } from '../contract/repeats.ts';
 import { isValidInput } from '../contract/validity.ts';
+import { defineLaw } from '../engine/law.ts';
 import { differences } from '../json/differences.ts';
 import { type JsonMessage, type Message, messageFromValue } from '../json/message.ts';
 import { valuesIn } from '../json/places.ts';
@@ -13,9 +14,9 @@ import { formatPointer } from '../json/pointer.ts';
 import { canonical } from '../json/stringify.ts';
 import { type Outcome, pair } from '../outcomes/pair.ts';
 import { type History, messagesOf } from '../script/history.ts';
+import { LIMITS_READS, SINGLE_STAGE, TRACEABLE } from './conditions.ts';
 import type { Lab } from './lab.ts';
-import { type Law, NOTHING_GETS_THROUGH } from './law.ts';
-import { remembers } from './message-order.ts';
+import { remembers } from './order-dependence.ts';
 import { distinct, spread, withoutGiants } from './sample.ts';
 import { type Experiment, investigate } from './shrink.ts';
 import { survey } from './survey.ts';
@@ -24,36 +25,48 @@ const ANCHORS = 3;
 const TRIED_ALONE = 6;
 
 /** Keeps what a few messages hold under `reads`, and gives them the rest of every other message in turn. */
-export const reads: Law = async (lab, { valid }) => {
-  const { contract } = lab;
-  if (!contract.reads) return skipped('the contract does not limit what the stage reads');
-  const { clean, history } = await survey(lab, valid);
-  const donors = withoutGiants(clean);
-  const anchors = chooseAnchors(lab, donors, history);
-  if (anchors.length === 0)
-    return skipped(clean.length === 0 ? NOTHING_GETS_THROUGH : 'no message is inside "when"');
+export const reads = defineLaw({
+  name: 'reads',
+  about: `
+    Changing what lies outside \`reads\`, while \`when\` still holds, does not change what the stage writes, keeps or
+    stores. Old values under \`writes\` count as outside, unless \`reads\` lists them too.
 
-  const experiment = eachAlone(lab);
-  // In a batch, a stage that remembers would differ for another reason.
-  const hasState = await remembers(lab, valid);
-  let cases = 0;
-  for (const anchor of anchors) {
-    const variants = distinct(
-      donors.flatMap((donor) =>
-        donor.hazard && anchor !== anchors[0] ? [] : (variantOf(lab, anchor, donor) ?? []),
-      ),
-    );
-    const mustRunAlone = hasState || withoutRepeats(contract, variants).length < variants.length;
-    const suspects = mustRunAlone ? variants : await suspectsAmong(lab, anchor, variants, history);
-    const tried = spread(suspects, TRIED_ALONE);
-    cases += mustRunAlone ? tried.length : variants.length;
-    for (const suspect of tried) {
-      const faults = await investigate(lab, experiment, [anchor, suspect]);
-      if (faults.length > 0) return { cases, faults };
+    A failure is confirmed on two messages, each in a process of its own, so it never stems from an earlier message.`,
+  isWaivableAtPointer: true,
+  applies: [TRACEABLE, SINGLE_STAGE, LIMITS_READS],
+  title: 'Other fields make no difference',
+  sentence: 'the result depends only on what the stage reads',
+  async judge(lab, { valid }) {
+    const { contract } = lab;
+    if (!contract.reads) return skipped('the contract does not limit what the stage reads');
+    const { clean, history } = await survey(lab, valid);
+    const donors = withoutGiants(clean);
+    const anchors = chooseAnchors(lab, donors, history);
+    if (clean.length === 0) return nothingGetsThrough();
+    if (anchors.length === 0) return unknown('no message is inside "when"');
+
+    const experiment = eachAlone(lab);
+    // In a batch, a stage that remembers would differ for another reason.
+    const hasState = await remembers(lab, valid);
+    let cases = 0;
+    for (const anchor of anchors) {
+      const variants = distinct(
+        donors.flatMap((donor) =>
+          donor.hazard && anchor !== anchors[0] ? [] : (variantOf(lab, anchor, donor) ?? []),
+        ),
+      );
+      const mustRunAlone = hasState || withoutRepeats(contract, variants).length < variants.length;
+      const suspects = mustRunAlone ? variants : await suspectsAmong(lab, anchor, variants, history);
+      const tried = spread(suspects, TRIED_ALONE);
+      cases += mustRunAlone ? tried.length : variants.length;
+      for (const suspect of tried) {
+        const faults = await investigate(lab, experiment, [anchor, suspect]);
+        if (faults.length > 0) return { cases, faults };
+      }
     }
-  }
-  return cases > 0 ? { cases, faults: [] } : skipped('the messages do not differ outside "reads"');
-};
+    return cases > 0 ? { cases, faults: [] } : skipped('the messages do not differ outside "reads"');
+  },
+});
 
 /** Messages that the stage treats differently: some that it writes to, one that it keeps as it is, one that it drops. */
 function chooseAnchors({ contract }: Lab, messages: JsonMessage[], history: History): JsonMessage[] {

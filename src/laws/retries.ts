@@ -1,63 +1,98 @@
 import { checkEnding } from '../checks/ending.ts';
-import { type Fault, noteOf, skipped } from '../checks/fault.ts';
+import type { Fault } from '../checks/fault.ts';
 import { type Finding, times } from '../checks/finding.ts';
 import { type Caller, checkOutage, howItFailed } from '../checks/outage.ts';
+import { blocked, noteOf, skipped } from '../checks/verdict.ts';
 import type { CallFault } from '../contract/retrying.ts';
 import { whyUnshared } from '../contract/sharing.ts';
+import { defineLaw } from '../engine/law.ts';
 import type { Message } from '../json/message.ts';
 import type { Requested } from '../script/history.ts';
 import { OUTAGE_STATUS, type Script, type ServiceAction } from '../script/script.ts';
 import { firstAnswerMs } from './brief-waits.ts';
 import { callerOf, chooseMessages, type Line, lineTo, NO_CALLS } from './callers.ts';
 import { comparing } from './comparison.ts';
+import { SINGLE_STAGE, STATES_ATTEMPTS, TRACEABLE } from './conditions.ts';
 import type { Lab } from './lab.ts';
-import type { Law } from './law.ts';
-import { remembers } from './message-order.ts';
+import { remembers } from './order-dependence.ts';
 import { judgeRetryRules } from './retry-rules.ts';
 import { distinct, withoutGiants } from './sample.ts';
 import { type Experiment, investigate } from './shrink.ts';
 import { survey } from './survey.ts';
 
-export const retries: Law = async (lab, { valid }) => {
-  const { contract } = lab;
-  if (contract.errors?.attempts === undefined)
-    return skipped('the contract does not state "errors.attempts"');
-  const { clean, history } = await survey(lab, valid);
-  const isShared = contract.errors.requeues && lab.subject.stages.every((stage) => !whyUnshared(stage));
-  const faults: Fault[] = [];
-  const gaps = new Set<string>();
-  let cases = 0;
-  for (const service of contract.services) {
-    const line = await lineTo(lab, service);
-    const messages =
-      line.callsIn(history).length === 0
-        ? []
-        : await chooseMessages(lab, line, distinct(withoutGiants(clean)));
-    if (messages.length === 0) continue;
-    const hasState = await remembers(lab, valid);
-    const outages = (['all', 'last'] as const).map((extent) => keepsFailing(lab, line, extent, hasState));
-    const experiments = [
-      ...outages.slice(0, line.isRepeatable ? 2 : 1),
-      recovers(lab, line, contract.errors.attempts),
-      ...(isShared && line.isRepeatable ? [keepsFailing(lab, line, 'in copies', hasState)] : []),
-    ];
-    cases += messages.length * experiments.length;
-    // One wrong count shows in every experiment, so the first that fails speaks for the rest.
-    let found: Fault[] = [];
-    for (const experiment of experiments)
-      if (found.length === 0) found = await investigate(lab, experiment, messages);
-    if (found.length === 0) {
-      const stated = await judgeRetryRules(lab, line, messages, {
-        lasting: (status) => keepsFailing(lab, line, line.isRepeatable ? 'last' : 'all', hasState, status),
-        brief: (status) => recovers(lab, line, 2, status),
-      });
-      [found, cases] = [stated.faults, cases + stated.cases];
-      for (const gap of stated.gaps) gaps.add(gap);
+export const retries = defineLaw({
+  name: 'retries',
+  about: `
+    A service that fails each distinct request \`attempts\` − 1 times costs nothing. One that keeps failing gets each
+    request \`attempts\` times, and the message is then stored once and not passed on. Messages that do not need the
+    failing request come out as usual.
+
+    \`errors.exhausted\` changes what follows the last try: \`drop\`, \`pass\` (the message comes out undamaged) or
+    \`exit\`. A failure is status 503. Calls made at start-up, and routes with \`faults: false\`, are spared. With
+    \`errors.requeues\`, the tries of a message are counted, and they come to the same when two copies
+    share the queue.
+
+    Under \`caches\` or \`batches\`, tries are counted one message at a time.
+
+    Once that holds, each of these keys of \`errors\` is judged where it is stated, on one message for each service:
+
+    - \`backoff\`: after failure n of a request, the next try comes no sooner than \`first\` × \`factor\`ⁿ⁻¹, capped at
+      \`max\`, less the share \`jitter\` and 2 ms for the rounding of timers. No wait is too long, until the longest
+      stated one and the stage's \`timeout\` have both passed.
+    - \`retryAfter\`: after status 429 with a \`Retry-After\` in seconds, longer than its first back-off, the request is
+      tried again, and no sooner than that.
+    - \`permanent\`: a request that gets one of these statuses is tried once, and the message is then stored, or as
+      \`exhausted\` says.
+    - \`transient\`: each of these, met once, costs nothing, and met always, ends as an outage does. More tries are
+      allowed after a \`reset\` (twice as many, and one for each answered call), since HTTP libraries add their own, and
+      fewer after a \`hang\`. Bodies are broken only
+      where the contract describes one.
+    - \`callTimeout\`: a call that gets no answer is given up in that time. It is too late only if it is so in three runs,
+      by more than a tenth, 200 ms and twice the stage's quickest run together.`,
+  applies: [TRACEABLE, SINGLE_STAGE, STATES_ATTEMPTS],
+  title: 'Failing calls are retried, and then given up',
+  sentence: 'failing calls are retried as the contract says',
+  async judge(lab, { valid }) {
+    const { contract } = lab;
+    if (contract.errors?.attempts === undefined)
+      return skipped('the contract does not state "errors.attempts"');
+    const { clean, history } = await survey(lab, valid);
+    const isShared = contract.errors.requeues && lab.subject.stages.every((stage) => !whyUnshared(stage));
+    const faults: Fault[] = [];
+    const gaps = new Set<string>();
+    let cases = 0;
+    for (const service of contract.services) {
+      const line = await lineTo(lab, service);
+      const messages =
+        line.callsIn(history).length === 0
+          ? []
+          : await chooseMessages(lab, line, distinct(withoutGiants(clean)));
+      if (messages.length === 0) continue;
+      const hasState = await remembers(lab, valid);
+      const outages = (['all', 'last'] as const).map((extent) => keepsFailing(lab, line, extent, hasState));
+      const experiments = [
+        ...outages.slice(0, line.isRepeatable ? 2 : 1),
+        recovers(lab, line, contract.errors.attempts),
+        ...(isShared && line.isRepeatable ? [keepsFailing(lab, line, 'in copies', hasState)] : []),
+      ];
+      cases += messages.length * experiments.length;
+      // One wrong count shows in every experiment, so the first that fails speaks for the rest.
+      let found: Fault[] = [];
+      for (const experiment of experiments)
+        if (found.length === 0) found = await investigate(lab, experiment, messages);
+      if (found.length === 0) {
+        const stated = await judgeRetryRules(lab, line, messages, {
+          lasting: (status) => keepsFailing(lab, line, line.isRepeatable ? 'last' : 'all', hasState, status),
+          brief: (status) => recovers(lab, line, 2, status),
+        });
+        [found, cases] = [stated.faults, cases + stated.cases];
+        for (const gap of stated.gaps) gaps.add(gap);
+      }
+      faults.push(...found.filter(({ kind }) => !faults.some((known) => known.kind === kind)));
     }
-    faults.push(...found.filter(({ kind }) => !faults.some((known) => known.kind === kind)));
-  }
-  return cases > 0 ? { cases, faults, note: noteOf(gaps) } : skipped(NO_CALLS);
-};
+    return cases > 0 ? { cases, faults, note: noteOf(gaps) } : blocked(['no-loss'], NO_CALLS);
+  },
+});
 
 /** With `last`, only the last request of the last caller fails, so that the stage has results in hand to misuse. */
 function keepsFailing(

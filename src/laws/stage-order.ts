@@ -1,9 +1,11 @@
-import { type Fault, noteOf, skipped } from '../checks/fault.ts';
+import type { Fault } from '../checks/fault.ts';
+import { noteOf, nothingGetsThrough, skipped } from '../checks/verdict.ts';
+import { defineLaw } from '../engine/law.ts';
 import type { Message } from '../json/message.ts';
 import { applyStage } from './apply-stage.ts';
 import { Chains, type Order, type TwoOrders } from './chains.ts';
 import { describePairs, type PairResult } from './commute-table.ts';
-import { type Law, NOTHING_GETS_THROUGH } from './law.ts';
+import { ANY_ORDER } from './conditions.ts';
 import { spread, withoutGiants } from './sample.ts';
 import { investigate } from './shrink.ts';
 import { survey } from './survey.ts';
@@ -14,42 +16,60 @@ const SAMPLED_ORDERS = 12;
 const WORK_RATION = 40_000;
 const MOST_FAULTS = 3;
 
-export const stageOrder: Law = async (lab, { valid }) => {
-  const { stages, pipeline } = lab.subject;
-  if (!pipeline || stages.length < 2) return skipped('it takes a pipeline of two stages or more');
-  if (pipeline.graph) return skipped('it takes a chain, and this is a graph');
-  const usable = withoutGiants((await survey(lab, valid)).usable);
-  if (usable.length === 0) return skipped(NOTHING_GETS_THROUGH);
-  const isExhaustive = stages.length <= MOST_FOR_EVERY_SUBSET;
-  const generated = usable.filter(({ generated }) => generated);
-  const kept = new Set(
-    spread(generated, WORK_RATION / (isExhaustive ? 2 ** stages.length : stages.length ** 2)),
-  );
-  const messages = usable.filter((message) => !message.generated || kept.has(message));
+export const stageOrder = defineLaw({
+  name: 'stage-order',
+  about: `
+    In a pipeline with \`order: any\`, every order of every subset of its stages gives the same outputs.
 
-  const chains = new Chains(lab, pipeline);
-  const forward = [...stages.keys()];
-  // The shortcut takes stages to depend on values alone, so a few whole orders go over real pipes too.
-  const whole = [
-    forward.toReversed(),
-    ...Array.from({ length: isExhaustive ? 1 : SAMPLED_ORDERS }, (_, index) => scatter(forward, index + 1)),
-  ];
-  const { rivals, pairs } = await findRivals(chains, messages, isExhaustive ? stages.length : 2);
-  const faults: Fault[] = [];
-  for (const orders of [...rivals, ...whole.map((order): TwoOrders => [forward, order])]) {
-    const isEnough = faults.length >= MOST_FAULTS || (faults.length > 0 && orders[0].length > 2);
-    if (!isEnough) faults.push(...(await investigate(lab, chains.comparing(orders), messages)));
-  }
-  const notes = [
-    ...(faults.length > 0 ? [describePairs(lab.subject, pairs, messages.length)] : []),
-    ...(isExhaustive
-      ? []
-      : [
-          `With more than ${MOST_FOR_EVERY_SUBSET} stages, every pair and ${whole.length} whole orders were checked, not every order.`,
-        ]),
-  ];
-  return { cases: messages.length, faults, note: noteOf(notes, '\n') };
-};
+    Each subset is built from those one stage smaller, and must come out the same whichever stage came last. That
+    takes n·2ⁿ⁻¹ applications of a stage and not n·n!. A few whole orders also run over real pipes, where every failure
+    is confirmed. Past ten stages, every pair is checked and whole orders are sampled, and the report says so.
+
+    When it is broken, the report says of every pair whether it commutes: whether the two stages, on their own, give the
+    same outputs in both orders. A pair is left unjudged if nothing comes out of it, or if outputs come and go at random.
+    In a pipeline whose order is fixed, steps state that a pair commutes or does not, as in \`examples/images\`.`,
+  isWaivableAtPointer: true,
+  isOfPipelines: true,
+  applies: ANY_ORDER,
+  title: 'The order of the stages makes no difference',
+  sentence: 'every order of the stages gives the same result',
+  async judge(lab, { valid }) {
+    const { stages, pipeline } = lab.subject;
+    if (!pipeline || stages.length < 2) return skipped('it takes a pipeline of two stages or more');
+    if (pipeline.graph) return skipped('it takes a chain, and this is a graph');
+    const usable = withoutGiants((await survey(lab, valid)).usable);
+    if (usable.length === 0) return nothingGetsThrough();
+    const isExhaustive = stages.length <= MOST_FOR_EVERY_SUBSET;
+    const generated = usable.filter(({ generated }) => generated);
+    const kept = new Set(
+      spread(generated, WORK_RATION / (isExhaustive ? 2 ** stages.length : stages.length ** 2)),
+    );
+    const messages = usable.filter((message) => !message.generated || kept.has(message));
+
+    const chains = new Chains(lab, pipeline);
+    const forward = [...stages.keys()];
+    // The shortcut takes stages to depend on values alone, so a few whole orders go over real pipes too.
+    const whole = [
+      forward.toReversed(),
+      ...Array.from({ length: isExhaustive ? 1 : SAMPLED_ORDERS }, (_, index) => scatter(forward, index + 1)),
+    ];
+    const { rivals, pairs } = await findRivals(chains, messages, isExhaustive ? stages.length : 2);
+    const faults: Fault[] = [];
+    for (const orders of [...rivals, ...whole.map((order): TwoOrders => [forward, order])]) {
+      const isEnough = faults.length >= MOST_FAULTS || (faults.length > 0 && orders[0].length > 2);
+      if (!isEnough) faults.push(...(await investigate(lab, chains.comparing(orders), messages)));
+    }
+    const notes = [
+      ...(faults.length > 0 ? [describePairs(lab.subject, pairs, messages.length)] : []),
+      ...(isExhaustive
+        ? []
+        : [
+            `With more than ${MOST_FOR_EVERY_SUBSET} stages, every pair and ${whole.length} whole orders were checked, not every order.`,
+          ]),
+    ];
+    return { cases: messages.length, faults, note: noteOf(notes, '\n') };
+  },
+});
 
 /** Builds up each subset from those one smaller. Its result must be the same whichever stage came last. */
 async function findRivals(

@@ -1,8 +1,8 @@
 import { checkConforms } from '../checks/conforms.ts';
 import { checkEnding, QUIT } from '../checks/ending.ts';
 import type { Fault } from '../checks/fault.ts';
-import { untilMended } from '../checks/fault.ts';
 import { counted, type Finding, faultKey } from '../checks/finding.ts';
+import { blocked, skipped, unknown } from '../checks/verdict.ts';
 import { isControl } from '../contract/contract.ts';
 import type { LawName } from '../contract/names.ts';
 import { type Message, messageFromBytes } from '../json/message.ts';
@@ -102,7 +102,7 @@ export async function replayAggregate(
     asSeen({ ...ending, facts: [...ending.facts, ['after at most', counted(sent, 'message')]] }, history);
   const found = windows?.found && !contract.moot?.windows ? await explained(lab, windows.found) : undefined;
   const blocker = found?.law ?? stop?.law;
-  const doubt = windows?.doubt ?? (blocker && untilMended(blocker));
+  const doubt = windows?.doubt ? unknown(windows.doubt) : blocker ? blocked([blocker]) : undefined;
   return {
     judged: sent,
     received,
@@ -113,7 +113,7 @@ export async function replayAggregate(
     notes: [...history.caveats, ...refused.notes(), ...repeats.notes()],
     unjudged: {
       windows: doubt,
-      'late-data': doubt ?? (windows?.hasSeenLate ? undefined : 'no event came late'),
+      'late-data': doubt ?? (windows?.hasSeenLate ? undefined : skipped('no event came late')),
     },
   };
 }

@@ -1,6 +1,8 @@
 import { checkEnding, QUIT } from '../checks/ending.ts';
 import { type Fault, hasRecurred } from '../checks/fault.ts';
 import { counted } from '../checks/finding.ts';
+import type { Verdict } from '../checks/verdict.ts';
+import { blocked } from '../checks/verdict.ts';
 import { ALL_JSON } from '../contract/codecs.ts';
 import type { LawName } from '../contract/names.ts';
 import type { Stage } from '../contract/stage.ts';
@@ -41,7 +43,7 @@ export interface Replay {
   faults: Fault[];
   notes: string[];
   /** Why a law has no verdict, unless it has a fault. */
-  unjudged?: Partial<Record<LawName, string>>;
+  unjudged?: Partial<Record<LawName, Verdict>>;
 }
 
 const MOST_RESTARTS = 5;
@@ -159,8 +161,8 @@ class ReplayRun {
       faults,
       notes: this.notes,
       unjudged: {
-        'no-loss': soFar.totals.mayHideLoss ? UNPAIRED : undefined,
-        ordered: isOrderHidden ? UNPAIRED : undefined,
+        'no-loss': soFar.totals.mayHideLoss ? blocked(['passthrough'], UNPAIRED) : undefined,
+        ordered: isOrderHidden ? blocked(['passthrough'], UNPAIRED) : undefined,
       },
     };
   }

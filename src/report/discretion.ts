@@ -25,11 +25,11 @@ export function textAsTold(text: string, contract?: Contract): string {
 
 /** Its faults are as told already. */
 export function recordAsTold(record: StepRecord, contract: Contract | undefined): StepRecord {
-  const { subject, notes, vacuous, skipped, example } = record;
+  const { subject, notes, skipped, example } = record;
   const told = {
     subject: subject && { ...subject, how: withoutSecrets(subject.how) },
     example: example && exampleAsTold(example, contract),
-    ...withTexts({ notes, vacuous, skipped }, (text) => textAsTold(text, contract)),
+    ...withTexts({ notes, skipped }, (text) => textAsTold(text, contract)),
   };
   return { ...record, ...Object.fromEntries(Object.entries(told).filter(([, part]) => part !== undefined)) };
 }

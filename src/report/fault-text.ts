@@ -51,3 +51,7 @@ function table(rows: [string, string][], gap = 2): string[] {
   const width = Math.max(...rows.map(([label]) => label.length)) + gap;
   return rows.map(([label, text]) => printable(label.padEnd(width) + text));
 }
+
+export function describeFaults(faults: Fault[]): string {
+  return faults.map((fault) => describeFault(fault).join('\n')).join('\n\n');
+}

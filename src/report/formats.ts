@@ -1,7 +1,6 @@
 import type { Writable } from 'node:stream';
 import type { ISupportCodeLibrary } from '@cucumber/cucumber/api';
 import type { Envelope } from '@cucumber/messages';
-import { finalMessages } from './final-messages.ts';
 import { junitReport } from './junit.ts';
 import type { RunOutcome } from './outcome.ts';
 import type { ScenarioResult } from './results.ts';
@@ -18,9 +17,8 @@ export interface FinishedRun {
 }
 
 export async function writeFormat(name: string, run: FinishedRun, stream: Writable): Promise<void> {
-  const messages = (): Envelope[] => finalMessages(run.envelopes, run.outcome, run.summary);
-  if (name === 'junit') stream.write(junitReport(run.scenarios, run.outcome));
-  else if (name === 'message') for (const message of messages()) stream.write(`${JSON.stringify(message)}\n`);
-  else
-    await (await import('./cucumber-format.ts')).writeCucumberFormat(name, messages(), stream, run.support);
+  if (name === 'junit') return void stream.write(junitReport(run.scenarios, run.outcome));
+  const messages = (await import('./final-messages.ts')).finalMessages(run);
+  if (name === 'message') for (const message of messages) stream.write(`${JSON.stringify(message)}\n`);
+  else await (await import('./cucumber-format.ts')).writeCucumberFormat(name, messages, stream, run.support);
 }

@@ -4,8 +4,10 @@ import { relative, resolve } from 'node:path';
 import { counted } from '../checks/finding.ts';
 import { describeFault } from './fault-text.ts';
 import { waiversOf } from './json.ts';
-import { lawOf, lawResults } from './law-results.ts';
+
+import { lawResults } from './law-results.ts';
 import { NO_VERDICT, type RunOutcome } from './outcome.ts';
+
 import type { ScenarioResult } from './results.ts';
 import type { Advice } from './terminal.ts';
 import { clip, escapeMarkup, printableLines } from './text.ts';
@@ -84,13 +86,12 @@ function appendSummary(file: string, blocks: string[]): void {
 }
 
 function problemsOf(
-  { name, tags, subject, file, line, failedStep, faults, message = '' }: ScenarioResult,
+  { name, law, subject, file, line, failedStep, faults, message = '' }: ScenarioResult,
   advice: Advice,
 ): Problem[] {
-  const law = lawOf(tags);
   // A law's own feature is not in the user's repository, but the contract is.
   const where = law ? { file: subject?.contractFile } : { file, line: failedStep?.line ?? line };
-  const title = `${law ?? name}${subject ? ` (${subject.name})` : ''}`;
+  const title = `${law?.law ?? name}${subject ? ` (${subject.name})` : ''}`;
   const texts = faults.map((fault) => describeFault(fault, [['Repeat:', advice.get(fault)?.repeat ?? '']]));
   return (texts.length > 0 ? texts : [printableLines(message)]).map((lines) => ({ title, ...where, lines }));
 }
@@ -113,9 +114,7 @@ function summary(scenarios: ScenarioResult[], { verdict }: RunOutcome, problems:
   const laws = lawResults(scenarios);
   const results = [
     ...laws.map(({ subject, status }) => ({ group: subject?.name ?? '', status })),
-    ...scenarios
-      .filter(({ tags }) => !lawOf(tags))
-      .map(({ feature, status }) => ({ group: feature, status })),
+    ...scenarios.filter(({ law }) => !law).map(({ feature, status }) => ({ group: feature, status })),
   ];
   const rows = [...new Set(results.map(({ group }) => group))].map((group) => {
     const statuses = results.filter((result) => result.group === group).map(({ status }) => status);

@@ -1,19 +1,44 @@
 import type { Fault } from '../checks/fault.ts';
 import type { Coverage } from '../generate/coverage.ts';
-import { lawOf, lawResults } from './law-results.ts';
+import type { LawResult } from './law-results.ts';
+import { lawResults } from './law-results.ts';
 import type { RunOutcome } from './outcome.ts';
 import type { ScenarioResult } from './results.ts';
 import type { Advice } from './terminal.ts';
 import { lineText } from './text.ts';
 
-/** The document that `--json` prints. `docs/reports.md` describes it. */
+export interface Counterexample
+  extends Pick<Fault, 'law' | 'summary' | 'facts' | 'cause' | 'log' | 'extent' | 'count' | 'sameAs'> {
+  input: string[];
+  output: string[];
+  pointer?: string;
+  repeat?: string;
+  keep?: string;
+}
+
+/** The document that `--json` prints. `docs/commands.md` describes it. */
+export interface JsonReport {
+  verdict: RunOutcome['verdict'];
+  seed?: number;
+  laws: (Pick<LawResult, 'law' | 'status' | 'cases' | 'reason'> & {
+    stage: string;
+    gaps?: string[];
+    counterexamples: Counterexample[];
+  })[];
+  scenarios?: object[];
+  coverage?: ReturnType<typeof coveragesOf>;
+  waivers?: ReturnType<typeof waiversOf>;
+  notes?: string[];
+  errors: string[];
+}
+
 export function jsonReport(
   scenarios: ScenarioResult[],
   { verdict, errors }: RunOutcome,
   seed: number,
   advice: Advice,
-): object {
-  const counterexample = (fault: Fault): object => ({
+): JsonReport {
+  const counterexample = (fault: Fault): Counterexample => ({
     input: (fault.wire ?? fault).input.map(lineText),
     output: (fault.wire ?? fault).output.map(lineText),
     law: fault.law,
@@ -29,15 +54,15 @@ export function jsonReport(
   });
   const laws = lawResults(scenarios).map(({ law, subject, status, cases, reason, faults, gaps }) => ({
     law,
-    stage: subject?.name,
+    stage: subject.name,
     status,
     cases,
-    reason,
+    reason: reason?.split('\n')[0],
     gaps: gaps.length > 0 ? gaps : undefined,
     counterexamples: faults.map(counterexample),
   }));
   const features = scenarios
-    .filter(({ tags }) => !lawOf(tags))
+    .filter(({ law }) => !law)
     .map(({ feature, name, file, line, subject, status, skipped, faults, message }) => ({
       feature,
       name,

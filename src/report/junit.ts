@@ -55,18 +55,12 @@ function testCaseOf(scenario: ScenarioResult, error: string | undefined): TestCa
   };
 }
 
-function resultOf({
-  status,
-  message = '',
-  failedStep,
-  skipped,
-  vacuous,
-}: ScenarioResult): TestCase['result'] {
+function resultOf({ status, message = '', failedStep, skipped, law }: ScenarioResult): TestCase['result'] {
   if (status === 'failed') {
     const where = failedStep ? `${failedStep.keyword} ${failedStep.text}` : 'After the last step';
-    return { kind: 'failure', text: `${message}\n\n${where}` };
+    return { kind: 'failure', text: law ? message : `${message}\n\n${where}` };
   }
-  return status === 'skipped' || vacuous ? { kind: 'skipped', text: skipped ?? vacuous ?? '' } : undefined;
+  return status === 'skipped' ? { kind: 'skipped', text: skipped ?? '' } : undefined;
 }
 
 function testCaseElement({ classname, name, seconds, result, output }: TestCase): string[] {

@@ -1,12 +1,41 @@
 import type { Fault } from '../checks/fault.ts';
+import { hasRecurred } from '../checks/fault.ts';
+import type { Contract } from '../contract/contract.ts';
 import { messageFromBytes } from '../json/message.ts';
 import { parseJsonDocuments } from '../json/parse.ts';
+import { withoutKnownSecrets } from '../transports/secrets.ts';
+import { faultAsTold } from './discretion.ts';
 import { STAND_INS } from './fault-text.ts';
 import { docString, keyworded, quoted } from './gherkin-text.ts';
 import { escapeBytes, indent, printable } from './text.ts';
 
-/** A feature that sends a fault's smallest input. `given` is the steps that set the scene, a list of lines each. */
-export function keptScenario(fault: Fault, given: string[][], then: string): string {
+/** Where some faults were found. */
+export interface Scene {
+  contract: Contract;
+  seed: number;
+  /** The steps that set the scene, a list of lines each. */
+  given: string[][];
+  /** The step that fails. */
+  then: string;
+  isReplay?: boolean;
+}
+
+/** The faults with their secrets hidden, each with a feature to keep where one could show it again. */
+export function faultsToReport(found: Fault[], { contract, seed, given, then, isReplay }: Scene): Fault[] {
+  const needsSeed = contract.services.length > 0 && !given.some(([text]) => text?.startsWith('the seed is'));
+  const scene = needsSeed ? [...given, [`the seed is ${seed}`]] : given;
+  return found.map((fault) => {
+    const told = faultAsTold(fault, contract);
+    const canRecur = (hasRecurred(fault) || (fault.extent === 'once' && !isReplay)) && !fault.isOfOneStage;
+    // With "***" in its place the input is another, and a feature that sent it could pass.
+    const holdsSecret = fault.input.some((line) => withoutKnownSecrets(line) !== line);
+    return canRecur && !holdsSecret
+      ? { ...told, keep: withoutKnownSecrets(keptScenario(told, scene, then)) }
+      : told;
+  });
+}
+
+function keptScenario(fault: Fault, given: string[][], then: string): string {
   const steps = [...keyworded('Given', given), ...keyworded('When', sending(fault)), `Then ${then}`];
   const scenario = [
     ...(fault.hasStandIns ? [`# ${STAND_INS}`] : []),

@@ -1,5 +1,6 @@
 import { describeLocation } from '../files/setup-error.ts';
 import { lookalikeRemedy } from '../files/suggest.ts';
+import { lawResults } from './law-results.ts';
 import { nearestStep } from './nearest-step.ts';
 import type { Results, ScenarioResult } from './results.ts';
 
@@ -9,6 +10,9 @@ export const EXIT_CODES: Record<RunVerdict, number> = { pass: 0, fail: 1, error:
 
 /** The title under which reports show the errors of a run. */
 export const NO_VERDICT = 'No verdict';
+
+const UNKNOWN_REMEDY =
+  'Remove that cause, or name the law under "waive" in the contract or the stage file, with the reason.';
 
 /** What a whole run comes to. `errors` are what kept it, or part of it, from a verdict. */
 export interface RunOutcome {
@@ -23,18 +27,22 @@ export function outcomeOf(results: Results, mayBeEmpty = false): RunOutcome {
   const scenarioErrors = new Map(
     scenarios
       .filter(({ status }) => status === 'error')
-      .map((scenario) => [scenario, explainError(scenario, results.expressions)]),
+      .map((scenario) => [
+        scenario,
+        scenario.isUnknown
+          ? explainUnknown(scenario, scenarios)
+          : explainError(scenario, results.expressions),
+      ]),
   );
+  const hasFailed = scenarios.some(({ status }) => status === 'failed');
   const errors = [
     ...results.errors,
     ...results.parseErrors
       .slice(0, 1)
       .map(({ message, ...location }) => `${describeLocation(location)}: ${explainParseError(message)}`),
-    ...scenarioErrors.values(),
+    ...[...scenarioErrors].flatMap(([{ isUnknown }, error]) => (isUnknown && hasFailed ? [] : [error])),
   ];
-  if (scenarios.some(({ status }) => status === 'failed'))
-    return { verdict: 'fail', errors: [...new Set(errors)], scenarioErrors };
-  errors.push(...scenarios.flatMap(({ vacuous }) => vacuous ?? []));
+  if (hasFailed) return { verdict: 'fail', errors: [...new Set(errors)], scenarioErrors };
   if (errors.length === 0 && !results.success) errors.push('A hook failed.');
   const isExcused = mayBeEmpty && scenarios.length === 0;
   if (errors.length === 0 && !isExcused && !scenarios.some(({ status }) => status === 'passed')) {
@@ -45,6 +53,14 @@ export function outcomeOf(results: Results, mayBeEmpty = false): RunOutcome {
     );
   }
   return { verdict: errors.length > 0 ? 'error' : 'pass', errors: [...new Set(errors)], scenarioErrors };
+}
+
+/** The laws that are unknown for one reason are told together. */
+function explainUnknown({ law, message = '' }: ScenarioResult, scenarios: ScenarioResult[]): string {
+  const alike = scenarios.filter((each) => each.message === message && each.law?.subject === law?.subject);
+  const laws = lawResults(alike).map((each) => each.law);
+  const remedy = message.includes('\n') ? '' : `\n  ${UNKNOWN_REMEDY}`;
+  return `${laws.join(', ')} could not be judged on "${law?.subject.name}": ${message}${remedy}`;
 }
 
 function explainError(

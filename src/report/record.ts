@@ -1,5 +1,8 @@
 import type { Fault } from '../checks/fault.ts';
+import { describeCommand } from '../contract/stage.ts';
+import type { Subject } from '../contract/subject.ts';
 import type { Coverage } from '../generate/coverage.ts';
+import { formatPointer } from '../json/pointer.ts';
 
 /** The media type of the attachment, a list of records, through which a scenario tells the reports what it found. */
 export const RECORD_MEDIA_TYPE = 'application/vnd.stagecheck+json';
@@ -22,13 +25,9 @@ export interface StepRecord {
   /** How the run was started, for `merge`, which has only its messages. */
   run?: { seed: number; words: string[]; stepFiles?: string[] };
   faults?: Fault[];
-  /** How many messages a law judged. */
-  cases?: number;
   skipped?: string;
   notes?: string[];
   coverage?: Coverage;
-  /** Why a pass would prove nothing. */
-  vacuous?: string;
   /** One real message, before and after, as JSON text. */
   example?: { input: string; output: string };
 }
@@ -37,4 +36,21 @@ export interface StepRecord {
 export function remarksIn({ subject, skipped, notes = [] }: StepRecord): string[] {
   const waivers = subject?.waivers.map(({ name, reason }) => `Waived: ${name} (${reason})`) ?? [];
   return [...waivers, ...(skipped ? [`Skipped: ${skipped}`] : []), ...notes];
+}
+
+export function subjectRecord({ name, contract, stages, pipeline }: Subject): SubjectRecord {
+  return {
+    name,
+    how: pipeline
+      ? stages.map((stage) => stage.name).join(pipeline.graph ? ', ' : ' → ')
+      : stages.map(({ command }) => describeCommand(command)).join(),
+    contract: contract.name,
+    contractFile: contract.file,
+    isPipeline: Boolean(pipeline),
+    stages: stages.map(({ name, file }) => ({ name, file })),
+    waivers: contract.waivers.map(({ name, at, reason }) => ({
+      name: at ? `${name} ${formatPointer(at)}` : name,
+      reason,
+    })),
+  };
 }

@@ -2,6 +2,7 @@ import type { Envelope, GherkinDocument, Pickle, PickleStep, TestStepResult } fr
 import type { Fault } from '../checks/fault.ts';
 import { gherkinNodes } from './gherkin-nodes.ts';
 import { docString } from './gherkin-text.ts';
+import type { LawResult } from './law-results.ts';
 import { RECORD_MEDIA_TYPE, type StepRecord, type SubjectRecord } from './record.ts';
 
 /** `error` is no verdict on the stage: a bad file, an unknown step, a stage that cannot start. */
@@ -32,9 +33,11 @@ export interface ScenarioResult {
   message?: string;
   subject?: SubjectRecord;
   faults: Fault[];
-  cases: number;
   skipped?: string;
-  vacuous?: string;
+  /** The law that it is a part of, in `check`, `compare` and `replay`. */
+  law?: LawResult;
+  /** That part of the law could not be judged, though nothing was wrong with the set-up. */
+  isUnknown?: boolean;
   coverage?: StepRecord['coverage'];
   run?: StepRecord['run'];
   example?: StepRecord['example'];
@@ -134,7 +137,6 @@ export class Results {
       status: 'passed',
       seconds: 0,
       faults: [],
-      cases: 0,
       notes: [],
     };
     const byTestStep = new Map(
@@ -168,11 +170,10 @@ export function argumentLines({ argument }: PickleStep): string[] {
   );
 }
 
-function merge(result: ScenarioResult, { faults = [], notes = [], cases = 0, ...rest }: StepRecord): void {
+function merge(result: ScenarioResult, { faults = [], notes = [], ...rest }: StepRecord): void {
   Object.assign(result, rest);
   result.faults.push(...faults);
   result.notes.push(...notes);
-  result.cases += cases;
 }
 
 function conclude(

@@ -5,7 +5,7 @@ import { describeLocation, displayPath } from '../files/setup-error.ts';
 import { CLEAR_LINE } from '../files/terminal-text.ts';
 import { describeFault } from './fault-text.ts';
 import { coveragesOf, waiversOf } from './json.ts';
-import { type LawResult, lawOf, lawResults } from './law-results.ts';
+import { type LawResult, lawResults } from './law-results.ts';
 import type { RunOutcome } from './outcome.ts';
 import { bar } from './progress-bar.ts';
 import type { SubjectRecord } from './record.ts';
@@ -24,6 +24,7 @@ const MARKS: Record<ScenarioResult['status'] | LawResult['status'], [string, Sty
   failed: ['✗', 'red'],
   broken: ['✗', 'red'],
   skipped: ['-', 'dim'],
+  unknown: ['?', 'yellow'],
   error: ['!', 'yellow'],
 };
 
@@ -33,22 +34,31 @@ const FLUSH_MS = 50;
 export class Terminal {
   private heading?: string;
   private flushing?: NodeJS.Timeout;
-  private pendingLaw: ScenarioResult[] = [];
   private readonly started = performance.now();
 
   constructor(private readonly stream: NodeJS.WriteStream) {}
 
   scenario(result: ScenarioResult, done: number, total: number): void {
-    if (this.pendingLaw[0]?.file !== result.file) this.flushLaw();
-    if (lawOf(result.tags)) this.pendingLaw.push(result);
-    else {
-      this.headed(
-        `${this.paint('bold', printable(result.feature))}  ${this.paint('dim', displayPath(result.file))}`,
-      );
-      const why = result.skipped ? this.paint('dim', `  (skipped: ${printable(result.skipped)})`) : '';
-      this.print([`  ${this.mark(result.status)} ${printable(result.name)}${why}`]);
-    }
+    this.headed(
+      `${this.paint('bold', printable(result.feature))}  ${this.paint('dim', displayPath(result.file))}`,
+    );
+    const why = result.skipped ? this.paint('dim', `  (skipped: ${printable(result.skipped)})`) : '';
+    this.print([`  ${this.mark(result.status)} ${printable(result.name)}${why}`]);
     this.progress(done, total);
+  }
+
+  law({ law, subject, status, cases, reason = '', faults, gaps }: LawResult): void {
+    this.headed(this.paint('bold', titleOf(subject)));
+    const sameAs = faults.every((fault) => fault.sameAs) ? faults[0]?.sameAs : undefined;
+    const detail =
+      status === 'held'
+        ? [counted(cases, law === 'fits' ? 'edge' : 'message'), ...gaps].join('; ')
+        : sameAs
+          ? `the same fault as under ${sameAs}`
+          : (reason.split('\n')[0] as string);
+    const text = printable(clip(detail, 200));
+    const isQuiet = status === 'held' || status === 'skipped';
+    this.print([`  ${this.mark(status)} ${law.padEnd(19)} ${isQuiet ? this.paint('dim', text) : text}`]);
   }
 
   progress(done: number, total: number): void {
@@ -57,8 +67,11 @@ export class Terminal {
   }
 
   finish(scenarios: ScenarioResult[], outcome: RunOutcome, seed: number, advice: Advice): void {
-    this.flushLaw();
-    const told = new Set(lawResults(scenarios).map(({ subject, law }) => `${subject?.name} ${law}`));
+    const told = new Set(
+      lawResults(scenarios)
+        .filter(({ status }) => status === 'broken')
+        .map(({ subject, law }) => `${subject.name} ${law}`),
+    );
     const blocks = [
       ...scenarios
         .filter(({ status }) => status === 'failed')
@@ -79,28 +92,9 @@ export class Terminal {
     this.flush();
   }
 
-  private flushLaw(): void {
-    for (const { law, subject, status, cases, reason, faults, gaps } of lawResults(
-      this.pendingLaw.splice(0),
-    )) {
-      if (subject) this.headed(this.paint('bold', titleOf(subject)));
-      const sameAs = faults.every((fault) => fault.sameAs) ? faults[0]?.sameAs : undefined;
-      const detail =
-        status === 'held'
-          ? [counted(cases, law === 'fits' ? 'edge' : 'message'), ...gaps].join('; ')
-          : sameAs
-            ? `the same fault as under ${sameAs}`
-            : (reason ?? '');
-      const text = printable(clip(detail, 200));
-      this.print([
-        `  ${this.mark(status)} ${law.padEnd(19)} ${status === 'broken' ? text : this.paint('dim', text)}`,
-      ]);
-    }
-  }
-
   private failures(scenario: ScenarioResult, advice: Advice, told: Set<string>): string[][] {
     const { failedStep, file, line, subject, faults } = scenario;
-    const law = lawOf(scenario.tags);
+    const law = scenario.law?.law;
     const title = `${this.mark('failed')} ${this.paint('bold', printable(law ?? scenario.name))}  ${subject ? titleOf(subject) : ''}`;
     const step = failedStep ? `${failedStep.keyword} ${failedStep.text}` : 'After the last step';
     const where = law

@@ -1,4 +1,7 @@
+import type { Fault } from '../checks/fault.ts';
+import { firstFaults } from '../checks/fault.ts';
 import type { Lane, Timeline } from '../checks/timeline.ts';
+import { printable } from '../files/terminal-text.ts';
 import { escapeMarkup } from './text.ts';
 import { arrange, cut, DOT, isCrowded, LEFT, type Placed, RIGHT, WIDTH } from './timeline-layout.ts';
 
@@ -97,4 +100,19 @@ function text(x: number, y: number, words: string, anchor = 'start'): string {
 
 function round(number: number): number {
   return Math.round(number * 10) / 10;
+}
+
+/** The pictures of some faults, as attachments for Cucumber's reports. */
+export function timelinesOf(faults: Fault[]): { svg: Buffer; mediaType: string; fileName: string }[] {
+  return firstFaults(faults).flatMap(({ timeline, summary }) =>
+    timeline
+      ? [
+          {
+            svg: Buffer.from(timelineSvg(timeline)),
+            mediaType: 'image/svg+xml',
+            fileName: `Timeline: ${printable(summary)}`,
+          },
+        ]
+      : [],
+  );
 }

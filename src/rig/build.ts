@@ -82,15 +82,31 @@ async function buildOnce(stage: Stage): Promise<string | undefined> {
     writeFileSync(`${result}.part`, JSON.stringify(built));
     renameSync(`${result}.part`, result);
   }
-  while (!existsSync(result)) await sleep(20);
+  while (!existsSync(result)) {
+    if (!isRunning(Number(readFileSync(claim, 'utf8'))) && !existsSync(result))
+      throw new SetupError(
+        `the worker that was building "${stage.name}" has died`,
+        'Run without --parallel to see why.',
+      );
+    await sleep(20);
+  }
   const { image, failure } = JSON.parse(readFileSync(result, 'utf8')) as Built;
   if (failure) throw new SetupError(...failure);
   return image;
 }
 
+/** The claim is empty for an instant as it is written, and the id 0 stands for our own group, which is running. */
+function isRunning(processId: number): boolean {
+  try {
+    return process.kill(processId, 0);
+  } catch {
+    return false;
+  }
+}
+
 function tryClaim(file: string): boolean {
   try {
-    writeFileSync(file, '', { flag: 'wx' });
+    writeFileSync(file, String(process.pid), { flag: 'wx' });
     return true;
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === 'EEXIST') return false;

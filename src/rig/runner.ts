@@ -23,6 +23,7 @@ import { quoteLog } from './shell-step.ts';
 export type Patience = 'full' | 'short';
 
 const SHORT_PATIENCE = { atLeastMs: 400, silences: 3 };
+const MOST_TRIES = 12;
 const SIGNS_OF_LIFE = ['relayed', 'received', 'emitted', 'stored', 'requested'];
 
 /** Starts one subject again and again, and learns how long it is worth waiting for. */
@@ -66,7 +67,7 @@ export class Runner {
     return this.newRig(await this.preambleYield, messageCount, patience, tap, host);
   }
 
-  async run(script: Script, patience: Patience = 'full'): Promise<History> {
+  async run(script: Script, patience: Patience = 'full', earlierTries = 0): Promise<History> {
     const count = script.reduce(
       (sum, action) => sum + (action.do === 'send' ? action.messages.length : 0),
       0,
@@ -74,7 +75,7 @@ export class Runner {
     const started = performance.now();
     const rig = await this.openRig(count, patience);
     const history = await this.perform(rig, script);
-    if (rig.wasHasty) return this.run(script, patience);
+    if (rig.wasHasty) return this.run(script, patience, this.anotherTry(earlierTries));
     if (count > 0 && !badEnding(history)) {
       const ms = performance.now() - started;
       this.msPerMessage = Math.min(this.msPerMessage ?? Infinity, ms / count);
@@ -82,6 +83,15 @@ export class Runner {
     }
     await this.diagnose(history);
     return history;
+  }
+
+  /** Counts a run that was stopped before the stage was done. Each waits longer than the last, so few are needed. */
+  anotherTry(earlierTries: number): number {
+    if (earlierTries + 1 < MOST_TRIES) return earlierTries + 1;
+    throw new SetupError(
+      `"${this.subject.name}" was still at work each of the ${MOST_TRIES} times that its run seemed to be over`,
+      'If it is only slow, raise "timeout". A stage that writes on a timer needs "control" for those messages.',
+    );
   }
 
   /** Throws if a run ended badly because the stage cannot start at all, which is no verdict on the stage. */

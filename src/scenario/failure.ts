@@ -1,12 +1,10 @@
 import type { Fault } from '../checks/fault.ts';
 import { type Finding, faultKey } from '../checks/finding.ts';
 import { type Experiment, faultOf, shrink } from '../laws/shrink.ts';
-import { faultAsTold } from '../report/discretion.ts';
-import { describeFault } from '../report/fault-text.ts';
-import { keptScenario } from '../report/kept-scenario.ts';
+import { describeFaults } from '../report/fault-text.ts';
+import { faultsToReport } from '../report/kept-scenario.ts';
 import type { History } from '../script/history.ts';
 import { isDisturbance, isSceneAction, type Script } from '../script/script.ts';
-import { withoutKnownSecrets } from '../transports/secrets.ts';
 import type { Scenario } from './scenario.ts';
 
 /** The stage did not do as the scenario says. */
@@ -14,7 +12,7 @@ export class StageFault extends Error {
   override readonly name = 'StageFault';
 
   constructor(faults: Fault[]) {
-    super(faults.map((fault) => describeFault(fault).join('\n')).join('\n\n'));
+    super(describeFaults(faults));
     // Where our code noticed is no help to the reader.
     this.stack = this.message;
   }
@@ -23,26 +21,15 @@ export class StageFault extends Error {
 /** `then` is the step that a kept scenario ends on. */
 export function fail(scenario: Scenario, found: Fault[], then = scenario.story.step?.text ?? ''): never {
   const { story, contract, seed } = scenario;
-  const faults = found.map((fault) => faultAsTold(fault, contract));
-  const given = [
-    ...story.given,
-    ...(contract.services.length > 0 && !story.says(/^the seed is/) ? [[`the seed is ${seed}`]] : []),
-  ];
-  const kept = faults.map((fault, index) =>
-    holdsSecret(found[index] as Fault) ||
-    fault.extent === 'unshrunk' ||
-    fault.extent === 'derived' ||
-    (fault.extent === 'once' && scenario.replaying)
-      ? fault
-      : { ...fault, keep: withoutKnownSecrets(keptScenario(fault, given, then)) },
-  );
-  scenario.record({ faults: kept });
+  const faults = faultsToReport(found, {
+    contract,
+    seed,
+    given: story.given,
+    then,
+    isReplay: Boolean(scenario.replaying),
+  });
+  scenario.record({ faults });
   throw new StageFault(faults);
-}
-
-/** With "***" in its place the input is another, and a feature that sent it could pass. */
-function holdsSecret({ input }: Fault): boolean {
-  return input.some((line) => withoutKnownSecrets(line) !== line);
 }
 
 /** For an expectation that names its messages, which would be wrong for any other input. */

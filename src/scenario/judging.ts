@@ -1,143 +1,104 @@
-import { type Fault, skipped, untilMended, type Verdict } from '../checks/fault.ts';
+import { checkInputs } from '../checks/job-files.ts';
 import { judgeRun } from '../checks/judge-run.ts';
-import { isControl, waiverOf } from '../contract/contract.ts';
-import { type FramingName, isLawAmong, type LawName, WINDOW_LAWS } from '../contract/names.ts';
-import { withoutRepeats } from '../contract/repeats.ts';
-import { isValidInput, validInputs } from '../contract/validity.ts';
-import { formatPointer } from '../json/pointer.ts';
-import { framing, mayComeFromPieces } from '../laws/framing.ts';
+import { combine, reasonOf, skipped, statusOf } from '../checks/verdict.ts';
+import { waiverOf } from '../contract/contract.ts';
+import type { Examined, Examiner } from '../engine/judge-law.ts';
+import { excuseFrom, judgePart, onOwnTraffic, onTraffic, whyInapplicable } from '../engine/judge-law.ts';
+import type { Law, Part } from '../engine/law.ts';
+import { trafficOf } from '../engine/traffic.ts';
+import { jobName } from '../laws/batch/job-lab.ts';
 import type { Lab } from '../laws/lab.ts';
-import type { Law, Traffic } from '../laws/law.ts';
-import { survey } from '../laws/survey.ts';
 import { validPart } from '../outcomes/valid-part.ts';
+import { ONE_PASS_LAWS, ONE_PASS_WINDOW_LAWS, onReplayOf } from '../replay/verdicts.ts';
+import type { History } from '../script/history.ts';
 import { badEnding } from '../script/history.ts';
-
-import { exampleIn } from './example.ts';
 import { fail, failUnshrunk, isBatch, isRepeatable } from './failure.ts';
-import { replayVerdict } from './replaying.ts';
 import type { Scenario } from './scenario.ts';
-import { whyVacuous } from './vacuity.ts';
 import { vet } from './vetting.ts';
 
-const FEW_REPEATS = 10;
-const SINGLE_RUN_LAWS: LawName[] = ['conforms', 'no-loss', 'no-duplicates', 'passthrough'];
+const SINGLE_RUN_LAWS = ['conforms', 'no-loss', 'no-duplicates', 'passthrough'];
 
-/** Applies a law to the messages that a scenario has sent. `part` is a piece of the law that can be waived by name. */
-export async function judge(
-  scenario: Scenario,
-  name: LawName,
-  law: Law,
-  part?: FramingName,
-): Promise<'skipped' | undefined> {
-  const isShipped = scenario.story.law !== undefined;
-  const isChecking = isShipped && name !== 'equivalence' && !scenario.replaying;
-  if (!isShipped && !scenario.replaying) await scenario.settle();
-  const { contract, lab, sent } = scenario;
-  const traffic = {
-    valid: withoutRepeats(contract, validInputs(contract, sent)),
-    invalid: sent.filter(
-      (message) => !isValidInput(contract, message) && !isControl(contract, message.value),
-    ),
-    stream: scenario.stream,
-  };
-  const waiver = waiverOf(contract, name) ?? (part && waiverOf(contract, part));
-
-  const moot = contract.moot?.[part ?? name];
-  if (moot) {
-    scenario.record({ skipped: moot });
-    return 'skipped';
-  }
-
-  let verdict: Verdict;
-  if (waiver) verdict = skipped(`waived: ${waiver.reason}`);
-  else if (scenario.replaying) verdict = await replayVerdict(scenario, scenario.replaying, name);
-  else if (traffic.valid.length === 0 && (isShipped || name !== 'error-store'))
-    verdict = skipped('no valid message was sent');
-  else if (isChecking) verdict = await blamePrecisely(await law(lab, traffic), lab, traffic);
-  else verdict = await judgeOwnRun(scenario, name, law, traffic);
-
-  // The laws of windows know what must come out, so silence breaks them.
-  const mayBeEmpty = isChecking && !waiver && !isLawAmong(WINDOW_LAWS, name);
-  const vacuous = mayBeEmpty ? await whyVacuous(lab, traffic.valid) : undefined;
-  const noise =
-    name === 'deterministic' || lab.noise.places.length === 0 || verdict.skipped ? [] : [noiseNote(lab)];
-  scenario.record({
-    cases: verdict.cases,
-    vacuous: verdict.vacuous ?? vacuous,
-    example:
-      isChecking && name === 'passthrough' && !verdict.skipped
-        ? exampleIn((await survey(lab, traffic.valid)).history, contract)
-        : undefined,
-    notes: [
-      ...(verdict.note ? [verdict.note] : []),
-      ...noise,
-      ...repeatsNote(validInputs(contract, sent).length, traffic),
-      ...lab.runner.caveats,
-    ],
-  });
-  if (verdict.faults.length > 0) fail(scenario, verdict.faults);
-  await vet(scenario);
-  if (verdict.skipped === undefined) return undefined;
-  if (waiver && !isShipped) return scenario.skipAsWaived(verdict.skipped);
-  if (!isShipped)
-    scenario.refuse(
-      `this step has nothing to judge: ${verdict.skipped}`,
-      'Send messages that put it to the test, or remove the step.',
-    );
-  scenario.record({ skipped: verdict.skipped });
-  return 'skipped';
+/** Applies one part of a law to the messages that a scenario has sent. */
+export async function judge(scenario: Scenario, law: Law, part: Part): Promise<'skipped' | undefined> {
+  const { subject } = scenario.runner;
+  const excuse = excuseFrom(subject, law, part);
+  if (excuse) return scenario.skipAsWaived(excuse);
+  // A condition that has a sentence is for the scenario itself to state.
+  const unstated = law.applies.filter(({ sentence }) => !sentence);
+  const inapplicable = whyInapplicable(subject, law, unstated);
+  const examined = inapplicable ? { verdict: skipped(inapplicable.no) } : await examine(scenario, law, part);
+  return report(scenario, [examined]);
 }
 
-/** In a user's scenario the run that really happened counts, even where it cannot be repeated. */
-async function judgeOwnRun(scenario: Scenario, name: LawName, law: Law, traffic: Traffic): Promise<Verdict> {
-  const { lab, history, isClosed } = scenario;
-  const isSingleRun = SINGLE_RUN_LAWS.includes(name);
-  if (isClosed && traffic.invalid.length === 0) {
-    if (isSingleRun && !isRepeatable(scenario))
-      failUnshrunk(
-        scenario,
-        judgeRun(history, lab.subject).filter((finding) => finding.law === name),
+/** A whole law. Where the scenario has sent nothing, the law sends what it does in `check`. */
+export async function judgeWholeLaw(scenario: Scenario, law: Law): Promise<'skipped' | undefined> {
+  const { subject } = scenario.runner;
+  const excuses = law.parts.map((part) => excuseFrom(subject, law, part));
+  if (excuses.every(Boolean)) return scenario.skipAsWaived(excuses[0] as string);
+  const hasSent = scenario.hasStarted || scenario.replaying;
+  const examiner: Examiner = hasSent ? (_, __, part) => examine(scenario, law, part) : onOwnTraffic;
+  const parts: Examined[] = [];
+  for (const part of law.parts) parts.push(await judgePart(labOf(scenario), law, part, examiner, true));
+  return report(scenario, parts);
+}
+
+async function report(scenario: Scenario, parts: Examined[]): Promise<undefined> {
+  const verdict = combine(parts.map((part) => part.verdict));
+  scenario.record({ notes: [verdict.note ?? [], ...parts.map(({ notes = [] }) => notes)].flat() });
+  if (verdict.faults.length > 0) fail(scenario, verdict.faults);
+  if (scenario.hasStarted) await vet(scenario);
+  if (statusOf(verdict) === 'held') return;
+  const [why, ...remedy] = (reasonOf(verdict) as string).split('\n');
+  scenario.refuse(
+    `this step has nothing to judge: ${why}`,
+    remedy.join('\n').trim() || 'Send messages that put it to the test, or remove the step.',
+  );
+}
+
+function labOf(scenario: Scenario): Lab {
+  const { lab, consumers, predecessor } = scenario;
+  lab.consumers = consumers;
+  lab.predecessor = predecessor.subject && {
+    lab: scenario.labFor(predecessor.subject),
+    ignore: predecessor.ignore,
+  };
+  return lab;
+}
+
+async function examine(scenario: Scenario, law: Law, part: Part): Promise<Examined> {
+  const lab = labOf(scenario);
+  const needsMessages = part.sends.length > 0;
+  if (needsMessages && scenario.replaying) {
+    if (![...ONE_PASS_LAWS, ...ONE_PASS_WINDOW_LAWS].includes(law.name))
+      scenario.refuse(
+        'this step needs more than one pass over the messages',
+        'Send them with "upstream sends the messages in".',
       );
-    if (isSingleRun || (isRepeatable(scenario) && isBatch(scenario))) lab.adopt(traffic.valid, history);
+    return onReplayOf(scenario.replaying)(lab, law, part);
   }
-  const verdict = await law(lab, traffic);
-  // The law ran the valid messages on their own. Among the invalid ones, they may have fared worse.
-  const isMixed = isClosed && isSingleRun && traffic.invalid.length > 0 && !badEnding(history);
-  if (isMixed && name !== 'conforms' && verdict.faults.length === 0) {
-    const part = lab.subject.pipeline?.graph ? history : validPart(history, lab.contract);
+  if (needsMessages) await scenario.settle();
+  const traffic = { ...trafficOf(lab.contract, scenario.sent, scenario.stream), isAsked: true };
+  const { history, isClosed } = scenario;
+  const isSingleRun = SINGLE_RUN_LAWS.includes(law.name) && !waiverOf(lab.contract, law.name);
+  const failOn = (run: History): void =>
     failUnshrunk(
       scenario,
-      judgeRun(part, lab.subject).filter((finding) => finding.law === name),
+      judgeRun(run, lab.subject).filter((finding) => finding.law === law.name),
     );
+  // The run that really happened counts, even where it cannot be repeated.
+  if (law.name === 'inputs-untouched')
+    failUnshrunk(
+      scenario,
+      scenario.jobRuns.flatMap((run) => checkInputs(run, (stage) => jobName(lab, stage))),
+    );
+  if (isClosed && traffic.invalid.length === 0) {
+    if (isSingleRun && !isRepeatable(scenario)) failOn(history);
+    if (isSingleRun || (isRepeatable(scenario) && isBatch(scenario))) lab.adopt(traffic.valid, history);
   }
-  return verdict;
-}
-
-/** Leaves out the failures that another law's fault brings about, so that each fault is told once. */
-async function blamePrecisely(verdict: Verdict, lab: Lab, { valid }: Traffic): Promise<Verdict> {
-  const own: Fault[] = [];
-  let other: LawName | undefined;
-  for (const fault of verdict.faults) {
-    const isPieces =
-      mayComeFromPieces(fault) &&
-      !lab.contract.moot?.pieces &&
-      !waiverOf(lab.contract, 'framing') &&
-      !waiverOf(lab.contract, 'pieces') &&
-      (await framing(lab, valid, 'pieces')).faults.length > 0;
-    const explainedBy = isPieces ? 'framing' : fault.explainedBy;
-    if (explainedBy) other = explainedBy;
-    else own.push(fault);
-  }
-  return other && own.length === 0 ? skipped(untilMended(other)) : { ...verdict, faults: own };
-}
-
-function noiseNote({ noise, subject }: Lab): string {
-  return `Identical runs of "${subject.name}" differ at ${noise.places.map(formatPointer).join(', ')}, which comparisons therefore left out.`;
-}
-
-/** A few repeats are generated on purpose. Many mean that the ids are few, and that little was put to the test. */
-function repeatsNote(sent: number, { valid }: Traffic): string[] {
-  return sent > FEW_REPEATS + valid.length * 1.1
-    ? [`Of ${sent} valid messages, ${sent - valid.length} were repeats, which the laws left out.`]
-    : [];
+  const examined = await onTraffic(lab, law, part, traffic);
+  // The law ran the valid messages on their own. Among the invalid ones, they may have fared worse.
+  const isMixed = isClosed && isSingleRun && traffic.invalid.length > 0 && !badEnding(history);
+  if (isMixed && law.name !== 'conforms' && examined.verdict.faults.length === 0)
+    failOn(lab.subject.pipeline?.graph ? history : validPart(history, lab.contract));
+  return examined;
 }

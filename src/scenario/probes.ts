@@ -1,7 +1,7 @@
 import { listed, unmet } from '../checks/expectation.ts';
 import type { Finding } from '../checks/finding.ts';
 import { overlapOf } from '../contract/aggregation.ts';
-import { isLawAmong, WINDOW_LAWS } from '../contract/names.ts';
+import { WINDOW_LAWS } from '../contract/names.ts';
 import { same } from '../json/differences.ts';
 import type { Message } from '../json/message.ts';
 import type { History } from '../script/history.ts';
@@ -61,7 +61,7 @@ export function takeProbes(scenario: Scenario): Probe[] {
 }
 
 export function waivesWindows({ waivers }: Windowed): boolean {
-  return waivers.some(({ name }) => isLawAmong(WINDOW_LAWS, name));
+  return waivers.some(({ name }) => WINDOW_LAWS.some((law) => law === name));
 }
 
 /** The next pane lacks the extra event if a later one has something new. */

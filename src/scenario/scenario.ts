@@ -1,15 +1,15 @@
 import type { Finding } from '../checks/finding.ts';
 import type { Contract } from '../contract/contract.ts';
 import type { Project } from '../contract/project.ts';
-import { describeCommand } from '../contract/stage.ts';
 import type { Subject } from '../contract/subject.ts';
 import { SetupError } from '../files/setup-error.ts';
 import { suggest } from '../files/suggest.ts';
 import type { Message } from '../json/message.ts';
-import { formatPointer, type Path } from '../json/pointer.ts';
+import type { Path } from '../json/pointer.ts';
 import { Lab } from '../laws/lab.ts';
 import { recordAsTold, textAsTold } from '../report/discretion.ts';
 import type { StepRecord } from '../report/record.ts';
+import { subjectRecord } from '../report/record.ts';
 import { whyUnavailable } from '../rig/build.ts';
 import { JobRig } from '../rig/jobs/job-rig.ts';
 import { forgetDecisions } from '../rig/person.ts';
@@ -22,7 +22,7 @@ import { type Action, type Awaited, isSceneAction, isServiceAction } from '../sc
 import { Port } from './port.ts';
 import { DEFAULT_SEED, type RunSettings } from './settings.ts';
 import type { Story } from './story.ts';
-import { lawLabFor, projectFor, runnerFor } from './workbench.ts';
+import { projectFor, runnerFor } from './workbench.ts';
 
 /** One scenario as it runs: what it tests, the script so far, and the live stage. */
 export class Scenario {
@@ -131,7 +131,6 @@ export class Scenario {
   /** Where to run this scenario's messages again, with the services as they were at its start. */
   labFor(subject: Subject): Lab {
     const runner = runnerFor(subject, this.seed, this.settings.timeoutMs);
-    if (this.story.law) return lawLabFor(runner);
     const start = this.script.findIndex((action) => !isSceneAction(action));
     const setting = this.script.slice(0, start < 0 ? undefined : start).filter(isSceneAction);
     const lab =
@@ -149,27 +148,9 @@ export class Scenario {
     if (this.script.length > 0)
       this.refuse('the stage must be chosen before anything is done to it', 'Move this step up.');
     this.chosen = subject;
-    if (!this.story.law) forgetDecisions();
+    forgetDecisions();
     this.story.markScene();
-    const { name, contract, stages, pipeline } = subject;
-    const how = pipeline
-      ? stages.map((stage) => stage.name).join(pipeline.graph ? ', ' : ' → ')
-      : stages.map(({ command }) => describeCommand(command)).join();
-    const waivers = contract.waivers.map(({ name, at, reason }) => ({
-      name: at ? `${name} ${formatPointer(at)}` : name,
-      reason,
-    }));
-    this.record({
-      subject: {
-        name,
-        how,
-        contract: contract.name,
-        contractFile: contract.file,
-        isPipeline: Boolean(pipeline),
-        stages: stages.map(({ name, file }) => ({ name, file })),
-        waivers,
-      },
-    });
+    this.record({ subject: subjectRecord(subject) });
     return whyUnavailable(subject);
   }
 
@@ -242,8 +223,6 @@ export class Scenario {
         'Use a step such as: Then no message is lost',
       );
     this.script.push(action);
-    // A shipped law's scenario only writes its script: its `Then` does the running, and shares runs with other laws.
-    if (this.story.law) return;
     if (this.rig) await this.rig.perform(action);
     else await this.startRig();
     while (this.rig?.wasHasty) {

@@ -64,11 +64,7 @@ export function requireText(scenario: Scenario, text: string): void {
 /** Files are looked for beside the feature, then in the project's folder, then in the current one. */
 export function filesNamed(scenario: Scenario, pattern: string): string[] {
   const { story, project } = scenario;
-  return findFiles(
-    pattern,
-    [...(story.law ? [] : [dirname(story.file), project.root]), process.cwd()],
-    story.location,
-  );
+  return findFiles(pattern, [dirname(story.file), project.root, process.cwd()], story.location);
 }
 
 export function messagesInFiles(scenario: Scenario, pattern: string, end: End): JsonMessage[] {

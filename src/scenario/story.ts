@@ -2,7 +2,6 @@ import { resolve } from 'node:path';
 import type { GherkinDocument, Pickle, PickleStep } from '@cucumber/messages';
 import type { Location } from '../files/setup-error.ts';
 import { gherkinNodes } from '../report/gherkin-nodes.ts';
-import { lawOf } from '../report/law-results.ts';
 import { argumentLines } from '../report/results.ts';
 
 /** "And" after a "Then" counts as a "Then" to Gherkin, and "*" as nothing, so our own actions are known by their words. */
@@ -17,8 +16,6 @@ const RUNS_JOB =
 /** The text of a scenario, and how far it has got. */
 export class Story {
   readonly file: string;
-  /** The law that the scenario belongs to, if it is one of the shipped ones. */
-  readonly law: string | undefined;
   private at = -1;
   private readonly scripted = new Set<number>();
   /** For each step of the vocabulary that has run, the keyword that it is defined with. */
@@ -30,7 +27,6 @@ export class Story {
     private readonly document: GherkinDocument,
   ) {
     this.file = resolve(pickle.uri);
-    this.law = lawOf(pickle.tags.map(({ name }) => name));
   }
 
   get step(): PickleStep | undefined {

@@ -1,26 +1,26 @@
 import { checkEnding } from '../checks/ending.ts';
-import { counted } from '../checks/finding.ts';
 import { judgeConformity } from '../checks/judge-run.ts';
-import { isControl, waiverOf } from '../contract/contract.ts';
+import { contractAsWired } from '../contract/as-wired.ts';
+import { waiverOf } from '../contract/contract.ts';
 import type { Subject } from '../contract/subject.ts';
-import { isValidInput, whyInvalid } from '../contract/validity.ts';
+import { isValidInput } from '../contract/validity.ts';
+import { exampleIn } from '../engine/example.ts';
+import { notesOnInvalid } from '../engine/traffic.ts';
 import { describeLocation } from '../files/setup-error.ts';
 import type { Message } from '../json/message.ts';
 import { isAnswered, pair } from '../outcomes/pair.ts';
+import { replayOnce } from '../replay/verdicts.ts';
 import { badEnding, eventsOf, type History, messagesOf } from '../script/history.ts';
 import { checkConsumers } from './consumers.ts';
-import { exampleIn } from './example.ts';
 import { fail, failUnshrunk, hold } from './failure.ts';
-import { replayVerdict } from './replaying.ts';
 import type { Scenario } from './scenario.ts';
 import { refuseEmptyRun, refuseUnusedGivens } from './unused-steps.ts';
 
 const EXPECTS_EXIT = /^the stage exits with status (?!0$)/;
-const MOST_LISTED = 3;
 
 /** The checks that every scenario gets without asking: the stage keeps running, and what it writes fits. */
 export async function vet(scenario: Scenario): Promise<void> {
-  if (scenario.isVetted || scenario.story.law) return;
+  if (scenario.isVetted) return;
   if (scenario.script.findLast((action) => action.do === 'job')?.isMeantToFail) return;
   scenario.isVetted = scenario.isClosed;
   const { subject } = scenario.runner;
@@ -32,9 +32,13 @@ export async function vet(scenario: Scenario): Promise<void> {
     (history) => (mayExit(history, subject, expectsExit) ? [] : checkEnding(history, subject)),
     ending,
   );
-  if (!waiverOf(subject.contract, 'conforms')) {
-    await hold(scenario, (history) => judgeConformity(history, subject), 'every output fits the contract');
-  }
+  const excused = subject.stages.filter((stage) => waiverOf(contractAsWired(stage), 'conforms'));
+  if (excused.length < subject.stages.length)
+    await hold(
+      scenario,
+      (history) => judgeConformity(history, subject, excused),
+      'every output fits the contract',
+    );
   if (subject.stages.some(({ contract }) => contract.aggregation))
     await (await import('./window-vetting.ts')).vetWindows(scenario);
   await checkConsumers(scenario);
@@ -42,16 +46,13 @@ export async function vet(scenario: Scenario): Promise<void> {
 
 /** Ends a scenario whose steps all passed. */
 export async function conclude(scenario: Scenario): Promise<void> {
-  if (scenario.story.law) return;
   refuseUnusedGivens(scenario);
   if (!scenario.hasStarted && !scenario.replaying) return;
   if (scenario.replaying) {
-    const verdicts = [
-      await replayVerdict(scenario, scenario.replaying, 'no-loss'),
-      await replayVerdict(scenario, scenario.replaying, 'conforms'),
-    ];
-    const faults = verdicts
-      .flatMap((verdict) => verdict.faults)
+    const { faults: seen, notes } = await replayOnce(scenario.lab, scenario.replaying);
+    scenario.record({ notes });
+    const faults = seen
+      .filter(({ law }) => law === 'no-loss' || law === 'conforms')
       .filter(
         ({ law, kind }) =>
           !waiverOf(scenario.contract, law) && kind !== 'lost' && kind !== 'stored' && kind !== 'kept',
@@ -66,19 +67,10 @@ export async function conclude(scenario: Scenario): Promise<void> {
   scenario.record({ example: exampleIn(scenario.history, scenario.contract) });
 }
 
-/** Recorded messages are meant to be valid, so those that are not are named: the fault is theirs, not the stage's. */
 export function noteInvalid(scenario: Scenario, messages: Message[], what: string): void {
-  const { contract, story } = scenario;
-  const invalid = messages.filter(
-    (message) => !isValidInput(contract, message) && !isControl(contract, message.value),
-  );
-  if (invalid.length === 0) return;
-  const lines = invalid
-    .slice(0, MOST_LISTED)
-    .map((each) => `  ${each.origin ?? describeLocation(story.location)}: ${whyInvalid(contract, each)}`);
-  if (invalid.length > MOST_LISTED) lines.push(`  and ${invalid.length - MOST_LISTED} more`);
-  const heading = `${invalid.length} of ${counted(messages.length, 'message')} in ${what} ${invalid.length === 1 ? 'breaks' : 'break'} the input schema${contract.legs?.length ? ' or the format' : ''} of "${contract.name}". The stage is not blamed for that.`;
-  scenario.record({ notes: [[heading, ...lines].join('\n')] });
+  scenario.record({
+    notes: notesOnInvalid(scenario.contract, messages, what, describeLocation(scenario.story.location)),
+  });
 }
 
 function mayExit(history: History, { stages, contract }: Subject, expectsExit: boolean): boolean {

@@ -3,7 +3,6 @@ import { parseFormats } from '../contract/codecs.ts';
 import { findProjectRoot, Project } from '../contract/project.ts';
 import { stageForCommand } from '../contract/stage.ts';
 import { type Subject, subjectOf } from '../contract/subject.ts';
-import { Lab } from '../laws/lab.ts';
 import { Runner } from '../rig/runner.ts';
 import { commandShownAs } from '../transports/secrets.ts';
 import type { RunSettings } from './settings.ts';
@@ -12,11 +11,13 @@ import type { RunSettings } from './settings.ts';
 const projects = new Map<string, Project>();
 const commands = new Map<string, Subject>();
 const runners = new Map<object, Map<number, Runner>>();
-const lawLabs: Lab[] = [];
+
+export function rootFor(featureFile: string, settings: RunSettings): string {
+  return settings.root ?? findProjectRoot(dirname(featureFile)) ?? findProjectRoot('.') ?? process.cwd();
+}
 
 export function projectFor(featureFile: string, settings: RunSettings): Project {
-  const root =
-    settings.root ?? findProjectRoot(dirname(featureFile)) ?? findProjectRoot('.') ?? process.cwd();
+  const root = rootFor(featureFile, settings);
   const project = projects.get(root) ?? new Project(root, settings.stages);
   if (!projects.has(root)) project.verifySwaps();
   projects.set(root, project);
@@ -46,13 +47,4 @@ export function runnerFor(subject: Subject, seed: number, timeoutMs: number | un
   const runner = bySeed.get(seed) ?? new Runner(subject, seed, timeoutMs);
   runners.set(key, bySeed.set(seed, runner));
   return runner;
-}
-
-/** The laws of one subject, or of two that are compared, follow each other and share their runs. */
-export function lawLabFor(runner: Runner): Lab {
-  const known = lawLabs.find((lab) => lab.runner === runner);
-  if (known) return known;
-  const lab = new Lab(runner);
-  if (lawLabs.push(lab) > 2) lawLabs.shift();
-  return lab;
 }

@@ -1,7 +1,8 @@
+import { contractAsWired } from '../contract/as-wired.ts';
 import { type Contract, waiverOf } from '../contract/contract.ts';
-import { lawsFor } from '../contract/listed-laws.ts';
-import { type LawName, PIPELINE_LAWS } from '../contract/names.ts';
 import type { Project } from '../contract/project.ts';
+import type { Law } from '../engine/law.ts';
+import { lawsFor } from '../laws/catalogue.ts';
 import { type Cast, castOf, readCast, stageLineUps } from './cast.ts';
 import { contractFields } from './contract-fields.ts';
 import { readFeatures, type WrittenFeature } from './features.ts';
@@ -30,42 +31,41 @@ export async function buildModel(project: Project, results: SavedResult[]): Prom
     features,
     contracts: cast.contracts.map((contract) => {
       const lineUps = stageLineUps(cast, contract);
-      const laws = lawsFor(
-        [contract],
-        lineUps.flatMap(({ stages }) => stages),
-      )
-        .filter((law) => !PIPELINE_LAWS.includes(law))
-        .map((law) => judgeLaw(law, lineUps, [contract], evidence));
+      const laws = lawsFor({ contract, stages: lineUps.flatMap(({ stages }) => stages) }).map((law) =>
+        judgeLaw(law, lineUps, contract, evidence),
+      );
       return { contract, ...contractFields(contract), lineUps, laws, scenarios: scenariosOf(contract) };
     }),
     pipelines: cast.pipelines.map(({ pipeline, contracts, lineUps }) => {
-      const laws = lawsFor(
-        [],
-        lineUps.flatMap(({ stages }) => stages),
-      ).map((law) => judgeLaw(law, lineUps, contracts, evidence, projectPath(root, pipeline.file)));
+      const laws = lawsFor({ stages: lineUps.flatMap(({ stages }) => stages) }).map((law) =>
+        judgeLaw(law, lineUps, undefined, evidence, projectPath(root, pipeline.file)),
+      );
       return { pipeline, contracts, lineUps, laws, scenarios: scenariosOf(pipeline) };
     }),
   };
 }
 
+/** A pipeline has no `contract`, and is `definedBy` its file. */
 function judgeLaw(
-  law: LawName,
+  { name, isOfPipelines }: Law,
   lineUps: LineUp[],
-  contracts: Contract[],
+  contract: Contract | undefined,
   evidence: Evidence,
   definedBy?: string,
 ): Judged['laws'][number] {
-  const waiver = contracts.map((contract) => waiverOf(contract, law)).find(Boolean);
   const results = evidence.results.filter(
-    (each) => !each.feature && each.name === law && each.definedBy === definedBy,
+    (each) => !each.feature && each.name === name && each.definedBy === definedBy,
   );
-  const standing = (lineUp: LineUp): Standing =>
-    waiver
-      ? { state: 'waived', reason: waiver.reason }
-      : lawsFor(contracts, lineUp.stages).includes(law)
-        ? standingOn(lineUp, results, evidence.fingerprints.law(law), evidence)
-        : { state: 'skipped', reason: 'it is no batch job' };
-  return { law, standings: new Map(lineUps.map((lineUp) => [lineUp.label, standing(lineUp)])) };
+  const standing = (lineUp: LineUp): Standing => {
+    const waivers = lineUp.stages.map((stage) => waiverOf(contractAsWired(stage), name));
+    const waiver = waivers.find(Boolean);
+    if (waiver && (isOfPipelines || waivers.every(Boolean)))
+      return { state: 'waived', reason: waiver.reason };
+    return lawsFor({ contract, stages: lineUp.stages }).some((law) => law.name === name)
+      ? standingOn(lineUp, results, evidence.fingerprints.law(name), evidence)
+      : { state: 'skipped', reason: 'it is no batch job' };
+  };
+  return { law: name, standings: new Map(lineUps.map((lineUp) => [lineUp.label, standing(lineUp)])) };
 }
 
 function judgeFeature(feature: WrittenFeature, cast: Cast, evidence: Evidence): FeatureSpec {
@@ -123,6 +123,7 @@ function lastStanding(results: SavedResult[], digest: string, { fingerprints }: 
   if (!last) return { state: 'not run' };
   if (!result)
     return { state: 'stale', reason: `the ${changes(last).join(' and the ')} changed since it ran` };
+  if (result.isUnknown) return { state: 'unknown', result };
   const asLaw = { passed: 'held', failed: 'broken', skipped: 'skipped', error: 'error' } as const;
   return { state: result.feature ? result.status : asLaw[result.status], reason: result.reason, result };
 }

@@ -8,7 +8,8 @@ import { readText } from '../files/read.ts';
 import { SetupError } from '../files/setup-error.ts';
 import { Results, type StepResult } from '../report/results.ts';
 import { nowhere, SILENT_FORMAT } from '../report/silence.ts';
-import { lawFile, projectPath } from './fingerprints.ts';
+
+import { projectPath } from './fingerprints.ts';
 import { within } from './source-files.ts';
 
 export interface WrittenScenario {
@@ -75,14 +76,4 @@ function featureOf(root: string, { uri = '', feature }: GherkinDocument, results
       return { name, description, file, steps };
     });
   return [{ name: feature.name || file, description: feature.description, file, scenarios }];
-}
-
-/** The first paragraph of a shipped law. */
-export function lawDescription(law: string): string {
-  return (
-    /^Feature:.*\n((?:.+\n)*)/m
-      .exec(readText(lawFile(law)))?.[1]
-      ?.replace(/\s+/g, ' ')
-      .trim() ?? ''
-  );
 }

@@ -1,12 +1,15 @@
 import { createHash } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
-import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { basename, dirname, relative, resolve, sep } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { Project } from '../contract/project.ts';
 import { readDataFile } from '../files/data-file.ts';
-import { PACKAGE_ROOT } from '../files/package-root.ts';
 import { withoutMarks } from '../json/lines.ts';
 import { member } from '../json/value.ts';
+import { lawNamed } from '../laws/catalogue.ts';
+import { equivalence } from '../laws/equivalence.ts';
+import { pluginFilesIn } from '../plugins/load.ts';
+import { lawFeature } from '../report/law-feature.ts';
 import type { ScenarioResult } from '../report/results.ts';
 import { contractFiles } from './contract-files.ts';
 import { ENV_FILE, isFile } from './source-files.ts';
@@ -30,10 +33,6 @@ export const UNKNOWN = 'unknown';
 /** The same on every machine, so that results can be carried from one to another. */
 export function projectPath(root: string, file: string): string {
   return relative(root, file).replaceAll(sep, '/');
-}
-
-export function lawFile(law: string): string {
-  return join(PACKAGE_ROOT, 'features', 'laws', `${law}.feature`);
 }
 
 /** Digests a project's files as they are now. Each contract and stage is read once. */
@@ -60,7 +59,11 @@ export class Fingerprints {
   }
 
   law(name: string): string {
-    return this.once(`law ${name}`, () => digest([contentOf(lawFile(name))]));
+    return this.once(`law ${name}`, () => {
+      const own = digest([lawFeature(name === equivalence.name ? equivalence : lawNamed(name))]);
+      const plugins = withImports(pluginFilesIn(this.root));
+      return plugins.length > 0 ? combine([own, this.files(plugins)]) : own;
+    });
   }
 
   /** Its steps, and the files of messages that they name. Moving it or rewording its description changes nothing. */
@@ -82,6 +85,7 @@ export class Fingerprints {
     const found = this.once(`steps ${loaded}`, () => {
       const files = withImports([
         ...stepFilesIn(this.root),
+        ...pluginFilesIn(this.root),
         ...loaded.map((file) => resolve(this.root, file)),
       ]);
       if (files.length === 0) return '';

@@ -15,7 +15,7 @@ export interface Model {
 }
 
 export type State =
-  'held' | 'broken' | 'passed' | 'failed' | 'skipped' | 'waived' | 'error' | 'stale' | 'not run';
+  'held' | 'broken' | 'passed' | 'failed' | 'skipped' | 'waived' | 'unknown' | 'error' | 'stale' | 'not run';
 
 /** How one law or scenario stands on one line-up. */
 export interface Standing {

@@ -72,6 +72,7 @@ export const SYMBOLS: Record<Mark, string> = {
   broken: '✗',
   failed: '✗',
   'not ready': '✗',
+  unknown: '?',
   error: '!',
   stale: '↻',
   unproven: '?',

@@ -1,6 +1,5 @@
-import { LAW_NAMES } from '../contract/names.ts';
+import { allLaws } from '../laws/catalogue.ts';
 import { contractPage } from './contract-page.ts';
-import { lawDescription } from './features.ts';
 import { fieldPages } from './field-pages.ts';
 import { type Links, linksFor } from './links.ts';
 import type { FeatureSpec, Judged, Model } from './model.ts';
@@ -11,13 +10,11 @@ import { failures, markOf, matrix, readinessMark, waivers } from './result-block
 const MEANINGS: [Mark, string][] = [
   ['ready', 'Every law and scenario that applies has a current result, and none is broken.'],
   ['not ready', 'A law is broken, or a scenario fails.'],
-  ['unproven', 'Nothing is known to be broken, but some results are missing, stale or in error.'],
+  ['unproven', 'Nothing is known to be broken, but some results are missing, stale, unknown or in error.'],
   ['stale', 'The contract, the stage or the scenario has changed since the last run.'],
-  [
-    'error',
-    'The run reached no verdict: the stage could not start, say, or a pass would have proved nothing.',
-  ],
-  ['skipped', 'It does not apply, or had nothing to judge.'],
+  ['unknown', 'The law applies, and the run could not tell whether it holds.'],
+  ['error', 'The run reached no verdict: the stage could not start, say.'],
+  ['skipped', 'It has no meaning here.'],
   ['waived', 'The contract sets it aside, and says why.'],
   ['not run', 'No result was saved.'],
 ];
@@ -131,9 +128,9 @@ function lawsPage(): Page {
     title: 'Laws',
     blocks: [
       { paragraph: withCode('What `stagecheck check` asks of every stage to which it applies.') },
-      ...LAW_NAMES.flatMap((law) => [
-        { heading: law, anchor: law },
-        { paragraph: withCode(lawDescription(law)) },
+      ...allLaws().flatMap(({ name, about }) => [
+        { heading: name, anchor: name },
+        { paragraph: withCode((about.split('\n\n')[0] as string).replace(/\s+/g, ' ')) },
       ]),
     ],
   };

@@ -21,7 +21,7 @@ export function readinessOf(model: Model, judged: Judged, lineUp: LineUp): Readi
     ...tally(own, 'broken', 'failed'),
     ...tally(swappedIn, 'broken', 'failed').map((each) => `${each} in a pipeline`),
   ];
-  const gaps = tally(own, 'error', 'stale', 'not run');
+  const gaps = tally(own, 'unknown', 'error', 'stale', 'not run');
   if (faults.length > 0) return { state: 'not ready', reason: [...faults, ...gaps].join(', '), isComplete };
   if (gaps.length > 0) return { state: 'unproven', reason: gaps.join(', '), isComplete };
   if (tally(own, 'held', 'passed').length === 0)

@@ -24,6 +24,8 @@ export interface SavedResult {
   stepFiles?: string[];
   basis: Basis;
   status: Status;
+  /** The law could not be judged. Its status is then `error`. */
+  isUnknown?: boolean;
   /** Why it was skipped, or which parts were. */
   reason?: string;
   /** What went wrong. It varies with the seed and the machine. */

@@ -1,6 +1,5 @@
-import { basename, join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { type Fault, firstFaults } from '../checks/fault.ts';
-import { lawOf } from '../report/law-results.ts';
 import type { ScenarioResult, Status } from '../report/results.ts';
 import { clip, lineText } from '../report/text.ts';
 import { Fingerprints, projectPath } from './fingerprints.ts';
@@ -15,7 +14,7 @@ const LONGEST_EXAMPLE = 100_000;
 export function saveResults(root: string, scenarios: ScenarioResult[]): void {
   try {
     const fingerprints = new Fingerprints(root, performance.timeOrigin);
-    const fresh = groups(root, scenarios).flatMap((group) => toSaved(root, group, fingerprints));
+    const fresh = groups(scenarios).flatMap((group) => toSaved(root, group, fingerprints));
     if (fresh.length > 0) addToStore(root, fresh);
   } catch (error) {
     console.error(`Could not save the results for "stagecheck docs": ${(error as Error).message}`);
@@ -28,16 +27,12 @@ interface Group {
 }
 
 /** The scenarios of one law on one subject make one result. Any other scenario makes its own. */
-function groups(root: string, scenarios: ScenarioResult[]): Group[] {
+function groups(scenarios: ScenarioResult[]): Group[] {
   const byKey = new Map<unknown, Group>();
-  for (const scenario of scenarios) {
-    const { tags, file, skipped = '' } = scenario;
-    // A missing toolchain says something of this machine, and nothing of the stage.
-    if (MISSING_TOOL.test(skipped)) continue;
-    const isLaw =
-      basename(file) === `${lawOf(tags)}.feature` && !within(resolve(file), join(root, 'features'));
-    const key = isLaw ? file : scenario;
-    const group = byKey.get(key) ?? { law: isLaw ? lawOf(tags) : undefined, scenarios: [] };
+  // A missing toolchain says something of this machine, and nothing of the stage.
+  for (const scenario of scenarios.filter(({ skipped = '' }) => !MISSING_TOOL.test(skipped))) {
+    const key = scenario.law ?? scenario;
+    const group = byKey.get(key) ?? { law: scenario.law?.law, scenarios: [] };
     byKey.set(key, group).get(key)?.scenarios.push(scenario);
   }
   return [...byKey.values()];
@@ -54,10 +49,8 @@ function toSaved(root: string, { law, scenarios }: Group, fingerprints: Fingerpr
   const hasOwnFile =
     subject && (subject.isPipeline || stages.length === 0) && resolve(subject.contractFile) !== file;
   const definedBy = hasOwnFile ? projectPath(root, subject.contractFile) : undefined;
-  const status = WORST_FIRST.find((each) =>
-    scenarios.some((scenario) => statusOf(scenario) === each),
-  ) as Status;
-  const worst = scenarios.find((scenario) => statusOf(scenario) === status) as ScenarioResult;
+  const status = WORST_FIRST.find((each) => scenarios.some((scenario) => scenario.status === each)) as Status;
+  const worst = scenarios.find((scenario) => scenario.status === status) as ScenarioResult;
   const gaps = scenarios
     .filter((each) => each.status === 'skipped')
     .map((each) => `${each.name}: ${each.skipped}`);
@@ -79,6 +72,7 @@ function toSaved(root: string, { law, scenarios }: Group, fingerprints: Fingerpr
       },
       status,
       reason: status === 'skipped' ? worst.skipped : gaps.join('; ') || undefined,
+      isUnknown: worst.isUnknown,
       detail: status === 'failed' || status === 'error' ? detailOf(worst) : undefined,
       timelines: timelines.length > 0 ? timelines : undefined,
       example:
@@ -88,14 +82,10 @@ function toSaved(root: string, { law, scenarios }: Group, fingerprints: Fingerpr
   ];
 }
 
-function statusOf({ status, vacuous }: ScenarioResult): Status {
-  return vacuous && status !== 'failed' ? 'error' : status;
-}
-
-function detailOf({ faults, message, vacuous, isUndefined, failedStep }: ScenarioResult): string {
+function detailOf({ faults, message, isUndefined, failedStep }: ScenarioResult): string {
   if (faults.length > 0) return firstFaults(faults).map(faultText).join('\n\n');
   if (isUndefined) return `There is no step "${failedStep?.text}".`;
-  return clip(message ?? vacuous ?? '', 2000);
+  return clip(message ?? '', 2000);
 }
 
 function faultText({ summary, facts, input, cause }: Fault): string {

@@ -76,7 +76,7 @@ tbody th a { text-decoration-color: var(--line); }
   color: var(--soft); font-size: .82rem; font-weight: 600; white-space: nowrap; }
 .held, .passed, .ready { background: var(--good-tint); color: var(--good); }
 .broken, .failed, .not-ready { background: var(--bad-tint); color: var(--bad); }
-.stale, .error, .unproven { background: var(--doubt-tint); color: var(--doubt); }
+.stale, .unknown, .error, .unproven { background: var(--doubt-tint); color: var(--doubt); }
 .waived { background: var(--tint); color: var(--accent); }
 .ready, .not-ready, .unproven { border: 1px solid; }
 

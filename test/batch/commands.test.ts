@@ -2,12 +2,13 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { lawsFor } from '../../src/contract/listed-laws.ts';
-import { BATCH_LAWS } from '../../src/contract/names.ts';
 import { Project } from '../../src/contract/project.ts';
+import { lawsFor } from '../../src/laws/catalogue.ts';
 import { project, report, stagecheck } from '../support/cli.ts';
 import { feature } from '../support/stages.ts';
 import { ATOMIC_COPY, COPY, filesOf, mailer } from './jobs.ts';
+
+const BATCH_LAWS = ['inputs-untouched', 'rerunnable', 'restartable', 'atomic-output'];
 
 const TWO = '{"id": 1} // {"id": 2}';
 const SEND = `When upstream sends: >> ${TWO}`;
@@ -109,7 +110,9 @@ test('the laws are listed for batch jobs on files, and where they are promised',
     ),
   );
   const listed = (name) =>
-    lawsFor([jobs.stage(name).contract], [jobs.stage(name)]).filter((law) => BATCH_LAWS.includes(law));
+    lawsFor({ contract: jobs.stage(name).contract, stages: [jobs.stage(name)] })
+      .map((law) => law.name)
+      .filter((law) => BATCH_LAWS.includes(law));
   assert.deepEqual(['job', 'atomic', 'daemon', 'queue', 'stream'].map(listed), [
     BATCH_LAWS.slice(0, 3),
     BATCH_LAWS,

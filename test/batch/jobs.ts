@@ -1,10 +1,12 @@
 // Small batch jobs, and the proof of a law on them without starting the command.
+
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { Project } from '../../src/contract/project.ts';
 import { subjectOf } from '../../src/contract/subject.ts';
+import { judgeOn } from '../../src/engine/judge-law.ts';
 import { messageFromValue } from '../../src/json/message.ts';
 import { Lab } from '../../src/laws/lab.ts';
 import { Runner } from '../../src/rig/runner.ts';
@@ -52,19 +54,19 @@ async function verdictOn(law, job, seed) {
   // Long enough in all for a full disk to tear a line.
   const valid = [1, 2, 3, 4].map((id) => messageFromValue({ id, text: 'x'.repeat(300) }));
   lab.shrinkingMs = Infinity;
-  return law(lab, { valid, invalid: [] });
+  return judgeOn(lab, law, { valid, invalid: [] });
 }
 
-/** `sound` gives jobs by name. `faulty` and `skipped` give each job with what the report must say. */
-export function prove(name, law, { sound, faulty, skipped = {} }) {
+/** `sound` gives jobs by name. `faulty`, `skipped` and `unknown` give each job with what the report must say. */
+export function prove(name, law, { sound, faulty, skipped = {}, unknown = {} }) {
   const each = (title, job, check) =>
     test(soaked(`${name}: ${title}`), async () => {
       for (let seed = 1; seed <= ROUNDS; seed++) check(await verdictOn(law, job, seed));
     });
   for (const [title, job] of Object.entries(sound))
-    each(`${title} keeps it`, job, ({ faults, skipped, cases }) =>
+    each(`${title} keeps it`, job, ({ faults, unknown, cases }) =>
       assert.deepEqual(
-        [faults.map(({ summary, facts }) => [summary, facts]), skipped, cases],
+        [faults.map(({ summary, facts }) => [summary, facts]), unknown, cases],
         [[], undefined, 4],
       ),
     );
@@ -72,8 +74,9 @@ export function prove(name, law, { sound, faulty, skipped = {} }) {
     each(`${title} is caught`, job, ({ faults: [fault], skipped }) => {
       assert.match(`${fault?.summary} ${fault?.cause}`, expected, `${fault?.summary ?? skipped}`);
       assert.equal(fault.law, name);
-      assert.equal(fault.extent, 'shrunk');
+      assert.match(fault.extent, /shrunk|confirmed/);
     });
-  for (const [title, [job, expected]] of Object.entries(skipped))
-    each(`${title} is skipped`, job, (verdict) => assert.match(String(verdict.skipped), expected));
+  for (const [status, jobs] of Object.entries({ skipped, unknown }))
+    for (const [title, [job, expected]] of Object.entries(jobs))
+      each(`${title} is ${status}`, job, (verdict) => assert.match(String(verdict[status]), expected));
 }

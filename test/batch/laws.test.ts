@@ -112,11 +112,13 @@ prove('restartable', restartable, {
     'a ledger that is saved at the end': [mailer('records-at-end'), /had succeeded twice/],
     'a ledger that runs ahead': [mailer('records-first'), /had never succeeded/],
   },
-  skipped: {
+  unknown: {
     'a job that cannot be made to fail': [
       { setup: 'ln -s "$DIR/out" "$OUT"', run: `[ -f "$IN" ] && ${COPY}; true` },
       /no way was found to make the job fail/,
     ],
+  },
+  skipped: {
     'an append, which is told under rerunnable,': [APPEND, /does not keep rerunnable/],
   },
 });

@@ -56,7 +56,7 @@ const cases = {
     schema('{\n"properties": {\n"a": {\n"type": "strng"}}}'),
     /json:4: "strng" is not a JSON Schema type\n\s+Did you mean "string"/,
   ],
-  'a bad pattern': [schema('{\n"pattern": "("}'), /json:2: Invalid regular expression/],
+  'a bad pattern': [schema('{\n"pattern": "("}'), /json:2: the pattern .* cannot be read/],
   'a remote $ref': [
     schema('{\n"$ref": "https://schemas.example/a.json"}'),
     /json:2: \$ref .*\n.*Nothing is fetched.*schemas: \{ "https:\/\/schemas.example\/": FOLDER/,

@@ -63,7 +63,7 @@ for (const [name, words, files, why] of [
     assert.equal(code, 2, output);
     assert.match(output, why);
     for (const format of FORMATS) assert.match(read(format), why, format);
-    assert.deepEqual(testCases(read('junit')).at(-1), ['No verdict', 'error']);
+    assert.equal(testCases(read('junit')).at(-1)[1], 'error');
     assert.equal(JSON.parse(read('json')).at(-1).elements[0].steps[0].result.status, 'failed');
     assert.equal(JSON.parse(read('message').trim().split('\n').at(-1)).testRunFinished.success, false);
   });

@@ -5,7 +5,7 @@ import { dirname, join, resolve } from 'node:path';
 import { globSync } from 'tinyglobby';
 import manifest from '../../package.json' with { type: 'json' };
 import { commandLine, splitAtDashes } from '../../src/cli/command-line.ts';
-import { LAW_NAMES } from '../../src/contract/names.ts';
+import { lawNamed } from '../../src/laws/catalogue.ts';
 import { CLI, ROOT } from '../support/cli.ts';
 
 const PARSED = Symbol('parsed');
@@ -25,7 +25,7 @@ export function parseCommand(words) {
   } catch (error) {
     if (error !== PARSED) throw error;
   }
-  for (const law of options.law ?? []) assert.ok(LAW_NAMES.includes(law), `there is no law ${law}`);
+  for (const law of options.law ?? []) lawNamed(law);
   return options;
 }
 

@@ -3,12 +3,13 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { parse } from 'yaml';
-import { PAGES } from '../../scripts/reference.ts';
+import { contractSchema, PAGES } from '../../scripts/reference.ts';
 import { needs, project, ROOT, report, stagecheck } from '../support/cli.ts';
 import { MANUAL, proseOf, read, textsIn } from './pages.ts';
 
 test('the generated pages are up to date (npm run reference)', () => {
   for (const [path, text] of Object.entries(PAGES)) assert.equal(read(path), text);
+  assert.deepEqual(JSON.parse(read('schemas/contract.schema.json')), contractSchema());
 });
 
 /** As GitHub makes them. */

@@ -62,7 +62,7 @@ test('the limit of an HTTP input is not taken for the limit of the stage', async
     return (await report(args, { cwd })).law('bounded-concurrency');
   };
   const [narrow, wide] = await Promise.all([lawWith(3), lawWith(4)]);
-  assert.deepEqual([narrow.status, wide.status], ['skipped', 'broken']);
+  assert.deepEqual([narrow.status, wide.status], ['unknown', 'broken']);
   assert.match(narrow.reason, /concurrency=4/);
 });
 

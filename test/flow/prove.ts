@@ -1,10 +1,13 @@
 // Proves a law of flow: a sound stage keeps it, and each faulty one is caught.
+
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
+import { reasonOf, statusOf } from '../../src/checks/verdict.ts';
 import { Project } from '../../src/contract/project.ts';
 import { subjectOf } from '../../src/contract/subject.ts';
+import { judgeOn } from '../../src/engine/judge-law.ts';
 import { someMessages } from '../../src/generate/corpus.ts';
 import { Lab } from '../../src/laws/lab.ts';
 import { Runner } from '../../src/rig/runner.ts';
@@ -35,18 +38,15 @@ async function throughCheck(name, cwd, brokers) {
     env: await addressesOf(...brokers),
   });
   const { status, reason } = result.law(name) ?? {};
-  return { status: result.code === 2 ? 'error' : status, reason: reason ?? result.errors?.join() };
+  return { status, reason: reason ?? result.errors?.join() };
 }
 
 /** The soak calls the law itself, with a new seed each round, since starting the command would be most of its time. */
 async function directly(law, stage, seed) {
   const runner = new Runner(subjectOf(stage), seed);
   const valid = someMessages(runner.subject.contract, seed, SOAK_MESSAGES);
-  const { faults, skipped } = await law(new Lab(runner), { valid, invalid: [] });
-  return {
-    status: faults.length > 0 ? 'broken' : skipped ? 'skipped' : 'held',
-    reason: faults[0]?.summary ?? skipped,
-  };
+  const verdict = await judgeOn(new Lab(runner), law, { valid, invalid: [] });
+  return { status: statusOf(verdict), reason: reasonOf(verdict) };
 }
 
 const soakedSoFar = new Map();

@@ -116,7 +116,7 @@ test('shards that run at once, and swaps, add up to a verdict on each implementa
 test('a pass that proves nothing is not shown as held', async () => {
   const root = shop();
   assert.equal((await inside(root, 'check', 'stamp-new', '--law', 'no-loss')).code, 2);
-  assert.deepEqual(rows(await page(root), 'no-loss'), [['○ not run', '! error']]);
+  assert.deepEqual(rows(await page(root), 'no-loss'), [['○ not run', '? unknown']]);
 });
 
 test('a pipeline has a column for each swap', async () => {

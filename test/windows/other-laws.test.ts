@@ -4,21 +4,22 @@ import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { Project } from '../../src/contract/project.ts';
 import { subjectOf } from '../../src/contract/subject.ts';
+import { judgeOn } from '../../src/engine/judge-law.ts';
 import { badLines } from '../../src/generate/bad-lines.ts';
 import { someMessages } from '../../src/generate/corpus.ts';
 import { onTimeline } from '../../src/generate/timeline.ts';
+import { conforms } from '../../src/laws/conforms.ts';
 import { deterministic } from '../../src/laws/deterministic.ts';
 import { errorStore } from '../../src/laws/error-store.ts';
 import { framing } from '../../src/laws/framing.ts';
 import { Lab } from '../../src/laws/lab.ts';
-import { conforms } from '../../src/laws/single-run.ts';
 import { Runner } from '../../src/rig/runner.ts';
 import { ledgerOf } from '../../src/windows/ledger.ts';
 import { windowedProject } from './windowed.ts';
 
 const WINDOWER = readFileSync(join(import.meta.dirname, 'stages', 'windower.mjs'), 'utf8');
 const STORING = { size: 60_000, combine: 'sum', lateness: 10_000, stores: true };
-const crlf = (lab, { valid }) => framing(lab, valid, 'crlf');
+const crlf = { ...framing, parts: framing.parts.filter(({ name }) => name === 'crlf') };
 
 /** `edit` is a piece of the stage's source, and what to put in its place. */
 function setUp(spec, { variant = 'sound', edit = ['', ''], contract } = {}) {
@@ -31,13 +32,13 @@ function setUp(spec, { variant = 'sound', edit = ['', ''], contract } = {}) {
   const lab = new Lab(new Runner(subjectOf(stage), 1));
   const generated = onTimeline(lab.contract, 1, someMessages(lab.contract, 1, 40));
   const valid = [...lab.contract.examples(), ...generated];
-  return { lab, valid, judge: (law) => law(lab, { valid, invalid: badLines(lab.contract, 1) }) };
+  return { lab, valid, judge: (law) => judgeOn(lab, law, { valid, invalid: badLines(lab.contract, 1) }) };
 }
 
 async function assertKeeps({ judge }, ...laws) {
   for (const law of laws) {
-    const { faults, skipped, cases } = await judge(law);
-    assert.deepEqual([faults.map(({ summary, facts }) => [summary, facts]), skipped], [[], undefined]);
+    const { faults, unknown, cases } = await judge(law);
+    assert.deepEqual([faults.map(({ summary, facts }) => [summary, facts]), unknown], [[], undefined]);
     assert.ok(cases > 0);
   }
 }

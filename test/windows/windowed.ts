@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Project } from '../../src/contract/project.ts';
 import { subjectOf } from '../../src/contract/subject.ts';
-import { aggregateLaw, streamFor } from '../../src/laws/aggregate/laws.ts';
+import { judgeAggregate, streamFor } from '../../src/laws/aggregate/laws.ts';
 import { Lab } from '../../src/laws/lab.ts';
 import { Runner } from '../../src/rig/runner.ts';
 import { project } from '../support/cli.ts';
@@ -84,7 +84,7 @@ export async function verdicts(cwd, seed = 1, laws = LAWS, shrinks = true) {
   const all = {};
   for (const law of laws) {
     const stream = await streamFor(lab, law);
-    const verdict = await aggregateLaw(law)(lab, { valid: [], invalid: [], stream });
+    const verdict = await judgeAggregate(lab, law, stream);
     all[law] = { ...verdict, caveats: [...lab.runner.caveats] };
   }
   return all;

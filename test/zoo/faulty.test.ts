@@ -1,16 +1,17 @@
 import assert from 'node:assert/strict';
 import { dirname } from 'node:path';
 import { describe, test } from 'node:test';
-import { BATCH_LAWS, FLOW_LAWS, LAW_NAMES, WINDOW_LAWS } from '../../src/contract/names.ts';
+import { lawsFor } from '../../src/laws/catalogue.ts';
 import { needs } from '../support/cli.ts';
 import { check, checkTogether, findings, sizeOf } from './check.ts';
 import { FAULTY, type Specimen } from './zoo.ts';
 
 test('at least two stages break each law and no other', () => {
-  // `fits` runs no stage, and has tests of its own.
-  const unproved = LAW_NAMES.filter(
-    (law) => law !== 'fits' && ![...FLOW_LAWS, ...BATCH_LAWS, ...WINDOW_LAWS].includes(law),
-  ).filter((law) => FAULTY.filter(({ laws }) => laws.join() === law).length < 2);
+  // `fits` runs no stage. It has tests of its own, as have the laws of flow, jobs and windows.
+  const unproved = lawsFor({ stages: [] })
+    .map(({ name }) => name)
+    .filter((law) => law !== 'fits')
+    .filter((law) => FAULTY.filter(({ laws }) => laws.join() === law).length < 2);
   assert.deepEqual(unproved, []);
 });
 

@@ -1,4 +1,6 @@
-import { type Fault, hasRecurred, noteOf, skipped } from '../../checks/fault.ts';
+import { type Fault, hasRecurred } from '../../checks/fault.ts';
+import type { Verdict } from '../../checks/verdict.ts';
+import { blocked, noteOf, skipped, unknown } from '../../checks/verdict.ts';
 import { fieldsOf } from '../../contract/aggregation.ts';
 import { declaredIn, describes } from '../../generate/declared.ts';
 import type { Message } from '../../json/message.ts';
@@ -7,7 +9,6 @@ import { badEnding } from '../../script/history.ts';
 import { eventsIn, isBystander, isWindowed, type Windowed } from '../../windows/arrival.ts';
 import { ledgerOf } from '../../windows/ledger.ts';
 import type { Lab } from '../lab.ts';
-import type { Law } from '../law.ts';
 import { shrink } from '../shrink.ts';
 import { explainerOf } from './blame.ts';
 import { type AggregateLaw, type Found, generatedFor, inquire } from './inquiry.ts';
@@ -35,23 +36,23 @@ export async function shortfallOf(
   return { problem, isTotal: length === 0 };
 }
 
-export function aggregateLaw(name: AggregateLaw): Law {
-  return async (lab, { stream = [] }) => {
-    const { contract } = lab;
-    if (!isWindowed(contract)) return skipped('the contract has no "aggregate"');
-    const { doubt, events } = ledgerOf(contract, stream);
-    if (doubt || events.length === 0) return skipped(doubt ?? 'no event was sent');
-    const { skipped: whyNot, found, compared } = await inquire(lab, name, stream);
-    if (whyNot) return skipped(whyNot);
-    if (found) return { cases: events.length, faults: [await told(lab, name, found)] };
-    const notes = [
-      name === 'watermarks' &&
-        contract.moot?.streaming &&
-        `No pane was waited for: ${contract.moot.streaming}.`,
-      !contract.aggregation.combine && compared === 0 && NOTHING_COMPARED,
-    ];
-    return { cases: events.length, faults: [], note: noteOf(notes) };
-  };
+export async function judgeAggregate(lab: Lab, name: AggregateLaw, stream: Message[]): Promise<Verdict> {
+  const { contract } = lab;
+  if (!isWindowed(contract)) return skipped('the contract has no "aggregate"');
+  const { doubt, events } = ledgerOf(contract, stream);
+  if (doubt) return unknown(doubt);
+  if (events.length === 0) return skipped('no event was sent');
+  const { skipped: whyNot, found, compared } = await inquire(lab, name, stream);
+  if (whyNot) return skipped(whyNot);
+  if (found?.fault.explainedBy === 'deterministic') return blocked(['deterministic']);
+  if (found) return { cases: events.length, faults: [await told(lab, name, found)] };
+  const notes = [
+    name === 'watermarks' &&
+      contract.moot?.streaming &&
+      `No pane was waited for: ${contract.moot.streaming}.`,
+    !contract.aggregation.combine && compared === 0 && NOTHING_COMPARED,
+  ];
+  return { cases: events.length, faults: [], note: noteOf(notes) };
 }
 
 async function told(lab: Lab, name: AggregateLaw, found: Found): Promise<Fault> {

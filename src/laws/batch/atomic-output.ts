@@ -1,13 +1,15 @@
-import { skipped } from '../../checks/fault.ts';
 import type { Fact, Finding } from '../../checks/finding.ts';
 import { fileFact, litterOf } from '../../checks/job-files.ts';
+import { unknown } from '../../checks/verdict.ts';
 import { isFileJob } from '../../contract/batch-job.ts';
 import type { Stage } from '../../contract/stage.ts';
+import { defineLaw } from '../../engine/law.ts';
 import type { Message } from '../../json/message.ts';
 import { badEnding } from '../../script/history.ts';
+import { BATCH_JOB } from '../conditions.ts';
 import type { Lab } from '../lab.ts';
 import { type Failure, tryFailures } from './failures.ts';
-import { afterCleanRun, type BatchLaw, jobName } from './job-lab.ts';
+import { afterCleanRun, jobName } from './job-lab.ts';
 import { plansFor } from './plans.ts';
 import { runTwice } from './rerunnable.ts';
 import { discrepancyIn, fileName, hasResult } from './results.ts';
@@ -20,25 +22,41 @@ const CAUSES = {
     'Each run picks a new name for its temporary file, and a killed one cannot remove it. Use one name, or clear old ones at the start.',
 };
 
-export const atomicOutput: BatchLaw = (lab, { valid }, isAsked) => {
-  const { stages } = lab.subject;
-  const isOwed = ({ contract }: Stage): boolean => isAsked || contract.promises.includes('atomic-output');
-  const whyNot = stages.filter(isFileJob).some(isOwed) ? undefined : 'not promised';
-  return afterCleanRun(lab, valid, whyNot, async (messages, clean) => {
-    const fresh = await plansFor(lab, messages, isOwed);
-    // Over an old output, where what a whole second run writes is known.
-    const isRerunnable = (await runTwice(lab, messages)).findings.length === 0;
-    const second = fresh.filter(({ share, at }) => isRerunnable && share >= 0.5 && at !== 'call');
-    const plans = [...fresh, ...second.map((plan) => ({ ...plan, isSecond: true }))];
-    const verdict = await tryFailures(lab, plans, messages, (failure, some) => judge(lab, failure, some));
-    const owed = clean.outputs.filter(({ stage }) => isOwed(stages[stage] as Stage));
-    if (verdict.faults.length === 0 && !(await hasResult(lab, owed)))
-      return skipped('it writes nothing to a file that could be compared');
-    return verdict;
-  });
-};
+export const atomicOutput = defineLaw({
+  name: 'atomic-output',
+  about: `
+    After a batch job has failed part-way, each of its output files is absent, or the old one, or whole. After the
+    restart, no temporary file is left beside them.
 
-async function judge(
+    It applies to the jobs that promise it. They are made to fail as for \`restartable\`, and again over an old output.`,
+  promise: 'optional',
+  isListed: ({ stages }) =>
+    stages.some((stage) => isFileJob(stage) && stage.contract.promises.includes('atomic-output')),
+  applies: BATCH_JOB,
+  title: 'An output is whole or is not there',
+  sentence: 'a failure leaves no half-written output',
+  async judge(lab, { valid, isAsked }) {
+    const { stages } = lab.subject;
+    const isOwed = ({ contract }: Stage): boolean => isAsked || contract.promises.includes('atomic-output');
+    const whyNot = stages.filter(isFileJob).some(isOwed) ? undefined : 'not promised';
+    return afterCleanRun(lab, valid, whyNot, async (messages, clean) => {
+      const fresh = await plansFor(lab, messages, isOwed);
+      // Over an old output, where what a whole second run writes is known.
+      const isRerunnable = (await runTwice(lab, messages)).findings.length === 0;
+      const second = fresh.filter(({ share, at }) => isRerunnable && share >= 0.5 && at !== 'call');
+      const plans = [...fresh, ...second.map((plan) => ({ ...plan, isSecond: true }))];
+      const verdict = await tryFailures(lab, plans, messages, (failure, some) =>
+        checkFailure(lab, failure, some),
+      );
+      const owed = clean.outputs.filter(({ stage }) => isOwed(stages[stage] as Stage));
+      if (verdict.faults.length === 0 && !(await hasResult(lab, owed)))
+        return unknown('it writes nothing to a file that could be compared');
+      return verdict;
+    });
+  },
+});
+
+async function checkFailure(
   lab: Lab,
   { plan, story, clean, failed, restarted }: Failure,
   messages: Message[],

@@ -1,5 +1,6 @@
-import { skipped, type Verdict } from '../../checks/fault.ts';
 import { type Finding, times } from '../../checks/finding.ts';
+import type { Verdict } from '../../checks/verdict.ts';
+import { unknown } from '../../checks/verdict.ts';
 import type { Message } from '../../json/message.ts';
 import { badEnding, type History } from '../../script/history.ts';
 import { describeMishap, type JobRun } from '../../script/job.ts';
@@ -66,7 +67,7 @@ export async function tryFailures(
     if ((await fail(lab, plan, messages))?.failed.isStruck) struck.push(plan);
   }
   const missed = plans.find(({ stage }) => !struck.some((plan) => plan.stage === stage));
-  if (missed) return skipped(`no way was found to make ${jobName(lab, missed.stage)} fail part-way`);
+  if (missed) return unknown(`no way was found to make ${jobName(lab, missed.stage)} fail part-way`);
   const ways = Object.entries(WAYS).flatMap(([at, words]) => {
     const count = struck.filter((plan) => plan.at === at).length;
     return count > 0 ? [`${times(count)} ${words}`] : [];

@@ -1,8 +1,9 @@
-import { skipped, type Verdict } from '../../checks/fault.ts';
+import type { Verdict } from '../../checks/verdict.ts';
+import { blocked, nothingGetsThrough, skipped } from '../../checks/verdict.ts';
 import { isFileJob, whyNoSecondRun } from '../../contract/batch-job.ts';
 import { hasWorkFor } from '../../contract/contract.ts';
 import type { LawName } from '../../contract/names.ts';
-import { termsOf, USUAL_TERMS } from '../../contract/promises.ts';
+import { termsOf } from '../../contract/promises.ts';
 import { withoutRepeats } from '../../contract/repeats.ts';
 import type { Stage } from '../../contract/stage.ts';
 import type { JsonMessage, Message } from '../../json/message.ts';
@@ -11,12 +12,9 @@ import { badEnding } from '../../script/history.ts';
 import type { JobAction, JobRun } from '../../script/job.ts';
 import { isServiceAction } from '../../script/script.ts';
 import type { Lab } from '../lab.ts';
-import { NOTHING_GETS_THROUGH, type Traffic } from '../law.ts';
 import { spread, withoutGiants } from '../sample.ts';
 import { survey } from '../survey.ts';
 
-/** `isAsked` says that a user's own scenario asks for it, which counts as a promise. */
-export type BatchLaw = (lab: Lab, traffic: Traffic, isAsked?: boolean) => Promise<Verdict>;
 export type RunJob = (how?: Omit<JobAction, 'do'>) => Promise<JobRun>;
 
 const MOST_MESSAGES = 60;
@@ -50,7 +48,7 @@ export function cleanRun(lab: Lab, messages: Message[]): Promise<JobRun> {
 async function messagesForJobs(lab: Lab, valid: JsonMessage[]): Promise<Message[]> {
   const { clean, productive } = await survey(lab, valid);
   const memories = lab.subject.stages.map(
-    ({ contract }) => termsOf<{ within: number }>(contract, 'deduplicates').within ?? USUAL_TERMS.remembered,
+    ({ contract }) => termsOf<{ within: number }>(contract, 'deduplicates').within as number,
   );
   const most = Math.min(MOST_MESSAGES, ...memories);
   const pool = withoutGiants(clean);
@@ -71,10 +69,10 @@ export async function afterCleanRun(
   const reason = whyNoSecondRun(lab.subject.stages) ?? whyNot;
   if (reason) return skipped(reason);
   const messages = await messagesForJobs(lab, valid);
-  if (messages.length === 0) return skipped(NOTHING_GETS_THROUGH);
+  if (messages.length === 0) return nothingGetsThrough();
   const clean = await cleanRun(lab, messages);
   return badEnding(clean.history)
-    ? skipped('not even a clean run ends well: see the other laws')
+    ? blocked(['no-loss'], 'not even a clean run ends well: see the other laws')
     : work(messages, clean);
 }
 

@@ -1,11 +1,14 @@
-import { skipped } from '../../checks/fault.ts';
 import type { Finding } from '../../checks/finding.ts';
+import { blocked, skipped } from '../../checks/verdict.ts';
+import { isFileJob } from '../../contract/batch-job.ts';
+import { defineLaw } from '../../engine/law.ts';
 import type { Message } from '../../json/message.ts';
 import { badEnding, describeExit, type Exited, type Halted } from '../../script/history.ts';
 import type { JobRun } from '../../script/job.ts';
+import { BATCH_JOB } from '../conditions.ts';
 import type { Lab } from '../lab.ts';
 import { investigate, type Observation } from '../shrink.ts';
-import { afterCleanRun, type BatchLaw, inOneFolder, isPromised, jobName, whyExempt } from './job-lab.ts';
+import { afterCleanRun, inOneFolder, isPromised, jobName, whyExempt } from './job-lab.ts';
 import { miscountIn, sideEffectsOf } from './once-only.ts';
 import { discrepancyIn, hasResult, withNoiseNote } from './results.ts';
 
@@ -23,18 +26,34 @@ export const NO_RESULT =
   'it writes nothing to a file that could be compared, and has no side effect that is once only';
 const REFUSES = 'it refuses to run over its own output, and does not promise to';
 
-export const rerunnable: BatchLaw = (lab, { valid }, isAsked) => {
-  const isOwed = isAsked || isPromised(lab, 'rerunnable');
-  return afterCleanRun(lab, valid, whyExempt(lab, isOwed), async (messages, clean) => {
-    const { first, findings } = await runTwice(lab, messages);
-    if (badEnding(first.history))
-      return skipped('one clean run ended well, and the next did not: see deterministic');
-    if (findings.length === 0 && !(await leavesAnything(lab, clean))) return skipped(NO_RESULT);
-    if (findings[0]?.kind === 'refused' && !isOwed) return skipped(REFUSES);
-    const faults = await investigate(lab, (some) => runTwice(lab, some), messages);
-    return withNoiseNote(lab, { cases: messages.length, faults });
-  });
-};
+export const rerunnable = defineLaw({
+  name: 'rerunnable',
+  about: `
+    A batch job that runs again on the same input, over its own output and state, leaves the same output files. If it
+    promises \`deduplicates\`, the second run repeats no side effect.
+
+    Unless it is promised, it is skipped for a \`stateful\` job, and for one that refuses a second run and does no harm.`,
+  promise: 'optional',
+  isListed: ({ stages }) => stages.some(isFileJob),
+  applies: BATCH_JOB,
+  title: 'A second run changes nothing',
+  sentence: 'a second run in the same folder leaves the same result',
+  async judge(lab, { valid, isAsked }) {
+    const isOwed = isAsked || isPromised(lab, 'rerunnable');
+    return afterCleanRun(lab, valid, whyExempt(lab, isOwed), async (messages, clean) => {
+      const { first, findings } = await runTwice(lab, messages);
+      if (badEnding(first.history))
+        return blocked(
+          ['deterministic'],
+          'one clean run ended well, and the next did not: see deterministic',
+        );
+      if (findings.length === 0 && !(await leavesAnything(lab, clean))) return skipped(NO_RESULT);
+      if (findings[0]?.kind === 'refused' && !isOwed) return skipped(REFUSES);
+      const faults = await investigate(lab, (some) => runTwice(lab, some), messages);
+      return withNoiseNote(lab, { cases: messages.length, faults });
+    });
+  },
+});
 
 export async function leavesAnything(lab: Lab, run: JobRun): Promise<boolean> {
   return (await hasResult(lab, run.outputs)) || (await sideEffectsOf(lab, run)).length > 0;

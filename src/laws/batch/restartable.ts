@@ -1,10 +1,13 @@
-import { skipped } from '../../checks/fault.ts';
 import type { Finding } from '../../checks/finding.ts';
+import { skipped, unknown } from '../../checks/verdict.ts';
+import { isFileJob } from '../../contract/batch-job.ts';
+import { defineLaw } from '../../engine/law.ts';
 import type { Message } from '../../json/message.ts';
 import { badEnding } from '../../script/history.ts';
+import { BATCH_JOB } from '../conditions.ts';
 import type { Lab } from '../lab.ts';
 import { type Failure, tryFailures } from './failures.ts';
-import { afterCleanRun, type BatchLaw, isPromised, jobName, whyExempt } from './job-lab.ts';
+import { afterCleanRun, isPromised, jobName, whyExempt } from './job-lab.ts';
 import { miscountIn, sideEffectsOf } from './once-only.ts';
 import { plansFor } from './plans.ts';
 import { describeEnding, leavesAnything, NO_RESULT, runTwice } from './rerunnable.ts';
@@ -21,32 +24,47 @@ const CAUSES = {
     'The failed run left a lock, a torn checkpoint or a moved input in its way. Use a lock that dies with its process, such as flock.',
 };
 
-export const restartable: BatchLaw = (lab, { valid }, isAsked) => {
-  const isOwed = isAsked || isPromised(lab, 'restartable');
-  return afterCleanRun(lab, valid, whyExempt(lab, isOwed), async (messages, clean) => {
-    const { findings } = await runTwice(lab, messages);
-    // A restart is a second run too, so the same fault would be told twice.
-    if (findings.length > 0 && !isOwed)
-      return skipped('it does not keep rerunnable, and does not promise this');
-    const refusesWhenDone = findings[0]?.kind === 'refused';
-    let wasAtRest = false;
-    const verdict = await tryFailures(
-      lab,
-      await plansFor(lab, messages, () => true),
-      messages,
-      (failure, some) => {
-        wasAtRest ||= Boolean(failure.restarted && failure.failed.settledCalls);
-        return judge(lab, failure, some, refusesWhenDone);
-      },
-    );
-    if (verdict.faults.length > 0 || verdict.skipped) return verdict;
-    if (!wasAtRest && (await sideEffectsOf(lab, clean)).length > 0)
-      return skipped('it was never at rest when it failed, so its side effects could not be counted');
-    return (await leavesAnything(lab, clean)) ? verdict : skipped(NO_RESULT);
-  });
-};
+export const restartable = defineLaw({
+  name: 'restartable',
+  about: `
+    A batch job that fails part-way and is restarted leaves the output files of a clean run. In a pipeline, the jobs before
+    it do not run again. If it promises \`deduplicates\`, each side effect happens once, but for a call that was in flight.
 
-async function judge(
+    It is killed in its input, during a call and as it writes, and meets an outage and a full disk, at points that the
+    seed picks. Unless it is promised, it is skipped for a \`stateful\` job, and for one that does not keep \`rerunnable\`.`,
+  promise: 'optional',
+  isListed: ({ stages }) => stages.some(isFileJob),
+  applies: BATCH_JOB,
+  title: 'A restart makes up for a failure',
+  sentence: 'a restart after a failure gives the result of a clean run',
+  async judge(lab, { valid, isAsked }) {
+    const isOwed = isAsked || isPromised(lab, 'restartable');
+    return afterCleanRun(lab, valid, whyExempt(lab, isOwed), async (messages, clean) => {
+      const { findings } = await runTwice(lab, messages);
+      // A restart is a second run too, so the same fault would be told twice.
+      if (findings.length > 0 && !isOwed)
+        return skipped('it does not keep rerunnable, and does not promise this');
+      const refusesWhenDone = findings[0]?.kind === 'refused';
+      let wasAtRest = false;
+      const verdict = await tryFailures(
+        lab,
+        await plansFor(lab, messages, () => true),
+        messages,
+        (failure, some) => {
+          wasAtRest ||= Boolean(failure.restarted && failure.failed.settledCalls);
+          return checkRestart(lab, failure, some, refusesWhenDone);
+        },
+      );
+      if (verdict.faults.length > 0) return verdict;
+      if (!(await leavesAnything(lab, clean))) return skipped(NO_RESULT);
+      if (!verdict.unknown && !wasAtRest && (await sideEffectsOf(lab, clean)).length > 0)
+        return unknown('it was never at rest when it failed, so its side effects could not be counted');
+      return verdict;
+    });
+  },
+});
+
+async function checkRestart(
   lab: Lab,
   { plan, story, clean, failed, restarted }: Failure,
   messages: Message[],

@@ -1,6 +1,6 @@
 import { type Contrast, contrast, outputKey } from '../../checks/contrast.ts';
-import type { Verdict } from '../../checks/fault.ts';
 import { counted, type Fact } from '../../checks/finding.ts';
+import type { Verdict } from '../../checks/verdict.ts';
 import { contractAsWired } from '../../contract/as-wired.ts';
 import { placesWaived } from '../../contract/contract.ts';
 import type { Stage } from '../../contract/stage.ts';

@@ -3,7 +3,7 @@ import type { JsonMessage, Message } from '../../json/message.ts';
 import type { Script } from '../../script/script.ts';
 import { type Comparison, comparing } from '../comparison.ts';
 import type { Lab } from '../lab.ts';
-import { orderFaults } from '../message-order.ts';
+import { orderFaults } from '../order-dependence.ts';
 import { investigate } from '../shrink.ts';
 
 /** Whether messages that share a cache or a request get what each gets alone. */

@@ -1,9 +1,14 @@
-import { skipped } from '../../checks/fault.ts';
 import { counted } from '../../checks/finding.ts';
 import { checkRecovery } from '../../checks/recovery.ts';
+import type { Verdict } from '../../checks/verdict.ts';
+import { nothingGetsThrough, unknown } from '../../checks/verdict.ts';
 import { whyNoCut, whyNoRestart } from '../../contract/recovery.ts';
+import { defineLaw } from '../../engine/law.ts';
+import type { Traffic } from '../../engine/traffic.ts';
 import type { Script } from '../../script/script.ts';
-import { type Law, NOTHING_GETS_THROUGH } from '../law.ts';
+import { SINGLE_STAGE, TRACEABLE } from '../conditions.ts';
+import type { Lab } from '../lab.ts';
+import { DURATION } from '../params.ts';
 import { gateAt, type Moment, momentsOf, strike, TOO_QUICK } from './moments.ts';
 import { type Trial, Trials } from './trials.ts';
 
@@ -12,13 +17,41 @@ export const ACKNOWLEDGES_EARLY =
 /** Long enough for a stage to run into the cut. One that is slower finds its connections dead all the same. */
 const CUT_MS = 150;
 
-export const atLeastOnce: Law = (lab, { valid }) =>
-  lab.remember('at-least-once', valid, async () => {
+export const atLeastOnce = defineLaw({
+  name: 'at-least-once',
+  about: `
+    Killed with SIGKILL and restarted, the stage loses nothing, and leaves nothing unacknowledged. The kills come at
+    seeded points: while a call is held, just as it is answered, and after an output. It is also cut off from its
+    broker, and may then reconnect or exit; one that exits is restarted. A message in the error store is not lost.
+    Repeats are allowed, and counted.
+
+    \`redelivery\` is how long what a dead copy held may take to be given out again, where that is not the transport's
+    default. Skipped on a transport that keeps nothing, and where the stage is always done before the kill. There is
+    no cut on Kafka or over TLS.`,
+  promise: 'required',
+  params: {
+    properties: {
+      redelivery: {
+        ...DURATION,
+        description:
+          'How long what a dead copy held may take to be given out again, such as 60s. Default: that of the transport.',
+        'x-tighter': 'lower',
+      },
+    },
+  },
+  applies: [TRACEABLE, SINGLE_STAGE],
+  title: 'A kill or a cut loses nothing',
+  sentence: 'a kill in the middle of work loses nothing',
+  judge: judgeKills,
+});
+
+export function judgeKills(lab: Lab, { valid }: Traffic): Promise<Verdict> {
+  return lab.remember('at-least-once', valid, async () => {
     const stage = lab.firstStage;
     const reason = whyNoRestart(stage);
-    if (reason) return skipped(reason);
+    if (reason) return unknown(reason);
     const trials = await Trials.on(lab, valid);
-    if (trials.pool.length === 0) return skipped(NOTHING_GETS_THROUGH);
+    if (trials.pool.length === 0) return nothingGetsThrough();
     const noCut = whyNoCut(stage);
     const moments = momentsOf(trials, ['call', 'answer', 'output']);
     const blows = [
@@ -35,7 +68,7 @@ export const atLeastOnce: Law = (lab, { valid }) =>
       if (outcome) struck[blow]++;
       if (outcome?.faults.length) return { cases: trials.cases, faults: outcome.faults, note: account() };
     }
-    if (struck.kill === 0) return skipped(TOO_QUICK);
+    if (struck.kill === 0) return unknown(TOO_QUICK);
     const whyUncut =
       noCut ?? 'it was idle by then, or did not connect through the relay (TLS, or an address of its own)';
     return {
@@ -44,6 +77,7 @@ export const atLeastOnce: Law = (lab, { valid }) =>
       note: account() + (struck.cut > 0 ? '' : ` It was not cut off: ${whyUncut}.`),
     };
   });
+}
 
 function killed(trials: Trials, moment: Moment): Trial {
   return (messages, usual) => {

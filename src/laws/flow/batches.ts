@@ -1,12 +1,14 @@
-import { skipped, type Verdict } from '../../checks/fault.ts';
 import { checkBatching, checkSize, MANY } from '../../checks/look-ups.ts';
-import { termsOf } from '../../contract/promises.ts';
+import type { Verdict } from '../../checks/verdict.ts';
+import { blocked, unknown } from '../../checks/verdict.ts';
+import { defineLaw } from '../../engine/law.ts';
 import type { JsonMessage, Message } from '../../json/message.ts';
 import { badEnding, lookUpsOf } from '../../script/history.ts';
 import type { Script } from '../../script/script.ts';
 import type { Line } from '../callers.ts';
+import { NAMES_SERVICES } from '../conditions.ts';
 import type { Lab } from '../lab.ts';
-import type { Law } from '../law.ts';
+import { SERVICES } from '../params.ts';
 import { type Experiment, investigate } from '../shrink.ts';
 import { faultsOfSharing } from './as-alone.ts';
 import { busyMessages } from './askers.ts';
@@ -18,16 +20,40 @@ const DELAY_MS = 10;
 /** On a busy machine, messages that were sent together may arrive apart. */
 const TRIES = 3;
 
-export const batches: Law = async (lab, { valid }) => {
-  const services = servicesUnder(lab, 'batches').filter(({ routes }) => routes.some(({ bulk }) => bulk));
-  if (services.length === 0) return skipped('no route of its services is marked "bulk"');
-  const { size = Infinity } = termsOf<{ size: number }>(lab.contract, 'batches');
-  const count = Math.max(MESSAGES.sent, size === Infinity ? 0 : 2 * size);
-  const messages = (await busyMessages(lab, valid, count)).slice(0, count);
-  return eachService(lab, valid, services, (line) => judge(lab, line, valid, messages, size));
-};
+export const batches = defineLaw<{ size?: number }>({
+  name: 'batches',
+  about: `
+    When 24 messages are sent together, at least half of their look-ups share a request to a \`bulk\` route with another,
+    in one of three runs. Each message gets the result that it gets alone.
 
-async function judge(
+    \`size\` is the most keys in one request, and twice as many messages are sent if that is more. \`service\` names one
+    service or a list. Services with no \`bulk\` route are left out. Results are not compared for a \`stateful\` stage.`,
+  promise: 'required',
+  params: {
+    properties: {
+      size: {
+        description: 'The most keys in one request.',
+        type: 'integer',
+        minimum: 2,
+        'x-tighter': 'lower',
+        'x-unbounded': true,
+      },
+      service: SERVICES,
+    },
+  },
+  applies: NAMES_SERVICES,
+  title: 'Look-ups share requests',
+  sentence: 'many look-ups go as bulk requests',
+  async judge(lab, { valid }, { size = Infinity }) {
+    const services = servicesUnder(lab, 'batches').filter(({ routes }) => routes.some(({ bulk }) => bulk));
+    if (services.length === 0) return unknown('no route of its services is marked "bulk"');
+    const count = Math.max(MESSAGES.sent, size === Infinity ? 0 : 2 * size);
+    const messages = (await busyMessages(lab, valid, count)).slice(0, count);
+    return eachService(lab, valid, services, (line) => judgeService(lab, line, valid, messages, size));
+  },
+});
+
+async function judgeService(
   lab: Lab,
   line: Line,
   valid: JsonMessage[],
@@ -43,12 +69,13 @@ async function judge(
   };
   const { history, findings } = await experiment(messages);
   const asked = line.callsIn(history).flatMap(lookUpsOf).length;
-  if (badEnding(history)) return skipped('the stage does not get through its messages: see no-loss');
-  if (asked < MANY) return skipped(`the messages ask "${line.service}" for fewer than ${MANY} things`);
+  if (badEnding(history))
+    return blocked(['no-loss'], 'the stage does not get through its messages: see no-loss');
+  if (asked < MANY) return unknown(`the messages ask "${line.service}" for fewer than ${MANY} things`);
   let isFaulty = findings.length > 0;
   if (findings[0]?.kind === 'unbatched') {
     const why = whyFewerThan(MANY, lab);
-    if (why) return skipped(why);
+    if (why) return unknown(why);
     for (let tries = 1; tries < TRIES && isFaulty; tries++)
       isFaulty = checkBatching(line.callsIn(await lab.afresh(together(messages)))).length > 0;
   }

@@ -1,16 +1,21 @@
-import { type Fault, skipped, type Verdict } from '../../checks/fault.ts';
+import type { Fault } from '../../checks/fault.ts';
 import { counted, type Finding } from '../../checks/finding.ts';
 import { busiestMoment, listedCalls } from '../../checks/in-flight.ts';
-import { termsOf } from '../../contract/promises.ts';
+import type { Verdict } from '../../checks/verdict.ts';
+import { unknown } from '../../checks/verdict.ts';
 import { waitAfter } from '../../contract/retrying.ts';
+import { confirm } from '../../engine/confirm.ts';
+import { defineLaw } from '../../engine/law.ts';
 import type { JsonMessage, Message } from '../../json/message.ts';
 import { isAmong } from '../../rig/service-table.ts';
 import { badEnding, type History, type Requested } from '../../script/history.ts';
 import { type Action, type Calls, OUTAGE_STATUS, type Script } from '../../script/script.ts';
 import { briefMs } from '../brief-waits.ts';
 import type { Line } from '../callers.ts';
+import { NAMES_SERVICES } from '../conditions.ts';
 import type { Lab } from '../lab.ts';
-import type { Law } from '../law.ts';
+import { SERVICES } from '../params.ts';
+import type { Observation } from '../shrink.ts';
 import { type Experiment, faultOf, investigate } from '../shrink.ts';
 import { busyMessages, findAskers } from './askers.ts';
 import { eachService, holdable, servicesUnder, whyFewerThan, whyNever } from './each-service.ts';
@@ -29,24 +34,48 @@ interface Limit {
   bound: number;
 }
 
-export const boundedConcurrency: Law = async (lab, { valid }) => {
-  const { calls: bound } = termsOf<{ calls: number }>(lab.contract, LAW);
-  if (bound === undefined) return skipped(`the contract does not promise "${LAW}" with its "calls"`);
-  const pool = await busyMessages(lab, valid, 2 * bound + RELEASES);
-  return eachService(lab, valid, servicesUnder(lab, LAW), async (line, { routes }) => {
-    const isInBulk = routes.some(({ bulk }) => bulk) && !lab.hasBatchJob;
-    const verdict = await (isInBulk ? inBulk : judge)({ lab, line, bound }, pool);
-    if (verdict.skipped || verdict.faults.length > 0) return verdict;
-    // The input's own limit may be all that held the calls to their bound.
-    const [never, why] = [whyNever(bound + 1, lab), whyFewerThan(bound + 1, lab)];
-    if (never) return skipped(never);
-    return why ? { ...verdict, note: `${NOTE} Unless it answers before its work is done, ${why}.` } : verdict;
-  });
-};
+export const boundedConcurrency = defineLaw<{ calls: number }>({
+  name: 'bounded-concurrency',
+  about: `
+    A service never has more than \`calls\` calls in flight, and has that many when there is work enough. Its answers
+    are held until the bound is reached, three are released one at a time, and the rest follow. A call that the
+    stage has abandoned is not in flight. With \`errors.attempts\` above 1, a call is also failed at the bound, and its next
+    try must wait for room.
 
-async function judge(limit: Limit, pool: JsonMessage[]): Promise<Verdict> {
+    \`service\` names one service or a list. Without it, the bound is for each service on its own. Calls made at start-up,
+    and routes with \`faults: false\`, are not counted. Where a service has \`bulk\` routes, messages are sent one by one,
+    and the law is skipped if its bulk requests never reach the bound.`,
+  promise: 'required',
+  params: {
+    properties: {
+      calls: { description: 'The most calls in flight.', type: 'integer', minimum: 1, 'x-tighter': 'lower' },
+      service: SERVICES,
+    },
+    required: ['calls'],
+    examples: [{ calls: 10 }],
+  },
+  applies: NAMES_SERVICES,
+  title: 'The bound is reached, and never passed',
+  sentence: 'the calls in flight reach their bound and never pass it',
+  async judge(lab, { valid }, { calls: bound }) {
+    const pool = await busyMessages(lab, valid, 2 * bound + RELEASES);
+    return eachService(lab, valid, servicesUnder(lab, LAW), async (line, { routes }) => {
+      const isInBulk = routes.some(({ bulk }) => bulk) && !lab.hasBatchJob;
+      const verdict = await (isInBulk ? inBulk : oneCallEach)({ lab, line, bound }, pool);
+      if (verdict.unknown || verdict.faults.length > 0) return verdict;
+      // The input's own limit may be all that held the calls to their bound.
+      const [never, why] = [whyNever(bound + 1, lab), whyFewerThan(bound + 1, lab)];
+      if (never) return unknown(never);
+      return why
+        ? { ...verdict, note: `${NOTE} Unless it answers before its work is done, ${why}.` }
+        : verdict;
+    });
+  },
+});
+
+async function oneCallEach(limit: Limit, pool: JsonMessage[]): Promise<Verdict> {
   const { lab, line, bound } = limit;
-  const tooFew = skipped(`too few messages call "${line.service}" to go beyond ${counted(bound, 'call')}`);
+  const tooFew = unknown(`too few messages call "${line.service}" to go beyond ${counted(bound, 'call')}`);
   const crowd = pool.slice(0, 2 * bound + RELEASES);
   const first = await attempt(limit, crowd, [], briefMs(lab));
   if (first.verdict) return first.verdict;
@@ -55,10 +84,10 @@ async function judge(limit: Limit, pool: JsonMessage[]): Promise<Verdict> {
   const callers =
     askers.length > bound ? askers.map(({ message }) => message) : askers.length === tried ? crowd : [];
   const why = whyFewerThan(bound, lab) && whyFewerThan(bound + 1, lab);
-  if (why) return skipped(why);
+  if (why) return unknown(why);
   const { verdict, busiest, history } = await attempt(limit, callers, common, lab.runner.timeoutMs);
   if (verdict || !history) return verdict ?? tooFew;
-  if (busiest.some(({ lookUps }) => lookUps)) return skipped(neverFilled(limit));
+  if (busiest.some(({ lookUps }) => lookUps)) return unknown(neverFilled(limit));
   const finding: Finding = {
     law: LAW,
     kind: 'not-reached',
@@ -68,14 +97,17 @@ async function judge(limit: Limit, pool: JsonMessage[]): Promise<Verdict> {
       'Each call is awaited before the next message is read, or a connection pool or a prefetch is smaller than the bound.',
     suspects: [],
   };
-  return { cases: callers.length, faults: [faultOf({ messages: callers, finding, history }, 'shrunk')] };
+  return {
+    cases: callers.length,
+    faults: [faultOf({ messages: callers, finding, history }, 'confirmed', 2)],
+  };
 }
 
 /** Messages that arrive together would share a request, so each is sent once the one before has made its own. */
 async function inBulk(limit: Limit, pool: JsonMessage[]): Promise<Verdict> {
   const { lab, line, bound } = limit;
   const { askers, common } = await findAskers(lab, line, pool, bound + 1);
-  if (askers.length <= bound) return judge(limit, pool);
+  if (askers.length <= bound) return oneCallEach(limit, pool);
   const messages = askers.map(({ message }) => message);
   const calls = holdable(line, await lab.run(messages), common);
   let busiest: Requested[] = [];
@@ -84,16 +116,17 @@ async function inBulk(limit: Limit, pool: JsonMessage[]): Promise<Verdict> {
       { do: 'send', messages: [message] },
       { do: 'await', until: { of: 'requested', service: line.service, requests: own, count: 1 }, atMostMs },
     ]);
-    const history = await lab.afresh(holding(limit, calls, sending, QUIET_MS));
-    busiest = busiestMoment(history, (request) => isAmong(calls, request));
-    const faults = tooMany(limit, busiest).map((finding) =>
-      faultOf({ messages, finding, history }, 'shrunk'),
-    );
-    if (busiest.length < bound) continue;
+    const run = async (): Promise<Observation> => {
+      const history = await lab.afresh(holding(limit, calls, sending, QUIET_MS));
+      busiest = busiestMoment(history, (request) => isAmong(calls, request));
+      return { history, findings: tooMany(limit, busiest) };
+    };
+    const faults = await confirm(messages, await run(), run);
+    if (faults.length === 0 && busiest.length < bound) continue;
     if (faults.length === 0) faults.push(...(await whileRetrying(limit, messages, calls, sending)));
     return { cases: messages.length, faults, note: NOTE };
   }
-  return busiest.some(({ lookUps }) => lookUps) ? skipped(neverFilled(limit)) : judge(limit, pool);
+  return busiest.some(({ lookUps }) => lookUps) ? unknown(neverFilled(limit)) : oneCallEach(limit, pool);
 }
 
 /** Gives a verdict if the bound was reached, and no history if these messages could not have gone beyond it. */

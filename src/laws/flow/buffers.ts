@@ -1,51 +1,90 @@
-import { skipped, type Verdict } from '../../checks/fault.ts';
 import { counted, type Finding } from '../../checks/finding.ts';
 import { checkAbsorbed, checkMemory, checkNotHeldUp, inMegabytes } from '../../checks/intake.ts';
+import type { Verdict } from '../../checks/verdict.ts';
+import { unknown } from '../../checks/verdict.ts';
 import { describeOutput, whyUnfelt, wiresByOutput } from '../../contract/intake.ts';
-import { termsOf } from '../../contract/promises.ts';
 import { traitsOf } from '../../contract/wiring.ts';
+import { defineLaw } from '../../engine/law.ts';
 import type { Message } from '../../json/message.ts';
 import type { History } from '../../script/history.ts';
 import type { Action } from '../../script/script.ts';
+import { SINGLE_STAGE, TRACEABLE } from '../conditions.ts';
 import type { Lab } from '../lab.ts';
-import type { Law } from '../law.ts';
 import { type Model, outputsOf } from './burst-model.ts';
 import { type BurstTrial, LARGE_BYTES, tryBurst } from './burst-trial.ts';
 
-type Figures = Partial<Record<'messages' | 'messageBytes' | 'megabytes', number>>;
+type Limits = Partial<Record<'messageBytes' | 'megabytes', number>>;
 
 /** Much more than pipes hold, and still quick. */
 const BURST_BYTES = 8 * 2 ** 20;
 /** Padding leaves a message a little short of what was asked for. */
 const PADDING_SLACK_BYTES = 64;
 
-/** Stalls each output in turn. */
-export const buffers: Law = async (lab, { valid }) => {
-  const stage = lab.firstStage;
-  const { messages: count, messageBytes, megabytes }: Figures = termsOf(lab.contract, 'buffers');
-  if (!count) return skipped('the contract does not promise "buffers"');
-  const bytes = messageBytes ?? Math.min(LARGE_BYTES, Math.floor(BURST_BYTES / count));
-  const verdicts: Verdict[] = [];
-  const notes: string[] = [];
-  for (const [output, wire] of wiresByOutput(stage)) {
-    const whyNot = whyUnfelt(stage, wire);
-    const plan = (model: Model): BurstTrial | string =>
-      absorbs(lab, model, output, count, { messageBytes, megabytes });
-    const verdict = whyNot ? skipped(whyNot) : await tryBurst(lab, valid, { law: 'buffers', bytes, plan });
-    if (verdict.faults.length > 0) return verdict;
-    verdicts.push(verdict);
-    notes.push(verdict.note ?? `A stall of ${describeOutput(output)} was not judged: ${verdict.skipped}.`);
-  }
-  const cases = verdicts.reduce((sum, each) => sum + each.cases, 0);
-  return cases > 0 ? { cases, faults: [], note: notes.join(' ') } : (verdicts[0] as Verdict);
-};
+export const buffers = defineLaw<Limits & { messages: number }>({
+  name: 'buffers',
+  about: `
+    With its consumer stalled, the stage takes a whole burst of \`messages\`, and its processes hold at most
+    \`megabytes\` of memory meanwhile. When the consumer resumes, nothing has been lost. Each named output is stalled
+    in turn too, and the others must meanwhile deliver nine tenths of what they do with none stalled.
+
+    Each message is padded to \`messageBytes\` where the contract allows: by default so that the burst is 8 MB, and to
+    at most 48 KB. Without \`megabytes\`, memory is reported and not judged. It is skipped where \`back-pressure\` is,
+    and where the transports alone could hold the burst. On Kafka, a stage that commits the whole burst has taken it.`,
+  promise: 'required',
+  params: {
+    properties: {
+      messages: {
+        description: 'The burst that it absorbs.',
+        type: 'integer',
+        minimum: 1,
+        'x-tighter': 'higher',
+      },
+      messageBytes: {
+        description:
+          'How long each message of the burst is made. Default: so that the burst is 8 MB, and at most 48 KB.',
+        type: 'integer',
+        minimum: 1,
+      },
+      megabytes: {
+        description:
+          'The most memory that its processes hold meanwhile. Without it, memory is reported and not judged.',
+        type: 'number',
+        exclusiveMinimum: 0,
+        'x-tighter': 'lower',
+        'x-unbounded': true,
+      },
+    },
+    required: ['messages'],
+    examples: [{ messages: 10000 }],
+  },
+  applies: [TRACEABLE, SINGLE_STAGE],
+  title: 'A burst waits in the stage',
+  sentence: 'a burst is absorbed while the consumer is stalled',
+  async judge(lab, { valid }, { messages: count, messageBytes, megabytes }) {
+    const stage = lab.firstStage;
+    const bytes = messageBytes ?? Math.min(LARGE_BYTES, Math.floor(BURST_BYTES / count));
+    const verdicts: Verdict[] = [];
+    const notes: string[] = [];
+    for (const [output, wire] of wiresByOutput(stage)) {
+      const whyNot = whyUnfelt(stage, wire);
+      const plan = (model: Model): BurstTrial | string =>
+        absorbs(lab, model, output, count, { messageBytes, megabytes });
+      const verdict = whyNot ? unknown(whyNot) : await tryBurst(lab, valid, { law: 'buffers', bytes, plan });
+      if (verdict.faults.length > 0) return verdict;
+      verdicts.push(verdict);
+      notes.push(verdict.note ?? `A stall of ${describeOutput(output)} was not judged: ${verdict.unknown}.`);
+    }
+    const cases = verdicts.reduce((sum, each) => sum + each.cases, 0);
+    return cases > 0 ? { cases, faults: [], note: notes.join(' ') } : (verdicts[0] as Verdict);
+  },
+});
 
 function absorbs(
   lab: Lab,
   model: Model,
   output: string | undefined,
   count: number,
-  { messageBytes = 0, megabytes }: Figures,
+  { messageBytes = 0, megabytes }: Limits,
 ): BurstTrial | string {
   const { wiring, timeoutMs } = lab.firstStage;
   const stalled = model.outputs.get(output);

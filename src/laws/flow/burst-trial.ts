@@ -1,7 +1,8 @@
-import { skipped, type Verdict } from '../../checks/fault.ts';
 import type { Fact, Finding } from '../../checks/finding.ts';
 import { lostWhileHeld } from '../../checks/intake.ts';
 import { judgeRun } from '../../checks/judge-run.ts';
+import type { Verdict } from '../../checks/verdict.ts';
+import { unknown } from '../../checks/verdict.ts';
 import { whyUngauged } from '../../contract/intake.ts';
 import { asModels, burstOf } from '../../generate/burst.ts';
 import type { JsonMessage, Message } from '../../json/message.ts';
@@ -47,7 +48,7 @@ const MOST = { models: 3, messages: 200_000, bytes: 512 * 2 ** 20 };
 /** Sends a burst of like messages to a stage that is held up. What is shrunk is the message that they are like. */
 export async function tryBurst(lab: Lab, valid: JsonMessage[], law: BurstLaw): Promise<Verdict> {
   let whyNot = whyUngauged(lab.firstStage, law.law === 'buffers' ? 'at least' : 'at most');
-  if (whyNot) return skipped(whyNot);
+  if (whyNot) return unknown(whyNot);
   let held: Verdict | undefined;
   const experiment: Experiment = async ([message]) => {
     const model = await modelOf(lab, message as JsonMessage, law.bytes);
@@ -87,7 +88,7 @@ export async function tryBurst(lab: Lab, valid: JsonMessage[], law: BurstLaw): P
     if (faults.length > 0) return { cases: held?.cases ?? 1, faults };
     if (held) return held;
   }
-  return skipped(whyNot ?? 'it takes a message that comes out');
+  return unknown(whyNot ?? 'it takes a message that comes out');
 }
 
 /**

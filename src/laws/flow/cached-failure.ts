@@ -1,6 +1,7 @@
-import type { Verdict } from '../../checks/fault.ts';
 import type { Finding } from '../../checks/finding.ts';
 import { listedCalls } from '../../checks/in-flight.ts';
+import type { Verdict } from '../../checks/verdict.ts';
+import { confirm } from '../../engine/confirm.ts';
 import type { Message } from '../../json/message.ts';
 import { isAmong } from '../../rig/service-table.ts';
 import { badEnding, eventsOf, type Requested } from '../../script/history.ts';
@@ -8,7 +9,7 @@ import { type Action, OUTAGE_STATUS } from '../../script/script.ts';
 import { briefMs } from '../brief-waits.ts';
 import type { Line } from '../callers.ts';
 import type { Lab } from '../lab.ts';
-import { faultOf } from '../shrink.ts';
+import type { Observation } from '../shrink.ts';
 import type { Asker } from './askers.ts';
 
 /** One message's look-up fails until the stage gives up. The next message that needs it must ask again. */
@@ -18,9 +19,18 @@ export async function afterFailure(
   first: Message,
   twin: Asker,
 ): Promise<Omit<Verdict, 'cases'>> {
+  const run = (): Promise<Attempt> => attempt(lab, line, first, twin);
+  const { note, seen } = await run();
+  const again = async (): Promise<Pick<Observation, 'findings'>> => (await run()).seen ?? { findings: [] };
+  return { note, faults: seen ? await confirm([first, twin.message], seen, again) : [] };
+}
+
+/** `note` says why the run shows nothing. */
+type Attempt = { seen?: Observation; note?: string };
+
+async function attempt(lab: Lab, line: Line, first: Message, twin: Asker): Promise<Attempt> {
   const { attempts = 1, exhausted, original } = lab.contract.errors ?? {};
   const unjudged = {
-    faults: [],
     note: `Whether a failure of "${line.service}" is cached was not judged: no message could be sent after one.`,
   };
   if (exhausted === 'exit' || lab.hasBatchJob) return unjudged;
@@ -42,10 +52,9 @@ export async function afterFailure(
   const sentAt = history.events.findLastIndex(({ type }) => type === 'sent');
   const isLater = (request: Requested): boolean => history.events.indexOf(request) > sentAt;
   if (badEnding(history) || tries.every(isLater)) return unjudged;
-  if (tries.some(isLater)) return { faults: [] };
+  if (tries.some(isLater)) return {};
   if (tries.some(({ failed }) => !failed))
     return {
-      faults: [],
       note: 'Whether failures are cached was not judged: the stage tried more often than "errors.attempts" says.',
     };
   const finding: Finding = {
@@ -57,5 +66,5 @@ export async function afterFailure(
       'A rejected promise, or the body of an error, stays in the cache. Remove the entry when its call fails.',
     suspects: [],
   };
-  return { faults: [faultOf({ messages: [first, twin.message], finding, history }, 'shrunk')] };
+  return { seen: { history, findings: [finding] } };
 }

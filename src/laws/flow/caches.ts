@@ -1,8 +1,10 @@
-import { noteOf, skipped, type Verdict } from '../../checks/fault.ts';
 import { checkAskedOnce } from '../../checks/look-ups.ts';
+import type { Verdict } from '../../checks/verdict.ts';
+import { noteOf, unknown } from '../../checks/verdict.ts';
 import type { Contract } from '../../contract/contract.ts';
 import { termsOf } from '../../contract/promises.ts';
 import { isValidInput } from '../../contract/validity.ts';
+import { defineLaw } from '../../engine/law.ts';
 import { type JsonMessage, type Message, messageFromValue } from '../../json/message.ts';
 import { valueAt, withValueAt } from '../../json/pointer.ts';
 import { isObject } from '../../json/value.ts';
@@ -10,8 +12,9 @@ import { badEnding, lookUpsOf, messagesOf } from '../../script/history.ts';
 import type { Action, Script } from '../../script/script.ts';
 import { briefMs } from '../brief-waits.ts';
 import type { Line } from '../callers.ts';
+import { NAMES_SERVICES } from '../conditions.ts';
 import type { Lab } from '../lab.ts';
-import type { Law } from '../law.ts';
+import { SERVICES } from '../params.ts';
 import { type Experiment, investigate } from '../shrink.ts';
 import { faultsOfSharing } from './as-alone.ts';
 import { type Asker, busyMessages, findAskers } from './askers.ts';
@@ -21,19 +24,52 @@ import { eachService, servicesUnder, whyNever, widened } from './each-service.ts
 const ASKERS = 3;
 const DELAY_MS = 50;
 
-export const caches: Law = async (lab, { valid }) => {
-  const pool = await busyMessages(lab, valid, ASKERS);
-  return eachService(lab, valid, servicesUnder(lab, 'caches'), (line) => judge(lab, line, valid, pool));
-};
+export const caches = defineLaw({
+  name: 'caches',
+  about: `
+    A look-up reaches its service once, when another message needs it later and when two need it at the same time.
+    Each message gets the result that it gets alone. After a look-up has failed for good, the next message that needs
+    it asks again.
 
-async function judge(lab: Lab, line: Line, valid: JsonMessage[], pool: JsonMessage[]): Promise<Verdict> {
+    A look-up is a request, or one key of a request to a \`bulk\` route. \`service\` names one service or a list.
+    \`coalesces: false\` allows a repeat while the first call is still in flight. Results are not compared for a
+    \`stateful\` stage, and failures are not tried where \`errors.exhausted\` is \`exit\`.`,
+  promise: 'required',
+  params: {
+    properties: {
+      coalesces: {
+        description: 'false allows a repeat while the first call is in flight.',
+        type: 'boolean',
+        default: true,
+        'x-tighter': 'higher',
+      },
+      service: SERVICES,
+    },
+  },
+  applies: NAMES_SERVICES,
+  title: 'What was asked once is not asked again',
+  sentence: 'a repeated look-up reaches its service once',
+  async judge(lab, { valid }) {
+    const pool = await busyMessages(lab, valid, ASKERS);
+    return eachService(lab, valid, servicesUnder(lab, 'caches'), (line) =>
+      judgeService(lab, line, valid, pool),
+    );
+  },
+});
+
+async function judgeService(
+  lab: Lab,
+  line: Line,
+  valid: JsonMessage[],
+  pool: JsonMessage[],
+): Promise<Verdict> {
   const { askers } = await findAskers(lab, line, pool, ASKERS);
   const [first] = askers;
   const spare = pool.findLast((each) => askers.every(({ message }) => message !== each));
   const twin = first && (await twinOf(lab, line, first, spare));
-  if (!first || !twin) return skipped(`no two messages ask "${line.service}" the same`);
+  if (!first || !twin) return unknown(`no two messages ask "${line.service}" the same`);
   const messages = [...askers.map(({ message }) => message), twin.message];
-  const { coalesces = true } = termsOf<{ coalesces: boolean }>(lab.contract, 'caches');
+  const { coalesces } = termsOf(lab.contract, 'caches') as { coalesces: boolean };
   const gateMs = lab.contract.promises.includes('streaming') ? lab.runner.timeoutMs : briefMs(lab);
   const inTurn = (some: Message[]): Promise<Script> => oneAtATime(lab, some, gateMs);
   const wide = widened(lab, 2);

@@ -1,15 +1,16 @@
-import { noteOf, skipped } from '../../checks/fault.ts';
 import { counted } from '../../checks/finding.ts';
 import { checkDoneOnce, countOf, repliesToEach } from '../../checks/repeats.ts';
-import { termsOf, USUAL_TERMS } from '../../contract/promises.ts';
+import { noteOf, nothingGetsThrough, unknown } from '../../checks/verdict.ts';
+import { termsOf } from '../../contract/promises.ts';
 import { repeatKey, withoutRepeats } from '../../contract/repeats.ts';
+import { defineLaw } from '../../engine/law.ts';
 import { burstOf, padded } from '../../generate/burst.ts';
 import { isJsonMessage, type Message } from '../../json/message.ts';
 import { eventsOf } from '../../script/history.ts';
 import { type Action, type Calls, OUTAGE_STATUS, type Setting, send } from '../../script/script.ts';
 import { momentMs } from '../brief-waits.ts';
+import { TRACEABLE } from '../conditions.ts';
 import type { Lab } from '../lab.ts';
-import { type Law, NOTHING_GETS_THROUGH } from '../law.ts';
 import { type Experiment, investigate } from '../shrink.ts';
 import {
   before,
@@ -20,7 +21,7 @@ import {
   isUpset,
   outputsIn,
   runToEnd,
-  UPSET,
+  upset,
 } from './side-effects.ts';
 
 /** One moment at which a message may come again. */
@@ -39,32 +40,64 @@ const MOST_REMEMBERED = 100_000;
 const TWIN_EXTRA_BYTES = 50;
 const QUIET = 'While a call was held, a quiet period was the time that the stage had to take the repeat.';
 
-export const deduplicates: Law = async (lab, { valid }) => {
-  const cast = await castFor(lab, 'deduplicates', valid);
-  if (cast.messages.length === 0) return skipped(NOTHING_GETS_THROUGH);
-  if (repliesToEach(lab.subject) && !cast.gate)
-    return skipped('each request is owed a reply, and no call to a service shows whether the work was done');
-  const untried = new Set<string>();
-  const shortfalls: string[] = [];
-  let cases = 0;
-  for (const timing of timingsFor(lab, cast.gate)) {
-    const messages = toppedUp(lab, cast.messages, Math.min(timing.size, MOST_REMEMBERED));
-    if (timing.size > 2 && messages.length < timing.size)
-      shortfalls.push(
-        `Its memory was tried over ${counted(messages.length, 'message')}, not ${timing.size}.`,
+export const deduplicates = defineLaw({
+  name: 'deduplicates',
+  about: `
+    A message that is delivered again adds no output, no error record and no successful call to a service, and costs no
+    other message its output. It comes again straight after itself; after \`within\` − 1 others (default 100); with the
+    same \`id\` and other bytes; while its first call is held; and, if \`errors.attempts\` is above 1, after a failed try.
+
+    \`service\` names the one service whose calls are side effects. With \`output: reply\`, each delivery may have a reply,
+    and only calls count. A repeat has the \`id\` of an earlier message, or with no id its whole value. The message laws
+    let the stage drop repeats.`,
+  promise: 'required',
+  params: {
+    properties: {
+      within: {
+        description: 'How many of the latest messages it remembers, at least. The default is 100.',
+        type: 'integer',
+        minimum: 2,
+        default: 100,
+        'x-tighter': 'higher',
+      },
+      service: {
+        description: 'The service whose calls are the side effects. Without it, every service.',
+        type: 'string',
+      },
+    },
+  },
+  applies: TRACEABLE,
+  title: 'A repeat changes nothing',
+  sentence: 'a redelivered message has one outcome and one side effect',
+  async judge(lab, { valid }) {
+    const cast = await castFor(lab, 'deduplicates', valid);
+    if (cast.messages.length === 0) return nothingGetsThrough();
+    if (repliesToEach(lab.subject) && !cast.gate)
+      return unknown(
+        'each request is owed a reply, and no call to a service shows whether the work was done',
       );
-    const faults = await investigate(lab, redelivery(lab, cast, timing, untried), messages);
-    cases += untried.has(timing.when) ? 0 : messages.length;
-    if (faults.length > 0) return { cases, faults };
-  }
-  if (cases === 0) return skipped(UPSET);
-  const notes = [
-    ...shortfalls,
-    ...(cast.gate && !lab.hasBatchJob ? [QUIET] : []),
-    ...(untried.size > 0 ? [`No repeat could be tried ${[...untried].join(', or ')}.`] : []),
-  ];
-  return { cases, faults: [], note: noteOf(notes) };
-};
+    const untried = new Set<string>();
+    const shortfalls: string[] = [];
+    let cases = 0;
+    for (const timing of timingsFor(lab, cast.gate)) {
+      const messages = toppedUp(lab, cast.messages, Math.min(timing.size, MOST_REMEMBERED));
+      if (timing.size > 2 && messages.length < timing.size)
+        shortfalls.push(
+          `Its memory was tried over ${counted(messages.length, 'message')}, not ${timing.size}.`,
+        );
+      const faults = await investigate(lab, redelivery(lab, cast, timing, untried), messages);
+      cases += untried.has(timing.when) ? 0 : messages.length;
+      if (faults.length > 0) return { cases, faults };
+    }
+    if (cases === 0) return upset();
+    const notes = [
+      ...shortfalls,
+      ...(cast.gate && !lab.hasBatchJob ? [QUIET] : []),
+      ...(untried.size > 0 ? [`No repeat could be tried ${[...untried].join(', or ')}.`] : []),
+    ];
+    return { cases, faults: [], note: noteOf(notes) };
+  },
+});
 
 /** Where too few were generated, the rest are copies of a short one, with fresh ids. */
 function toppedUp({ contract }: Lab, messages: Message[], size: number): Message[] {
@@ -81,7 +114,7 @@ function twinOf({ contract }: Lab, message: Message): Message {
 }
 
 function timingsFor(lab: Lab, gate: Calls | undefined): Timing[] {
-  const { within = USUAL_TERMS.remembered } = termsOf<{ within: number }>(lab.contract, 'deduplicates');
+  const { within } = termsOf<{ within: number }>(lab.contract, 'deduplicates') as { within: number };
   const canWait = !lab.hasBatchJob;
   const outputs = (count: number): Action[] => (canWait ? [gateOn(lab, { of: 'received', count })] : []);
   const timings: Timing[] = [

@@ -1,4 +1,5 @@
-import { noteOf, skipped, type Verdict } from '../../checks/fault.ts';
+import type { Verdict } from '../../checks/verdict.ts';
+import { combine, noteOf, skipped, unknown } from '../../checks/verdict.ts';
 import type { LawName } from '../../contract/names.ts';
 import { termsOf } from '../../contract/promises.ts';
 import type { Service } from '../../contract/service.ts';
@@ -16,7 +17,7 @@ export function servicesUnder({ contract }: Lab, law: LawName): Service[] {
   return contract.services.filter(({ name }) => [service ?? name].flat().includes(name));
 }
 
-/** Judges each service on its own. One that gave nothing to judge is named beside those that did. */
+/** Judges each service on its own. One that is never called is named beside those that are. */
 export async function eachService(
   lab: Lab,
   valid: JsonMessage[],
@@ -32,17 +33,10 @@ export async function eachService(
       isCalled ? await judge(line, service) : skipped(`no message made the stage call "${service.name}"`),
     );
   }
-  const reasons = verdicts.flatMap((verdict) => verdict.skipped ?? []);
-  if (reasons.length === verdicts.length) return skipped(reasons.join('; ') || NO_CALLS);
-  const notes = [
-    ...verdicts.flatMap(({ note }) => note ?? []),
-    ...reasons.map((each) => `Not judged: ${each}.`),
-  ];
-  return {
-    cases: verdicts.reduce((sum, { cases }) => sum + cases, 0),
-    faults: verdicts.flatMap(({ faults }) => faults),
-    note: noteOf(new Set(notes)),
-  };
+  const verdict = combine(verdicts);
+  const idle = verdicts.flatMap((each) => each.skipped ?? []);
+  if (idle.length === verdicts.length) return unknown(idle.join('; ') || NO_CALLS);
+  return { ...verdict, note: noteOf([verdict.note, ...idle.map((each) => `Not judged: ${each}.`)]) };
 }
 
 /** The calls that may be held: not those of the start, of spared routes, or that all messages wait for. */

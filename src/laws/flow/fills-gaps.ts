@@ -1,22 +1,25 @@
 import { asClause, checkEnding } from '../../checks/ending.ts';
-import { skipped } from '../../checks/fault.ts';
 import { counted, type Finding } from '../../checks/finding.ts';
 import { judgeRun } from '../../checks/judge-run.ts';
 import { checkOrder } from '../../checks/order.ts';
+import { unknown } from '../../checks/verdict.ts';
 import { NEEDS_ALL_INPUT } from '../../contract/batch-job.ts';
 import { numberingOf } from '../../contract/numbering.ts';
 import { withoutRepeats } from '../../contract/repeats.ts';
+import { confirm } from '../../engine/confirm.ts';
+import { defineLaw } from '../../engine/law.ts';
 import type { Message } from '../../json/message.ts';
 import { valueAt } from '../../json/pointer.ts';
 import { isNumber } from '../../json/value.ts';
 import { badEnding, eventsOf, type History } from '../../script/history.ts';
 import { type Action, OUTAGE_STATUS, send } from '../../script/script.ts';
+import { TRACEABLE } from '../conditions.ts';
 import type { Lab } from '../lab.ts';
-import type { Law } from '../law.ts';
+import { POINTER } from '../params.ts';
 import { distinct, withoutGiants } from '../sample.ts';
-import { type Experiment, faultOf, shrinkFirst } from '../shrink.ts';
+import { type Experiment, shrinkFirst } from '../shrink.ts';
 import { survey } from '../survey.ts';
-import { gateOn, isUpset, outputsIn, runToEnd, UPSET } from './side-effects.ts';
+import { gateOn, isUpset, outputsIn, runToEnd, upset } from './side-effects.ts';
 
 /** One way to lose some of the messages that follow the first. It works on a list of any length. */
 interface Loss {
@@ -28,28 +31,67 @@ interface Loss {
 const MESSAGES = 7;
 const lose = (messages: Message[]): Action => ({ do: 'lose', messages });
 
-export const fillsGaps: Law = async (lab, { valid }) => {
-  const numbering = numberingOf(lab.contract);
-  if (!numbering) return skipped('the contract does not promise "fills-gaps"');
-  if (lab.hasBatchJob) return skipped(NEEDS_ALL_INPUT);
-  const { productive } = await survey(lab, valid);
-  const messages = withoutRepeats(lab.contract, distinct(withoutGiants(productive)))
-    .filter(({ value }) => isNumber(valueAt(value, numbering.sequence) ?? null))
-    .slice(0, MESSAGES);
-  if (messages.length < 3) return skipped('it takes three numbered messages that come out');
-  if (isUpset(lab, lab.known.tidied(await lab.run(messages)))) return skipped(UPSET);
-  for (const loss of lossesFor(lab, numbering.service)) {
-    const experiment = losing(lab, loss);
-    const { findings, history } = await experiment(messages);
-    if (!findings[0]) continue;
-    // With less patience, any stage that polls would seem not to.
-    const faults = badEnding(history)
-      ? [faultOf({ messages, finding: findings[0], history }, 'shrunk')]
-      : await shrinkFirst(lab, experiment, messages, { findings, history });
-    return { cases: messages.length, faults };
-  }
-  return { cases: messages.length, faults: [] };
-};
+export const fillsGaps = defineLaw({
+  name: 'fills-gaps',
+  about: `
+    Messages are numbered at \`sequence\` as they are published, and \`service\` replays them. When some are lost before one
+    that arrives, when those arrive after all, and when the last is lost and only polling can find it, each message comes
+    out once, and in order if \`ordered\` is promised. The stage has its \`timeout\` to ask, and polling is no progress.
+    If \`errors.attempts\` is above 1, that also holds when the first request for a replay fails.
+
+    \`first\`, \`replay\`, \`messagesAt\`, \`latest\` and \`latestAt\` give the shape of the service. The first message is never
+    lost. The law is skipped for a batch job, and the promise skips \`framing\`.`,
+  promise: 'required',
+  params: {
+    properties: {
+      sequence: { ...POINTER, description: 'Where a message has its sequence number.' },
+      service: { description: 'The service that replays.', type: 'string' },
+      first: { description: 'The number of the first message. The default is 1.', type: 'integer' },
+      replay: {
+        description: 'What to GET for a range of messages. The default is /replay?from={from}&to={to}.',
+        type: 'string',
+        pattern: '^(/.*[/=]|/)\\{from\\}',
+      },
+      messagesAt: {
+        ...POINTER,
+        description: 'Where that answer has its array of messages. By default it is the array.',
+      },
+      latest: {
+        description: 'What to GET for the latest number. The default is /latest.',
+        type: 'string',
+        pattern: '^/',
+      },
+      latestAt: { ...POINTER, description: 'Where that answer has the number. The default is /latest.' },
+    },
+    required: ['sequence', 'service'],
+    examples: [{ sequence: '/seq', service: 'replay' }],
+  },
+  applies: TRACEABLE,
+  title: 'Lost messages are found and replayed',
+  sentence: 'lost messages are replayed, and each comes out once',
+  async judge(lab, { valid }) {
+    const numbering = numberingOf(lab.contract);
+    if (!numbering) return unknown('the contract does not promise "fills-gaps"');
+    if (lab.hasBatchJob) return unknown(NEEDS_ALL_INPUT);
+    const { productive } = await survey(lab, valid);
+    const messages = withoutRepeats(lab.contract, distinct(withoutGiants(productive)))
+      .filter(({ value }) => isNumber(valueAt(value, numbering.sequence) ?? null))
+      .slice(0, MESSAGES);
+    if (messages.length < 3) return unknown('it takes three numbered messages that come out');
+    if (isUpset(lab, lab.known.tidied(await lab.run(messages)))) return upset();
+    for (const loss of lossesFor(lab, numbering.service)) {
+      const experiment = losing(lab, loss);
+      const { findings, history } = await experiment(messages);
+      if (!findings[0]) continue;
+      // With less patience, any stage that polls would seem not to.
+      const faults = badEnding(history)
+        ? await confirm(messages, { findings, history }, () => experiment(messages))
+        : await shrinkFirst(lab, experiment, messages, { findings, history });
+      return { cases: messages.length, faults };
+    }
+    return { cases: messages.length, faults: [] };
+  },
+});
 
 function lossesFor(lab: Lab, service: string): Loss[] {
   // One gap of one message and one of several, where there is room. The seed says which comes first.

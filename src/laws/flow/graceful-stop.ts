@@ -1,11 +1,14 @@
-import { type Fault, skipped } from '../../checks/fault.ts';
+import type { Fault } from '../../checks/fault.ts';
 import { counted, times } from '../../checks/finding.ts';
 import { checkRecovery, checkRepeats, findingOf, type Ordeal } from '../../checks/recovery.ts';
+import { nothingGetsThrough, unknown } from '../../checks/verdict.ts';
 import { whyNoRestart } from '../../contract/recovery.ts';
 import { isContained } from '../../contract/stage.ts';
 import { traitsOf } from '../../contract/wiring.ts';
+import { defineLaw } from '../../engine/law.ts';
 import type { Script } from '../../script/script.ts';
-import { type Law, NOTHING_GETS_THROUGH } from '../law.ts';
+import { SINGLE_STAGE, TRACEABLE } from '../conditions.ts';
+import { DURATION } from '../params.ts';
 import { BREATH, gateAt, type Moment, momentsOf, strike, TOO_QUICK } from './moments.ts';
 import { type Trial, Trials } from './trials.ts';
 
@@ -16,40 +19,65 @@ const CAUSES = {
   stored: 'Work that the stop cancels is treated as having failed. Finish it, or hand it back.',
 };
 
-export const gracefulStop: Law = async (lab, { valid }) => {
-  const stage = lab.firstStage;
-  if ('person' in stage.command) return skipped('the stage is a person');
-  if (!traitsOf(stage.wiring.input) && (process.platform !== 'linux' || isContained(stage.command)))
-    return skipped(
-      'what a stage has read from its standard input is known only on Linux, outside a container',
-    );
-  const trials = await Trials.on(lab, valid);
-  if (trials.pool.length === 0) return skipped(NOTHING_GETS_THROUGH);
-  // Where no restart can take over, only a call shows that a message has been taken, so there is just the one.
-  const noRestart = whyNoRestart(stage);
-  if (noRestart && !trials.line)
-    return skipped(`${noRestart}, and no call to a service shows what it has taken`);
-  const faults: Fault[] = [];
-  let stops = 0;
-  for (const moment of momentsOf(trials, ['call', 'output']).slice(0, noRestart ? 1 : undefined)) {
-    const outcome = await strike(
-      trials,
-      moment,
-      (when) => stopped(trials, when, !noRestart),
-      noRestart ? 1 : undefined,
-    );
-    if (outcome) stops++;
-    faults.push(...(outcome?.faults ?? []));
-    if (faults.length > 0) break;
-  }
-  if (stops === 0) return skipped(TOO_QUICK);
-  const limit = noRestart ? ` It was not restarted, since ${noRestart}.` : '';
-  return {
-    cases: trials.cases,
-    faults,
-    note: `Stopped ${times(stops)} in the middle of work: ${trials.account}${limit}`,
-  };
-};
+export const gracefulStop = defineLaw({
+  name: 'graceful-stop',
+  about: `
+    Sent SIGTERM in the middle of work, the stage finishes or hands back all that it took, and exits. After a restart
+    nothing is lost, repeated or put in the error store. An expand may repeat the part that it had written of a message
+    that it hands back. On standard input, it took each line whose end it read from the pipe.
+
+    The signal comes while a call is held, and after an output, at seeded points. \`within\` is how long it may take to
+    exit; without that, it may take any time while it makes progress. Any exit status will do. On a transport that
+    keeps nothing, it must finish one message whose call is held. Skipped where it is always done before the signal.`,
+  promise: 'required',
+  params: {
+    properties: {
+      within: {
+        ...DURATION,
+        description: 'How long it may take to exit, such as 10s. Default: any time, while it makes progress.',
+        'x-tighter': 'lower',
+        'x-unbounded': true,
+      },
+    },
+  },
+  applies: [TRACEABLE, SINGLE_STAGE],
+  title: 'SIGTERM loses and repeats nothing',
+  sentence: 'a stop in the middle of work loses and repeats nothing',
+  async judge(lab, { valid }) {
+    const stage = lab.firstStage;
+    if ('person' in stage.command) return unknown('the stage is a person');
+    if (!traitsOf(stage.wiring.input) && (process.platform !== 'linux' || isContained(stage.command)))
+      return unknown(
+        'what a stage has read from its standard input is known only on Linux, outside a container',
+      );
+    const trials = await Trials.on(lab, valid);
+    if (trials.pool.length === 0) return nothingGetsThrough();
+    // Where no restart can take over, only a call shows that a message has been taken, so there is just the one.
+    const noRestart = whyNoRestart(stage);
+    if (noRestart && !trials.line)
+      return unknown(`${noRestart}, and no call to a service shows what it has taken`);
+    const faults: Fault[] = [];
+    let stops = 0;
+    for (const moment of momentsOf(trials, ['call', 'output']).slice(0, noRestart ? 1 : undefined)) {
+      const outcome = await strike(
+        trials,
+        moment,
+        (when) => stopped(trials, when, !noRestart),
+        noRestart ? 1 : undefined,
+      );
+      if (outcome) stops++;
+      faults.push(...(outcome?.faults ?? []));
+      if (faults.length > 0) break;
+    }
+    if (stops === 0) return unknown(TOO_QUICK);
+    const limit = noRestart ? ` It was not restarted, since ${noRestart}.` : '';
+    return {
+      cases: trials.cases,
+      faults,
+      note: `Stopped ${times(stops)} in the middle of work: ${trials.account}${limit}`,
+    };
+  },
+});
 
 function stopped(trials: Trials, moment: Moment, isRestarted: boolean): Trial {
   return (messages, usual) => {

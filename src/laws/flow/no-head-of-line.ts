@@ -1,16 +1,19 @@
-import { skipped, type Verdict } from '../../checks/fault.ts';
 import { counted, type Finding } from '../../checks/finding.ts';
 import { listedCalls, untilAnswered } from '../../checks/in-flight.ts';
+import type { Verdict } from '../../checks/verdict.ts';
+import { unknown } from '../../checks/verdict.ts';
 import type { Contract } from '../../contract/contract.ts';
 import { termsOf } from '../../contract/promises.ts';
+import { defineLaw } from '../../engine/law.ts';
 import { type AwaitedCalls, progressTowards } from '../../rig/flights.ts';
 import { isAmong } from '../../rig/service-table.ts';
 import { eventsOf, type History, lookUpsOf, type Requested } from '../../script/history.ts';
 import type { Action, Calls } from '../../script/script.ts';
 import { briefMs } from '../brief-waits.ts';
 import type { Line } from '../callers.ts';
+import { NAMES_SERVICES } from '../conditions.ts';
 import type { Lab } from '../lab.ts';
-import type { Law } from '../law.ts';
+import { SERVICES } from '../params.ts';
 import { faultOf } from '../shrink.ts';
 import { type Asker, busyMessages, findAskers } from './askers.ts';
 import { eachService, holdable, servicesUnder, whyFewerThan } from './each-service.ts';
@@ -28,25 +31,50 @@ interface Race {
   haveAllPassed: boolean;
 }
 
-export const noHeadOfLine: Law = async (lab, { valid }) => {
-  const wanted = 1 + overtakersFor(lab.contract);
-  const pool = await busyMessages(lab, valid, wanted);
-  return eachService(lab, valid, servicesUnder(lab, LAW), async (line) => {
-    const { askers, common } = await findAskers(lab, line, pool, wanted);
-    if (askers.length < 2)
-      return skipped(`it takes two messages that ask "${line.service}" different things`);
-    const run = (some: Asker[], atMostMs: number): Promise<Race> => race(lab, line, some, common, atMostMs);
-    const first = await run(askers, briefMs(lab));
-    if (first.haveAllPassed) return passed(first, line);
-    const why = whyFewerThan(2, lab);
-    if (why) return skipped(why);
-    const asked = first.before.flatMap(lookUpsOf);
-    const stuckAt = askers.findIndex(({ own }, at) => at > 0 && !own.every((each) => asked.includes(each)));
-    const fewest = await run(askers.slice(0, Math.max(2, stuckAt + 1)), lab.runner.timeoutMs);
-    const last = fewest.haveAllPassed ? await run(askers, lab.runner.timeoutMs) : fewest;
-    return last.haveAllPassed || !last.slow ? passed(last, line) : heldUp(last, last.slow);
-  });
-};
+export const noHeadOfLine = defineLaw({
+  name: 'no-head-of-line',
+  about: `
+    While one call of one message is held, the messages behind it make all their calls to that service. It is judged
+    at the service and not at the output, so an \`ordered\` stage can keep it.
+
+    \`messages\` is how many must get past. The default is 1 for an \`ordered\` stage, and otherwise 8, or one more than
+    the bound of \`bounded-concurrency\`, up to 32. They share no look-up with the slow one. \`service\` names one service
+    or a list. Calls made at start-up, and routes with \`faults: false\`, are never held.`,
+  promise: 'required',
+  params: {
+    properties: {
+      messages: {
+        description: 'How many messages can get past a slow one.',
+        type: 'integer',
+        minimum: 1,
+        'x-tighter': 'higher',
+      },
+      service: SERVICES,
+    },
+  },
+  applies: NAMES_SERVICES,
+  title: 'Other messages get past a slow call',
+  sentence: 'one slow call does not hold up other messages',
+  async judge(lab, { valid }) {
+    const wanted = 1 + overtakersFor(lab.contract);
+    const pool = await busyMessages(lab, valid, wanted);
+    return eachService(lab, valid, servicesUnder(lab, LAW), async (line) => {
+      const { askers, common } = await findAskers(lab, line, pool, wanted);
+      if (askers.length < 2)
+        return unknown(`it takes two messages that ask "${line.service}" different things`);
+      const run = (some: Asker[], atMostMs: number): Promise<Race> => race(lab, line, some, common, atMostMs);
+      const first = await run(askers, briefMs(lab));
+      if (first.haveAllPassed) return passed(first, line);
+      const why = whyFewerThan(2, lab);
+      if (why) return unknown(why);
+      const asked = first.before.flatMap(lookUpsOf);
+      const stuckAt = askers.findIndex(({ own }, at) => at > 0 && !own.every((each) => asked.includes(each)));
+      const fewest = await run(askers.slice(0, Math.max(2, stuckAt + 1)), lab.runner.timeoutMs);
+      const last = fewest.haveAllPassed ? await run(askers, lab.runner.timeoutMs) : fewest;
+      return last.haveAllPassed || !last.slow ? passed(last, line) : heldUp(last, last.slow);
+    });
+  },
+});
 
 /** More than its bound, so that a stage that works in rounds is found out. One that keeps order has only so much room. */
 function overtakersFor(contract: Contract): number {
@@ -104,7 +132,7 @@ function passed({ askers, slow, before }: Race, { service }: Line): Verdict {
   );
   return wasOvertaken
     ? { cases: askers.length, faults: [] }
-    : skipped(`no call to "${service}" came after the slow one`);
+    : unknown(`no call to "${service}" came after the slow one`);
 }
 
 function heldUp({ askers, history }: Race, slow: Requested): Verdict {
@@ -120,5 +148,5 @@ function heldUp({ askers, history }: Race, slow: Requested): Verdict {
     suspects: [],
   };
   const messages = askers.map(({ message }) => message);
-  return { cases: askers.length, faults: [faultOf({ messages, finding, history }, 'shrunk')] };
+  return { cases: askers.length, faults: [faultOf({ messages, finding, history }, 'confirmed', 2)] };
 }

@@ -1,15 +1,18 @@
-import { skipped, type Verdict } from '../../checks/fault.ts';
 import type { Finding } from '../../checks/finding.ts';
 import { listedCalls, untilAnswered } from '../../checks/in-flight.ts';
+import type { Verdict } from '../../checks/verdict.ts';
+import { unknown } from '../../checks/verdict.ts';
 import { termsOf } from '../../contract/promises.ts';
+import { defineLaw } from '../../engine/law.ts';
 import type { Message } from '../../json/message.ts';
 import { isAmong } from '../../rig/service-table.ts';
 import { eventsOf, type History, type Requested } from '../../script/history.ts';
 import type { Action } from '../../script/script.ts';
 import { briefMs } from '../brief-waits.ts';
 import { type Line, lineTo } from '../callers.ts';
+import { NAMES_SERVICES } from '../conditions.ts';
 import type { Lab } from '../lab.ts';
-import type { Law } from '../law.ts';
+import { SERVICES } from '../params.ts';
 import { faultOf } from '../shrink.ts';
 import { busyMessages, commonTo } from './askers.ts';
 import { type Case, callsFor, guardedWrites, independent, mayGuard, nameOf, SEEDS } from './dependence.ts';
@@ -22,21 +25,43 @@ const GUARDED =
 
 const WRITE = 'a call that may change something waited for the success of another';
 
-export const parallelRequests: Law = async (lab, { valid }) => {
-  const lines: Line[] = [];
-  for (const service of servicesUnder(lab, LAW)) lines.push(await lineTo(lab, service));
-  const verdicts: Verdict[] = [];
-  for (const each of await casesAmong(lab, lines, await busyMessages(lab, valid))) {
-    const verdict = await judge(lab, each);
-    if (verdict.faults.length > 0) return verdict;
-    if (verdicts.push(verdict) >= MESSAGES.lookedAt) break;
-    if (verdicts.filter(({ cases }) => cases > 0).length >= MESSAGES.judged) break;
-  }
-  const cases = verdicts.filter((verdict) => verdict.cases > 0).length;
-  const unjudged = [...new Set(verdicts.flatMap(({ note }) => note ?? []))].join('; ');
-  if (cases === 0) return skipped(unjudged || 'no message made two calls that depend on no answer');
-  return { cases, faults: [], note: unjudged ? `Not judged: ${unjudged}.` : undefined };
-};
+export const parallelRequests = defineLaw({
+  name: 'parallel-requests',
+  about: `
+    With their answers held, all the independent calls of one message arrive, at one service or several, or as many
+    as \`bounded-concurrency\` allows. A call is independent if it is made just the same under ten other sets of answers.
+
+    A call may wait for one whose answer is a fixed \`body\`. It may also wait for one whose answer shows in no output or
+    request, such as a permission or a token, unless it is made even when that one fails. A call that may change
+    something (any method but GET, HEAD and OPTIONS) may wait for the success of any other. The rest are still judged.
+
+    Calls made at start-up, routes with \`faults: false\`, and calls that every message makes alike are left out. \`service\`
+    names one service or a list.`,
+  promise: 'required',
+  params: {
+    properties: {
+      service: SERVICES,
+    },
+  },
+  applies: NAMES_SERVICES,
+  title: "A message's independent calls are made together",
+  sentence: 'the independent calls of a message are in flight together',
+  async judge(lab, { valid }) {
+    const lines: Line[] = [];
+    for (const service of servicesUnder(lab, LAW)) lines.push(await lineTo(lab, service));
+    const verdicts: Verdict[] = [];
+    for (const each of await casesAmong(lab, lines, await busyMessages(lab, valid))) {
+      const verdict = await judgeMessage(lab, each);
+      if (verdict.faults.length > 0) return verdict;
+      if (verdicts.push(verdict) >= MESSAGES.lookedAt) break;
+      if (verdicts.filter(({ cases }) => cases > 0).length >= MESSAGES.judged) break;
+    }
+    const cases = verdicts.filter((verdict) => verdict.cases > 0).length;
+    const unjudged = [...new Set(verdicts.flatMap(({ note }) => note ?? []))].join('; ');
+    if (cases === 0) return unknown(unjudged || 'no message made two calls that depend on no answer');
+    return { cases, faults: [], note: unjudged ? `Not judged: ${unjudged}.` : undefined };
+  },
+});
 
 /** Those with most services first, then those with most calls. What every message asks for, such as a token, is left out. */
 async function casesAmong(lab: Lab, lines: Line[], pool: Message[]): Promise<Case[]> {
@@ -59,7 +84,7 @@ async function casesAmong(lab: Lab, lines: Line[], pool: Message[]): Promise<Cas
     .sort((a, b) => breadth(b) - breadth(a) || b.requests.length - a.requests.length);
 }
 
-async function judge(lab: Lab, own: Case): Promise<Verdict> {
+async function judgeMessage(lab: Lab, own: Case): Promise<Verdict> {
   const { calls: bound = Infinity } = termsOf<{ calls: number }>(lab.contract, 'bounded-concurrency');
   const unjudged: Verdict = { cases: 0, faults: [] };
   const likely = await independent(lab, own, SEEDS.waited);
@@ -72,7 +97,7 @@ async function judge(lab: Lab, own: Case): Promise<Verdict> {
   if (!isEnough(seen)) {
     const writes = await guardedWrites(lab, own, seen.together, seen.late);
     const requests = own.requests.filter((each) => !writes.includes(each));
-    if (writes.length > 0) return { ...(await judge(lab, { ...own, requests })), note: WRITE };
+    if (writes.length > 0) return { ...(await judgeMessage(lab, { ...own, requests })), note: WRITE };
     const sure = await independent(lab, own, SEEDS.blamed);
     if (sure.length < 2) return unjudged;
     seen = await gather(lab, own, sure, lab.runner.timeoutMs);
@@ -84,7 +109,7 @@ async function judge(lab: Lab, own: Case): Promise<Verdict> {
     if (!(await mayGuard(lab, own, request, late))) continue;
     // With that call answered at once, the others must still go together.
     const requests = own.requests.filter((each) => nameOf(each) !== nameOf(request));
-    return { ...(await judge(lab, { ...own, requests })), note: GUARDED };
+    return { ...(await judgeMessage(lab, { ...own, requests })), note: GUARDED };
   }
   const finding: Finding = {
     law: LAW,
@@ -95,7 +120,7 @@ async function judge(lab: Lab, own: Case): Promise<Verdict> {
       'Each call is awaited before the next is begun. Begin them all, and then wait. If one must succeed first, which no run can show, mark its route "faults: false".',
     suspects: [],
   };
-  return { cases: 1, faults: [faultOf({ messages: [own.message], finding, history }, 'shrunk')] };
+  return { cases: 1, faults: [faultOf({ messages: [own.message], finding, history }, 'confirmed', 2)] };
 }
 
 interface Gathering {

@@ -1,17 +1,19 @@
-import { type Fault, skipped, type Verdict } from '../../checks/fault.ts';
+import type { Fault } from '../../checks/fault.ts';
 import type { Finding } from '../../checks/finding.ts';
 import { idleRounds } from '../../checks/sharing.ts';
-import { termsOf } from '../../contract/promises.ts';
+import type { Verdict } from '../../checks/verdict.ts';
+import { nothingGetsThrough, unknown } from '../../checks/verdict.ts';
 import { whyNoRestart } from '../../contract/recovery.ts';
 import { whyUnshared } from '../../contract/sharing.ts';
 import type { Stage } from '../../contract/stage.ts';
 import { traitsOf } from '../../contract/wiring.ts';
+import { defineLaw } from '../../engine/law.ts';
 import type { Message } from '../../json/message.ts';
 import { habitsOf } from '../../rig/habits.ts';
 import { eventsOf, type History } from '../../script/history.ts';
-import { type Law, NOTHING_GETS_THROUGH } from '../law.ts';
+import { SINGLE_STAGE, TRACEABLE } from '../conditions.ts';
 import { faultOf } from '../shrink.ts';
-import { atLeastOnce } from './at-least-once.ts';
+import { judgeKills } from './at-least-once.ts';
 import { CopyTrials } from './copy-trials.ts';
 import { Trials } from './trials.ts';
 
@@ -20,54 +22,79 @@ const UNGATED =
 const LENIENT =
   ' Some repeats were not judged: a message had been kept waiting for half its redelivery time.';
 
-export const scalesOut: Law = async (lab, traffic) => {
-  const stage = lab.firstStage;
-  const { copies = 2 } = termsOf<{ copies: number }>(lab.contract, 'scales-out');
-  const reason = whyUnshared(stage) ?? whyNoRestart(stage) ?? whyTooFewPartitions(stage, copies);
-  if (reason) return skipped(reason);
-  const trials = await Trials.on(lab, traffic.valid);
-  if (trials.pool.length === 0) return skipped(NOTHING_GETS_THROUGH);
-  const among = new CopyTrials(trials, copies);
-  const needed = copies * among.roundSize;
-  const [few, many] = [trials.pool.slice(0, among.roundSize), trials.pool.slice(0, needed)];
-  const verdict = (faults: Fault[]): Verdict => ({
-    cases: trials.cases,
-    faults,
-    note: `Among ${copies} copies: ${trials.account}${among.wasLenient ? LENIENT : ''}${trials.line ? '' : UNGATED}`,
-  });
+export const scalesOut = defineLaw<{ copies: number }>({
+  name: 'scales-out',
+  about: `
+    Copies of the stage on one input lose and repeat nothing: when they start together, when one joins, and when one
+    is frozen. Each copy does work while all the others are frozen. When one is killed and restarted, nothing is
+    lost, and a message that another copy had in hand is not repeated.
 
-  for (const trial of [among.together, among.joins]) {
-    const { faults } = await trials.run(trial, few);
-    if (faults.length > 0) return verdict(faults);
-  }
+    \`copies\` says how many run together, by default 2. Skipped where copies cannot share the input, or it has fewer
+    partitions than that. It takes 3 × \`copies\`² different messages that come out.`,
+  promise: 'required',
+  params: {
+    properties: {
+      copies: {
+        description: 'How many run together. Default: 2.',
+        type: 'integer',
+        minimum: 2,
+        maximum: 8,
+        default: 2,
+        'x-tighter': 'higher',
+      },
+    },
+  },
+  applies: [TRACEABLE, SINGLE_STAGE],
+  title: 'Copies share the work',
+  sentence: 'copies share the work, and lose and repeat nothing',
+  async judge(lab, traffic, { copies }) {
+    const stage = lab.firstStage;
+    const reason = whyUnshared(stage) ?? whyNoRestart(stage) ?? whyTooFewPartitions(stage, copies);
+    if (reason) return unknown(reason);
+    const trials = await Trials.on(lab, traffic.valid);
+    if (trials.pool.length === 0) return nothingGetsThrough();
+    const among = new CopyTrials(trials, copies);
+    const needed = copies * among.roundSize;
+    const [few, many] = [trials.pool.slice(0, among.roundSize), trials.pool.slice(0, needed)];
+    const verdict = (faults: Fault[]): Verdict => ({
+      cases: trials.cases,
+      faults,
+      note: `Among ${copies} copies: ${trials.account}${among.wasLenient ? LENIENT : ''}${trials.line ? '' : UNGATED}`,
+    });
 
-  let unseen = many.length < needed ? `it takes ${needed} different messages that come out` : undefined;
-  if (habitsOf(stage).flushesAtStop) unseen = 'the stage holds its output back';
-  if (!unseen) {
-    let { faults, history } = await trials.run(among.slow(false), many);
-    // A copy may only have been slow to start.
-    if (faults.length === 0 && idleRounds(history).length > 0)
-      ({ faults, history } = await trials.run(among.slow(true), many));
-    const [idle] = idleRounds(history);
-    if (faults.length > 0) return verdict(faults);
-    if (idle && among.partitions && lab.contract.envelope.key)
-      unseen = `the keys may have led no message to copy ${idle}`;
-    else if (idle) return verdict([idleFault(idle, stage, many, history)]);
-  }
+    for (const trial of [among.together, among.joins]) {
+      const { faults } = await trials.run(trial, few);
+      if (faults.length > 0) return verdict(faults);
+    }
 
-  let death = await trials.run(among.dies(2), few);
-  // No call was broken off, so the first copy may have taken all the work.
-  const hadNoWork = eventsOf(death.history, 'answered').every(({ status }) => status !== 'abandoned');
-  if (trials.line && hadNoWork && death.faults.length === 0) death = await trials.run(among.dies(1), few);
-  const { faults } = death;
-  const isOfAnyKill =
-    faults.some(({ kind }) => kind !== 'repeated') && lab.contract.promises.includes('at-least-once');
-  if (isOfAnyKill && (await atLeastOnce(lab, traffic)).faults.length > 0)
-    return verdict(faults.map((fault) => ({ ...fault, explainedBy: 'at-least-once' })));
-  return unseen && faults.length === 0
-    ? skipped(`nothing shows that copies share the work: ${unseen}`)
-    : verdict(faults);
-};
+    let unseen = many.length < needed ? `it takes ${needed} different messages that come out` : undefined;
+    if (habitsOf(stage).flushesAtStop) unseen = 'the stage holds its output back';
+    if (!unseen) {
+      let { faults, history } = await trials.run(among.slow(false), many);
+      // A copy may only have been slow to start.
+      if (faults.length === 0 && idleRounds(history).length > 0)
+        ({ faults, history } = await trials.run(among.slow(true), many));
+      const [idle] = idleRounds(history);
+      if (faults.length > 0) return verdict(faults);
+      if (idle && among.partitions && lab.contract.envelope.key)
+        unseen = `the keys may have led no message to copy ${idle}`;
+      else if (idle) return verdict([idleFault(idle, stage, many, history)]);
+    }
+
+    let death = await trials.run(among.dies(2), few);
+    // No call was broken off, so the first copy may have taken all the work.
+    const hadNoWork = eventsOf(death.history, 'answered').every(({ status }) => status !== 'abandoned');
+    if (trials.line && hadNoWork && death.faults.length === 0) death = await trials.run(among.dies(1), few);
+    const { faults } = death;
+    const isOfAnyKill =
+      faults.some(({ kind }) => kind !== 'repeated') && lab.contract.promises.includes('at-least-once');
+    if (isOfAnyKill && (await judgeKills(lab, traffic)).faults.length > 0)
+      return verdict(faults.map((fault) => ({ ...fault, explainedBy: 'at-least-once' })));
+    return unseen && faults.length === 0
+      ? unknown(`nothing shows that copies share the work: ${unseen}`)
+      : verdict(faults);
+  },
+});
 
 function whyTooFewPartitions({ wiring }: Stage, copies: number): string | undefined {
   const { partitions = Infinity } = traitsOf(wiring.input) ?? {};

@@ -1,4 +1,6 @@
 import { countOf, succeeded } from '../../checks/repeats.ts';
+import type { Verdict } from '../../checks/verdict.ts';
+import { blocked } from '../../checks/verdict.ts';
 import { hasWorkFor } from '../../contract/contract.ts';
 import type { LawName } from '../../contract/names.ts';
 import { termsOf } from '../../contract/promises.ts';
@@ -73,6 +75,10 @@ export function before(history: History, message: Message): History {
 }
 
 export const UPSET = 'the stage is not reliable even when each message arrives once: see the other laws';
+
+export function upset(): Verdict {
+  return blocked(['no-loss', 'no-duplicates', 'conforms', 'deterministic'], UPSET);
+}
 
 /** Whether a run with no fault in its script went wrong already. */
 export function isUpset(lab: Lab, history: History): boolean {

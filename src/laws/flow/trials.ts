@@ -11,7 +11,7 @@ import type { History } from '../../script/history.ts';
 import type { Script } from '../../script/script.ts';
 import { type Line, lineTo } from '../callers.ts';
 import type { Lab } from '../lab.ts';
-import { remembers } from '../message-order.ts';
+import { remembers } from '../order-dependence.ts';
 import { distinct, withoutGiants } from '../sample.ts';
 import { type Experiment, shrinkFirst } from '../shrink.ts';
 import { survey } from '../survey.ts';
@@ -76,8 +76,8 @@ export class Trials {
   async run(trial: Trial, messages: Message[]): Promise<TrialResult> {
     // So that the first run of each trial waits in full.
     forgetDisturbances(this.stage);
-    const { history, findings, tally } = await this.observe(trial, messages);
-    this.totals.sent += messages.length;
+    const { history, findings, tally, isAmiss } = await this.observe(trial, messages);
+    if (!isAmiss) this.totals.sent += messages.length;
     this.totals.lost += tally.lost.length;
     this.totals.repeated += tally.repeated.length;
     this.totals.doubtful += tally.doubtful.length;
@@ -88,7 +88,7 @@ export class Trials {
   private async observe(
     trial: Trial,
     messages: Message[],
-  ): Promise<{ history: History; findings: Finding[]; tally: StatefulTally }> {
+  ): Promise<{ history: History; findings: Finding[]; tally: StatefulTally; isAmiss: boolean }> {
     const { lab } = this;
     const { contract } = lab;
     const usual = lab.known.tidied(await lab.run(messages));
@@ -103,6 +103,6 @@ export class Trials {
     const isAmiss =
       lab.known.upsets(usual) ||
       judgeRun(usual, lab.subject).some(({ law }) => law === 'no-loss' || law === 'no-duplicates');
-    return { history, tally, findings: isAmiss ? [] : judge(history, tally) };
+    return { history, tally, isAmiss, findings: isAmiss ? [] : judge(history, tally) };
   }
 }

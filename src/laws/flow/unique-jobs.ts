@@ -1,16 +1,17 @@
-import { skipped } from '../../checks/fault.ts';
 import { counted, type Finding } from '../../checks/finding.ts';
 import { checkDoneOnce, countOf, repliesToEach } from '../../checks/repeats.ts';
+import { unknown } from '../../checks/verdict.ts';
 import { NEEDS_ALL_INPUT } from '../../contract/batch-job.ts';
-import { termsOf, USUAL_TERMS } from '../../contract/promises.ts';
+import { confirm } from '../../engine/confirm.ts';
+import { defineLaw } from '../../engine/law.ts';
 import type { Message } from '../../json/message.ts';
 import type { History } from '../../script/history.ts';
 import type { Action, Calls } from '../../script/script.ts';
 import { send } from '../../script/script.ts';
 import { momentMs } from '../brief-waits.ts';
+import { TRACEABLE } from '../conditions.ts';
 import type { Lab } from '../lab.ts';
-import type { Law } from '../law.ts';
-import { faultOf, type Observation } from '../shrink.ts';
+import type { Observation } from '../shrink.ts';
 import {
   before,
   type Cast,
@@ -34,28 +35,55 @@ const WAITING = {
 const QUIET = 'A quiet period was the evidence that a job was waiting, and that it had been finished with.';
 
 /** Each script is already the least that shows its fault, and fewer jobs would not keep the workers busy. */
-export const uniqueJobs: Law = async (lab, { valid }) => {
-  if (lab.hasBatchJob) return skipped(NEEDS_ALL_INPUT);
-  const cast = await castFor(lab, 'unique-jobs', valid);
-  const { workers = USUAL_TERMS.workers } = termsOf<{ workers: number }>(lab.contract, 'unique-jobs');
-  const [job, next, ...rest] = cast.messages;
-  if (!cast.gate) return skipped('no job calls a service, so none can be kept waiting');
-  if (!job || !next || !rest[0]) return skipped('it takes three different jobs that come out');
-  const blockers = rest.slice(0, workers);
-  const trials = [
-    () => whileWaiting(lab, cast, cast.gate as Calls, [job, next], blockers),
-    () => afterDone(lab, cast, job, next),
-  ];
-  const untried: string[] = [];
-  for (const trial of trials) {
-    const { findings, history, messages = [], untried: why } = await trial();
-    const [finding] = findings;
-    if (finding)
-      return { cases: messages.length, faults: [faultOf({ messages, finding, history }, 'shrunk')] };
-    if (why) untried.push(why);
-  }
-  return untried[0] ? skipped(untried[0]) : { cases: blockers.length + 2, faults: [], note: QUIET };
-};
+export const uniqueJobs = defineLaw<{ workers: number }>({
+  name: 'unique-jobs',
+  about: `
+    While the calls of \`workers\` other jobs (default 8) are held, a job is triggered twice: it has one outcome and one
+    side effect. Triggered again after it is done, it is done again. The stage or its broker may do the merging.
+
+    \`service\` names the one service whose calls are side effects. A job is known by its \`id\`, or with no id by its whole
+    value, and the message laws let the stage drop repeats. With \`output: reply\`, only calls count. The law is skipped
+    where no job calls a service, where the job does not wait, and for a batch job.`,
+  promise: 'required',
+  params: {
+    properties: {
+      workers: {
+        description: 'How many jobs it works on at once, at most. The default is 8.',
+        type: 'integer',
+        minimum: 1,
+        default: 8,
+        'x-tighter': 'lower',
+      },
+      service: {
+        description: 'The service whose calls are the side effects. Without it, every service.',
+        type: 'string',
+      },
+    },
+  },
+  applies: TRACEABLE,
+  title: 'A waiting job is done once, and a finished one again',
+  sentence: 'a job that is triggered again while it waits is done once',
+  async judge(lab, { valid }, { workers }) {
+    if (lab.hasBatchJob) return unknown(NEEDS_ALL_INPUT);
+    const cast = await castFor(lab, 'unique-jobs', valid);
+    const [job, next, ...rest] = cast.messages;
+    if (!cast.gate) return unknown('no job calls a service, so none can be kept waiting');
+    if (!job || !next || !rest[0]) return unknown('it takes three different jobs that come out');
+    const blockers = rest.slice(0, workers);
+    const trials = [
+      () => whileWaiting(lab, cast, cast.gate as Calls, [job, next], blockers),
+      () => afterDone(lab, cast, job, next),
+    ];
+    const untried: string[] = [];
+    for (const trial of trials) {
+      const { findings, history, messages = [], untried: why } = await trial();
+      const faults = await confirm(messages, { findings, history }, trial);
+      if (faults.length > 0) return { cases: messages.length, faults };
+      if (why) untried.push(why);
+    }
+    return untried[0] ? unknown(untried[0]) : { cases: blockers.length + 2, faults: [], note: QUIET };
+  },
+});
 
 /** Held calls keep every worker busy, so that the job has to wait. `next` marks in the history where they are let go. */
 async function whileWaiting(

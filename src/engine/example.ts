@@ -2,13 +2,15 @@ import { wasWritten } from '../checks/passthrough.ts';
 import type { Contract } from '../contract/contract.ts';
 import { isValidInput } from '../contract/validity.ts';
 import { pair } from '../outcomes/pair.ts';
-import type { StepRecord } from '../report/record.ts';
 import type { History } from '../script/history.ts';
 
 const LONGEST_BYTES = 20_000;
 
 /** A real message before and after the stage, for its specification: one that it wrote to, if there is one. */
-export function exampleIn(history: History, contract: Contract): StepRecord['example'] {
+export function exampleIn(
+  history: History,
+  contract: Contract,
+): { input: string; output: string } | undefined {
   const real = pair(history, contract).outcomes.filter(({ inputs: [input, other], outputs }) => {
     const isPlain = !other && !input.generated && input.bytes.length < LONGEST_BYTES;
     return isPlain && outputs[0]?.value !== undefined && isValidInput(contract, input);

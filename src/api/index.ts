@@ -1,0 +1,25 @@
+// All that the package exports, but for Cucumber's own functions.
+import type { LawDefinition } from '../engine/law.ts';
+import { register } from '../plugins/registry.ts';
+import { STAGE_API, type StageApi } from '../scenario/api-types.ts';
+
+export type { LawDefinition } from '../engine/law.ts';
+export type { Complaint, Run, Trial } from '../engine/trials.ts';
+export type { NativeJson } from '../json/native.ts';
+export type { JsonReport } from '../report/json.ts';
+export type { ServiceApi, ServiceCall, StageApi } from '../scenario/api-types.ts';
+export { type CheckOptions, check } from './check.ts';
+
+/** Adds a law. Call it in a file under `plugins/`. */
+export function defineLaw<Params = Record<string, never>>(law: LawDefinition<Params>): LawDefinition<Params> {
+  return register('law', law);
+}
+
+/** The stage under test. Pass the `this` of a step, which must therefore be a `function` and not an arrow. */
+export function stage(world: object): StageApi {
+  const api = (world as { [STAGE_API]?: StageApi } | undefined)?.[STAGE_API];
+  if (api) return api;
+  throw new Error(
+    'stage() needs the "this" of a step written as a function. Under plain cucumber-js, import "stagecheck/steps" too.',
+  );
+}

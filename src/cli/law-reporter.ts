@@ -1,0 +1,83 @@
+import type { LawStatus } from '../checks/verdict.ts';
+import { reasonOf, statusOf } from '../checks/verdict.ts';
+import type { Judgement } from '../engine/check-laws.ts';
+import { exampleIn } from '../engine/example.ts';
+import type { Lab } from '../laws/lab.ts';
+import { survey } from '../laws/survey.ts';
+import { recordAsTold, textAsTold } from '../report/discretion.ts';
+import { describeFaults } from '../report/fault-text.ts';
+import { faultsToReport } from '../report/kept-scenario.ts';
+import { lawFeature } from '../report/law-feature.ts';
+import type { LawResult } from '../report/law-results.ts';
+import type { SubjectRecord } from '../report/record.ts';
+import { subjectRecord } from '../report/record.ts';
+import type { ScenarioResult, Status } from '../report/results.ts';
+import type { LawRun } from './run-laws.ts';
+
+const STATUSES: Record<LawStatus, Status> = {
+  held: 'passed',
+  broken: 'failed',
+  unknown: 'error',
+  skipped: 'skipped',
+};
+
+/** Turns the engine's judgements of one subject into what the reports show, with secrets hidden. */
+export function lawReporter(
+  lab: Lab,
+  given: string[][],
+  { seed, sends, isReplay }: Pick<LawRun, 'seed' | 'sends' | 'isReplay'>,
+): (judgement: Judgement) => Promise<[LawResult, ScenarioResult[]]> {
+  const { contract, subject } = lab;
+  const record = recordAsTold({ subject: subjectRecord(subject) }, contract).subject as SubjectRecord;
+  const told = (text: string | undefined): string | undefined => text && textAsTold(text, contract);
+  let lastReportAt = performance.now();
+
+  return async ({ law, verdict, parts }) => {
+    const seconds = (performance.now() - lastReportAt) / 1000 / parts.length;
+    lastReportAt = performance.now();
+    const result: LawResult = {
+      law: law.name,
+      feature: lawFeature(law, { name: subject.name, given, sends }),
+      subject: record,
+      status: statusOf(verdict),
+      cases: verdict.cases,
+      faults: [],
+      gaps: [],
+    };
+    const scenarios: ScenarioResult[] = [];
+    for (const { part, verdict, notes = [], coverage, traffic, isError } of parts) {
+      const status = statusOf(verdict);
+      const faults = faultsToReport(verdict.faults, { contract, seed, given, then: part.sentence, isReplay });
+      const reason = faults[0]?.summary ?? told(reasonOf(verdict));
+      const showsExample = law.name === 'passthrough' && status === 'held' && traffic && !isReplay;
+      const example = showsExample
+        ? exampleIn((await survey(lab, traffic.valid)).history, contract)
+        : undefined;
+      scenarios.push({
+        law: result,
+        feature: `${law.name} (${subject.name})`,
+        name: part.title,
+        distinctName: part.title,
+        file: `${subject.name}/${law.name}.feature`,
+        line: 1,
+        tags: [],
+        steps: [{ keyword: 'Then', text: part.sentence, argument: [], line: 1 }],
+        subject: record,
+        status: STATUSES[status],
+        isUnknown: (status === 'unknown' && !isError) || undefined,
+        skipped: status === 'skipped' ? reason : undefined,
+        message: status === 'broken' ? describeFaults(faults) : status === 'unknown' ? reason : undefined,
+        seconds,
+        faults,
+        coverage,
+        notes: [verdict.note ?? [], notes].flat().map((note) => textAsTold(note, contract)),
+        example: recordAsTold({ example }, contract).example,
+      });
+      result.faults.push(...faults);
+      if (status === result.status) result.reason ??= reason;
+      else if (status === 'skipped' && result.status !== 'unknown')
+        result.gaps.push(`${part.title}: ${reason}`);
+    }
+    return [result, scenarios];
+  };
+}

@@ -1,0 +1,72 @@
+import { skipped } from '../checks/verdict.ts';
+import { parseDuration, shellWords } from '../contract/stage.ts';
+import type { Subject } from '../contract/subject.ts';
+import { checkLaws } from '../engine/check-laws.ts';
+import type { Examiner } from '../engine/judge-law.ts';
+import { onOwnTraffic, refuseEmptyPromises } from '../engine/judge-law.ts';
+import type { Law } from '../engine/law.ts';
+import type { Places } from '../json/places.ts';
+import { Lab } from '../laws/lab.ts';
+import type { Casting } from '../report/law-feature.ts';
+import type { LawResult } from '../report/law-results.ts';
+import { whyUnavailable } from '../rig/build.ts';
+import { unlessLeaving } from '../rig/leftovers.ts';
+import { Runner } from '../rig/runner.ts';
+import { lawReporter } from './law-reporter.ts';
+import { openReports } from './reports.ts';
+import type { RunOptions } from './run-options.ts';
+import { asksPerson, sharedWords } from './run-options.ts';
+import type { Target } from './targets.ts';
+
+/** What `check`, `compare` and `replay` each ask of the engine. */
+export interface LawRun {
+  root: string;
+  seed: number;
+  targets: (Target & { laws: Law[] })[];
+  /** What `compare` holds the targets to. */
+  predecessor?: { subject: Subject; ignore: Places };
+  /** Default: each law is sent the messages that it asks for. */
+  examine?: Examiner;
+  /** What the reports say was sent, where that is not what the law asks for. */
+  sends?: Casting['sends'];
+  /** A replay judges a law on one file, which says less than `check` does, so `docs` is not told of it. */
+  isReplay?: boolean;
+  /** The command that repeats a failure. `shared` is the options that all runs have. */
+  repeat(target: Target, law: string, shared: string[]): string[];
+}
+
+export async function runLaws(run: LawRun, options: RunOptions): Promise<number> {
+  const { root, seed, targets, predecessor } = run;
+  for (const { subject, laws } of targets) refuseEmptyPromises(subject, laws);
+  const timeoutMs = options.timeout === undefined ? undefined : parseDuration(options.timeout);
+  const labFor = (subject: Subject): Lab => new Lab(new Runner(subject, seed, timeoutMs));
+  const reports = openReports(options);
+  const total = targets.reduce((sum, { laws }) => sum + laws.length, 0);
+  const repeats = new Map<LawResult | undefined, string>();
+
+  for (const target of targets) {
+    const lab = labFor(target.subject);
+    lab.predecessor = predecessor && { lab: labFor(predecessor.subject), ignore: predecessor.ignore };
+    const report = lawReporter(lab, target.given, run);
+    for await (const judgement of checkLaws(lab, target.laws, ifInstalled(run.examine ?? onOwnTraffic))) {
+      await unlessLeaving();
+      const [law, parts] = await report(judgement);
+      repeats.set(law, shellWords(run.repeat(target, law.law, sharedWords(options, seed))));
+      reports.addLaw(law, parts, repeats.size, total);
+    }
+  }
+  return reports.close({
+    root,
+    seed,
+    savesResults: !run.isReplay && !asksPerson(options),
+    repeat: ({ law }) => repeats.get(law) ?? '',
+  });
+}
+
+function ifInstalled(examine: Examiner): Examiner {
+  return async (lab, law, part) => {
+    const missing =
+      whyUnavailable(lab.subject) ?? (lab.predecessor && whyUnavailable(lab.predecessor.lab.subject));
+    return missing ? { verdict: skipped(missing), isExcused: true } : examine(lab, law, part);
+  };
+}

@@ -1,0 +1,70 @@
+import type { Fault } from '../checks/fault.ts';
+import type { Verdict } from '../checks/verdict.ts';
+import { combine, skipped, unknown, untilFixed } from '../checks/verdict.ts';
+import { SetupError } from '../files/setup-error.ts';
+import { memo } from '../json/memo.ts';
+import type { Lab } from '../laws/lab.ts';
+import type { Examined, Examiner } from './judge-law.ts';
+import { judgePart } from './judge-law.ts';
+import type { Law, Part } from './law.ts';
+import type { Traffic } from './traffic.ts';
+
+/** What one run of `check` concluded of one law. */
+export interface Judgement {
+  law: Law;
+  verdict: Verdict;
+  parts: (Examined & { part: Part })[];
+}
+
+/**
+ * Judges laws in turn, and tells each fault once. A law that only shows another's fault is skipped if that law is
+ * reported as broken here. Otherwise a fault that was seen stays broken, and what could not be judged stays unknown.
+ */
+export async function* checkLaws(lab: Lab, laws: Law[], examine?: Examiner): AsyncGenerator<Judgement> {
+  const partsOf = memo(async (law: Law): Promise<Judgement['parts']> => {
+    const parts: Judgement['parts'] = [];
+    for (const part of law.parts)
+      parts.push({ part, ...(await judgePart(lab, law, part, examine).catch(asUnknown)) });
+    return parts;
+  });
+
+  async function firstBroken(names: string[]): Promise<string | undefined> {
+    for (const law of laws.filter(({ name }) => names.includes(name))) {
+      const faults = (await partsOf(law)).flatMap(({ verdict }) => verdict.faults);
+      if (faults.some(({ explainedBy }) => !explainedBy)) return law.name;
+    }
+    return undefined;
+  }
+
+  async function explainerOf(fault: Fault, traffic: Traffic | undefined): Promise<string | undefined> {
+    for (const other of laws)
+      if (traffic && (await other.explains?.(fault, lab, traffic)) && (await firstBroken([other.name])))
+        return other.name;
+    return firstBroken(fault.explainedBy ? [fault.explainedBy] : []);
+  }
+
+  async function withBlame(law: Law, { verdict, traffic }: Examined): Promise<Verdict> {
+    const own: Fault[] = [];
+    let explainer: string | undefined;
+    for (const fault of verdict.faults) {
+      const other = await explainerOf(fault, traffic);
+      if (other) explainer = other;
+      else own.push(fault);
+    }
+    if (own.length > 0) return { ...verdict, faults: own };
+    explainer ??= await firstBroken(verdict.blockedBy?.filter((name) => name !== law.name) ?? []);
+    return explainer ? skipped(untilFixed(explainer)) : verdict;
+  }
+
+  for (const law of laws) {
+    const parts: Judgement['parts'] = [];
+    for (const part of await partsOf(law)) parts.push({ ...part, verdict: await withBlame(law, part) });
+    yield { law, parts, verdict: combine(parts.map(({ verdict }) => verdict)) };
+  }
+}
+
+/** A stage that cannot start, say, leaves the other laws and stages to be judged. */
+function asUnknown(error: unknown): Examined {
+  if (!(error instanceof SetupError)) throw error;
+  return { verdict: unknown(error.message), isError: true };
+}

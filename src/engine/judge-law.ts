@@ -1,0 +1,225 @@
+import type { Fault } from '../checks/fault.ts';
+import type { Verdict } from '../checks/verdict.ts';
+import { blocked, combine, skipped, statusOf, unknown } from '../checks/verdict.ts';
+import { contractAsWired } from '../contract/as-wired.ts';
+import type { Contract, Waiver } from '../contract/contract.ts';
+import { waiverOf } from '../contract/contract.ts';
+import { termsOf } from '../contract/promises.ts';
+import type { Stage } from '../contract/stage.ts';
+import type { Subject } from '../contract/subject.ts';
+import { subjectOf } from '../contract/subject.ts';
+import { validInputs } from '../contract/validity.ts';
+import { SetupError } from '../files/setup-error.ts';
+import type { Coverage } from '../generate/coverage.ts';
+import { formatPointer } from '../json/pointer.ts';
+import { Lab } from '../laws/lab.ts';
+import { survey } from '../laws/survey.ts';
+import { historyOfStage } from '../script/along-edges.ts';
+import { messagesOf } from '../script/history.ts';
+import type { Inapplicable, Law, Part } from './law.ts';
+import type { Supply, Traffic } from './traffic.ts';
+import { BAD_LINES, GENERATED, trafficOf } from './traffic.ts';
+import { whyVacuous } from './vacuity.ts';
+
+// The verdict of one law on one subject: whether it applies, what it is sent, and what that shows.
+
+/** Gives the verdict of a part of a law that applies and is not waived. */
+export type Examiner = (lab: Lab, law: Law, part: Part) => Promise<Examined>;
+
+export interface Examined {
+  verdict: Verdict;
+  /** For the reader, whatever the verdict. */
+  notes?: string[];
+  coverage?: Coverage;
+  traffic?: Traffic;
+  /** It is unknown because of a mistake in the set-up, which is told even where something else is broken. */
+  isError?: boolean;
+  /** It is skipped for a reason that even a promise gives way to. */
+  isExcused?: boolean;
+}
+
+const FEW_REPEATS = 10;
+
+/** As `check` judges a part of a law. With `isAsked`, the law need not have been promised. */
+export async function judgePart(
+  lab: Lab,
+  law: Law,
+  part: Part,
+  examine: Examiner = onOwnTraffic,
+  isAsked = false,
+): Promise<Examined> {
+  const { subject, contract } = lab;
+  const excuse = excuseFrom(subject, law, part);
+  if (excuse) return { verdict: skipped(excuse) };
+  const isPromised = contract.promises.includes(law.name);
+  if (law.promise === 'required' && !isPromised && !isAsked) return { verdict: skipped('not promised') };
+  const inapplicable = whyInapplicable(subject, law, law.applies);
+  if (inapplicable?.isCovered) return { verdict: skipped(inapplicable.no) };
+  const ofPart = inapplicable ?? whyInapplicable(subject, law, part.applies);
+  const examined: Examined = ofPart ? { verdict: skipped(ofPart.no) } : await examine(lab, law, part);
+  if (!isPromised || examined.isExcused || statusOf(examined.verdict) !== 'skipped') return examined;
+  return { ...examined, verdict: unknown(examined.verdict.skipped as string) };
+}
+
+/** Why a part is not judged at all: it has no meaning on these transports, or is waived. */
+export function excuseFrom(subject: Subject, law: Law, part: Part): string | undefined {
+  const waiver = waiverFor(subject.contract, law, part);
+  const isWaivedByAll = law.isOfPipelines || stagesHeldTo(subject, law, part).length === 0;
+  return (
+    subject.contract.moot?.[part.name ?? law.name] ??
+    (waiver && isWaivedByAll ? `waived: ${waiver.reason}` : undefined)
+  );
+}
+
+export function whyInapplicable(
+  subject: Subject,
+  law: Law,
+  conditions: Law['applies'],
+): Inapplicable | undefined {
+  for (const condition of conditions) {
+    const answer = condition(subject, paramsOf(subject.contract, law));
+    if (answer === true) continue;
+    if (typeof answer?.no !== 'string')
+      throw new SetupError(
+        `"applies" of the law "${law.name}" gave ${answer}`,
+        'Give true, or { no: reason }.',
+      );
+    return answer;
+  }
+  return undefined;
+}
+
+/** A promise that the contract gives no means to judge is a mistake there, whatever the stage does. */
+export function refuseEmptyPromises(subject: Subject, laws: Law[]): void {
+  const { contract } = subject;
+  for (const law of laws.filter(
+    ({ name }) => contract.promises.includes(name) && !waiverOf(contract, name),
+  )) {
+    const lack = whyInapplicable(
+      subject,
+      law,
+      law.applies.filter(({ isOfContract }) => isOfContract),
+    );
+    if (lack)
+      throw new SetupError(
+        `"${law.name}" is promised, but ${lack.no}`,
+        'Add what it lacks, or take back the promise.',
+        {
+          file: contract.file,
+        },
+      );
+  }
+}
+
+/** Sends what the law asks for. */
+export const onOwnTraffic: Examiner = async (lab, law, part) => {
+  const supplies: Supply[] = [];
+  for (const source of part.sends) supplies.push(await source.supply(lab));
+  const lack = supplies.find((supply) => supply.lack)?.lack;
+  if (lack) return { verdict: unknown(lack) };
+  const traffic = await lab.remember(
+    'traffic',
+    part.sends.map(({ sentence }) => sentence),
+    async () =>
+      trafficOf(
+        lab.contract,
+        supplies.flatMap(({ messages }) => messages),
+      ),
+  );
+  // A comparison, and the laws of windows, know what must come out, so they need no other sign of work.
+  const needsSignOfWork = part.sends.includes(GENERATED) && !lab.predecessor;
+  const { verdict, notes = [] } = await onTraffic(lab, law, part, traffic);
+  const mayBeEmpty =
+    needsSignOfWork &&
+    statusOf(verdict) !== 'broken' &&
+    (statusOf(verdict) !== 'skipped' || traffic.valid.length === 0);
+  const vacuous = mayBeEmpty ? await whyVacuous(lab, traffic.valid) : undefined;
+  return {
+    verdict: vacuous ? blocked(['no-loss', 'conforms'], vacuous) : verdict,
+    notes: [...supplies.flatMap((supply) => supply.notes ?? []), ...notes],
+    coverage: supplies.find((supply) => supply.coverage)?.coverage,
+    traffic,
+  };
+};
+
+export async function onTraffic(lab: Lab, law: Law, part: Part, traffic: Traffic): Promise<Examined> {
+  const { contract, noise, runner, subject } = lab;
+  const isPartlyWaived = waiverFor(contract, law, part) !== undefined;
+  const verdict = await (isPartlyWaived ? onEachStage : judge)(lab, law, part, traffic);
+  const noisy =
+    law.name !== 'deterministic' && verdict.cases > 0 ? noise.places.map(formatPointer).join(', ') : '';
+  const sent = validInputs(contract, traffic.stream ?? []).length;
+  const notes = [
+    noisy && `Identical runs of "${subject.name}" differ at ${noisy}, which comparisons therefore left out.`,
+    // A few repeats are generated on purpose. Many mean that the ids are few, and that little was put to the test.
+    sent > FEW_REPEATS + traffic.valid.length * 1.1 &&
+      `Of ${sent} valid messages, ${sent - traffic.valid.length} were repeats, which the laws left out.`,
+    ...runner.caveats,
+  ];
+  return { verdict, notes: notes.filter((note): note is string => Boolean(note)), traffic };
+}
+
+/** All the parts of a law on these messages, whether or not it is promised or waived. */
+export async function judgeOn(lab: Lab, law: Law, traffic: Traffic): Promise<Verdict> {
+  const verdicts: Verdict[] = [];
+  for (const part of law.parts) verdicts.push(await judge(lab, law, part, traffic));
+  return combine(verdicts);
+}
+
+async function judge(lab: Lab, law: Law, part: Part, traffic: Traffic): Promise<Verdict> {
+  const params = paramsOf(lab.contract, law);
+  const missing = law.params?.required?.find((key) => !(key in params));
+  if (missing) return skipped(`the contract does not promise "${law.name}" with its "${missing}"`);
+  const needsValid = part.sends.length > 0 && !(traffic.isAsked && part.sends.includes(BAD_LINES));
+  if (needsValid && traffic.valid.length === 0) return skipped('no valid message was sent');
+  try {
+    return await part.judge(lab, traffic, params);
+  } catch (error) {
+    if (error instanceof SetupError) throw error;
+    throw new SetupError(
+      `the law "${law.name}" failed: ${(error as Error).stack ?? error}`,
+      'That says nothing of the stage.',
+    );
+  }
+}
+
+/** One stage's waiver does not excuse the rest of its pipeline: each of those is judged alone, on what it really got. */
+async function onEachStage(lab: Lab, law: Law, part: Part, traffic: Traffic): Promise<Verdict> {
+  const { subject, runner } = lab;
+  const { history } = await survey(lab, traffic.valid);
+  const verdicts: Verdict[] = [];
+  for (const stage of stagesHeldTo(subject, law, part)) {
+    const position = subject.stages.indexOf(stage);
+    const alone = await lab.remember(
+      'stage alone',
+      position,
+      async () => new Lab(runner.for(subjectOf(stage)), lab.setting),
+    );
+    const got = messagesOf(historyOfStage(history, subject.edges, position), 'sent');
+    const { verdict } = await judgePart(
+      alone,
+      law,
+      part,
+      () => onTraffic(alone, law, part, trafficOf(alone.contract, got)),
+      true,
+    );
+    const faults = verdict.faults.map(
+      (fault): Fault => ({ ...fault, facts: [['stage', stage.name], ...fault.facts], isOfOneStage: true }),
+    );
+    verdicts.push({ ...verdict, faults });
+  }
+  return combine(verdicts);
+}
+
+function stagesHeldTo({ stages }: Subject, law: Law, part: Part): Stage[] {
+  return stages.filter((stage) => !waiverFor(contractAsWired(stage), law, part));
+}
+
+function waiverFor(contract: Contract, law: Law, part: Part): Waiver | undefined {
+  return waiverOf(contract, law.name) ?? waiverOf(contract, part.name ?? law.name);
+}
+
+/** The law's own schema has vouched for their type. */
+function paramsOf(contract: Contract, law: Law): never {
+  return termsOf(contract, law.name) as never;
+}

@@ -1,0 +1,106 @@
+import type { Fault } from '../checks/fault.ts';
+import type { Verdict } from '../checks/verdict.ts';
+import type { Contract } from '../contract/contract.ts';
+import type { LawTerms } from '../contract/known-laws.ts';
+import type { Stage } from '../contract/stage.ts';
+import type { Subject } from '../contract/subject.ts';
+import type { Lab } from '../laws/lab.ts';
+import { EXAMPLES, GENERATED, type Source, type Traffic } from './traffic.ts';
+import { runTrials, type Trials } from './trials.ts';
+
+export interface Inapplicable {
+  no: string;
+  /** Another law judges the same thing here, so a promise of this one is not left untested. */
+  isCovered?: boolean;
+}
+
+/** Says whether a law has a meaning for a stage or a pipeline. */
+export interface Condition<Params = unknown> {
+  (subject: Subject, params: Params): true | Inapplicable;
+  /** The `Given` step that asks the same. */
+  sentence?: string;
+  /** The contract alone decides it, so promising the law without meeting it is an error there. */
+  isOfContract?: boolean;
+}
+
+export type Judge<Params = never> = (lab: Lab, traffic: Traffic, params: Params) => Promise<Verdict>;
+
+/** One scenario of a law: messages to send, and a way to judge the stage on them. */
+export interface Part<Params = never> {
+  title: string;
+  /** Its `Then` step. */
+  sentence: string;
+  /** The name under which this part alone can be waived. */
+  name?: string;
+  applies: Condition<Params>[];
+  sends: Source[];
+  judge: Judge<Params>;
+}
+
+/** A contract with its implementations, or with no `contract`, the stages of a pipeline. */
+export interface Listing {
+  contract?: Contract;
+  stages: readonly Stage[];
+}
+
+/** All that stagecheck knows of a law. Its step, its feature, its page and its keys in a contract come from this. */
+export interface Law<Params = never> extends LawTerms {
+  about: string;
+  /** Whether `check` lists it unasked. A promised law is always listed. */
+  isListed(listing: Listing): boolean;
+  /** It is about how the stages of a pipeline go together, and says nothing of any one of them. */
+  isOfPipelines: boolean;
+  applies: Condition<Params>[];
+  parts: Part<Params>[];
+  /** Whether a fault that another law has found is really one of this law. */
+  explains?(fault: Fault, lab: Lab, traffic: Traffic): Promise<boolean>;
+}
+
+type OneOrMore<T> = T | T[];
+
+type PartDefinition<Params> = Partial<Omit<Part<Params>, 'applies' | 'judge'>> & {
+  applies?: OneOrMore<Condition<Params>>;
+} & ({ trials: Trials<Params> } | { judge: Judge<Params> });
+
+export type LawDefinition<Params = never> = Pick<Law<Params>, 'name' | 'about'> &
+  Partial<Omit<Law<Params>, 'applies' | 'parts'>> & { applies?: OneOrMore<Condition<Params>> } & (
+    | (Omit<PartDefinition<Params>, 'name'> & ({ trials: Trials<Params> } | { judge: Judge<Params> }))
+    | { parts: PartDefinition<Params>[] }
+  );
+
+/** Fills in what a definition leaves out. */
+export function defineLaw<Params = never>(definition: LawDefinition<Params>): Law<Params> {
+  const { name, about, params, promise, isOfPipelines = false } = definition;
+  const partOf = (part: PartDefinition<Params>): Part<Params> => ({
+    title: part.title ?? name,
+    sentence: part.sentence ?? `it keeps the "${name}" law`,
+    name: part.name,
+    applies: [part.applies ?? []].flat(),
+    sends: part.sends ?? [EXAMPLES, GENERATED],
+    judge:
+      'judge' in part
+        ? part.judge
+        : (lab, traffic, given) => runTrials(lab, name, part.trials, traffic, given),
+  });
+  return {
+    name,
+    about: withoutMargin(about),
+    params,
+    promise,
+    isWaivableAtPointer: definition.isWaivableAtPointer,
+    isOfPipelines,
+    isListed: definition.isListed ?? (({ contract }) => (isOfPipelines ? !contract : promise !== 'required')),
+    applies: [definition.applies ?? []].flat(),
+    parts:
+      'parts' in definition
+        ? definition.parts.map(partOf)
+        : [partOf({ ...definition, name: undefined, applies: [] })],
+    explains: definition.explains,
+  };
+}
+
+/** Prose may be indented as the code around it is. */
+function withoutMargin(text: string): string {
+  const [, margin = ''] = /^\n( *)/.exec(text) ?? [];
+  return text.replaceAll(`\n${margin}`, '\n').trim();
+}

@@ -1,0 +1,122 @@
+import { checkEnding } from '../checks/ending.ts';
+import type { Finding } from '../checks/finding.ts';
+import { nothingGetsThrough, unknown, type Verdict } from '../checks/verdict.ts';
+import type { JsonMessage, Message } from '../json/message.ts';
+import type { Lab } from '../laws/lab.ts';
+import { type Experiment, shrink } from '../laws/shrink.ts';
+import { survey } from '../laws/survey.ts';
+import { type Outcome, pair } from '../outcomes/pair.ts';
+import { type History, messagesOf } from '../script/history.ts';
+import type { Script } from '../script/script.ts';
+import type { Traffic } from './traffic.ts';
+
+/** One run, with the usual ways to read it. */
+export interface Run extends History {
+  inputs: Message[];
+  outputs: Message[];
+  /** Each input with what came of it. */
+  outcomes: Outcome[];
+}
+
+/** What a trial saw wrong. Only `summary` is needed. */
+export type Complaint = Pick<Finding, 'summary'> & Partial<Omit<Finding, 'law'>>;
+
+export type Undecided = Required<Pick<Verdict, 'unknown'>> & Pick<Verdict, 'blockedBy'>;
+
+/** One experiment. It must work on fewer and smaller inputs too, since the engine shrinks a failure by running it again. */
+export interface Trial {
+  inputs: Message[];
+  /** Each is run in a process of its own. Default: one script that sends all the inputs, and closes. */
+  scripts?(inputs: Message[]): Script[] | Promise<Script[]>;
+  /** Gives no complaint if all is well. A run that crashes or hangs is a fault whatever this says. */
+  judge(runs: Run[], inputs: Message[]): Complaint[] | Undecided | Promise<Complaint[] | Undecided>;
+  /** Shrinking takes messages out, and does not edit those that are left. */
+  keepsValues?: boolean;
+}
+
+export interface TrialTraffic extends Traffic {
+  /** The valid messages that the stage gets through. */
+  messages: JsonMessage[];
+  /** Those of them that are known to yield an output. */
+  productive: JsonMessage[];
+}
+
+export type Trials<Params> = (
+  lab: Lab,
+  params: Params,
+  traffic: TrialTraffic,
+) => AsyncIterable<Trial | Undecided> | Iterable<Trial | Undecided>;
+
+/** Runs a law's trials as far as the first fault, which is confirmed in a fresh process and shrunk. */
+export async function runTrials<Params>(
+  lab: Lab,
+  law: string,
+  trials: Trials<Params>,
+  traffic: Traffic,
+  params: Params,
+): Promise<Verdict> {
+  const { usable: messages, productive } = await survey(lab, traffic.valid);
+  if (messages.length === 0) return nothingGetsThrough();
+  const tried = new Set<Message>();
+  let undecided: Undecided | undefined;
+  for await (const trial of trials(lab, params, { ...traffic, messages, productive })) {
+    if ('unknown' in trial) return { ...trial, cases: tried.size, faults: [] };
+    const experiment = experimentOf(lab, law, trial, (why) => (undecided ??= why));
+    const { findings, history } = await experiment(trial.inputs);
+    const [finding] = findings;
+    for (const input of trial.inputs) tried.add(input);
+    if (!finding) continue;
+    const evidence = { messages: trial.inputs, finding, history };
+    const { fault } = await shrink(lab, experiment, evidence, trial.keepsValues ? 'the list' : undefined);
+    return { cases: tried.size, faults: [fault] };
+  }
+  return tried.size > 0
+    ? { ...undecided, cases: tried.size, faults: [] }
+    : unknown('it found no message to try');
+}
+
+function experimentOf(
+  lab: Lab,
+  law: string,
+  trial: Trial,
+  onUndecided: (why: Undecided) => void,
+): Experiment {
+  return async (inputs) => {
+    const histories = await lab.recallAll((await trial.scripts?.(inputs)) ?? [lab.batch(inputs)]);
+    const history = histories.at(-1);
+    if (!history) throw new Error('"scripts" must give at least one script');
+    const judged = await trial.judge(
+      histories.map((each) => runOf(lab, each)),
+      inputs,
+    );
+    if (!Array.isArray(judged) && typeof judged?.unknown !== 'string')
+      throw new Error('"judge" must give a list of complaints, or { unknown: reason }');
+    const complaints = Array.isArray(judged) ? judged : [];
+    if (!Array.isArray(judged)) onUndecided(judged);
+    return {
+      history,
+      findings: [
+        ...complaints.map((complaint) => findingOf(law, complaint)),
+        ...histories.flatMap((each) => checkEnding(each, lab.subject, law)),
+      ],
+    };
+  };
+}
+
+function findingOf(law: string, complaint: Complaint): Finding {
+  if (typeof complaint?.summary !== 'string') throw new Error('each complaint needs a "summary"');
+  const facts = (complaint.facts ?? []).map(([label, text]): [string, string] => [
+    String(label),
+    String(text),
+  ]);
+  return { kind: law, suspects: [], ...complaint, facts, law };
+}
+
+/** The history itself is extended, so that what has been worked out about it is not worked out again. */
+function runOf({ contract }: Lab, history: History): Run {
+  return Object.assign(history, {
+    inputs: messagesOf(history, 'sent'),
+    outputs: messagesOf(history, 'received'),
+    outcomes: pair(history, contract).outcomes,
+  });
+}

@@ -1,0 +1,20 @@
+import { defineLaw } from '../../engine/law.ts';
+import { EXAMPLES } from '../../engine/traffic.ts';
+import { HAS_EXAMPLES, WINDOWED } from '../conditions.ts';
+import { EDGE_EVENTS, judgeWindows } from './events.ts';
+
+const judged = { sentence: 'each event counts in exactly the right windows', judge: judgeWindows('windows') };
+
+export const windows = defineLaw({
+  name: 'windows',
+  about: `
+    Each event counts in exactly the right windows. Events fall on and beside the edges of windows, exactly one gap
+    apart, before 1970 and after 2038, and between two sessions that they join. With a \`combine\`, each pane must have
+    the right result. Without, each window must have its panes, and the same result when its events are sent alone.`,
+  isListed: ({ contract }) => contract?.aggregation !== undefined,
+  applies: WINDOWED,
+  parts: [
+    { title: 'Events at the edges', sends: [EDGE_EVENTS], ...judged },
+    { title: 'Recorded events', applies: HAS_EXAMPLES, sends: [EXAMPLES], ...judged },
+  ],
+});
