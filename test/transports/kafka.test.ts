@@ -184,12 +184,18 @@ describe('a Kafka topic', needsWith([SERVER]), () => {
         tombstone: [sends, 'Then downstream receives: >> null', 'And every output has the key "7"'],
       }),
     });
-    const { scenarios, errors } = await report(['test'], { cwd, env: await addressesOf('kafka') });
+    const env = await addressesOf('kafka');
+    const { scenarios, errors } = await report(['test'], { cwd, env });
     assert.deepEqual(
       [scenarios.map(({ status }) => status), errors],
       [['failed', 'passed'], []],
       JSON.stringify(scenarios),
     );
+    const objectsOnly = project(
+      oneStage({ contract: { kind: 'filter', output: { type: 'object' } }, stage }),
+    );
+    const laws = ['--law', 'conforms', '--law', 'passthrough'];
+    assert.equal((await report(['check', 's', ...laws], { cwd: objectsOnly, env })).code, 1);
   });
 
   test('is not removed by a channel that did not create it, and bad options are named', async (t) => {

@@ -1,9 +1,12 @@
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { runnerIn } from '../../src/rig/brokers/server-program.ts';
 import { freePort } from '../../src/rig/free-port.ts';
 import { connect } from '../../src/transports/connect.ts';
-import { needs, project } from '../support/cli.ts';
+import { formatEndpoint } from '../../src/transports/endpoint.ts';
+import { needs, project, stagecheck } from '../support/cli.ts';
 import { bench, channelSuite, endpointOn, numbered, parcels, until } from './channel-suite.ts';
 import { contentsOf, piped, textsIn } from './piped.ts';
 import { assertCarriesOverTls, certificateIn } from './secured.ts';
@@ -65,6 +68,15 @@ describe('NATS', needs('nats-server', 'openssl'), () => {
     assert.match(stuck.stderr, /max_payload.*--errors URL/s);
     assert.equal((await piped({ from, to, errors }, `sed 's/"/""/g'`)).code, 0);
     assert.deepEqual([await textsIn(to), await textsIn(errors)], [['1'], [quotes]]);
+  });
+
+  test('`pipe` from stdin sets aside an output that is refused, and goes on', async (t) => {
+    const [to, errors] = [await bench(t, 'nats'), join(project(), 'errors')];
+    const long = 'x'.repeat(2 ** 20 + 1);
+    const urls = ['--from', '-', '--to', formatEndpoint(to.endpoint), '--errors', `file://${errors}`];
+    const { code } = await stagecheck(['pipe', ...urls, '--', 'cat'], { input: `1\n${long}\n2\n` });
+    assert.deepEqual([code, await textsIn(to)], [0, ['1', '2']]);
+    assert.ok(JSON.parse(readFileSync(errors, 'utf8')).message === long);
   });
 
   test('a server may ask for TLS and a password', async () => {
