@@ -8,7 +8,7 @@ const [ERROR, MESSAGE] = [1, 2];
 const AT = { type: 4, data: 8, id: 18, body: 34 };
 /** The message had timed out, and is delivered again. The connection goes on. */
 const TOO_LATE = /^E_(FIN|REQ|TOUCH)_FAILED/;
-const BAD_MESSAGE = /^E_BAD_(MESSAGE|BODY) MPUB/;
+const TOO_LARGE = /^E_BAD_(MESSAGE|BODY) .*too big/;
 /** The least that a server allows by default. Unasked, it holds messages back for 250 ms. */
 const BUFFER_MS = 25;
 
@@ -35,6 +35,19 @@ export function publication(topic: string, bodies: readonly Buffer[]): Buffer[] 
   return command(`MPUB ${topic}`, Buffer.concat(parts));
 }
 
+/**
+ * nsqd hangs up when it reads a size over its limit, and its reason is lost if we are still writing the message. This
+ * tells it the size alone, which publishes nothing, and throws its refusal if there is one.
+ */
+export async function requireSizeAllowed(address: Address, topic: string, size: number): Promise<void> {
+  const [nsqd] = await greet(address, () => {});
+  const [answer] = await Promise.allSettled([
+    nsqd.ask([...command(`PUB ${topic}`), uint32(size)], textOf),
+    nsqd.close(),
+  ]);
+  if (answer.status === 'rejected' && answer.reason instanceof Unsendable) throw answer.reason;
+}
+
 export function textOf(frame: Buffer): string {
   return frame.toString('utf8', AT.data);
 }
@@ -50,7 +63,7 @@ export async function greet(
     if (type === MESSAGE) came?.(frame.toString('latin1', AT.id, AT.body), frame.subarray(AT.body));
     else if (textOf(frame) === '_heartbeat_') nsqd.tell(command('NOP'));
     else if (type !== ERROR) return false;
-    else if (BAD_MESSAGE.test(textOf(frame))) throw new Unsendable(textOf(frame));
+    else if (TOO_LARGE.test(textOf(frame))) throw new Unsendable(textOf(frame));
     else if (!TOO_LATE.test(textOf(frame))) throw new Error(textOf(frame));
     return true;
   }

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { SetupError } from '../files/setup-error.ts';
 import { hostAndPort } from './address.ts';
 import type { Conversation } from './conversation.ts';
-import { command, greet, publication, textOf } from './nsq-protocol.ts';
+import { command, greet, publication, requireSizeAllowed, textOf } from './nsq-protocol.ts';
 import { factsFrom, type Stats } from './nsq-stats.ts';
 import type { OpenChannel } from './transport.ts';
 import { bodyOf } from './wire-message.ts';
@@ -60,7 +60,10 @@ export const open: OpenChannel = async (endpoint, broke) => {
         batch.push(bytes);
         size += 4 + bytes.length;
         if (size < BATCH_BYTES && index < messages.length - 1) continue;
-        await producer.ask(publication(topic, batch), textOf);
+        await producer.ask(publication(topic, batch), textOf).catch(async (error) => {
+          await requireSizeAllowed(endpoint, topic, Math.max(...batch.map(({ length }) => length)));
+          throw error;
+        });
         [batch, size] = [[], 0];
       }
     },
