@@ -1,17 +1,16 @@
 // All that the package exports, but for Cucumber's own functions.
-import type { LawDefinition } from '../engine/law.ts';
+import type { UsersLaw } from '../engine/users-law.ts';
 import { register } from '../plugins/registry.ts';
 import { STAGE_API, type StageApi } from '../scenario/api-types.ts';
 
-export type { LawDefinition } from '../engine/law.ts';
-export type { Complaint, Run, Trial } from '../engine/trials.ts';
+export type { LawSession, PlainMessage, PlainTrial, UsersLaw } from '../engine/users-law.ts';
 export type { NativeJson } from '../json/native.ts';
 export type { JsonReport } from '../report/json.ts';
 export type { ServiceApi, ServiceCall, StageApi } from '../scenario/api-types.ts';
 export { type CheckOptions, check } from './check.ts';
 
 /** Adds a law. Call it in a file under `plugins/`. */
-export function defineLaw<Params = Record<string, never>>(law: LawDefinition<Params>): LawDefinition<Params> {
+export function defineLaw<Params = Record<string, never>>(law: UsersLaw<Params>): UsersLaw<Params> {
   return register('law', law);
 }
 

@@ -1,9 +1,10 @@
 import { skipped } from '../checks/verdict.ts';
 import { parseDuration, shellWords } from '../contract/stage.ts';
 import type { Subject } from '../contract/subject.ts';
+import { refuseEmptyPromises } from '../engine/applicability.ts';
 import { checkLaws } from '../engine/check-laws.ts';
 import type { Examiner } from '../engine/judge-law.ts';
-import { onOwnTraffic, refuseEmptyPromises } from '../engine/judge-law.ts';
+import { onOwnTraffic } from '../engine/judge-law.ts';
 import type { Law } from '../engine/law.ts';
 import type { Places } from '../json/places.ts';
 import { Lab } from '../laws/lab.ts';

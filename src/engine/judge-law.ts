@@ -1,12 +1,6 @@
 import type { Fault } from '../checks/fault.ts';
 import type { Verdict } from '../checks/verdict.ts';
 import { blocked, combine, skipped, statusOf, unknown } from '../checks/verdict.ts';
-import { contractAsWired } from '../contract/as-wired.ts';
-import type { Contract, Waiver } from '../contract/contract.ts';
-import { waiverOf } from '../contract/contract.ts';
-import { termsOf } from '../contract/promises.ts';
-import type { Stage } from '../contract/stage.ts';
-import type { Subject } from '../contract/subject.ts';
 import { subjectOf } from '../contract/subject.ts';
 import { validInputs } from '../contract/validity.ts';
 import { SetupError } from '../files/setup-error.ts';
@@ -16,7 +10,8 @@ import { Lab } from '../laws/lab.ts';
 import { survey } from '../laws/survey.ts';
 import { historyOfStage } from '../script/along-edges.ts';
 import { messagesOf } from '../script/history.ts';
-import type { Inapplicable, Law, Part } from './law.ts';
+import { excuseFrom, paramsOf, stagesHeldTo, waiverFor, whyInapplicable } from './applicability.ts';
+import type { Law, Part } from './law.ts';
 import type { Supply, Traffic } from './traffic.ts';
 import { BAD_LINES, GENERATED, trafficOf } from './traffic.ts';
 import { whyVacuous } from './vacuity.ts';
@@ -59,56 +54,6 @@ export async function judgePart(
   const examined: Examined = ofPart ? { verdict: skipped(ofPart.no) } : await examine(lab, law, part);
   if (!isPromised || examined.isExcused || statusOf(examined.verdict) !== 'skipped') return examined;
   return { ...examined, verdict: unknown(examined.verdict.skipped as string) };
-}
-
-/** Why a part is not judged at all: it has no meaning on these transports, or is waived. */
-export function excuseFrom(subject: Subject, law: Law, part: Part): string | undefined {
-  const waiver = waiverFor(subject.contract, law, part);
-  const isWaivedByAll = law.isOfPipelines || stagesHeldTo(subject, law, part).length === 0;
-  return (
-    subject.contract.moot?.[part.name ?? law.name] ??
-    (waiver && isWaivedByAll ? `waived: ${waiver.reason}` : undefined)
-  );
-}
-
-export function whyInapplicable(
-  subject: Subject,
-  law: Law,
-  conditions: Law['applies'],
-): Inapplicable | undefined {
-  for (const condition of conditions) {
-    const answer = condition(subject, paramsOf(subject.contract, law));
-    if (answer === true) continue;
-    if (typeof answer?.no !== 'string')
-      throw new SetupError(
-        `"applies" of the law "${law.name}" gave ${answer}`,
-        'Give true, or { no: reason }.',
-      );
-    return answer;
-  }
-  return undefined;
-}
-
-/** A promise that the contract gives no means to judge is a mistake there, whatever the stage does. */
-export function refuseEmptyPromises(subject: Subject, laws: Law[]): void {
-  const { contract } = subject;
-  for (const law of laws.filter(
-    ({ name }) => contract.promises.includes(name) && !waiverOf(contract, name),
-  )) {
-    const lack = whyInapplicable(
-      subject,
-      law,
-      law.applies.filter(({ isOfContract }) => isOfContract),
-    );
-    if (lack)
-      throw new SetupError(
-        `"${law.name}" is promised, but ${lack.no}`,
-        'Add what it lacks, or take back the promise.',
-        {
-          file: contract.file,
-        },
-      );
-  }
 }
 
 /** Sends what the law asks for. */
@@ -209,17 +154,4 @@ async function onEachStage(lab: Lab, law: Law, part: Part, traffic: Traffic): Pr
     verdicts.push({ ...verdict, faults });
   }
   return combine(verdicts);
-}
-
-function stagesHeldTo({ stages }: Subject, law: Law, part: Part): Stage[] {
-  return stages.filter((stage) => !waiverFor(contractAsWired(stage), law, part));
-}
-
-function waiverFor(contract: Contract, law: Law, part: Part): Waiver | undefined {
-  return waiverOf(contract, law.name) ?? waiverOf(contract, part.name ?? law.name);
-}
-
-/** The law's own schema has vouched for their type. */
-function paramsOf(contract: Contract, law: Law): never {
-  return termsOf(contract, law.name) as never;
 }

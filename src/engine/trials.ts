@@ -89,31 +89,20 @@ function experimentOf(
       histories.map((each) => runOf(lab, each)),
       inputs,
     );
-    if (!Array.isArray(judged) && typeof judged?.unknown !== 'string')
-      throw new Error('"judge" must give a list of complaints, or { unknown: reason }');
     const complaints = Array.isArray(judged) ? judged : [];
     if (!Array.isArray(judged)) onUndecided(judged);
     return {
       history,
       findings: [
-        ...complaints.map((complaint) => findingOf(law, complaint)),
+        ...complaints.map((complaint) => ({ kind: law, facts: [], suspects: [], ...complaint, law })),
         ...histories.flatMap((each) => checkEnding(each, lab.subject, law)),
       ],
     };
   };
 }
 
-function findingOf(law: string, complaint: Complaint): Finding {
-  if (typeof complaint?.summary !== 'string') throw new Error('each complaint needs a "summary"');
-  const facts = (complaint.facts ?? []).map(([label, text]): [string, string] => [
-    String(label),
-    String(text),
-  ]);
-  return { kind: law, suspects: [], ...complaint, facts, law };
-}
-
 /** The history itself is extended, so that what has been worked out about it is not worked out again. */
-function runOf({ contract }: Lab, history: History): Run {
+export function runOf({ contract }: Lab, history: History): Run {
   return Object.assign(history, {
     inputs: messagesOf(history, 'sent'),
     outputs: messagesOf(history, 'received'),

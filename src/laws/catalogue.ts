@@ -1,5 +1,6 @@
-import type { Law, LawDefinition, Listing } from '../engine/law.ts';
-import { defineLaw } from '../engine/law.ts';
+import type { Law, Listing } from '../engine/law.ts';
+import type { UsersLaw } from '../engine/users-law.ts';
+import { lawFromUsers } from '../engine/users-law.ts';
 import type { Location } from '../files/setup-error.ts';
 import { SetupError } from '../files/setup-error.ts';
 import { suggest } from '../files/suggest.ts';
@@ -85,21 +86,11 @@ export const BUILT_IN_LAWS: Law[] = [
   deterministic,
 ];
 
-/** A user's law may always be promised, and must be if it has parameters that have no default. */
-const adopt = memo((definition: LawDefinition): Law => {
-  const { name, about, params } = definition;
-  const { trials, judge } = definition as { trials?: unknown; judge?: unknown };
-  if (typeof about !== 'string' || !(typeof (trials ?? judge) === 'function' || 'parts' in definition))
-    throw new SetupError(
-      `the law "${name}" is incomplete`,
-      'Give defineLaw "about", a text, and "trials", a function.',
-    );
-  return defineLaw({ promise: params?.required?.length ? 'required' : 'optional', ...definition });
-});
+const adopt = memo(lawFromUsers);
 
 /** The built-in laws, and those of the plugins that have been loaded. */
 export function allLaws(): Law[] {
-  const laws = BUILT_IN_LAWS.toSpliced(-1, 0, ...registered<LawDefinition>('law').map(adopt));
+  const laws = BUILT_IN_LAWS.toSpliced(-1, 0, ...registered<UsersLaw>('law').map(adopt));
   const twin = laws.find((law, at) => laws.findIndex(({ name }) => name === law.name) < at);
   if (twin) throw new SetupError(`two laws are named "${twin.name}"`, 'Rename the one in plugins/.');
   return laws;

@@ -101,6 +101,8 @@ export async function shrinkMessage(
   for (const [path] of leaves) {
     const text = valueAt(current, path);
     if (typeof text !== 'string' || text.length < LONG_TEXT || isOutOfTime()) continue;
+    // Text of a set form could be cut to a rarity such as "a@e", which a sound stage may refuse.
+    if (!isValid(withValueAt(current, path, ' '.repeat(text.length)))) continue;
     const characters = Array.from(text);
     const cutTo = (cut: string[]): Promise<boolean> => {
       const edited = withValueAt(current, path, cut.join(''));

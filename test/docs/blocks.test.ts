@@ -1,7 +1,10 @@
 // Every fenced block of the manual must be of a kind that is checked, or be one of the samples.
+
 import assert from 'node:assert/strict';
 import { basename } from 'node:path';
 import { test } from 'node:test';
+import { globSync } from 'tinyglobby';
+import { ROOT } from '../support/cli.ts';
 import { checkShell, checkUsage, parseCommand, wordsOf } from './commands.ts';
 import { checkGherkin } from './gherkin.ts';
 import { blocksIn, MANUAL, proseOf, read } from './pages.ts';
@@ -9,10 +12,8 @@ import { SAMPLES } from './samples.ts';
 import { checkYaml } from './settings.ts';
 
 function assertRunAsFile({ page, title }) {
-  assert.ok(
-    title && read('test/package/tarball.test.ts').includes(`read('${page}')`),
-    'no test runs this code',
-  );
+  const runsPage = (file) => read(file).includes(`read('${page}')`);
+  assert.ok(title && globSync('test/*/*.test.ts', { cwd: ROOT }).some(runsPage), 'no test runs this code');
 }
 
 const KINDS = {

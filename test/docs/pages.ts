@@ -23,3 +23,7 @@ export function blocksIn(page, markdown = read(page)) {
 export const textsIn = (page, kind) =>
   blocksIn(page).flatMap((block) => (block.kind === kind ? [block.text] : []));
 export const proseOf = (page) => read(page).replace(FENCE, '');
+
+/** The blocks that have a title, as the files of a project. */
+export const filesIn = (markdown) =>
+  Object.fromEntries(blocksIn('', markdown).flatMap(({ title, text }) => (title ? [[title, text]] : [])));

@@ -1,0 +1,72 @@
+// Whether a law is to be judged on a subject at all.
+import { contractAsWired } from '../contract/as-wired.ts';
+import type { Contract, Waiver } from '../contract/contract.ts';
+import { waiverOf } from '../contract/contract.ts';
+import { termsOf } from '../contract/promises.ts';
+import type { Stage } from '../contract/stage.ts';
+import type { Subject } from '../contract/subject.ts';
+import { SetupError } from '../files/setup-error.ts';
+import type { Inapplicable, Law, Part } from './law.ts';
+
+/** Why a part is not judged at all: it has no meaning on these transports, or is waived. */
+export function excuseFrom(subject: Subject, law: Law, part: Part): string | undefined {
+  const waiver = waiverFor(subject.contract, law, part);
+  const isWaivedByAll = law.isOfPipelines || stagesHeldTo(subject, law, part).length === 0;
+  return (
+    subject.contract.moot?.[part.name ?? law.name] ??
+    (waiver && isWaivedByAll ? `waived: ${waiver.reason}` : undefined)
+  );
+}
+
+export function whyInapplicable(
+  subject: Subject,
+  law: Law,
+  conditions: Law['applies'],
+): Inapplicable | undefined {
+  for (const condition of conditions) {
+    const answer = condition(subject, paramsOf(subject.contract, law));
+    if (answer === true) continue;
+    if (typeof answer?.no !== 'string')
+      throw new SetupError(
+        `"applies" of the law "${law.name}" gave ${answer}`,
+        'Give true, or { no: reason }.',
+      );
+    return answer;
+  }
+  return undefined;
+}
+
+/** A promise that the contract gives no means to judge is a mistake there, whatever the stage does. */
+export function refuseEmptyPromises(subject: Subject, laws: Law[]): void {
+  const { contract } = subject;
+  for (const law of laws.filter(
+    ({ name }) => contract.promises.includes(name) && !waiverOf(contract, name),
+  )) {
+    const lack = whyInapplicable(
+      subject,
+      law,
+      law.applies.filter(({ isOfContract }) => isOfContract),
+    );
+    if (lack)
+      throw new SetupError(
+        `"${law.name}" is promised, but ${lack.no}`,
+        'Add what it lacks, or take back the promise.',
+        {
+          file: contract.file,
+        },
+      );
+  }
+}
+
+export function stagesHeldTo({ stages }: Subject, law: Law, part: Part): Stage[] {
+  return stages.filter((stage) => !waiverFor(contractAsWired(stage), law, part));
+}
+
+export function waiverFor(contract: Contract, law: Law, part: Part): Waiver | undefined {
+  return waiverOf(contract, law.name) ?? waiverOf(contract, part.name ?? law.name);
+}
+
+/** The law's own schema has vouched for their type. */
+export function paramsOf(contract: Contract, law: Law): never {
+  return termsOf(contract, law.name) as never;
+}

@@ -1,0 +1,149 @@
+// A user's law is written against plain values. The engine's own messages keep every digit, and are known by identity.
+
+import type { Contract } from '../contract/contract.ts';
+import { SetupError } from '../files/setup-error.ts';
+import type { Message } from '../json/message.ts';
+import { copyOf, messageFromValue } from '../json/message.ts';
+import { fromNative, toNative } from '../json/native.ts';
+import type { Stored } from '../script/history.ts';
+import type { Script } from '../script/script.ts';
+import type { Condition, Law, LawDefinition } from './law.ts';
+import { defineLaw } from './law.ts';
+import type { Complaint, Run, Trial, Trials, Undecided } from './trials.ts';
+import { runOf } from './trials.ts';
+
+/** An integer too large for a double is a `bigint`. `value` is undefined for a line that is not JSON. */
+export interface PlainMessage {
+  // biome-ignore lint/suspicious/noExplicitAny: a law knows the shape of its own messages.
+  value: any;
+  bytes?: Buffer;
+}
+
+/** `Shape`, with each of the engine's messages as a plain one. */
+export type Plain<Shape> = Shape extends Message
+  ? PlainMessage
+  : Shape extends readonly (infer Item)[]
+    ? Plain<Item>[]
+    : Shape extends object
+      ? { [Key in keyof Shape]: Plain<Shape[Key]> }
+      : Shape;
+
+export interface PlainTrial extends Pick<Trial, 'keepsValues'> {
+  inputs: PlainMessage[];
+  scripts?(inputs: PlainMessage[]): Plain<Script>[] | Promise<Plain<Script>[]>;
+  judge(runs: Plain<Run>[], inputs: PlainMessage[]): Judged | Promise<Judged>;
+}
+
+type Judged = Plain<Complaint>[] | Undecided;
+
+/** What a user's law may do with the stage. */
+export interface LawSession {
+  contract: Contract;
+  seed: number;
+  /** The valid messages that the stage gets through: the contract's examples, and generated ones. */
+  messages: PlainMessage[];
+  /** The script that sends these messages, and closes the input. */
+  batch(messages: PlainMessage[]): Plain<Script>;
+  /** A script that has been run before is not run again. */
+  run(script: Plain<Script>): Promise<Plain<Run>>;
+}
+
+export interface UsersLaw<Params = never>
+  extends Pick<LawDefinition, 'name' | 'about' | 'promise' | 'params'> {
+  applies?: Condition<Params>;
+  trials(
+    session: LawSession,
+    params: Params,
+  ): AsyncIterable<PlainTrial | Undecided> | Iterable<PlainTrial | Undecided>;
+}
+
+const plainViews = new WeakMap<Message, PlainMessage>();
+const originals = new WeakMap<object, Message>();
+
+/** It may always be promised, and must be if it has a parameter that is required. */
+export function lawFromUsers({ name, about, promise, params, applies, trials }: UsersLaw): Law {
+  if (typeof about !== 'string' || typeof trials !== 'function')
+    throw new SetupError(
+      `the law "${name}" is incomplete`,
+      'Give defineLaw "about", a text, and "trials", a function.',
+    );
+  const ownTrials: Trials<never> = async function* (lab, given, { messages }) {
+    const session: LawSession = {
+      contract: lab.contract,
+      seed: lab.runner.seed,
+      messages: messages.map(plainOf),
+      batch: (some) => [...lab.setting, { do: 'send', messages: some }, { do: 'close' }] as Plain<Script>,
+      run: async (script) => plainRun(runOf(lab, await lab.recall(scriptOf(script)))),
+    };
+    for await (const trial of trials(session, given)) yield 'unknown' in trial ? trial : trialOf(trial);
+  };
+  const usual = params?.required?.length ? 'required' : 'optional';
+  return defineLaw({ name, about, promise: promise ?? usual, params, applies, trials: ownTrials });
+}
+
+function trialOf({ inputs, scripts, judge, keepsValues }: PlainTrial): Trial {
+  return {
+    inputs: inputs.map(messageOf),
+    keepsValues,
+    scripts: scripts && (async (some) => (await scripts(some.map(plainOf))).map(scriptOf)),
+    async judge(runs, some) {
+      const judged = await judge(runs.map(plainRun), some.map(plainOf));
+      if (Array.isArray(judged) && judged.every((each) => typeof each?.summary === 'string'))
+        return judged.map(({ summary, kind = 'complaint', cause, facts = [], suspects = [] }) => ({
+          summary,
+          kind,
+          cause,
+          facts: facts.map(([label, text]) => [String(label), String(text)]),
+          suspects: suspects.map(messageOf),
+        }));
+      if (typeof (judged as Undecided)?.unknown === 'string') return judged as Undecided;
+      throw new Error('"judge" must give a list of { summary }, or { unknown: reason }');
+    },
+  };
+}
+
+function plainOf(message: Message): PlainMessage {
+  const known = plainViews.get(message);
+  if (known) return known;
+  const plain = {
+    ...copyOf(message),
+    value: message.value === undefined ? undefined : toNative(message.value),
+  };
+  plainViews.set(message, plain);
+  originals.set(plain, message);
+  return plain;
+}
+
+/** One that the law made itself is known by its value. */
+function messageOf(plain: PlainMessage): Message {
+  if (typeof plain !== 'object' || !plain || !('value' in plain))
+    throw new Error('a message must be written as { value }');
+  return originals.get(plain) ?? messageFromValue(fromNative(plain.value));
+}
+
+function scriptOf(script: Plain<Script>): Script {
+  return script.map((action) =>
+    'messages' in action ? { ...action, messages: action.messages.map(messageOf) } : action,
+  ) as Script;
+}
+
+function plainRun(run: Run): Plain<Run> {
+  const plainStored = (each: Stored): object => ({
+    ...each,
+    record: plainOf(each.record),
+    original: toNative(each.original),
+  });
+  return {
+    ...run,
+    events: run.events.map((event) =>
+      'message' in event ? { ...event, message: plainOf(event.message) } : event,
+    ),
+    inputs: run.inputs.map(plainOf),
+    outputs: run.outputs.map(plainOf),
+    outcomes: run.outcomes.map(({ inputs, outputs, stored }) => ({
+      inputs: inputs.map(plainOf),
+      outputs: outputs.map(plainOf),
+      stored: stored.map(plainStored),
+    })),
+  } as Plain<Run>;
+}

@@ -1,0 +1,29 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { messageFromValue } from '../../src/json/message.ts';
+import { Lab } from '../../src/laws/lab.ts';
+
+/** A session whose runs hang in a hurry, and say what they were asked to do. */
+function recording() {
+  const asked = [];
+  const run = async (script, patience) => {
+    asked.push(`${script[0].do} ${patience}`);
+    return { events: patience === 'short' ? [{ type: 'halted' }] : [] };
+  };
+  return { asked, lab: new Lab({ subject: { contract: {} }, run }) };
+}
+
+const messages = [messageFromValue({ id: 1 })];
+
+test('a run that was given up on in a hurry is made again in full', async () => {
+  const { asked, lab } = recording();
+  for (const isHurried of [true, true, false, false, true])
+    await lab.hurriedIf(isHurried, () => lab.run(messages));
+  assert.deepEqual(asked, ['send short', 'send full']);
+});
+
+test('scripts that do different things with the same messages are different runs', async () => {
+  const { asked, lab } = recording();
+  for (const action of ['send', 'lose', 'send']) await lab.recall([{ do: action, messages }]);
+  assert.deepEqual(asked, ['send full', 'lose full']);
+});
