@@ -3,7 +3,6 @@ import { CommanderError } from 'commander';
 import { SetupError } from '../files/setup-error.ts';
 import { printableLines } from '../report/text.ts';
 import { leave } from '../rig/leftovers.ts';
-import './optimise-later.ts';
 import { commandLine, splitAtDashes } from './command-line.ts';
 import { cucumberVersion, refuseUnfitCucumber } from './cucumber-version.ts';
 import { formatsAmong, refuseBadTargets, reportTargets } from './format-option.ts';

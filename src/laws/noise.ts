@@ -2,12 +2,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Contrast, contrast, isKnownChange } from '../checks/contrast.ts';
 import { placesWaived } from '../contract/contract.ts';
 import type { LawName } from '../contract/names.ts';
-import { type Places, tidyPlaces } from '../json/places.ts';
-import { formatPointer, type Path } from '../json/pointer.ts';
+import type { Places } from '../json/places.ts';
 import type { History } from '../script/history.ts';
 import { wasHalted } from '../script/history.ts';
 import type { Script } from '../script/script.ts';
 import type { Lab } from './lab.ts';
+import { Variation } from './variation.ts';
 
 /** Two runs of one script that disagreed. */
 export interface Disagreement {
@@ -16,22 +16,12 @@ export interface Disagreement {
 }
 
 /** What varies between identical runs. It is the business of `deterministic`, and no other law is blamed for it. */
-export class Noise {
+export class Noise extends Variation {
   readonly disagreements: Disagreement[] = [];
-  private readonly seen = new Set<Contrast[]>();
-  private found: Places = [];
   private readonly vetted = new Set<string>();
-  private hasRandomOutcomes = false;
 
-  constructor(private readonly lab: Lab) {}
-
-  get places(): Places {
-    return this.found;
-  }
-
-  /** Whether messages come out in one run and not in the next, so that no comparison of runs means much. */
-  get isPervasive(): boolean {
-    return this.hasRandomOutcomes;
+  constructor(private readonly lab: Lab) {
+    super();
   }
 
   ignoredBy(law: LawName): Places {
@@ -48,17 +38,10 @@ export class Noise {
   async probe(script: Script): Promise<History> {
     const [history, again] = [await this.lab.recall(script), await this.lab.afresh(script)];
     const ignore = this.ignoredBy('deterministic');
-    const differ = (besides: Places): Contrast[] =>
-      contrast([history], [again], this.lab.contract, [...ignore, ...besides]);
-    const contrasts = differ([]);
-    if (contrasts.length > 0) this.disagreements.push({ history, contrasts });
-    // Places from a guessed pairing count as noise only if leaving them out makes the runs equal.
-    const areLeadsRight =
-      !contrasts.some(({ isLead }) => isLead) || differ(narrowest(contrasts)).length === 0;
-    this.hasRandomOutcomes ||= !areLeadsRight || contrasts.some(({ place }) => !place);
-    this.found = narrowest(
-      [...this.seen.add(areLeadsRight ? contrasts : contrasts.filter(isKnownChange))].flat(),
+    const contrasts = this.learn((known) =>
+      contrast([history], [again], this.lab.contract, [...ignore, ...known]),
     );
+    if (contrasts.length > 0) this.disagreements.push({ history, contrasts });
     return again;
   }
 
@@ -73,7 +56,7 @@ export class Noise {
       known.upsets(...(law === 'framing' || law === 'retries' ? runs[0] : runs.flat()));
     const look = (): Contrast[] => {
       const all = contrast(...runs, contract, this.ignoredBy(law));
-      const isInDoubt = this.hasRandomOutcomes || (all.some(({ place }) => !place) && areCountsUpset());
+      const isInDoubt = this.isPervasive || (all.some(({ place }) => !place) && areCountsUpset());
       return isInDoubt ? all.filter(isKnownChange) : all;
     };
     const found = look();
@@ -85,21 +68,6 @@ export class Noise {
       await this.lab.hurriedIf(hasHung, () => this.probe(script));
     return look();
   }
-}
-
-/** The places that cover what varied. One item of an array stands alone; many keys of one object are random keys. */
-function narrowest(contrasts: Contrast[]): Places {
-  const byPlace = new Map<string, { place: Path; items: Set<string | undefined> }>();
-  for (const { place, difference } of contrasts) {
-    if (!place) continue;
-    const entry = byPlace.get(formatPointer(place)) ?? { place, items: new Set() };
-    byPlace.set(formatPointer(place), entry);
-    entry.items.add(difference?.path.at(-1));
-  }
-  const places = [...byPlace.values()].map(({ place, items: [item, other] }) =>
-    item !== undefined && other === undefined ? [...place.slice(0, -1), item] : place,
-  );
-  return tidyPlaces(places);
 }
 
 /** A timestamp in whole seconds only shows once the second has changed. */

@@ -1,29 +1,21 @@
-const LEAST_MS = 0.001;
-const GROWTH = 1.01;
-/** Enough for a day. */
-const BUCKETS = 2560;
+// Durations in fixed memory. Node's histogram takes whole numbers, so they are kept in nanoseconds.
+import { createHistogram, type RecordableHistogram } from 'node:perf_hooks';
 
-/** Durations in fixed memory. A percentile is up to 1% too high, and never too low. */
-export interface Histogram {
-  buckets: Float64Array;
-  count: number;
-  maxMs: number;
-}
+const NS_PER_MS = 1e6;
+
+export type Histogram = RecordableHistogram;
 
 export function emptyHistogram(): Histogram {
-  return { buckets: new Float64Array(BUCKETS), count: 0, maxMs: 0 };
+  return createHistogram();
 }
 
 export function record(histogram: Histogram, ms: number): void {
-  const steps = Math.ceil(Math.log(Math.max(ms, LEAST_MS) / LEAST_MS) / Math.log(GROWTH));
-  (histogram.buckets[Math.min(steps, BUCKETS - 1)] as number)++;
-  histogram.count++;
-  histogram.maxMs = Math.max(histogram.maxMs, ms);
+  histogram.record(Math.max(1, Math.ceil(ms * NS_PER_MS)));
 }
 
-/** The least duration that `percent` of all do not exceed. */
-export function percentile({ buckets, count, maxMs }: Histogram, percent: number): number {
-  let left = Math.max(1, Math.ceil((count * percent) / 100 - 1e-9));
-  const at = buckets.findIndex((held) => (left -= held) <= 0);
-  return at < 0 || at === BUCKETS - 1 ? maxMs : Math.min(maxMs, LEAST_MS * GROWTH ** at);
+/** The least duration that `percent` of all do not exceed. It is never too low, so the rank is rounded up. */
+export function percentile(histogram: Histogram, percent: number): number {
+  const { count } = histogram;
+  const rank = Math.max(1, Math.ceil((count * percent) / 100 - 1e-9));
+  return count === 0 ? 0 : histogram.percentile(Math.min(100, (100 * rank) / count)) / NS_PER_MS;
 }

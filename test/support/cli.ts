@@ -55,11 +55,8 @@ export async function run(program, args, { cwd = ROOT, env = {}, input = '' } = 
   return { code, stdout, stderr, output: stdout + stderr };
 }
 
-const cacheIn = JSON.stringify(join(import.meta.dirname, 'code-cache.cjs'));
-const preload = join(project({ 'a.cjs': `require(${cacheIn})(__dirname + '/cache');` }), 'a.cjs');
-
 export function stagecheck(args, options) {
-  return run(process.execPath, ['--require', preload, CLI, ...args], options);
+  return run(process.execPath, [CLI, ...args], options);
 }
 
 /** `law(name)` is that law's entry, and `broken` lists the laws that broke. */

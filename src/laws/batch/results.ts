@@ -11,6 +11,7 @@ import { historyOfStage } from '../../script/along-edges.ts';
 import type { Event, History } from '../../script/history.ts';
 import type { JobRun, OutputFile } from '../../script/job.ts';
 import type { Lab } from '../lab.ts';
+import { Variation } from '../variation.ts';
 import { freshRun, jobName } from './job-lab.ts';
 
 /** How one output file differs between two runs. */
@@ -21,8 +22,8 @@ export interface Discrepancy {
   facts: Fact[];
 }
 
-/** By the name of a file, where identical runs differ in it, or `all` where they do not even have the same lines. */
-type Noise = Map<string, Places | 'all'>;
+/** By the name of each file. */
+type Noise = Map<string, Variation>;
 
 function noiseOf(lab: Lab): Promise<Noise> {
   return lab.remember('noise of jobs', [], async () => new Map());
@@ -31,12 +32,12 @@ function noiseOf(lab: Lab): Promise<Noise> {
 /** Whether these runs left anything that another could be held to. */
 export async function hasResult(lab: Lab, outputs: OutputFile[]): Promise<boolean> {
   const noise = await noiseOf(lab);
-  return outputs.some(({ name, messages }) => messages.length > 0 && noise.get(name) !== 'all');
+  return outputs.some(({ name, messages }) => messages.length > 0 && !noise.get(name)?.isPervasive);
 }
 
 export async function withNoiseNote(lab: Lab, verdict: Verdict): Promise<Verdict> {
   const places = [...(await noiseOf(lab))].flatMap(([name, noise]) =>
-    noise === 'all' ? [`all of the file ${name}`] : noise.map(formatPointer),
+    noise.isPervasive ? [`all of the file ${name}`] : noise.places.map(formatPointer),
   );
   if (places.length === 0) return verdict;
   const note = `Clean runs in separate folders differ at ${[...new Set(places)].join(', ')}, which was therefore left out.`;
@@ -58,10 +59,9 @@ export async function discrepancyIn(
   // It comes after both, so a clock that has ticked between them has ticked by now.
   const again = await freshRun(lab, messages);
   for (const file of files) {
-    const known = noise.get(file.name) ?? [];
-    if (known === 'all') continue;
-    const places = contrastsIn(lab, file, [clean, again], known).map(({ place }) => place);
-    noise.set(file.name, places.every(Boolean) ? [...known, ...(places as Places)] : 'all');
+    const variation = noise.get(file.name) ?? new Variation();
+    noise.set(file.name, variation);
+    variation.learn((known) => contrastsIn(lab, file, [clean, again], known));
   }
   return look();
 }
@@ -73,8 +73,8 @@ function compare(
   noise: Noise,
   labels: [string, string],
 ): Discrepancy | undefined {
-  const ignore = noise.get(file.name) ?? [];
-  if (ignore === 'all') return undefined;
+  const { places: ignore = [], isPervasive } = noise.get(file.name) ?? {};
+  if (isPervasive) return undefined;
   const [before, after] = runs.map((run) => messagesIn(run, file)) as [Message[], Message[]];
   const name = fileName(lab, file);
   const [first] = contrastsIn(lab, file, runs, ignore);
