@@ -1,6 +1,7 @@
 import { listed, unmet } from '../src/checks/expectation.ts';
 import { isFileJob, whyNoSecondRun } from '../src/contract/batch-job.ts';
 import { isContained, type Stage } from '../src/contract/stage.ts';
+import type { Phrase } from '../src/gherkin/sentences.ts';
 import { failUnshrunk } from '../src/scenario/failure.ts';
 import { Port } from '../src/scenario/port.ts';
 import type { Scenario } from '../src/scenario/scenario.ts';
@@ -10,40 +11,45 @@ import { describeMishap, type JobAction, type JobRun, type Mishap } from '../src
 import { type StepDefinition, When } from './define.ts';
 import { placeOf } from './disturbances.ts';
 
-type MishapAt = (scenario: Scenario, stage: number, ...parameters: never[]) => Mishap;
+type MishapAt = (scenario: Scenario, stage: number) => Mishap;
 
-const MISHAPS: [words: string, example: string, about: string, MishapAt][] = [
+const MISHAP: Phrase<MishapAt> = [
   [
-    'is killed after reading {int} message(s)',
-    'is killed after reading 2 messages',
+    'is killed after reading {int=2} message(s)',
+    (count: number) =>
+      ({ subject }, stage) => ({
+        stage,
+        at: 'input',
+        lines: count + (stage === 0 ? subject.contract.preamble.length : 0),
+      }),
     'Runs it with a named pipe for its input, and kills it once it waits for more.',
-    ({ subject }, stage, count: number) => ({
-      stage,
-      at: 'input',
-      lines: count + (stage === 0 ? subject.contract.preamble.length : 0),
-    }),
   ],
   [
-    'is killed during call {int} to the {string} service',
-    'is killed during call 2 to the "mail" service',
-    'Runs it, holds that call, and kills it. The call counts as made.',
-    (scenario, stage, call: number, service: string) => {
+    'is killed during call {int=2} to the {string=mail} service',
+    (call: number, service: string) => (scenario, stage) => {
       scenario.requireService(service);
       if (call < 1) scenario.refuse(`there is no call ${call}`, 'Calls are numbered from 1.');
       return { stage, at: 'call', service, call };
     },
+    'Runs it, holds that call, and kills it. The call counts as made.',
   ],
   [
     'runs out of disk space',
-    'runs out of disk space',
-    'Runs it so that every write to a file fails.',
-    (scenario, stage) => {
+    () => (scenario, stage) => {
       if (isContained((scenario.subject.stages[stage] as Stage).command))
         scenario.refuse('the writes of a container cannot be made to fail', 'Kill it at some point instead.');
       return { stage, at: 'disk', bytes: 0 };
     },
+    'Runs it so that every write to a file fails.',
   ],
 ];
+
+const JOB: Phrase<string | undefined> = [
+  ['the job', () => undefined],
+  ['the {string=report} job', (name) => name, 'For one job of a pipeline.'],
+];
+
+const traits = { runsJobs: true };
 
 async function runJob(scenario: Scenario, how: Omit<JobAction, 'do'>): Promise<JobRun> {
   const reason = whyNoSecondRun(scenario.subject.stages);
@@ -90,27 +96,27 @@ export const batchSteps: StepDefinition[] = [
     {
       about:
         'Runs a batch job or a pipeline from the top, on what was sent, in the folder of its earlier runs.',
-      example: 'the job runs again',
+      traits,
     },
     (scenario) => runToEnd(scenario),
   ),
-  When('the job runs and fails', { about: 'The same, but a job must exit with a failure.' }, (scenario) =>
-    runToFailure(scenario),
+  When(
+    'the job runs and fails',
+    { about: 'The same, but a job must exit with a failure.', traits },
+    (scenario) => runToFailure(scenario),
   ),
-  ...MISHAPS.flatMap(([words, example, about, mishapAt]) => [
-    When(`the job ${words}`, { about, example: `the job ${example}` }, (scenario, ...parameters) =>
-      runToFailure(scenario, mishapAt(scenario, jobNamed(scenario), ...parameters)),
-    ),
-    When(
-      `the {string} job ${words}`,
-      { about: 'The same, for one job of a pipeline.', example: `the "report" job ${example}` },
-      (scenario, name: string, ...parameters) =>
-        runToFailure(scenario, mishapAt(scenario, jobNamed(scenario, name), ...parameters)),
-    ),
-  ]),
+  When(
+    '{job} {mishap}',
+    { phrases: { job: JOB, mishap: MISHAP }, traits },
+    (scenario, name: string | undefined, mishapAt: MishapAt) =>
+      runToFailure(scenario, mishapAt(scenario, jobNamed(scenario, name))),
+  ),
   When(
     'the job is restarted',
-    { about: 'Runs the job that failed and those after it, on the files that the earlier ones left.' },
+    {
+      about: 'Runs the job that failed and those after it, on the files that the earlier ones left.',
+      traits,
+    },
     (scenario) => runToEnd(scenario, true),
   ),
 ];

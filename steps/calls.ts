@@ -1,6 +1,7 @@
 import { unmet } from '../src/checks/expectation.ts';
 import { counted } from '../src/checks/finding.ts';
 import { busiestMoment, listedCalls } from '../src/checks/in-flight.ts';
+import type { Phrase } from '../src/gherkin/sentences.ts';
 import { isAmong } from '../src/rig/service-table.ts';
 import { failUnshrunk } from '../src/scenario/failure.ts';
 import { recheckAtEnd } from '../src/scenario/late-counts.ts';
@@ -13,6 +14,11 @@ import { type StepDefinition, Then, When } from './define.ts';
 
 /** Time for a call too many to show, before the held answers go. */
 const GRACE_MS = 100;
+
+const CALLS: Phrase<Calls> = [
+  ['{string=shortener}', (service) => ({ service })],
+  ['{string=shortener} with {string=GET /resolve}', (service, route) => ({ service, route })],
+];
 
 function openCalls({ history }: Scenario, calls: Calls): Requested[] {
   const ended = new Set(eventsOf(history, 'answered').map(({ call }) => call));
@@ -53,11 +59,8 @@ async function expectInFlight(scenario: Scenario, calls: Calls, count: number): 
 
 export const callSteps: StepDefinition[] = [
   When(
-    'the {string} service releases {int} answer(s)',
-    {
-      about: 'Sends the oldest that it holds, and goes on holding the others.',
-      example: 'the "shortener" service releases 1 answer',
-    },
+    'the {string=shortener} service releases {int=1} answer(s)',
+    { about: 'Sends the oldest that it holds, and goes on holding the others.' },
     (scenario, service: string, count: number) => {
       scenario.requireService(service);
       if (openCalls(scenario, { service }).length < count)
@@ -69,28 +72,16 @@ export const callSteps: StepDefinition[] = [
     },
   ),
   Then(
-    '{int} call(s) to {string} is/are in flight',
+    '{int=3} call(s) to {service} is/are in flight',
     {
       about: 'Exactly so many are open together, while answers are held. An abandoned call is not in flight.',
-      example: '3 calls to "shortener" are in flight',
+      phrases: { service: CALLS },
     },
-    (scenario, count: number, service: string) => expectInFlight(scenario, { service }, count),
+    (scenario, count: number, calls: Calls) => expectInFlight(scenario, calls, count),
   ),
   Then(
-    '{int} call(s) to {string} with {string} is/are in flight',
-    {
-      about: 'The same, for the calls that match a route.',
-      example: '1 call to "shortener" with "GET /resolve" is in flight',
-    },
-    (scenario, count: number, service: string, route: string) =>
-      expectInFlight(scenario, { service, route }, count),
-  ),
-  Then(
-    'at most {int} call(s) to {string} was/were ever in flight',
-    {
-      about: 'Since the scenario began. Hold or delay the answers, or no two calls can meet.',
-      example: 'at most 3 calls to "shortener" were ever in flight',
-    },
+    'at most {int=3} call(s) to {string=shortener} was/were ever in flight',
+    { about: 'Since the scenario began. Hold or delay the answers, or no two calls can meet.' },
     async (scenario, count: number, service: string) => {
       scenario.requireService(service);
       const isSlow = scenario.script.some(
@@ -117,11 +108,8 @@ export const callSteps: StepDefinition[] = [
     },
   ),
   Then(
-    'the {string} service was asked for {int} key(s) in {int} call(s)',
-    {
-      about: 'Exactly so many since the scenario began. A call to a route that is not "bulk" asks for one.',
-      example: 'the "shortener" service was asked for 10 keys in 1 call',
-    },
+    'the {string=shortener} service was asked for {int=10} key(s) in {int=1} call(s)',
+    { about: 'Exactly so many since the scenario began. A call to a route that is not "bulk" asks for one.' },
     async (scenario, service: string, keys: number, count: number) => {
       const calls = await requested(scenario, { service }, count);
       const asked = calls.flatMap(lookUpsOf).length;

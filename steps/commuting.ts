@@ -1,5 +1,6 @@
 import { withoutRepeats } from '../src/contract/repeats.ts';
 import { validInputs } from '../src/contract/validity.ts';
+import type { Phrase } from '../src/gherkin/sentences.ts';
 import { Chains } from '../src/laws/chains.ts';
 import { commute, doNotCommute, type PairClaim } from '../src/laws/commuting.ts';
 import { describeFault } from '../src/report/fault-text.ts';
@@ -9,57 +10,52 @@ import type { Scenario } from '../src/scenario/scenario.ts';
 import { vet } from '../src/scenario/vetting.ts';
 import { type StepDefinition, Then } from './define.ts';
 
-function judgePair(claim: PairClaim): StepDefinition['run'] {
-  return async (scenario: Scenario, first: string, second: string) => {
-    const { pipeline } = scenario.subject;
-    if (!pipeline || pipeline.graph)
-      return scenario.refuse(
-        'this step takes a chain of stages',
-        `Start with: Given the stages "${first}, ${second}"`,
-      );
-    const [one, two] = [positionOf(scenario, first), positionOf(scenario, second)];
-    if (one === two) scenario.refuse('this step names one stage twice', 'Name two stages.');
-    await scenario.settle();
-    await vet(scenario);
-    const { contract, lab, sent } = scenario;
-    const messages = withoutRepeats(contract, validInputs(contract, sent));
-    if (messages.length === 0)
-      scenario.refuse('no valid message was sent', 'Put "upstream sends:" before this step.');
-    const { faults, unknown, note, witness } = await claim(
-      new Chains(lab, pipeline),
-      [
-        [one, two],
-        [two, one],
-      ],
-      messages,
+const CLAIM: Phrase<PairClaim> = [
+  [
+    'commute',
+    () => commute,
+    'Two stages of a chain, run on their own on the valid messages sent, give the same outputs in both orders.',
+  ],
+  [
+    'do not commute',
+    () => doNotCommute,
+    'They differ, and do so again in fresh processes. The report shows the message that proves it.',
+  ],
+];
+
+async function judgePair(scenario: Scenario, first: string, second: string, claim: PairClaim): Promise<void> {
+  const { pipeline } = scenario.subject;
+  if (!pipeline || pipeline.graph)
+    return scenario.refuse(
+      'this step takes a chain of stages',
+      `Start with: Given the stages "${first}, ${second}"`,
     );
-    if (unknown)
-      scenario.refuse(
-        `this step cannot be judged: ${unknown}`,
-        'Send messages that put it to the test, or remove the step.',
-      );
-    const told = witness ? describeFault(witness).filter(Boolean).join('\n  ') : note;
-    scenario.record({ notes: told ? [told] : [] });
-    if (faults.length > 0) fail(scenario, faults);
-  };
+  const [one, two] = [positionOf(scenario, first), positionOf(scenario, second)];
+  if (one === two) scenario.refuse('this step names one stage twice', 'Name two stages.');
+  await scenario.settle();
+  await vet(scenario);
+  const { contract, lab, sent } = scenario;
+  const messages = withoutRepeats(contract, validInputs(contract, sent));
+  if (messages.length === 0)
+    scenario.refuse('no valid message was sent', 'Put "upstream sends:" before this step.');
+  const { faults, unknown, note, witness } = await claim(
+    new Chains(lab, pipeline),
+    [
+      [one, two],
+      [two, one],
+    ],
+    messages,
+  );
+  if (unknown)
+    scenario.refuse(
+      `this step cannot be judged: ${unknown}`,
+      'Send messages that put it to the test, or remove the step.',
+    );
+  const told = witness ? describeFault(witness).filter(Boolean).join('\n  ') : note;
+  scenario.record({ notes: told ? [told] : [] });
+  if (faults.length > 0) fail(scenario, faults);
 }
 
 export const commutingSteps: StepDefinition[] = [
-  Then(
-    '{string} and {string} commute',
-    {
-      about:
-        'Two stages of a chain, run on their own on the valid messages sent, give the same outputs in both orders.',
-      example: '"greyscale" and "rotate" commute',
-    },
-    judgePair(commute),
-  ),
-  Then(
-    '{string} and {string} do not commute',
-    {
-      about: 'They differ, and do so again in fresh processes. The report shows the message that proves it.',
-      example: '"crop" and "rotate" do not commute',
-    },
-    judgePair(doNotCommute),
-  ),
+  Then('{string=crop} and {string=rotate} {claim}', { phrases: { claim: CLAIM } }, judgePair),
 ];

@@ -5,7 +5,7 @@ import { whyUnavailable } from '../src/rig/build.ts';
 import type { Scenario } from '../src/scenario/scenario.ts';
 import { type Argument, textIn } from '../src/scenario/step-arguments.ts';
 import { commandSubject } from '../src/scenario/workbench.ts';
-import { Given, type StepDefinition, skip, withText } from './define.ts';
+import { docString, Given, type StepDefinition, skip } from './define.ts';
 import { stageNamed } from './subject.ts';
 
 function replace(scenario: Scenario, subject: Subject): 'skipped' | undefined {
@@ -16,16 +16,13 @@ function replace(scenario: Scenario, subject: Subject): 'skipped' | undefined {
 
 export const comparisonSteps: StepDefinition[] = [
   Given(
-    'it replaces the {string} stage',
-    { about: 'Names the old implementation.', example: 'it replaces the "links-php" stage' },
+    'it replaces the {string=links-php} stage',
+    { about: 'Names the old implementation.' },
     (scenario, name: string) => replace(scenario, stageNamed(scenario, name)),
   ),
   Given(
     'it replaces the command:',
-    {
-      about: 'The same, for a shell command in the same format.',
-      example: withText('it replaces the command:', 'php old/links.php'),
-    },
+    { about: 'The same, for a shell command in the same format.', under: docString('php old/links.php') },
     (scenario, command: Argument) =>
       replace(
         scenario,
@@ -38,8 +35,8 @@ export const comparisonSteps: StepDefinition[] = [
       ),
   ),
   Given(
-    '{string} is left out of the comparison',
-    { about: 'Lets the two differ at a pointer.', example: '"/meta/version" is left out of the comparison' },
+    '{string=/meta/version} is left out of the comparison',
+    { about: 'Lets the two differ at a pointer.' },
     (scenario, pointer: string) => {
       if (!pointer.startsWith('/'))
         scenario.refuse(`"${pointer}" is not a JSON Pointer`, 'Write it as /received_at or /items/*/id.');

@@ -1,39 +1,55 @@
+import { type Phrase, type Sentence, sentencesOf } from '../src/gherkin/sentences.ts';
 import type { Scenario } from '../src/scenario/scenario.ts';
+import type { Keyword, StepTraits } from '../src/scenario/story.ts';
 
 export interface StepDefinition {
-  keyword: 'Given' | 'When' | 'Then';
-  expression: string;
-  /** What it does, in a sentence. */
-  about: string;
-  /** The step as a user would write it, with its doc string or table. */
-  example: string;
-  /** May give `'skipped'`, at once or in a promise. */
+  keyword: Keyword;
+  /** Each `example` is the step as a user would write it, with its doc string or table. */
+  sentences: (Sentence & { about: string })[];
+  takesArgument: boolean;
+  traits(...parameters: never[]): StepTraits;
+  /** Gets the doc string or table last. May give `'skipped'`, at once or in a promise. */
   run(scenario: Scenario, ...parameters: never[]): unknown;
 }
 
-type Define = (
-  expression: string,
-  notes: { about: string; example?: string },
-  run: StepDefinition['run'],
-) => StepDefinition;
+interface Declaration {
+  /** What it does, in a sentence. The wordings of its phrases may add to that. */
+  about?: string;
+  phrases?: Record<string, Phrase<unknown>>;
+  traits?: StepTraits | StepDefinition['traits'];
+  /** Where the example that the template gives would read badly. */
+  example?: string;
+  /** The lines of the example's doc string or table. A step takes one if, and only if, it has these. */
+  under?: string[];
+}
 
-function definer(keyword: StepDefinition['keyword']): Define {
-  return (expression, { about, example = expression.replace(/\((\w+)\)/g, '$1') }, run) => ({
+function definer(keyword: Keyword) {
+  return (
+    template: string,
+    { about, phrases, traits = {}, example, under = [] }: Declaration,
+    run: StepDefinition['run'],
+  ): StepDefinition => ({
     keyword,
-    expression,
-    about,
-    example,
+    sentences: sentencesOf(template, phrases).map((sentence) => ({
+      ...sentence,
+      about: [about ?? [], ...sentence.abouts].flat().join(' '),
+      example: [example ?? sentence.example, ...under].join('\n  '),
+    })),
+    takesArgument: under.length > 0,
+    traits: (...parameters) => ({
+      acts: keyword === 'When',
+      ...(typeof traits === 'function' ? traits(...parameters) : traits),
+    }),
     run,
   });
 }
 
-export const Given: Define = definer('Given');
-export const When: Define = definer('When');
-export const Then: Define = definer('Then');
+export const Given = definer('Given');
+export const When = definer('When');
+export const Then = definer('Then');
 
-/** An example with a doc string. */
-export function withText(step: string, ...lines: string[]): string {
-  return [step, ...['"""', ...lines, '"""'].map((line) => `  ${line}`)].join('\n');
+export function docString(...lines: string[]): string[] {
+  return ['"""', ...lines, '"""'];
 }
 
 export function skip(scenario: Scenario, reason: string | undefined): 'skipped' | undefined {

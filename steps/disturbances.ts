@@ -4,6 +4,7 @@ import { tallyOf } from '../src/checks/tally.ts';
 import { whyNoCut } from '../src/contract/recovery.ts';
 import { whyUnshared } from '../src/contract/sharing.ts';
 import type { Stage } from '../src/contract/stage.ts';
+import type { Phrase } from '../src/gherkin/sentences.ts';
 import { doubtAbout, statefulTally } from '../src/laws/flow/stateful-tally.ts';
 import { failUnshrunk } from '../src/scenario/failure.ts';
 import { positionOf } from '../src/scenario/position.ts';
@@ -13,31 +14,57 @@ import { emittedBy, eventsOf, messagesOf } from '../src/script/history.ts';
 import type { Disturbance } from '../src/script/script.ts';
 import { Given, type StepDefinition, skip, Then, When } from './define.ts';
 
-/** What can befall a stage. */
-const FATES: [words: string, action: Disturbance, about: string][] = [
+const STAGE: Phrase<string | undefined> = [
+  ['the stage', () => undefined],
+  ['the {string=links} stage', (name) => name, 'For one stage of a pipeline.'],
+];
+
+/** A stage by its name, or a copy by its number. */
+type Target = string | number | undefined;
+
+const TARGET: Phrase<Target> = [...STAGE, ['copy {int=2}', (copy) => copy, 'For one copy.']];
+
+const FATE: Phrase<Disturbance> = [
   [
     'is killed',
-    { do: 'signal', signal: 'SIGKILL' },
+    () => ({ do: 'signal', signal: 'SIGKILL' }),
     'SIGKILL, to all its processes. It stays down until it is restarted.',
   ],
-  ['is sent SIGTERM', { do: 'signal', signal: 'SIGTERM' }, 'The scenario goes on while it stops.'],
-  ['is frozen', { do: 'signal', signal: 'SIGSTOP' }, 'SIGSTOP, until it is thawed or the input is closed.'],
-  ['is thawed', { do: 'signal', signal: 'SIGCONT' }, 'SIGCONT.'],
+  ['is sent SIGTERM', () => ({ do: 'signal', signal: 'SIGTERM' }), 'The scenario goes on while it stops.'],
+  [
+    'is frozen',
+    () => ({ do: 'signal', signal: 'SIGSTOP' }),
+    'SIGSTOP, until it is thawed or the input is closed.',
+  ],
+  ['is thawed', () => ({ do: 'signal', signal: 'SIGCONT' }), 'SIGCONT.'],
   [
     'is restarted',
-    { do: 'restart' },
+    () => ({ do: 'restart' }),
     'Starts it again once it has exited. If it is running, it is sent SIGTERM first.',
   ],
+];
+
+const CONNECTION: Phrase<Disturbance> = [
   [
-    'is cut off from its broker',
-    { do: 'cut' },
+    'cut off from',
+    () => ({ do: 'cut' }),
     'Resets its connections, and any new ones. Skips the scenario where that cannot be done.',
   ],
   [
-    'is reconnected to its broker',
-    { do: 'reconnect' },
+    'reconnected to',
+    () => ({ do: 'reconnect' }),
     'Lets it connect again. If the cut makes it exit, it is restarted.',
   ],
+];
+
+const NEW_COPY: Phrase<string | undefined> = [
+  ['another copy', () => undefined],
+  ['another copy of the {string=links} stage', (name) => name, 'For one stage of a pipeline.'],
+];
+
+const MOST_REPEATED: Phrase<number> = [
+  ['though messages may be', () => Infinity, 'Repeats are counted in the report.'],
+  ['and at most {int=1} message(s) is/are', (most) => most],
 ];
 
 async function disturb(
@@ -99,29 +126,25 @@ async function expectNoLoss(scenario: Scenario, mostRepeated: number): Promise<v
 }
 
 export const disturbanceSteps: StepDefinition[] = [
-  ...FATES.flatMap(([words, action, about]) => [
-    When(`the stage ${words}`, { about }, (scenario) => disturb(scenario, action)),
-    When(
-      `the {string} stage ${words}`,
-      { about: 'The same, for one stage of a pipeline.', example: `the "links" stage ${words}` },
-      (scenario, name: string) => disturb(scenario, action, name),
-    ),
-    ...(action.do === 'signal' || action.do === 'restart'
-      ? [
-          When(
-            `copy {int} ${words}`,
-            { about: 'The same, for one copy.', example: `copy 2 ${words}` },
-            (scenario, copy: number) => disturbCopy(scenario, action, copy),
-          ),
-        ]
-      : []),
-  ]),
+  When(
+    '{target} {fate}',
+    { phrases: { target: TARGET, fate: FATE } },
+    (scenario, target: Target, fate: Disturbance) =>
+      typeof target === 'number' ? disturbCopy(scenario, fate, target) : disturb(scenario, fate, target),
+  ),
+  When(
+    '{stage} is {connection} its broker',
+    {
+      phrases: { stage: STAGE, connection: CONNECTION },
+      traits: (_, action: Disturbance) => ({ cutsBroker: action.do === 'cut' }),
+    },
+    (scenario, name: string | undefined, action: Disturbance) => disturb(scenario, action, name),
+  ),
   Given(
-    '{int} copies of the stage run',
+    '{int=2} copies of the stage run',
     {
       about:
         'They share its input, and are numbered from 1. Skips the scenario where copies cannot share it.',
-      example: '2 copies of the stage run',
     },
     (scenario, count: number) => {
       if (count < 1) scenario.refuse(`${count} copies cannot do any work`, 'Use 1 or more.');
@@ -134,24 +157,14 @@ export const disturbanceSteps: StepDefinition[] = [
     },
   ),
   When(
-    'another copy joins',
-    { about: 'Starts one more copy, with the next number.' },
-    (scenario) => skip(scenario, whyAlone(scenario)) ?? disturb(scenario, { do: 'start' }),
-  ),
-  When(
-    'another copy of the {string} stage joins',
-    { about: 'The same, for one stage of a pipeline.', example: 'another copy of the "links" stage joins' },
-    (scenario, name: string) =>
+    '{copy} joins',
+    { about: 'Starts one more copy, with the next number.', phrases: { copy: NEW_COPY } },
+    (scenario, name: string | undefined) =>
       skip(scenario, whyAlone(scenario, name)) ?? disturb(scenario, { do: 'start' }, name),
   ),
   Then(
-    'nothing is lost, though messages may be repeated',
-    { about: 'All came out that does in an undisturbed run. Repeats are counted in the report.' },
-    (scenario) => expectNoLoss(scenario, Infinity),
-  ),
-  Then(
-    'nothing is lost, and at most {int} message(s) is/are repeated',
-    { about: 'The same, with a limit.', example: 'nothing is lost, and at most 1 message is repeated' },
+    'nothing is lost, {limit} repeated',
+    { about: 'All came out that does in an undisturbed run.', phrases: { limit: MOST_REPEATED } },
     expectNoLoss,
   ),
 ];

@@ -3,6 +3,7 @@ import type { Finding } from '../src/checks/finding.ts';
 import type { Expected } from '../src/checks/matching.ts';
 import { isControl } from '../src/contract/contract.ts';
 import { readDataFile } from '../src/files/data-file.ts';
+import type { Phrase } from '../src/gherkin/sentences.ts';
 import { isJsonMessage, type Message } from '../src/json/message.ts';
 import { parsePointer, valueAt } from '../src/json/pointer.ts';
 import {
@@ -24,10 +25,25 @@ import {
 import { observe, received } from '../src/scenario/turn.ts';
 import { loadSchemaFile, loadSchemaValue } from '../src/schema/load.ts';
 import { eventsOf, type History, messagesOf } from '../src/script/history.ts';
-import { Given, type StepDefinition, Then, withText } from './define.ts';
+import { docString, Given, type StepDefinition, Then } from './define.ts';
 
 const WHO = 'Downstream received';
-const POST = '{"id": 1, "text": "Hello"}';
+
+export const COUNT: Phrase<number> = [
+  ['nothing', () => 0, 'None at all.'],
+  ['{int=2} message(s)', (count) => count, 'Exactly this many.'],
+];
+
+const ORDER: Phrase<Partial<Expectation>> = [
+  ['', () => ({}), 'Their order counts if the contract promises "ordered".'],
+  [', in this order', () => ({ inOrder: true })],
+  [', in any order', () => ({ inOrder: false })],
+];
+
+const CONSUMER: Phrase<string | undefined> = [
+  ['the {string=search} consumer', (name) => name],
+  ['every consumer', () => undefined],
+];
 
 /** The fields that a partial expectation names were picked to be compared, so there `volatile` does not apply. */
 export function expecting(
@@ -63,12 +79,6 @@ async function expectMessages(
     scenario,
     checkExpectation(named, controls, WHO).filter(({ kind }) => kind !== 'extra'),
   );
-}
-
-function expectWritten(
-  how?: Partial<Expectation>,
-): (scenario: Scenario, argument: Argument) => Promise<void> {
-  return (scenario, argument) => expectMessages(scenario, messagesFor(scenario, 'output', argument), how);
 }
 
 function expectPartials(scenario: Scenario, argument: Argument): Promise<void> {
@@ -112,41 +122,23 @@ async function expectConsumersServed(scenario: Scenario, name?: string): Promise
 
 export const downstreamSteps: StepDefinition[] = [
   Then(
-    'downstream receives:',
-    {
-      about: 'Exactly these. Their order counts if the contract promises "ordered".',
-      example: withText('downstream receives:', POST),
-    },
-    expectWritten(),
-  ),
-  Then(
-    'downstream receives, in this order:',
-    {
-      about: 'Exactly these, in this order.',
-      example: withText('downstream receives, in this order:', POST),
-    },
-    expectWritten({ inOrder: true }),
-  ),
-  Then(
-    'downstream receives, in any order:',
-    { about: 'Exactly these, in any order.', example: withText('downstream receives, in any order:', POST) },
-    expectWritten({ inOrder: false }),
+    'downstream receives{order}:',
+    { about: 'Exactly these.', phrases: { order: ORDER }, under: docString('{"id": 1, "text": "Hello"}') },
+    (scenario, order: Partial<Expectation>, argument: Argument) =>
+      expectMessages(scenario, messagesFor(scenario, 'output', argument), order),
   ),
   Then(
     'downstream receives messages with:',
     {
       about:
         'One message for each of these, with at least these fields. They are compared even if "volatile".',
-      example: 'downstream receives messages with:\n  | id | /user/name |\n  | 1  | Ada        |',
+      under: ['| id | /user/name |', '| 1  | Ada        |'],
     },
     expectPartials,
   ),
   Then(
-    'downstream receives the messages in {string}',
-    {
-      about: 'Exactly the messages in a file.',
-      example: 'downstream receives the messages in "expected.ndjson"',
-    },
+    'downstream receives the messages in {string=expected.ndjson}',
+    { about: 'Exactly the messages in a file.' },
     (scenario, pattern: string) => expectMessages(scenario, messagesInFiles(scenario, pattern, 'output')),
   ),
   Then(
@@ -154,20 +146,16 @@ export const downstreamSteps: StepDefinition[] = [
     { about: 'Exactly what was sent, by JSON value.' },
     expectUnchanged,
   ),
-  Then('downstream receives nothing', { about: 'No output at all.' }, (scenario) =>
-    expectMessages(scenario, []),
-  ),
-  Then(
-    'downstream receives {int} message(s)',
-    { about: 'Exactly this many.', example: 'downstream receives 2 messages' },
-    async (scenario, count: number) =>
-      failUnshrunk(scenario, checkHowMany(count, await received(scenario, count), WHO)),
+  Then('downstream receives {count}', { phrases: { count: COUNT } }, async (scenario, count: number) =>
+    count === 0
+      ? expectMessages(scenario, [])
+      : failUnshrunk(scenario, checkHowMany(count, await received(scenario, count), WHO)),
   ),
   Given(
-    'the {string} consumer needs:',
+    'the {string=search} consumer needs:',
     {
       about: 'Adds a consumer, whose schema every output must fit.',
-      example: withText('the "search" consumer needs:', '{"required": ["id", "text"]}'),
+      under: docString('{"required": ["id", "text"]}'),
     },
     (scenario, name: string, argument: Argument) => {
       const { story, contract } = scenario;
@@ -177,11 +165,8 @@ export const downstreamSteps: StepDefinition[] = [
     },
   ),
   Given(
-    'the {string} consumer needs what is in {string}',
-    {
-      about: 'The same, with the schema in a file.',
-      example: 'the "search" consumer needs what is in "search.schema.json"',
-    },
+    'the {string=search} consumer needs what is in {string=search.schema.json}',
+    { about: 'The same, with the schema in a file.' },
     (scenario, name: string, address: string) => {
       const [pattern = '', ...fragment] = address.split('#');
       const [file = ''] = filesNamed(scenario, pattern);
@@ -192,14 +177,11 @@ export const downstreamSteps: StepDefinition[] = [
     },
   ),
   Then(
-    'the {string} consumer gets what it needs',
+    '{consumer} gets what it needs',
     {
       about: "Something came out, and all of it fits the consumer's schema.",
-      example: 'the "search" consumer gets what it needs',
+      phrases: { consumer: CONSUMER },
     },
     expectConsumersServed,
-  ),
-  Then('every consumer gets what it needs', { about: 'The same, for all of them.' }, (scenario) =>
-    expectConsumersServed(scenario),
   ),
 ];

@@ -4,6 +4,7 @@ import { type Finding, shown } from '../src/checks/finding.ts';
 import { headerOf } from '../src/contract/envelope.ts';
 import type { Stage } from '../src/contract/stage.ts';
 import { type Role, whyNoEnvelope } from '../src/contract/wiring.ts';
+import type { Phrase } from '../src/gherkin/sentences.ts';
 import type { Envelope } from '../src/json/message.ts';
 import { pair } from '../src/outcomes/pair.ts';
 import { failUnshrunk, hold } from '../src/scenario/failure.ts';
@@ -14,24 +15,38 @@ import { Given, type StepDefinition, skip, Then } from './define.ts';
 
 type Skipped = Promise<'skipped' | undefined>;
 
+/** Without `header`, it is the key. */
+type ExpectedLabel = { header?: string; wanted: string };
+
+const SENT_LABEL: Phrase<Envelope> = [
+  ['key to {string=user-7}', (key) => ({ key })],
+  [
+    'header {string=trace-id} to {string=4bf92f35}',
+    (name: string, value) => ({ headers: { [name]: value } }),
+  ],
+];
+
+const EXPECTED_LABEL: Phrase<ExpectedLabel> = [
+  ['key {string=user-7}', (wanted) => ({ wanted })],
+  ['header {string=trace-id} set to {string=4bf92f35}', (header, wanted) => ({ header, wanted })],
+];
+
 /** The same feature may run over a transport that has no such thing. */
 function whyNot({ subject: { stages } }: Scenario, role: Role, part: 'keys' | 'headers'): string | undefined {
   return whyNoEnvelope((stages.at(role === 'input' ? 0 : -1) as Stage).wiring, role, part);
 }
 
-async function label(scenario: Scenario, part: 'keys' | 'headers', envelope: Envelope): Skipped {
-  const reason = whyNot(scenario, 'input', part);
+async function label(scenario: Scenario, envelope: Envelope): Skipped {
+  const reason = whyNot(scenario, 'input', envelope.headers ? 'headers' : 'keys');
   if (reason === undefined) await scenario.act({ do: 'label', envelope });
   return skip(scenario, reason);
 }
 
-async function expect(
-  scenario: Scenario,
-  part: 'keys' | 'headers',
-  what: string,
-  wanted: string,
-  read: (envelope?: Envelope) => string | undefined,
-): Skipped {
+async function expectLabel(scenario: Scenario, { header, wanted }: ExpectedLabel): Skipped {
+  const part = header === undefined ? 'keys' : 'headers';
+  const what = header === undefined ? 'the key' : `the header "${header}"`;
+  const read = (envelope?: Envelope): string | undefined =>
+    header === undefined ? envelope?.key : headerOf(envelope, header);
   const reason = whyNot(scenario, 'output', part);
   if (reason !== undefined) return skip(scenario, reason);
   await checkEvery(scenario, 'received', (outputs) => {
@@ -75,31 +90,18 @@ async function expectPassed(scenario: Scenario): Skipped {
 
 export const envelopeSteps: StepDefinition[] = [
   Given(
-    'upstream sets the key to {string}',
+    'upstream sets the {label}',
     {
-      about: 'For the messages sent from here on. Skips the scenario on a transport without keys.',
-      example: 'upstream sets the key to "user-7"',
+      about: 'For the messages sent from here on. Skips the scenario on a transport that has no such thing.',
+      phrases: { label: SENT_LABEL },
+      traits: { acts: true },
     },
-    (scenario, key: string) => label(scenario, 'keys', { key }),
-  ),
-  Given(
-    'upstream sets the header {string} to {string}',
-    { about: 'The same, for a header.', example: 'upstream sets the header "trace-id" to "4bf92f35"' },
-    (scenario, name: string, value: string) => label(scenario, 'headers', { headers: { [name]: value } }),
+    label,
   ),
   Then(
-    'every output has the key {string}',
-    {
-      about: 'Something came out in this turn, and all of it has this key.',
-      example: 'every output has the key "user-7"',
-    },
-    (scenario, key: string) => expect(scenario, 'keys', 'the key', key, (envelope) => envelope?.key),
-  ),
-  Then(
-    'every output has the header {string} set to {string}',
-    { about: 'The same, for a header.', example: 'every output has the header "trace-id" set to "4bf92f35"' },
-    (scenario, name: string, value: string) =>
-      expect(scenario, 'headers', `the header "${name}"`, value, (envelope) => headerOf(envelope, name)),
+    'every output has the {label}',
+    { about: 'Something came out in this turn, and all of it has this.', phrases: { label: EXPECTED_LABEL } },
+    expectLabel,
   ),
   Then(
     'the keys and headers pass through',

@@ -2,6 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { listed, unmet } from '../src/checks/expectation.ts';
 import { counted, type Finding, shown } from '../src/checks/finding.ts';
 import { isValidInput } from '../src/contract/validity.ts';
+import type { Phrase } from '../src/gherkin/sentences.ts';
 import type { Message } from '../src/json/message.ts';
 import { holdsOriginal } from '../src/outcomes/original.ts';
 import { failUnshrunk, hold } from '../src/scenario/failure.ts';
@@ -9,7 +10,18 @@ import type { Scenario } from '../src/scenario/scenario.ts';
 import { type Argument, messagesFor, requireText } from '../src/scenario/step-arguments.ts';
 import { checkEvery, observe, stored } from '../src/scenario/turn.ts';
 import { eventsOf, type Stored } from '../src/script/history.ts';
-import { type StepDefinition, Then, withText } from './define.ts';
+import { docString, type StepDefinition, Then } from './define.ts';
+
+const SENT: Phrase<'one' | 'all'> = [
+  [
+    'the message',
+    () => 'one',
+    'One record, of the last message sent; or of the bad one, if just one was bad.',
+  ],
+  ['the messages', () => 'all', 'One record for each message sent.'],
+];
+
+const traits = { expectsBadInput: true };
 
 function listRecords(records: Stored[]): Finding['facts'] {
   return listed(
@@ -48,10 +60,13 @@ async function expectStored(scenario: Scenario, messages: Message[]): Promise<vo
   failUnshrunk(scenario, [unmet(summary, [...listed('missing', missing), ...listRecords(left)])]);
 }
 
-async function sentInTurn(scenario: Scenario): Promise<Message[]> {
+async function expectSentStored(scenario: Scenario, which: 'one' | 'all'): Promise<void> {
   // A last line with no line end only counts as sent once the input is closed.
   await observe(scenario);
-  return scenario.sent.slice(scenario.ports.stored.sentBefore);
+  const sent = scenario.sent.slice(scenario.ports.stored.sentBefore);
+  if (which === 'all') return expectStored(scenario, sent);
+  const bad = sent.filter((message) => !isValidInput(scenario.contract, message));
+  await expectStored(scenario, bad.length === 1 ? bad : sent.slice(-1));
 }
 
 export const errorStoreSteps: StepDefinition[] = [
@@ -71,31 +86,19 @@ export const errorStoreSteps: StepDefinition[] = [
       await hold(scenario, (history) => check(eventsOf(history, 'stored')));
     },
   ),
-  Then(
-    'the error store holds the message',
-    { about: 'One record, of the last message sent; or of the bad one, if just one was bad.' },
-    async (scenario) => {
-      const sent = await sentInTurn(scenario);
-      const bad = sent.filter((message) => !isValidInput(scenario.contract, message));
-      await expectStored(scenario, bad.length === 1 ? bad : sent.slice(-1));
-    },
-  ),
-  Then(
-    'the error store holds the messages',
-    { about: 'One record for each message sent.' },
-    async (scenario) => expectStored(scenario, await sentInTurn(scenario)),
-  ),
+  Then('the error store holds {sent}', { phrases: { sent: SENT }, traits }, expectSentStored),
   Then(
     'the error store holds:',
     {
+      traits,
       about: 'One record for each of these originals, and no others.',
-      example: withText('the error store holds:', '{"id": 1, "text": "Hello"}'),
+      under: docString('{"id": 1, "text": "Hello"}'),
     },
     (scenario, argument: Argument) => expectStored(scenario, messagesFor(scenario, 'input', argument)),
   ),
   Then(
-    'the error store holds {int} record(s)',
-    { about: 'Exactly this many.', example: 'the error store holds 2 records' },
+    'the error store holds {int=2} record(s)',
+    { traits, about: 'Exactly this many.' },
     async (scenario, count: number) => {
       requireStore(scenario);
       const records = await stored(scenario, count);
@@ -109,11 +112,8 @@ export const errorStoreSteps: StepDefinition[] = [
     },
   ),
   Then(
-    'the reason mentions {string}',
-    {
-      about: 'Something was stored, and every reason holds this text.',
-      example: 'the reason mentions "503"',
-    },
+    'the reason mentions {string=503}',
+    { traits, about: 'Something was stored, and every reason holds this text.' },
     async (scenario, text: string) => {
       requireStore(scenario);
       requireText(scenario, text);

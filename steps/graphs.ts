@@ -1,14 +1,15 @@
 import { checkHowMany } from '../src/checks/expectation.ts';
 import { type Edge, promisedOn } from '../src/contract/graph.ts';
 import { suggest } from '../src/files/suggest.ts';
+import type { Phrase } from '../src/gherkin/sentences.ts';
 import { partialsIn, requireMessages } from '../src/scenario/expected-messages.ts';
 import { failUnshrunk } from '../src/scenario/failure.ts';
 import type { Scenario } from '../src/scenario/scenario.ts';
 import { type Argument, messagesIn } from '../src/scenario/step-arguments.ts';
 import { carried } from '../src/scenario/turn.ts';
 import type { SchemaNode } from '../src/schema/node.ts';
-import { type StepDefinition, Then, withText } from './define.ts';
-import { expecting } from './downstream.ts';
+import { docString, type StepDefinition, Then } from './define.ts';
+import { COUNT, expecting } from './downstream.ts';
 
 /** The edges that a step is about. */
 interface Way {
@@ -47,57 +48,36 @@ const edgeNamed: Find = (scenario, written) => {
   return { who: `The edge "${name}" carried`, edges: [number], schema };
 };
 
-function expectMessages(find: Find, partial: boolean): StepDefinition['run'] {
-  return async (scenario, name: string, argument: Argument) => {
-    const { who, edges, schema } = find(scenario, name);
-    const messages = partial
-      ? partialsIn(scenario, argument, schema)
-      : messagesIn(scenario, argument, schema);
-    const actual = await carried(scenario, edges, messages.length);
-    requireMessages(
-      scenario,
-      expecting(scenario, messages, { inOrder: false, partial }),
-      actual,
-      who,
-      argument,
-    );
-  };
-}
+type Locate = (scenario: Scenario) => Way;
 
-async function expectCount(scenario: Scenario, { who, edges }: Way, count: number): Promise<void> {
-  failUnshrunk(scenario, checkHowMany(count, await carried(scenario, edges, count), who));
-}
+const WAY: Phrase<Locate> = [
+  ['the {string=graph} output receives', (name) => (scenario) => outputNamed(scenario, name)],
+  ['the edge {string=filter -> links} carries', (name) => (scenario) => edgeNamed(scenario, name)],
+];
 
-function stepsAbout(subject: string, example: string, find: Find): StepDefinition[] {
-  const said = subject.replace('{string}', `"${example}"`);
-  return [
-    Then(
-      `${subject}:`,
-      { about: 'Exactly these, in any order.', example: withText(`${said}:`, '{"id": 1}') },
-      expectMessages(find, false),
-    ),
-    Then(
-      `${subject} messages with:`,
-      {
-        about: 'One message for each of these, with at least these fields.',
-        example: `${said} messages with:\n  | id |\n  | 1  |`,
-      },
-      expectMessages(find, true),
-    ),
-    Then(
-      `${subject} {int} message(s)`,
-      { about: 'Exactly this many.', example: `${said} 2 messages` },
-      (scenario, name: string, count: number) => expectCount(scenario, find(scenario, name), count),
-    ),
-    Then(
-      `${subject} nothing`,
-      { about: 'None at all.', example: `${said} nothing` },
-      (scenario, name: string) => expectCount(scenario, find(scenario, name), 0),
-    ),
-  ];
-}
+const IS_PARTIAL: Phrase<boolean> = [
+  ['', () => false, 'Exactly these, in any order.'],
+  [' messages with', () => true, 'One message for each of these, with at least these fields.'],
+];
 
 export const graphSteps: StepDefinition[] = [
-  ...stepsAbout('the {string} output receives', 'graph', outputNamed),
-  ...stepsAbout('the edge {string} carries', 'filter -> links', edgeNamed),
+  Then(
+    '{way}{partial}:',
+    { phrases: { way: WAY, partial: IS_PARTIAL }, under: docString('{"id": 1}') },
+    async (scenario, locate: Locate, partial: boolean, argument: Argument) => {
+      const { who, edges, schema } = locate(scenario);
+      const messages = (partial ? partialsIn : messagesIn)(scenario, argument, schema);
+      const actual = await carried(scenario, edges, messages.length);
+      const expectation = expecting(scenario, messages, { inOrder: false, partial });
+      requireMessages(scenario, expectation, actual, who, argument);
+    },
+  ),
+  Then(
+    '{way} {count}',
+    { phrases: { way: WAY, count: COUNT } },
+    async (scenario, locate: Locate, count: number) => {
+      const { who, edges } = locate(scenario);
+      failUnshrunk(scenario, checkHowMany(count, await carried(scenario, edges, count), who));
+    },
+  ),
 ];

@@ -2,6 +2,7 @@
 
 import { After, AfterStep, Before, BeforeStep, defineStep, type IWorld } from '@cucumber/cucumber';
 import { SetupError } from '../src/files/setup-error.ts';
+import { patternOf } from '../src/gherkin/sentences.ts';
 import { loadPlugins } from '../src/plugins/load.ts';
 import { RECORD_MEDIA_TYPE, remarksIn, type StepRecord } from '../src/report/record.ts';
 import { timelinesOf } from '../src/report/timeline-svg.ts';
@@ -9,11 +10,12 @@ import { STAGE_API } from '../src/scenario/api-types.ts';
 import { Scenario } from '../src/scenario/scenario.ts';
 import type { RunSettings } from '../src/scenario/settings.ts';
 import { stageApi } from '../src/scenario/stage-api.ts';
-import { Story } from '../src/scenario/story.ts';
+import type { Argument } from '../src/scenario/step-arguments.ts';
+import { type StepMeaning, Story } from '../src/scenario/story.ts';
 import { conclude } from '../src/scenario/vetting.ts';
 import { rootFor } from '../src/scenario/workbench.ts';
-import { type StepDefinition, skip } from './define.ts';
-import { VOCABULARY } from './vocabulary.ts';
+import { skip } from './define.ts';
+import { DEFINITIONS, type ResolvedStep, resolveStep } from './vocabulary.ts';
 
 /** A project's own World need not extend Cucumber's. */
 type World = Partial<IWorld<{ stagecheck?: RunSettings }>>;
@@ -28,7 +30,7 @@ Before({ name: HOOK_NAME, ...NO_TIMEOUT }, async function (this: World, { pickle
   const settings = this.parameters?.stagecheck ?? {};
   const records: StepRecord[] = [];
   recorded.set(this, records);
-  const scenario = new Scenario(new Story(pickle, gherkinDocument), settings, (record) => {
+  const scenario = new Scenario(new Story(pickle, gherkinDocument, meaningOf), settings, (record) => {
     records.push(record);
     // Cucumber's own reports show logs, and not our records.
     for (const remark of remarksIn(record)) this.log?.(remark);
@@ -41,21 +43,35 @@ Before({ name: HOOK_NAME, ...NO_TIMEOUT }, async function (this: World, { pickle
 });
 
 BeforeStep(function (this: World, { pickleStep }) {
-  scenarios.get(this)?.story.begin(pickleStep);
+  const scenario = scenarios.get(this);
+  scenario?.story.begin(pickleStep);
+  // Cucumber would only complain of the number of a function's arguments.
+  const takesArgument = resolveStep(pickleStep.text)?.definition.takesArgument;
+  if (takesArgument === false && pickleStep.argument)
+    scenario?.refuse(
+      'this step takes no doc string or table',
+      'Remove it, or use a step that ends in a colon.',
+    );
+  if (takesArgument && !pickleStep.argument)
+    scenario?.refuse(
+      'this step needs a doc string or a table',
+      'Put one under it. "stagecheck steps" has an example.',
+    );
 });
 
-// Cucumber reports this very result, so what any step threw, the user's own too, is made fit to tell here.
+// Redacts what a step threw, the user's own too. Cucumber has no public way to reword an error before its formatters
+// get it, so this relies on its reporting the very object that it gives to the hook.
 AfterStep(function (this: World, { result }) {
   const scenario = scenarios.get(this);
   if (!scenario || !result || result.exception?.type === 'StageFault') return;
-  for (const part of [result, result.exception]) makeTellable(scenario, part);
+  for (const part of [result, result.exception]) redactFailure(scenario, part);
 });
 
 After({ name: HOOK_NAME, ...NO_TIMEOUT }, async function (this: World, { result }) {
   const scenario = scenarios.get(this);
   scenario?.story.begin(undefined);
   const rethrow = (error: Error): never => {
-    if (scenario && error.name !== 'StageFault') makeTellable(scenario, error);
+    if (scenario && error.name !== 'StageFault') redactFailure(scenario, error);
     throw error;
   };
   try {
@@ -74,9 +90,15 @@ After({ name: HOOK_NAME, ...NO_TIMEOUT }, async function (this: World, { result 
   }
 });
 
-for (const step of Object.values(VOCABULARY).flat()) defineStep(step.expression, NO_TIMEOUT, bind(step));
+for (const { sentences, takesArgument } of DEFINITIONS)
+  defineStep(patternOf(sentences), NO_TIMEOUT, takesArgument ? runStep : runBareStep);
 
-function makeTellable(
+function meaningOf(text: string): StepMeaning {
+  const step = resolveStep(text);
+  return step ? { keyword: step.definition.keyword, ...step.definition.traits(...step.parameters) } : {};
+}
+
+function redactFailure(
   scenario: Scenario,
   failure: { message?: string; stack?: string; stackTrace?: string } = {},
 ): void {
@@ -86,38 +108,19 @@ function makeTellable(
   }
 }
 
-/**
- * Cucumber passes the doc string or table, if there is one, and then a callback. Taking one more argument than
- * the expression has, whichever that is, lets a step explain a doc string that is missing or unwanted.
- */
-function bind({
-  keyword,
-  expression,
-  run,
-}: StepDefinition): (this: World, ...parameters: unknown[]) => unknown {
-  async function perform(scenario: Scenario, parameters: unknown[], argument: unknown): Promise<unknown> {
-    scenario.story.markScripted();
-    scenario.story.markKeyword(keyword);
-    if (argument !== undefined && !expression.endsWith(':')) {
-      scenario.refuse(
-        'this step takes no doc string or table',
-        'Remove it, or use a step that ends in a colon.',
-      );
-    }
-    try {
-      return await run(scenario, ...([...parameters, argument] as never[]));
-    } catch (error) {
-      if (error instanceof SetupError || (error as Error).name === 'StageFault') throw error;
-      // A fault of ours must not pass for a verdict on the stage.
-      throw new SetupError(`stagecheck itself failed: ${(error as Error).stack}`, 'Please report this.');
-    }
+async function runStep(this: World, argument: Argument): Promise<unknown> {
+  const scenario = scenarios.get(this) as Scenario;
+  const { definition, parameters } = resolveStep(scenario.story.step?.text ?? '') as ResolvedStep;
+  try {
+    return await definition.run(scenario, ...parameters, argument as never);
+  } catch (error) {
+    if (error instanceof SetupError || (error as Error).name === 'StageFault') throw error;
+    // A fault of ours must not pass for a verdict on the stage.
+    throw new SetupError(`stagecheck itself failed: ${(error as Error).stack}`, 'Please report this.');
   }
-  function step(this: World, ...parameters: unknown[]): unknown {
-    const scenario = scenarios.get(this) as Scenario;
-    const callback = parameters.pop() as (error: unknown, result?: unknown) => void;
-    if (scenario.story.step?.argument) return perform(scenario, parameters.slice(0, -1), parameters.at(-1));
-    perform(scenario, parameters, undefined).then((result) => callback(null, result), callback);
-    return undefined;
-  }
-  return Object.defineProperty(step, 'length', { value: (expression.match(/\{\w+\}/g)?.length ?? 0) + 1 });
+}
+
+/** Cucumber takes a parameter that it has no argument for to be a callback. */
+function runBareStep(this: World): Promise<unknown> {
+  return runStep.call(this, undefined);
 }

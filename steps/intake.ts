@@ -8,6 +8,7 @@ import type { Stage } from '../src/contract/stage.ts';
 import { traitsOf } from '../src/contract/wiring.ts';
 import { asModels, burstOf, padded } from '../src/generate/burst.ts';
 import { corpusOf } from '../src/generate/corpus.ts';
+import type { Phrase } from '../src/gherkin/sentences.ts';
 import { faultOf } from '../src/laws/shrink.ts';
 import { fail } from '../src/scenario/failure.ts';
 import type { Scenario } from '../src/scenario/scenario.ts';
@@ -20,10 +21,33 @@ import { outputNamed } from './graphs.ts';
 const QUIET_MS = 300;
 const QUIET_NOTE = 'A quiet period of 0.3 s was the evidence that the stage had stopped taking input.';
 
+const READER: Phrase<string | undefined> = [
+  ['downstream', () => undefined],
+  ['the {string=links} output', (name) => name, 'For one named output or sink.'],
+];
+
+const TURN: Phrase<'stall' | 'resume'> = [
+  ['stalls', () => 'stall', 'The consumer reads nothing more, until it resumes or the input is closed.'],
+  ['resumes', () => 'resume', 'The consumer reads what has waited, and goes on.'],
+];
+
+/** Without a count, all that was sent. */
+type Bound = [extent: 'at most' | 'at least', count?: number];
+
+const BOUND: Phrase<Bound> = [
+  [
+    'at most {int=20} message(s)',
+    (count) => ['at most', count],
+    'Since the scenario began, once it has stopped taking. What is in pipes and sockets counts.',
+  ],
+  ['at least {int=100} message(s)', (count) => ['at least', count], 'Waits for that, with the input open.'],
+  ['every message', () => ['at least'], 'The same, for all that was sent.'],
+];
+
 async function turn(
   scenario: Scenario,
+  output: string | undefined,
   how: 'stall' | 'resume',
-  output?: string,
 ): Promise<'skipped' | undefined> {
   const { edges, stages } = scenario.subject;
   if (output !== undefined) outputNamed(scenario, output);
@@ -58,8 +82,7 @@ function failOn(scenario: Scenario, finding: Finding): never {
 
 async function expectTaken(
   scenario: Scenario,
-  extent: 'at most' | 'at least',
-  count: number,
+  [extent, count = scenario.sent.length]: Bound,
 ): Promise<'skipped' | undefined> {
   const stage = scenario.subject.stages[0] as Stage;
   const isSoleWayIn = scenario.subject.edges.every(({ from, to }) => (from === undefined) === (to === 0));
@@ -96,30 +119,10 @@ async function expectTaken(
 }
 
 export const intakeSteps: StepDefinition[] = [
+  When('{reader} {turn}', { phrases: { reader: READER, turn: TURN } }, turn),
   When(
-    'downstream stalls',
-    { about: 'The consumer reads nothing more, until it resumes or the input is closed.' },
-    (scenario) => turn(scenario, 'stall'),
-  ),
-  When('downstream resumes', { about: 'It reads what has waited, and goes on.' }, (scenario) =>
-    turn(scenario, 'resume'),
-  ),
-  When(
-    'the {string} output stalls',
-    { about: 'The same, for one named output or sink.', example: 'the "links" output stalls' },
-    (scenario, name: string) => turn(scenario, 'stall', name),
-  ),
-  When(
-    'the {string} output resumes',
-    { about: 'Its consumer goes on.', example: 'the "links" output resumes' },
-    (scenario, name: string) => turn(scenario, 'resume', name),
-  ),
-  When(
-    'upstream sends {int} message(s) of {int} KB',
-    {
-      about: 'Sends copies of one generated message, padded to that size, each with an id of its own.',
-      example: 'upstream sends 100 messages of 48 KB',
-    },
+    'upstream sends {int=100} message(s) of {int=48} KB',
+    { about: 'Sends copies of one generated message, padded to that size, each with an id of its own.' },
     (scenario, count: number, kilobytes: number) => {
       const { contract, seed, sent } = scenario;
       const kept = corpusOf(contract, seed).messages.filter((each) => allowedOutputs(contract, each)[1] > 0);
@@ -134,28 +137,10 @@ export const intakeSteps: StepDefinition[] = [
       return scenario.act({ do: 'send', messages });
     },
   ),
+  Then('the stage has taken {bound}', { phrases: { bound: BOUND } }, expectTaken),
   Then(
-    'the stage has taken at most {int} message(s)',
-    {
-      about: 'Since the scenario began, once it has stopped taking. What is in pipes and sockets counts.',
-      example: 'the stage has taken at most 20 messages',
-    },
-    (scenario, count: number) => expectTaken(scenario, 'at most', count),
-  ),
-  Then(
-    'the stage has taken at least {int} message(s)',
-    { about: 'Waits for that, with the input open.', example: 'the stage has taken at least 100 messages' },
-    (scenario, count: number) => expectTaken(scenario, 'at least', count),
-  ),
-  Then('the stage has taken every message', { about: 'The same, for all that was sent.' }, (scenario) =>
-    expectTaken(scenario, 'at least', scenario.sent.length),
-  ),
-  Then(
-    'the stage has held at most {int} MB of memory',
-    {
-      about: 'The peak of its resident memory, once it has taken all that it will.',
-      example: 'the stage has held at most 100 MB of memory',
-    },
+    'the stage has held at most {int=100} MB of memory',
+    { about: 'The peak of its resident memory, once it has taken all that it will.' },
     async (scenario, megabytes: number) => {
       const reading = await gauged(scenario, { quietMs: QUIET_MS });
       if (!reading.peakBytes) return skip(scenario, 'the memory of the stage cannot be read');

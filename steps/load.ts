@@ -1,5 +1,6 @@
 import { unmet } from '../src/checks/expectation.ts';
 import { counted } from '../src/checks/finding.ts';
+import type { Phrase } from '../src/gherkin/sentences.ts';
 import { faultOf } from '../src/laws/shrink.ts';
 import { applyLoad } from '../src/load/apply-load.ts';
 import type { Figures, Load } from '../src/load/figures.ts';
@@ -24,8 +25,19 @@ interface LoadState {
 
 const states = new WeakMap<Scenario, LoadState>();
 
+const RATE: Phrase<number | undefined> = [
+  [
+    '{float=200} message(s) a second',
+    (rate) => rate,
+    'A load on a fixed schedule. It fails if a stage crashes, hangs, stores or loses a message.',
+  ],
+  ['as fast as it can', () => undefined, 'A load that finds the throughput.'],
+];
+
+const traits = { isAboutLoad: true };
+
 function stateOf(scenario: Scenario): LoadState {
-  if (!scenario.story.says(/^upstream sends .* for \S+ seconds?$/))
+  if (!scenario.story.says('appliesLoad'))
     scenario.refuse(
       'this step is about a load, and the scenario applies none',
       'Add: When upstream sends 100 messages a second for 5 seconds',
@@ -35,12 +47,14 @@ function stateOf(scenario: Scenario): LoadState {
   return state;
 }
 
-async function apply(scenario: Scenario, seconds: number, rate?: number): Promise<void> {
+async function apply(scenario: Scenario, rate: number | undefined, seconds: number): Promise<void> {
   if (!(seconds > 0 && (rate ?? 1) > 0)) scenario.refuse('this load sends nothing', 'Give numbers above 0.');
-  const { pickle, step } = scenario.story;
   // A load is not recorded, so any other step would judge an empty run, and might pass.
-  const later = pickle.steps.slice(pickle.steps.findIndex(({ id }) => id === step?.id));
-  if (scenario.hasStarted || scenario.replaying || !later.every(({ text }) => isLoadStep(text)))
+  if (
+    scenario.hasStarted ||
+    scenario.replaying ||
+    !scenario.story.later.every(({ isAboutLoad }) => isAboutLoad)
+  )
     scenario.refuse('a load can be joined only by the steps for load', 'Give it a scenario of its own.');
   const state = stateOf(scenario);
   const { replicas, isSequential, stock = ownStock(scenario.contract, scenario.seed) } = state;
@@ -51,12 +65,6 @@ async function apply(scenario: Scenario, seconds: number, rate?: number): Promis
   if (faults) fail(scenario, faults.map(asFault));
   Object.assign(state, { rate, figures });
   scenario.record({ notes: [...stock.notes, ...figures.notes] });
-}
-
-function isLoadStep(text: string): boolean {
-  return loadSteps.some(({ expression }) =>
-    new RegExp(`^${expression.replace(/\{\w+\}/g, '.+').replaceAll('(s)', 's?')}$`).test(text),
-  );
 }
 
 function figuresOf(scenario: Scenario): Figures {
@@ -84,10 +92,10 @@ function missInSpeed(scenario: Scenario, summary: string): never {
 
 export const loadSteps: StepDefinition[] = [
   Given(
-    'the load comes from {string}',
+    'the load comes from {string=monday.ndjson.gz}',
     {
+      traits,
       about: "Cycles through these messages. Without this step: the contract's examples, or generated ones.",
-      example: 'the load comes from "monday.ndjson.gz"',
     },
     async (scenario, name: string) => {
       const traffic = trafficMessages(filesNamed(scenario, name), scenario.contract);
@@ -95,36 +103,25 @@ export const loadSteps: StepDefinition[] = [
     },
   ),
   Given(
-    'the load is shared by {int} copies of {string}',
-    {
-      about: 'Each message goes to the least busy copy.',
-      example: 'the load is shared by 4 copies of "paint"',
-    },
+    'the load is shared by {int=4} copies of {string=paint}',
+    { traits, about: 'Each message goes to the least busy copy.' },
     (scenario, count: number, name: string) => void stateOf(scenario).replicas.set(name, count),
   ),
   Given(
     'the load goes through one message at a time',
-    { about: 'A message goes in only once the one before has left the last stage.' },
+    { traits, about: 'A message goes in only once the one before has left the last stage.' },
     (scenario) => {
       stateOf(scenario).isSequential = true;
     },
   ),
   When(
-    'upstream sends {float} message(s) a second for {float} second(s)',
-    {
-      about: 'A load on a fixed schedule. It fails if a stage crashes, hangs, stores or loses a message.',
-      example: 'upstream sends 200 messages a second for 5 seconds',
-    },
-    (scenario, rate: number, seconds: number) => apply(scenario, seconds, rate),
-  ),
-  When(
-    'upstream sends as fast as it can for {float} second(s)',
-    { about: 'A load that finds the throughput.', example: 'upstream sends as fast as it can for 5 seconds' },
-    (scenario, seconds: number) => apply(scenario, seconds),
+    'upstream sends {rate} for {float=5} second(s)',
+    { phrases: { rate: RATE }, traits: { ...traits, appliesLoad: true } },
+    apply,
   ),
   Then(
-    'the throughput is at least {float} message(s) a second',
-    { about: 'Counts messages from upstream.', example: 'the throughput is at least 1000 messages a second' },
+    'the throughput is at least {float=1000} message(s) a second',
+    { traits, about: 'Counts messages from upstream.' },
     (scenario, least: number) => {
       const { throughput, wasRising } = figuresOf(scenario);
       if (throughput >= least) return;
@@ -137,11 +134,8 @@ export const loadSteps: StepDefinition[] = [
     },
   ),
   Then(
-    '{float}% of the messages come out within {float} ms',
-    {
-      about: 'Latency, from the moment that each was due.',
-      example: '99% of the messages come out within 50 ms',
-    },
+    '{float=99}% of the messages come out within {float=50} ms',
+    { traits, about: 'Latency, from the moment that each was due.' },
     (scenario, share: number, mostMs: number) => {
       if (!(share > 0 && share <= 100)) scenario.refuse(`${share}% is no percentile`, 'Give one up to 100.');
       const { histogram, unknown } = figuresOf(scenario).latency;
@@ -152,8 +146,8 @@ export const loadSteps: StepDefinition[] = [
     },
   ),
   Then(
-    'the memory stays under {float} MB',
-    { about: 'Resident memory, of all processes of all stages.', example: 'the memory stays under 200 MB' },
+    'the memory stays under {float=200} MB',
+    { traits, about: 'Resident memory, of all processes of all stages.' },
     (scenario, most: number) => {
       const bytes =
         figuresOf(scenario).peakMemoryBytes ??
@@ -163,8 +157,8 @@ export const loadSteps: StepDefinition[] = [
     },
   ),
   Then(
-    'the backlog stays under {int} message(s)',
-    { about: 'Those that are due and not finished.', example: 'the backlog stays under 100 messages' },
+    'the backlog stays under {int=100} message(s)',
+    { traits, about: 'Those that are due and not finished.' },
     (scenario, most: number) => {
       const { backlog } = figuresOf(scenario);
       if (stateOf(scenario).rate === undefined)

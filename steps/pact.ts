@@ -2,6 +2,7 @@ import { checkNeeds } from '../src/checks/conforms.ts';
 import { unmet } from '../src/checks/expectation.ts';
 import { readDataFile } from '../src/files/data-file.ts';
 import { suggest } from '../src/files/suggest.ts';
+import type { Phrase } from '../src/gherkin/sentences.ts';
 import { failUnshrunk } from '../src/scenario/failure.ts';
 import type { Scenario } from '../src/scenario/scenario.ts';
 import { filesNamed } from '../src/scenario/step-arguments.ts';
@@ -9,8 +10,17 @@ import { atLeast } from '../src/scenario/turn.ts';
 import { pactMessages } from '../src/schema/pact.ts';
 import { type StepDefinition, Then } from './define.ts';
 
+const MESSAGES: Phrase<string | undefined> = [
+  ['all that', () => undefined, 'Some output matches each message of a Pact file.'],
+  ['{string=a resolved post} as', (description) => description, 'The same, for one of its messages.'],
+];
+
 /** As in Pact's own verification, the stage must be able to produce each message that the consumer expects. */
-async function expectPact(scenario: Scenario, pattern: string, description?: string): Promise<void> {
+async function expectPact(
+  scenario: Scenario,
+  description: string | undefined,
+  pattern: string,
+): Promise<void> {
   const all = filesNamed(scenario, pattern).flatMap((file) => pactMessages(readDataFile(file)));
   const expected = all.filter((message) => description === undefined || message.description === description);
   if (expected.length === 0)
@@ -32,19 +42,8 @@ async function expectPact(scenario: Scenario, pattern: string, description?: str
 
 export const pactSteps: StepDefinition[] = [
   Then(
-    'downstream receives all that the pact {string} expects',
-    {
-      about: 'Some output matches each message of a Pact file.',
-      example: 'downstream receives all that the pact "pacts/search-links.json" expects',
-    },
-    (scenario, file: string) => expectPact(scenario, file),
-  ),
-  Then(
-    'downstream receives {string} as the pact {string} expects',
-    {
-      about: 'The same, for one of its messages.',
-      example: 'downstream receives "a resolved post" as the pact "pacts/search-links.json" expects',
-    },
-    (scenario, description: string, file: string) => expectPact(scenario, file, description),
+    'downstream receives {messages} the pact {string=pacts/search-links.json} expects',
+    { phrases: { messages: MESSAGES } },
+    expectPact,
   ),
 ];

@@ -19,10 +19,10 @@ function exitOf(history: History): Pick<Exited, 'code' | 'signal'> {
 
 export const processSteps: StepDefinition[] = [
   Then(
-    'the stage exits with status {int}',
+    'the stage exits with status {int=1}',
     {
+      traits: (status: number) => ({ needsNoInput: true, expectsFailingExit: status !== 0 }),
       about: 'Without this step, any status but 0 fails the scenario.',
-      example: 'the stage exits with status 1',
     },
     async (scenario, status: number) => {
       await observe(scenario, 'exit');
@@ -38,8 +38,8 @@ export const processSteps: StepDefinition[] = [
     },
   ),
   Then(
-    'the log mentions {string}',
-    { about: 'One of the last 1,000 lines logged holds this text.', example: 'the log mentions "starting"' },
+    'the log mentions {string=starting}',
+    { traits: { needsNoInput: true }, about: 'One of the last 1,000 lines logged holds this text.' },
     async (scenario, text: string) => {
       requireText(scenario, text);
       await observe(scenario, { of: 'logged', text, count: 1 });

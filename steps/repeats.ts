@@ -1,6 +1,6 @@
 import { numberingOf } from '../src/contract/numbering.ts';
 import { type Argument, messagesFor } from '../src/scenario/step-arguments.ts';
-import { type StepDefinition, When, withText } from './define.ts';
+import { docString, type StepDefinition, When } from './define.ts';
 
 export const repeatSteps: StepDefinition[] = [
   When(
@@ -17,7 +17,7 @@ export const repeatSteps: StepDefinition[] = [
     {
       about:
         'Publishes messages that do not arrive, and can be replayed. The input stays open until the stage has asked for them.',
-      example: withText('upstream loses:', '{"seq": 2, "price": 101}'),
+      under: docString('{"seq": 2, "price": 101}'),
     },
     (scenario, argument: Argument) => {
       if (!numberingOf(scenario.contract))

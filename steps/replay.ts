@@ -5,11 +5,8 @@ import { type StepDefinition, When } from './define.ts';
 
 export const replaySteps: StepDefinition[] = [
   When(
-    'upstream replays the traffic in {string}',
-    {
-      about: 'Streams a file of any size, gzipped or not. Only the laws that need one pass may follow.',
-      example: 'upstream replays the traffic in "monday.ndjson.gz"',
-    },
+    'upstream replays the traffic in {string=monday.ndjson.gz}',
+    { about: 'Streams a file of any size, gzipped or not. Only the laws that need one pass may follow.' },
     (scenario, name: string) => {
       requireChain(scenario.subject, 'replay');
       const file = trafficFile(name, () => filesNamed(scenario, name));

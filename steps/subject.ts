@@ -1,9 +1,10 @@
 import { resolve } from 'node:path';
 import { pipelineOf, type Subject, subjectOf } from '../src/contract/subject.ts';
+import { COMMAND, type NamedSubject, SUBJECT } from '../src/gherkin/subject-phrases.ts';
 import type { Scenario } from '../src/scenario/scenario.ts';
 import { type Argument, filesNamed, textIn } from '../src/scenario/step-arguments.ts';
 import { commandSubject } from '../src/scenario/workbench.ts';
-import { Given, type StepDefinition, skip, withText } from './define.ts';
+import { docString, Given, type StepDefinition, skip } from './define.ts';
 
 const FILE_NAME = /\.(ya?ml|json)$/;
 
@@ -13,15 +14,13 @@ export function stageNamed({ project, story }: Scenario, name: string): Subject 
   );
 }
 
-function useCommand(
-  scenario: Scenario,
-  file: string,
-  formats: string,
-  command: Argument,
-): ReturnType<typeof skip> {
-  const [contract] = filesNamed(scenario, file);
-  const subject = commandSubject(scenario.project, contract as string, textIn(scenario, command), formats);
-  return skip(scenario, scenario.use(subject));
+function subjectNamed(scenario: Scenario, { sort, name }: NamedSubject): Subject {
+  const { project, story } = scenario;
+  if (sort === 'stage') return stageNamed(scenario, name);
+  if (sort === 'pipeline')
+    return FILE_NAME.test(name) ? project.pipelineAt(resolve(name)) : project.pipeline(name, story.location);
+  const stages = name.split(',').map((each) => project.stage(each.trim(), story.location));
+  return pipelineOf({ name, file: story.file, order: 'fixed' }, stages);
 }
 
 export const subjectSteps: StepDefinition[] = [
@@ -38,61 +37,26 @@ export const subjectSteps: StepDefinition[] = [
       return skip(scenario, scenario.use(stageNamed(scenario, only as string)));
     },
   ),
-  Given(
-    'the {string} stage',
-    { about: 'Tests a stage, or the one stage of a contract.', example: 'the "links" stage' },
-    (scenario, name: string) => skip(scenario, scenario.use(stageNamed(scenario, name))),
+  Given('{subject}', { phrases: { subject: SUBJECT } }, (scenario, named: NamedSubject) =>
+    skip(scenario, scenario.use(subjectNamed(scenario, named))),
   ),
   Given(
-    'the {string} pipeline',
-    { about: 'Tests the stages of a pipeline, joined end to end.', example: 'the "social" pipeline' },
-    (scenario, name: string) => {
-      const { project, story } = scenario;
-      return skip(
-        scenario,
-        scenario.use(
-          FILE_NAME.test(name) ? project.pipelineAt(resolve(name)) : project.pipeline(name, story.location),
-        ),
+    '{command}',
+    { phrases: { command: COMMAND }, under: docString('cat') },
+    (scenario, { name, formats }: NamedSubject, command: Argument) => {
+      const [contract] = filesNamed(scenario, name);
+      const subject = commandSubject(
+        scenario.project,
+        contract as string,
+        textIn(scenario, command),
+        formats,
       );
+      return skip(scenario, scenario.use(subject));
     },
   ),
   Given(
-    'the stages {string}',
-    {
-      about: 'Tests these stages, joined in this order, with no pipeline file.',
-      example: 'the stages "users, filter"',
-    },
-    (scenario, names: string) => {
-      const { project, story } = scenario;
-      const stages = names.split(',').map((name) => project.stage(name.trim(), story.location));
-      return skip(
-        scenario,
-        scenario.use(pipelineOf({ name: names, file: story.file, order: 'fixed' }, stages)),
-      );
-    },
-  ),
-  Given(
-    'the contract {string}, run by:',
-    {
-      about: 'Tests a shell command, run from the current folder, with no stage file.',
-      example: withText('the contract "contracts/relay.contract.yaml", run by:', 'cat'),
-    },
-    (scenario, file: string, command: Argument) => useCommand(scenario, file, 'json', command),
-  ),
-  Given(
-    'the contract {string}, with {string} messages, run by:',
-    {
-      about: 'The same in another format: "text", "xml", "xml:ROOT", or one for each end, as in "text,json".',
-      example: withText('the contract "contracts/relay.contract.yaml", with "xml" messages, run by:', 'cat'),
-    },
-    useCommand,
-  ),
-  Given(
-    'the stage runs with {string} set to {string}',
-    {
-      about: 'Sets an environment variable for this scenario.',
-      example: 'the stage runs with "LANGUAGES" set to "en,fr"',
-    },
+    'the stage runs with {string=LANGUAGES} set to {string=en,fr}',
+    { about: 'Sets an environment variable for this scenario.' },
     (scenario, name: string, value: string) => {
       const { subject } = scenario;
       return skip(
@@ -105,11 +69,8 @@ export const subjectSteps: StepDefinition[] = [
     },
   ),
   Given(
-    'the seed is {int}',
-    {
-      about: "Fixes generated messages and the services' own answers, whatever --seed says.",
-      example: 'the seed is 7',
-    },
+    'the seed is {int=7}',
+    { about: "Fixes generated messages and the services' own answers, whatever --seed says." },
     (scenario, seed: number) => {
       if (scenario.script.length > 0)
         scenario.refuse('the seed must be set before anything is done', 'Move this step up.');

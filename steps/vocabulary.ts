@@ -1,3 +1,4 @@
+import { patternOf } from '../src/gherkin/sentences.ts';
 import { ADVANCING_EVENTS, EDGE_EVENTS, LATE_EVENTS } from '../src/laws/aggregate/events.ts';
 import { batchSteps } from './batch.ts';
 import { callSteps } from './calls.ts';
@@ -23,7 +24,7 @@ import { sourceStep, upstreamSteps } from './upstream.ts';
 import { windowSteps } from './windows.ts';
 
 /** Every step, under the heading that it is listed with. */
-export const VOCABULARY: Record<string, StepDefinition[]> = {
+const SECTIONS: Record<string, StepDefinition[]> = {
   'What is under test': subjectSteps,
   Upstream: [...upstreamSteps, ...replaySteps],
   Downstream: [...downstreamSteps, ...pactSteps],
@@ -36,10 +37,7 @@ export const VOCABULARY: Record<string, StepDefinition[]> = {
   'Stalls, and what a stage takes': intakeSteps,
   'Repeats and gaps': repeatSteps,
   'Stops, kills and copies': disturbanceSteps,
-  'Events, watermarks and panes': [
-    ...[EDGE_EVENTS, ADVANCING_EVENTS, LATE_EVENTS].map(sourceStep),
-    ...windowSteps,
-  ],
+  'Events, watermarks and panes': [sourceStep(EDGE_EVENTS, ADVANCING_EVENTS, LATE_EVENTS), ...windowSteps],
   'Batch jobs': batchSteps,
   Load: loadSteps,
   Laws: lawSteps,
@@ -47,3 +45,37 @@ export const VOCABULARY: Record<string, StepDefinition[]> = {
   'Comparing a rewrite': comparisonSteps,
   'Which stages a law applies to': conditionSteps,
 };
+
+export const DEFINITIONS: StepDefinition[] = Object.values(SECTIONS).flat();
+
+/** Each sentence as a user writes it, for the lists of steps and for editors. */
+export const VOCABULARY = Object.fromEntries(
+  Object.entries(SECTIONS).map(([heading, definitions]) => [
+    heading,
+    definitions.flatMap(({ keyword, sentences }) => sentences.map((sentence) => ({ keyword, ...sentence }))),
+  ]),
+);
+
+export interface ResolvedStep {
+  definition: StepDefinition;
+  parameters: never[];
+}
+
+/** Gives nothing for a step that is not ours. */
+export function resolveStep(text: string): ResolvedStep | undefined {
+  for (const definition of DEFINITIONS)
+    for (const sentence of definition.sentences) {
+      const parameters = sentence.read(text) as never[] | undefined;
+      if (parameters) return { definition, parameters };
+    }
+  return undefined;
+}
+
+/** Cucumber knows our steps as regular expressions. This puts our sentences in their place, beside the user's steps. */
+export function asWritten(patterns: string[]): string[] {
+  const ours = DEFINITIONS.map(({ sentences }) => patternOf(sentences).source);
+  return [
+    ...patterns.filter((pattern) => !ours.some((source) => pattern.includes(source))),
+    ...DEFINITIONS.flatMap(({ sentences }) => sentences.map(({ expression }) => expression)),
+  ];
+}

@@ -7,11 +7,8 @@ const panes = () => import('../src/scenario/expect-panes.ts');
 
 export const windowSteps: StepDefinition[] = [
   Given(
-    'the day is {word}',
-    {
-      about: 'Times such as 10:05 and 90s count from the start of this day, in UTC. Default: 1970-01-01.',
-      example: 'the day is 2024-03-01',
-    },
+    'the day is {word=2024-03-01}',
+    { about: 'Times such as 10:05 and 90s count from the start of this day, in UTC. Default: 1970-01-01.' },
     async (scenario, date: string) => {
       (await import('../src/scenario/written-time.ts')).setDay(scenario, date);
       if (!scenario.hasStarted) scenario.story.markScene();
@@ -21,16 +18,15 @@ export const windowSteps: StepDefinition[] = [
     'upstream sends these events:',
     {
       about: 'Sends an event for each row, at its time. The fields that have no column are filled in.',
-      example: 'upstream sends these events:\n  | time  | key   | amount |\n  | 10:05 | north | 3      |',
+      under: ['| time  | key   | amount |', '| 10:05 | north | 3      |'],
     },
     async (scenario, argument: Argument) => (await events()).sendEvents(scenario, argument),
   ),
   When(
-    'the watermark advances to {word}',
+    'the watermark advances to {word=11:00}',
     {
       about:
         'Sends a watermark message, or where the watermark is derived, an event whose panes no table shows.',
-      example: 'the watermark advances to 11:00',
     },
     async (scenario, time: string) => (await events()).advanceTo(scenario, time),
   ),
@@ -42,21 +38,23 @@ export const windowSteps: StepDefinition[] = [
   Then(
     'these panes come out:',
     {
+      traits: { awaitsPanes: true },
       about:
         'Exactly these, since the last turn. The input stays open, unless only its end can bring a pane.',
-      example:
-        'these panes come out:\n  | key   | start | end   | result |\n  | north | 10:00 | 11:00 | 3      |',
+      under: ['| key   | start | end   | result |', '| north | 10:00 | 11:00 | 3      |'],
     },
     async (scenario, argument: Argument) => (await panes()).expectPanes(scenario, { argument }),
   ),
-  Then('no pane comes out', { about: 'None since the last turn. The input stays open.' }, async (scenario) =>
-    (await panes()).expectPanes(scenario),
+  Then(
+    'no pane comes out',
+    { traits: { awaitsPanes: true }, about: 'None since the last turn. The input stays open.' },
+    async (scenario) => (await panes()).expectPanes(scenario),
   ),
   Then(
     'these events are stored as too late:',
     {
       about: 'One error record for each, and no others. A row need only tell its event from the rest.',
-      example: 'these events are stored as too late:\n  | time  | key   |\n  | 10:05 | north |',
+      under: ['| time  | key   |', '| 10:05 | north |'],
     },
     async (scenario, argument: Argument) =>
       (await import('../src/scenario/stored-events.ts')).expectStoredEvents(scenario, argument),

@@ -98,6 +98,8 @@ async function settle(
   const { scenarios, errors, success } = results;
   const { scope } = run;
   const isSpareShard = scope !== undefined && scope.shard.index > scope.selection.length;
+  if (scenarios.some(({ isUndefined }) => isUndefined))
+    results.expressions = (await import('../../steps/vocabulary.ts')).asWritten(results.expressions);
   const outcome = outcomeOf(results, isSpareShard);
   const summary = { scope, errors, success };
   const failure = await writeReports(targets, { ...run, scenarios, outcome, summary });

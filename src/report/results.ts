@@ -54,7 +54,7 @@ export class Results {
   readonly scenarios: ScenarioResult[] = [];
   readonly parseErrors: { file: string; line: number; message: string }[] = [];
   /** The expression of every step that is defined, ours and the user's. */
-  readonly expressions: string[] = [];
+  expressions: string[] = [];
   /** What went wrong outside any scenario. */
   readonly errors: string[] = [];
   total = 0;

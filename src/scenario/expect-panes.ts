@@ -67,7 +67,7 @@ async function settleInput(scenario: Scenario, { aggregation }: Windowed, rows: 
   const { story, contract } = scenario;
   const needsEnd = !aggregation.watermark && !aggregation.triggers.early && rows.length > 0;
   if (needsEnd) await scenario.settle();
-  else if (scenario.isClosed && !story.runsJobs && !story.says(/^upstream closes$/))
+  else if (scenario.isClosed && !story.says('runsJobs') && !story.says('closesInput'))
     scenario.refuse(
       'an earlier step has ended the input, which flushes every window',
       'Move this step up, or put "When upstream closes" before them both.',

@@ -234,8 +234,8 @@ export class Scenario {
   /** Performs the script so far in a fresh process. */
   private async startRig(): Promise<void> {
     this.isVetted = false;
-    this.rig = this.story.runsJobs ? new JobRig(this.runner) : await this.runner.openRig();
-    if (this.story.says(/ is cut off from its broker$/)) await this.rig.perform({ do: 'relay' });
+    this.rig = this.story.says('runsJobs') ? new JobRig(this.runner) : await this.runner.openRig();
+    if (this.story.says('cutsBroker')) await this.rig.perform({ do: 'relay' });
     for (const action of this.script) await this.rig.perform(action);
   }
 }

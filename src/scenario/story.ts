@@ -4,27 +4,44 @@ import type { Location } from '../files/setup-error.ts';
 import { gherkinNodes } from '../report/gherkin-nodes.ts';
 import { argumentLines } from '../report/results.ts';
 
-/** "And" after a "Then" counts as a "Then" to Gherkin, and "*" as nothing, so our own actions are known by their words. */
-const ACTS =
-  /^upstream |^the watermark advances |^the broker restarts|^the lost messages? arrives? |^(downstream|the "[^"]*" output) (stalls|resumes)|^the "[^"]*" service (?!was )/;
-const DISTURBS =
-  /^(the ("[^"]*" )?stage|copy \d+) is (killed|sent SIGTERM|frozen|thawed|restarted|cut off|reconnected)|^another copy /;
-const AWAITS_PANES = /^(these panes come out:|no pane comes out)$/;
-const RUNS_JOB =
-  /^the ("[^"]*" )?job (runs( again| and fails| out of disk space)?$|is restarted$|is killed (after reading|during call) )/;
+export type Keyword = 'Given' | 'When' | 'Then';
+
+/** What a step declares about itself, for the steps before and after it to go by. */
+export interface StepTraits {
+  /** It does something to the stage or its surroundings, so the input must still be open. Every `When` does. */
+  acts?: boolean;
+  closesInput?: boolean;
+  runsJobs?: boolean;
+  cutsBroker?: boolean;
+  appliesLoad?: boolean;
+  isAboutLoad?: boolean;
+  awaitsPanes?: boolean;
+  /** It shows that the scenario sends invalid messages on purpose. */
+  expectsBadInput?: boolean;
+  expectsFailingExit?: boolean;
+  /** It has something to judge even if nothing is sent. */
+  needsNoInput?: boolean;
+  /** The law that it asks for. */
+  law?: string;
+  /** The route whose calls it counts. */
+  countedRoute?: string;
+}
+
+/** `keyword` is the one that the step is defined with. A user's own step has none, and no traits. */
+export type StepMeaning = StepTraits & { keyword?: Keyword };
 
 /** The text of a scenario, and how far it has got. */
 export class Story {
   readonly file: string;
   private at = -1;
   private readonly scripted = new Set<number>();
-  /** For each step of the vocabulary that has run, the keyword that it is defined with. */
-  private readonly keywords = new Map<number, string>();
+  private resolved?: StepMeaning[];
   private readonly scene: string[][] = [];
 
   constructor(
     readonly pickle: Pickle,
     private readonly document: GherkinDocument,
+    private readonly meaningOf: (text: string) => StepMeaning,
   ) {
     this.file = resolve(pickle.uri);
   }
@@ -38,24 +55,36 @@ export class Story {
     return { file: this.file, line: gherkinNodes(this.document).get(id ?? '')?.line };
   }
 
+  /** Resolved on first use, since a law's traits are known only once the plugins have been loaded. */
+  private get meanings(): StepMeaning[] {
+    this.resolved ??= this.pickle.steps.map(({ text, type }) => {
+      const meaning = this.meaningOf(text);
+      // Gherkin takes "And" after "Then" for a "Then", and "*" for nothing, so the written keyword is not enough.
+      return { ...meaning, acts: meaning.acts || type === 'Action' || type === 'Context' };
+    });
+    return this.resolved;
+  }
+
+  /** The steps after the current one. */
+  get later(): StepMeaning[] {
+    return this.meanings.slice(this.at + 1);
+  }
+
   /** Whether anything is still to be done to the stage, so that its input must stay open. */
   get goesOn(): boolean {
-    return this.pickle.steps.slice(this.at + 1).some(acts);
+    return this.later.some(({ acts }) => acts);
   }
 
   /** Whether a later step is about panes, which the end of the input would flush. */
   get awaitsPanes(): boolean {
-    return this.pickle.steps.slice(this.at + 1).some(({ text }) => AWAITS_PANES.test(text));
+    return this.later.some(({ awaitsPanes }) => awaitsPanes);
   }
 
   /** Whether a step of the user's may have done something that the script does not record. */
   get hasUnscriptedStep(): boolean {
-    return this.pickle.steps.slice(0, this.at).some((step, index) => acts(step) && !this.scripted.has(index));
-  }
-
-  /** Whether it says itself when its batch jobs run. */
-  get runsJobs(): boolean {
-    return this.says(RUNS_JOB);
+    return this.meanings
+      .slice(0, this.at)
+      .some(({ acts, keyword }, index) => acts && !keyword && !this.scripted.has(index));
   }
 
   get onlySetsScene(): boolean {
@@ -75,13 +104,9 @@ export class Story {
     this.scripted.add(this.at);
   }
 
-  markKeyword(keyword: string): void {
-    this.keywords.set(this.at, keyword);
-  }
-
   /** Whether no step is of this kind, whatever keyword it was written with. A user's own step may be of any kind. */
   lacks(keyword: 'When' | 'Then'): boolean {
-    return this.keywords.size === this.pickle.steps.length && ![...this.keywords.values()].includes(keyword);
+    return this.meanings.every((step) => step.keyword && step.keyword !== keyword);
   }
 
   markScene(): void {
@@ -89,13 +114,8 @@ export class Story {
     if (step && this.scene.at(-1)?.[0] !== step.text) this.scene.push([step.text, ...argumentLines(step)]);
   }
 
-  says(pattern: RegExp): boolean {
-    return this.pickle.steps.some(({ text }) => pattern.test(text));
+  /** Whether any step has this trait, with this value. */
+  says<Trait extends keyof StepTraits>(trait: Trait, value: StepTraits[Trait] | true = true): boolean {
+    return this.meanings.some((step) => step[trait] === value);
   }
-}
-
-function acts({ type, text }: PickleStep): boolean {
-  return (
-    type === 'Action' || type === 'Context' || ACTS.test(text) || DISTURBS.test(text) || RUNS_JOB.test(text)
-  );
 }

@@ -1,7 +1,9 @@
 // A scenario whose steps all passed may still have proved less than it reads.
 import { matchesRoute } from '../contract/service.ts';
+import { equivalence } from '../laws/equivalence.ts';
+import { fits } from '../laws/fits.ts';
 import { isAmong } from '../rig/service-table.ts';
-import { eventsOf, messagesOf, type Requested } from '../script/history.ts';
+import { eventsOf, type Requested } from '../script/history.ts';
 import { isServiceAction } from '../script/script.ts';
 import type { Scenario } from './scenario.ts';
 
@@ -13,12 +15,12 @@ export function refuseUnusedGivens(scenario: Scenario): void {
   if (story.onlySetsScene)
     scenario.refuse('this scenario sends nothing and expects nothing', 'Add a When and a Then.');
   const [consumer] = statedConsumers.keys();
-  if (consumer !== undefined && !scenario.hasStarted && !story.says(/^the contracts fit together$/))
+  if (consumer !== undefined && !scenario.hasStarted && !story.says('law', fits.name))
     scenario.refuse(
       `no output was held to what the "${consumer}" consumer needs`,
       'Send messages with "upstream sends". The outputs of a replay or a load are not kept.',
     );
-  if ((predecessor.subject || predecessor.ignore.length > 0) && !story.says(/ as what it replaces$/))
+  if ((predecessor.subject || predecessor.ignore.length > 0) && !story.says('law', equivalence.name))
     scenario.refuse(
       'nothing is compared with what the stage replaces',
       'Add: Then it does the same as what it replaces',
@@ -27,18 +29,17 @@ export function refuseUnusedGivens(scenario: Scenario): void {
 
 /** Once the run is over. */
 export function refuseEmptyRun(scenario: Scenario): void {
-  const { story, script, history, consumers } = scenario;
-  const hasServedConsumers = consumers.size > 0 && messagesOf(history, 'received').length > 0;
+  const { story, script, history } = scenario;
+  // With no Then, the checks that every scenario gets still judge whatever came out.
+  const hasOutput = history.events.some(({ type }) => ['received', 'emitted', 'stored'].includes(type));
   const expectsFailure = script.some((action) => action.do === 'job' && action.isMeantToFail);
-  if (story.lacks('Then') && !hasServedConsumers && !expectsFailure)
+  if (story.lacks('Then') && !hasOutput && !expectsFailure)
     scenario.refuse(
-      'this scenario expects nothing',
-      'Add a Then, such as: Then every output fits the contract',
+      'this scenario expects nothing, and nothing came out to be judged',
+      'Add a Then, such as: Then downstream receives nothing',
     );
-  const hasActed = history.events.some(({ type }) =>
-    ['received', 'emitted', 'stored', 'requested'].includes(type),
-  );
-  if (story.lacks('When') && !hasActed && !story.says(/^the (log mentions|stage exits) /))
+  const hasActed = hasOutput || eventsOf(history, 'requested').length > 0;
+  if (story.lacks('When') && !hasActed && !story.says('needsNoInput'))
     scenario.refuse(
       'this scenario sends nothing, so there is nothing to judge',
       'Send a message. To test an empty input, say: When upstream closes',
@@ -84,8 +85,6 @@ function isKnownRoute(
     ?.routes.some(({ pattern }) =>
       matchesRoute(pattern, method ?? pattern.split(' ')[0] ?? '', `${path}?${query}`),
     );
-  const isCounted = story.pickle.steps.some(
-    ({ text }) => / was called /.test(text) && text.endsWith(`"${route}"`),
-  );
+  const isCounted = story.says('countedRoute', route);
   return isCounted || (near.length > 0 ? near.some(hasParameters) : Boolean(isDeclared));
 }

@@ -16,15 +16,13 @@ import { fail, failUnshrunk, hold } from './failure.ts';
 import type { Scenario } from './scenario.ts';
 import { refuseEmptyRun, refuseUnusedGivens } from './unused-steps.ts';
 
-const EXPECTS_EXIT = /^the stage exits with status (?!0$)/;
-
 /** The checks that every scenario gets without asking: the stage keeps running, and what it writes fits. */
 export async function vet(scenario: Scenario): Promise<void> {
   if (scenario.isVetted) return;
   if (scenario.script.findLast((action) => action.do === 'job')?.isMeantToFail) return;
   scenario.isVetted = scenario.isClosed;
   const { subject } = scenario.runner;
-  const expectsExit = scenario.story.says(EXPECTS_EXIT);
+  const expectsExit = scenario.story.says('expectsFailingExit');
   const hasBadInput = scenario.sent.some((message) => !isValidInput(subject.contract, message));
   const ending = hasBadInput ? 'bad lines are handled as the contract says' : 'no message is lost';
   await hold(

@@ -7,6 +7,7 @@ import type { Stage } from '../contract/stage.ts';
 import type { Pipeline } from '../contract/subject.ts';
 import { SetupError } from '../files/setup-error.ts';
 import { suggest } from '../files/suggest.ts';
+import { subjectNamedBy } from '../gherkin/subject-phrases.ts';
 import type { WrittenScenario } from './features.ts';
 import { projectPath } from './fingerprints.ts';
 import type { LineUp } from './model.ts';
@@ -18,9 +19,6 @@ export interface Cast {
   stages: Stage[];
   pipelines: { pipeline: Pipeline; fileName: string; contracts: Contract[]; lineUps: LineUp[] }[];
 }
-
-const SUBJECT_STEP =
-  /^the (?:(["'])(?<name>.*)\1 (?<sort>stage|pipeline)|stages (["'])(?<names>.*)\4|contract (["'])(?<file>.*)\6, run by:)$/;
 
 export function readCast(project: Project): Cast {
   const stages = project.files('stage').map((file) => project.stageAt(file));
@@ -77,20 +75,16 @@ export function castOf(
   cast: Cast,
   { steps, file }: WrittenScenario,
 ): { subject?: Contract | Pipeline; lineUps: LineUp[] } {
-  const said = steps.map(({ text }) => SUBJECT_STEP.exec(text)?.groups).findLast(Boolean) ?? {};
-  const name = said.name?.replace(/\\(["'])/g, '$1') ?? '';
-  if (said.names)
-    return {
-      lineUps: chainLineUps(
-        cast,
-        said.names.split(',').map((each) => each.trim()),
-      ),
-    };
-  if (said.file) {
-    const paths = [resolve(cast.root, said.file), resolve(cast.root, dirname(file), said.file)];
+  const { sort, name = '' } = steps.map(({ text }) => subjectNamedBy(text)).findLast(Boolean) ?? {};
+  if (sort === 'stages') {
+    const names = name.split(',').map((each) => each.trim());
+    return { lineUps: chainLineUps(cast, names) };
+  }
+  if (sort === 'contract') {
+    const paths = [resolve(cast.root, name), resolve(cast.root, dirname(file), name)];
     return { subject: cast.contracts.find((contract) => paths.includes(contract.file)), lineUps: [] };
   }
-  if (said.sort === 'pipeline') {
+  if (sort === 'pipeline') {
     const found = cast.pipelines.find(
       ({ pipeline, fileName }) =>
         [fileName, pipeline.name].includes(name) || pipeline.file === resolve(cast.root, name),

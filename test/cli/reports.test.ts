@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
-import { VOCABULARY } from '../../steps/vocabulary.ts';
+import { DEFINITIONS, VOCABULARY } from '../../steps/vocabulary.ts';
 import { CLI, project, report, run, stagecheck } from '../support/cli.ts';
 import { feature, nodeStage, oneStage } from '../support/stages.ts';
 
@@ -165,8 +165,8 @@ test('the example of each listed step is that step', async () => {
   );
   assert.deepEqual(
     JSON.parse(dry.stdout)
-      .map(({ pattern, matches }) => [pattern, matches.length])
+      .map(({ matches }) => matches.length)
       .sort(),
-    steps.map(({ expression }) => [expression, 1]).sort(),
+    DEFINITIONS.map(({ sentences }) => sentences.length).sort(),
   );
 });

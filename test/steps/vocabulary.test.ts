@@ -127,7 +127,7 @@ expecting(
       SEND_TWO,
       'Then every order of the stages gives the same result',
     ],
-    'error: no doc string => needs one or more messages': ['When upstream sends:'],
+    'error: no doc string => needs a doc string or a table': ['When upstream sends:'],
     'error: a doc string too many => takes no doc string': [
       SEND_TWO,
       'Then downstream receives nothing >> {}',
