@@ -5,7 +5,7 @@ Feature: back-pressure
 
   It is sent copies of one message, padded to at most 48 KB where the contract allows. The bound leaves out what
   the transports may hold: 512 KB for a pipe, and 3,000 messages and 10 MB for ZeroMQ. A refusal over HTTP is not
-  taking. It is skipped where the output does not push back (a broker, a file, pub/sub, a reply), and where the
+  taking. It is unknown where the output does not push back (a broker, a file, pub/sub, a reply), and where the
   input does not tell what was taken (Kafka, a file, pub/sub).
 
   Background:

@@ -5,7 +5,7 @@ Feature: buffers
   in turn too, and the others must meanwhile deliver nine tenths of what they do with none stalled.
 
   Each message is padded to `messageBytes` where the contract allows: by default so that the burst is 8 MB, and to
-  at most 48 KB. Without `megabytes`, memory is reported and not judged. It is skipped where `back-pressure` is,
+  at most 48 KB. Without `megabytes`, memory is reported and not judged. It is unknown where `back-pressure` is,
   and where the transports alone could hold the burst. On Kafka, a stage that commits the whole burst has taken it.
 
   Background:

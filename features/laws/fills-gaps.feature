@@ -6,7 +6,7 @@ Feature: fills-gaps
   If `errors.attempts` is above 1, that also holds when the first request for a replay fails.
 
   `first`, `replay`, `messagesAt`, `latest` and `latestAt` give the shape of the service. The first message is never
-  lost. The law is skipped for a batch job, and the promise skips `framing`.
+  lost. The law is unknown for a batch job, and the promise skips `framing`.
 
   Background:
     Given the stage under test

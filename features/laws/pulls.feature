@@ -5,7 +5,7 @@ Feature: pulls
 
   The services that it calls hold their answers, and then let the first messages finish, so that it also fetches
   from a full queue. If it calls none, its consumer stalls, and what the output may hold is allowed for as in
-  `back-pressure`. It is skipped where neither can be done, and where the input is not a queue on a broker that
+  `back-pressure`. It is unknown where neither can be done, and where the input is not a queue on a broker that
   tells what was taken (Kafka does not).
 
   Background:

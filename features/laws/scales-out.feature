@@ -4,7 +4,7 @@ Feature: scales-out
   is frozen. Each copy does work while all the others are frozen. When one is killed and restarted, nothing is
   lost, and a message that another copy had in hand is not repeated.
 
-  `copies` says how many run together, by default 2. Skipped where copies cannot share the input, or it has fewer
+  `copies` says how many run together, by default 2. Unknown where copies cannot share the input, or it has fewer
   partitions than that. It takes 3 × `copies`² different messages that come out.
 
   Background:

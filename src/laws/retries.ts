@@ -3,11 +3,13 @@ import type { Fault } from '../checks/fault.ts';
 import { type Finding, times } from '../checks/finding.ts';
 import { type Caller, checkOutage, howItFailed } from '../checks/outage.ts';
 import { blocked, noteOf, skipped } from '../checks/verdict.ts';
+import { numberingOf } from '../contract/numbering.ts';
 import type { CallFault } from '../contract/retrying.ts';
 import { whyUnshared } from '../contract/sharing.ts';
 import { defineLaw } from '../engine/law.ts';
 import type { Message } from '../json/message.ts';
 import type { Requested } from '../script/history.ts';
+import { eventsOf } from '../script/history.ts';
 import { OUTAGE_STATUS, type Script, type ServiceAction } from '../script/script.ts';
 import { firstAnswerMs } from './brief-waits.ts';
 import { callerOf, chooseMessages, type Line, lineTo, NO_CALLS } from './callers.ts';
@@ -61,8 +63,10 @@ export const retries = defineLaw({
     const faults: Fault[] = [];
     const gaps = new Set<string>();
     let cases = 0;
+    let hasFaultableCall = false;
     for (const service of contract.services) {
       const line = await lineTo(lab, service);
+      hasFaultableCall ||= line.callsIn(history).length > 0;
       const messages =
         line.callsIn(history).length === 0
           ? []
@@ -90,7 +94,13 @@ export const retries = defineLaw({
       }
       faults.push(...found.filter(({ kind }) => !faults.some((known) => known.kind === kind)));
     }
-    return cases > 0 ? { cases, faults, note: noteOf(gaps) } : blocked(['no-loss'], NO_CALLS);
+    if (cases > 0) return { cases, faults, note: noteOf(gaps) };
+    const isAllSpared =
+      eventsOf(history, 'requested').length > 0 ||
+      contract.services.every(({ name }) => name === numberingOf(contract)?.service);
+    return isAllSpared && !hasFaultableCall
+      ? skipped('each of its calls is one that outages spare')
+      : blocked(['no-loss'], NO_CALLS);
   },
 });
 

@@ -1,15 +1,13 @@
 import { memoByPair } from '../json/memo.ts';
 import { eventsOf } from '../script/history.ts';
 import type { Awaited } from '../script/script.ts';
-import { isWindowed } from '../windows/arrival.ts';
-import { overdueCounter } from '../windows/overdue.ts';
 import { progressTowards } from './flights.ts';
 import type { Run } from './run.ts';
 import type { Services } from './services.ts';
 
 const overdueIn = memoByPair(
-  ({ recorder, subject: { contract } }: Run, { sent, byCount }: Extract<Awaited, { of: 'panes' }>) =>
-    isWindowed(contract) ? overdueCounter(recorder.history, contract, sent, byCount) : () => 0,
+  ({ recorder, options }: Run, { sent, byCount }: Extract<Awaited, { of: 'panes' }>) =>
+    options.oracle.overduePanesIn(recorder.history, sent, byCount),
 );
 
 export function countOf(awaited: Awaited, run: Run, services: Services): number {

@@ -14,7 +14,7 @@ import type { Action } from '../script/script.ts';
 import { keepSecretsAmong, keepSecretsOfCall } from '../transports/secrets.ts';
 import { ErrorRecords } from './error-records.ts';
 import { drainFlood } from './flood.ts';
-import { Repeats } from './repeats.ts';
+import type { Oracle } from './run.ts';
 import type { Source } from './sources.ts';
 
 export const LOG_LINES = 1000;
@@ -68,7 +68,7 @@ export class Recorder {
   private calls = 0;
   private bytesInCalls = 0;
   private given = 0;
-  private repeats?: Repeats;
+  private repeats?: ReturnType<Oracle['repeatsIn']>;
   private bytesSent = 0;
   private bytesWritten = 0;
 
@@ -137,8 +137,8 @@ export class Recorder {
   }
 
   /** From here on, an answer that has come before is set aside. */
-  allowRepeats(): void {
-    this.repeats ??= new Repeats(this.history, this.subject.contract);
+  allowRepeats(oracle: Oracle): void {
+    this.repeats ??= oracle.repeatsIn(this.history);
   }
 
   expectPreambleAgain(): void {

@@ -1,12 +1,13 @@
+import type { Stage } from '../contract/stage.ts';
 import type { Subject } from '../contract/subject.ts';
 import type { Message } from '../json/message.ts';
+import type { History, Repeated } from '../script/history.ts';
 import type { LiveStage } from './live-stage.ts';
 import type { Pulse } from './pulse.ts';
 import type { Recorder, Tap } from './recorder.ts';
 import type { Relay } from './relay.ts';
 import type { ServiceListener, Services } from './services.ts';
 import type { Site } from './site.ts';
-import type { WindowFence } from './window-fence.ts';
 
 /** What a run is lent by a place that outlasts it. */
 export interface Host {
@@ -16,7 +17,31 @@ export interface Host {
   beforeBatch(live: LiveStage, index: number): void;
 }
 
+/** Stands in for the end of the input, where that closes no window. */
+export interface WindowFence {
+  messages: Message[];
+  /** It has a pane, which nothing can overtake. */
+  isAwaited: boolean;
+  /** With `astray`, the stage has given a wrong pane, so there is no telling what else will come. */
+  state: 'owing' | 'paid' | 'astray';
+  /** Whether this output came of the fence. */
+  takes(bytes: Buffer): boolean;
+}
+
+/** What the rig needs to know, and only pairing or the rules of windows can tell. The engine supplies it. */
+export interface Oracle {
+  /** Recognises an answer that has come before in this history. */
+  repeatsIn(history: History): { has(answer: Repeated['answer']): boolean };
+  /** Says what each restart of a stage on standard input is sent. */
+  resendingFor(stage: Stage): { next(history: History, unread: number | undefined): Message[] };
+  /** Counts the panes that the first `sent` messages made due, and that have not come. */
+  overduePanesIn(history: History, sent: number, byCount?: boolean): () => number;
+  /** Absent unless only a watermark closes the subject's windows. `stream` is by default what the history holds. */
+  windowFenceAfter?(history: History, stream?: Message[]): Promise<WindowFence>;
+}
+
 export interface RigOptions {
+  oracle: Oracle;
   host?: Host;
   seed: number;
   /** How long the stage may make no progress. */

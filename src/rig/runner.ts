@@ -14,6 +14,7 @@ import {
 import type { Script } from '../script/script.ts';
 import { crlfScriptRemedy } from './crlf-script.ts';
 import { habitsOf } from './habits.ts';
+import { oracleFor } from './oracle.ts';
 import type { Tap } from './recorder.ts';
 import { Rig } from './rig.ts';
 import type { Host } from './run.ts';
@@ -165,6 +166,7 @@ export class Runner {
     // A stage that writes only at the end is silent for as long as the whole batch takes.
     const batchMs = Math.min(2 * (this.msPerMessage ?? 0) * messageCount, 20 * baseMs);
     return new Rig(this.subject, {
+      oracle: oracleFor(this.subject, this.seed),
       seed: this.seed,
       patienceMs: baseMs + batchMs,
       messageMs: Math.min(baseMs, Math.max(baseMs / 10, 20 * (this.msPerMessage ?? Infinity))),

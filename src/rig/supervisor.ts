@@ -2,13 +2,12 @@ import { mayRepeatAfterKill, redeliveryMs, stopsWithinMs } from '../contract/rec
 import { historyOfStage } from '../script/along-edges.ts';
 import type { Disturbance, Signal } from '../script/script.ts';
 import type { LiveStage } from './live-stage.ts';
-import { Resending } from './resending.ts';
-import type { Run } from './run.ts';
+import type { Oracle, Run } from './run.ts';
 
 /** Signals, restarts and cuts off the copies of one stage, in the middle of a run. */
 export class Supervisor {
   private readonly live: LiveStage;
-  private readonly resending: Resending;
+  private readonly resending: ReturnType<Oracle['resendingFor']>;
   private readonly deadlines = new Map<number, NodeJS.Timeout>();
   private redeliveryEnds = 0;
   /** While it is cut off, the copies that have exited for that reason. */
@@ -20,7 +19,7 @@ export class Supervisor {
     private readonly awaitReady: () => Promise<void>,
   ) {
     this.live = run.running[index] as LiveStage;
-    this.resending = new Resending(this.live.stage.contract);
+    this.resending = run.options.oracle.resendingFor(this.live.stage);
   }
 
   /** It is within the time that it has to stop, or that its broker has to deliver again. */
@@ -73,7 +72,7 @@ export class Supervisor {
     }
     if (signal === 'SIGTERM' || signal === 'SIGKILL') this.allowForRedelivery();
     if (signal !== 'SIGKILL') return;
-    if (mayRepeatAfterKill(stage.contract)) this.run.recorder.allowRepeats();
+    if (mayRepeatAfterKill(stage.contract)) this.run.recorder.allowRepeats(this.run.options.oracle);
     await this.run.pulse.expect(() => !crew.running.some((each) => copies.includes(each)), 'it to die');
   }
 
@@ -134,7 +133,7 @@ export class Supervisor {
     );
     const connections = relays.reduce((sum, relay) => sum + relay.cut(), 0);
     recorder.note({ type: 'cut', stage: this.index, connections });
-    if (mayRepeatAfterKill(stage.contract)) recorder.allowRepeats();
+    if (mayRepeatAfterKill(stage.contract)) recorder.allowRepeats(this.run.options.oracle);
   }
 
   private async reconnect(): Promise<void> {

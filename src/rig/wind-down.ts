@@ -7,8 +7,8 @@ import { type Doubt, disturbedHabitsOf, type Fence, type Habits, habitsOf } from
 import type { Inlet } from './inlet.ts';
 import { isAcknowledged } from './ports.ts';
 import type { Refusals } from './refusals.ts';
+import type { WindowFence } from './run.ts';
 import type { Watch } from './watch.ts';
-import type { WindowFence } from './window-fence.ts';
 
 export interface Daemon {
   stage: Stage;

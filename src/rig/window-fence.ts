@@ -10,6 +10,7 @@ import { audit } from '../windows/audit.ts';
 import { later, readTime } from '../windows/event-time.ts';
 import { ledgerOf, nameOf } from '../windows/ledger.ts';
 import { readPane } from '../windows/pane.ts';
+import type { WindowFence } from './run.ts';
 
 const writers = new WeakMap<Windowed, StreamWriter>();
 
@@ -17,9 +18,8 @@ const writers = new WeakMap<Windowed, StreamWriter>();
  * Stands in for the end of the input, where that closes no window: one event later than all the others, and a watermark
  * past it. They and their panes are kept out of the history. Its pane shows that the stage has got that far.
  */
-export class WindowFence {
+export class LastWindow implements WindowFence {
   readonly messages: Message[];
-  /** It has a pane, which nothing can overtake. */
   readonly isAwaited: boolean;
   private readonly own = new Set<string>();
   private isSeen = false;
@@ -43,7 +43,6 @@ export class WindowFence {
       [...windows.values()].some((each) => (onTime ? each.dueAt : each.closedAt) < endAt);
   }
 
-  /** With `astray`, the stage has given a wrong pane, so there is no telling what else will come. */
   get state(): 'owing' | 'paid' | 'astray' {
     if (!this.isSeen) return 'owing';
     const eventCount = this.history.events.length;
@@ -51,7 +50,6 @@ export class WindowFence {
     return this.last.state;
   }
 
-  /** Whether this output came of the fence. */
   takes(bytes: Buffer): boolean {
     const pane = readPane(lazyMessage(bytes), this.contract.aggregation, 0);
     const isOwn = typeof pane !== 'string' && this.own.has(nameOf(pane.key, pane));

@@ -18,7 +18,7 @@ test('diff sees a change of content beside listed values', () => {
     [inside({ const: '{}' }), inside({ const: '{}', contentSchema: { required: ['b'] } }), 'unknown'],
     [{ const: { a: '00' } }, inside({ contentMediaType: 'image/png' }), 'unknown'],
     [encoded('hex'), encoded('hex', { enum: ['00', '11', '22'] }), 'compatible'],
-    [{ const: 'a b' }, { format: 'iri' }, 'unknown'],
+    [{ const: 'a b' }, { format: 'iri' }, 'breaking'],
     [{ const: 'urn:a' }, { format: 'iri' }, 'compatible'],
     [encoded('hex'), { enum: ['00', '11'] }, 'compatible'],
     [{ enum: [1] }, encoded('hex', { enum: [1] }), 'compatible'],

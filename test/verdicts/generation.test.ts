@@ -17,7 +17,7 @@ test('text is made that fits both a format and a pattern', () => {
   for (const [format, pattern] of [
     ['date-time', `^${DAY}T${CLOCK}\\.\\d{3}Z$`],
     ['date-time', `^${DAY}T${CLOCK}\\.\\d{6}[+-]\\d{2}:\\d{2}$`],
-    ['date-time', `^${DAY} ${CLOCK}\\+09:30$`],
+    ['iso-date-time', `^${DAY} ${CLOCK}\\+09:30$`],
     ['date-time', `^${DAY}T00:00:00Z$`],
     ['date-time', '^203\\d-'],
     ['date-time', '\\+05:45$'],

@@ -26,7 +26,7 @@ export const atLeastOnce = defineLaw({
     Repeats are allowed, and counted.
 
     \`redelivery\` is how long what a dead copy held may take to be given out again, where that is not the transport's
-    default. Skipped on a transport that keeps nothing, and where the stage is always done before the kill. There is
+    default. Unknown on a transport that keeps nothing, and where the stage is always done before the kill. There is
     no cut on Kafka or over TLS.`,
   promise: 'required',
   params: {

@@ -42,7 +42,7 @@ export const uniqueJobs = defineLaw<{ workers: number }>({
     side effect. Triggered again after it is done, it is done again. The stage or its broker may do the merging.
 
     \`service\` names the one service whose calls are side effects. A job is known by its \`id\`, or with no id by its whole
-    value, and the message laws let the stage drop repeats. With \`output: reply\`, only calls count. The law is skipped
+    value, and the message laws let the stage drop repeats. With \`output: reply\`, only calls count. The law is unknown
     where no job calls a service, where the job does not wait, and for a batch job.`,
   promise: 'required',
   params: {
