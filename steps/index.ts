@@ -1,11 +1,12 @@
 // Registers the vocabulary with Cucumber. It leaves the World and the default timeout as the project has them.
 
-import { After, AfterStep, Before, BeforeStep, defineStep, type IWorld } from '@cucumber/cucumber';
+import { After, AfterAll, AfterStep, Before, BeforeStep, defineStep, type IWorld } from '@cucumber/cucumber';
 import { SetupError } from '../src/files/setup-error.ts';
 import { patternOf } from '../src/gherkin/sentences.ts';
 import { loadPlugins } from '../src/plugins/load.ts';
 import { RECORD_MEDIA_TYPE, remarksIn, type StepRecord } from '../src/report/record.ts';
 import { timelinesOf } from '../src/report/timeline-svg.ts';
+import { stopResources } from '../src/rig/resources/live-resource.ts';
 import { STAGE_API } from '../src/scenario/api-types.ts';
 import { Scenario } from '../src/scenario/scenario.ts';
 import type { RunSettings } from '../src/scenario/settings.ts';
@@ -89,6 +90,8 @@ After({ name: HOOK_NAME, ...NO_TIMEOUT }, async function (this: World, { result 
       });
   }
 });
+
+AfterAll(NO_TIMEOUT, stopResources);
 
 for (const { sentences, takesArgument } of DEFINITIONS)
   defineStep(patternOf(sentences), NO_TIMEOUT, takesArgument ? runStep : runBareStep);

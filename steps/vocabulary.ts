@@ -18,6 +18,7 @@ import { pactSteps } from './pact.ts';
 import { processSteps } from './process.ts';
 import { repeatSteps } from './repeats.ts';
 import { replaySteps } from './replay.ts';
+import { resourceSteps } from './resources.ts';
 import { serviceSteps } from './services.ts';
 import { subjectSteps } from './subject.ts';
 import { sourceStep, upstreamSteps } from './upstream.ts';
@@ -33,6 +34,7 @@ const SECTIONS: Record<string, StepDefinition[]> = {
   'The error store': errorStoreSteps,
   Services: serviceSteps,
   'Calls in flight, caches and batches': callSteps,
+  Resources: resourceSteps,
   'The process': processSteps,
   'Stalls, and what a stage takes': intakeSteps,
   'Repeats and gaps': repeatSteps,

@@ -3,6 +3,8 @@ import { CommanderError } from 'commander';
 import { SetupError } from '../files/setup-error.ts';
 import { printableLines } from '../report/text.ts';
 import { leave } from '../rig/leftovers.ts';
+import { stopResources } from '../rig/resources/live-resource.ts';
+import { withoutSecrets } from '../transports/secrets.ts';
 import { commandLine, splitAtDashes } from './command-line.ts';
 import { cucumberVersion, refuseUnfitCucumber } from './cucumber-version.ts';
 import { formatsAmong, refuseBadTargets, reportTargets } from './format-option.ts';
@@ -33,8 +35,15 @@ const targets = reportTargets(takesFormat ? formatsAmong(ownWords) : []);
 // Whoever was reading has gone, as with `| head`.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => leave(NO_VERDICT));
 
+// A plugin's timer or socket may throw, and Node's own status 1 would blame the stage. Cucumber listens while a step runs.
+process.on('uncaughtException', (error) => {
+  if (process.listenerCount('uncaughtException') > 1) return;
+  console.error(withoutSecrets(String(error?.stack ?? error)));
+  leave(NO_VERDICT);
+});
+
 try {
-  await program.parseAsync(ownWords);
+  await program.parseAsync(ownWords).finally(stopResources);
 } catch (error) {
   const isHelp = error instanceof CommanderError && error.exitCode === 0;
   const message = (await import('../report/discretion.ts')).textAsTold(

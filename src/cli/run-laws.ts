@@ -12,6 +12,7 @@ import type { Casting } from '../report/law-feature.ts';
 import type { LawResult } from '../report/law-results.ts';
 import { whyUnavailable } from '../rig/build.ts';
 import { unlessLeaving } from '../rig/leftovers.ts';
+import { stopResources } from '../rig/resources/live-resource.ts';
 import { Runner } from '../rig/runner.ts';
 import { lawReporter } from './law-reporter.ts';
 import { openReports } from './reports.ts';
@@ -56,6 +57,7 @@ export async function runLaws(run: LawRun, options: RunOptions): Promise<number>
       reports.addLaw(law, parts, repeats.size, total);
     }
   }
+  await stopResources().catch((error) => reports.results.errors.push(error.message));
   return reports.close({
     root,
     seed,

@@ -5,6 +5,7 @@ import { type Location, SetupError } from '../files/setup-error.ts';
 import { ALL_JSON, type Formats, readFormats } from './codecs.ts';
 import type { Contract, Waiver } from './contract.ts';
 import { readPerson } from './person.ts';
+import { type ResourceUse, readResources } from './resources.ts';
 import { readSettingsFile } from './settings-file.ts';
 import { readWaivers } from './waivers.ts';
 import {
@@ -40,6 +41,7 @@ export interface Stage {
   build?: string;
   needs: string[];
   env: Record<string, string>;
+  resources: Record<string, ResourceUse>;
   wiring: Wiring;
   /** The wires of its contract's named outputs. */
   outputs: ReadonlyMap<string, Wire>;
@@ -69,6 +71,7 @@ type AsWritten = Partial<Omit<Stage, 'contract' | 'wiring'> & Record<Role, unkno
 const DEFAULTS = {
   needs: [],
   env: {},
+  resources: {},
   wiring: STDIO,
   formats: ALL_JSON,
   stop: 'eof',
@@ -112,6 +115,7 @@ export function loadStage(file: string, contractNamed: (name: string, at: Locati
     wiring,
     outputs: readOutputWires(source, [...usual.outputs.keys()]),
     formats: readFormats(source),
+    resources: readResources(source, usual.contract),
     waivers: readWaivers(source, 'laws'),
     stop,
     name: basename(folder),

@@ -16,6 +16,7 @@ export interface Run extends History {
   outputs: Message[];
   /** Each input with what came of it. */
   outcomes: Outcome[];
+  snapshots: NonNullable<History['snapshots']>;
 }
 
 /** What a trial saw wrong. Only `summary` is needed. */
@@ -106,6 +107,7 @@ export function runOf({ contract }: Lab, history: History): Run {
   return Object.assign(history, {
     inputs: messagesOf(history, 'sent'),
     outputs: messagesOf(history, 'received'),
+    snapshots: history.snapshots ?? {},
     outcomes: pair(history, contract).outcomes,
   });
 }

@@ -68,6 +68,7 @@ function placeOf(event: Event, stages: string[], hasCopies: boolean): Place {
   const { service, output, stage, copy }: Record<string, unknown> = { ...event };
   const isAboutOutput = event.type === 'acted' && (event.act === 'stall' || event.act === 'resume');
   if (event.type === 'sent' || (event.type === 'acted' && !isAboutOutput)) return ['upstream', 'upstream'];
+  if (event.type === 'faulted') return ['service', event.resource];
   if (event.type === 'stored') return ['store', 'error store'];
   if (typeof service === 'string') return ['service', service];
   if (event.type !== 'relayed' && typeof output === 'string') return ['output', output];
@@ -85,6 +86,7 @@ function markOf(event: Event): Omit<Draft, 'at'> {
   if (isPassed(event)) return { kind: 'message', label: () => startOf(event.message) };
   if (event.type === 'repeated')
     return { kind: 'sign', label: () => `again: ${markOf(event.answer).label()}` };
+  if (event.type === 'faulted') return { kind: 'sign', label: () => event.fault };
   if (event.type === 'cut') return { kind: 'sign', label: () => 'is cut off from its broker' };
   if (event.type === 'acted') return { kind: 'sign', label: () => ACTS[event.act] };
   if (event.type === 'gauged')

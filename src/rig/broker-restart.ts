@@ -2,17 +2,17 @@ import type { Stage } from '../contract/stage.ts';
 import { traitsOf } from '../contract/wiring.ts';
 import { SetupError } from '../files/setup-error.ts';
 import { variableFor } from '../transports/address.ts';
-import { restartOf } from './brokers/restarts.ts';
 import type { Port } from './ports.ts';
+import { restartableAt } from './resources/private-broker.ts';
 
 /** Kills the broker of a stage's input and starts it again, with our own channels on it put aside meanwhile. */
 export async function restartBroker(stage: Stage, input: Port | undefined, ports: Port[]): Promise<void> {
-  const restart = input?.suspend && restartOf(input.endpoint);
-  if (!restart) throw refusal(stage);
-  const affected = ports.filter(({ endpoint }) => restartOf(endpoint) === restart);
+  const server = input?.suspend && restartableAt(input.endpoint);
+  if (!server) throw refusal(stage);
+  const affected = ports.filter(({ endpoint }) => restartableAt(endpoint) === server);
   const resumes = await Promise.all(affected.map((port) => port.suspend?.()));
   try {
-    await restart();
+    await server.setOff('restarted');
   } finally {
     await Promise.all(resumes.map((resume) => resume?.()));
   }

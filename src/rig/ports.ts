@@ -8,10 +8,9 @@ import { connect } from '../transports/connect.ts';
 import { type Endpoint, formatEndpoint } from '../transports/endpoint.ts';
 import type { Channel, Traits } from '../transports/transport.ts';
 import { BrokerRelay } from './broker-relay.ts';
-import { findBroker } from './brokers/find-broker.ts';
-import { restartOf } from './brokers/restarts.ts';
 import { openFifo } from './fifo.ts';
 import { freePort } from './free-port.ts';
+import { findBroker, restartableAt } from './resources/private-broker.ts';
 import { type Resumable, resumable } from './resumable.ts';
 import { filledIn, type Variables } from './variables.ts';
 
@@ -123,7 +122,7 @@ function fifoPort(role: PortName, grounds: Grounds): Port {
 
 async function openPort(endpoint: Endpoint, traits: Traits, grounds: Grounds): Promise<Port> {
   const open = (): Promise<Channel> => connect(endpoint, grounds.broke);
-  const lasting = traits.broker && restartOf(endpoint) ? await resumable(open) : undefined;
+  const lasting = traits.broker && restartableAt(endpoint) ? await resumable(open) : undefined;
   const channel = lasting ?? (await open());
   grounds.atEnd(() => channel.close());
   await channel.create();

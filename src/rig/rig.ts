@@ -3,7 +3,7 @@ import { wiresOf } from '../contract/stage.ts';
 import type { Subject } from '../contract/subject.ts';
 import { traitsOf } from '../contract/wiring.ts';
 import { badEnding, type History } from '../script/history.ts';
-import { type Action, isDisturbance, isServiceAction } from '../script/script.ts';
+import { type Action, isDisturbance, isServiceAction, type ResourceFault } from '../script/script.ts';
 import { countOf, describeAwaited } from './awaited.ts';
 import { restartBroker } from './broker-restart.ts';
 import { ensureBuilt } from './build.ts';
@@ -47,6 +47,8 @@ export class Rig {
   private readonly running: LiveStage[] = [];
   private readonly supervisors = new Map<number, Supervisor>();
   private readonly site: ReturnType<Host['site']>;
+  /** Set off once the resources are ready, before any stage starts. */
+  private readonly earlyFaults: ResourceFault[] = [];
   private forgetFarewell?: () => void;
   private stopped?: Promise<void>;
   private started?: Promise<void>;
@@ -125,6 +127,7 @@ export class Rig {
     if (action.do === 'label') return this.upstream.relabel(action.envelope);
     if (action.do === 'copies') return void (this.copies = action.count);
     if (action.do === 'relay') return this.site.relay();
+    if (action.do === 'fault' && !this.started) return void this.earlyFaults.push(action);
     await unlessLeaving();
     this.started ??= this.start();
     await this.started;
@@ -137,6 +140,8 @@ export class Rig {
     else if (action.do === 'deliver-lost')
       for (const each of this.upstream.entrances()) each.deliver(each.publisher?.recover() ?? []);
     else if (action.do === 'restart-broker') await this.restartBroker();
+    else if (action.do === 'fault') await this.setOff(action);
+    else if (action.do === 'snapshot') await this.takeSnapshots();
     else if (action.do === 'close') await this.close();
     else if (action.do === 'stall' || action.do === 'resume')
       this.relay.hold(action.do === 'stall', action.output);
@@ -149,7 +154,12 @@ export class Rig {
       else if (action.do === 'await') await this.awaitCount(action);
     }
     await unlessLeaving();
+    this.site.resources.requireAlive();
     if (this.pulse.failure) throw this.pulse.failure.error;
+  }
+
+  async takeSnapshots(): Promise<void> {
+    this.history.snapshots = { ...this.history.snapshots, ...(await this.site.resources.snapshots()) };
   }
 
   /** Leaves nothing behind, whatever state the run is in. */
@@ -185,6 +195,7 @@ export class Rig {
       this.running.push(live);
       await live.openOutlets();
     }
+    for (const fault of this.earlyFaults) await this.setOff(fault);
     if (this.pulse.isHalted) return this.pulse.kill();
     const others = Array.from({ length: this.copies - 1 }, () => this.running[0] as LiveStage);
     await this.startCopies([...this.running.filter(({ isBatch }) => !isBatch), ...others]);
@@ -215,6 +226,11 @@ export class Rig {
       this.supervisors.get(index) ?? new Supervisor(this.run, index, () => this.startCopies([]));
     this.supervisors.set(index, supervisor);
     return supervisor;
+  }
+
+  private async setOff({ resource, fault }: ResourceFault): Promise<void> {
+    await this.site.resources.setOff({ do: 'fault', resource, fault });
+    this.recorder.note({ type: 'faulted', resource, fault });
   }
 
   private async restartBroker(): Promise<void> {
@@ -267,5 +283,8 @@ export class Rig {
     const { watch, options, services } = this;
     const waiting = { ...options, watch, isRepeatable: !options.tap, isCallOpen: () => services.isDelaying };
     this.closedLoopEarly = await closeStages({ ...this.run, waiting });
+    await this.takeSnapshots();
+    // A scenario keeps its rig while a failure is shrunk. A host keeps the resources for its next run.
+    if (!options.host) this.site.resources.release();
   }
 }

@@ -11,7 +11,7 @@ import type { Site } from './site.ts';
 
 /** What a run is lent by a place that outlasts it. */
 export interface Host {
-  site(broke: (error: unknown) => void): Pick<Site, 'relay' | 'prepare' | 'clear'>;
+  site(broke: (error: unknown) => void): Pick<Site, 'relay' | 'prepare' | 'clear' | 'resources'>;
   services(listener: ServiceListener): Services;
   /** Its input is whole, and it is about to start. */
   beforeBatch(live: LiveStage, index: number): void;

@@ -181,6 +181,7 @@ export class Runner {
   async perform(rig: Rig, script: Script): Promise<History> {
     try {
       for (const action of script) await rig.perform(action);
+      if (script.at(-1)?.do !== 'close') await rig.takeSnapshots();
       return rig.history;
     } finally {
       await rig.stop();

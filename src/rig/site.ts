@@ -6,17 +6,23 @@ import { ensureBuilt } from './build.ts';
 import { environmentOf, type Launch, launchOf } from './launch.ts';
 import { onEarlyExit, scratchFolder } from './leftovers.ts';
 import { credentialsOf, openPorts, type Ports, variablesOf } from './ports.ts';
+import type { RunResources } from './resources/run-resources.ts';
 import { openGateway } from './service-gateway.ts';
 import { runShellStep, tearDownNow } from './shell-step.ts';
 
-/** What one run has around its stages: its name, its folder, its channels, and whatever `setup` made. */
+/** What one run has around its stages: its name, its folder, its channels, its resources, and whatever `setup` made. */
 export class Site {
   private isRelayed = false;
   private readonly id = randomUUID();
   readonly folders: string[] = [];
   private readonly cleanups: (() => unknown)[] = [];
 
-  constructor(private readonly broke: (error: unknown) => void) {}
+  constructor(
+    readonly resources: RunResources,
+    private readonly broke: (error: unknown) => void,
+  ) {
+    this.cleanups.push(() => resources.release());
+  }
 
   relay(): void {
     this.isRelayed = true;
@@ -32,7 +38,14 @@ export class Site {
       atEnd: (cleanup) => this.cleanups.push(cleanup),
       broke: this.broke,
     });
-    const variables = new Map([['run.id', () => this.id], ['run.dir', folder], ...variablesOf(ports)]);
+    const taken = await this.resources.take(stage);
+    this.folders.push(...taken.folders);
+    const variables = new Map([
+      ['run.id', () => this.id],
+      ['run.dir', folder],
+      ...variablesOf(ports),
+      ...taken.variables,
+    ]);
     const gateway = await openGateway(stage.contract.services, urls);
     if (gateway) this.cleanups.push(gateway.close);
     for (const [name, url] of urls) {

@@ -1,3 +1,4 @@
+import { RunResources } from './resources/run-resources.ts';
 import type { Host, Run } from './run.ts';
 import { serviceListener } from './service-listener.ts';
 import { Services } from './services.ts';
@@ -10,5 +11,8 @@ export function surroundingsOf(run: Run): [ReturnType<Host['site']>, Services] {
   const listener = serviceListener(run);
   return host
     ? [host.site(broke), host.services(listener)]
-    : [new Site(broke), new Services(run.subject.contract.services, seed, listener)];
+    : [
+        new Site(new RunResources(run.subject.stages), broke),
+        new Services(run.subject.contract.services, seed, listener),
+      ];
 }

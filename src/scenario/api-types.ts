@@ -22,6 +22,14 @@ export interface StageApi {
   /** The last lines that the stage logged. */
   log(): Promise<string[]>;
   service(name: string): ServiceApi;
+  resource(name: string): ResourceApi;
+}
+
+export interface ResourceApi {
+  /** What it holds: at the end of the run, or now if a Given or When follows. */
+  snapshot<T = NativeJson>(): Promise<T>;
+  /** Sets off one of the faults that it defines. */
+  fault(name: string): Promise<void>;
 }
 
 export interface ServiceApi {

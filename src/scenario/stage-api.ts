@@ -3,6 +3,7 @@ import { subjectOf } from '../contract/subject.ts';
 import { messageFromValue } from '../json/message.ts';
 import { fromNative, type NativeJson, toNative } from '../json/native.ts';
 import { originalValue } from '../outcomes/original.ts';
+import { requireFault, requireResource } from '../rig/resources/run-resources.ts';
 import { OUTAGE_STATUS } from '../script/script.ts';
 import type { StageApi } from './api-types.ts';
 import { play } from './play-service.ts';
@@ -42,6 +43,19 @@ export function stageApi(scenario: Scenario): StageApi {
       await observe(scenario);
       return [...scenario.history.log];
     },
+    resource: (resource) => ({
+      async snapshot() {
+        if (!requireResource(scenario.subject.stages, resource).definition.snapshot)
+          scenario.refuse(`the resource "${resource}" has no snapshot`, 'Add "snapshot" to its definition.');
+        await observe(scenario);
+        if (!scenario.isClosed) await scenario.perform({ do: 'snapshot' });
+        return scenario.history.snapshots?.[resource];
+      },
+      async fault(fault) {
+        requireFault(scenario.subject.stages, { resource, fault });
+        await scenario.act({ do: 'fault', resource, fault });
+      },
+    }),
     service: (service) => ({
       answers: (body, { route, status = 200 } = {}) =>
         play(scenario, { do: 'answer', service, route, status, body: fromNative(body) }),

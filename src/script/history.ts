@@ -104,7 +104,14 @@ export interface Repeated {
   answer: Passed | Stored;
 }
 
-type Upheaval = Started | Cut | Reconnected | Repeated;
+/** One of a resource's faults was set off. */
+export interface Faulted {
+  type: 'faulted';
+  resource: string;
+  fault: string;
+}
+
+type Upheaval = Faulted | Started | Cut | Reconnected | Repeated;
 
 /** We ended the run, because the stage would not, or would not finish with its input. */
 export interface Halted {
@@ -155,6 +162,9 @@ export interface History {
   events: (Event & Timed)[];
   /** The name of each stage. */
   stages?: string[];
+  /** What each resource held at the end, by its name. */
+  // biome-ignore lint/suspicious/noExplicitAny: a law knows the shape of its own resource.
+  snapshots?: Record<string, any>;
   /** The last lines that the stage logged. */
   log: string[];
   /** The run was too long to keep, so the redacted values in its log could not be recognised. */

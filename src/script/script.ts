@@ -31,9 +31,17 @@ export type ServiceAction = Calls &
     | { do: 'reseed'; seed: number }
   );
 
+/** Sets off one of the faults that a resource defines. */
+export interface ResourceFault {
+  do: 'fault';
+  resource: string;
+  fault: string;
+}
+
 /** What sets the scene, and does not need the stage to be running. */
 export type SceneAction =
   | ServiceAction
+  | ResourceFault
   /** For the messages sent from here on. */
   | { do: 'label'; envelope: Envelope }
   /** How many copies of the stage start, on one queue. */
@@ -111,6 +119,8 @@ export type Action =
   | { do: 'quiet'; ms: number }
   /** The consumer stops reading, or goes on. Closing resumes it too. */
   | { do: 'stall' | 'resume'; output?: string }
+  /** Records what the resources hold now. The end of a run does so too. */
+  | { do: 'snapshot' }
   | Gauge
   | JobAction
   | Disturbance
@@ -130,7 +140,7 @@ export function isServiceAction(action: Action): action is ServiceAction {
 }
 
 export function isSceneAction(action: Action): action is SceneAction {
-  return isServiceAction(action) || action.do === 'label' || action.do === 'copies' || action.do === 'relay';
+  return isServiceAction(action) || ['label', 'copies', 'relay', 'fault'].includes(action.do);
 }
 
 export function send(messages: readonly Message[]): Action {

@@ -221,7 +221,7 @@ describe('on a Docker engine', NEEDS_ENGINE, () => {
   });
 
   tidily("a broker's container does not keep the process alive", async () => {
-    const script = `const { findBroker } = await import('./src/rig/brokers/find-broker.ts');
+    const script = `const { findBroker } = await import('./src/rig/resources/private-broker.ts');
       console.log((await findBroker('redis')).host);`;
     const args = ['--import', 'tsx', '--input-type=module', '-e', script];
     const { code, output } = await run(process.execPath, args, { env: noProgram() });

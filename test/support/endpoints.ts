@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
-import { findBroker } from '../../src/rig/brokers/find-broker.ts';
 import { freePort } from '../../src/rig/free-port.ts';
+import { findBroker } from '../../src/rig/resources/private-broker.ts';
 import { TRANSPORTS } from '../../src/transports/registry.ts';
 import { project } from './cli.ts';
 

@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
-import { runnerIn } from '../../src/rig/brokers/server-program.ts';
 import { freePort } from '../../src/rig/free-port.ts';
+import { programsIn } from '../../src/rig/resources/programs.ts';
 import { connect } from '../../src/transports/connect.ts';
 import { formatEndpoint } from '../../src/transports/endpoint.ts';
 import { needs, project, stagecheck } from '../support/cli.ts';
@@ -83,7 +83,7 @@ describe('NATS', needs('nats-server', 'openssl'), () => {
     const [folder, port] = [project(), await freePort()];
     const { cert, key } = certificateIn(folder);
     const flags = `-a 127.0.0.1 -p ${port} -js -sd . --user ada --pass hunter/2 --tls`.split(' ');
-    await runnerIn(folder)(['nats-server', ...flags, '--tlscert', cert, '--tlskey', key], {
+    await programsIn(folder).run(['nats-server', ...flags, '--tlscert', cert, '--tlskey', key], {
       ready: /is ready/,
     });
     const endpoint = { ...(await endpointOn('nats')), port, tls: true, user: 'ada', password: 'hunter/2' };

@@ -7,8 +7,8 @@ import { join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
 import { Redis } from 'ioredis';
 import { globSync } from 'tinyglobby';
-import { runnerIn } from '../../src/rig/brokers/server-program.ts';
 import { freePort } from '../../src/rig/free-port.ts';
+import { programsIn } from '../../src/rig/resources/programs.ts';
 import { CLI, environment, needs, project, stagecheck } from '../support/cli.ts';
 import { feature, oneStage } from '../support/stages.ts';
 import { until } from './channel-suite.ts';
@@ -41,7 +41,9 @@ describe('a Redis of the user’s, behind TLS and a password', needs('redis-serv
       'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out cert.pem -subj /CN=test -addext subjectAltName=IP:127.0.0.1';
     execFileSync('openssl', certify.split(' '), { cwd: folder, stdio: 'ignore' });
     const serve = `redis-server --bind 127.0.0.1 --port 0 --tls-port ${port} --tls-cert-file cert.pem --tls-key-file key.pem --tls-auth-clients no`;
-    await runnerIn(folder)([...serve.split(' '), '--requirepass', PASSWORD], { ready: /Ready to accept/ });
+    await programsIn(folder).run([...serve.split(' '), '--requirepass', PASSWORD], {
+      ready: /Ready to accept/,
+    });
     const ca = join(folder, 'cert.pem');
     env = {
       STAGECHECK_REDIS_URL: `rediss://127.0.0.1:${port}/3`,

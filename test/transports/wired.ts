@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { findBroker } from '../../src/rig/brokers/find-broker.ts';
+import { findBroker } from '../../src/rig/resources/private-broker.ts';
 import { formatAddress, variableFor } from '../../src/transports/address.ts';
 import { needs, PYTHON, project, report } from '../support/cli.ts';
 

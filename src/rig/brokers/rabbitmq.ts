@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, realpathSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Premises, Recipe } from './recipe.ts';
+import type { Workspace } from '../../plugins/workspace.ts';
+import type { Recipe } from './recipe.ts';
 
 const ready = /Server startup complete/;
 const user = 'stagecheck';
@@ -13,9 +14,9 @@ const TRANSIENT_QUEUES = '-rabbit permit_deprecated_features #{transient_nonexcl
 
 export const recipe: Recipe = {
   programs: ['rabbitmq-server'],
-  async start(program, premises) {
-    const { folder, run } = premises;
-    const { password, config, env } = await settings(premises);
+  async start(program, workspace) {
+    const { folder, run } = workspace;
+    const { password, config, env } = await settings(workspace);
     writeFileSync(join(folder, 'rabbitmq.conf'), config);
     writeFileSync(join(folder, 'plugins'), NO_PLUGINS);
     // Left to itself, Erlang starts an epmd that outlives us.
@@ -40,8 +41,8 @@ export const recipe: Recipe = {
     return { user, password };
   },
   image: 'rabbitmq:4',
-  async contain(premises) {
-    const { password, config, env } = await settings(premises);
+  async contain(workspace) {
+    const { password, config, env } = await settings(workspace);
     const plugins = '/etc/rabbitmq/stagecheck_plugins';
     return {
       user,
@@ -53,7 +54,7 @@ export const recipe: Recipe = {
   },
 };
 
-async function settings({ port, freePort }: Pick<Premises, 'port' | 'freePort'>) {
+async function settings({ port, freePort }: Pick<Workspace, 'port' | 'freePort'>) {
   const password = randomUUID();
   return {
     password,

@@ -1,3 +1,4 @@
+import type { Workspace } from '../../plugins/workspace.ts';
 import type { Address } from '../../transports/address.ts';
 
 /** How to get a private server of one broker. It listens on 127.0.0.1 alone, and keeps its data in `folder`. */
@@ -5,26 +6,17 @@ export interface Recipe {
   /** Any of these on the PATH will do. */
   programs: string[];
   /** Resolves once the server is ready. */
-  start(program: string, premises: Premises): Promise<Reached>;
+  start(program: string, workspace: Workspace): Promise<Reached>;
   /** `start` may be called again once its programs have been killed. */
   isRestartable?: boolean;
   /** Its makers' image. `STAGECHECK_NAME_IMAGE` names another. */
   image: string;
   /** The same server in a container, which shares the host's network. */
-  contain(premises: Pick<Premises, 'port' | 'freePort'>): Promise<Contained>;
+  contain(workspace: Pick<Workspace, 'port' | 'freePort'>): Promise<Contained>;
 }
 
 /** What the address holds besides the host and `port`. */
 export type Reached = Partial<Pick<Address, 'user' | 'password' | 'options'>>;
-
-export interface Premises {
-  /** Where clients will connect. */
-  port: number;
-  folder: string;
-  freePort(): Promise<number>;
-  /** Resolves once the program has logged `ready`, and leaves it running. Without `ready`, once it has exited with 0. */
-  run(command: string[], how?: { ready?: RegExp; env?: Record<string, string> }): Promise<void>;
-}
 
 export interface Contained extends Reached {
   command?: string[];

@@ -7,7 +7,7 @@ import type { Runner } from '../runner.ts';
 import { Workplace } from './workplace.ts';
 
 /** Between runs there is nothing to wait for. */
-const WAITS: Action['do'][] = ['await', 'pause', 'quiet', 'close'];
+const WAITS: Action['do'][] = ['await', 'pause', 'quiet', 'snapshot', 'close'];
 
 /** Performs a script in which batch jobs run more than once. Its history has the calls of all runs, and the files as they are now. */
 export class JobRig {

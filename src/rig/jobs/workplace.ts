@@ -9,6 +9,7 @@ import type { Launch } from '../launch.ts';
 import { beforeLeaving } from '../leftovers.ts';
 import type { LiveStage } from '../live-stage.ts';
 import type { Port, Ports } from '../ports.ts';
+import { RunResources } from '../resources/run-resources.ts';
 import type { Rig } from '../rig.ts';
 import type { Host } from '../run.ts';
 import type { Patience, Runner } from '../runner.ts';
@@ -24,7 +25,7 @@ const NOTHING: Launch = { program: 'true', args: [], cwd: '.', env: process.env 
 /** Where batch jobs run more than once: one folder, one `${run.id}`, one `setup` and one set of services. */
 export class Workplace {
   readonly services: KeptServices;
-  private readonly site = new Site((error) => this.broke(error));
+  private readonly site: Site;
   private readonly prepared: [Launch, Ports][] = [];
   /** The jobs that have started since the last run from the top, each with the input that it was given. */
   private readonly begun = new Map<number, Buffer | undefined>();
@@ -36,6 +37,7 @@ export class Workplace {
     private readonly runner: Runner,
     private readonly patience: Patience = 'full',
   ) {
+    this.site = new Site(new RunResources(runner.subject.stages), (error) => this.broke(error));
     this.services = new KeptServices(runner.subject.contract.services, runner.seed);
   }
 
@@ -52,6 +54,7 @@ export class Workplace {
       site: (broke) => {
         this.broke = broke;
         return {
+          resources: this.site.resources,
           relay: () => {},
           clear: async () => void (await Promise.all(channels.map((channel) => channel.close()))),
           prepare: async (stage, index, urls) => {

@@ -4,18 +4,24 @@ import { closeSync, openSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SetupError } from '../../files/setup-error.ts';
+import type { Workspace } from '../../plugins/workspace.ts';
 import { describeExit } from '../../script/history.ts';
 import { adoptGroup, signalGroup } from '../leftovers.ts';
 import { quoteLog } from '../shell-step.ts';
-import type { Premises } from './recipe.ts';
 
 export const START_MS = 120_000;
 const LOOK_EVERY_MS = 10;
 let count = 0;
 
-/** Runs programs in `folder`. A server lives as long as this process, and does not keep it alive. `kills` gets a way to end each. */
-export function runnerIn(folder: string, kills: (() => Promise<void>)[] = []): Premises['run'] {
-  return async ([program = '', ...args], { ready, env } = {}) => {
+export interface Programs extends Pick<Workspace, 'run' | 'kill'> {
+  /** Throws if a server has ended, other than by `kill`. */
+  requireAlive(owner: string): void;
+}
+
+/** Runs programs in `folder`. A server lives as long as this process, and does not keep it alive. */
+export function programsIn(folder: string): Programs {
+  const servers = new Set<{ child: ChildProcess; failure(): SetupError | undefined }>();
+  const run: Workspace['run'] = async ([program = '', ...args], { ready, env } = {}) => {
     // A file, since a pipe would have to be read for as long as the server lives.
     const logFile = join(folder, `program-${count++}.log`);
     const log = openSync(logFile, 'w');
@@ -32,21 +38,36 @@ export function runnerIn(folder: string, kills: (() => Promise<void>)[] = []): P
     let ending: string | undefined;
     child.once('error', (error) => (ending = `could not be run (${error.message})`));
     child.once('exit', (code, signal) => (ending = describeExit({ code, signal })));
-    kills.push(async () => {
-      if (ending || child.pid === undefined) return;
-      child.ref();
-      signalGroup(child.pid, 'SIGKILL');
-      await once(child, 'exit');
-    });
     const logged = (): string => readFileSync(logFile, 'utf8');
+    const failure = (how: string): SetupError =>
+      new SetupError(`${basename(program)} ${how}`, quoteLog(logged().split('\n')));
     for (const deadline = performance.now() + START_MS; performance.now() < deadline; ) {
-      if (ready ? ready.test(logged()) : child.exitCode === 0) return;
+      if (ready?.test(logged()))
+        return void servers.add({ child, failure: () => (ending ? failure(ending) : undefined) });
+      if (!ready && child.exitCode === 0) return;
       if (ending) break;
       await sleep(LOOK_EVERY_MS);
     }
     if (child.pid !== undefined) signalGroup(child.pid, 'SIGKILL');
-    const problem = `${basename(program)} ${ending ?? `was not ready after ${START_MS / 1000} s`}`;
-    throw new SetupError(`cannot start a private broker: ${problem}`, quoteLog(logged().split('\n')));
+    throw failure(ending ?? `was not ready after ${START_MS / 1000} s`);
+  };
+  return {
+    run,
+    async kill() {
+      for (const server of [...servers]) {
+        servers.delete(server);
+        if (server.failure()) continue;
+        server.child.ref();
+        signalGroup(server.child.pid as number, 'SIGKILL');
+        await once(server.child, 'exit');
+      }
+    },
+    requireAlive(owner) {
+      for (const server of servers) {
+        const failure = server.failure();
+        if (failure) throw new SetupError(`${owner} has died: ${failure.problem}`, failure.remedy);
+      }
+    },
   };
 }
 

@@ -1,0 +1,12 @@
+/** What a resource, or a private broker, is given to start in. All of it is cleared away when stagecheck ends. */
+export interface Workspace {
+  /** Empty, and its own. */
+  folder: string;
+  /** A free port on 127.0.0.1. */
+  port: number;
+  freePort(): Promise<number>;
+  /** Resolves once the program has logged `ready`, and leaves it running. Without `ready`, once it has exited with 0. */
+  run(command: string[], how?: { ready?: RegExp; env?: Record<string, string> }): Promise<void>;
+  /** Kills the programs that `run` has left running. */
+  kill(): Promise<void>;
+}
