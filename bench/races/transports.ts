@@ -1,7 +1,7 @@
 // Each transport's channel beside its bare client: the same messages sent safely, consumed and acknowledged.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { BUILT_IN_TRANSPORTS, transportOf } from '../../src/transports/catalogue.ts';
 import { connect } from '../../src/transports/connect.ts';
-import { TRANSPORTS } from '../../src/transports/registry.ts';
 import { endpointOn } from '../../test/support/endpoints.ts';
 import { median } from '../measure.ts';
 
@@ -25,7 +25,7 @@ async function ours(endpoint) {
     delivery.acknowledge();
     if (++count === COUNT) done();
   }, WINDOW);
-  while (TRANSPORTS[endpoint.transport].needsConsumer && !(await producer.facts()).consumers) await sleep(1);
+  while (transportOf(endpoint.transport).needsConsumer && !(await producer.facts()).consumers) await sleep(1);
   for (let at = 0; at < COUNT; at += BATCH)
     await producer.send(bodies.slice(at, at + BATCH).map((bytes) => ({ bytes })));
   await all;
@@ -35,7 +35,7 @@ async function ours(endpoint) {
 async function rate(transport, roundTrip) {
   const endpoint = await endpointOn(
     transport,
-    TRANSPORTS[transport].options?.bind ? { bind: 'consumer' } : {},
+    transportOf(transport).options?.bind ? { bind: 'consumer' } : {},
   );
   const owner = await open(endpoint);
   await owner.create();
@@ -49,7 +49,7 @@ async function rate(transport, roundTrip) {
 
 export async function table() {
   console.log('\n| Transport | Bare client, a second | stagecheck | Ratio |\n| --- | --- | --- | --- |');
-  for (const transport of process.env.TRANSPORTS?.split(',') ?? Object.keys(TRANSPORTS)) {
+  for (const transport of process.env.TRANSPORTS?.split(',') ?? BUILT_IN_TRANSPORTS.map(({ name }) => name)) {
     const { roundTrip } = await import(`../baselines/transports/${transport}.ts`);
     const pairs = [];
     for (let round = 0; round < ROUNDS; round++)

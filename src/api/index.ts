@@ -3,6 +3,7 @@ import type { Resource } from '../contract/resources.ts';
 import type { UsersLaw } from '../engine/users-law.ts';
 import { register } from '../plugins/registry.ts';
 import { STAGE_API, type StageApi } from '../scenario/api-types.ts';
+import type { Transport } from '../transports/transport.ts';
 
 export type { Resource } from '../contract/resources.ts';
 export type { LawSession, PlainMessage, PlainTrial, UsersLaw } from '../engine/users-law.ts';
@@ -10,6 +11,9 @@ export type { NativeJson } from '../json/native.ts';
 export type { Workspace } from '../plugins/workspace.ts';
 export type { JsonReport } from '../report/json.ts';
 export type { ResourceApi, ServiceApi, ServiceCall, StageApi } from '../scenario/api-types.ts';
+export type { Broker, Recipe } from '../transports/broker.ts';
+export type { Endpoint } from '../transports/endpoint.ts';
+export type { Channel, Delivery, Transport } from '../transports/transport.ts';
 export { type CheckOptions, check } from './check.ts';
 
 /** Adds a law. Call it in a file under `plugins/`. */
@@ -22,6 +26,11 @@ export function defineResource<State, Options = Record<string, unknown>>(
   resource: Resource<State, Options>,
 ): Resource<State, Options> {
   return register('resource', resource);
+}
+
+/** Adds a way for messages to reach a stage and leave it. Call it in a file under `plugins/`. */
+export function defineTransport(transport: Transport): Transport {
+  return register('transport', transport);
 }
 
 /** The stage under test. Pass the `this` of a step, which must therefore be a `function` and not an arrow. */

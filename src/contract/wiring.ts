@@ -2,8 +2,8 @@ import { type DataFile, textsAt } from '../files/data-file.ts';
 import { SetupError } from '../files/setup-error.ts';
 import { suggest } from '../files/suggest.ts';
 import { valueAt } from '../json/pointer.ts';
-import { requireOptions, transportOf } from '../transports/endpoint.ts';
-import { transportNamed } from '../transports/registry.ts';
+import { transportNamed, transportOf } from '../transports/catalogue.ts';
+import { requireOptions } from '../transports/endpoint.ts';
 import type { Traits } from '../transports/transport.ts';
 
 export const ROLES = ['input', 'output', 'errors'] as const;

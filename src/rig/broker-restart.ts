@@ -24,11 +24,13 @@ function refusal({ name, wiring }: Stage): SetupError {
   const variable = variableFor(broker, 'URL');
   if (wiring.input.address !== undefined || process.env[variable])
     return new SetupError(
-      `the ${broker} server is your own, and stagecheck restarts only one that it started`,
+      `the ${broker.name} server is your own, and stagecheck restarts only one that it started`,
       `Leave out ${wiring.input.address === undefined ? variable : '"address"'} for this scenario.`,
     );
   return new SetupError(
-    `this ${broker} server cannot be restarted`,
-    'That takes gearmand or redis-server on the PATH.',
+    `this ${broker.name} server cannot be restarted`,
+    broker.recipe?.isRestartable
+      ? `That takes ${broker.recipe.programs.join(' or ')} on the PATH.`
+      : 'Remove the step.',
   );
 }

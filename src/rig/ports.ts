@@ -4,6 +4,7 @@ import type { Stage } from '../contract/stage.ts';
 import { FIFO, ROLES, type Role, traitsOf, type Wire } from '../contract/wiring.ts';
 import { contentTypeOf } from '../formats/format.ts';
 import { type Address, formatAddress, parseAddress, variableFor } from '../transports/address.ts';
+import { transportOf } from '../transports/catalogue.ts';
 import { connect } from '../transports/connect.ts';
 import { type Endpoint, formatEndpoint } from '../transports/endpoint.ts';
 import type { Channel, Traits } from '../transports/transport.ts';
@@ -148,26 +149,27 @@ async function endpointFor(
   // One channel may lead to another, as a queue does to its dead letters.
   const names = new Map([...wires.keys()].map((each) => [`${each}.name`, () => channelName(each, grounds)]));
   const filled = Object.entries(options).map(([option, text]) => [option, filledIn(text, names, stage)]);
-  const bind = traits.options?.bind ? { bind: role === 'input' ? 'producer' : 'consumer' } : undefined;
-  const type = transport === 'http' && role === 'input' ? contentTypeOf(stage.formats.input) : undefined;
+  const defaults = transportOf(transport).defaults?.({
+    isInput: role === 'input',
+    contentType: contentTypeOf(stage.formats.input),
+  });
   return {
     ...address,
     transport,
-    name: traits.isStream ? join(grounds.folder(), name) : traits.broker ? name : '',
+    name: traits.isPath ? join(grounds.folder(), name) : traits.broker ? name : '',
     group: traits.groups && (role !== 'input' || isToldGroup(stage)) ? `${name}-group` : undefined,
-    options: { ...bind, ...(type && { type }), ...address.options, ...Object.fromEntries(filled) },
+    options: { ...defaults, ...address.options, ...Object.fromEntries(filled) },
   };
 }
 
-async function addressFor(stage: Stage, role: PortName, { broker, isStream }: Traits): Promise<Address> {
+async function addressFor(stage: Stage, role: PortName, { broker, isPath }: Traits): Promise<Address> {
   const { address } = wiresByPort(stage).get(role) as Wire;
-  if (!broker) return { host: '127.0.0.1', port: isStream ? 0 : await freePort(), tls: false, options: {} };
+  if (!broker) return { host: '127.0.0.1', port: isPath ? 0 : await freePort(), tls: false, options: {} };
   if (address === undefined) return findBroker(broker);
   return parseAddress(filledIn(address, new Map(), stage), broker, `the ${role} address of "${stage.name}"`);
 }
 
 /** What a program that knows nothing of stagecheck would connect to. */
 function bareUrl(endpoint: Endpoint): string {
-  const name = endpoint.options.path?.replace(/^\//, '') ?? endpoint.name;
-  return formatEndpoint({ ...endpoint, name, options: {} }).replace(/^zeromq[\w-]*(:.*)\/$/, 'tcp$1');
+  return transportOf(endpoint.transport).url?.(endpoint) ?? formatEndpoint({ ...endpoint, options: {} });
 }

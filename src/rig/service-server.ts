@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { rawBody } from '../transports/http-message.ts';
+import { rawBody } from '../transports/http/message.ts';
 
 export type RequestHandler = (request: IncomingMessage, body: Buffer, response: ServerResponse) => void;
 

@@ -1,3 +1,4 @@
+import type { Broker } from './broker.ts';
 import type { Endpoint } from './endpoint.ts';
 import type { WireMessage } from './wire-message.ts';
 
@@ -5,8 +6,10 @@ import type { WireMessage } from './wire-message.ts';
 export interface Traits {
   /** As in "a Redis list". */
   title: string;
-  /** The server between the two ends. Without one, the stage itself is the other end. */
-  broker?: BrokerName;
+  /** The server between the two ends. Without one or a path, the stage itself is the other end. */
+  broker?: Broker;
+  /** There is no server: a channel's name is a path on this machine. */
+  isPath?: boolean;
   /** Consumers share the messages under a group's name, and only then is anything known of their progress. */
   groups?: boolean;
   /** They share the messages even without one. */
@@ -57,9 +60,25 @@ export interface Traits {
 /** The most that one call of `send` is given, unless a single message is longer. */
 export const BATCH = { messages: 500, bytes: 1024 * 1024 };
 
-export type BrokerName = 'redis' | 'rabbitmq' | 'kafka' | 'nats' | 'nsq' | 'gearman';
+/** All that stagecheck knows of a transport. The built-in ones are declared as a user's is. */
+export interface Transport extends Traits {
+  /** In stage files, and as the scheme of its URLs. */
+  name: string;
+  /** Default: `NAME+tls`. */
+  tlsScheme?: string;
+  /** The options that a stage's wire has unless its file gives them. `contentType` is that of its input, if not JSON. */
+  defaults?(wire: { isInput: boolean; contentType?: string }): Record<string, string> | undefined;
+  /** `${input.url}`, where there is no broker: what a program that knows nothing of stagecheck would connect to. */
+  url?(endpoint: Endpoint): string;
+  open: OpenChannel;
+}
 
-/** The one export of a transport's file. `broke` is told of a failure that no call is waiting on. */
+/** Puts off loading a channel's code, and its client, until one is opened. */
+export function lazily(load: () => Promise<{ open: OpenChannel }>): OpenChannel {
+  return async (endpoint, broke) => (await load()).open(endpoint, broke);
+}
+
+/** `broke` is told of a failure that no call is waiting on. */
 export type OpenChannel = (endpoint: Endpoint, broke: (error: Error) => void) => Promise<Channel>;
 
 /** One queue, topic, file or socket. Nothing that is done through it touches any other. */

@@ -222,7 +222,8 @@ describe('on a Docker engine', NEEDS_ENGINE, () => {
 
   tidily("a broker's container does not keep the process alive", async () => {
     const script = `const { findBroker } = await import('./src/rig/resources/private-broker.ts');
-      console.log((await findBroker('redis')).host);`;
+      const { redisList } = await import('./src/transports/redis/index.ts');
+      console.log((await findBroker(redisList.broker)).host);`;
     const args = ['--import', 'tsx', '--input-type=module', '-e', script];
     const { code, output } = await run(process.execPath, args, { env: noProgram() });
     assert.deepEqual([code, output], [0, '127.0.0.1\n']);

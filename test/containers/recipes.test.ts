@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { test } from 'node:test';
-import { recipe as gearman } from '../../src/rig/brokers/gearman.ts';
-import { recipe as rabbitmq } from '../../src/rig/brokers/rabbitmq.ts';
 import { freePort } from '../../src/rig/free-port.ts';
+import { recipe as gearman } from '../../src/transports/gearman/recipe.ts';
+import { recipe as rabbitmq } from '../../src/transports/rabbitmq/recipe.ts';
 import { needs } from '../support/cli.ts';
 
 test("Gearman's command starts in a folder that cannot be written", needs('gearmand'), async (t) => {

@@ -5,7 +5,7 @@ import { test } from 'node:test';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import stageSchema from '../../schemas/stage.schema.json' with { type: 'json' };
 import { EDITOR_SETTINGS_FILE, forEditors } from '../../src/draft/editor-files.ts';
-import { TRANSPORTS } from '../../src/transports/registry.ts';
+import { BUILT_IN_TRANSPORTS } from '../../src/transports/catalogue.ts';
 import { project } from '../support/cli.ts';
 
 const FILES = {
@@ -43,6 +43,9 @@ test('an editor is offered every transport, for each wire', () => {
   const streams = ['stdin', 'stdout', 'stderr', 'reply', 'output'];
   for (const wire of ['input', 'output', 'errors']) {
     const offered = stageSchema.properties[wire].examples.filter((name) => !streams.includes(name));
-    assert.deepEqual(offered, Object.keys(TRANSPORTS));
+    assert.deepEqual(
+      offered,
+      BUILT_IN_TRANSPORTS.map(({ name }) => name),
+    );
   }
 });

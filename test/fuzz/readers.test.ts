@@ -18,8 +18,9 @@ import { messagesIn, unescapeBytes } from '../../src/scenario/step-arguments.ts'
 import { formatAddress, parseAddress } from '../../src/transports/address.ts';
 import { formatEndpoint, parseEndpoint } from '../../src/transports/endpoint.ts';
 import { FrameSplitter } from '../../src/transports/frames.ts';
-import * as gearman from '../../src/transports/gearman-protocol.ts';
-import * as nsq from '../../src/transports/nsq-protocol.ts';
+import * as gearman from '../../src/transports/gearman/protocol.ts';
+import * as nsq from '../../src/transports/nsq/protocol.ts';
+import { redisList } from '../../src/transports/redis/index.ts';
 import { readTime } from '../../src/windows/event-time.ts';
 import { joined, seeded, unlessRefused } from '../support/fuzz.ts';
 
@@ -226,10 +227,10 @@ holds(
         ...endpoint,
         group: endpoint.group || undefined,
       });
-    const address = tried(() => parseAddress(`${name}://${rest}`, 'redis', 'it'));
+    const address = tried(() => parseAddress(`${name}://${rest}`, redisList.broker, 'it'));
     if (address)
       assert.deepEqual(
-        { ...parseAddress(formatAddress(address, 'redis'), 'redis', 'it'), options: {} },
+        { ...parseAddress(formatAddress(address, redisList.broker), redisList.broker, 'it'), options: {} },
         { ...address, options: {} },
       );
   },

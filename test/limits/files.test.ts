@@ -13,7 +13,7 @@ import { shapeOf } from '../../src/generate/shape.ts';
 import { couldExhaustMemory } from '../../src/json/limits.ts';
 import { messageFromBytes } from '../../src/json/message.ts';
 import { FrameSplitter, uint32 } from '../../src/transports/frames.ts';
-import { measure } from '../../src/transports/nsq-protocol.ts';
+import { measure } from '../../src/transports/nsq/protocol.ts';
 import { project } from '../support/cli.ts';
 
 const refused = (call, message) => assert.throws(call, { name: 'SetupError', message });

@@ -4,7 +4,7 @@ import { Readable } from 'node:stream';
 import { test } from 'node:test';
 import { SetupError } from '../../src/files/setup-error.ts';
 import { delegate, startScreener } from '../../src/replay/screeners.ts';
-import { rawBody } from '../../src/transports/http-message.ts';
+import { rawBody } from '../../src/transports/http/message.ts';
 import { project } from '../support/cli.ts';
 
 test('a body that never ends is given up at the limit', async () => {

@@ -6,8 +6,8 @@ import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { Redis } from 'ioredis';
 import { metadataFrom } from '../../src/pipe/metadata.ts';
+import { transportOf } from '../../src/transports/catalogue.ts';
 import { formatEndpoint } from '../../src/transports/endpoint.ts';
-import { TRANSPORTS } from '../../src/transports/registry.ts';
 import { CLI, environment, needs, project, stagecheck } from '../support/cli.ts';
 import { bench, numbered, parcels, until } from '../transports/channel-suite.ts';
 import { SEEN } from '../transports/wired.ts';
@@ -42,8 +42,8 @@ test('credentials in the headers of a request go no further, and other headers d
     ['x-original-url', '/hook?token=abc123'],
   ];
   const message = { bytes: Buffer.of(), headers: [...own, ...credentials] };
-  assert.deepEqual(metadataFrom(message, TRANSPORTS.http).headers, own);
-  assert.deepEqual(metadataFrom(message, TRANSPORTS.kafka).headers, message.headers);
+  assert.deepEqual(metadataFrom(message, transportOf('http')).headers, own);
+  assert.deepEqual(metadataFrom(message, transportOf('kafka')).headers, message.headers);
 });
 
 describe('between Redis streams', needs('redis-server'), () => {

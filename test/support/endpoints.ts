@@ -2,12 +2,12 @@ import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { freePort } from '../../src/rig/free-port.ts';
 import { findBroker } from '../../src/rig/resources/private-broker.ts';
-import { TRANSPORTS } from '../../src/transports/registry.ts';
+import { BUILT_IN_TRANSPORTS, transportOf } from '../../src/transports/catalogue.ts';
 import { project } from './cli.ts';
 
 /** A new endpoint, as the rig would make it. */
 export async function endpointOn(transport, options = {}) {
-  const { broker, isStream, groups } = TRANSPORTS[transport];
+  const { broker, isStream, groups } = transportOf(transport);
   const address = broker
     ? await findBroker(broker)
     : { host: '127.0.0.1', port: await freePort(), tls: false, options: {} };
@@ -20,3 +20,5 @@ export async function endpointOn(transport, options = {}) {
     options: { ...address.options, ...options },
   };
 }
+
+export const brokerNamed = (name) => BUILT_IN_TRANSPORTS.find(({ broker }) => broker?.name === name).broker;

@@ -5,9 +5,9 @@ import { randomBytes } from 'node:crypto';
 import { describe, test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { freePort } from '../../src/rig/free-port.ts';
+import { transportOf } from '../../src/transports/catalogue.ts';
 import { connect } from '../../src/transports/connect.ts';
 import { formatEndpoint, parseEndpoint } from '../../src/transports/endpoint.ts';
-import { TRANSPORTS } from '../../src/transports/registry.ts';
 import { envelopeOf, wireMessageOf } from '../../src/transports/wire-message.ts';
 import { endpointOn } from '../support/endpoints.ts';
 import { assertLoopbackOnly } from '../support/listeners.ts';
@@ -50,7 +50,7 @@ export async function bench(t, transport, options) {
       got.push(delivery);
       if (acknowledges) delivery.acknowledge();
     }, window);
-    if (isAwaited && TRANSPORTS[transport].needsConsumer)
+    if (isAwaited && transportOf(transport).needsConsumer)
       await until(async () => (await producer.facts()).consumers > 0, 'the consumer to be known');
     return { ...channel, got, texts: () => got.map(({ bytes }) => bytes.toString()) };
   }
@@ -62,7 +62,7 @@ export const numbered = (count, from = 0) => Array.from({ length: count }, (_, a
 const backlog = ({ waiting = 0, unacknowledged = 0 }) => waiting + unacknowledged;
 
 export function channelSuite(transport, testOptions = {}, options = {}) {
-  const traits = TRANSPORTS[transport];
+  const traits = transportOf(transport);
   const inOrder = (texts) => (traits.reorders ? texts.toSorted() : texts);
   const given = (isSo, name, body) =>
     isSo &&

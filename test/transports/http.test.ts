@@ -125,7 +125,7 @@ test('https carries credentials, to a server whose certificate is trusted', need
   const endpoint = parseEndpoint(`https://ada:hunter%2F2@${await listening(t, server)}/`, '');
   const untrusting = await connect(endpoint, assert.fail);
   await assert.rejects(untrusting.send(parcels(['{}'])), ({ message }) => /self.signed/.test(message));
-  const sender = `const { open } = await import('./src/transports/http.ts');
+  const sender = `const { open } = await import('./src/transports/http/channel.ts');
     const channel = await open(${JSON.stringify(endpoint)});
     await channel.send([{ bytes: Buffer.from('{}') }]).finally(channel.close);`;
   const args = ['--import', 'tsx', '--input-type=module', '-e', sender];

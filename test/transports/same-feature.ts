@@ -1,6 +1,6 @@
 // One feature and one program, for every transport. Only the wiring differs.
 import assert from 'node:assert/strict';
-import { TRANSPORTS } from '../../src/transports/registry.ts';
+import { transportOf } from '../../src/transports/catalogue.ts';
 import { CLI, project, report } from '../support/cli.ts';
 import { feature, nodeStage, oneStage } from '../support/stages.ts';
 import { addressesOf } from './wired.ts';
@@ -33,7 +33,7 @@ const STEPS = [
 ];
 
 export async function passesTheSameFeature(transport, options, rounds) {
-  const { broker } = TRANSPORTS[transport];
+  const { broker } = transportOf(transport);
   const wire = { transport, ...options };
   const stage = {
     run: 'exec node "$CLI" pipe --from "$FROM" --to "$TO" --errors "$ERRORS" -- node stage.mjs',
@@ -50,7 +50,7 @@ export async function passesTheSameFeature(transport, options, rounds) {
     ...oneStage({ contract: CONTRACT, stage, code: CODE }),
     'features/a.feature': feature(scenarios),
   });
-  const result = await report(['test'], { cwd, env: broker ? await addressesOf(broker) : {} });
+  const result = await report(['test'], { cwd, env: broker ? await addressesOf(broker.name) : {} });
   const unpassed = result.scenarios.filter(({ status }) => status !== 'passed');
   assert.deepEqual([result.code, result.scenarios.length, unpassed, result.errors], [0, rounds, [], []]);
   assert.doesNotMatch(result.notes.join(), /quiet period/);

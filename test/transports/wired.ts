@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { findBroker } from '../../src/rig/resources/private-broker.ts';
 import { formatAddress, variableFor } from '../../src/transports/address.ts';
 import { needs, PYTHON, project, report } from '../support/cli.ts';
+import { brokerNamed } from '../support/endpoints.ts';
 
 export { PYTHON };
 
@@ -32,9 +33,9 @@ export function needsWith(programs, ...modules) {
 }
 
 /** Gives commands this process's servers, so that each is started once a test file. */
-export async function addressesOf(...brokers) {
+export async function addressesOf(...names) {
   const entries = [];
-  for (const broker of brokers) {
+  for (const broker of names.map(brokerNamed)) {
     const address = await findBroker(broker);
     const query = String(new URLSearchParams(address.options));
     entries.push([variableFor(broker, 'URL'), formatAddress(address, broker) + (query && `?${query}`)]);

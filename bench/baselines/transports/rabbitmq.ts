@@ -1,11 +1,12 @@
 import { connect } from 'amqplib';
 import { formatAddress } from '../../../src/transports/address.ts';
 import type { Endpoint } from '../../../src/transports/endpoint.ts';
+import { rabbitmq } from '../../../src/transports/rabbitmq/index.ts';
 
 const [BATCH, WINDOW] = [500, 1000];
 
 export async function roundTrip(endpoint: Endpoint, bodies: Buffer[]): Promise<void> {
-  const connection = await connect(formatAddress(endpoint, 'rabbitmq'), { noDelay: true });
+  const connection = await connect(formatAddress(endpoint, rabbitmq.broker), { noDelay: true });
   const [producer, consumer] = [await connection.createConfirmChannel(), await connection.createChannel()];
   await consumer.prefetch(WINDOW);
   let left = bodies.length;

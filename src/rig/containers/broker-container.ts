@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { connect } from 'node:net';
 import type { Readable } from 'node:stream';
 import { SetupError } from '../../files/setup-error.ts';
-import type { Reached, Recipe } from '../brokers/recipe.ts';
+import type { Reached, Recipe } from '../../transports/broker.ts';
 import { freePort } from '../free-port.ts';
 import { START_MS } from '../resources/programs.ts';
 import { quoteLog } from '../shell-step.ts';
@@ -11,12 +11,16 @@ import { causeOf, findEngine, inTime, reaperLabels, requireOurHost } from './eng
 import { fetchImage } from './images.ts';
 
 /** Starts a server that lives as long as this process, and does not keep it alive. */
-export async function startInContainer(recipe: Recipe, name: string, port: number): Promise<Reached> {
+export async function startInContainer(
+  contain: NonNullable<Recipe['contain']>,
+  name: string,
+  port: number,
+): Promise<Reached> {
   const engine = await findEngine();
   await requireOurHost(engine, 'a private broker');
   await fetchImage(engine, name);
   const labels = await reaperLabels(engine);
-  const { command, env = {}, files = {}, ready, ...reached } = await recipe.contain({ port, freePort });
+  const { command, env = {}, files = {}, ready, ...reached } = await contain({ port, freePort });
   const { GenericContainer, Wait } = engine.library;
   const described = new GenericContainer(name)
     .withName(claimContainerName().name)

@@ -1,21 +1,11 @@
 import type { Resource } from '../../contract/resources.ts';
 import { SetupError } from '../../files/setup-error.ts';
 import type { Workspace } from '../../plugins/workspace.ts';
-import { type Address, hostAndPort, parseAddress, SPELLINGS, variableFor } from '../../transports/address.ts';
-import type { BrokerName } from '../../transports/transport.ts';
-import type { Recipe } from '../brokers/recipe.ts';
+import { type Address, hostAndPort, parseAddress, variableFor } from '../../transports/address.ts';
+import type { Broker } from '../../transports/broker.ts';
 import { startInContainer } from '../containers/broker-container.ts';
 import { findOnPath } from '../programs.ts';
 import { LiveResource } from './live-resource.ts';
-
-const RECIPES: Partial<Record<BrokerName, () => Promise<{ recipe: Recipe }>>> = {
-  kafka: () => import('../brokers/kafka.ts'),
-  redis: () => import('../brokers/redis.ts'),
-  rabbitmq: () => import('../brokers/rabbitmq.ts'),
-  nats: () => import('../brokers/nats.ts'),
-  nsq: () => import('../brokers/nsq.ts'),
-  gearman: () => import('../brokers/gearman.ts'),
-};
 
 /** An image may have to be pulled first. */
 const START_MS = 30 * 60_000;
@@ -29,14 +19,14 @@ const started = new Map<string, LiveResource>();
 const restartable = new Map<string, LiveResource>();
 
 /** The user's own server if the environment names one, or else a private one that serves every run of this process. */
-export async function findBroker(broker: BrokerName): Promise<Address> {
+export async function findBroker(broker: Broker): Promise<Address> {
   const variable = variableFor(broker, 'URL');
   const given = process.env[variable];
   if (given) return parseAddress(given, broker, variable);
   const live =
-    started.get(broker) ??
+    started.get(broker.name) ??
     new LiveResource({ definition: asResource(broker) as Resource, options: {} }, '.', 'a private broker');
-  started.set(broker, live);
+  started.set(broker.name, live);
   const { address, restart } = (await live.started) as Server;
   if (restart) restartable.set(hostAndPort(address), live);
   return address;
@@ -47,9 +37,9 @@ export function restartableAt(address: Address): LiveResource | undefined {
   return restartable.get(hostAndPort(address));
 }
 
-function asResource(broker: BrokerName): Resource<Server> {
+function asResource(broker: Broker): Resource<Server> {
   return {
-    name: broker,
+    name: broker.name,
     timeoutMs: START_MS,
     start: (workspace) => startPrivately(broker, workspace),
     // Each run has channels of its own, and removes them.
@@ -58,8 +48,9 @@ function asResource(broker: BrokerName): Resource<Server> {
   };
 }
 
-async function startPrivately(broker: BrokerName, workspace: Workspace): Promise<Server> {
-  const { recipe } = await (RECIPES[broker] as () => Promise<{ recipe: Recipe }>)();
+async function startPrivately(broker: Broker, workspace: Workspace): Promise<Server> {
+  const { recipe } = broker;
+  if (!recipe) throw noServer(broker, []);
   const address = { host: '127.0.0.1', port: workspace.port, tls: false, options: {} };
   const program = recipe.programs.map(findOnPath).find(Boolean);
   if (program) {
@@ -72,20 +63,25 @@ async function startPrivately(broker: BrokerName, workspace: Workspace): Promise
       restart: recipe.isRestartable ? restart : undefined,
     };
   }
+  const noProgram = `A program: there is no ${recipe.programs.join(' or ')} on the PATH.`;
   const image = process.env[variableFor(broker, 'IMAGE')] || recipe.image;
+  if (!image || !recipe.contain) throw noServer(broker, [noProgram]);
   try {
-    return { address: { ...address, ...(await startInContainer(recipe, image, address.port)) } };
+    return { address: { ...address, ...(await startInContainer(recipe.contain, image, address.port)) } };
   } catch (error) {
     if (!(error instanceof SetupError)) throw error;
-    throw new SetupError(
-      `there is no ${broker} server to use`,
-      [
-        'Any one of these will do:',
-        `An address, as in ${SPELLINGS[broker].scheme}://HOST:PORT: ${variableFor(broker, 'URL')} is not set.`,
-        `A program: there is no ${recipe.programs.join(' or ')} on the PATH.`,
-        `A container of ${image} (${variableFor(broker, 'IMAGE')} names another): ${error.problem}`,
-        `  ${error.remedy}`,
-      ].join('\n    '),
-    );
+    throw noServer(broker, [
+      noProgram,
+      `A container of ${image} (${variableFor(broker, 'IMAGE')} names another): ${error.problem}`,
+      `  ${error.remedy}`,
+    ]);
   }
+}
+
+function noServer(broker: Broker, otherWays: string[]): SetupError {
+  const address = `An address, as in ${broker.scheme}://HOST:PORT: ${variableFor(broker, 'URL')} is not set.`;
+  return new SetupError(
+    `there is no ${broker.name} server to use`,
+    ['Any one of these will do:', address, ...otherWays].join('\n    '),
+  );
 }

@@ -1,0 +1,91 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Broker } from '@platformatic/kafka';
+import { type KafkaClient, onceSettled } from './client.ts';
+
+const TIMESTAMPS = { start: -2n, end: -1n, stableEnd: -1n };
+
+/** What the cluster knows of one topic. Lists are by partition. */
+export class KafkaTopic {
+  constructor(
+    private readonly client: KafkaClient,
+    readonly name: string,
+  ) {}
+
+  /** Resolves once every partition's leader answers for it. */
+  async create(partitions: number): Promise<void> {
+    const { admin } = this.client;
+    await admin.createTopics({ topics: [this.name], partitions });
+    admin.clearMetadata();
+    await onceSettled(
+      admin,
+      () => this.offsets('end'),
+      ({ message }) => message.startsWith('Unknown topic'),
+    );
+  }
+
+  remove(): Promise<void> {
+    return this.client.admin.deleteTopics({ topics: [this.name] });
+  }
+
+  async leaders(): Promise<Broker[]> {
+    const { topics, brokers } = await this.client.admin.metadata({ topics: [this.name] });
+    return (topics.get(this.name)?.partitions ?? []).map(({ leader }) => {
+      const broker = brokers.get(leader);
+      if (!broker) throw new this.client.kafka.ProtocolError('LEADER_NOT_AVAILABLE');
+      return broker;
+    });
+  }
+
+  /** The stable end is where the first open transaction starts. */
+  offsets(which: keyof typeof TIMESTAMPS): Promise<bigint[]> {
+    const { admin } = this.client;
+    return onceSettled(admin, async () => {
+      const partitions = (await this.leaders()).map((_, partitionIndex) => ({
+        partitionIndex,
+        timestamp: TIMESTAMPS[which],
+      }));
+      const isolationLevel = which === 'stableEnd' ? 1 : 0;
+      const [topic] = await admin.listOffsets({ topics: [{ name: this.name, partitions }], isolationLevel });
+      return (topic?.partitions ?? [])
+        .sort((a, b) => a.partitionIndex - b.partitionIndex)
+        .map(({ offset }) => offset);
+    });
+  }
+
+  /**
+   * How far a reader will get, now that the producers have finished. A commit is confirmed before its marker is
+   * written, so it is waited for. A transaction that was left open is not: it can only time out.
+   */
+  async readableEnds(): Promise<bigint[]> {
+    const ends = await this.offsets('end');
+    for (; ; await sleep(2)) {
+      const stable = await this.offsets('stableEnd');
+      const behind = [...stable.entries()].filter(([partition, offset]) => offset < (ends[partition] ?? 0n));
+      const areLeftOpen = await Promise.all(behind.map((each) => this.isLeftOpen(...each)));
+      if (areLeftOpen.every(Boolean)) return stable;
+    }
+  }
+
+  private async isLeftOpen(partition: number, offset: bigint): Promise<boolean> {
+    const { admin, kafka } = this.client;
+    const leader = await admin.connections.get((await this.leaders())[partition] as Broker);
+    const { topics } = await kafka.describeProducersV0.api.async(leader, [
+      { name: this.name, partitionIndexes: [partition] },
+    ]);
+    const owner = topics[0]?.partitions[0]?.activeProducers.find(
+      (each) => each.currentTxnStartOffset === offset,
+    );
+    if (!owner) return false;
+    for (const broker of (await admin.connectToBrokers()).values()) {
+      const { transactionStates } = await kafka.listTransactionsV0.api.async(
+        broker,
+        [],
+        [owner.producerId],
+        -1n,
+        null,
+      );
+      if (transactionStates.some(({ transactionState }) => /^ongoing$/i.test(transactionState))) return true;
+    }
+    return false;
+  }
+}

@@ -1,0 +1,24 @@
+import { lazily, type Transport } from '../transport.ts';
+import { recipe } from './recipe.ts';
+
+export const nsq: Transport = {
+  name: 'nsq',
+  title: 'an NSQ topic',
+  broker: {
+    name: 'nsq',
+    scheme: 'nsq',
+    port: 4150,
+    implied: (port, tls) => ({ http: String(port + (tls ? 2 : 1)) }),
+    recipe,
+  },
+  groups: true,
+  acknowledges: true,
+  // nsqd looks for new channels this seldom, and until then releases none of their deferred messages.
+  acknowledgesWithinMs: 5000,
+  // The default of --msg-timeout, which holds even for a consumer that has gone.
+  redeliversWithinMs: 60_000,
+  reorders: true,
+  maxBytes: 2 ** 20,
+  options: { http: 'The port of the HTTP API. Default: the TCP port + 1, or with TLS + 2.' },
+  open: lazily(() => import('./channel.ts')),
+};
