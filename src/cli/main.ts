@@ -2,7 +2,7 @@
 import { CommanderError } from 'commander';
 import { SetupError } from '../files/setup-error.ts';
 import { printableLines } from '../report/text.ts';
-import { leave } from '../rig/leftovers.ts';
+import { beforeLeaving, leave } from '../rig/leftovers.ts';
 import { stopResources } from '../rig/resources/live-resource.ts';
 import { withoutSecrets } from '../transports/secrets.ts';
 import { commandLine, splitAtDashes } from './command-line.ts';
@@ -35,10 +35,11 @@ const targets = reportTargets(takesFormat ? formatsAmong(ownWords) : []);
 // Whoever was reading has gone, as with `| head`.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => leave(NO_VERDICT));
 
-// A plugin's timer or socket may throw, and Node's own status 1 would blame the stage. Cucumber listens while a step runs.
+// An error in a timer or a stream's listener would end Node with status 1, which blames the stage.
+// Cucumber has a listener of its own while a step runs.
 process.on('uncaughtException', (error) => {
   if (process.listenerCount('uncaughtException') > 1) return;
-  console.error(withoutSecrets(String(error?.stack ?? error)));
+  beforeLeaving(() => reportError(error));
   leave(NO_VERDICT);
 });
 
@@ -46,19 +47,19 @@ try {
   await program.parseAsync(ownWords).finally(stopResources);
 } catch (error) {
   const isHelp = error instanceof CommanderError && error.exitCode === 0;
-  const message = (await import('../report/discretion.ts')).textAsTold(
-    error instanceof SetupError || error instanceof CommanderError
-      ? error.message
-      : String((error as Error).stack ?? error),
-  );
-  if (!(error instanceof CommanderError)) console.error(printableLines(message).join('\n'));
-  if (!isHelp) await reportError(message);
+  if (!isHelp) await reportError(error);
   process.exitCode = isHelp ? 0 : NO_VERDICT;
 }
 // A user's step may have left a timer or a socket open.
 writeStdout('', () => process.exit());
 
-async function reportError(message: string): Promise<void> {
+async function reportError(error: unknown): Promise<void> {
+  const isExpected = error instanceof SetupError || error instanceof CommanderError;
+  const { textAsTold } = await import('../report/discretion.ts');
+  const message = withoutSecrets(
+    textAsTold(isExpected ? error.message : String((error as Error)?.stack ?? error)),
+  );
+  if (!(error instanceof CommanderError)) console.error(printableLines(message).join('\n'));
   const json = ownWords.includes('--json');
   if (json) printJson({ verdict: 'error', laws: [], errors: [message] });
   const wanted = targets.filter(({ file }) => file || !json);

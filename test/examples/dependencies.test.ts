@@ -9,7 +9,7 @@ const read = (path) => readFileSync(join(ROOT, path), 'utf8');
 
 test("each of the package's dependencies is loaded by the product, and not just by an example", () => {
   const source = globSync(['src/**/*.ts', 'steps/**/*.ts'], { cwd: ROOT }).map(read).join('\n');
-  const loads = source.matchAll(/(?:from |import\(|folderOf\()'((?:@[\w.-]+\/)?[\w.-]+)/g);
+  const loads = source.matchAll(/(?:from |import\(|folderOf\(|meta\.url\)\(\s*)'((?:@[\w.-]+\/)?[\w.-]+)/g);
   const loaded = new Set([...loads].map(([, name]) => name));
   const { dependencies } = JSON.parse(read('package.json'));
   assert.deepEqual(
