@@ -33,7 +33,12 @@ const results = await Promise.all([
   }),
   build({
     ...options,
-    entryPoints: ['src/rig/child/module-host.ts', 'src/rig/child/sweep.ts', 'src/replay/screen-worker.ts'],
+    entryPoints: [
+      'src/rig/child/module-host.ts',
+      'src/rig/child/sweep.ts',
+      'src/replay/screen-worker.ts',
+      'src/formats/format-worker.ts',
+    ],
   }),
   build({
     ...options,

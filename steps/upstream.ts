@@ -2,6 +2,7 @@ import { whyUnsendable } from '../src/contract/carriage.ts';
 import type { Source } from '../src/engine/traffic.ts';
 import { BAD_LINES, EXAMPLES, GENERATED, recordedSource, supplyGenerated } from '../src/engine/traffic.ts';
 import { readBytes } from '../src/files/read.ts';
+import { isByLine } from '../src/formats/codec.ts';
 import { someMessages } from '../src/generate/corpus.ts';
 import type { Phrase } from '../src/gherkin/sentences.ts';
 import { refuseMisspeltFields } from '../src/scenario/misspelt-fields.ts';
@@ -76,7 +77,9 @@ export const upstreamSteps: StepDefinition[] = [
       under: docString('{"id": 1, "text": "cut sh'),
     },
     (scenario, argument: Argument) =>
-      scenario.act({ do: 'write', bytes: Buffer.from(`${textIn(scenario, argument)}\n`) }),
+      isByLine(scenario.contract.codecs?.input)
+        ? scenario.act({ do: 'write', bytes: Buffer.from(`${textIn(scenario, argument)}\n`) })
+        : scenario.refuse("this stage's messages are not lines", 'Use: upstream sends the bytes "…"'),
   ),
   When(
     'upstream sends the bytes {string=caf\\xe9\\r\\n}',

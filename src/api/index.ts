@@ -1,12 +1,15 @@
 // All that the package exports, but for Cucumber's own functions.
 import type { Resource } from '../contract/resources.ts';
 import type { UsersLaw } from '../engine/users-law.ts';
+import type { FormatDefinition } from '../formats/format.ts';
 import { register } from '../plugins/registry.ts';
 import { STAGE_API, type StageApi } from '../scenario/api-types.ts';
 import type { Transport } from '../transports/transport.ts';
 
 export type { Resource } from '../contract/resources.ts';
 export type { LawSession, PlainMessage, PlainTrial, UsersLaw } from '../engine/users-law.ts';
+export type { FormatContext, FormatDefinition, Framing } from '../formats/format.ts';
+export { FormatError } from '../formats/format-error.ts';
 export type { NativeJson } from '../json/native.ts';
 export type { Workspace } from '../plugins/workspace.ts';
 export type { JsonReport } from '../report/json.ts';
@@ -31,6 +34,11 @@ export function defineResource<State, Options = Record<string, unknown>>(
 /** Adds a way for messages to reach a stage and leave it. Call it in a file under `plugins/`. */
 export function defineTransport(transport: Transport): Transport {
   return register('transport', transport);
+}
+
+/** Adds a message format. Call it in a file under `plugins/`. */
+export function defineFormat(format: FormatDefinition): FormatDefinition {
+  return register('format', format);
 }
 
 /** The stage under test. Pass the `this` of a step, which must therefore be a `function` and not an arrow. */

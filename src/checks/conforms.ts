@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { type Contract, placesWaived, waiverOf } from '../contract/contract.ts';
-import { wireFormOf } from '../formats/wire-form.ts';
+import { isByLine } from '../formats/codec.ts';
+import { CUT_TEXT, quotedBytes } from '../formats/wire-form.ts';
 import { same } from '../json/differences.ts';
 import type { Message } from '../json/message.ts';
 import { type Places, touches } from '../json/places.ts';
@@ -12,7 +13,6 @@ import { type Violation, violation } from '../schema/validator.ts';
 import { type Finding, located, shown } from './finding.ts';
 import { damageDone } from './passthrough.ts';
 
-const CUT_TEXT = 'Text is cut or re-encoded by bytes, in the middle of a character.';
 const IMPOSSIBLE =
   'The stage left this as it came in, as the contract demands. "input" allows it and "output" does not: mend one of them.';
 
@@ -63,19 +63,10 @@ function misfit(
 }
 
 function notInFormat(output: Message, suspects: Message[]): Finding | undefined {
-  const { codec, bytes, problem } = wireFormOf(output.bytes) ?? {};
-  if (!codec || !bytes) return undefined;
-  const text = bytes.toString();
-  const cause = !isUtf8(bytes)
-    ? CUT_TEXT
-    : !text.includes('<')
-      ? 'A log line is written to the output, or a line end in text is not written as &#10;.'
-      : /^(Unclosed|Missing end tag|Root element is missing)/.test(problem ?? '')
-        ? 'A "<" in text is not escaped, or a message takes several lines. Write a line end in text as &#10;.'
-        : problem?.startsWith('its root')
-          ? undefined
-          : 'XML is put together by hand, and "&" or "<" in text is not escaped.';
-  const summary = `A line came out that is not a message in ${codec.title}: ${problem}.`;
+  if (!output.wire) return undefined;
+  const { codec, problem, cause } = output.wire;
+  const text = quotedBytes(output).toString();
+  const summary = `${isByLine(codec) ? 'A line' : 'Something'} came out that is not a message in ${codec.title}: ${problem}.`;
   return { law: 'conforms', kind: 'not-json', summary, facts: [['received', text]], cause, suspects };
 }
 

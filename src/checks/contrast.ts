@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import type { Contract } from '../contract/contract.ts';
-import { wireBytes } from '../formats/wire-form.ts';
+import { quotedBytes } from '../formats/wire-form.ts';
 import { type Comparison, type Difference, differences } from '../json/differences.ts';
 import { mapKey } from '../json/map-key.ts';
 import { isJsonMessage, type Message } from '../json/message.ts';
@@ -259,7 +259,7 @@ function contrastStores(before: History[], after: History[], contract: Contract)
     input && !isUtf8(input.bytes) ? input.bytes.toString('latin1') : canonical(originalValue(stored)),
   );
   return [...onlyBefore, ...onlyAfter].map(({ stored, inputs }, index) => {
-    const text = `stored ${wireBytes(stored.record.bytes)}`;
+    const text = `stored ${quotedBytes(stored.record)}`;
     const [first, second] =
       index < onlyBefore.length ? [text, '(no such record)'] : ['(no such record)', text];
     return { kind: 'stored', before: first, after: second, at: [], suspects: inputs };

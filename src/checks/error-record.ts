@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import type { Contract } from '../contract/contract.ts';
-import { wireBytes } from '../formats/wire-form.ts';
+import { quotedBytes } from '../formats/wire-form.ts';
 import type { Message } from '../json/message.ts';
 import { formatPointer } from '../json/pointer.ts';
 import { holdsOriginal } from '../outcomes/original.ts';
@@ -24,7 +24,7 @@ export function checkRecords(
       facts: [],
       cause: nearMiss(history, contract),
     };
-  const facts: Finding['facts'] = [['record', wireBytes(record.record.bytes).toString()]];
+  const facts: Finding['facts'] = [['record', quotedBytes(record.record).toString()]];
   if (records.length > 1)
     return { kind: 'stored-again', summary: `was stored ${times(records.length)}`, facts };
   if (isUtf8(message.bytes) && !holdsOriginal(record, message)) {

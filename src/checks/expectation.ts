@@ -1,4 +1,4 @@
-import { wireBytes } from '../formats/wire-form.ts';
+import { quotedBytes } from '../formats/wire-form.ts';
 import type { Comparison } from '../json/differences.ts';
 import type { Message } from '../json/message.ts';
 import { counted, type Fact, type Finding, located, shown } from './finding.ts';
@@ -15,8 +15,8 @@ export function unmet(summary: string, facts: Fact[] = [], kind = 'unmet'): Find
   return { law: 'expectation', kind, summary, facts, suspects: [] };
 }
 
-export function listed(label: string, messages: readonly Pick<Message, 'bytes'>[]): Fact[] {
-  const facts = messages.slice(0, MOST_LISTED).map(({ bytes }): Fact => [label, wireBytes(bytes).toString()]);
+export function listed(label: string, messages: readonly Pick<Message, 'bytes' | 'wire'>[]): Fact[] {
+  const facts = messages.slice(0, MOST_LISTED).map((each): Fact => [label, quotedBytes(each).toString()]);
   return messages.length > MOST_LISTED
     ? [...facts, ['', `and ${messages.length - MOST_LISTED} more`]]
     : facts;

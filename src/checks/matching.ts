@@ -38,7 +38,7 @@ export function differencesFrom(expected: Expected, message: Message, how: Compa
 /** Pairs as many expected messages with actual ones as can be, and gives what is left of each. */
 export function leftovers(expected: Expected[], actual: Message[], how: Comparison): [Expected[], Message[]] {
   // Copies, since one message may be in the list twice.
-  const messages = actual.map(({ bytes, value }) => ({ bytes, value }));
+  const messages = actual.map(({ bytes, value, wire }): Message => ({ bytes, value, wire }));
   const candidatesFor = candidateFinder(messages, how);
   const groups = new Map<string, Group>();
   const owners = new Map<Message, Group>();

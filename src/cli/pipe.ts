@@ -20,6 +20,11 @@ export interface PipeOptions {
 }
 
 export async function pipeCommand(command: string[], options: PipeOptions): Promise<number> {
+  if (process.env.STAGECHECK_NOT_LINES)
+    throw new SetupError(
+      "pipe carries a message a line, and this stage's format is not cut at line ends",
+      "Use the broker's own client in the stage.",
+    );
   const { from, to, errors, contract } = options;
   if (command.length === 0)
     throw new SetupError(

@@ -1,4 +1,4 @@
-import type { Codec } from '../formats/codec.ts';
+import { type Codec, isByLine } from '../formats/codec.ts';
 import type { JsonMessage } from '../json/message.ts';
 import { coversAll } from '../json/places.ts';
 import type { SchemaNode } from '../schema/node.ts';
@@ -9,17 +9,6 @@ import { refuseMistypedRedact } from './mistyped-redact.ts';
 import type { Stage } from './stage.ts';
 
 type Moot = NonNullable<Contract['moot']>;
-
-const NEVER_CARRIED: Record<Codec['name'], Moot> = {
-  xml: { null: 'XML has no null', nul: 'XML cannot hold NUL', 'index-keys': 'such keys are no names in XML' },
-  text: { nul: 'a line of text cannot hold NUL', 'empty-string': 'a blank line is no message' },
-};
-
-const MOOT_FOR_TEXT: Moot = {
-  crlf: 'in plain text, a CR is part of the line',
-  'blank-lines': 'in plain text, it is for the stage to say what a blank line means',
-  escapes: 'plain text has no escapes',
-};
 
 /** A stage's contract, less what its formats cannot carry. */
 export function contractAsFormatted(stage: Stage): Contract {
@@ -32,24 +21,31 @@ export function contractAsFormatted(stage: Stage): Contract {
     ...(codecs.input ? [{ codec: codecs.input, rewritten: [], carries: [] }] : []),
     ...(codecs.output ? [{ codec: codecs.output, rewritten, carries }] : []),
   ];
-  const isText = codecs.input?.name === 'text';
+  const isText = codecs.input?.format.holdsOnlyStrings;
   const input = isText ? asText(contract.input) : contract.input;
-  // Only now can examples in XML be read.
+  // Only now can examples in the stage's format be read.
   refuseMistypedRedact({ ...contract, input, codecs }, () => ({ file: contract.file }));
   let examples: JsonMessage[] | undefined;
   return {
     ...contract,
     input,
-    output: contract.output === contract.input && codecs.output?.name === 'text' ? input : contract.output,
+    output:
+      contract.output === contract.input && codecs.output?.format.holdsOnlyStrings ? input : contract.output,
     examples: () => (examples ??= contract.examples(codecs.input)),
     codecs,
     legs,
     moot: Object.assign(
       {},
-      ...legs.map((leg) => (coversAll(leg.rewritten) ? {} : NEVER_CARRIED[leg.codec.name])),
-      isText ? MOOT_FOR_TEXT : {},
+      ...legs.map((leg) => (coversAll(leg.rewritten) ? {} : leg.codec.format.neverCarries)),
+      codecs.input && meaninglessFor(codecs.input),
     ),
   };
+}
+
+function meaninglessFor(input: Codec): Moot {
+  const why = `${input.title} is not cut at line ends`;
+  const ofLines = isByLine(input) ? {} : { crlf: why, 'blank-lines': why, 'no-final-newline': why };
+  return { ...ofLines, ...input.format.meaninglessAsInput };
 }
 
 /** The legs that a pipeline's input has to cross. */

@@ -1,6 +1,5 @@
 import type { Codec } from '../formats/codec.ts';
-import { FormatError } from '../formats/format.ts';
-import { NOT_IN_XML } from '../formats/xml-names.ts';
+import { isFormatError } from '../formats/format-error.ts';
 import { differences } from '../json/differences.ts';
 import { coversAll, type Places } from '../json/places.ts';
 import { formatPointer, valueAt, walk, withValueAt } from '../json/pointer.ts';
@@ -25,9 +24,7 @@ export function whyUncarried({ legs = [], maxBytes, codecs }: Contract, value: J
     if (lost) return `${leg.codec.title} cannot carry ${lost}`;
   }
   const line = maxBytes === undefined ? undefined : codecs?.input?.write(value);
-  return line && Buffer.byteLength(line) > (maxBytes as number)
-    ? `it is longer than maxBytes (${maxBytes})`
-    : undefined;
+  return line && line.length > (maxBytes as number) ? `it is longer than maxBytes (${maxBytes})` : undefined;
 }
 
 /** Why it cannot even go in as it is. */
@@ -55,9 +52,10 @@ function lossOn({ codec, rewritten, carries }: Leg, value: Json): string | undef
     const back = part === undefined ? part : valueAt(readBack(codec, withValueAt({}, to, part)), to);
     if (differences(part, back, { numbers: 'exact' }).length > 0) return described(part, formatPointer(from));
   }
-  if (codec.name !== 'xml' || rewritten.length === 0) return undefined;
+  const { unwritable: pattern } = codec.format;
+  if (!pattern || rewritten.length === 0) return undefined;
   // Whatever a stage makes of such text, it could not write it.
-  const unwritable = [...walk(value)].find(([, part]) => typeof part === 'string' && NOT_IN_XML.test(part));
+  const unwritable = [...walk(value)].find(([, part]) => typeof part === 'string' && pattern.test(part));
   return unwritable && described(unwritable[1], formatPointer(unwritable[0]));
 }
 
@@ -65,7 +63,7 @@ function readBack(codec: Codec, value: Json): Json | undefined {
   try {
     return codec.read(codec.write(value));
   } catch (error) {
-    if (error instanceof FormatError) return undefined;
+    if (isFormatError(error)) return undefined;
     throw error;
   }
 }

@@ -1,15 +1,16 @@
 import type { DataFile } from '../files/data-file.ts';
 import { SetupError } from '../files/setup-error.ts';
+import { type FormatChoice, JSON_FORMAT, parseFormat } from '../formats/catalogue.ts';
 import { type Codec, codecOf } from '../formats/codec.ts';
-import { type Format, JSON_FORMAT, parseFormat } from '../formats/format.ts';
+import { WHOLE } from '../json/delimiter.ts';
 import { memo } from '../json/memo.ts';
 import { type Path, valueAt } from '../json/pointer.ts';
 import type { SchemaNode } from '../schema/node.ts';
 import type { Contract } from './contract.ts';
 import type { Stage } from './stage.ts';
-import { ROLES, type Role } from './wiring.ts';
+import { ROLES, type Role, traitsOf } from './wiring.ts';
 
-export type Formats = Record<Role, Format>;
+export type Formats = Record<Role, FormatChoice>;
 /** A wire that carries JSON has none. */
 export type Codecs = Partial<Record<Role, Codec>>;
 
@@ -19,7 +20,7 @@ export function readFormats(source: DataFile): Formats {
   const [input, output, errors] = ROLES.map((role) => {
     const path = typeof valueAt(source.value, ['format']) === 'string' ? ['format'] : ['format', role];
     return parseFormat((valueAt(source.value, path) as string | undefined) ?? 'json', source.locate(path));
-  }) as [Format, Format, Format];
+  }) as [FormatChoice, FormatChoice, FormatChoice];
   return { input, output, errors };
 }
 
@@ -36,7 +37,7 @@ export function parseFormats(words: string): Formats {
 export function describeFormats(stage: Stage | undefined): string | undefined {
   if (!stage || isAllJson(stage)) return undefined;
   return ROLES.map((role) => stage.formats[role])
-    .map(({ name, root }) => (root ? `${name}:${root}` : name))
+    .map(({ name, argument }) => (argument ? `${name}:${argument}` : name))
     .join();
 }
 
@@ -47,16 +48,29 @@ export function isAllJson({ formats }: Stage): boolean {
 export const codecsOf: (stage: Stage) => Codecs = memo(makeCodecs);
 
 /** What passes through keeps its type, so each end also learns from the other, and from the rest of a pipeline. */
-function makeCodecs({ contract, formats, neighbours = [] }: Stage): Codecs {
+function makeCodecs(stage: Stage): Codecs {
+  const { contract, formats, neighbours = [] } = stage;
   const { input, output, carries, errors } = contract;
   const others = [contract, ...neighbours].flatMap(schemasOf);
   const carried = carries.map(({ to, from }) => placedAt(to, partAt(input, from)));
   const record = placedAt(errors?.original ?? [], input);
   return {
-    input: codecOf(formats.input, [input, ...others]),
-    output: codecOf(formats.output, [output, ...carried, ...others]),
-    errors: codecOf({ name: formats.errors.name }, [record]),
+    input: codecFor(stage, 'input', [input, ...others]),
+    output: codecFor(stage, 'output', [output, ...carried, ...others]),
+    errors: codecOf(formats.errors, [record], { isStream: false, isRecord: true }),
   };
+}
+
+function codecFor(stage: Stage, role: 'input' | 'output', schemas: SchemaNode[]): Codec | undefined {
+  const wire = stage.wiring[role];
+  const isStream = wire.transport !== 'reply' && (traitsOf(wire) ?? { isStream: true }).isStream === true;
+  const codec = codecOf(stage.formats[role], schemas, { isStream });
+  if (isStream && codec?.delimiter === WHOLE)
+    throw new SetupError(
+      `the ${role} of "${stage.name}" is a stream of bytes, and the binary format "${codec.format.name}" has no framing`,
+      'Give the format a "framing", or use a transport that carries whole messages. See docs/formats.md.',
+    );
+  return codec;
 }
 
 function schemasOf({ input, when = true, keeps = true, control = true, output }: Contract): SchemaNode[] {

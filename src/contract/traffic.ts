@@ -5,12 +5,14 @@ import { globSync } from 'tinyglobby';
 import { locatingSyntaxErrors } from '../files/data-file.ts';
 import { decodeText, isGzip, lineAt, readBytes, refuseBareCr } from '../files/read.ts';
 import { displayPath, type Location, SetupError } from '../files/setup-error.ts';
-import { type Codec, codecOf } from '../formats/codec.ts';
-import { type Document, documentsIn } from '../formats/documents.ts';
-import { FormatError } from '../formats/format.ts';
+import { type Codec, codecOf, isByLine } from '../formats/codec.ts';
+import { isFormatError } from '../formats/format-error.ts';
+import { delimiterOf } from '../formats/framing.ts';
 import { hintOf } from '../formats/hint.ts';
+import { decoded, messageOnWire } from '../formats/wire-form.ts';
+import { type Delimiter, splitAll, WHOLE } from '../json/delimiter.ts';
 import { withoutMarks } from '../json/lines.ts';
-import { type JsonMessage, messageFromBytes } from '../json/message.ts';
+import { isJsonMessage, type JsonMessage, messageFrom, messageFromBytes } from '../json/message.ts';
 import {
   type JsonDocument,
   JsonLimitError,
@@ -24,6 +26,10 @@ import { accepts } from '../schema/validator.ts';
 
 export interface Recorded extends JsonMessage {
   line: number;
+}
+
+interface Document extends JsonMessage {
+  offset: number;
 }
 
 const MOST_UNZIPPED_BYTES = 256 * 2 ** 20;
@@ -52,8 +58,9 @@ export function readTraffic(file: string, schema: SchemaNode, wire?: Codec): Jso
 }
 
 export function trafficIn(stored: Buffer, file: string, schema: SchemaNode, wire?: Codec): JsonMessage[] {
-  const bytes = withoutMarks(unzipped(stored, file));
-  return parseMessages(bytes, file, codecForFile(file, bytes, schema, wire), schema);
+  const bytes = unzipped(stored, file);
+  const codec = codecForFile(file, withoutMarks(bytes), schema, wire);
+  return parseMessages(isByLine(codec) ? withoutMarks(bytes) : bytes, file, codec, schema);
 }
 
 function unzipped(bytes: Buffer, file: string): Buffer {
@@ -80,8 +87,8 @@ export function codecForFile(
 ): Codec | undefined {
   if (/\.(json|ndjson|jsonl)(\.gz)?$/i.test(file)) return undefined;
   const start = head.toString('utf8', 0, 1000).trimStart();
-  if (wire?.name === 'text') refuseBareCr(start, file);
-  if (wire) return wire.name === 'xml' && /^[{["]/.test(start) ? undefined : wire;
+  if (wire?.format.holdsOnlyStrings) refuseBareCr(start, file);
+  if (wire) return wire.format.opening && /^[{["]/.test(start) ? undefined : wire;
   if (/\.xml(\.gz)?$/i.test(file)) return codecOf({ name: 'xml' }, [schema]);
   const { types } = hintOf([schema]);
   return types.size === 1 && types.has('string') && !/^(\[\s*)?"/.test(start)
@@ -96,23 +103,46 @@ export function parseMessages(
   codec?: Codec,
   schema: SchemaNode = true,
 ): Recorded[] {
+  if (codec && !codec.format.documents) return delimitedMessages(bytes, file, codec);
   const text = decodeText(bytes, file);
   const documents = codec ? documentsOf(text, codec, { file, line: 1 }) : jsonDocuments(text, file, schema);
   const name = displayPath(file);
   let [line, counted] = [1, 0];
-  return documents.map(({ offset, bytes, value }) => {
+  return documents.map(({ offset, ...message }) => {
     line += text.slice(counted, offset).split('\n').length - 1;
     counted = offset;
-    return { bytes, value, line, origin: `${name}:${line}` };
+    return { ...message, line, origin: `${name}:${line}` };
   });
 }
 
-/** `start` is where the text begins. */
+/** How a file holds messages of a format, whichever transport they are for. */
+export function delimiterInFile(file: string, { format }: Codec): Delimiter {
+  const delimiter = delimiterOf(format);
+  if (delimiter !== WHOLE) return delimiter;
+  const problem = `the binary format "${format.name}" has no framing, so a file cannot hold its messages`;
+  throw new SetupError(problem, 'Write them as JSON, in a file named .ndjson.', { file });
+}
+
+/** Each message's `line` is its number in the file. */
+function delimitedMessages(bytes: Buffer, file: string, codec: Codec): Recorded[] {
+  return splitAll(delimiterInFile(file, codec), bytes).map((each, index) => {
+    const message = messageFrom(decoded(codec, each));
+    if (isJsonMessage(message))
+      return { ...message, line: index + 1, origin: `${displayPath(file)}:${index + 1}` };
+    const problem = `message ${index + 1} is not ${codec.title}: ${message.wire?.problem}`;
+    throw new SetupError(problem, 'Fix it. If the file holds JSON, name it .json or .ndjson.', { file });
+  });
+}
+
+/** For a format that has `documents`. `start` is where the text begins. */
 export function documentsOf(text: string, codec: Codec, start: Required<Location>): Document[] {
   try {
-    return documentsIn(text, codec);
+    return (codec.format.documents?.(text, codec.context) ?? []).map(({ value, spelling, offset }) => ({
+      ...messageOnWire(value, { codec, bytes: Buffer.from(spelling) }),
+      offset,
+    }));
   } catch (error) {
-    if (!(error instanceof FormatError)) throw error;
+    if (!isFormatError(error)) throw error;
     const at = { ...start, line: start.line + lineAt(text, error.offset) - 1 };
     throw new SetupError(
       `not a message in ${codec.title}: ${error.message}`,

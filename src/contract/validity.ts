@@ -1,4 +1,4 @@
-import { decoded, wireBytes, wireFormOf } from '../formats/wire-form.ts';
+import { decoded, wireBytes } from '../formats/wire-form.ts';
 import { memoByPair } from '../json/memo.ts';
 import { isJsonMessage, type JsonMessage, type Message } from '../json/message.ts';
 import { formatPointer } from '../json/pointer.ts';
@@ -23,7 +23,7 @@ export function validInputs(contract: Contract, messages: readonly Message[]): J
 export function whyInvalid(contract: Contract, message: Message): string {
   if (!isJsonMessage(message)) {
     const codec = contract.codecs?.input;
-    return `it is not ${codec?.title ?? 'JSON'}: ${wireFormOf(decoded(codec, wireBytes(message.bytes)))?.problem ?? message.problem}`;
+    return `it is not ${codec?.title ?? 'JSON'}: ${decoded(codec, wireBytes(message)).wire?.problem ?? message.problem}`;
   }
   const broken = violation(contract.input, message.value);
   if (!broken)

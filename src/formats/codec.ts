@@ -1,50 +1,57 @@
-import { stringifyJson } from '../json/stringify.ts';
+import { isUtf8 } from 'node:buffer';
+import { type Delimiter, LINES, WHOLE } from '../json/delimiter.ts';
 import type { Json } from '../json/value.ts';
 import type { SchemaNode } from '../schema/node.ts';
-import { DEFAULT_ROOT, type Format, FormatError } from './format.ts';
-import { type Hint, hintOf } from './hint.ts';
-import { type Element, messageIn, nameOf, parseXml } from './xml-read.ts';
-import { writeXml } from './xml-write.ts';
+import { type FormatChoice, formatNamed } from './catalogue.ts';
+import type { Format, SchemaContext } from './format.ts';
+import { FormatError } from './format-error.ts';
+import { BROKEN_FRAME, delimiterOf } from './framing.ts';
+import { hintOf } from './hint.ts';
 
-/** Turns the values that contracts speak of into the lines of another format, and back. */
-export interface Codec extends Format {
-  name: 'xml' | 'text';
+/** A format, set up for one wire. `write` and `read` throw a `FormatError`. */
+export interface Codec {
+  id: string;
+  format: Format;
+  context: SchemaContext;
   /** As in "it is not …". */
   title: string;
-  hint: Hint;
-  /** Leaves out what the format cannot carry, which reading it back shows. */
-  write(value: Json, isOrnate?: boolean): string;
-  /** Throws a `FormatError`. */
-  read(text: string): Json;
+  delimiter: Delimiter;
+  /** May leave out what the format cannot carry, which reading it back shows. */
+  write(value: Json, isOrnate?: boolean): Buffer;
+  read(bytes: Buffer): Json;
 }
 
-/** Nothing for JSON, which needs none. `schemas` give XML its types, and the first that knows a place decides. */
-export function codecOf({ name, root }: Format, schemas: readonly SchemaNode[]): Codec | undefined {
-  if (name === 'json') return undefined;
-  const hint = hintOf(schemas);
-  if (name === 'text') return { name, title: 'text', hint, write: writeLine, read: (text) => text };
+/** Nothing for JSON, which needs none. Of the `schemas`, the first that knows a place gives its type. */
+export function codecOf(
+  { name, argument }: FormatChoice,
+  schemas: readonly SchemaNode[],
+  { isStream = true, isRecord = false } = {},
+): Codec | undefined {
+  const format = formatNamed(name);
+  if (!format) return undefined;
+  const context = { argument, hint: hintOf(schemas), isRecord };
+  const delimiter = delimiterOf(format);
   return {
-    name,
-    root,
-    title: 'XML',
-    hint,
-    write: (value, isOrnate) => writeXml(value, root ?? DEFAULT_ROOT, isOrnate),
-    read: (text) => readRoot(parseXml(text), { root, hint }),
+    id: `${name}:${argument}`,
+    format,
+    context,
+    title: format.title ?? name,
+    delimiter: isStream || delimiter === LINES ? delimiter : WHOLE,
+    write: (value, isOrnate) => Buffer.from(format.encode(value, { ...context, isOrnate })),
+    read(bytes) {
+      if (BROKEN_FRAME.equals(bytes.subarray(0, BROKEN_FRAME.length)))
+        throw new FormatError('it is not a whole frame');
+      if (!format.binary && !isUtf8(bytes)) throw new FormatError('it is not UTF-8');
+      return format.decode(bytes, context);
+    },
   };
 }
 
-export function readRoot(element: Element, { root, hint }: Pick<Codec, 'root' | 'hint'>): Json {
-  const name = nameOf(element);
-  if (root === undefined || name === root) return messageIn(element, hint);
-  throw new FormatError(
-    `its root is <${name}>, not <${root}> (the format for that is xml:${name})`,
-    element.start,
-  );
+export function delimiterFor(codec: Pick<Codec, 'delimiter'> | undefined): Delimiter {
+  return codec?.delimiter ?? LINES;
 }
 
-/** Line ends would make several messages of one, and a blank line is none. */
-function writeLine(value: Json): string {
-  const text = typeof value === 'string' ? value : stringifyJson(value);
-  const line = text.replace(/[\n\r\0\p{Cs}]/gu, '');
-  return /^[ \t]*$/.test(line) ? '-' : line;
+/** Whether a line end ends a message, as it does in JSON. Otherwise it is a byte like any other. */
+export function isByLine(codec: Pick<Codec, 'delimiter'> | undefined): boolean {
+  return delimiterFor(codec) === LINES;
 }

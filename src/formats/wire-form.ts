@@ -1,74 +1,73 @@
 import { isUtf8 } from 'node:buffer';
-import { messageFromBytes } from '../json/message.ts';
-import { stringifyJson } from '../json/stringify.ts';
+import { SetupError } from '../files/setup-error.ts';
+import { escapeBytes } from '../json/body.ts';
+import {
+  type JsonMessage,
+  messageFromBytes,
+  messageFromValue,
+  type Parcel,
+  type WireForm,
+} from '../json/message.ts';
 import type { Json } from '../json/value.ts';
-import type { Codec } from './codec.ts';
-import { FormatError } from './format.ts';
+import { type Codec, isByLine } from './codec.ts';
+import { isFormatError } from './format-error.ts';
 
-/** How a message stood on a wire that is not JSON. Everything else knows it by its JSON. */
-export interface WireForm {
-  codec: Codec;
-  bytes: Buffer;
-  /** Why it is no message of its format. */
-  problem?: string;
-}
-
+export const CUT_TEXT = 'Text is cut or re-encoded by bytes, in the middle of a character.';
 const LF = 0x0a;
 /** Escapes for letters, which only the hazard `escapes` has. */
 const OVER_ESCAPED = /(?<!\\)\\u00[67]/;
 
-// Kept beside the JSON bytes and not in the message, so that an edited copy cannot keep a stale form.
-const forms = new WeakMap<Buffer, WireForm>();
-
-export function wireFormOf(json: Buffer): WireForm | undefined {
-  return forms.get(json);
-}
-
 /** What really went over the wire. */
-export function wireBytes(json: Buffer): Buffer {
-  return forms.get(json)?.bytes ?? json;
+export function wireBytes({ bytes, wire }: Parcel): Buffer {
+  return wire?.bytes ?? bytes;
 }
 
-/** A copy that may be kept, of bytes that may be borrowed. */
-export function keepable(json: Buffer): Buffer {
-  return forms.has(json) ? json : Buffer.from(json);
+/** What a report quotes: the line that went over the wire, or else the JSON, which can be read and redacted. */
+export function quotedBytes({ bytes, wire }: Parcel): Buffer {
+  return wire && isByLine(wire.codec) ? wire.bytes : bytes;
 }
 
-/** The JSON of a value, which remembers the form that it was read from. */
-export function jsonFor(value: Json, form: WireForm): Buffer {
-  return remembering(Buffer.from(stringifyJson(value)), form);
+export function messageOnWire(value: Json, wire: WireForm): JsonMessage {
+  return { ...messageFromValue(value), wire };
 }
 
-/** The JSON for some bytes off a wire. Where they are no message, what comes back is not JSON either. */
-export function decoded(codec: Codec | undefined, borrowed: Buffer): Buffer {
-  if (!codec) return borrowed;
+/** Some bytes off a wire, as JSON. Where they are no message, what stands in for them is not JSON either. */
+export function decoded(codec: Codec | undefined, borrowed: Buffer): Parcel {
+  if (!codec) return { bytes: borrowed };
   const bytes = Buffer.from(borrowed);
   try {
-    if (!isUtf8(bytes)) throw new FormatError('it is not UTF-8');
-    return jsonFor(codec.read(bytes.toString()), { codec, bytes });
+    return messageOnWire(codec.read(bytes), { codec, bytes });
   } catch (error) {
-    if (!(error instanceof FormatError)) throw error;
-    const isJson = messageFromBytes(bytes).value !== undefined;
-    const standIn = isJson ? Buffer.from(`(not ${codec.title}) ${bytes}`) : bytes;
-    return remembering(standIn, { codec, bytes, problem: error.message });
+    if (!isFormatError(error)) throw error;
+    const { format } = codec;
+    const cause =
+      format.binary || isUtf8(bytes) ? format.usualCause?.(bytes.toString(), error.message) : CUT_TEXT;
+    return { bytes: standIn(codec, bytes), wire: { codec, bytes, problem: error.message, cause } };
   }
 }
 
-/** The bytes to put on a wire. A message that was read in this format keeps its spelling, if that is one line. */
-export function encoded(codec: Codec | undefined, json: Buffer): Buffer {
-  const form = forms.get(json);
-  if (form?.problem) return form.bytes;
+/**
+ * The bytes to put on a wire, which the message keeps as its `wire` for reports to quote.
+ * A message that was read in this format keeps its spelling, if that fits the wire.
+ */
+export function encoded(codec: Codec | undefined, message: Parcel): Buffer {
+  const { bytes: json, wire } = message;
+  if (wire?.problem) return wire.bytes;
   if (!codec) return json;
-  if (form?.codec.name === codec.name && form.codec.root === codec.root && !form.bytes.includes(LF))
-    return form.bytes;
+  if (wire?.codec.id === codec.id && !(isByLine(codec) && wire.bytes.includes(LF))) return wire.bytes;
   const { value } = messageFromBytes(json);
   if (value === undefined) return json;
-  const bytes = Buffer.from(codec.write(value, OVER_ESCAPED.test(json.toString('latin1'))));
-  remembering(json, { codec, bytes });
-  return bytes;
+  try {
+    message.wire = { codec, bytes: codec.write(value, OVER_ESCAPED.test(json.toString('latin1'))) };
+    return message.wire.bytes;
+  } catch (error) {
+    if (!isFormatError(error)) throw error;
+    const problem = `a message cannot be sent in ${codec.title}: ${error.message}`;
+    throw new SetupError(problem, 'Narrow the schema to what the format can carry.');
+  }
 }
 
-function remembering(json: Buffer, form: WireForm): Buffer {
-  forms.set(json, form);
-  return json;
+function standIn(codec: Codec, bytes: Buffer): Buffer {
+  if (!isByLine(codec)) return Buffer.from(`(not ${codec.title}) ${escapeBytes(bytes.toString('latin1'))}`);
+  return messageFromBytes(bytes).value === undefined ? bytes : Buffer.from(`(not ${codec.title}) ${bytes}`);
 }

@@ -3,7 +3,7 @@ import type * as Parser from '@rgrove/parse-xml';
 import { isNumberTooLong, MAX_DEPTH } from '../json/limits.ts';
 import { numberFrom } from '../json/number.ts';
 import { type Json, type JsonObject, setMember } from '../json/value.ts';
-import { FormatError } from './format.ts';
+import { FormatError } from './format-error.ts';
 import type { Hint } from './hint.ts';
 import { ATTRIBUTE_MARK, formatName, ITEM, TEXT_KEY, XML_NAMESPACE } from './xml-names.ts';
 

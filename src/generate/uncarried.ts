@@ -4,21 +4,10 @@ import type { JsonMessage } from '../json/message.ts';
 import { coversAll } from '../json/places.ts';
 import { hazardsWithin } from './hazards.ts';
 
-/** XML is all text, and only a schema makes anything else of it. */
-const UNTYPED = 'in XML it is text unless the schema gives its type';
-const NEEDS_SCHEMA: Partial<Record<HazardName, string>> = {
-  int64: UNTYPED,
-  float17: UNTYPED,
-  false: UNTYPED,
-  zero: UNTYPED,
-  'empty-object': 'in XML it is "" unless the schema says object',
-  'empty-array': 'in XML it leaves no trace unless the schema requires it',
-};
-
 /** Why a hazard that no message shows could not have been sent in this stage's formats. */
 export function whyHazardUncarried({ moot, legs = [] }: Contract, name: HazardName): string | undefined {
-  const isInXml = legs.some(({ codec, rewritten }) => codec.name === 'xml' && !coversAll(rewritten));
-  return moot?.[name] ?? (isInXml ? NEEDS_SCHEMA[name] : undefined);
+  const crossed = legs.filter(({ rewritten }) => !coversAll(rewritten));
+  return moot?.[name] ?? crossed.map(({ codec }) => codec.format.needsSchemaFor?.[name]).find(Boolean);
 }
 
 export function notesOnFormats(contract: Contract, messages: JsonMessage[]): string[] {

@@ -19,3 +19,8 @@ export function messagesInBody(body: Buffer): Buffer[] {
   const lines = [...splitter.push(body), ...splitter.flush()];
   return lines.length > 1 && messageFromBytes(body).value !== undefined ? [body] : lines;
 }
+
+/** Bytes, given as Latin-1, in the spelling of the step `upstream sends the bytes`. */
+export function escapeBytes(line: string): string {
+  return line.replace(/[^ -~]|["\\]/g, (byte) => `\\x${byte.charCodeAt(0).toString(16).padStart(2, '0')}`);
+}

@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer';
+import type { Delimiter } from './delimiter.ts';
 import { JsonSyntaxError, parseJson } from './parse.ts';
 import { stringifyJson } from './stringify.ts';
 import type { Json } from './value.ts';
@@ -11,10 +12,24 @@ export interface Envelope {
   isTombstone?: boolean;
 }
 
+/** How a message stood on a wire that is not JSON. */
+export interface WireForm {
+  /** `id` is the same wherever messages are spelt the same. */
+  codec: { id: string; title: string; delimiter: Delimiter };
+  bytes: Buffer;
+  /** Why it is no message of its format. */
+  problem?: string;
+  /** Why a stage usually writes such a thing. */
+  cause?: string;
+}
+
 /** One line on the wire without its line end, or the body of one message in a queue. */
 export interface Parcel {
+  /** As JSON, whatever the format of the wire. */
   bytes: Buffer;
   envelope?: Envelope;
+  /** Its bytes in another format, as it was read or last sent. A copy with other `bytes` must leave this out. */
+  wire?: WireForm;
 }
 
 export interface Message extends Parcel {
@@ -50,14 +65,18 @@ export function messageFromBytes(bytes: Buffer, origin?: string): Message {
   }
 }
 
+export function messageFrom(parcel: Parcel): Message {
+  return { ...parcel, ...messageFromBytes(parcel.bytes) };
+}
+
 /** An equal message that is another object. Spreading alone would lose the value of a lazy message. */
 export function copyOf(message: Message): Message {
   return { ...message, value: message.value, problem: message.problem };
 }
 
 /** Parses the bytes only if asked. Outputs that are byte for byte those of an earlier run never are. */
-export function lazyMessage(bytes: Buffer, envelope?: Envelope): Message {
-  return new LazyMessage(bytes, envelope);
+export function lazyMessage(bytes: Buffer, envelope?: Envelope, wire?: WireForm): Message {
+  return new LazyMessage(bytes, envelope, wire);
 }
 
 class LazyMessage implements Message {
@@ -66,6 +85,7 @@ class LazyMessage implements Message {
   constructor(
     readonly bytes: Buffer,
     readonly envelope?: Envelope,
+    public wire?: WireForm,
   ) {}
 
   get value(): Json | undefined {

@@ -85,7 +85,7 @@ function against(compare: (rivals: Rivals, traffic: Traffic) => Promise<Verdict>
     if (!newer.predecessor)
       return unknown('there is nothing to compare with\n  Add: And it replaces the "NAME" stage');
     const { lab: older, ignore } = newer.predecessor;
-    const isAlike = older.contract.codecs?.input?.name === newer.contract.codecs?.input?.name;
+    const isAlike = older.contract.codecs?.input?.format === newer.contract.codecs?.input?.format;
     const isFair = ({ value }: Message): boolean =>
       value === undefined ? isAlike : !whyUncarried(older.contract, value);
     return compare(

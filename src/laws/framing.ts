@@ -6,6 +6,7 @@ import { waiverOf } from '../contract/contract.ts';
 import type { FramingName } from '../contract/names.ts';
 import { FRAMING_NAMES } from '../contract/names.ts';
 import { defineLaw } from '../engine/law.ts';
+import { delimiterFor } from '../formats/codec.ts';
 import { encoded } from '../formats/wire-form.ts';
 import { inTimeOrder } from '../generate/streams.ts';
 import { joinLines } from '../json/lines.ts';
@@ -57,7 +58,7 @@ const FRAMINGS: Record<FramingName, Framing> = {
     sentence: 'the result is the same when the bytes arrive in pieces',
     label: 'in pieces',
     cause:
-      'Each chunk that is read is taken for whole lines, or is decoded on its own. Collect bytes up to a newline, then decode.',
+      'Each chunk that is read is taken for whole lines, or is decoded on its own. Collect bytes up to the end of a message, then decode.',
     frame: inPieces,
   },
 };
@@ -118,7 +119,7 @@ function judgeFraming(lab: Lab, valid: JsonMessage[], name: FramingName): Promis
         // A timed run first, to know how long the stage takes to start.
         await (lab.runner.startMs > 0 ? lab.run(messages) : lab.afresh(lab.batch(messages)));
         const actions = frame(
-          messages.map(({ bytes }) => encoded(lab.contract.codecs?.input, bytes)),
+          messages.map((message) => encoded(lab.contract.codecs?.input, message)),
           lab,
         );
         return [[lab.batch(messages)], [[...lab.setting, ...actions, { do: 'close' }]]];
@@ -140,20 +141,21 @@ function inPieces([first, ...rest]: Buffer[], lab: Lab): Action[] {
   const firstMs = firstAnswerMs(lab);
   const { msPerMessage = 0 } = lab.runner;
   const actions: Action[] = [];
-  let tail = joinLines([first as Buffer]);
+  const { join } = delimiterFor(lab.contract.codecs?.input);
+  let tail = join([first as Buffer]);
   for (const [index, line] of rest.entries()) {
-    const cut = cutPoint(line);
+    const [frame, cut] = [join([line]), cutPoint(line)];
     const atMostMs = index === 0 ? firstMs : 4 * PIECE_GAP_MS + 2 * msPerMessage;
-    actions.push(write(Buffer.concat([tail, line.subarray(0, cut)])), {
+    actions.push(write(Buffer.concat([tail, frame.subarray(0, cut)])), {
       do: 'await',
       until: { of: 'received', count: index + 1 },
       atMostMs,
       caveat: TIMED_PIECES,
     });
-    // The second message also comes in a piece that has no newline at all.
-    const middle = index === 0 ? line.subarray(cut) : Buffer.alloc(0);
+    // The second message also comes in a piece that ends no message at all.
+    const middle = index === 0 ? frame.subarray(cut, -1) : Buffer.alloc(0);
     if (index === 0) actions.push(write(middle), { do: 'pause', ms: PIECE_GAP_MS });
-    tail = joinLines([line.subarray(cut + middle.length)]);
+    tail = frame.subarray(cut + middle.length);
   }
   return [...actions, write(tail)];
 }

@@ -2,7 +2,7 @@ import type { Fault } from '../checks/fault.ts';
 import { type Finding, isSameFailure } from '../checks/finding.ts';
 import { hasPerson } from '../contract/person.ts';
 import { isValidInput } from '../contract/validity.ts';
-import { wireBytes, wireFormOf } from '../formats/wire-form.ts';
+import { quotedBytes } from '../formats/wire-form.ts';
 import { copyOf, isJsonMessage, type Message } from '../json/message.ts';
 import { type History, messagesOf } from '../script/history.ts';
 import { logToTell } from '../script/log.ts';
@@ -147,8 +147,11 @@ export function faultOf({ messages, finding, history }: Evidence, extent: Fault[
   const { suspects: _, place: __, isLead: ___, ...described } = finding;
   const lines = (each: Message[]): string[] => each.map(({ bytes }) => bytes.toString('latin1'));
   const outputs = messagesOf(history, 'received').slice(0, Math.max(OUTPUT_LINES, 2 * messages.length));
-  const onWire = (each: Message[]): string[] => each.map(({ bytes }) => wireBytes(bytes).toString('latin1'));
-  const isFormatted = [...messages, ...outputs].some(({ bytes }) => wireFormOf(bytes));
+  const onWire = (each: Message[]): string[] =>
+    each.map((message) =>
+      (message.wire?.problem ? message.wire.bytes : quotedBytes(message)).toString('latin1'),
+    );
+  const isFormatted = [...messages, ...outputs].some(({ wire }) => wire);
   return {
     ...described,
     ...(isFormatted && { wire: { input: onWire(messages), output: onWire(outputs) } }),

@@ -1,5 +1,5 @@
 import type { Lane, Mark, Timeline } from '../checks/timeline.ts';
-import { wireBytes } from '../formats/wire-form.ts';
+import { quotedBytes } from '../formats/wire-form.ts';
 import type { Message } from '../json/message.ts';
 import {
   type Acted,
@@ -113,8 +113,8 @@ function callMark(
   return { kind: failed ? 'trouble' : 'call', label: () => `${outcome} ${method} ${target}` };
 }
 
-function startOf({ bytes }: Message): string {
-  return wireBytes(bytes).toString('utf8', 0, 4 * (MOST.letters + 1));
+function startOf(message: Message): string {
+  return quotedBytes(message).toString('utf8', 0, 4 * (MOST.letters + 1));
 }
 
 function laneOf(name: string, drafts: Draft[]): Lane {

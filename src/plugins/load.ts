@@ -24,6 +24,11 @@ export function loadPlugins(root: string): Promise<void> {
   return loaded;
 }
 
+/** The projects whose plugins have been loaded. */
+export function pluginRoots(): string[] {
+  return [...loading.keys()];
+}
+
 async function importAll(files: string[]): Promise<void> {
   if (files.length > 0) await import(pathToFileURL(join(PACKAGE_ROOT, 'dist/src/plugins/user-code.js')).href);
   for (const file of files) {

@@ -1,6 +1,6 @@
 // Whether traffic has a message a line, and so can be streamed, judged by its first lines.
 import type { Codec } from '../formats/codec.ts';
-import { decoded, wireFormOf } from '../formats/wire-form.ts';
+import { decoded } from '../formats/wire-form.ts';
 import { LineSplitter } from '../json/lines.ts';
 import { JsonSyntaxError, parseJsonDocuments, tryParseJson } from '../json/parse.ts';
 import { isObject } from '../json/value.ts';
@@ -18,8 +18,7 @@ export function showsLayout(head: Buffer): boolean {
 /** A capture may begin in the middle of a message, but a wrapper or a document on several lines begins with a tag. */
 export function isFormattedByLine(head: Buffer, codec: Codec): boolean {
   const [first = head] = new LineSplitter().push(head);
-  const isWhole = wireFormOf(decoded(codec, first))?.problem === undefined;
-  return codec.name === 'text' || isWhole || !first.toString().trimStart().startsWith('<');
+  return !codec.format.opening?.test(first.toString()) || !decoded(codec, first).wire?.problem;
 }
 
 export function isLineByLine(head: Buffer, schema: SchemaNode): boolean {

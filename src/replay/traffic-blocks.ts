@@ -2,10 +2,16 @@ import { createReadStream } from 'node:fs';
 import { pipeline, type Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import type { Contract } from '../contract/contract.ts';
-import { codecForFile, cutShort, parseMessages, type Recorded } from '../contract/traffic.ts';
+import {
+  codecForFile,
+  cutShort,
+  delimiterInFile,
+  parseMessages,
+  type Recorded,
+} from '../contract/traffic.ts';
 import { isGzip, isWideText, notUtf8 } from '../files/read.ts';
 import { displayPath, SetupError } from '../files/setup-error.ts';
-import type { Codec } from '../formats/codec.ts';
+import { type Codec, isByLine } from '../formats/codec.ts';
 import { decoded } from '../formats/wire-form.ts';
 import { joinLines, trimmed, withoutMarks } from '../json/lines.ts';
 import { isFormattedByLine, isLineByLine, showsLayout } from './layout.ts';
@@ -28,6 +34,9 @@ export async function* trafficBlocks(
   onRead: (bytes: number) => void,
 ): AsyncGenerator<Buffer> {
   const name = trafficName(file);
+  const wire = codecs?.input;
+  if (wire && !isByLine(wire) && codecForFile(file, NO_BYTES, schema, wire))
+    return yield* framesAsJson(chunksOf(file, name, onRead), name, wire);
   const blocks = wholeLines(chunksOf(file, name, onRead), name);
   // A pipe may deliver a line at a time, and the layout must not depend on that.
   let head: Buffer = NO_BYTES;
@@ -52,7 +61,7 @@ export async function* trafficBlocks(
     all.push(withoutMarks(block));
     if (size > MOST.documentBytes)
       throw codec
-        ? tooLarge(name, 'XML on several lines', 'Put each message on a line of its own.')
+        ? tooLarge(name, `${codec.title} on several lines`, 'Put each message on a line of its own.')
         : tooLarge(
             name,
             'an array or pretty-printed JSON',
@@ -60,6 +69,18 @@ export async function* trafficBlocks(
           );
   }
   yield onTheirLines(parseMessages(Buffer.concat(all), name, codec, schema));
+}
+
+async function* framesAsJson(
+  chunks: AsyncIterable<Buffer>,
+  file: string,
+  codec: Codec,
+): AsyncGenerator<Buffer> {
+  const splitter = delimiterInFile(file, codec).splitter();
+  const asBlocks = (messages: Buffer[]): Buffer[] =>
+    messages.length > 0 ? [joinLines(messages.map((bytes) => decoded(codec, bytes).bytes))] : [];
+  for await (const chunk of chunks) yield* asBlocks(splitter.push(chunk));
+  yield* asBlocks(splitter.flush());
 }
 
 /** Each message keeps the number of the line that it starts on. Those that shared a line take the next ones. */
@@ -125,7 +146,7 @@ function asJson(block: Buffer, codec: Codec | undefined): Buffer {
   for (let start = 0, end = 0; start < block.length; start = end + 1) {
     end = block.indexOf(LF, start);
     const line = trimmed(block.subarray(start, end));
-    lines.push(line ? decoded(codec, line) : NO_BYTES);
+    lines.push(line ? decoded(codec, line).bytes : NO_BYTES);
   }
   return joinLines(lines);
 }

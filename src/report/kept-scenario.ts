@@ -1,13 +1,16 @@
 import type { Fault } from '../checks/fault.ts';
 import { hasRecurred } from '../checks/fault.ts';
 import type { Contract } from '../contract/contract.ts';
+import { type Codec, isByLine } from '../formats/codec.ts';
+import { escapeBytes } from '../json/body.ts';
 import { messageFromBytes } from '../json/message.ts';
 import { parseJsonDocuments } from '../json/parse.ts';
+import { stringifyJson } from '../json/stringify.ts';
 import { withoutKnownSecrets } from '../transports/secrets.ts';
 import { faultAsTold } from './discretion.ts';
 import { STAND_INS } from './fault-text.ts';
 import { docString, keyworded, quoted } from './gherkin-text.ts';
-import { escapeBytes, indent, printable } from './text.ts';
+import { indent, printable } from './text.ts';
 
 /** Where some faults were found. */
 export interface Scene {
@@ -30,13 +33,13 @@ export function faultsToReport(found: Fault[], { contract, seed, given, then, is
     // With "***" in its place the input is another, and a feature that sent it could pass.
     const holdsSecret = fault.input.some((line) => withoutKnownSecrets(line) !== line);
     return canRecur && !holdsSecret
-      ? { ...told, keep: withoutKnownSecrets(keptScenario(told, scene, then)) }
+      ? { ...told, keep: withoutKnownSecrets(keptScenario(told, scene, then, contract.codecs?.input)) }
       : told;
   });
 }
 
-function keptScenario(fault: Fault, given: string[][], then: string): string {
-  const steps = [...keyworded('Given', given), ...keyworded('When', sending(fault)), `Then ${then}`];
+function keptScenario(fault: Fault, given: string[][], then: string, codec?: Codec): string {
+  const steps = [...keyworded('Given', given), ...keyworded('When', sending(fault, codec)), `Then ${then}`];
   const scenario = [
     ...(fault.hasStandIns ? [`# ${STAND_INS}`] : []),
     `Scenario: ${printable(fault.summary).slice(0, 200)}`,
@@ -46,17 +49,20 @@ function keptScenario(fault: Fault, given: string[][], then: string): string {
 }
 
 /** Messages go in doc strings, where they have no white space that they would drop. Anything else goes as bytes. */
-function sending({ input, wire }: Fault): string[][] {
+function sending({ input, wire }: Fault, codec?: Codec): string[][] {
   const steps: (string | string[])[] = [];
   for (const [index, line] of (wire?.input ?? input).entries()) {
-    const bytes = Buffer.from(line, 'latin1');
-    const { value } = messageFromBytes(Buffer.from(input[index] as string, 'latin1'));
-    const text = bytes.toString();
+    const json = Buffer.from(input[index] as string, 'latin1');
+    const { value } = messageFromBytes(json);
+    // Doc strings are JSON, unless the format can read them.
+    const isRespelt = value !== undefined && codec && !codec.format.documents;
+    const text = isRespelt ? stringifyJson(value) : Buffer.from(line, 'latin1').toString();
     const last = steps.at(-1);
     if (
-      value === undefined ||
-      text !== (line === input[index] ? parseJsonDocuments(text)[0]?.compact : printable(text).trim()) ||
-      /"""|```/.test(line)
+      !isRespelt &&
+      (value === undefined ||
+        text !== (line === input[index] ? parseJsonDocuments(text)[0]?.compact : printable(text).trim()) ||
+        /"""|```/.test(line))
     )
       steps.push(line);
     else if (Array.isArray(last)) last.push(text);
@@ -65,6 +71,11 @@ function sending({ input, wire }: Fault): string[][] {
   return steps.map((step) =>
     Array.isArray(step)
       ? ['upstream sends:', ...docString(step.join('\n'))]
-      : [`upstream sends the bytes ${quoted(`${escapeBytes(step)}\\n`)}`],
+      : [`upstream sends the bytes ${quoted(delimited(step, codec))}`],
   );
+}
+
+function delimited(line: string, codec?: Codec): string {
+  if (!codec || isByLine(codec)) return `${escapeBytes(line)}\\n`;
+  return escapeBytes(codec.delimiter.join([Buffer.from(line, 'latin1')]).toString('latin1'));
 }

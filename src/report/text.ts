@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { printable, printableLines } from '../files/terminal-text.ts';
+import { escapeBytes } from '../json/body.ts';
 
 export { printable, printableLines };
 
@@ -19,11 +20,6 @@ export function clip(text: string, most = 400): string {
 export function lineText(line: string): string {
   const bytes = Buffer.from(line, 'latin1');
   return isUtf8(bytes) ? bytes.toString() : escapeBytes(line);
-}
-
-/** Bytes in the spelling of the step `upstream sends the bytes`. */
-export function escapeBytes(line: string): string {
-  return line.replace(/[^ -~]|["\\]/g, (byte) => `\\x${byte.charCodeAt(0).toString(16).padStart(2, '0')}`);
 }
 
 export function indent(lines: string[], by = 2): string[] {

@@ -1,63 +1,73 @@
 import { type Codecs, codecsOf } from '../contract/codecs.ts';
 import type { Stage } from '../contract/stage.ts';
-import { decoded, encoded, jsonFor, wireFormOf } from '../formats/wire-form.ts';
+import { type Codec, delimiterFor, isByLine } from '../formats/codec.ts';
+import { decoded, encoded } from '../formats/wire-form.ts';
 import { messagesInBody, withoutLineEnd } from '../json/body.ts';
-import { joinLines, LineSplitter } from '../json/lines.ts';
-import { messageFromBytes, type Parcel } from '../json/message.ts';
+import { type Delimiter, LINES, splitAll } from '../json/delimiter.ts';
+import { messageFromBytes, messageFromValue, type Parcel } from '../json/message.ts';
 import { valueAt, withValueAt } from '../json/pointer.ts';
 import type { Source } from './sources.ts';
 
 // Inside the rig every message is JSON. These turn it into a stage's own formats, and back.
 
-export function parcelsFor(stage: Stage, parcels: readonly Parcel[]): readonly Parcel[] {
-  const { input } = codecsOf(stage);
-  if (!input && !parcels.some(({ bytes }) => wireFormOf(bytes))) return parcels;
-  return parcels.map(({ bytes, envelope }) => ({
-    bytes: envelope?.isTombstone ? bytes : encoded(input, bytes),
-    envelope,
-  }));
+export function bytesFor(stage: Stage, message: Parcel): Buffer {
+  return message.envelope?.isTombstone ? message.bytes : encoded(codecsOf(stage).input, message);
 }
 
-/** For a block of whole lines of JSON. */
-export function linesFor(stage: Stage, lines: Buffer): Buffer {
-  const { input } = codecsOf(stage);
-  return input ? joinLines(new LineSplitter().push(lines).map((line) => encoded(input, line))) : lines;
+/** On a stream, logs, error records and named outputs are always lines. */
+export function delimiterOfSource(stage: Stage, { isOutput }: Source): Delimiter {
+  return isOutput ? delimiterFor(codecsOf(stage).output) : LINES;
 }
 
-/** A reply is one document, on any number of lines, or else a message a line. */
-export function messagesInReply(stage: Stage, body: Buffer): Buffer[] {
+/** Tools that send a line often send its end too, and a blank line is no message. Other formats keep every byte. */
+export function messageInBody(stage: Stage, source: Source, body: Buffer): Buffer | undefined {
+  return isByLine(codecOfSource(stage, source)) ? withoutLineEnd(body) : body;
+}
+
+/** A reply is one message, on any number of lines, or else a message a line. */
+export function messagesInReply(stage: Stage, source: Source, body: Buffer): Buffer[] {
+  if (!isByLine(codecOfSource(stage, source))) return body.length > 0 ? [body] : [];
   const { output, errors } = codecsOf(stage);
-  const isOneDocument = [output, errors].some(
-    (codec) => codec?.name === 'xml' && !wireFormOf(decoded(codec, body))?.problem,
-  );
-  if (isOneDocument) return [body];
-  return output?.name === 'text' ? new LineSplitter().push(joinLines([body])) : messagesInBody(body);
+  if ([output, errors].some((codec) => codec?.format.opening && !decoded(codec, body).wire?.problem))
+    return [body];
+  return output && !output.format.opening ? splitAll(LINES, body) : messagesInBody(body);
 }
 
 /** The JSON for what a stage wrote. Its log stays as it is. */
-export function jsonFrom(stage: Stage, { isOutput, isErrors }: Source, bytes: Buffer): Buffer {
+export function jsonFrom(stage: Stage, { isOutput, isErrors }: Source, parcel: Parcel): Parcel {
   const codecs = codecsOf(stage);
-  if (!(codecs.input ?? codecs.output ?? codecs.errors)) return bytes;
+  const { bytes, envelope } = parcel;
+  if (!(codecs.input ?? codecs.output ?? codecs.errors) || envelope?.isTombstone) return parcel;
   const record = isErrors ? recordIn(stage, codecs, bytes, isOutput) : undefined;
-  return record ?? (isOutput ? decoded(codecs.output, bytes) : bytes);
+  return { ...(record ?? (isOutput ? decoded(codecs.output, bytes) : parcel)), envelope };
 }
 
-/** A record may be JSON whatever the format. The line that it holds is in the format of the input. */
-function recordIn({ contract }: Stage, codecs: Codecs, bytes: Buffer, isShared: boolean): Buffer | undefined {
+function codecOfSource(stage: Stage, { isOutput, isErrors }: Source): Codec | undefined {
+  const { output, errors } = codecsOf(stage);
+  return isOutput ? output : isErrors ? errors : undefined;
+}
+
+/** A record may be JSON whatever the format. The message that it holds is in the format of the input. */
+function recordIn({ contract }: Stage, codecs: Codecs, bytes: Buffer, isShared: boolean): Parcel | undefined {
   const { original: at, reason } = contract.errors ?? {};
   if (!at) return undefined;
-  const asXml = codecs.errors?.name === 'xml' ? decoded(codecs.errors, bytes) : undefined;
-  const json = asXml && !wireFormOf(asXml)?.problem ? asXml : bytes;
-  const { value } = messageFromBytes(json);
+  const formatted = messageFromBytes(bytes).value === undefined ? decoded(codecs.errors, bytes) : undefined;
+  const record = formatted && !formatted.wire?.problem ? formatted : { bytes };
+  const { value } = messageFromBytes(record.bytes);
   const hasReason = reason !== undefined && valueAt(value, reason) !== undefined;
-  if (at.length === 0) return hasReason ? json : isShared ? undefined : decoded(codecs.input, bytes);
+  if (at.length === 0) return hasReason ? record : isShared ? undefined : decoded(codecs.input, bytes);
   const original = valueAt(value, at);
   if (original === undefined || (reason && !hasReason)) return undefined;
   const { input: codec } = codecs;
-  const line = typeof original === 'string' && withoutLineEnd(Buffer.from(original));
-  if (!codec || !line) return json;
-  return jsonFor(withValueAt(value, at, decoded(codec, line).toString()), {
-    codec,
-    bytes: Buffer.from(bytes),
-  });
+  const held = codec && typeof original === 'string' && bytesHeld(codec, original);
+  if (!held) return record;
+  return {
+    bytes: messageFromValue(withValueAt(value, at, decoded(codec, held).bytes.toString())).bytes,
+    wire: isByLine(codec) ? { codec, bytes: Buffer.from(bytes) } : undefined,
+  };
+}
+
+function bytesHeld(codec: Codec, original: string): Buffer | undefined {
+  if (codec.format.binary) return Buffer.from(original, 'base64');
+  return isByLine(codec) ? withoutLineEnd(Buffer.from(original)) : Buffer.from(original);
 }

@@ -1,13 +1,17 @@
 import { closeSync, unlinkSync } from 'node:fs';
 import { Socket } from 'node:net';
-import { LineSplitter } from '../json/lines.ts';
+import { LINES } from '../json/delimiter.ts';
+import type { Endpoint } from '../transports/endpoint.ts';
 import type { Channel } from '../transports/transport.ts';
 import { Window } from '../transports/window.ts';
 import { makePipe } from './pipes.ts';
 import { LONGEST_LINE_BYTES } from './stage-process.ts';
 
-/** A named pipe that a stage writes lines to. Our own writer keeps it from ending each time the stage closes it. */
-export function openFifo(path: string, broke: (error: unknown) => void): Channel {
+/** A named pipe that a stage writes messages to. Our own writer keeps it from ending each time the stage closes it. */
+export function openFifo(
+  { name: path, delimiter = LINES }: Endpoint,
+  broke: (error: unknown) => void,
+): Channel {
   const { read, write } = makePipe(path);
   const socket = new Socket({ fd: read, writable: false });
   let window: Window | undefined;
@@ -25,7 +29,7 @@ export function openFifo(path: string, broke: (error: unknown) => void): Channel
       // One at a time, so that a stalled consumer holds no more than one of standard output does.
       const own = new Window(1);
       window = own;
-      const splitter = new LineSplitter(LONGEST_LINE_BYTES);
+      const splitter = delimiter.splitter(LONGEST_LINE_BYTES);
       const admit = (lines: Buffer[]): Promise<void> =>
         own.admit(lines, (bytes) => take({ bytes, acknowledge: () => own.free() }));
       reading = (async () => {

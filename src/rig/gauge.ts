@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { asLine } from '../json/body.ts';
+import { codecsOf } from '../contract/codecs.ts';
+import { delimiterFor } from '../formats/codec.ts';
 import { badEnding, eventsOf, type History } from '../script/history.ts';
 import type { Gauge } from '../script/script.ts';
-import { parcelsFor } from './edge.ts';
+import { bytesFor } from './edge.ts';
 import type { LiveStage } from './live-stage.ts';
 import type { Recorder } from './recorder.ts';
 import { isWorking, usageMeter } from './usage.ts';
@@ -84,7 +85,8 @@ function takenCounter(live: LiveStage, history: History): () => number {
     return () => (replies && !broker ? inlet.replies.accepted : inlet.delivered);
   }
   const messages = eventsOf(history, 'sent').map(({ message }) => message);
-  const lengths = parcelsFor(stage, messages).map(({ bytes }) => asLine(bytes).length + 1);
+  const { join } = delimiterFor(codecsOf(stage).input);
+  const lengths = messages.map((message) => join([bytesFor(stage, message)]).length);
   return () => {
     let count = lengths.length;
     for (let left = live.queuedBytes; left > 0 && count > 0; ) left -= lengths[--count] as number;

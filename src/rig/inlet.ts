@@ -1,13 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { LineSplitter } from '../json/lines.ts';
-import type { Envelope, Parcel } from '../json/message.ts';
+import type { Parcel } from '../json/message.ts';
 import type { Facts, Reply } from '../transports/transport.ts';
 import { BATCH } from '../transports/transport.ts';
 import { wireMessageOf } from '../transports/wire-message.ts';
 import type { Port } from './ports.ts';
 
 export interface InletListener {
-  envelopeFor(parcel: Parcel): Envelope | undefined;
   /** More messages have been taken than ever before. */
   tookInput(): void;
   changed(): void;
@@ -30,7 +28,6 @@ export class Inlet {
   /** The broker tells what is unacknowledged while the consumer is still there. */
   knowsUnacknowledged = true;
   private readonly queue: (Parcel | Buffer)[] = [];
-  private readonly lines = new LineSplitter();
   private readonly stopping = new AbortController();
   private readonly sent = { count: 0, bytes: 0 };
   private isSending = false;
@@ -85,25 +82,13 @@ export class Inlet {
     });
   }
 
+  /** Bare bytes go to a stream as they are. */
   send(parcels: readonly (Parcel | Buffer)[]): void {
     for (const parcel of parcels) {
-      this.queue.push(
-        Buffer.isBuffer(parcel)
-          ? parcel
-          : { bytes: parcel.bytes, envelope: parcel.envelope ?? this.listener.envelopeFor(parcel) },
-      );
+      this.queue.push(parcel);
       this.unsentBytes += sizeOf(parcel);
     }
     if (!this.isSending && this.queue.length > 0) void this.pump();
-  }
-
-  /** Where the transport carries whole messages, each line is one. */
-  write(bytes: Buffer): void {
-    this.send(this.port.channel.write ? [bytes] : this.lines.push(bytes).map((line) => ({ bytes: line })));
-  }
-
-  end(): void {
-    this.send(this.lines.flush().map((bytes) => ({ bytes })));
   }
 
   async stop(): Promise<void> {

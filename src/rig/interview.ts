@@ -82,7 +82,10 @@ async function carryOut(
 async function edit(stage: Stage, draft: { bytes: Buffer }): Promise<Decision | undefined> {
   const { output } = codecsOf(stage);
   const folder = mkdtempSync(join(scratchFolder(), 'edit-'));
-  const file = join(folder, `message.${output?.name === 'text' ? 'txt' : (output?.name ?? 'json')}`);
+  const file = join(
+    folder,
+    `message.${output?.format.holdsOnlyStrings ? 'txt' : (output?.format.name ?? 'json')}`,
+  );
   const editor = process.env.VISUAL || process.env.EDITOR || 'vi';
   try {
     writeFileSync(file, draft.bytes);
@@ -94,7 +97,7 @@ async function edit(stage: Stage, draft: { bytes: Buffer }): Promise<Decision | 
     if (code !== 0) return void say(`The editor (${editor}) failed. Set VISUAL or EDITOR to another.`);
     draft.bytes = readBytes(file);
     const messages = parseMessages(draft.bytes, file, output);
-    return { do: 'write', lines: messages.map(({ bytes }) => encoded(output, bytes)) };
+    return { do: 'write', lines: messages.map((message) => encoded(output, message)) };
   } catch (error) {
     if (!(error instanceof SetupError)) throw error;
     return void say(`Line ${error.location?.line ?? 1}: ${error.problem}. Edit it again to mend it.`);

@@ -1,10 +1,11 @@
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { isAllJson } from '../contract/codecs.ts';
+import { codecsOf, isAllJson } from '../contract/codecs.ts';
 import { isContained, type Stage, wiresOf } from '../contract/stage.ts';
 import { traitsOf } from '../contract/wiring.ts';
 import { PACKAGE_ROOT } from '../files/package-root.ts';
+import { isByLine } from '../formats/codec.ts';
 import { keepSecretsAmong } from '../transports/secrets.ts';
 import type { Gateway } from './service-gateway.ts';
 import { hardCodedServices, refuseRealCalls } from './service-guard.ts';
@@ -66,6 +67,8 @@ export function launchOf(stage: Stage, surroundings: Surroundings): Launch {
     return confine({ program: '/bin/sh', args: ['-c', `trap exit TERM; ${command.shell}`], cwd, env });
   if ('person' in command) return { program: '', args: [], cwd, env };
   if (!isAllJson(stage)) env.STAGECHECK_FORMAT = stage.formats.input.name;
+  const { input, output } = codecsOf(stage);
+  if (!isByLine(input) || !isByLine(output)) env.STAGECHECK_NOT_LINES = '1';
   // Children run the compiled files, even when this process runs from source.
   const host = join(PACKAGE_ROOT, 'dist/src/rig/child/module-host.js');
   const tsx = pathToFileURL(createRequire(join(PACKAGE_ROOT, 'package.json')).resolve('tsx')).href;

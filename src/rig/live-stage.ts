@@ -5,15 +5,16 @@ import { envelopeFor } from '../contract/envelope.ts';
 import { numberingOf } from '../contract/numbering.ts';
 import type { Stage, Stream } from '../contract/stage.ts';
 import { FIFO } from '../contract/wiring.ts';
+import { delimiterFor } from '../formats/codec.ts';
 import { decoded } from '../formats/wire-form.ts';
-import { asLine, withoutLineEnd } from '../json/body.ts';
-import { joinLines } from '../json/lines.ts';
+import { asLine } from '../json/body.ts';
+import type { Delimiter, Splitter } from '../json/delimiter.ts';
 import { type Envelope, lazyMessage, type Message, type Parcel } from '../json/message.ts';
 import type { Reply } from '../transports/transport.ts';
 import { envelopeOf } from '../transports/wire-message.ts';
 import type { BrokerRelay } from './broker-relay.ts';
 import { Crew, type Ending } from './crew.ts';
-import { jsonFrom, messagesInReply, parcelsFor } from './edge.ts';
+import { bytesFor, delimiterOfSource, jsonFrom, messageInBody, messagesInReply } from './edge.ts';
 import { Inlet } from './inlet.ts';
 import type { Launch } from './launch.ts';
 import { Outlet } from './outlet.ts';
@@ -29,7 +30,7 @@ export interface StageListener {
   borrowsLines: boolean;
   /** The key and headers that the script has set. */
   label(): Envelope;
-  came(source: Source, bytes: Buffer, envelope?: Envelope): void;
+  came(source: Source, parcel: Parcel): void;
   /** Bytes of output came, whether or not they end a message. */
   wrote(count: number): void;
   /** A file that is read only at the end has grown. */
@@ -60,6 +61,9 @@ export class LiveStage {
   hasEnded = false;
   private readonly outlets: Record<string, Outlet> = Object.create(null);
   private readonly heldPorts = new Set<string>();
+  private readonly delimiter: Delimiter;
+  /** Cuts raw input into messages, where only whole ones can be sent. */
+  private readonly rawInput: Splitter;
   private timesReady = 0;
   private isKilled = false;
 
@@ -71,13 +75,20 @@ export class LiveStage {
     loopPorts: readonly string[],
   ) {
     const { wiring } = stage;
+    this.delimiter = delimiterFor(codecsOf(stage).input);
+    this.rawInput = this.delimiter.splitter();
     const numbering = numberingOf(stage.contract);
     this.publisher = numbering && new Publisher(numbering, stage, (message) => this.envelopeFor(message));
     this.relays = Object.values(ports).flatMap((port) => port?.detour?.relay ?? []);
     const sources = { stdout: sourceOfStream(wiring, 'stdout'), stderr: sourceOfStream(wiring, 'stderr') };
     this.crew = new Crew(stage, launch, {
       ...listener,
-      line: (stream, bytes) => this.came(sources[stream], bytes),
+      line: (stream, bytes) => this.came(sources[stream], { bytes }),
+      delimiters: {
+        stdin: this.delimiter,
+        stdout: delimiterOfSource(stage, sources.stdout),
+        stderr: delimiterOfSource(stage, sources.stderr),
+      },
       // Logs are no progress: a stage that is stuck may well go on logging.
       wrote: (stream, count) => sources[stream].isOutput && listener.wrote(count),
     });
@@ -87,7 +98,6 @@ export class LiveStage {
       ports.input &&
       new Inlet(ports.input, {
         ...listener,
-        envelopeFor: ({ bytes }) => this.envelopeFor(lazyMessage(decoded(codecsOf(stage).input, bytes))),
         replied: (reply) => this.replied(reply),
       });
     for (const role of ['output', 'errors', ...stage.outputs.keys()]) {
@@ -172,9 +182,12 @@ export class LiveStage {
   }
 
   deliver(messages: readonly Parcel[]): void {
-    const parcels = parcelsFor(this.stage, messages);
-    if (this.inlet) this.inlet.send(parcels);
-    else this.crew.newest?.write(joinLines(parcels.map(({ bytes }) => asLine(bytes))));
+    try {
+      if (this.inlet) this.inlet.send(messages.map((message) => this.parcelFor(message)));
+      else this.crew.newest?.write(this.delimiter.join(messages.map((each) => bytesFor(this.stage, each))));
+    } catch (error) {
+      this.listener.broke(error);
+    }
   }
 
   envelopeFor(message: Message): Envelope | undefined {
@@ -182,8 +195,9 @@ export class LiveStage {
   }
 
   write(bytes: Buffer, pieceSize?: number): void {
-    if (this.publisher) this.send(this.publisher.messagesIn(bytes));
-    else if (this.inlet) this.inlet.write(bytes);
+    if (this.publisher || (this.inlet && !this.inlet.port.channel.write))
+      this.sendRaw(this.rawInput.push(bytes));
+    else if (this.inlet) this.inlet.send([bytes]);
     else this.crew.newest?.write(bytes, pieceSize);
   }
 
@@ -200,10 +214,9 @@ export class LiveStage {
 
   /** A daemon's input stays open, since a fence may follow. */
   endInput(): void {
-    if (this.publisher) this.write(Buffer.from('\n'));
+    this.sendRaw(this.rawInput.flush());
     this.hasInputEnded = true;
-    if (this.inlet) this.inlet.end();
-    else if (!this.isDaemon) this.crew.newest?.closeInput();
+    if (!this.inlet && !this.isDaemon) this.crew.newest?.closeInput();
     if (this.hasStarted) this.crew.disband();
   }
 
@@ -225,18 +238,31 @@ export class LiveStage {
     await this.crew.disposed();
   }
 
-  private came(source: Source, bytes: Buffer, envelope?: Envelope): void {
-    if (this.windDown?.takes(bytes, source.isOutput, source.name)) this.listener.tookInput();
-    else {
-      const json = envelope?.isTombstone ? bytes : jsonFrom(this.stage, source, bytes);
-      this.listener.came(source, this.publisher?.restored(source, json) ?? json, envelope);
+  private sendRaw(messages: Buffer[]): void {
+    if (messages.length > 0) this.send(messages.map((bytes) => decoded(codecsOf(this.stage).input, bytes)));
+  }
+
+  private parcelFor(message: Parcel): Parcel {
+    const envelope = message.envelope ?? this.envelopeFor(lazyMessage(message.bytes));
+    return { bytes: bytesFor(this.stage, message), envelope };
+  }
+
+  private came(source: Source, parcel: Parcel): void {
+    let json: Parcel;
+    try {
+      json = jsonFrom(this.stage, source, parcel);
+    } catch (error) {
+      this.listener.broke(error);
+      return;
     }
+    if (this.windDown?.takes(json.bytes, source.isOutput, source.name)) this.listener.tookInput();
+    else this.listener.came(source, this.publisher?.restored(source, json) ?? json);
   }
 
   private cameWhole(source: Source, { bytes, envelope }: Parcel): void {
     if (this.isKilled || this.hasEnded) return;
-    const message = withoutLineEnd(bytes);
-    if (message) this.came(source, message, envelope);
+    const message = messageInBody(this.stage, source, bytes);
+    if (message) this.came(source, { bytes: message, envelope });
     if (source.isOutput || source.name) this.listener.wrote(bytes.length);
   }
 
@@ -247,7 +273,7 @@ export class LiveStage {
     if (isMissing) return;
     const source = sourceOfReply(this.stage.wiring, failure !== undefined);
     if (source.isOutput || source.isErrors)
-      for (const each of messagesInReply(this.stage, bytes))
+      for (const each of messagesInReply(this.stage, source, bytes))
         this.cameWhole(source, { bytes: each, envelope: envelopeOf(reply) });
     else if (failure)
       this.cameWhole(LOG, { bytes: Buffer.concat([Buffer.from(`(${failure}) `), asLine(bytes)]) });

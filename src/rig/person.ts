@@ -1,6 +1,8 @@
 import { codecsOf } from '../contract/codecs.ts';
 import { errorRecord } from '../contract/error-record.ts';
 import type { Stage } from '../contract/stage.ts';
+import { SetupError } from '../files/setup-error.ts';
+import { isByLine } from '../formats/codec.ts';
 import { decoded } from '../formats/wire-form.ts';
 import { LineSplitter } from '../json/lines.ts';
 import { type Decision, interview, requireTerminal } from './interview.ts';
@@ -38,6 +40,11 @@ export class Person {
     private readonly stage: Stage,
     private readonly listener: ProcessListener,
   ) {
+    if (!Object.values(codecsOf(stage)).every(isByLine))
+      throw new SetupError(
+        `a person cannot play "${stage.name}", whose messages are not lines`,
+        'Use a format with a message a line.',
+      );
     requireTerminal(stage);
     this.memory = memories.get(stage.name) ?? { decisions: new Map(), passesAll: false };
     memories.set(stage.name, this.memory);
@@ -80,9 +87,10 @@ export class Person {
     if (decision.do === 'reject') {
       const { errors } = this.stage.contract;
       const { input } = codecsOf(this.stage);
-      // A reason cannot be added to a line of XML, only to its value.
-      const isValue = input?.name === 'xml' && errors?.original?.length === 0 && errors.reason;
-      const record = errorRecord(errors ?? {}, isValue ? decoded(input, line) : line, decision.reason);
+      // A reason cannot be added to a line in another format, only to its value.
+      const isValue =
+        input && !input.format.holdsOnlyStrings && errors?.original?.length === 0 && errors.reason;
+      const record = errorRecord(errors ?? {}, isValue ? decoded(input, line).bytes : line, decision.reason);
       this.listener.line('stderr', Buffer.from(record));
     } else
       for (const output of decision.do === 'write' ? decision.lines : [line]) {

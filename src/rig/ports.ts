@@ -1,8 +1,9 @@
 import { join } from 'node:path';
+import { codecsOf } from '../contract/codecs.ts';
 import { isToldGroup } from '../contract/sharing.ts';
 import type { Stage } from '../contract/stage.ts';
 import { FIFO, ROLES, type Role, traitsOf, type Wire } from '../contract/wiring.ts';
-import { contentTypeOf } from '../formats/format.ts';
+import type { Delimiter } from '../json/delimiter.ts';
 import { type Address, formatAddress, parseAddress, variableFor } from '../transports/address.ts';
 import { transportOf } from '../transports/catalogue.ts';
 import { connect } from '../transports/connect.ts';
@@ -42,7 +43,7 @@ export async function openPorts(stage: Stage, grounds: Grounds): Promise<Ports> 
   const ports: Ports = {};
   for (const [role, wire] of wiresByPort(stage)) {
     const traits = traitsOf(wire);
-    if (wire.transport === FIFO.transport) ports[role] = fifoPort(role, grounds);
+    if (wire.transport === FIFO.transport) ports[role] = fifoPort(stage, role, grounds);
     if (!traits) continue;
     const port = await openPort(await endpointFor(stage, role, traits, grounds), traits, grounds);
     ports[role] = port;
@@ -113,11 +114,19 @@ function channelName(role: PortName, grounds: Grounds): string {
 }
 
 /** To the stage it is a file, which it only writes to. */
-function fifoPort(role: PortName, grounds: Grounds): Port {
+function fifoPort(stage: Stage, role: PortName, grounds: Grounds): Port {
   const name = join(grounds.folder(), channelName(role, grounds));
-  const channel = openFifo(name, grounds.broke);
+  const endpoint = {
+    transport: 'file',
+    name,
+    host: '127.0.0.1',
+    port: 0,
+    tls: false,
+    options: {},
+    delimiter: delimiterAt(stage, role),
+  };
+  const channel = openFifo(endpoint, grounds.broke);
   grounds.atEnd(() => channel.close());
-  const endpoint = { transport: 'file', name, host: '127.0.0.1', port: 0, tls: false, options: {} };
   return { traits: { title: 'a named pipe' }, endpoint, channel };
 }
 
@@ -151,15 +160,29 @@ async function endpointFor(
   const filled = Object.entries(options).map(([option, text]) => [option, filledIn(text, names, stage)]);
   const defaults = transportOf(transport).defaults?.({
     isInput: role === 'input',
-    contentType: contentTypeOf(stage.formats.input),
+    contentType: contentTypeOf(stage),
   });
   return {
     ...address,
     transport,
+    delimiter: delimiterAt(stage, role),
     name: traits.isPath ? join(grounds.folder(), name) : traits.broker ? name : '',
     group: traits.groups && (role !== 'input' || isToldGroup(stage)) ? `${name}-group` : undefined,
     options: { ...defaults, ...address.options, ...Object.fromEntries(filled) },
   };
+}
+
+function delimiterAt(stage: Stage, role: PortName): Delimiter | undefined {
+  return role === 'input' || role === 'output' ? codecsOf(stage)[role]?.delimiter : undefined;
+}
+
+/** Nothing for JSON, which is the default. */
+function contentTypeOf(stage: Stage): string | undefined {
+  const format = codecsOf(stage).input?.format;
+  return (
+    format &&
+    (format.contentType ?? (format.binary ? 'application/octet-stream' : 'text/plain; charset=utf-8'))
+  );
 }
 
 async function addressFor(stage: Stage, role: PortName, { broker, isPath }: Traits): Promise<Address> {

@@ -1,12 +1,9 @@
-import { codecsOf } from '../contract/codecs.ts';
 import type { Numbering } from '../contract/numbering.ts';
 import { repeatKey } from '../contract/repeats.ts';
 import { matchesRoute } from '../contract/service.ts';
 import type { Stage } from '../contract/stage.ts';
 import { isValidInput } from '../contract/validity.ts';
 import { SetupError } from '../files/setup-error.ts';
-import { decoded } from '../formats/wire-form.ts';
-import { LineSplitter } from '../json/lines.ts';
 import {
   type Envelope,
   type Message,
@@ -31,7 +28,6 @@ export class Publisher {
   private readonly lost: Parcel[] = [];
   private readonly unasked = new Set<number>();
   private readonly numbersByRepeat = new Map<string, number>();
-  private readonly lines = new LineSplitter();
 
   constructor(
     private readonly numbering: Numbering,
@@ -56,11 +52,6 @@ export class Publisher {
     return parcels.map((parcel) => this.numbered(parcel));
   }
 
-  /** The whole lines among these bytes, since only those can be numbered. */
-  messagesIn(bytes: Buffer): Parcel[] {
-    return this.lines.push(bytes).map((line) => ({ bytes: decoded(codecsOf(this.stage).input, line) }));
-  }
-
   lose(parcels: readonly Parcel[]): void {
     for (const parcel of parcels) {
       const before = this.latest;
@@ -81,12 +72,12 @@ export class Publisher {
   }
 
   /** An output or an error record, with the number that its message had of its own. */
-  restored({ isOutput, isErrors }: Source, bytes: Buffer): Buffer {
-    const value = isOutput || isErrors ? messageFromBytes(bytes).value : undefined;
-    if (value === undefined) return bytes;
+  restored({ isOutput, isErrors }: Source, parcel: Parcel): Parcel {
+    const value = isOutput || isErrors ? messageFromBytes(parcel.bytes).value : undefined;
+    if (value === undefined) return parcel;
     const record = isErrors ? this.restoredRecord(value) : undefined;
     const restored = record ?? (isOutput ? this.withOwnNumber(value, this.numbering.sequenceOut) : undefined);
-    return restored === undefined ? bytes : messageFromValue(restored).bytes;
+    return restored === undefined ? parcel : { ...messageFromValue(restored), envelope: parcel.envelope };
   }
 
   /** A subscriber may poll for ever, and may ask for one replay for ever, so neither is a sign of work. */
@@ -115,11 +106,11 @@ export class Publisher {
     if (own === undefined || !isNumber(own)) return parcel;
     const key = this.redeliveryKey(message, own);
     const number = (key && !anew ? this.numbersByRepeat.get(key) : undefined) ?? this.latest + 1;
-    const { bytes } =
+    const { bytes, wire } =
       own === number ? parcel : messageFromValue(withValueAt(message.value, sequence, number));
     if (number > this.latest) this.published.push({ bytes, own });
     if (key) this.numbersByRepeat.set(key, number);
-    return { bytes, envelope: parcel.envelope ?? this.envelopeFor(message) };
+    return { bytes, wire, envelope: parcel.envelope ?? this.envelopeFor(message) };
   }
 
   /** Only a stage that deduplicates may drop a message for having come before. */

@@ -6,7 +6,7 @@ import type { Subject } from '../contract/subject.ts';
 import { sharesOutput } from '../contract/wiring.ts';
 import { wireBytes } from '../formats/wire-form.ts';
 import { same } from '../json/differences.ts';
-import { type Envelope, lazyMessage, type Message } from '../json/message.ts';
+import { type Envelope, lazyMessage, type Message, type Parcel } from '../json/message.ts';
 import { touches } from '../json/places.ts';
 import { type PersonalData, personalDataIn } from '../redact/personal-data.ts';
 import type { Aside, Event, Halted, History, Passed, Requested, Stored, Timed } from '../script/history.ts';
@@ -152,11 +152,12 @@ export class Recorder {
   }
 
   /** Tells what one line from the stage at `index` is. If it is nothing else, it goes to the log. */
-  line(index: number, source: Source, bytes: Buffer, envelope?: Envelope): Given | undefined {
+  line(index: number, source: Source, parcel: Parcel): Given | undefined {
+    const { bytes, envelope, wire } = parcel;
     const stage = this.subject.stages[index] as Stage;
     const port = source.name ?? (source.isOutput ? 'output' : undefined);
     const mayBeRecord = source.isErrors && stage.contract.errors?.original !== undefined;
-    const message = mayBeRecord || port ? lazyMessage(bytes, envelope) : undefined;
+    const message = mayBeRecord || port ? lazyMessage(bytes, envelope, wire) : undefined;
     const contents = mayBeRecord && message && this.records[index]?.contentsOf(message);
     if (contents)
       return {
@@ -164,7 +165,7 @@ export class Recorder {
         message,
         stored: { type: 'stored', stage: index, record: message, ...contents },
       };
-    if (!message || !port) return void this.log(stage, wireBytes(bytes));
+    if (!message || !port) return void this.log(stage, wireBytes(parcel));
     if (!this.tap) this.personal?.noteWritten(message, (path) => touches(stage.contract.writes, path));
     if (envelope?.headers) keepSecretsOfCall('', envelope.headers);
     const aside = this.asideOf(index, port, message);

@@ -1,6 +1,5 @@
 import { type Edge, type Shape, shapeOf } from '../contract/graph.ts';
 import type { Subject } from '../contract/subject.ts';
-import { keepable } from '../formats/wire-form.ts';
 import { type Message, messageFromBytes, messageFromValue } from '../json/message.ts';
 import type { Halted, Stored } from '../script/history.ts';
 import type { LiveStage } from './live-stage.ts';
@@ -69,7 +68,8 @@ export class Relay {
         continue;
       }
       const taker = this.running[edge.to] as LiveStage;
-      const parcel = { bytes: keepable(message.bytes), envelope: message.envelope };
+      // A copy, since the bytes may be borrowed.
+      const parcel = { bytes: Buffer.from(message.bytes), envelope: message.envelope, wire: message.wire };
       if (!given.aside) taker.windDown?.account.gave(message);
       taker.send([parcel]);
       // If every edge of a loop pushed back, its stages could wait on each other for ever.

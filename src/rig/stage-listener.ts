@@ -10,15 +10,16 @@ export function stageListener(run: Run, index: number, label: () => Envelope): S
   return {
     borrowsLines: options.tap !== undefined,
     label: () => (relay.isEntrance(index) ? label() : {}),
-    came: (source, bytes, envelope) => {
+    came: (source, parcel) => {
+      const { bytes } = parcel;
       if (pulse.isHalted && (source.isOutput || source.name)) return;
       // What a flood left in the pipe would be slow to read, and say nothing more.
       if (pulse.isHalted && recorder.history.log.length >= LOG_LINES) return;
       if (source.isOutput && run.windowFence?.takes(bytes)) return pulse.watch.progress();
       const live = running[index] as LiveStage;
-      const given = recorder.line(index, source, bytes, envelope);
+      const given = recorder.line(index, source, parcel);
       if (!given || pulse.isHalted) {
-        live.logged(wireBytes(bytes));
+        live.logged(wireBytes(parcel));
         return pulse.watch.notify();
       }
       const { repeated } = recorder.counts;

@@ -1,7 +1,7 @@
 import type { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import type { Stream } from '../contract/stage.ts';
-import { LineSplitter } from '../json/lines.ts';
+import { type Delimiter, LINES } from '../json/delimiter.ts';
 import { ContainerChild } from './containers/container-child.ts';
 import type { Launch } from './launch.ts';
 import { type Child, spawnChild } from './stage-child.ts';
@@ -9,11 +9,13 @@ import { type Child, spawnChild } from './stage-child.ts';
 export interface ProcessListener {
   /** It keeps no line past the call, so the memory can be used again. */
   borrowsLines?: boolean;
+  /** Default: lines. */
+  delimiters?: Record<Stream | 'stdin', Delimiter>;
   line(stream: Stream, bytes: Buffer): void;
   /** Bytes came, whether or not they end a line. */
   wrote(stream: Stream, count: number): void;
   tookInput(): void;
-  /** The engine of a container has failed. */
+  /** The engine of a container, or a format, has failed. */
   broke?(error: unknown): void;
   /** Called once, after the last line. */
   ended(code: number | null, signal: string | null): void;
@@ -131,7 +133,7 @@ export class StageProcess {
 
   /** Once it has obeyed SIGTERM, how many lines it did not read to their end, where that can be known. */
   get unreadLines(): number | undefined {
-    if (!this.rest || this.isTorn) return undefined;
+    if (!this.rest || this.isTorn || (this.listener.delimiters?.stdin ?? LINES) !== LINES) return undefined;
     return Buffer.concat([this.rest, ...this.queue]).filter((byte) => byte === NEWLINE).length;
   }
 
@@ -163,12 +165,20 @@ export class StageProcess {
   }
 
   private read(name: Stream, stream: Readable): Promise<void> {
-    const splitter = new LineSplitter(LONGEST_LINE_BYTES);
+    const splitter = (this.listener.delimiters?.[name] ?? LINES).splitter(LONGEST_LINE_BYTES);
     const take = (line: Buffer): void => this.listener.line(name, line);
+    const split = (chunk: Buffer): Buffer[] => {
+      try {
+        return splitter.push(chunk);
+      } catch (error) {
+        this.listener.broke?.(error);
+        return [];
+      }
+    };
     stream.on('data', (chunk: Buffer) => {
       if (!this.isAbandoned) this.grace?.refresh();
-      if (this.listener.borrowsLines) splitter.lend(chunk, take);
-      else for (const line of splitter.push(chunk)) take(line);
+      if (this.listener.borrowsLines && splitter.lend) splitter.lend(chunk, take);
+      else for (const line of split(chunk)) take(line);
       this.listener.wrote(name, chunk.length);
       if (name !== 'stderr' || chunk.length < LARGE_CHUNK_BYTES || this.grace) return;
       // Node would read 2 MB of a flooded log in one go, and no deadline or signal would be heard meanwhile.

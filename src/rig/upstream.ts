@@ -1,25 +1,30 @@
+import { codecsOf } from '../contract/codecs.ts';
 import { SetupError } from '../files/setup-error.ts';
+import { delimiterFor } from '../formats/codec.ts';
 import { decoded } from '../formats/wire-form.ts';
-import { LineSplitter } from '../json/lines.ts';
-import { type Envelope, type Message, messageFromBytes } from '../json/message.ts';
+import { LINES, type Splitter, splitAll } from '../json/delimiter.ts';
+import { type Envelope, type Message, messageFrom } from '../json/message.ts';
 import { closeWindows } from './close-windows.ts';
-import { linesFor } from './edge.ts';
 import type { LiveStage } from './live-stage.ts';
 import type { Run } from './run.ts';
 
 /** Plays the source: it records what is sent, and hands it to the stages that it feeds. */
 export class Upstream {
   label: Envelope = {};
-  private readonly rawInput = new LineSplitter();
+  private readonly rawInput: Splitter;
 
-  constructor(private readonly run: Run) {}
+  constructor(private readonly run: Run) {
+    this.rawInput = delimiterFor(run.subject.contract.codecs?.input).splitter();
+  }
 
-  /** Whole lines that are not recorded. */
+  /** Whole lines of JSON that are not recorded. */
   offer(lines: Buffer, count: number, pieceSize?: number): void {
     this.run.recorder.fed(count, lines.length);
     for (const each of this.entrances()) {
       each.windDown?.account.fed(count);
-      each.write(linesFor(each.stage, lines), pieceSize);
+      if (codecsOf(each.stage).input)
+        each.send(splitAll(LINES, Buffer.from(lines)).map((bytes) => ({ bytes })));
+      else each.write(lines, pieceSize);
     }
   }
 
@@ -50,7 +55,7 @@ export class Upstream {
   }
 
   private noteWritten(line: Buffer): void {
-    this.noteSent(messageFromBytes(decoded(this.run.subject.contract.codecs?.input, line)));
+    this.noteSent(messageFrom(decoded(this.run.subject.contract.codecs?.input, line)));
   }
 
   private noteSent(message: Message, isPreamble = false): void {

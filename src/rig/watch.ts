@@ -1,8 +1,10 @@
+import { nowLessFormats } from '../formats/format-thread.ts';
+
 /** Waits for conditions that events bring about. Time only bounds a wait. */
 export class Watch {
   /** The longest silence that the stage came back from. */
   longestSilenceMs = 0;
-  private lastProgress = performance.now();
+  private lastProgress = nowLessFormats();
   private excusedUntil = 0;
   private isFresh = true;
   private recheck?: () => void;
@@ -14,7 +16,7 @@ export class Watch {
   ) {}
 
   progress(): void {
-    const now = performance.now();
+    const now = nowLessFormats();
     if (this.recheck) this.longestSilenceMs = Math.max(this.longestSilenceMs, now - this.lastProgress);
     this.lastProgress = now;
     this.isFresh = false;
@@ -23,14 +25,14 @@ export class Watch {
 
   /** How long the wait in hand has gone without progress. Nothing if it has had none yet, or is not the stage's doing. */
   get owedMs(): number | undefined {
-    const now = performance.now();
+    const now = nowLessFormats();
     const isOwed = this.recheck && !this.isFresh && now > this.excusedUntil;
     return isOwed && !this.isOurDelay() && !this.isExcused() ? now - this.lastProgress : undefined;
   }
 
   /** The stage has a right to be silent for this long, so its patience starts only then. */
   excuse(ms: number): void {
-    this.excusedUntil = Math.max(this.excusedUntil, performance.now() + ms);
+    this.excusedUntil = Math.max(this.excusedUntil, nowLessFormats() + ms);
   }
 
   /** Something changed that is no sign of life. */
@@ -41,7 +43,7 @@ export class Watch {
   /** Gives false once `quietMs` have passed with no progress and the condition still unmet. */
   until(condition: () => boolean, quietMs: number, rule?: 'no excuses'): Promise<boolean> {
     if (condition()) return Promise.resolve(true);
-    this.lastProgress = performance.now();
+    this.lastProgress = nowLessFormats();
     this.isFresh = true;
     return new Promise((resolve) => {
       let timer: NodeJS.Timeout | undefined;
@@ -59,7 +61,7 @@ export class Watch {
         if (!timer) return;
         const since = Math.max(this.lastProgress, rule ? 0 : this.excusedUntil);
         const left =
-          this.isOurDelay() || (!rule && this.isExcused()) ? quietMs : since + quietMs - performance.now();
+          this.isOurDelay() || (!rule && this.isExcused()) ? quietMs : since + quietMs - nowLessFormats();
         if (left > 0) arm(left);
         else finish(false);
       };

@@ -2,7 +2,7 @@
 // Each such count is therefore checked again when the scenario ends.
 import { unmet } from '../checks/expectation.ts';
 import type { Fact } from '../checks/finding.ts';
-import { wireBytes } from '../formats/wire-form.ts';
+import { quotedBytes } from '../formats/wire-form.ts';
 import type { Message } from '../json/message.ts';
 import { pair } from '../outcomes/pair.ts';
 import {
@@ -150,6 +150,6 @@ function untraced(scenario: Scenario): Counted[] {
 
 function asFact(event: Counted): Fact {
   if (event.type === 'requested') return ['call', event.key];
-  const [label, { bytes }] = event.type === 'stored' ? ['stored', event.record] : ['received', event.message];
-  return [label, wireBytes(bytes).toString()];
+  const [label, message] = event.type === 'stored' ? ['stored', event.record] : ['received', event.message];
+  return [label, quotedBytes(message).toString()];
 }

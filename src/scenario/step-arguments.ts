@@ -97,7 +97,7 @@ export function unescapeBytes(text: string): Buffer {
 
 function parseDocString({ story }: Scenario, text: string, codec?: Codec): JsonMessage[] {
   const { file, line = 0 } = story.location;
-  if (codec && (codec.name === 'text' || text.trimStart().startsWith('<')))
+  if (codec?.format.documents && (codec.format.opening?.test(text) ?? true))
     return documentsOf(text, codec, { file, line: line + 2 });
   try {
     return parseJsonDocuments(text).map((document) => messageFromDocument(document));

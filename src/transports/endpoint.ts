@@ -3,6 +3,7 @@ import { unescape as unescaped } from 'node:querystring';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { type Location, SetupError } from '../files/setup-error.ts';
 import { suggest } from '../files/suggest.ts';
+import type { Delimiter } from '../json/delimiter.ts';
 import { type Address, addressIn, authority, hostAndPort } from './address.ts';
 import { transportOf, transportOfScheme } from './catalogue.ts';
 
@@ -12,6 +13,8 @@ export interface Endpoint extends Address {
   /** Of the queue, topic or subject. For HTTP it is the path without its first slash, and for a file the whole path. */
   name: string;
   group?: string;
+  /** How a stream's messages are told apart. Default: lines. */
+  delimiter?: Delimiter;
 }
 
 export function requireOptions(name: string, options: Record<string, string>, at?: Location): void {

@@ -6,8 +6,8 @@ import { join } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { parse } from 'yaml';
 import { EDITOR_SETTINGS } from '../../src/draft/editor-files.ts';
+import { parseFormat } from '../../src/formats/catalogue.ts';
 import { codecOf } from '../../src/formats/codec.ts';
-import { parseFormat } from '../../src/formats/format.ts';
 import { stringifyJson } from '../../src/json/stringify.ts';
 import { planStage } from '../../src/load/plan.ts';
 import { loadSchemaFile } from '../../src/schema/load.ts';
@@ -43,7 +43,7 @@ const rounding = () =>
 
 function readXml(text, root, schema) {
   const types = loadSchemaFile('a.json', project({ 'a.json': schema }));
-  return JSON.parse(stringifyJson(codecOf(parseFormat(`xml:${root}`), [types]).read(text)));
+  return JSON.parse(stringifyJson(codecOf(parseFormat(`xml:${root}`), [types]).read(Buffer.from(text))));
 }
 
 function orderAndItsValue() {

@@ -20,7 +20,7 @@ const utf16 = (text) => Buffer.from(text, 'utf16le');
 function readers(content, { input = ITEM, format = 'json' } = {}) {
   const folder = project({ t: content, 's.contract.json': { stage: 's', input } });
   const [file, plain] = [join(folder, 't'), loadContract(join(folder, 's.contract.json'))];
-  const codec = codecOf({ name: format, root: 'm' }, [plain.input]);
+  const codec = codecOf({ name: format, argument: 'm' }, [plain.input]);
   const contract = codec ? { ...plain, codecs: { input: codec } } : plain;
   return {
     whole: async () => readTraffic(file, contract.input, codec),

@@ -3,9 +3,9 @@ import { test } from 'node:test';
 import fc from 'fast-check';
 import { whyUncarried } from '../../src/contract/carriage.ts';
 import { parseMessages } from '../../src/contract/traffic.ts';
+import { parseFormat } from '../../src/formats/catalogue.ts';
 import { codecOf } from '../../src/formats/codec.ts';
-import { parseFormat } from '../../src/formats/format.ts';
-import { decoded, encoded, wireBytes, wireFormOf } from '../../src/formats/wire-form.ts';
+import { decoded, encoded, wireBytes } from '../../src/formats/wire-form.ts';
 import { NOT_IN_XML } from '../../src/formats/xml-names.ts';
 import { messageFromBytes } from '../../src/json/message.ts';
 import { numberFrom } from '../../src/json/number.ts';
@@ -18,7 +18,7 @@ const [INTEGER, STRING] = [typed('integer'), typed('string')];
 const listOf = (items) => typed('array', { items });
 const objectOf = (properties, required = []) => typed('object', { properties, required });
 const xml = (schema = true, root = 'm') => codecOf(parseFormat(`xml:${root}`), [schema]);
-const read = (text, ...how) => stringifyJson(xml(...how).read(text));
+const read = (text, ...how) => stringifyJson(xml(...how).read(Buffer.from(text)));
 const loss = (codec, json) =>
   whyUncarried({ legs: [{ codec, rewritten: [], carries: [] }] }, parseJson(json));
 
@@ -76,8 +76,8 @@ test('what is not a well-formed message has no value, even if it is JSON, and no
     [`<m>${'<a>'.repeat(50_000)}${'</a>'.repeat(50_000)}</m>`, /deeper than the limit of 500/],
   ]) {
     const json = decoded(xml(), Buffer.from(text));
-    assert.equal(messageFromBytes(json).value, undefined);
-    assert.match(wireFormOf(json).problem, problem);
+    assert.equal(messageFromBytes(json.bytes).value, undefined);
+    assert.match(json.wire.problem, problem);
     assert.equal(String(encoded(xml(), json)), text);
   }
 });
@@ -138,7 +138,7 @@ test('a value whose schema gives its types comes back the same from one line of 
   fc.assert(
     fc.property(any, fc.boolean(), fc.constantFrom('m', '{urn:a}m'), ([value, schema], isOrnate, root) => {
       const line = xml(schema, root).write(value, isOrnate);
-      assert.doesNotMatch(line, /[\r\n]/);
+      assert.doesNotMatch(String(line), /[\r\n]/);
       assert.equal(canonical(xml(schema, root).read(line), 'exact'), canonical(value, 'exact'));
     }),
     seeded(1000),
@@ -148,7 +148,7 @@ test('a value whose schema gives its types comes back the same from one line of 
 test('any value at all is written as well-formed XML', () => {
   fc.assert(
     fc.property(fc.jsonValue({ stringUnit: 'binary' }), (value) => {
-      assert.equal(wireFormOf(decoded(xml(), Buffer.from(xml().write(value)))).problem, undefined);
+      assert.equal(decoded(xml(), xml().write(value)).wire.problem, undefined);
     }),
     seeded(500),
   );
@@ -160,7 +160,7 @@ test('a file holds documents in a row or in a wrapper, and a fault in it has its
   const row =
     '\ufeff<?xml version="1.0"?>\r\n<m a="😀"/>\r\n<?xml version="1.0"?><m><![CDATA[<?xml x?>]]></m>';
   assert.deepEqual(found(row), ['f.xml:2 {"@a":"😀"}', 'f.xml:3 "<?xml x?>"']);
-  assert.equal(String(wireBytes(inFile(row)[1].bytes)), '<m><![CDATA[<?xml x?>]]></m>');
+  assert.equal(String(wireBytes(inFile(row)[1])), '<m><![CDATA[<?xml x?>]]></m>');
   assert.deepEqual(found('<all>\n<m>1</m>\n<m>\n<a/></m></all>'), ['f.xml:2 "1"', 'f.xml:3 {"a":""}']);
   assert.throws(() => inFile('<m>😀😀😀😀😀😀</m>\n<m>&</m>'), /f\.xml:2: not a message in XML/);
   assert.throws(() => inFile('<m/>\nstray\n<m/>'), /f\.xml:2: .*text outside/);

@@ -134,7 +134,7 @@ const XML = [
   '</the-documents>',
   '<the-documents>',
 ];
-const xml = codecOf({ name: 'xml', root: 'm' }, [true]);
+const xml = codecOf({ name: 'xml', argument: 'm' }, [true]);
 holds(
   'a file of XML is refused, or its messages can be written and read again',
   1500,
@@ -144,7 +144,7 @@ holds(
     const text = isWrapped ? `<m>${inner}</m>` : inner;
     const messages = tried(() => parseMessages(Buffer.from(text), 'f', xml));
     for (const { value } of messages ?? []) assert.deepEqual(xml.read(xml.write(value)), value);
-    const alone = unlessRefused(Error, () => xml.read(text));
+    const alone = unlessRefused(Error, () => xml.read(Buffer.from(text)));
     if (alone !== undefined && !/<m[ />].*<m[ />]/s.test(text))
       assert.deepEqual(
         messages?.map(({ value }) => value),

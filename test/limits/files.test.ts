@@ -52,10 +52,10 @@ test('YAML may have many aliases, but not ones that multiply', () => {
 });
 
 test('XML is nested 500 deep, and what is never closed is refused', () => {
-  const xml = codecOf({ name: 'xml', root: 'm' }, [true]);
+  const xml = codecOf({ name: 'xml', argument: 'm' }, [true]);
   const levels = (depth) => '<m>'.repeat(depth) + '</m>'.repeat(depth);
-  assert.ok(xml.read(levels(500)).m);
-  assert.throws(() => xml.read(levels(501)), /limit of 500/);
+  assert.ok(xml.read(Buffer.from(levels(500))).m);
+  assert.throws(() => xml.read(Buffer.from(levels(501))), /limit of 500/);
   for (const opening of ['<!--', '<![CDATA[', '<?xml ', '<!DOCTYPE m ['])
     refused(() => parseMessages(Buffer.from(opening.repeat(100_000)), 'f', xml), /not a message in XML/);
 });

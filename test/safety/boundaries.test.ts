@@ -42,7 +42,7 @@ test('a remote $ref and an external entity are refused, and not fetched', async 
   const cwd = project({ 'a.contract.json': { stage: 'a', input: { $ref: `${wire.url}/a.json` } } });
   assert.throws(() => loadContract(join(cwd, 'a.contract.json')), /Nothing is fetched/);
   const xml = `<!DOCTYPE m SYSTEM "${wire.url}/m.dtd" [<!ENTITY e SYSTEM "${wire.url}/e">]><m>&e;</m>`;
-  assert.throws(() => codecOf({ name: 'xml' }, []).read(xml), /entity isn't defined/);
+  assert.throws(() => codecOf({ name: 'xml' }, []).read(Buffer.from(xml)), /entity isn't defined/);
   await fetch(wire.url, { headers: { connection: 'close' } });
   assert.equal(wire.calls, 1);
 });
@@ -82,7 +82,7 @@ test('a failing run publishes nothing, runs no message, shows markup as text and
     /<(script|link)\b[^>]*\b(src|href)="?(https?:)?\/\/|url\(["']?(https?:)?\/\/|@import/,
   );
   assert.match(
-    JSON.stringify(codecOf({ name: 'xml' }, []).read(readFileSync(join(cwd, 'a.xml'), 'utf8'))),
+    JSON.stringify(codecOf({ name: 'xml' }, []).read(readFileSync(join(cwd, 'a.xml')))),
     /<img src/,
   );
 

@@ -32,11 +32,11 @@ export async function modelOf(lab: Lab, plain: JsonMessage, bytes: number): Prom
   for (const message of new Set([padded(contract, plain, bytes), plain])) {
     const history = await lab.run(burstOf(contract, message, PROBED));
     if (!isHealthy(lab, history)) continue;
-    const bytesIn = encoded(contract.codecs?.input, message.bytes).length + 1;
+    const bytesIn = encoded(contract.codecs?.input, message).length + 1;
     const outputs: Model['outputs'] = new Map();
     for (const [name, wire] of wiresByOutput(stage)) {
       const came = outputsOf(history, name);
-      const bytesOut = came.reduce((sum, each) => sum + wireBytes(each.bytes).length + 1, 0) / PROBED;
+      const bytesOut = came.reduce((sum, each) => sum + wireBytes(each).length + 1, 0) / PROBED;
       if (came.length > 0)
         outputs.set(name, { each: came.length / PROBED, slack: messagesIn(allowanceOf(wire), bytesOut) });
     }

@@ -1,10 +1,10 @@
 import { type Dirent, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
 import type { Stage } from '../../contract/stage.ts';
-import { LineSplitter } from '../../json/lines.ts';
+import { LINES, splitAll } from '../../json/delimiter.ts';
 import { lazyMessage } from '../../json/message.ts';
 import type { Folder, OutputFile } from '../../script/job.ts';
-import { jsonFrom } from '../edge.ts';
+import { delimiterOfSource, jsonFrom } from '../edge.ts';
 import type { Port, Ports } from '../ports.ts';
 
 const NAME_OF_RUN = /stagecheck-[\da-f]{12}-/g;
@@ -36,14 +36,14 @@ export function outputFilesOf(stage: Stage, index: number, ports: Ports, folder:
     const wired = ports[isOutput ? 'output' : (`outputs.${port}` as const)];
     if (!wired?.traits.isStream) return [];
     const name = nameOf(wired);
-    const messages = linesIn(folder.get(name)).map((line) =>
-      lazyMessage(jsonFrom(stage, { isOutput, isErrors: false }, line)),
-    );
+    const source = { isOutput, isErrors: false };
+    const messages = splitAll(delimiterOfSource(stage, source), folder.get(name) ?? Buffer.alloc(0))
+      .map((bytes) => jsonFrom(stage, source, { bytes }))
+      .map(({ bytes, wire }) => lazyMessage(bytes, undefined, wire));
     return [{ stage: index, port, name, messages }];
   });
 }
 
 export function linesIn(bytes: Buffer = Buffer.alloc(0)): Buffer[] {
-  const splitter = new LineSplitter();
-  return [...splitter.push(bytes), ...splitter.flush()];
+  return splitAll(LINES, bytes);
 }

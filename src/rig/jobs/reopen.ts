@@ -16,7 +16,7 @@ export async function reopen(
   if (endpoint.transport !== 'file') return undefined;
   if (use === 'lay' || use === 'clear' || !traits.isStream)
     rmSync(endpoint.name, { force: true, recursive: true });
-  if (!traits.isStream) return openFifo(endpoint.name, broke);
+  if (!traits.isStream) return openFifo(endpoint, broke);
   const channel = await connect(endpoint, broke);
   if (use === 'lay' || use === 'clear') await channel.create();
   if (use === 'clear') await channel.remove();

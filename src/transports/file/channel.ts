@@ -1,14 +1,13 @@
 import { type FileHandle, open as openFile, rm, stat, writeFile } from 'node:fs/promises';
-import { asLine } from '../../json/body.ts';
-import { joinLines } from '../../json/lines.ts';
+import { LINES } from '../../json/delimiter.ts';
 import type { OpenChannel } from '../transport.ts';
 import { bodyOf } from '../wire-message.ts';
 import { FileFollower } from './follower.ts';
 
 const LF = 0x0a;
 
-/** A message a line. The file is only ever appended to. */
-export const open: OpenChannel = async ({ name: path }, broke) => {
+/** A message a line, unless its format has another framing. The file is only ever appended to. */
+export const open: OpenChannel = async ({ name: path, delimiter = LINES }, broke) => {
   let isOurs = false;
   let file: FileHandle | undefined;
   let follower: FileFollower | undefined;
@@ -37,14 +36,16 @@ export const open: OpenChannel = async ({ name: path }, broke) => {
     write,
     async send(messages) {
       const target = await opened();
-      const lines = messages.map(bodyOf).map(asLine);
-      await write(joinLines(lacksLineEnd ? [Buffer.alloc(0), ...lines] : lines));
+      const bodies = messages.map(bodyOf);
+      await write(
+        delimiter.join(lacksLineEnd && delimiter === LINES ? [Buffer.alloc(0), ...bodies] : bodies),
+      );
       // Ours does not outlast the run, and a device has no disk behind it.
       if (!isOurs && (await target.stat()).isFile()) await target.datasync();
     },
     async receive(take, window) {
       if (!isOurs && !(await stat(path)).isFile()) throw new Error('It is not a regular file.');
-      follower = new FileFollower(path, window, {
+      follower = new FileFollower(path, delimiter, window, {
         take,
         broke,
         overwritten() {

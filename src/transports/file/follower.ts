@@ -1,6 +1,6 @@
 import { type FileHandle, open } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { LineSplitter } from '../../json/lines.ts';
+import type { Delimiter, Splitter } from '../../json/delimiter.ts';
 import type { Delivery } from '../transport.ts';
 import { Window } from '../window.ts';
 
@@ -20,16 +20,18 @@ const OVERLAP_BYTES = 4096;
 export class FileFollower {
   private readonly window: Window;
   private readonly following: Promise<void>;
-  private lines = new LineSplitter();
+  private splitter: Splitter;
   private offset = 0;
   private overlap: Buffer = Buffer.alloc(0);
   private lastRead: Promise<void> = Promise.resolve();
 
   constructor(
     private readonly path: string,
+    private readonly delimiter: Delimiter,
     windowSize: number,
     private readonly listener: FollowerListener,
   ) {
+    this.splitter = delimiter.splitter();
     this.window = new Window(windowSize);
     this.following = this.follow().catch(listener.broke);
   }
@@ -54,7 +56,7 @@ export class FileFollower {
         error.code === 'ENOENT' ? undefined : Promise.reject(error),
       );
       await this.readToEnd(file, isWhole).finally(() => file?.close());
-      if (isWhole) await this.handOver(this.lines.flush());
+      if (isWhole) await this.handOver(this.splitter.flush());
     });
     return this.lastRead;
   }
@@ -67,13 +69,13 @@ export class FileFollower {
       if (bytes.length < known && !isWhole) return;
       if (!this.overlap.equals(bytes.subarray(0, known))) {
         this.listener.overwritten();
-        [this.offset, this.overlap, this.lines] = [0, Buffer.alloc(0), new LineSplitter()];
+        [this.offset, this.overlap, this.splitter] = [0, Buffer.alloc(0), this.delimiter.splitter()];
         continue;
       }
       if (bytes.length === known) return;
       this.offset += bytes.length - known;
       this.overlap = bytes.subarray(-OVERLAP_BYTES);
-      await this.handOver(this.lines.push(bytes.subarray(known)));
+      await this.handOver(this.splitter.push(bytes.subarray(known)));
     }
   }
 
