@@ -147,14 +147,14 @@ export function faultOf({ messages, finding, history }: Evidence, extent: Fault[
   const { suspects: _, place: __, isLead: ___, ...described } = finding;
   const lines = (each: Message[]): string[] => each.map(({ bytes }) => bytes.toString('latin1'));
   const outputs = messagesOf(history, 'received').slice(0, Math.max(OUTPUT_LINES, 2 * messages.length));
-  const onWire = (each: Message[]): string[] =>
-    each.map((message) =>
-      (message.wire?.problem ? message.wire.bytes : quotedBytes(message)).toString('latin1'),
-    );
+  const quoted = (message: Message): string => quotedBytes(message).toString('latin1');
+  // A kept feature must send a bad message byte for byte.
+  const asSent = (message: Message): string =>
+    message.wire?.problem ? message.wire.bytes.toString('latin1') : quoted(message);
   const isFormatted = [...messages, ...outputs].some(({ wire }) => wire);
   return {
     ...described,
-    ...(isFormatted && { wire: { input: onWire(messages), output: onWire(outputs) } }),
+    ...(isFormatted && { wire: { input: messages.map(asSent), output: outputs.map(quoted) } }),
     input: lines(messages),
     output: lines(outputs),
     log: logToTell(history),
