@@ -11,9 +11,11 @@ import { blocksIn, MANUAL, proseOf, read } from './pages.ts';
 import { SAMPLES } from './samples.ts';
 import { checkYaml } from './settings.ts';
 
+const TESTS = globSync('test/*/*.ts', { cwd: ROOT }).map(read);
+const isRunByTest = (page) => TESTS.some((text) => text.includes(`read('${page}')`));
+
 function assertRunAsFile({ page, title }) {
-  const runsPage = (file) => read(file).includes(`read('${page}')`);
-  assert.ok(title && globSync('test/*/*.test.ts', { cwd: ROOT }).some(runsPage), 'no test runs this code');
+  assert.ok(title && isRunByTest(page), 'no test runs this code');
 }
 
 const KINDS = {
@@ -32,6 +34,9 @@ async function check(block, context) {
   const sample = SAMPLES.find(shows(block));
   if (sample?.checkedIn) return assert.ok(read(sample.checkedIn).includes(`read('${basename(block.page)}')`));
   if (sample) return sample.check(block.text, context);
+  // A law that the page itself defines is unknown here. The test that runs the page checks its use.
+  const [, ownLaw] = /defineLaw\(\{\s*name: '(.+?)'/.exec(read(block.page)) ?? [];
+  if (ownLaw && block.text.includes(ownLaw)) return assert.ok(isRunByTest(block.page));
   const kinds = Object.keys(KINDS).join(', ');
   assert.ok(
     block.kind in KINDS,
