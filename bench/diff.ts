@@ -9,11 +9,11 @@ import { dirname, join, resolve } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { globSync } from 'tinyglobby';
 import { parse } from 'yaml';
-import { inclusionOf } from '../src/diff/inclusion.ts';
-import { readDataFile } from '../src/files/data-file.ts';
-import { parseJson } from '../src/json/parse.ts';
-import { loadSchemaAt, loadSchemaValue } from '../src/schema/load.ts';
-import { accepts } from '../src/schema/validator.ts';
+import { readDataFile } from '../src/contract/files/data-file.ts';
+import { loadSchemaAt, loadSchemaValue } from '../src/contract/schema/load.ts';
+import { accepts } from '../src/contract/schema/validator.ts';
+import { parseJson } from '../src/core/json/parse.ts';
+import { inclusionOf } from '../src/tools/diff/schemas/inclusion.ts';
 
 const require = createRequire(import.meta.url);
 const SHARE = Number(process.env.DIFF_SHARE ?? 10);

@@ -4,12 +4,12 @@ import { createRequire } from 'node:module';
 import { relative, resolve } from 'node:path';
 import { generateSync } from 'json-schema-faker';
 import { globSync } from 'tinyglobby';
-import { readDataFile } from '../dist/src/files/data-file.js';
-import { describeObstacle, generateValue } from '../dist/src/generate/value.js';
-import { fromNative, toNative } from '../dist/src/json/native.js';
-import { canonical } from '../dist/src/json/stringify.js';
-import { loadSchemaAt, loadSchemaFile } from '../dist/src/schema/load.js';
-import { accepts } from '../dist/src/schema/validator.js';
+import { readDataFile } from '../dist/src/contract/files/data-file.js';
+import { loadSchemaAt, loadSchemaFile } from '../dist/src/contract/schema/load.js';
+import { accepts } from '../dist/src/contract/schema/validator.js';
+import { fromNative, toNative } from '../dist/src/core/json/native.js';
+import { canonical } from '../dist/src/core/json/stringify.js';
+import { describeObstacle, generateValue } from '../dist/src/generate/values/value.js';
 
 const MESSAGES = 100;
 /** A schema counts as served when all its messages are valid, and this many of them differ. */

@@ -1,9 +1,9 @@
 // Measures the schema loader and validator on public data: tsx bench/schemas.ts DATA_FOLDER
 import { dirname, join, resolve } from 'node:path';
 import { globSync } from 'tinyglobby';
-import { readDataFile } from '../src/files/data-file.ts';
-import { loadSchemaAt, loadSchemaFile } from '../src/schema/load.ts';
-import { accepts } from '../src/schema/validator.ts';
+import { readDataFile } from '../src/contract/files/data-file.ts';
+import { loadSchemaAt, loadSchemaFile } from '../src/contract/schema/load.ts';
+import { accepts } from '../src/contract/schema/validator.ts';
 
 if (!process.argv[2]) throw new Error('Give the folder of public data that docs/schemas.md describes.');
 const data = resolve(process.argv[2]);

@@ -36,8 +36,8 @@ const results = await Promise.all([
     entryPoints: [
       'src/rig/child/module-host.ts',
       'src/rig/child/sweep.ts',
-      'src/replay/screen-worker.ts',
-      'src/formats/format-worker.ts',
+      'src/tools/replay/screen-worker.ts',
+      'src/io/formats/format-worker.ts',
     ],
   }),
   build({

@@ -1,10 +1,10 @@
 // The files that are made from the laws and the vocabulary. To write them: npm run reference
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { AT_POINTER, paramsSchema } from '../src/contract/known-laws.ts';
+import { AT_POINTER, paramsSchema } from '../src/contract/promises/known-laws.ts';
 import { BUILT_IN_LAWS } from '../src/laws/catalogue.ts';
-import { equivalence } from '../src/laws/equivalence.ts';
-import { lawFeature } from '../src/report/law-feature.ts';
+import { equivalence } from '../src/laws/messages/equivalence.ts';
+import { lawFeature } from '../src/report/gherkin/law-feature.ts';
 import { VOCABULARY } from '../steps/vocabulary.ts';
 
 const ROOT = join(import.meta.dirname, '..');

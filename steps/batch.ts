@@ -1,19 +1,24 @@
-import { listed, unmet } from '../src/checks/expectation.ts';
-import { isFileJob, whyNoSecondRun } from '../src/contract/batch-job.ts';
+import { isFileJob, whyNoSecondRun } from '../src/contract/promises/batch-job.ts';
 import { isContained, type Stage } from '../src/contract/stage.ts';
+import { badEnding, messagesOf } from '../src/core/script/history.ts';
+import {
+  describeInjection,
+  type InjectedFailure,
+  type JobAction,
+  type JobRun,
+} from '../src/core/script/job.ts';
+import { Cursor } from '../src/gherkin/cursor.ts';
+import { failUnshrunk } from '../src/gherkin/failure.ts';
+import { runImplicitChecks } from '../src/gherkin/implicit-checks.ts';
+import type { Scenario } from '../src/gherkin/scenario.ts';
 import type { Phrase } from '../src/gherkin/sentences.ts';
-import { failUnshrunk } from '../src/scenario/failure.ts';
-import { Port } from '../src/scenario/port.ts';
-import type { Scenario } from '../src/scenario/scenario.ts';
-import { vet } from '../src/scenario/vetting.ts';
-import { badEnding, messagesOf } from '../src/script/history.ts';
-import { describeMishap, type JobAction, type JobRun, type Mishap } from '../src/script/job.ts';
+import { listed, unmet } from '../src/judge/checks/expectations/expectation.ts';
 import { type StepDefinition, When } from './define.ts';
 import { placeOf } from './disturbances.ts';
 
-type MishapAt = (scenario: Scenario, stage: number) => Mishap;
+type InjectionAt = (scenario: Scenario, stage: number) => InjectedFailure;
 
-const MISHAP: Phrase<MishapAt> = [
+const INJECTION: Phrase<InjectionAt> = [
   [
     'is killed after reading {int=2} message(s)',
     (count: number) =>
@@ -56,7 +61,7 @@ async function runJob(scenario: Scenario, how: Omit<JobAction, 'do'>): Promise<J
   if (reason) scenario.refuse(`this step runs a batch job, but ${reason}`, 'Remove the step.');
   await scenario.act({ do: 'job', ...how });
   // Each run is judged on all that the files then hold, so nothing is left open from the one before.
-  Object.assign(scenario.ports, { received: new Port(), stored: new Port() });
+  Object.assign(scenario.ports, { received: new Cursor(), stored: new Cursor() });
   scenario.finalChecks.length = 0;
   return scenario.jobRuns.at(-1) as JobRun;
 }
@@ -66,19 +71,19 @@ async function runToEnd(scenario: Scenario, isRestart = false): Promise<void> {
   if (isRestart && !(last && badEnding(last.history)))
     scenario.refuse('no run has just failed', 'Make it fail first, or use: When the job runs again');
   await runJob(scenario, { isRestart });
-  await vet(scenario);
+  await runImplicitChecks(scenario);
 }
 
-async function runToFailure(scenario: Scenario, mishap?: Mishap): Promise<void> {
+async function runToFailure(scenario: Scenario, injection?: InjectedFailure): Promise<void> {
   const last = scenario.jobRuns.at(-1);
   const { history, isStruck } = await runJob(scenario, {
-    mishap,
+    injection,
     isMeantToFail: true,
     isRestart: Boolean(last && badEnding(last.history)),
   });
-  if (mishap ? isStruck : badEnding(history)?.type === 'exited') return;
-  const summary = mishap
-    ? `The job was to fail so, and did not: ${describeMishap(mishap)}.`
+  if (injection ? isStruck : badEnding(history)?.type === 'exited') return;
+  const summary = injection
+    ? `The job was to fail so, and did not: ${describeInjection(injection)}.`
     : 'The job was to exit with a failure, and did not.';
   failUnshrunk(scenario, [unmet(summary, listed('received', messagesOf(history, 'received')))]);
 }
@@ -106,10 +111,10 @@ export const batchSteps: StepDefinition[] = [
     (scenario) => runToFailure(scenario),
   ),
   When(
-    '{job} {mishap}',
-    { phrases: { job: JOB, mishap: MISHAP }, traits },
-    (scenario, name: string | undefined, mishapAt: MishapAt) =>
-      runToFailure(scenario, mishapAt(scenario, jobNamed(scenario, name))),
+    '{job} {injection}',
+    { phrases: { job: JOB, injection: INJECTION }, traits },
+    (scenario, name: string | undefined, injectionAt: InjectionAt) =>
+      runToFailure(scenario, injectionAt(scenario, jobNamed(scenario, name))),
   ),
   When(
     'the job is restarted',

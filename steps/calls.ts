@@ -1,15 +1,15 @@
-import { unmet } from '../src/checks/expectation.ts';
-import { counted } from '../src/checks/finding.ts';
-import { busiestMoment, listedCalls } from '../src/checks/in-flight.ts';
+import { counted } from '../src/core/finding.ts';
+import { eventsOf, type History, lookUpsOf, type Requested } from '../src/core/script/history.ts';
+import { type Awaited, type Calls, isServiceAction } from '../src/core/script/script.ts';
+import { failUnshrunk } from '../src/gherkin/failure.ts';
+import { recheckAtEnd } from '../src/gherkin/late-counts.ts';
+import { vetted } from '../src/gherkin/play-service.ts';
+import type { Scenario } from '../src/gherkin/scenario.ts';
 import type { Phrase } from '../src/gherkin/sentences.ts';
-import { isAmong } from '../src/rig/service-table.ts';
-import { failUnshrunk } from '../src/scenario/failure.ts';
-import { recheckAtEnd } from '../src/scenario/late-counts.ts';
-import { vetted } from '../src/scenario/play-service.ts';
-import type { Scenario } from '../src/scenario/scenario.ts';
-import { callsIn, observe, requested } from '../src/scenario/turn.ts';
-import { eventsOf, type History, lookUpsOf, type Requested } from '../src/script/history.ts';
-import { type Awaited, type Calls, isServiceAction } from '../src/script/script.ts';
+import { callsIn, observe, requested } from '../src/gherkin/turn.ts';
+import { busiestMoment, listedCalls } from '../src/judge/checks/calls/in-flight.ts';
+import { unmet } from '../src/judge/checks/expectations/expectation.ts';
+import { isAmong } from '../src/rig/services/table.ts';
 import { type StepDefinition, Then, When } from './define.ts';
 
 /** Time for a call too many to show, before the held answers go. */

@@ -1,13 +1,13 @@
-import { withoutRepeats } from '../src/contract/repeats.ts';
+import { withoutRepeats } from '../src/contract/promises/repeats.ts';
 import { validInputs } from '../src/contract/validity.ts';
+import { fail } from '../src/gherkin/failure.ts';
+import { runImplicitChecks } from '../src/gherkin/implicit-checks.ts';
+import { positionOf } from '../src/gherkin/position.ts';
+import type { Scenario } from '../src/gherkin/scenario.ts';
 import type { Phrase } from '../src/gherkin/sentences.ts';
-import { Chains } from '../src/laws/chains.ts';
-import { commute, doNotCommute, type PairClaim } from '../src/laws/commuting.ts';
+import { Chains } from '../src/laws/pipelines/chains.ts';
+import { commute, doNotCommute, type PairClaim } from '../src/laws/pipelines/commuting.ts';
 import { describeFault } from '../src/report/fault-text.ts';
-import { fail } from '../src/scenario/failure.ts';
-import { positionOf } from '../src/scenario/position.ts';
-import type { Scenario } from '../src/scenario/scenario.ts';
-import { vet } from '../src/scenario/vetting.ts';
 import { type StepDefinition, Then } from './define.ts';
 
 const CLAIM: Phrase<PairClaim> = [
@@ -33,13 +33,13 @@ async function judgePair(scenario: Scenario, first: string, second: string, clai
   const [one, two] = [positionOf(scenario, first), positionOf(scenario, second)];
   if (one === two) scenario.refuse('this step names one stage twice', 'Name two stages.');
   await scenario.settle();
-  await vet(scenario);
-  const { contract, lab, sent } = scenario;
+  await runImplicitChecks(scenario);
+  const { contract, session, sent } = scenario;
   const messages = withoutRepeats(contract, validInputs(contract, sent));
   if (messages.length === 0)
     scenario.refuse('no valid message was sent', 'Put "upstream sends:" before this step.');
   const { faults, unknown, note, witness } = await claim(
-    new Chains(lab, pipeline),
+    new Chains(session, pipeline),
     [
       [one, two],
       [two, one],

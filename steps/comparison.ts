@@ -1,10 +1,10 @@
-import { describeFormats } from '../src/contract/codecs.ts';
+import { describeFormats } from '../src/contract/ports/codecs.ts';
 import type { Subject } from '../src/contract/subject.ts';
-import { parsePointer } from '../src/json/pointer.ts';
-import { whyUnavailable } from '../src/rig/build.ts';
-import type { Scenario } from '../src/scenario/scenario.ts';
-import { type Argument, textIn } from '../src/scenario/step-arguments.ts';
-import { commandSubject } from '../src/scenario/workbench.ts';
+import { parsePointer } from '../src/core/json/pointer.ts';
+import type { Scenario } from '../src/gherkin/scenario.ts';
+import { commandSubject } from '../src/gherkin/shared-cache.ts';
+import { type Argument, textIn } from '../src/gherkin/step-arguments.ts';
+import { whyUnavailable } from '../src/rig/process/build.ts';
 import { docString, Given, type StepDefinition, skip } from './define.ts';
 import { stageNamed } from './subject.ts';
 

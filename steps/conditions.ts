@@ -13,9 +13,9 @@ export const conditionSteps: StepDefinition[] = [
     'its contract promises {string=ordered}',
     { about: 'Skips the scenario where it does not.' },
     (scenario, law: string) => {
-      const { promises, moot } = scenario.contract;
+      const { promises, inapplicable } = scenario.contract;
       const { name } = lawNamed(law, scenario.story.location);
-      return skip(scenario, promises.includes(name) ? undefined : (moot?.[name] ?? 'not promised'));
+      return skip(scenario, promises.includes(name) ? undefined : (inapplicable?.[name] ?? 'not promised'));
     },
   ),
   Given(

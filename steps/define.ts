@@ -1,6 +1,6 @@
+import type { Scenario } from '../src/gherkin/scenario.ts';
+import type { Keyword, StepTraits } from '../src/gherkin/scenario-text.ts';
 import { type Phrase, type Sentence, sentencesOf } from '../src/gherkin/sentences.ts';
-import type { Scenario } from '../src/scenario/scenario.ts';
-import type { Keyword, StepTraits } from '../src/scenario/story.ts';
 
 export interface StepDefinition {
   keyword: Keyword;

@@ -1,17 +1,17 @@
-import { listed, unmet } from '../src/checks/expectation.ts';
-import { counted } from '../src/checks/finding.ts';
-import { tallyOf } from '../src/checks/tally.ts';
-import { whyNoCut } from '../src/contract/recovery.ts';
-import { whyUnshared } from '../src/contract/sharing.ts';
+import { whyNoCut } from '../src/contract/promises/recovery.ts';
+import { whyUnshared } from '../src/contract/promises/sharing.ts';
 import type { Stage } from '../src/contract/stage.ts';
+import { counted } from '../src/core/finding.ts';
+import { emittedBy, eventsOf, messagesOf } from '../src/core/script/history.ts';
+import type { Disturbance } from '../src/core/script/script.ts';
+import { failUnshrunk } from '../src/gherkin/failure.ts';
+import { positionOf } from '../src/gherkin/position.ts';
+import type { Scenario } from '../src/gherkin/scenario.ts';
 import type { Phrase } from '../src/gherkin/sentences.ts';
+import { observe } from '../src/gherkin/turn.ts';
+import { listed, unmet } from '../src/judge/checks/expectations/expectation.ts';
+import { tallyOf } from '../src/judge/checks/flow/tally.ts';
 import { doubtAbout, statefulTally } from '../src/laws/flow/stateful-tally.ts';
-import { failUnshrunk } from '../src/scenario/failure.ts';
-import { positionOf } from '../src/scenario/position.ts';
-import type { Scenario } from '../src/scenario/scenario.ts';
-import { observe } from '../src/scenario/turn.ts';
-import { emittedBy, eventsOf, messagesOf } from '../src/script/history.ts';
-import type { Disturbance } from '../src/script/script.ts';
 import { Given, type StepDefinition, skip, Then, When } from './define.ts';
 
 const STAGE: Phrase<string | undefined> = [
@@ -109,15 +109,15 @@ async function expectNoLoss(scenario: Scenario, mostRepeated: number): Promise<v
       'Move this step below the last When.',
     );
   await observe(scenario);
-  const { contract, history, lab, sent } = scenario;
-  const usual = await lab.run(sent);
+  const { contract, history, session, sent } = scenario;
+  const usual = await session.run(sent);
   if (messagesOf(usual, 'received').length + emittedBy(usual).length === 0)
     scenario.refuse(
       'nothing comes out even undisturbed, so nothing could be lost',
       'Send messages that come out.',
     );
   const { lost, repeated, doubtful } = contract.stateful
-    ? await statefulTally(lab, sent, usual, history)
+    ? await statefulTally(session, sent, usual, history)
     : { ...tallyOf(usual, history, contract, false), doubtful: [] };
   const summary = `Of ${counted(sent.length, 'message')}, ${lost.length} lost and ${repeated.length} repeated.${doubtAbout(doubtful.length)}`;
   if (lost.length > 0 || repeated.length > mostRepeated)

@@ -1,30 +1,35 @@
-import { checkExpectation, checkHowMany, type Expectation, unmet } from '../src/checks/expectation.ts';
-import type { Finding } from '../src/checks/finding.ts';
-import type { Expected } from '../src/checks/matching.ts';
 import { isControl } from '../src/contract/contract.ts';
-import { readDataFile } from '../src/files/data-file.ts';
-import type { Phrase } from '../src/gherkin/sentences.ts';
-import { isJsonMessage, type Message } from '../src/json/message.ts';
-import { parsePointer, valueAt } from '../src/json/pointer.ts';
+import { readDataFile } from '../src/contract/files/data-file.ts';
+import { loadSchemaFile, loadSchemaValue } from '../src/contract/schema/load.ts';
+import type { Finding } from '../src/core/finding.ts';
+import { parsePointer, valueAt } from '../src/core/json/pointer.ts';
+import { isJsonMessage, type Message } from '../src/core/message.ts';
+import { eventsOf, type History, messagesOf } from '../src/core/script/history.ts';
 import {
   addConsumer,
   checkConsumers,
   refuseMisspeltKeywords,
   requireNeeds,
-} from '../src/scenario/consumers.ts';
-import { partialsIn, requireMessages } from '../src/scenario/expected-messages.ts';
-import { failUnshrunk, hold } from '../src/scenario/failure.ts';
-import type { Scenario } from '../src/scenario/scenario.ts';
+} from '../src/gherkin/consumers.ts';
+import { partialsIn, requireMessages } from '../src/gherkin/expected-messages.ts';
+import { failUnshrunk, hold } from '../src/gherkin/failure.ts';
+import type { Scenario } from '../src/gherkin/scenario.ts';
+import type { Phrase } from '../src/gherkin/sentences.ts';
 import {
   type Argument,
   filesNamed,
   messagesFor,
   messagesInFiles,
   valueIn,
-} from '../src/scenario/step-arguments.ts';
-import { observe, received } from '../src/scenario/turn.ts';
-import { loadSchemaFile, loadSchemaValue } from '../src/schema/load.ts';
-import { eventsOf, type History, messagesOf } from '../src/script/history.ts';
+} from '../src/gherkin/step-arguments.ts';
+import { observe, received } from '../src/gherkin/turn.ts';
+import {
+  checkExpectation,
+  checkHowMany,
+  type Expectation,
+  unmet,
+} from '../src/judge/checks/expectations/expectation.ts';
+import type { Expected } from '../src/judge/checks/expectations/matching.ts';
 import { docString, Given, type StepDefinition, Then } from './define.ts';
 
 const WHO = 'Downstream received';

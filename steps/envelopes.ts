@@ -1,16 +1,16 @@
-import { checkEnvelopes } from '../src/checks/envelopes.ts';
-import { unmet } from '../src/checks/expectation.ts';
-import { type Finding, shown } from '../src/checks/finding.ts';
-import { headerOf } from '../src/contract/envelope.ts';
+import { headerOf } from '../src/contract/ports/envelope.ts';
+import { type Role, whyNoEnvelope } from '../src/contract/ports/wiring.ts';
 import type { Stage } from '../src/contract/stage.ts';
-import { type Role, whyNoEnvelope } from '../src/contract/wiring.ts';
+import { type Finding, shown } from '../src/core/finding.ts';
+import type { Envelope } from '../src/core/message.ts';
+import { eventsOf, type History } from '../src/core/script/history.ts';
+import { failUnshrunk, hold } from '../src/gherkin/failure.ts';
+import type { Scenario } from '../src/gherkin/scenario.ts';
 import type { Phrase } from '../src/gherkin/sentences.ts';
-import type { Envelope } from '../src/json/message.ts';
-import { pair } from '../src/outcomes/pair.ts';
-import { failUnshrunk, hold } from '../src/scenario/failure.ts';
-import type { Scenario } from '../src/scenario/scenario.ts';
-import { atLeast, checkEvery } from '../src/scenario/turn.ts';
-import { eventsOf, type History } from '../src/script/history.ts';
+import { atLeast, checkEvery } from '../src/gherkin/turn.ts';
+import { checkEnvelopes } from '../src/judge/checks/envelopes.ts';
+import { unmet } from '../src/judge/checks/expectations/expectation.ts';
+import { pair } from '../src/judge/pairing/pair.ts';
 import { Given, type StepDefinition, skip, Then } from './define.ts';
 
 type Skipped = Promise<'skipped' | undefined>;

@@ -1,15 +1,15 @@
 import { isUtf8 } from 'node:buffer';
-import { listed, unmet } from '../src/checks/expectation.ts';
-import { counted, type Finding, shown } from '../src/checks/finding.ts';
 import { isValidInput } from '../src/contract/validity.ts';
+import { counted, type Finding, shown } from '../src/core/finding.ts';
+import type { Message } from '../src/core/message.ts';
+import { eventsOf, type Stored } from '../src/core/script/history.ts';
+import { failUnshrunk, hold } from '../src/gherkin/failure.ts';
+import type { Scenario } from '../src/gherkin/scenario.ts';
 import type { Phrase } from '../src/gherkin/sentences.ts';
-import type { Message } from '../src/json/message.ts';
-import { holdsOriginal } from '../src/outcomes/original.ts';
-import { failUnshrunk, hold } from '../src/scenario/failure.ts';
-import type { Scenario } from '../src/scenario/scenario.ts';
-import { type Argument, messagesFor, requireText } from '../src/scenario/step-arguments.ts';
-import { checkEvery, observe, stored } from '../src/scenario/turn.ts';
-import { eventsOf, type Stored } from '../src/script/history.ts';
+import { type Argument, messagesFor, requireText } from '../src/gherkin/step-arguments.ts';
+import { checkEvery, observe, stored } from '../src/gherkin/turn.ts';
+import { listed, unmet } from '../src/judge/checks/expectations/expectation.ts';
+import { holdsOriginal } from '../src/judge/pairing/original.ts';
 import { docString, type StepDefinition, Then } from './define.ts';
 
 const SENT: Phrase<'one' | 'all'> = [

@@ -1,13 +1,13 @@
-import { checkHowMany } from '../src/checks/expectation.ts';
-import { type Edge, promisedOn } from '../src/contract/graph.ts';
-import { suggest } from '../src/files/suggest.ts';
+import { suggest } from '../src/contract/files/suggest.ts';
+import { type Edge, promisedOn } from '../src/contract/graphs/graph.ts';
+import type { SchemaNode } from '../src/contract/schema/node.ts';
+import { partialsIn, requireMessages } from '../src/gherkin/expected-messages.ts';
+import { failUnshrunk } from '../src/gherkin/failure.ts';
+import type { Scenario } from '../src/gherkin/scenario.ts';
 import type { Phrase } from '../src/gherkin/sentences.ts';
-import { partialsIn, requireMessages } from '../src/scenario/expected-messages.ts';
-import { failUnshrunk } from '../src/scenario/failure.ts';
-import type { Scenario } from '../src/scenario/scenario.ts';
-import { type Argument, messagesIn } from '../src/scenario/step-arguments.ts';
-import { carried } from '../src/scenario/turn.ts';
-import type { SchemaNode } from '../src/schema/node.ts';
+import { type Argument, messagesIn } from '../src/gherkin/step-arguments.ts';
+import { carried } from '../src/gherkin/turn.ts';
+import { checkHowMany } from '../src/judge/checks/expectations/expectation.ts';
 import { docString, type StepDefinition, Then } from './define.ts';
 import { COUNT, expecting } from './downstream.ts';
 

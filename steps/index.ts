@@ -1,20 +1,20 @@
 // Registers the vocabulary with Cucumber. It leaves the World and the default timeout as the project has them.
 
 import { After, AfterAll, AfterStep, Before, BeforeStep, defineStep, type IWorld } from '@cucumber/cucumber';
-import { SetupError } from '../src/files/setup-error.ts';
+import { SetupError } from '../src/contract/files/setup-error.ts';
+import { STAGE_API } from '../src/gherkin/api-types.ts';
+import { conclude } from '../src/gherkin/implicit-checks.ts';
+import { Scenario } from '../src/gherkin/scenario.ts';
+import { ScenarioText, type StepMeaning } from '../src/gherkin/scenario-text.ts';
 import { patternOf } from '../src/gherkin/sentences.ts';
+import type { RunSettings } from '../src/gherkin/settings.ts';
+import { rootFor } from '../src/gherkin/shared-cache.ts';
+import { stageApi } from '../src/gherkin/stage-api.ts';
+import type { Argument } from '../src/gherkin/step-arguments.ts';
 import { loadPlugins } from '../src/plugins/load.ts';
 import { RECORD_MEDIA_TYPE, remarksIn, type StepRecord } from '../src/report/record.ts';
 import { timelinesOf } from '../src/report/timeline-svg.ts';
 import { stopResources } from '../src/rig/resources/live-resource.ts';
-import { STAGE_API } from '../src/scenario/api-types.ts';
-import { Scenario } from '../src/scenario/scenario.ts';
-import type { RunSettings } from '../src/scenario/settings.ts';
-import { stageApi } from '../src/scenario/stage-api.ts';
-import type { Argument } from '../src/scenario/step-arguments.ts';
-import { type StepMeaning, Story } from '../src/scenario/story.ts';
-import { conclude } from '../src/scenario/vetting.ts';
-import { rootFor } from '../src/scenario/workbench.ts';
 import { skip } from './define.ts';
 import { DEFINITIONS, type ResolvedStep, resolveStep } from './vocabulary.ts';
 
@@ -31,7 +31,7 @@ Before({ name: HOOK_NAME, ...NO_TIMEOUT }, async function (this: World, { pickle
   const settings = this.parameters?.stagecheck ?? {};
   const records: StepRecord[] = [];
   recorded.set(this, records);
-  const scenario = new Scenario(new Story(pickle, gherkinDocument, meaningOf), settings, (record) => {
+  const scenario = new Scenario(new ScenarioText(pickle, gherkinDocument, meaningOf), settings, (record) => {
     records.push(record);
     // Cucumber's own reports show logs, and not our records.
     for (const remark of remarksIn(record)) this.log?.(remark);
@@ -107,7 +107,7 @@ function redactFailure(
 ): void {
   for (const key of ['message', 'stack', 'stackTrace'] as const) {
     const text = failure[key];
-    if (text) failure[key] = scenario.asTold(text);
+    if (text) failure[key] = scenario.hideSecrets(text);
   }
 }
 

@@ -1,20 +1,20 @@
-import { unmet } from '../src/checks/expectation.ts';
-import type { Finding } from '../src/checks/finding.ts';
-import { counted, type Fact } from '../src/checks/finding.ts';
-import { checkMemory } from '../src/checks/intake.ts';
-import { allowedOutputs } from '../src/contract/dues.ts';
-import { allowanceOf, messagesIn, whyUngauged } from '../src/contract/intake.ts';
+import { allowedOutputs } from '../src/contract/allowed-outputs.ts';
+import { traitsOf } from '../src/contract/ports/wiring.ts';
+import { allowanceOf, messagesIn, whyUngauged } from '../src/contract/promises/intake.ts';
 import type { Stage } from '../src/contract/stage.ts';
-import { traitsOf } from '../src/contract/wiring.ts';
-import { asModels, burstOf, padded } from '../src/generate/burst.ts';
-import { corpusOf } from '../src/generate/corpus.ts';
+import type { Finding } from '../src/core/finding.ts';
+import { counted, type Fact } from '../src/core/finding.ts';
+import type { Gauged } from '../src/core/script/history.ts';
+import type { Gauge } from '../src/core/script/script.ts';
+import { faultOf } from '../src/engine/shrinking/shrink.ts';
+import { asModels, burstOf, padded } from '../src/generate/corpus/burst.ts';
+import { corpusOf } from '../src/generate/corpus/corpus.ts';
+import { fail } from '../src/gherkin/failure.ts';
+import { runImplicitChecks } from '../src/gherkin/implicit-checks.ts';
+import type { Scenario } from '../src/gherkin/scenario.ts';
 import type { Phrase } from '../src/gherkin/sentences.ts';
-import { faultOf } from '../src/laws/shrink.ts';
-import { fail } from '../src/scenario/failure.ts';
-import type { Scenario } from '../src/scenario/scenario.ts';
-import { vet } from '../src/scenario/vetting.ts';
-import type { Gauged } from '../src/script/history.ts';
-import type { Gauge } from '../src/script/script.ts';
+import { unmet } from '../src/judge/checks/expectations/expectation.ts';
+import { checkMemory } from '../src/judge/checks/flow/intake.ts';
 import { type StepDefinition, skip, Then, When } from './define.ts';
 import { outputNamed } from './graphs.ts';
 
@@ -70,7 +70,7 @@ async function gauged(scenario: Scenario, how: Omit<Gauge, 'do'>): Promise<Gauge
   await scenario.perform({ do: 'gauge', ...how });
   await scenario.runner.diagnose(scenario.history);
   const last = scenario.history.events.findLast((event) => event.type === 'gauged');
-  await vet(scenario);
+  await runImplicitChecks(scenario);
   return last ?? tooLate();
 }
 

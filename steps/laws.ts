@@ -1,10 +1,10 @@
 import type { Law, Part } from '../src/engine/law.ts';
 import { BAD_LINES } from '../src/engine/traffic.ts';
+import { judge, judgeWholeLaw } from '../src/gherkin/judging.ts';
+import type { StepTraits } from '../src/gherkin/scenario-text.ts';
 import type { Phrase } from '../src/gherkin/sentences.ts';
 import { allLaws, BUILT_IN_LAWS, lawNamed } from '../src/laws/catalogue.ts';
-import { equivalence } from '../src/laws/equivalence.ts';
-import { judge, judgeWholeLaw } from '../src/scenario/judging.ts';
-import type { StepTraits } from '../src/scenario/story.ts';
+import { equivalence } from '../src/laws/messages/equivalence.ts';
 import { type StepDefinition, Then } from './define.ts';
 
 type LawPart = { law: Law; part: Part };

@@ -1,24 +1,24 @@
-import { unmet } from '../src/checks/expectation.ts';
-import { counted } from '../src/checks/finding.ts';
+import { counted } from '../src/core/finding.ts';
+import { faultOf } from '../src/engine/shrinking/shrink.ts';
+import { fail } from '../src/gherkin/failure.ts';
+import type { Scenario } from '../src/gherkin/scenario.ts';
 import type { Phrase } from '../src/gherkin/sentences.ts';
-import { faultOf } from '../src/laws/shrink.ts';
-import { applyLoad } from '../src/load/apply-load.ts';
-import type { Figures, Load } from '../src/load/figures.ts';
-import { percentile } from '../src/load/histogram.ts';
-import { ownStock, recordedStock, type Stock } from '../src/load/stock.ts';
-import { asFault } from '../src/load/terminal.ts';
-import { amount, duration, MEGABYTE, megabytes, percent } from '../src/load/units.ts';
-import { trafficMessages } from '../src/replay/traffic-messages.ts';
-import { fail } from '../src/scenario/failure.ts';
-import type { Scenario } from '../src/scenario/scenario.ts';
-import { filesNamed } from '../src/scenario/step-arguments.ts';
+import { filesNamed } from '../src/gherkin/step-arguments.ts';
+import { unmet } from '../src/judge/checks/expectations/expectation.ts';
+import { applyLoad } from '../src/tools/load/apply-load.ts';
+import type { Figures, Load } from '../src/tools/load/figures.ts';
+import { percentile } from '../src/tools/load/histogram.ts';
+import { type LoadMessages, ownStock, recordedStock } from '../src/tools/load/load-messages.ts';
+import { asFault } from '../src/tools/load/terminal.ts';
+import { amount, duration, MEGABYTE, megabytes, percent } from '../src/tools/load/units.ts';
+import { trafficMessages } from '../src/tools/replay/traffic-messages.ts';
 import { Given, type StepDefinition, Then, When } from './define.ts';
 
 /** What a scenario has said of its load, and what came of the latest. */
 interface LoadState {
   replicas: Map<string, number>;
   isSequential?: boolean;
-  stock?: Stock;
+  stock?: LoadMessages;
   rate?: number;
   figures?: Figures;
 }
@@ -60,7 +60,7 @@ async function apply(scenario: Scenario, rate: number | undefined, seconds: numb
   const { replicas, isSequential, stock = ownStock(scenario.contract, scenario.seed) } = state;
   const load: Load = { rate, extent: { ms: 1000 * seconds }, replicas, isSequential };
   const { figures, faults } = await applyLoad(scenario.runner, stock.lines, load, {
-    setting: scenario.lab.setting,
+    setting: scenario.session.setting,
   });
   if (faults) fail(scenario, faults.map(asFault));
   Object.assign(state, { rate, figures });

@@ -1,13 +1,13 @@
-import { checkNeeds } from '../src/checks/conforms.ts';
-import { unmet } from '../src/checks/expectation.ts';
-import { readDataFile } from '../src/files/data-file.ts';
-import { suggest } from '../src/files/suggest.ts';
+import { readDataFile } from '../src/contract/files/data-file.ts';
+import { suggest } from '../src/contract/files/suggest.ts';
+import { pactMessages } from '../src/contract/schema/pact.ts';
+import { failUnshrunk } from '../src/gherkin/failure.ts';
+import type { Scenario } from '../src/gherkin/scenario.ts';
 import type { Phrase } from '../src/gherkin/sentences.ts';
-import { failUnshrunk } from '../src/scenario/failure.ts';
-import type { Scenario } from '../src/scenario/scenario.ts';
-import { filesNamed } from '../src/scenario/step-arguments.ts';
-import { atLeast } from '../src/scenario/turn.ts';
-import { pactMessages } from '../src/schema/pact.ts';
+import { filesNamed } from '../src/gherkin/step-arguments.ts';
+import { atLeast } from '../src/gherkin/turn.ts';
+import { checkNeeds } from '../src/judge/checks/conforms.ts';
+import { unmet } from '../src/judge/checks/expectations/expectation.ts';
 import { type StepDefinition, Then } from './define.ts';
 
 const MESSAGES: Phrase<string | undefined> = [

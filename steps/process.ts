@@ -1,8 +1,8 @@
-import { unmet } from '../src/checks/expectation.ts';
-import { failUnshrunk } from '../src/scenario/failure.ts';
-import { requireText } from '../src/scenario/step-arguments.ts';
-import { observe } from '../src/scenario/turn.ts';
-import { badEnding, describeExit, type Exited, eventsOf, type History } from '../src/script/history.ts';
+import { badEnding, describeExit, type Exited, eventsOf, type History } from '../src/core/script/history.ts';
+import { failUnshrunk } from '../src/gherkin/failure.ts';
+import { requireText } from '../src/gherkin/step-arguments.ts';
+import { observe } from '../src/gherkin/turn.ts';
+import { unmet } from '../src/judge/checks/expectations/expectation.ts';
 import { type StepDefinition, Then } from './define.ts';
 
 /** The first failure of a stage's own, or else how the scenario's last signal ended it. Obeying the signal that ends a daemon's run counts as 0. */

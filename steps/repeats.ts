@@ -1,5 +1,5 @@
-import { numberingOf } from '../src/contract/numbering.ts';
-import { type Argument, messagesFor } from '../src/scenario/step-arguments.ts';
+import { numberingOf } from '../src/contract/promises/numbering.ts';
+import { type Argument, messagesFor } from '../src/gherkin/step-arguments.ts';
 import { docString, type StepDefinition, When } from './define.ts';
 
 export const repeatSteps: StepDefinition[] = [

@@ -1,6 +1,6 @@
 import { requireChain } from '../src/contract/subject.ts';
-import { trafficFile } from '../src/replay/verdicts.ts';
-import { filesNamed } from '../src/scenario/step-arguments.ts';
+import { filesNamed } from '../src/gherkin/step-arguments.ts';
+import { trafficFile } from '../src/tools/replay/verdicts.ts';
 import { type StepDefinition, When } from './define.ts';
 
 export const replaySteps: StepDefinition[] = [

@@ -1,4 +1,4 @@
-import { stageApi } from '../src/scenario/stage-api.ts';
+import { stageApi } from '../src/gherkin/stage-api.ts';
 import { type StepDefinition, When } from './define.ts';
 
 export const resourceSteps: StepDefinition[] = [

@@ -1,15 +1,15 @@
-import { unmet } from '../src/checks/expectation.ts';
-import { type Fact, times } from '../src/checks/finding.ts';
-import { TOO_MANY_REQUESTS } from '../src/contract/retrying.ts';
+import { TOO_MANY_REQUESTS } from '../src/contract/services/retrying.ts';
+import { type Fact, times } from '../src/core/finding.ts';
+import { eventsOf } from '../src/core/script/history.ts';
+import { type Calls, OUTAGE_STATUS } from '../src/core/script/script.ts';
+import { partialsIn, requireMessages } from '../src/gherkin/expected-messages.ts';
+import { failUnshrunk } from '../src/gherkin/failure.ts';
+import { play, vetted } from '../src/gherkin/play-service.ts';
+import type { Scenario } from '../src/gherkin/scenario.ts';
 import type { Phrase } from '../src/gherkin/sentences.ts';
-import { partialsIn, requireMessages } from '../src/scenario/expected-messages.ts';
-import { failUnshrunk } from '../src/scenario/failure.ts';
-import { play, vetted } from '../src/scenario/play-service.ts';
-import type { Scenario } from '../src/scenario/scenario.ts';
-import { type Argument, valueIn } from '../src/scenario/step-arguments.ts';
-import { requested } from '../src/scenario/turn.ts';
-import { eventsOf } from '../src/script/history.ts';
-import { type Calls, OUTAGE_STATUS } from '../src/script/script.ts';
+import { type Argument, valueIn } from '../src/gherkin/step-arguments.ts';
+import { requested } from '../src/gherkin/turn.ts';
+import { unmet } from '../src/judge/checks/expectations/expectation.ts';
 import { docString, Given, type StepDefinition, Then, When } from './define.ts';
 
 const LINK = docString('{"url": "https://example.com/story"}');

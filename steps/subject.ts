@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
 import { pipelineOf, type Subject, subjectOf } from '../src/contract/subject.ts';
+import type { Scenario } from '../src/gherkin/scenario.ts';
+import { commandSubject } from '../src/gherkin/shared-cache.ts';
+import { type Argument, filesNamed, textIn } from '../src/gherkin/step-arguments.ts';
 import { COMMAND, type NamedSubject, SUBJECT } from '../src/gherkin/subject-phrases.ts';
-import type { Scenario } from '../src/scenario/scenario.ts';
-import { type Argument, filesNamed, textIn } from '../src/scenario/step-arguments.ts';
-import { commandSubject } from '../src/scenario/workbench.ts';
 import { docString, Given, type StepDefinition, skip } from './define.ts';
 
 const FILE_NAME = /\.(ya?ml|json)$/;

@@ -1,20 +1,20 @@
-import { whyUnsendable } from '../src/contract/carriage.ts';
+import { readBytes } from '../src/contract/files/read.ts';
+import { whyUnsendable } from '../src/contract/ports/encodings.ts';
 import type { Source } from '../src/engine/traffic.ts';
 import { BAD_LINES, EXAMPLES, GENERATED, recordedSource, supplyGenerated } from '../src/engine/traffic.ts';
-import { readBytes } from '../src/files/read.ts';
-import { isByLine } from '../src/formats/codec.ts';
-import { someMessages } from '../src/generate/corpus.ts';
+import { someMessages } from '../src/generate/corpus/corpus.ts';
+import { noteInvalid } from '../src/gherkin/implicit-checks.ts';
+import { refuseMisspeltFields } from '../src/gherkin/misspelt-fields.ts';
+import type { Scenario } from '../src/gherkin/scenario.ts';
 import type { Phrase } from '../src/gherkin/sentences.ts';
-import { refuseMisspeltFields } from '../src/scenario/misspelt-fields.ts';
-import type { Scenario } from '../src/scenario/scenario.ts';
 import {
   type Argument,
   filesNamed,
   messagesFor,
   textIn,
   unescapeBytes,
-} from '../src/scenario/step-arguments.ts';
-import { noteInvalid } from '../src/scenario/vetting.ts';
+} from '../src/gherkin/step-arguments.ts';
+import { isByLine } from '../src/io/formats/codec.ts';
 import { docString, type StepDefinition, When } from './define.ts';
 
 export function sourceStep(...sources: Source[]): StepDefinition {
@@ -24,7 +24,7 @@ export function sourceStep(...sources: Source[]): StepDefinition {
 
 /** Sending nothing would make an empty pass, unless a later step sends something. */
 async function sendFrom(scenario: Scenario, { supply }: Pick<Source, 'supply'>): Promise<void> {
-  const { messages, notes = [], coverage, lack } = await supply(scenario.lab);
+  const { messages, notes = [], coverage, lack } = await supply(scenario.session);
   if (lack || (messages.length === 0 && !scenario.story.goesOn && scenario.sent.length === 0))
     scenario.refuse(
       lack ?? 'there is no such message to send',
@@ -66,7 +66,7 @@ export const upstreamSteps: StepDefinition[] = [
     { about: 'Sends just so many generated messages, hazards among them, but no long line.' },
     (scenario, count: number) =>
       sendFrom(scenario, {
-        supply: (lab) => supplyGenerated(lab, someMessages(lab.contract, scenario.seed, count)),
+        supply: (session) => supplyGenerated(session, someMessages(session.contract, scenario.seed, count)),
       }),
   ),
   When(

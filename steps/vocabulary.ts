@@ -1,5 +1,5 @@
 import { patternOf } from '../src/gherkin/sentences.ts';
-import { ADVANCING_EVENTS, EDGE_EVENTS, LATE_EVENTS } from '../src/laws/aggregate/events.ts';
+import { ADVANCING_EVENTS, EDGE_EVENTS, LATE_EVENTS } from '../src/laws/windows/events.ts';
 import { batchSteps } from './batch.ts';
 import { callSteps } from './calls.ts';
 import { commutingSteps } from './commuting.ts';

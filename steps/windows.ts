@@ -1,16 +1,16 @@
-import type { Argument } from '../src/scenario/step-arguments.ts';
-import { observe } from '../src/scenario/turn.ts';
+import type { Argument } from '../src/gherkin/step-arguments.ts';
+import { observe } from '../src/gherkin/turn.ts';
 import { Given, type StepDefinition, Then, When } from './define.ts';
 
-const events = () => import('../src/scenario/timed-events.ts');
-const panes = () => import('../src/scenario/expect-panes.ts');
+const events = () => import('../src/gherkin/windows/timed-events.ts');
+const panes = () => import('../src/gherkin/windows/expect-panes.ts');
 
 export const windowSteps: StepDefinition[] = [
   Given(
     'the day is {word=2024-03-01}',
     { about: 'Times such as 10:05 and 90s count from the start of this day, in UTC. Default: 1970-01-01.' },
     async (scenario, date: string) => {
-      (await import('../src/scenario/written-time.ts')).setDay(scenario, date);
+      (await import('../src/gherkin/windows/written-time.ts')).setDay(scenario, date);
       if (!scenario.hasStarted) scenario.story.markScene();
     },
   ),
@@ -57,14 +57,14 @@ export const windowSteps: StepDefinition[] = [
       under: ['| time  | key   |', '| 10:05 | north |'],
     },
     async (scenario, argument: Argument) =>
-      (await import('../src/scenario/stored-events.ts')).expectStoredEvents(scenario, argument),
+      (await import('../src/gherkin/windows/stored-events.ts')).expectStoredEvents(scenario, argument),
   ),
   Then(
     'every pane is as the contract says',
     { about: 'Every scenario gets this check unasked. As a step, it is an error where it cannot be made.' },
     async (scenario) => {
       await observe(scenario);
-      (await import('../src/scenario/window-vetting.ts')).requireAudit(scenario);
+      (await import('../src/gherkin/windows/implicit-checks.ts')).requireAudit(scenario);
     },
   ),
 ];

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { connect } from '../../src/transports/connect.ts';
+import { connect } from '../../src/io/transports/connect.ts';
 import { project, ROOT } from '../../test/support/cli.ts';
 import { endpointOn } from '../../test/support/endpoints.ts';
 import { SEEDS, startWeb } from './web.ts';

@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { crc32 } from 'node:zlib';
-import { diceOf } from '../../src/generate/dice.ts';
+import { randomOf } from '../../src/generate/values/random.ts';
 
 /** Chosen so that the last level is close to its mean size, 100 × 5⁵. */
 const SEED = 1;
@@ -12,14 +12,14 @@ const LATENCY_MS = { least: 100, most: 500 };
 export const SEEDS = Array.from({ length: 100 }, (_, at) => `https://site-${at}.example/`);
 
 export function pageAt(url: string) {
-  const dice = diceOf(crc32(url, SEED));
-  const children = Array.from({ length: dice.below(11) }, (_, at) => `${url}${at}/`);
+  const random = randomOf(crc32(url, SEED));
+  const children = Array.from({ length: random.below(11) }, (_, at) => `${url}${at}/`);
   return {
     children,
     links: [...children, url.slice(0, url.indexOf('/', 'https://'.length) + 1)],
-    latencyMs: LATENCY_MS.least + dice.below(LATENCY_MS.most - LATENCY_MS.least + 1),
-    isGone: dice.chance(0.001),
-    failsOnce: dice.chance(0.01),
+    latencyMs: LATENCY_MS.least + random.below(LATENCY_MS.most - LATENCY_MS.least + 1),
+    isGone: random.chance(0.001),
+    failsOnce: random.chance(0.01),
   };
 }
 

@@ -2,8 +2,8 @@
 import assert from 'node:assert/strict';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { plotImage } from '../../src/load/plot-svg.ts';
-import { amount } from '../../src/load/units.ts';
+import { plotImage } from '../../src/tools/load/plot-svg.ts';
+import { amount } from '../../src/tools/load/units.ts';
 import { ROOT } from '../../test/support/cli.ts';
 import { crawl } from '../crawler/crawl.ts';
 import { levelsTo, pageAt } from '../crawler/web.ts';

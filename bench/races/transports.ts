@@ -1,7 +1,7 @@
 // Each transport's channel beside its bare client: the same messages sent safely, consumed and acknowledged.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { BUILT_IN_TRANSPORTS, transportOf } from '../../src/transports/catalogue.ts';
-import { connect } from '../../src/transports/connect.ts';
+import { BUILT_IN_TRANSPORTS, transportOf } from '../../src/io/transports/catalogue.ts';
+import { connect } from '../../src/io/transports/connect.ts';
 import { endpointOn } from '../../test/support/endpoints.ts';
 import { median } from '../measure.ts';
 

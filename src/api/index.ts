@@ -1,22 +1,22 @@
 // All that the package exports, but for Cucumber's own functions.
 import type { Resource } from '../contract/resources.ts';
+import { register } from '../core/plugin-registry.ts';
 import type { UsersLaw } from '../engine/users-law.ts';
-import type { FormatDefinition } from '../formats/format.ts';
-import { register } from '../plugins/registry.ts';
-import { STAGE_API, type StageApi } from '../scenario/api-types.ts';
-import type { Transport } from '../transports/transport.ts';
+import { STAGE_API, type StageApi } from '../gherkin/api-types.ts';
+import type { FormatDefinition } from '../io/formats/format.ts';
+import type { Transport } from '../io/transports/transport.ts';
 
 export type { Resource } from '../contract/resources.ts';
+export type { NativeJson } from '../core/json/native.ts';
 export type { LawSession, PlainMessage, PlainTrial, UsersLaw } from '../engine/users-law.ts';
-export type { FormatContext, FormatDefinition, Framing } from '../formats/format.ts';
-export { FormatError } from '../formats/format-error.ts';
-export type { NativeJson } from '../json/native.ts';
+export type { ResourceApi, ServiceApi, ServiceCall, StageApi } from '../gherkin/api-types.ts';
+export type { FormatContext, FormatDefinition, Framing } from '../io/formats/format.ts';
+export { FormatError } from '../io/formats/format-error.ts';
+export type { Broker, Recipe } from '../io/transports/broker.ts';
+export type { Endpoint } from '../io/transports/endpoint.ts';
+export type { Channel, Delivery, Transport } from '../io/transports/transport.ts';
 export type { Workspace } from '../plugins/workspace.ts';
 export type { JsonReport } from '../report/json.ts';
-export type { ResourceApi, ServiceApi, ServiceCall, StageApi } from '../scenario/api-types.ts';
-export type { Broker, Recipe } from '../transports/broker.ts';
-export type { Endpoint } from '../transports/endpoint.ts';
-export type { Channel, Delivery, Transport } from '../transports/transport.ts';
 export { type CheckOptions, check } from './check.ts';
 
 /** Adds a law. Call it in a file under `plugins/`. */

@@ -1,13 +1,13 @@
 import { resolve } from 'node:path';
-import type { LawStatus, Verdict } from '../checks/verdict.ts';
-import { reasonOf, statusOf } from '../checks/verdict.ts';
 import { loadContract } from '../contract/load-contract.ts';
 import { stageForCommand } from '../contract/stage.ts';
 import { subjectOf } from '../contract/subject.ts';
+import type { LawStatus, Verdict } from '../core/verdict.ts';
+import { reasonOf, statusOf } from '../core/verdict.ts';
 import { checkLaws } from '../engine/check-laws.ts';
-import { MemoryRunner, type StageFunction } from '../engine/memory-runner.ts';
+import { MemoryRunner, type StageFunction } from '../engine/running/memory-runner.ts';
+import { Session } from '../engine/session.ts';
 import { lawNamed, lawsFor } from '../laws/catalogue.ts';
-import { Lab } from '../laws/lab.ts';
 
 export interface InMemoryCheck {
   /** A contract file. */
@@ -33,7 +33,7 @@ export async function checkInMemory({
     laws?.map((name) => lawNamed(name)) ?? lawsFor({ contract: stage.contract, stages: [stage] });
   const verdicts: Record<string, InMemoryVerdict> = {};
   for await (const { law, verdict } of checkLaws(
-    new Lab(new MemoryRunner(subjectOf(stage), seed, start)),
+    new Session(new MemoryRunner(subjectOf(stage), seed, start)),
     chosen,
   ))
     verdicts[law.name] = { ...verdict, status: statusOf(verdict), reason: reasonOf(verdict) };

@@ -1,8 +1,8 @@
 import { createRequire } from 'node:module';
 import { Command, Option } from 'commander';
-import { withoutSecrets } from '../transports/secrets.ts';
-import { declareDiff } from './diff-command.ts';
-import { declareLoad } from './load-command.ts';
+import { withoutSecrets } from '../io/transports/secrets.ts';
+import { declareDiff } from './commands/diff-command.ts';
+import { declareLoad } from './commands/load-command.ts';
 import { each, shard, wholeNumber } from './option-values.ts';
 import { JSON_OUTPUT, MESSAGE_FORMAT, TIMEOUT } from './run-options.ts';
 
@@ -48,7 +48,10 @@ export function commandLine(stageCommand: string[]): Command {
     .addOption(new Option('--isolate').hideHelp()) // Has no effect, but released scripts pass it.
     .option('--fail-fast', 'stop at the first failure')
     .action(async (features: string[], options) => {
-      process.exitCode = await (await import('./test.ts')).test([...features, ...stageCommand], options);
+      process.exitCode = await (await import('./commands/test.ts')).test(
+        [...features, ...stageCommand],
+        options,
+      );
     });
 
   running(program.command('check'))
@@ -58,7 +61,7 @@ export function commandLine(stageCommand: string[]): Command {
     .option(...MESSAGE_FORMAT)
     .option('--law <name>', 'only this law (repeatable)', each)
     .action(async (target: string | undefined, options) => {
-      process.exitCode = await (await import('./check.ts')).check(target, stageCommand, options);
+      process.exitCode = await (await import('./commands/check.ts')).check(target, stageCommand, options);
     });
 
   running(program.command('replay'))
@@ -68,7 +71,12 @@ export function commandLine(stageCommand: string[]): Command {
     .argument('<traffic>', 'NDJSON of any size; FILE.gz; or - for stdin')
     .option(...MESSAGE_FORMAT)
     .action(async (target: string, traffic: string, options) => {
-      process.exitCode = await (await import('./replay.ts')).replay(target, traffic, stageCommand, options);
+      process.exitCode = await (await import('./commands/replay.ts')).replay(
+        target,
+        traffic,
+        stageCommand,
+        options,
+      );
     });
 
   running(program.command('compare'))
@@ -80,7 +88,7 @@ export function commandLine(stageCommand: string[]): Command {
     .option(...MESSAGE_FORMAT)
     .option('--ignore <pointer>', 'leave this out of the comparison (repeatable)', each)
     .action(async (contract: string, options) => {
-      process.exitCode = await (await import('./compare.ts')).compare(contract, options);
+      process.exitCode = await (await import('./commands/compare.ts')).compare(contract, options);
     });
 
   program
@@ -93,7 +101,7 @@ export function commandLine(stageCommand: string[]): Command {
     .option('--allow-calls', 'let the command call out over the network, with invented messages too')
     .option(...TIMEOUT)
     .action(async (traffic: string | undefined, options) => {
-      process.exitCode = await (await import('./init.ts')).init(traffic, stageCommand, options);
+      process.exitCode = await (await import('./commands/init.ts')).init(traffic, stageCommand, options);
     });
 
   program
@@ -102,7 +110,7 @@ export function commandLine(stageCommand: string[]): Command {
     .option('--check', 'write nothing, and exit 1 if reports/specs/ is out of date')
     .option('--site <folder>', 'where the HTML site goes (default: reports/runs/site)')
     .action(async (options) => {
-      process.exitCode = await (await import('./docs.ts')).docs(options);
+      process.exitCode = await (await import('./commands/docs.ts')).docs(options);
     });
 
   declareDiff(program);
@@ -129,7 +137,7 @@ export function commandLine(stageCommand: string[]): Command {
       'drop keys, headers and properties, so that messages that differ in them can share a batch',
     )
     .action(async (options) => {
-      process.exitCode = await (await import('./pipe.ts')).pipeCommand(stageCommand, options);
+      process.exitCode = await (await import('./commands/pipe.ts')).pipeCommand(stageCommand, options);
     });
 
   program
@@ -139,7 +147,7 @@ export function commandLine(stageCommand: string[]): Command {
     .option('-f, --format <name[:file]>', 'junit, html or message (repeatable)', each)
     .option(...JSON_OUTPUT)
     .action(async (files: string[], options) => {
-      process.exitCode = await (await import('./merge.ts')).merge(files, options);
+      process.exitCode = await (await import('./commands/merge.ts')).merge(files, options);
     });
 
   program
@@ -147,7 +155,7 @@ export function commandLine(stageCommand: string[]): Command {
     .description('list the steps, with examples')
     .argument('[word]', 'only the steps that mention this')
     .action(async (word: string | undefined) => {
-      process.exitCode = (await import('./steps.ts')).listSteps(word);
+      process.exitCode = (await import('./commands/steps.ts')).listSteps(word);
     });
 
   return program;

@@ -7,7 +7,7 @@ import {
   SHORTEST_GUESS,
   STOCK,
   type Stretch,
-} from '../transports/credentials.ts';
+} from '../io/transports/credentials.ts';
 
 export interface SafeCommand {
   /** For a shell. It reads each credential from a variable. */

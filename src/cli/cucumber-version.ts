@@ -1,6 +1,6 @@
 // Cucumber is the project's own, and a peer range cannot say which version goes with which Node.
 import { createRequire } from 'node:module';
-import { SetupError } from '../files/setup-error.ts';
+import { SetupError } from '../contract/files/setup-error.ts';
 
 const OLDEST = '9.5.1';
 export const INSTALL_CUCUMBER = 'Run: npm install --save-dev @cucumber/cucumber@12';

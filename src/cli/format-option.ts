@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
-import { SetupError } from '../files/setup-error.ts';
-import { suggest } from '../files/suggest.ts';
+import { SetupError } from '../contract/files/setup-error.ts';
+import { suggest } from '../contract/files/suggest.ts';
 
 const BUILT_IN =
   'junit html message json pretty progress progress-bar summary rerun snippets usage usage-json'.split(' ');

@@ -1,12 +1,12 @@
 import { lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Fault } from '../checks/fault.ts';
-import { fileName, runsFolder, writeRunFile } from '../files/run-files.ts';
-import { BLANK_SEAL, isUnedited, sealed } from '../files/seal.ts';
-import { displayPath } from '../files/setup-error.ts';
+import { fileName, runsFolder, writeRunFile } from '../contract/files/run-files.ts';
+import { BLANK_SEAL, isUnedited, sealed } from '../contract/files/seal.ts';
+import { displayPath } from '../contract/files/setup-error.ts';
+import type { Fault } from '../core/fault.ts';
+import { withoutSecrets } from '../io/transports/secrets.ts';
 import type { ScenarioResult } from '../report/results.ts';
 import type { Advice } from '../report/terminal.ts';
-import { withoutSecrets } from '../transports/secrets.ts';
 
 const STAMP = `# Kept by stagecheck ${BLANK_SEAL}. Once you edit it, no run overwrites it.`;
 

@@ -1,13 +1,13 @@
-import type { LawStatus } from '../checks/verdict.ts';
-import { reasonOf, statusOf } from '../checks/verdict.ts';
+import type { LawStatus } from '../core/verdict.ts';
+import { reasonOf, statusOf } from '../core/verdict.ts';
+import { baselineOf } from '../engine/baseline/baseline.ts';
+import { exampleIn } from '../engine/baseline/example.ts';
 import type { Judgement } from '../engine/check-laws.ts';
-import { exampleIn } from '../engine/example.ts';
-import type { Lab } from '../laws/lab.ts';
-import { survey } from '../laws/survey.ts';
-import { recordAsTold, textAsTold } from '../report/discretion.ts';
+import type { Session } from '../engine/session.ts';
 import { describeFaults } from '../report/fault-text.ts';
-import { faultsToReport } from '../report/kept-scenario.ts';
-import { lawFeature } from '../report/law-feature.ts';
+import { faultsToReport } from '../report/gherkin/kept-scenario.ts';
+import { lawFeature } from '../report/gherkin/law-feature.ts';
+import { hideInRecord, hideInText } from '../report/hide-secrets.ts';
 import type { LawResult } from '../report/law-results.ts';
 import type { SubjectRecord } from '../report/record.ts';
 import { subjectRecord } from '../report/record.ts';
@@ -23,13 +23,13 @@ const STATUSES: Record<LawStatus, Status> = {
 
 /** Turns the engine's judgements of one subject into what the reports show, with secrets hidden. */
 export function lawReporter(
-  lab: Lab,
+  session: Session,
   given: string[][],
   { seed, sends, isReplay }: Pick<LawRun, 'seed' | 'sends' | 'isReplay'>,
 ): (judgement: Judgement) => Promise<[LawResult, ScenarioResult[]]> {
-  const { contract, subject } = lab;
-  const record = recordAsTold({ subject: subjectRecord(subject) }, contract).subject as SubjectRecord;
-  const told = (text: string | undefined): string | undefined => text && textAsTold(text, contract);
+  const { contract, subject } = session;
+  const record = hideInRecord({ subject: subjectRecord(subject) }, contract).subject as SubjectRecord;
+  const told = (text: string | undefined): string | undefined => text && hideInText(text, contract);
   let lastReportAt = performance.now();
 
   return async ({ law, verdict, parts }) => {
@@ -51,7 +51,7 @@ export function lawReporter(
       const reason = faults[0]?.summary ?? told(reasonOf(verdict));
       const showsExample = law.name === 'passthrough' && status === 'held' && traffic && !isReplay;
       const example = showsExample
-        ? exampleIn((await survey(lab, traffic.valid)).history, contract)
+        ? exampleIn((await baselineOf(session, traffic.valid)).history, contract)
         : undefined;
       scenarios.push({
         law: result,
@@ -70,8 +70,8 @@ export function lawReporter(
         seconds,
         faults,
         coverage,
-        notes: [verdict.note ?? [], notes].flat().map((note) => textAsTold(note, contract)),
-        example: recordAsTold({ example }, contract).example,
+        notes: [verdict.note ?? [], notes].flat().map((note) => hideInText(note, contract)),
+        example: hideInRecord({ example }, contract).example,
       });
       result.faults.push(...faults);
       if (status === result.status) result.reason ??= reason;

@@ -1,10 +1,10 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
-import { SetupError } from '../files/setup-error.ts';
+import { SetupError } from '../contract/files/setup-error.ts';
+import { withoutSecrets } from '../io/transports/secrets.ts';
 import { printableLines } from '../report/text.ts';
-import { beforeLeaving, leave } from '../rig/leftovers.ts';
+import { beforeExit, leave } from '../rig/platform/exit-hooks.ts';
 import { stopResources } from '../rig/resources/live-resource.ts';
-import { withoutSecrets } from '../transports/secrets.ts';
 import { commandLine, splitAtDashes } from './command-line.ts';
 import { cucumberVersion, refuseUnfitCucumber } from './cucumber-version.ts';
 import { formatsAmong, refuseBadTargets, reportTargets } from './format-option.ts';
@@ -39,7 +39,7 @@ for (const stream of [process.stdout, process.stderr]) stream.on('error', () => 
 // Cucumber has a listener of its own while a step runs.
 process.on('uncaughtException', (error) => {
   if (process.listenerCount('uncaughtException') > 1) return;
-  beforeLeaving(() => reportError(error));
+  beforeExit(() => reportError(error));
   leave(NO_VERDICT);
 });
 
@@ -55,9 +55,9 @@ writeStdout('', () => process.exit());
 
 async function reportError(error: unknown): Promise<void> {
   const isExpected = error instanceof SetupError || error instanceof CommanderError;
-  const { textAsTold } = await import('../report/discretion.ts');
+  const { hideInText } = await import('../report/hide-secrets.ts');
   const message = withoutSecrets(
-    textAsTold(isExpected ? error.message : String((error as Error)?.stack ?? error)),
+    hideInText(isExpected ? error.message : String((error as Error)?.stack ?? error)),
   );
   if (!(error instanceof CommanderError)) console.error(printableLines(message).join('\n'));
   const json = ownWords.includes('--json');

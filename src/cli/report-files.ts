@@ -2,10 +2,10 @@ import { accessSync, constants, mkdirSync, rmSync, statSync, truncateSync } from
 import { dirname } from 'node:path';
 import { PassThrough } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
-import { SetupError } from '../files/setup-error.ts';
-import { partOf, writeWhole } from '../files/write-whole.ts';
+import { SetupError } from '../contract/files/setup-error.ts';
+import { partOf, writeWhole } from '../contract/files/write-whole.ts';
 import { type FinishedRun, writeFormat } from '../report/formats.ts';
-import { watchForExit } from '../rig/leftovers.ts';
+import { watchForExit } from '../rig/platform/exit-hooks.ts';
 import type { ReportTarget } from './format-option.ts';
 import { writeStdout } from './print-json.ts';
 

@@ -1,14 +1,14 @@
 import type { ISupportCodeLibrary } from '@cucumber/cucumber/api';
 import type { Envelope } from '@cucumber/messages';
+import type { RunScope } from '../report/cucumber/run-summary.ts';
 import { isOnGitHub, reportToGitHub, suspendCommands } from '../report/github.ts';
 import { jsonReport } from '../report/json.ts';
 import type { LawResult } from '../report/law-results.ts';
 import { EXIT_CODES, outcomeOf, type RunOutcome } from '../report/outcome.ts';
 import { Results, type ScenarioResult } from '../report/results.ts';
-import type { RunScope } from '../report/run-summary.ts';
 import { Terminal } from '../report/terminal.ts';
 import { printableLines } from '../report/text.ts';
-import { saveResults } from '../specs/saved-results.ts';
+import { saveResults } from '../tools/specs/results/saved-results.ts';
 import { type ReportTarget, reportTargets } from './format-option.ts';
 import { keepFaults } from './kept-files.ts';
 import { printJson } from './print-json.ts';
@@ -19,7 +19,7 @@ export interface ReportOptions {
   json?: boolean;
 }
 
-export interface Closing {
+export interface RunEnd {
   root: string;
   seed: number;
   repeat(scenario: ScenarioResult): string;
@@ -36,7 +36,7 @@ export interface Reports {
   /** The parts of one law, which is the `done`th of `total`. */
   addLaw(law: LawResult, parts: ScenarioResult[], done: number, total: number): void;
   /** Settles the outcome, writes every report of it, and gives the exit status. */
-  close(closing: Closing): Promise<number>;
+  close(closing: RunEnd): Promise<number>;
 }
 
 /** Whether stdout is kept for a document, so that nothing else may be printed there. */
@@ -93,7 +93,7 @@ export async function reportSetupError(message: string, targets: ReportTarget[])
 async function settle(
   targets: ReportTarget[],
   results: Results,
-  run: { envelopes: Envelope[] } & Pick<Closing, 'scope' | 'support'>,
+  run: { envelopes: Envelope[] } & Pick<RunEnd, 'scope' | 'support'>,
 ): Promise<RunOutcome> {
   const { scenarios, errors, success } = results;
   const { scope } = run;

@@ -8,18 +8,18 @@ import {
   runCucumber,
 } from '@cucumber/cucumber/api';
 import type { Envelope } from '@cucumber/messages';
+import { asGlob } from '../contract/files/as-glob.ts';
+import { PACKAGE_ROOT } from '../contract/files/package-root.ts';
+import { SetupError } from '../contract/files/setup-error.ts';
 import { parseDuration } from '../contract/stage.ts';
-import { asGlob } from '../files/as-glob.ts';
-import { PACKAGE_ROOT } from '../files/package-root.ts';
-import { SetupError } from '../files/setup-error.ts';
-import { textAsTold } from '../report/discretion.ts';
+import type { RunSettings } from '../gherkin/settings.ts';
+import type { RunScope } from '../report/cucumber/run-summary.ts';
+import { nowhere, SILENT_FORMAT } from '../report/cucumber/silence.ts';
+import { hideInText } from '../report/hide-secrets.ts';
 import type { ScenarioResult } from '../report/results.ts';
-import type { RunScope } from '../report/run-summary.ts';
-import { nowhere, SILENT_FORMAT } from '../report/silence.ts';
-import { shareBuilds } from '../rig/build.ts';
-import { unlessLeaving } from '../rig/leftovers.ts';
-import type { RunSettings } from '../scenario/settings.ts';
-import { projectPath } from '../specs/fingerprints.ts';
+import { unlessLeaving } from '../rig/platform/exit-hooks.ts';
+import { shareBuilds } from '../rig/process/build.ts';
+import { projectPath } from '../tools/specs/results/fingerprints.ts';
 import { isStdoutTaken, openReports } from './reports.ts';
 import { asksPerson, parseSwaps, type RunOptions, sharedWords } from './run-options.ts';
 import { superviseWorkers } from './workers.ts';
@@ -71,7 +71,7 @@ export async function runFeatures(run: FeatureRun, options: RunOptions): Promise
     });
   } catch (error) {
     const errors = plan?.errors.length ? plan.errors : [describeThrown(error)];
-    reports.results.errors.push(...errors.map((each) => textAsTold(each)));
+    reports.results.errors.push(...errors.map((each) => hideInText(each)));
   }
 
   await unlessLeaving();

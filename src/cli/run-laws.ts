@@ -1,19 +1,19 @@
-import { skipped } from '../checks/verdict.ts';
 import { parseDuration, shellWords } from '../contract/stage.ts';
 import type { Subject } from '../contract/subject.ts';
+import type { Places } from '../core/json/places.ts';
+import { skipped } from '../core/verdict.ts';
 import { refuseEmptyPromises } from '../engine/applicability.ts';
 import { checkLaws } from '../engine/check-laws.ts';
 import type { Examiner } from '../engine/judge-law.ts';
 import { onOwnTraffic } from '../engine/judge-law.ts';
 import type { Law } from '../engine/law.ts';
-import type { Places } from '../json/places.ts';
-import { Lab } from '../laws/lab.ts';
-import type { Casting } from '../report/law-feature.ts';
+import { Runner } from '../engine/running/runner.ts';
+import { Session } from '../engine/session.ts';
+import type { Casting } from '../report/gherkin/law-feature.ts';
 import type { LawResult } from '../report/law-results.ts';
-import { whyUnavailable } from '../rig/build.ts';
-import { unlessLeaving } from '../rig/leftovers.ts';
+import { unlessLeaving } from '../rig/platform/exit-hooks.ts';
+import { whyUnavailable } from '../rig/process/build.ts';
 import { stopResources } from '../rig/resources/live-resource.ts';
-import { Runner } from '../rig/runner.ts';
 import { lawReporter } from './law-reporter.ts';
 import { openReports } from './reports.ts';
 import type { RunOptions } from './run-options.ts';
@@ -41,16 +41,19 @@ export async function runLaws(run: LawRun, options: RunOptions): Promise<number>
   const { root, seed, targets, predecessor } = run;
   for (const { subject, laws } of targets) refuseEmptyPromises(subject, laws);
   const timeoutMs = options.timeout === undefined ? undefined : parseDuration(options.timeout);
-  const labFor = (subject: Subject): Lab => new Lab(new Runner(subject, seed, timeoutMs));
+  const sessionFor = (subject: Subject): Session => new Session(new Runner(subject, seed, timeoutMs));
   const reports = openReports(options);
   const total = targets.reduce((sum, { laws }) => sum + laws.length, 0);
   const repeats = new Map<LawResult | undefined, string>();
 
   for (const target of targets) {
-    const lab = labFor(target.subject);
-    lab.predecessor = predecessor && { lab: labFor(predecessor.subject), ignore: predecessor.ignore };
-    const report = lawReporter(lab, target.given, run);
-    for await (const judgement of checkLaws(lab, target.laws, ifInstalled(run.examine ?? onOwnTraffic))) {
+    const session = sessionFor(target.subject);
+    session.predecessor = predecessor && {
+      session: sessionFor(predecessor.subject),
+      ignore: predecessor.ignore,
+    };
+    const report = lawReporter(session, target.given, run);
+    for await (const judgement of checkLaws(session, target.laws, ifInstalled(run.examine ?? onOwnTraffic))) {
       await unlessLeaving();
       const [law, parts] = await report(judgement);
       repeats.set(law, shellWords(run.repeat(target, law.law, sharedWords(options, seed))));
@@ -67,9 +70,10 @@ export async function runLaws(run: LawRun, options: RunOptions): Promise<number>
 }
 
 function ifInstalled(examine: Examiner): Examiner {
-  return async (lab, law, part) => {
+  return async (session, law, part) => {
     const missing =
-      whyUnavailable(lab.subject) ?? (lab.predecessor && whyUnavailable(lab.predecessor.lab.subject));
-    return missing ? { verdict: skipped(missing), isExcused: true } : examine(lab, law, part);
+      whyUnavailable(session.subject) ??
+      (session.predecessor && whyUnavailable(session.predecessor.session.subject));
+    return missing ? { verdict: skipped(missing), isExcused: true } : examine(session, law, part);
   };
 }

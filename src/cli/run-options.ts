@@ -1,6 +1,6 @@
+import { SetupError } from '../contract/files/setup-error.ts';
 import { PERSON } from '../contract/person.ts';
 import type { Swaps } from '../contract/project.ts';
-import { SetupError } from '../files/setup-error.ts';
 
 /** The options that every command that runs features has. */
 export interface RunOptions {

@@ -1,16 +1,16 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { parseFormats } from '../contract/codecs.ts';
+import { readDataFile } from '../contract/files/data-file.ts';
+import { displayPath, SetupError } from '../contract/files/setup-error.ts';
+import { parseFormats } from '../contract/ports/codecs.ts';
 import { findProjectRoot, Project } from '../contract/project.ts';
 import { type Stage, shellWords } from '../contract/stage.ts';
 import type { Subject } from '../contract/subject.ts';
 import { subjectOf } from '../contract/subject.ts';
-import { readDataFile } from '../files/data-file.ts';
-import { displayPath, SetupError } from '../files/setup-error.ts';
-import { member } from '../json/value.ts';
-import { docString, quoted } from '../report/gherkin-text.ts';
-import { commandSubject } from '../scenario/workbench.ts';
-import { showCommand } from '../transports/secrets.ts';
+import { member } from '../core/json/value.ts';
+import { commandSubject } from '../gherkin/shared-cache.ts';
+import { showCommand } from '../io/transports/secrets.ts';
+import { docString, quoted } from '../report/gherkin/gherkin-text.ts';
 import { parseSwaps, type RunOptions } from './run-options.ts';
 
 /** One thing to check: how a feature names it, and how a command line does. */

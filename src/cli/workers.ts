@@ -1,6 +1,6 @@
 import type { ChildProcess } from 'node:child_process';
 import { subscribe } from 'node:diagnostics_channel';
-import { beforeLeaving } from '../rig/leftovers.ts';
+import { beforeExit } from '../rig/platform/exit-hooks.ts';
 
 /** A signal may reach this process alone. Cucumber's workers are then told to leave, and are waited for. */
 export function superviseWorkers(): void {
@@ -9,7 +9,7 @@ export function superviseWorkers(): void {
     child.once('spawn', () => {
       if (!child.connected) return;
       const exited = new Promise<void>((resolve) => child.once('exit', () => resolve()));
-      const forget = beforeLeaving(() => {
+      const forget = beforeExit(() => {
         // Not a signal: after Ctrl-C that would be its second, and it would not stop to tidy up.
         if (child.connected) child.on('error', () => {}).disconnect();
         return exited;

@@ -1,22 +1,22 @@
-import { SetupError } from '../files/setup-error.ts';
-import type { Codec } from '../formats/codec.ts';
-import type { JsonMessage } from '../json/message.ts';
-import type { Places } from '../json/places.ts';
-import { coversAll } from '../json/places.ts';
-import type { Path } from '../json/pointer.ts';
-import type { NumberMode } from '../json/stringify.ts';
-import type { Json } from '../json/value.ts';
-import type { SchemaFolders } from '../schema/library.ts';
-import type { SchemaNode } from '../schema/node.ts';
-import { accepts } from '../schema/validator.ts';
-import type { Aggregation } from './aggregation.ts';
-import type { Leg } from './carriage.ts';
-import type { Codecs } from './codecs.ts';
-import type { EnvelopeRules } from './envelope.ts';
-import type { LawName } from './names.ts';
-import type { Terms } from './promises.ts';
-import type { Retrying } from './retrying.ts';
-import type { Service } from './service.ts';
+import type { Places } from '../core/json/places.ts';
+import { coversAll } from '../core/json/places.ts';
+import type { Path } from '../core/json/pointer.ts';
+import type { NumberMode } from '../core/json/stringify.ts';
+import type { Json } from '../core/json/value.ts';
+import type { JsonMessage } from '../core/message.ts';
+import type { Codec } from '../io/formats/codec.ts';
+import type { Aggregation } from './aggregates/aggregation.ts';
+import { SetupError } from './files/setup-error.ts';
+import type { Codecs } from './ports/codecs.ts';
+import type { Leg } from './ports/encodings.ts';
+import type { EnvelopeRules } from './ports/envelope.ts';
+import type { LawName } from './promises/names.ts';
+import type { PromiseParams } from './promises/promises.ts';
+import type { SchemaFolders } from './schema/library.ts';
+import type { SchemaNode } from './schema/node.ts';
+import { accepts } from './schema/validator.ts';
+import type { Retrying } from './services/retrying.ts';
+import type { Service } from './services/service.ts';
 
 export type Kind = 'map' | 'filter' | 'expand' | 'aggregate';
 export type Policy = 'store' | 'drop' | 'pass' | 'exit';
@@ -72,7 +72,7 @@ export interface Contract {
   pinned?(): SchemaNode[];
   maxBytes?: number;
   promises: LawName[];
-  terms: Terms;
+  params: PromiseParams;
   /** It promises `deduplicates` or `unique-jobs`, or a stage of the pipeline does. */
   dropsRepeats?: boolean;
   stateful: boolean;
@@ -81,7 +81,7 @@ export interface Contract {
   waivers: Waiver[];
   schemaFolders: SchemaFolders;
   /** What has no meaning on one stage's transports, and why. */
-  moot?: Partial<Record<string, string>>;
+  inapplicable?: Partial<Record<string, string>>;
   /** The longest message to generate for one stage's transports. */
   longestLine?: number;
   /** For one stage's wires that are not JSON. */

@@ -1,25 +1,25 @@
 import { dirname, resolve } from 'node:path';
-import { type DataFile, textAt, textsAt } from '../files/data-file.ts';
-import { type Location, SetupError } from '../files/setup-error.ts';
-import type { Codec } from '../formats/codec.ts';
-import type { JsonMessage } from '../json/message.ts';
-import { type Path, parsePointer, valueAt } from '../json/pointer.ts';
-import type { Json } from '../json/value.ts';
-import { personalDataIn } from '../redact/personal-data.ts';
-import { asCondition } from '../schema/content.ts';
-import { loadSchemaAt } from '../schema/load.ts';
-import type { SchemaNode } from '../schema/node.ts';
+import { type Path, parsePointer, valueAt } from '../core/json/pointer.ts';
+import type { Json } from '../core/json/value.ts';
+import type { JsonMessage } from '../core/message.ts';
+import { personalDataIn } from '../core/redact/personal-data.ts';
+import type { Codec } from '../io/formats/codec.ts';
+import { readAggregation } from './aggregates/read-aggregation.ts';
+import { watermarkSchema } from './aggregates/watermark-schema.ts';
 import type { Contract, ErrorHandling, Policy } from './contract.ts';
-import { type EnvelopeRules, NO_ENVELOPE } from './envelope.ts';
+import { type DataFile, textAt, textsAt } from './files/data-file.ts';
+import { type Location, SetupError } from './files/setup-error.ts';
 import { refuseMistypedRedact } from './mistyped-redact.ts';
-import { readPromises } from './promises.ts';
-import { readAggregation } from './read-aggregation.ts';
-import { readRetrying } from './retrying.ts';
-import { isRoute, ROUTE_REMEDY, type Route, type Service } from './service.ts';
+import { type EnvelopeRules, NO_ENVELOPE } from './ports/envelope.ts';
+import { readPromises } from './promises/promises.ts';
+import { readWaivers } from './promises/waivers.ts';
+import { asCondition } from './schema/content.ts';
+import { loadSchemaAt } from './schema/load.ts';
+import type { SchemaNode } from './schema/node.ts';
+import { readRetrying } from './services/retrying.ts';
+import { isRoute, ROUTE_REMEDY, type Route, type Service } from './services/service.ts';
 import { readSettingsFile } from './settings-file.ts';
 import { findFiles, readTraffic } from './traffic.ts';
-import { readWaivers } from './waivers.ts';
-import { watermarkSchema } from './watermark-schema.ts';
 
 type AsWritten = Partial<
   Pick<Contract, 'description' | 'kind' | 'numbers' | 'generate' | 'maxBytes' | 'stateful'> &

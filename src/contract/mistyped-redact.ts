@@ -1,11 +1,11 @@
 // A mistyped `redact` pointer hides nothing, and no run would say so.
 import { distance } from 'fastest-levenshtein';
-import { type Location, SetupError } from '../files/setup-error.ts';
-import { covers, type Places, valuesIn } from '../json/places.ts';
-import { formatPointer, type Path, startsWith } from '../json/pointer.ts';
-import { isObject, type Json } from '../json/value.ts';
-import { declaredPlaces, declares, forbids, namesAt } from '../schema/places.ts';
+import { covers, type Places, valuesIn } from '../core/json/places.ts';
+import { formatPointer, type Path, startsWith } from '../core/json/pointer.ts';
+import { isObject, type Json } from '../core/json/value.ts';
 import { type Contract, readableExamples } from './contract.ts';
+import { type Location, SetupError } from './files/setup-error.ts';
+import { declaredPlaces, declares, forbids, namesAt } from './schema/places.ts';
 
 const IF_RIGHT = 'If it is right, name the field in "input" or "output".';
 

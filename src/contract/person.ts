@@ -1,6 +1,6 @@
-import type { DataFile } from '../files/data-file.ts';
-import { SetupError } from '../files/setup-error.ts';
-import { members } from '../json/value.ts';
+import { members } from '../core/json/value.ts';
+import type { DataFile } from './files/data-file.ts';
+import { SetupError } from './files/setup-error.ts';
 import type { Subject } from './subject.ts';
 
 /** Stands for a stage in `--stage CONTRACT=person`. */

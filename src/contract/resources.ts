@@ -1,13 +1,13 @@
-import type { DataFile } from '../files/data-file.ts';
-import { SetupError } from '../files/setup-error.ts';
-import { suggest } from '../files/suggest.ts';
-import { toNative } from '../json/native.ts';
-import { valueAt } from '../json/pointer.ts';
-import { members } from '../json/value.ts';
-import { registered } from '../plugins/registry.ts';
+import { toNative } from '../core/json/native.ts';
+import { valueAt } from '../core/json/pointer.ts';
+import { members } from '../core/json/value.ts';
+import { registered } from '../core/plugin-registry.ts';
 import type { Workspace } from '../plugins/workspace.ts';
 import type { Contract } from './contract.ts';
-import { ROLES } from './wiring.ts';
+import type { DataFile } from './files/data-file.ts';
+import { SetupError } from './files/setup-error.ts';
+import { suggest } from './files/suggest.ts';
+import { ROLES } from './ports/wiring.ts';
 
 /** Something that a stage needs beside its messages. Each function may be `async`, and is given what `start` gave. */
 export interface Resource<State = unknown, Options = Record<string, unknown>> {

@@ -1,16 +1,16 @@
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import { booleanRemedy, type DataFile, readDataFile, textAt } from '../files/data-file.ts';
-import { PACKAGE_ROOT } from '../files/package-root.ts';
-import { type Location, SetupError } from '../files/setup-error.ts';
-import { lookalikeRemedy, suggest } from '../files/suggest.ts';
-import { type Path, valueAt } from '../json/pointer.ts';
-import { stringifyJson } from '../json/stringify.ts';
-import { isNumber, type Json, members } from '../json/value.ts';
-import { withDoubles } from '../schema/exact-keyword.ts';
-import { loadSchemaFile } from '../schema/load.ts';
-import type { Keywords, SchemaNode } from '../schema/node.ts';
-import { type Violation, violation } from '../schema/validator.ts';
+import { type Path, valueAt } from '../core/json/pointer.ts';
+import { stringifyJson } from '../core/json/stringify.ts';
+import { isNumber, type Json, members } from '../core/json/value.ts';
+import { booleanRemedy, type DataFile, readDataFile, textAt } from './files/data-file.ts';
+import { PACKAGE_ROOT } from './files/package-root.ts';
+import { type Location, SetupError } from './files/setup-error.ts';
+import { lookalikeRemedy, suggest } from './files/suggest.ts';
+import { withDoubles } from './schema/exact-keyword.ts';
+import { loadSchemaFile } from './schema/load.ts';
+import type { Keywords, SchemaNode } from './schema/node.ts';
+import { type Violation, violation } from './schema/validator.ts';
 
 type Format = 'contract' | 'stage' | 'pipeline';
 

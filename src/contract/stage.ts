@@ -1,13 +1,10 @@
 import { statSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
-import { textsAt } from '../files/data-file.ts';
-import { type Location, SetupError } from '../files/setup-error.ts';
-import { ALL_JSON, type Formats, readFormats } from './codecs.ts';
 import type { Contract, Waiver } from './contract.ts';
+import { textsAt } from './files/data-file.ts';
+import { type Location, SetupError } from './files/setup-error.ts';
 import { readPerson } from './person.ts';
-import { type ResourceUse, readResources } from './resources.ts';
-import { readSettingsFile } from './settings-file.ts';
-import { readWaivers } from './waivers.ts';
+import { ALL_JSON, type Formats, readFormats } from './ports/codecs.ts';
 import {
   FIFO,
   type Role,
@@ -17,7 +14,10 @@ import {
   traitsOf,
   type Wire,
   type Wiring,
-} from './wiring.ts';
+} from './ports/wiring.ts';
+import { readWaivers } from './promises/waivers.ts';
+import { type ResourceUse, readResources } from './resources.ts';
+import { readSettingsFile } from './settings-file.ts';
 
 /** Some waits are several of these, and a timer of over 24 days would fire at once. */
 const LONGEST_DURATION_MS = 3 * 86_400_000;

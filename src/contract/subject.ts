@@ -1,13 +1,13 @@
-import { SetupError } from '../files/setup-error.ts';
-import type { SchemaNode } from '../schema/node.ts';
-import { joinLegs } from './as-formatted.ts';
-import { contractAsWired } from './as-wired.ts';
-import { isAllJson } from './codecs.ts';
 import type { Contract, Kind } from './contract.ts';
-import { chainEdges, type Edge, shapeOf } from './graph.ts';
-import { contractOfGraph, sinksOf } from './graph-contract.ts';
-import { pinnedByLater } from './pinned.ts';
-import type { Graph } from './read-graph.ts';
+import { SetupError } from './files/setup-error.ts';
+import { chainEdges, type Edge, shapeOf } from './graphs/graph.ts';
+import { contractOfGraph, sinksOf } from './graphs/graph-contract.ts';
+import { pinnedByLater } from './graphs/pinned.ts';
+import type { Graph } from './graphs/read-graph.ts';
+import { joinLegs } from './ports/as-formatted.ts';
+import { contractAsWired } from './ports/as-wired.ts';
+import { isAllJson } from './ports/codecs.ts';
+import type { SchemaNode } from './schema/node.ts';
 import type { Stage } from './stage.ts';
 
 /** What a scenario tests: one stage, or several joined by edges. */
@@ -103,10 +103,10 @@ function joinContracts(pipeline: Pipeline, all: Contract[], entries: Contract[])
         all.every((contract) => contract.promises.includes(promise)),
     ),
     // Only the first stage meets the framing of the input.
-    moot: {
-      ...first.moot,
-      ordered: all.find(({ moot }) => moot?.ordered)?.moot?.ordered,
-      streaming: all.find(({ moot }) => moot?.streaming)?.moot?.streaming,
+    inapplicable: {
+      ...first.inapplicable,
+      ordered: all.find(({ inapplicable }) => inapplicable?.ordered)?.inapplicable?.ordered,
+      streaming: all.find(({ inapplicable }) => inapplicable?.streaming)?.inapplicable?.streaming,
     },
     codecs: { input: first.codecs?.input, output: last.codecs?.output },
     legs: joinLegs(all),

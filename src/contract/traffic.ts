@@ -2,17 +2,8 @@ import { existsSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { globSync } from 'tinyglobby';
-import { locatingSyntaxErrors } from '../files/data-file.ts';
-import { decodeText, isGzip, lineAt, readBytes, refuseBareCr } from '../files/read.ts';
-import { displayPath, type Location, SetupError } from '../files/setup-error.ts';
-import { type Codec, codecOf, isByLine } from '../formats/codec.ts';
-import { isFormatError } from '../formats/format-error.ts';
-import { delimiterOf } from '../formats/framing.ts';
-import { hintOf } from '../formats/hint.ts';
-import { decoded, messageOnWire } from '../formats/wire-form.ts';
-import { type Delimiter, splitAll, WHOLE } from '../json/delimiter.ts';
-import { withoutMarks } from '../json/lines.ts';
-import { isJsonMessage, type JsonMessage, messageFrom, messageFromBytes } from '../json/message.ts';
+import { type Delimiter, splitAll, WHOLE } from '../core/json/delimiter.ts';
+import { withoutMarks } from '../core/json/lines.ts';
 import {
   type JsonDocument,
   JsonLimitError,
@@ -20,9 +11,18 @@ import {
   parseJsonDocuments,
   parseJsonElements,
   tryParseJson,
-} from '../json/parse.ts';
-import type { SchemaNode } from '../schema/node.ts';
-import { accepts } from '../schema/validator.ts';
+} from '../core/json/parse.ts';
+import { isJsonMessage, type JsonMessage, messageFrom, messageFromBytes } from '../core/message.ts';
+import { type Codec, codecOf, isByLine } from '../io/formats/codec.ts';
+import { isFormatError } from '../io/formats/format-error.ts';
+import { delimiterOf } from '../io/formats/framing.ts';
+import { hintOf } from '../io/formats/hint.ts';
+import { decoded, messageOnWire } from '../io/formats/wire-form.ts';
+import { locatingSyntaxErrors } from './files/data-file.ts';
+import { decodeText, isGzip, lineAt, readBytes, refuseBareCr } from './files/read.ts';
+import { displayPath, type Location, SetupError } from './files/setup-error.ts';
+import type { SchemaNode } from './schema/node.ts';
+import { accepts } from './schema/validator.ts';
 
 export interface Recorded extends JsonMessage {
   line: number;

@@ -1,10 +1,10 @@
-import { decoded, wireBytes } from '../formats/wire-form.ts';
-import { memoByPair } from '../json/memo.ts';
-import { isJsonMessage, type JsonMessage, type Message } from '../json/message.ts';
-import { formatPointer } from '../json/pointer.ts';
-import { accepts, violation } from '../schema/validator.ts';
-import { whyUncarried } from './carriage.ts';
+import { memoByPair } from '../core/json/memo.ts';
+import { formatPointer } from '../core/json/pointer.ts';
+import { isJsonMessage, type JsonMessage, type Message } from '../core/message.ts';
+import { decoded, wireBytes } from '../io/formats/wire-form.ts';
 import type { Contract } from './contract.ts';
+import { whyUncarried } from './ports/encodings.ts';
+import { accepts, violation } from './schema/validator.ts';
 
 /** Whether the stage owes this message its promises. Laws ask again and again, so the answer is kept. */
 export const isValidInput: (contract: Contract, message: Message) => boolean = memoByPair(fitsInput);

@@ -1,11 +1,12 @@
 // Whether a law is to be judged on a subject at all.
-import { contractAsWired } from '../contract/as-wired.ts';
+
 import type { Contract, Waiver } from '../contract/contract.ts';
 import { waiverOf } from '../contract/contract.ts';
-import { termsOf } from '../contract/promises.ts';
+import { SetupError } from '../contract/files/setup-error.ts';
+import { contractAsWired } from '../contract/ports/as-wired.ts';
+import { paramsOf } from '../contract/promises/promises.ts';
 import type { Stage } from '../contract/stage.ts';
 import type { Subject } from '../contract/subject.ts';
-import { SetupError } from '../files/setup-error.ts';
 import type { Inapplicable, Law, Part } from './law.ts';
 
 /** Why a part is not judged at all: it has no meaning on these transports, or is waived. */
@@ -13,7 +14,7 @@ export function excuseFrom(subject: Subject, law: Law, part: Part): string | und
   const waiver = waiverFor(subject.contract, law, part);
   const isWaivedByAll = law.isOfPipelines || stagesHeldTo(subject, law, part).length === 0;
   return (
-    subject.contract.moot?.[part.name ?? law.name] ??
+    subject.contract.inapplicable?.[part.name ?? law.name] ??
     (waiver && isWaivedByAll ? `waived: ${waiver.reason}` : undefined)
   );
 }
@@ -24,7 +25,7 @@ export function whyInapplicable(
   conditions: Law['applies'],
 ): Inapplicable | undefined {
   for (const condition of conditions) {
-    const answer = condition(subject, paramsOf(subject.contract, law));
+    const answer = condition(subject, lawParams(subject.contract, law));
     if (answer === true) continue;
     if (typeof answer?.no !== 'string')
       throw new SetupError(
@@ -67,6 +68,6 @@ export function waiverFor(contract: Contract, law: Law, part: Part): Waiver | un
 }
 
 /** The law's own schema has vouched for their type. */
-export function paramsOf(contract: Contract, law: Law): never {
-  return termsOf(contract, law.name) as never;
+export function lawParams(contract: Contract, law: Law): never {
+  return paramsOf(contract, law.name) as never;
 }

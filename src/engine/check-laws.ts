@@ -1,12 +1,12 @@
-import type { Fault } from '../checks/fault.ts';
-import type { Verdict } from '../checks/verdict.ts';
-import { combine, skipped, unknown, untilFixed } from '../checks/verdict.ts';
-import { SetupError } from '../files/setup-error.ts';
-import { memo } from '../json/memo.ts';
-import type { Lab } from '../laws/lab.ts';
+import { SetupError } from '../contract/files/setup-error.ts';
+import type { Fault } from '../core/fault.ts';
+import { memo } from '../core/json/memo.ts';
+import type { Verdict } from '../core/verdict.ts';
+import { combine, skipped, unknown, untilFixed } from '../core/verdict.ts';
 import type { Examined, Examiner } from './judge-law.ts';
 import { judgePart } from './judge-law.ts';
 import type { Law, Part } from './law.ts';
+import type { Session } from './session.ts';
 import type { Traffic } from './traffic.ts';
 
 /** What one run of `check` concluded of one law. */
@@ -20,11 +20,15 @@ export interface Judgement {
  * Judges laws in turn, and tells each fault once. A law that only shows another's fault is skipped if that law is
  * reported as broken here. Otherwise a fault that was seen stays broken, and what could not be judged stays unknown.
  */
-export async function* checkLaws(lab: Lab, laws: Law[], examine?: Examiner): AsyncGenerator<Judgement> {
+export async function* checkLaws(
+  session: Session,
+  laws: Law[],
+  examine?: Examiner,
+): AsyncGenerator<Judgement> {
   const partsOf = memo(async (law: Law): Promise<Judgement['parts']> => {
     const parts: Judgement['parts'] = [];
     for (const part of law.parts)
-      parts.push({ part, ...(await judgePart(lab, law, part, examine).catch(asUnknown)) });
+      parts.push({ part, ...(await judgePart(session, law, part, examine).catch(asUnknown)) });
     return parts;
   });
 
@@ -38,7 +42,7 @@ export async function* checkLaws(lab: Lab, laws: Law[], examine?: Examiner): Asy
 
   async function explainerOf(fault: Fault, traffic: Traffic | undefined): Promise<string | undefined> {
     for (const other of laws)
-      if (traffic && (await other.explains?.(fault, lab, traffic)) && (await firstBroken([other.name])))
+      if (traffic && (await other.explains?.(fault, session, traffic)) && (await firstBroken([other.name])))
         return other.name;
     return firstBroken(fault.explainedBy ? [fault.explainedBy] : []);
   }

@@ -1,25 +1,25 @@
-import type { Fault } from '../checks/fault.ts';
-import type { Verdict } from '../checks/verdict.ts';
-import { blocked, combine, skipped, statusOf, unknown } from '../checks/verdict.ts';
+import { SetupError } from '../contract/files/setup-error.ts';
 import { subjectOf } from '../contract/subject.ts';
 import { validInputs } from '../contract/validity.ts';
-import { SetupError } from '../files/setup-error.ts';
-import type { Coverage } from '../generate/coverage.ts';
-import { formatPointer } from '../json/pointer.ts';
-import { Lab } from '../laws/lab.ts';
-import { survey } from '../laws/survey.ts';
-import { historyOfStage } from '../script/along-edges.ts';
-import { messagesOf } from '../script/history.ts';
-import { excuseFrom, paramsOf, stagesHeldTo, waiverFor, whyInapplicable } from './applicability.ts';
+import type { Fault } from '../core/fault.ts';
+import { formatPointer } from '../core/json/pointer.ts';
+import { historyOfStage } from '../core/script/along-edges.ts';
+import { messagesOf } from '../core/script/history.ts';
+import type { Verdict } from '../core/verdict.ts';
+import { blocked, combine, skipped, statusOf, unknown } from '../core/verdict.ts';
+import type { Coverage } from '../generate/corpus/coverage.ts';
+import { excuseFrom, lawParams, stagesHeldTo, waiverFor, whyInapplicable } from './applicability.ts';
+import { baselineOf } from './baseline/baseline.ts';
+import { whyVacuous } from './baseline/vacuity.ts';
 import type { Law, Part } from './law.ts';
+import { Session } from './session.ts';
 import type { Supply, Traffic } from './traffic.ts';
 import { BAD_LINES, GENERATED, trafficOf } from './traffic.ts';
-import { whyVacuous } from './vacuity.ts';
 
 // The verdict of one law on one subject: whether it applies, what it is sent, and what that shows.
 
 /** Gives the verdict of a part of a law that applies and is not waived. */
-export type Examiner = (lab: Lab, law: Law, part: Part) => Promise<Examined>;
+export type Examiner = (session: Session, law: Law, part: Part) => Promise<Examined>;
 
 export interface Examined {
   verdict: Verdict;
@@ -37,13 +37,13 @@ const FEW_REPEATS = 10;
 
 /** As `check` judges a part of a law. With `isAsked`, the law need not have been promised. */
 export async function judgePart(
-  lab: Lab,
+  session: Session,
   law: Law,
   part: Part,
   examine: Examiner = onOwnTraffic,
   isAsked = false,
 ): Promise<Examined> {
-  const { subject, contract } = lab;
+  const { subject, contract } = session;
   const excuse = excuseFrom(subject, law, part);
   if (excuse) return { verdict: skipped(excuse) };
   const isPromised = contract.promises.includes(law.name);
@@ -51,34 +51,34 @@ export async function judgePart(
   const inapplicable = whyInapplicable(subject, law, law.applies);
   if (inapplicable?.isCovered) return { verdict: skipped(inapplicable.no) };
   const ofPart = inapplicable ?? whyInapplicable(subject, law, part.applies);
-  const examined: Examined = ofPart ? { verdict: skipped(ofPart.no) } : await examine(lab, law, part);
+  const examined: Examined = ofPart ? { verdict: skipped(ofPart.no) } : await examine(session, law, part);
   if (!isPromised || examined.isExcused || statusOf(examined.verdict) !== 'skipped') return examined;
   return { ...examined, verdict: unknown(examined.verdict.skipped as string) };
 }
 
 /** Sends what the law asks for. */
-export const onOwnTraffic: Examiner = async (lab, law, part) => {
+export const onOwnTraffic: Examiner = async (session, law, part) => {
   const supplies: Supply[] = [];
-  for (const source of part.sends) supplies.push(await source.supply(lab));
+  for (const source of part.sends) supplies.push(await source.supply(session));
   const lack = supplies.find((supply) => supply.lack)?.lack;
   if (lack) return { verdict: unknown(lack) };
-  const traffic = await lab.remember(
+  const traffic = await session.remember(
     'traffic',
     part.sends.map(({ sentence }) => sentence),
     async () =>
       trafficOf(
-        lab.contract,
+        session.contract,
         supplies.flatMap(({ messages }) => messages),
       ),
   );
   // A comparison, and the laws of windows, know what must come out, so they need no other sign of work.
-  const needsSignOfWork = part.sends.includes(GENERATED) && !lab.predecessor;
-  const { verdict, notes = [] } = await onTraffic(lab, law, part, traffic);
+  const needsSignOfWork = part.sends.includes(GENERATED) && !session.predecessor;
+  const { verdict, notes = [] } = await onTraffic(session, law, part, traffic);
   const mayBeEmpty =
     needsSignOfWork &&
     statusOf(verdict) !== 'broken' &&
     (statusOf(verdict) !== 'skipped' || traffic.valid.length === 0);
-  const vacuous = mayBeEmpty ? await whyVacuous(lab, traffic.valid) : undefined;
+  const vacuous = mayBeEmpty ? await whyVacuous(session, traffic.valid) : undefined;
   return {
     verdict: vacuous ? blocked(['no-loss', 'conforms'], vacuous) : verdict,
     notes: [...supplies.flatMap((supply) => supply.notes ?? []), ...notes],
@@ -87,10 +87,10 @@ export const onOwnTraffic: Examiner = async (lab, law, part) => {
   };
 };
 
-export async function onTraffic(lab: Lab, law: Law, part: Part, traffic: Traffic): Promise<Examined> {
-  const { contract, noise, runner, subject } = lab;
+export async function onTraffic(session: Session, law: Law, part: Part, traffic: Traffic): Promise<Examined> {
+  const { contract, noise, runner, subject } = session;
   const isPartlyWaived = waiverFor(contract, law, part) !== undefined;
-  const verdict = await (isPartlyWaived ? onEachStage : judge)(lab, law, part, traffic);
+  const verdict = await (isPartlyWaived ? onEachStage : judge)(session, law, part, traffic);
   const noisy =
     law.name !== 'deterministic' && verdict.cases > 0 ? noise.places.map(formatPointer).join(', ') : '';
   const sent = validInputs(contract, traffic.stream ?? []).length;
@@ -105,20 +105,20 @@ export async function onTraffic(lab: Lab, law: Law, part: Part, traffic: Traffic
 }
 
 /** All the parts of a law on these messages, whether or not it is promised or waived. */
-export async function judgeOn(lab: Lab, law: Law, traffic: Traffic): Promise<Verdict> {
+export async function judgeOn(session: Session, law: Law, traffic: Traffic): Promise<Verdict> {
   const verdicts: Verdict[] = [];
-  for (const part of law.parts) verdicts.push(await judge(lab, law, part, traffic));
+  for (const part of law.parts) verdicts.push(await judge(session, law, part, traffic));
   return combine(verdicts);
 }
 
-async function judge(lab: Lab, law: Law, part: Part, traffic: Traffic): Promise<Verdict> {
-  const params = paramsOf(lab.contract, law);
+async function judge(session: Session, law: Law, part: Part, traffic: Traffic): Promise<Verdict> {
+  const params = lawParams(session.contract, law);
   const missing = law.params?.required?.find((key) => !(key in params));
   if (missing) return skipped(`the contract does not promise "${law.name}" with its "${missing}"`);
   const needsValid = part.sends.length > 0 && !(traffic.isAsked && part.sends.includes(BAD_LINES));
   if (needsValid && traffic.valid.length === 0) return skipped('no valid message was sent');
   try {
-    return await part.judge(lab, traffic, params);
+    return await part.judge(session, traffic, params);
   } catch (error) {
     if (error instanceof SetupError) throw error;
     throw new SetupError(
@@ -129,16 +129,16 @@ async function judge(lab: Lab, law: Law, part: Part, traffic: Traffic): Promise<
 }
 
 /** One stage's waiver does not excuse the rest of its pipeline: each of those is judged alone, on what it really got. */
-async function onEachStage(lab: Lab, law: Law, part: Part, traffic: Traffic): Promise<Verdict> {
-  const { subject, runner } = lab;
-  const { history } = await survey(lab, traffic.valid);
+async function onEachStage(session: Session, law: Law, part: Part, traffic: Traffic): Promise<Verdict> {
+  const { subject, runner } = session;
+  const { history } = await baselineOf(session, traffic.valid);
   const verdicts: Verdict[] = [];
   for (const stage of stagesHeldTo(subject, law, part)) {
     const position = subject.stages.indexOf(stage);
-    const alone = await lab.remember(
+    const alone = await session.remember(
       'stage alone',
       position,
-      async () => new Lab(runner.for(subjectOf(stage)), lab.setting),
+      async () => new Session(runner.for(subjectOf(stage)), session.setting),
     );
     const got = messagesOf(historyOfStage(history, subject.edges, position), 'sent');
     const { verdict } = await judgePart(

@@ -1,10 +1,10 @@
-import type { Fault } from '../checks/fault.ts';
-import type { Verdict } from '../checks/verdict.ts';
 import type { Contract } from '../contract/contract.ts';
-import type { LawTerms } from '../contract/known-laws.ts';
+import type { LawDeclaration } from '../contract/promises/known-laws.ts';
 import type { Stage } from '../contract/stage.ts';
 import type { Subject } from '../contract/subject.ts';
-import type { Lab } from '../laws/lab.ts';
+import type { Fault } from '../core/fault.ts';
+import type { Verdict } from '../core/verdict.ts';
+import type { Session } from './session.ts';
 import { EXAMPLES, GENERATED, type Source, type Traffic } from './traffic.ts';
 import { runTrials, type Trials } from './trials.ts';
 
@@ -23,7 +23,7 @@ export interface Condition<Params = unknown> {
   isOfContract?: boolean;
 }
 
-export type Judge<Params = never> = (lab: Lab, traffic: Traffic, params: Params) => Promise<Verdict>;
+export type Judge<Params = never> = (session: Session, traffic: Traffic, params: Params) => Promise<Verdict>;
 
 /** One scenario of a law: messages to send, and a way to judge the stage on them. */
 export interface Part<Params = never> {
@@ -44,7 +44,7 @@ export interface Listing {
 }
 
 /** All that stagecheck knows of a law. Its step, its feature, its page and its keys in a contract come from this. */
-export interface Law<Params = never> extends LawTerms {
+export interface Law<Params = never> extends LawDeclaration {
   about: string;
   /** Whether `check` lists it unasked. A promised law is always listed. */
   isListed(listing: Listing): boolean;
@@ -53,7 +53,7 @@ export interface Law<Params = never> extends LawTerms {
   applies: Condition<Params>[];
   parts: Part<Params>[];
   /** Whether a fault that another law has found is really one of this law. */
-  explains?(fault: Fault, lab: Lab, traffic: Traffic): Promise<boolean>;
+  explains?(fault: Fault, session: Session, traffic: Traffic): Promise<boolean>;
 }
 
 type OneOrMore<T> = T | T[];
@@ -80,7 +80,7 @@ export function defineLaw<Params = never>(definition: LawDefinition<Params>): La
     judge:
       'judge' in part
         ? part.judge
-        : (lab, traffic, given) => runTrials(lab, name, part.trials, traffic, given),
+        : (session, traffic, given) => runTrials(session, name, part.trials, traffic, given),
   });
   return {
     name,

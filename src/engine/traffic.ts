@@ -1,18 +1,18 @@
-import { counted } from '../checks/finding.ts';
-import { whyUnsendable } from '../contract/carriage.ts';
 import { type Contract, isControl } from '../contract/contract.ts';
-import { withoutRepeats } from '../contract/repeats.ts';
+import type { Location } from '../contract/files/setup-error.ts';
+import { SetupError } from '../contract/files/setup-error.ts';
+import { whyUnsendable } from '../contract/ports/encodings.ts';
+import { withoutRepeats } from '../contract/promises/repeats.ts';
 import { readTraffic } from '../contract/traffic.ts';
 import { isValidInput, validInputs, whyInvalid } from '../contract/validity.ts';
-import type { Location } from '../files/setup-error.ts';
-import { SetupError } from '../files/setup-error.ts';
-import { badLines } from '../generate/bad-lines.ts';
-import { corpusOf } from '../generate/corpus.ts';
-import { type Coverage, coverageOf } from '../generate/coverage.ts';
-import { memo } from '../json/memo.ts';
-import type { JsonMessage, Message } from '../json/message.ts';
-import type { Lab } from '../laws/lab.ts';
-import { personalDataIn } from '../redact/personal-data.ts';
+import { counted } from '../core/finding.ts';
+import { memo } from '../core/json/memo.ts';
+import type { JsonMessage, Message } from '../core/message.ts';
+import { personalDataIn } from '../core/redact/personal-data.ts';
+import { badLines } from '../generate/corpus/bad-lines.ts';
+import { corpusOf } from '../generate/corpus/corpus.ts';
+import { type Coverage, coverageOf } from '../generate/corpus/coverage.ts';
+import type { Session } from './session.ts';
 
 /** The messages that a law is judged on. */
 export interface Traffic {
@@ -36,7 +36,7 @@ export interface Supply {
 export interface Source {
   sentence: string;
   about: string;
-  supply(lab: Lab): Supply | Promise<Supply>;
+  supply(session: Session): Supply | Promise<Supply>;
 }
 
 const MOST_LISTED = 3;
@@ -58,7 +58,7 @@ export const EXAMPLES: Source = {
 export const GENERATED: Source = {
   sentence: 'upstream sends generated messages',
   about: 'Sends valid messages made from the contract: every branch, boundary and hazard.',
-  supply: (lab) => supplyGenerated(lab, corpusOf(lab.contract, lab.runner.seed).messages),
+  supply: (session) => supplyGenerated(session, corpusOf(session.contract, session.runner.seed).messages),
 };
 
 export const BAD_LINES: Source = {
@@ -87,10 +87,13 @@ export function recordedSource(pattern: string, files: string[], namedAt?: Locat
 }
 
 /** For an aggregate, the messages are given event times that fit its windows. */
-export async function supplyGenerated({ contract, runner }: Lab, messages: JsonMessage[]): Promise<Supply> {
+export async function supplyGenerated(
+  { contract, runner }: Session,
+  messages: JsonMessage[],
+): Promise<Supply> {
   const timed =
     contract.aggregation &&
-    (await import('../generate/timeline.ts')).onTimeline(contract, runner.seed, messages);
+    (await import('../generate/events/timeline.ts')).onTimeline(contract, runner.seed, messages);
   return {
     messages: timed ?? messages,
     notes: corpusOf(contract, runner.seed).notes,

@@ -1,13 +1,13 @@
-import { checkEnding } from '../checks/ending.ts';
-import type { Finding } from '../checks/finding.ts';
-import { nothingGetsThrough, unknown, type Verdict } from '../checks/verdict.ts';
-import type { JsonMessage, Message } from '../json/message.ts';
-import type { Lab } from '../laws/lab.ts';
-import { type Experiment, shrink } from '../laws/shrink.ts';
-import { survey } from '../laws/survey.ts';
-import { type Outcome, pair } from '../outcomes/pair.ts';
-import { type History, messagesOf } from '../script/history.ts';
-import type { Script } from '../script/script.ts';
+import type { Finding } from '../core/finding.ts';
+import type { JsonMessage, Message } from '../core/message.ts';
+import { type History, messagesOf } from '../core/script/history.ts';
+import type { Script } from '../core/script/script.ts';
+import { nothingGetsThrough, unknown, type Verdict } from '../core/verdict.ts';
+import { checkEnding } from '../judge/checks/ending.ts';
+import { type Outcome, pair } from '../judge/pairing/pair.ts';
+import { baselineOf } from './baseline/baseline.ts';
+import type { Session } from './session.ts';
+import { type Experiment, shrink } from './shrinking/shrink.ts';
 import type { Traffic } from './traffic.ts';
 
 /** One run, with the usual ways to read it. */
@@ -43,32 +43,32 @@ export interface TrialTraffic extends Traffic {
 }
 
 export type Trials<Params> = (
-  lab: Lab,
+  session: Session,
   params: Params,
   traffic: TrialTraffic,
 ) => AsyncIterable<Trial | Undecided> | Iterable<Trial | Undecided>;
 
 /** Runs a law's trials as far as the first fault, which is confirmed in a fresh process and shrunk. */
 export async function runTrials<Params>(
-  lab: Lab,
+  session: Session,
   law: string,
   trials: Trials<Params>,
   traffic: Traffic,
   params: Params,
 ): Promise<Verdict> {
-  const { usable: messages, productive } = await survey(lab, traffic.valid);
+  const { usable: messages, productive } = await baselineOf(session, traffic.valid);
   if (messages.length === 0) return nothingGetsThrough();
   const tried = new Set<Message>();
   let undecided: Undecided | undefined;
-  for await (const trial of trials(lab, params, { ...traffic, messages, productive })) {
+  for await (const trial of trials(session, params, { ...traffic, messages, productive })) {
     if ('unknown' in trial) return { ...trial, cases: tried.size, faults: [] };
-    const experiment = experimentOf(lab, law, trial, (why) => (undecided ??= why));
+    const experiment = experimentOf(session, law, trial, (why) => (undecided ??= why));
     const { findings, history } = await experiment(trial.inputs);
     const [finding] = findings;
     for (const input of trial.inputs) tried.add(input);
     if (!finding) continue;
     const evidence = { messages: trial.inputs, finding, history };
-    const { fault } = await shrink(lab, experiment, evidence, trial.keepsValues ? 'the list' : undefined);
+    const { fault } = await shrink(session, experiment, evidence, trial.keepsValues ? 'the list' : undefined);
     return { cases: tried.size, faults: [fault] };
   }
   return tried.size > 0
@@ -77,17 +77,17 @@ export async function runTrials<Params>(
 }
 
 function experimentOf(
-  lab: Lab,
+  session: Session,
   law: string,
   trial: Trial,
   onUndecided: (why: Undecided) => void,
 ): Experiment {
   return async (inputs) => {
-    const histories = await lab.recallAll((await trial.scripts?.(inputs)) ?? [lab.batch(inputs)]);
+    const histories = await session.recallAll((await trial.scripts?.(inputs)) ?? [session.batch(inputs)]);
     const history = histories.at(-1);
     if (!history) throw new Error('"scripts" must give at least one script');
     const judged = await trial.judge(
-      histories.map((each) => runOf(lab, each)),
+      histories.map((each) => runOf(session, each)),
       inputs,
     );
     const complaints = Array.isArray(judged) ? judged : [];
@@ -96,14 +96,14 @@ function experimentOf(
       history,
       findings: [
         ...complaints.map((complaint) => ({ kind: law, facts: [], suspects: [], ...complaint, law })),
-        ...histories.flatMap((each) => checkEnding(each, lab.subject, law)),
+        ...histories.flatMap((each) => checkEnding(each, session.subject, law)),
       ],
     };
   };
 }
 
 /** The history itself is extended, so that what has been worked out about it is not worked out again. */
-export function runOf({ contract }: Lab, history: History): Run {
+export function runOf({ contract }: Session, history: History): Run {
   return Object.assign(history, {
     inputs: messagesOf(history, 'sent'),
     outputs: messagesOf(history, 'received'),

@@ -1,12 +1,12 @@
 // A user's law is written against plain values. The engine's own messages keep every digit, and are known by identity.
 
 import type { Contract } from '../contract/contract.ts';
-import { SetupError } from '../files/setup-error.ts';
-import type { Message } from '../json/message.ts';
-import { copyOf, messageFromValue } from '../json/message.ts';
-import { fromNative, toNative } from '../json/native.ts';
-import type { Stored } from '../script/history.ts';
-import type { Script } from '../script/script.ts';
+import { SetupError } from '../contract/files/setup-error.ts';
+import { fromNative, toNative } from '../core/json/native.ts';
+import type { Message } from '../core/message.ts';
+import { copyOf, messageFromValue } from '../core/message.ts';
+import type { Stored } from '../core/script/history.ts';
+import type { Script } from '../core/script/script.ts';
 import type { Condition, Law, LawDefinition } from './law.ts';
 import { defineLaw } from './law.ts';
 import type { Complaint, Run, Trial, Trials, Undecided } from './trials.ts';
@@ -67,15 +67,15 @@ export function lawFromUsers({ name, about, promise, params, applies, trials }: 
       `the law "${name}" is incomplete`,
       'Give defineLaw "about", a text, and "trials", a function.',
     );
-  const ownTrials: Trials<never> = async function* (lab, given, { messages }) {
-    const session: LawSession = {
-      contract: lab.contract,
-      seed: lab.runner.seed,
+  const ownTrials: Trials<never> = async function* (session, given, { messages }) {
+    const lawSession: LawSession = {
+      contract: session.contract,
+      seed: session.runner.seed,
       messages: messages.map(plainOf),
-      batch: (some) => [...lab.setting, { do: 'send', messages: some }, { do: 'close' }] as Plain<Script>,
-      run: async (script) => plainRun(runOf(lab, await lab.recall(scriptOf(script)))),
+      batch: (some) => [...session.setting, { do: 'send', messages: some }, { do: 'close' }] as Plain<Script>,
+      run: async (script) => plainRun(runOf(session, await session.recall(scriptOf(script)))),
     };
-    for await (const trial of trials(session, given)) yield 'unknown' in trial ? trial : trialOf(trial);
+    for await (const trial of trials(lawSession, given)) yield 'unknown' in trial ? trial : trialOf(trial);
   };
   const usual = params?.required?.length ? 'required' : 'optional';
   return defineLaw({ name, about, promise: promise ?? usual, params, applies, trials: ownTrials });

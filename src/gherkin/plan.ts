@@ -1,9 +1,9 @@
 import type { Envelope, GherkinDocument } from '@cucumber/messages';
-import { gherkinNodes } from '../report/gherkin-nodes.ts';
+import { gherkinNodes } from '../report/gherkin/gherkin-nodes.ts';
 import { findDeadParts } from './dead-parts.ts';
 import type { Candidate, ScenarioFilter } from './scenario-filter.ts';
 
-export interface Plan {
+export interface FeaturePlan {
   /** The `file:line` of each selected scenario. */
   selection: string[];
   /** What was written or asked for, and would not run. Cucumber passes over all of these in silence. */
@@ -15,7 +15,7 @@ export function planRun(
   envelopes: Envelope[],
   filter: ScenarioFilter,
   isStep: (text: string) => boolean,
-): Plan {
+): FeaturePlan {
   const sources = new Map(envelopes.flatMap(({ source }) => (source ? [[source.uri, source.data]] : [])));
   const documents = new Map(
     envelopes.flatMap(({ gherkinDocument: document }) => (document ? [[document.uri ?? '', document]] : [])),

@@ -1,5 +1,5 @@
 // Which stages a law applies to. Each is also a `Given` step.
-import { whyNoFileJob } from '../contract/batch-job.ts';
+import { whyNoFileJob } from '../contract/promises/batch-job.ts';
 import type { Subject } from '../contract/subject.ts';
 import type { Condition } from '../engine/law.ts';
 

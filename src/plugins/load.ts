@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { globSync } from 'tinyglobby';
-import { PACKAGE_ROOT } from '../files/package-root.ts';
-import { readText } from '../files/read.ts';
-import { SetupError } from '../files/setup-error.ts';
+import { PACKAGE_ROOT } from '../contract/files/package-root.ts';
+import { readText } from '../contract/files/read.ts';
+import { SetupError } from '../contract/files/setup-error.ts';
 
 const PLUGIN_FILES = ['plugins/**/*.{ts,mts,cts,js,mjs,cjs}', '!**/*.{d,test,spec}.*', '!**/node_modules'];
 const IMPORTS_US = /["']stagecheck["']/;

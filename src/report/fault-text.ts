@@ -1,5 +1,5 @@
-import type { Fault } from '../checks/fault.ts';
-import { counted } from '../checks/finding.ts';
+import type { Fault } from '../core/fault.ts';
+import { counted } from '../core/finding.ts';
 import { clip, indent, lineText, printable } from './text.ts';
 
 const MOST_LINES = 6;

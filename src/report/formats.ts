@@ -1,10 +1,10 @@
 import type { Writable } from 'node:stream';
 import type { ISupportCodeLibrary } from '@cucumber/cucumber/api';
 import type { Envelope } from '@cucumber/messages';
+import type { RunSummary } from './cucumber/run-summary.ts';
 import { junitReport } from './junit.ts';
 import type { RunOutcome } from './outcome.ts';
 import type { ScenarioResult } from './results.ts';
-import type { RunSummary } from './run-summary.ts';
 
 /** All that a `--format` is made from. */
 export interface FinishedRun {
@@ -18,7 +18,13 @@ export interface FinishedRun {
 
 export async function writeFormat(name: string, run: FinishedRun, stream: Writable): Promise<void> {
   if (name === 'junit') return void stream.write(junitReport(run.scenarios, run.outcome));
-  const messages = (await import('./final-messages.ts')).finalMessages(run);
+  const messages = (await import('./cucumber/final-messages.ts')).finalMessages(run);
   if (name === 'message') for (const message of messages) stream.write(`${JSON.stringify(message)}\n`);
-  else await (await import('./cucumber-format.ts')).writeCucumberFormat(name, messages, stream, run.support);
+  else
+    await (await import('./cucumber/cucumber-format.ts')).writeCucumberFormat(
+      name,
+      messages,
+      stream,
+      run.support,
+    );
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { appendFileSync, statSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
-import { counted } from '../checks/finding.ts';
+import { counted } from '../core/finding.ts';
 import { describeFault } from './fault-text.ts';
 import { waiversOf } from './json.ts';
 

@@ -1,5 +1,5 @@
-import type { Fault } from '../checks/fault.ts';
-import type { Coverage } from '../generate/coverage.ts';
+import type { Fault } from '../core/fault.ts';
+import type { Coverage } from '../generate/corpus/coverage.ts';
 import type { LawResult } from './law-results.ts';
 import { lawResults } from './law-results.ts';
 import type { RunOutcome } from './outcome.ts';

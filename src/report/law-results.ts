@@ -1,5 +1,5 @@
-import type { Fault } from '../checks/fault.ts';
-import type { LawStatus } from '../checks/verdict.ts';
+import type { Fault } from '../core/fault.ts';
+import type { LawStatus } from '../core/verdict.ts';
 import type { SubjectRecord } from './record.ts';
 import type { ScenarioResult } from './results.ts';
 

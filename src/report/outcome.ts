@@ -1,7 +1,7 @@
-import { describeLocation } from '../files/setup-error.ts';
-import { lookalikeRemedy } from '../files/suggest.ts';
+import { describeLocation } from '../contract/files/setup-error.ts';
+import { lookalikeRemedy } from '../contract/files/suggest.ts';
+import { nearestStep } from './gherkin/nearest-step.ts';
 import { lawResults } from './law-results.ts';
-import { nearestStep } from './nearest-step.ts';
 import type { Results, ScenarioResult } from './results.ts';
 
 export type RunVerdict = 'pass' | 'fail' | 'error';

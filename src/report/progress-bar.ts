@@ -1,5 +1,5 @@
-import { counted } from '../checks/finding.ts';
-import { CLEAR_LINE } from '../files/terminal-text.ts';
+import { CLEAR_LINE } from '../contract/files/terminal-text.ts';
+import { counted } from '../core/finding.ts';
 
 const WIDTH = 20;
 const EVERY_MS = 100;

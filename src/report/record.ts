@@ -1,8 +1,8 @@
-import type { Fault } from '../checks/fault.ts';
 import { describeCommand } from '../contract/stage.ts';
 import type { Subject } from '../contract/subject.ts';
-import type { Coverage } from '../generate/coverage.ts';
-import { formatPointer } from '../json/pointer.ts';
+import type { Fault } from '../core/fault.ts';
+import { formatPointer } from '../core/json/pointer.ts';
+import type { Coverage } from '../generate/corpus/coverage.ts';
 
 /** The media type of the attachment, a list of records, through which a scenario tells the reports what it found. */
 export const RECORD_MEDIA_TYPE = 'application/vnd.stagecheck+json';

@@ -1,7 +1,7 @@
 import type { Envelope, GherkinDocument, Pickle, PickleStep, TestStepResult } from '@cucumber/messages';
-import type { Fault } from '../checks/fault.ts';
-import { gherkinNodes } from './gherkin-nodes.ts';
-import { docString } from './gherkin-text.ts';
+import type { Fault } from '../core/fault.ts';
+import { gherkinNodes } from './gherkin/gherkin-nodes.ts';
+import { docString } from './gherkin/gherkin-text.ts';
 import type { LawResult } from './law-results.ts';
 import { RECORD_MEDIA_TYPE, type StepRecord, type SubjectRecord } from './record.ts';
 

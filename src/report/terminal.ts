@@ -1,8 +1,8 @@
 import { styleText } from 'node:util';
-import type { Fault } from '../checks/fault.ts';
-import { counted } from '../checks/finding.ts';
-import { describeLocation, displayPath } from '../files/setup-error.ts';
-import { CLEAR_LINE } from '../files/terminal-text.ts';
+import { describeLocation, displayPath } from '../contract/files/setup-error.ts';
+import { CLEAR_LINE } from '../contract/files/terminal-text.ts';
+import type { Fault } from '../core/fault.ts';
+import { counted } from '../core/finding.ts';
 import { describeFault } from './fault-text.ts';
 import { coveragesOf, waiversOf } from './json.ts';
 import { type LawResult, lawResults } from './law-results.ts';

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
-import { printable, printableLines } from '../files/terminal-text.ts';
-import { escapeBytes } from '../json/body.ts';
+import { printable, printableLines } from '../contract/files/terminal-text.ts';
+import { escapeBytes } from '../core/json/body.ts';
 
 export { printable, printableLines };
 

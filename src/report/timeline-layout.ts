@@ -1,4 +1,4 @@
-import type { Mark } from '../checks/timeline.ts';
+import type { Mark } from '../core/timeline.ts';
 import { printable } from './text.ts';
 
 /** In pixels: the picture, where its time starts and ends, and the radius of a mark. */

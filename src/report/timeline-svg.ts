@@ -1,7 +1,7 @@
-import type { Fault } from '../checks/fault.ts';
-import { firstFaults } from '../checks/fault.ts';
-import type { Lane, Timeline } from '../checks/timeline.ts';
-import { printable } from '../files/terminal-text.ts';
+import { printable } from '../contract/files/terminal-text.ts';
+import type { Fault } from '../core/fault.ts';
+import { firstFaults } from '../core/fault.ts';
+import type { Lane, Timeline } from '../core/timeline.ts';
 import { escapeMarkup } from './text.ts';
 import { arrange, cut, DOT, isCrowded, LEFT, type Placed, RIGHT, WIDTH } from './timeline-layout.ts';
 

@@ -1,16 +1,16 @@
-import { memoByPair } from '../json/memo.ts';
-import { eventsOf } from '../script/history.ts';
-import type { Awaited } from '../script/script.ts';
-import { progressTowards } from './flights.ts';
-import type { Run } from './run.ts';
-import type { Services } from './services.ts';
+import { memoByPair } from '../core/json/memo.ts';
+import { eventsOf } from '../core/script/history.ts';
+import type { Awaited } from '../core/script/script.ts';
+import type { RigParts } from './run.ts';
+import { progressTowards } from './services/flights.ts';
+import type { Services } from './services/services.ts';
 
 const overdueIn = memoByPair(
-  ({ recorder, options }: Run, { sent, byCount }: Extract<Awaited, { of: 'panes' }>) =>
+  ({ recorder, options }: RigParts, { sent, byCount }: Extract<Awaited, { of: 'panes' }>) =>
     options.oracle.overduePanesIn(recorder.history, sent, byCount),
 );
 
-export function countOf(awaited: Awaited, run: Run, services: Services): number {
+export function countOf(awaited: Awaited, run: RigParts, services: Services): number {
   const { running, recorder } = run;
   if (awaited.of === 'panes') return Number(overdueIn(run, awaited)() === 0);
   if (awaited.of === 'logged')

@@ -1,7 +1,7 @@
-import type { Run } from './run.ts';
+import type { RigParts } from './run.ts';
 
 /** Sends the fence to an aggregate whose windows only a watermark closes. */
-export async function closeWindows(run: Run): Promise<void> {
+export async function closeWindows(run: RigParts): Promise<void> {
   const { options, recorder, relay } = run;
   const { windowFenceAfter } = options.oracle;
   const [live] = run.running;
@@ -11,6 +11,6 @@ export async function closeWindows(run: Run): Promise<void> {
   if ((options.tap && !stream) || live.stage.wiring.output.transport === 'reply') return;
   const fence = await windowFenceAfter(recorder.history, stream);
   run.windowFence = fence;
-  if (live.windDown && fence.isAwaited) live.windDown.windowFence = fence;
+  if (live.endDetector && fence.isAwaited) live.endDetector.windowFence = fence;
   live.send(fence.messages);
 }

@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { codecsOf } from '../contract/codecs.ts';
-import { delimiterFor } from '../formats/codec.ts';
-import { badEnding, eventsOf, type History } from '../script/history.ts';
-import type { Gauge } from '../script/script.ts';
-import { bytesFor } from './edge.ts';
-import type { LiveStage } from './live-stage.ts';
+import { codecsOf } from '../contract/ports/codecs.ts';
+import { badEnding, eventsOf, type History } from '../core/script/history.ts';
+import type { Gauge } from '../core/script/script.ts';
+import { delimiterFor } from '../io/formats/codec.ts';
+import { isWorking, usageMeter } from './platform/usage.ts';
+import type { LiveStage } from './process/live-stage.ts';
 import type { Recorder } from './recorder.ts';
-import { isWorking, usageMeter } from './usage.ts';
+import { bytesFor } from './wires/encoding.ts';
 
 /** As much of the rig as a gauge looks at. */
 interface Watched {
@@ -36,7 +36,7 @@ export async function gauge(
   const { hidesDeliveries, acknowledgesWithinMs = 0 } = first.inlet?.port.traits ?? {};
   const { enough = sent, quietMs = patienceMs + (hidesDeliveries ? acknowledgesWithinMs : 0) } = action;
   const [countTaken, meter] = [takenCounter(first, history), usageMeter()];
-  const groups = stages.flatMap(({ crew }) => crew.groups);
+  const groups = stages.flatMap(({ replicas }) => replicas.groups);
   const hasBegun = (): boolean =>
     stages.some(({ isBackedUp }) => isBackedUp) ||
     (first.inlet?.port.traits.broker !== undefined && countTaken() > 0) ||

@@ -1,21 +1,30 @@
+import { isOneForOne } from '../contract/allowed-outputs.ts';
 import { isControl } from '../contract/contract.ts';
-import { isOneForOne } from '../contract/dues.ts';
-import type { Edge } from '../contract/graph.ts';
+import type { Edge } from '../contract/graphs/graph.ts';
+import { sharesOutput } from '../contract/ports/wiring.ts';
 import type { Stage } from '../contract/stage.ts';
 import type { Subject } from '../contract/subject.ts';
-import { sharesOutput } from '../contract/wiring.ts';
-import { wireBytes } from '../formats/wire-form.ts';
-import { same } from '../json/differences.ts';
-import { type Envelope, lazyMessage, type Message, type Parcel } from '../json/message.ts';
-import { touches } from '../json/places.ts';
-import { type PersonalData, personalDataIn } from '../redact/personal-data.ts';
-import type { Aside, Event, Halted, History, Passed, Requested, Stored, Timed } from '../script/history.ts';
-import type { Action } from '../script/script.ts';
-import { keepSecretsAmong, keepSecretsOfCall } from '../transports/secrets.ts';
-import { ErrorRecords } from './error-records.ts';
-import { drainFlood } from './flood.ts';
+import { same } from '../core/json/differences.ts';
+import { touches } from '../core/json/places.ts';
+import { type Envelope, lazyMessage, type Message, type Parcel } from '../core/message.ts';
+import { type PersonalData, personalDataIn } from '../core/redact/personal-data.ts';
+import type {
+  Aside,
+  Event,
+  Halted,
+  History,
+  Passed,
+  Requested,
+  Stored,
+  Timed,
+} from '../core/script/history.ts';
+import type { Action } from '../core/script/script.ts';
+import { wireBytes } from '../io/formats/wire-form.ts';
+import { keepSecretsAmong, keepSecretsOfCall } from '../io/transports/secrets.ts';
+import { drainFlood } from './ending/flood.ts';
 import type { Oracle } from './run.ts';
-import type { Source } from './sources.ts';
+import { ErrorRecords } from './wires/error-records.ts';
+import type { StreamRole } from './wires/sources.ts';
 
 export const LOG_LINES = 1000;
 const LOG_LINE_LENGTH = 2000;
@@ -152,7 +161,7 @@ export class Recorder {
   }
 
   /** Tells what one line from the stage at `index` is. If it is nothing else, it goes to the log. */
-  line(index: number, source: Source, parcel: Parcel): Given | undefined {
+  line(index: number, source: StreamRole, parcel: Parcel): Given | undefined {
     const { bytes, envelope, wire } = parcel;
     const stage = this.subject.stages[index] as Stage;
     const port = source.name ?? (source.isOutput ? 'output' : undefined);

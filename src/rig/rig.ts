@@ -1,29 +1,29 @@
-import { loopPortsOf } from '../contract/graph.ts';
+import { loopPortsOf } from '../contract/graphs/graph.ts';
+import { traitsOf } from '../contract/ports/wiring.ts';
 import { wiresOf } from '../contract/stage.ts';
 import type { Subject } from '../contract/subject.ts';
-import { traitsOf } from '../contract/wiring.ts';
-import { badEnding, type History } from '../script/history.ts';
-import { type Action, isDisturbance, isServiceAction, type ResourceFault } from '../script/script.ts';
+import { badEnding, type History } from '../core/script/history.ts';
+import { type Action, isDisturbance, isServiceAction, type ResourceFault } from '../core/script/script.ts';
 import { countOf, describeAwaited } from './awaited.ts';
-import { restartBroker } from './broker-restart.ts';
-import { ensureBuilt } from './build.ts';
-import { closeStages } from './closing.ts';
+import { closeStages } from './ending/closing.ts';
+import { Liveness } from './ending/liveness.ts';
+import { awaitQuiet } from './ending/quiet.ts';
+import { Waiter } from './ending/waiter.ts';
 import { gauge } from './gauge.ts';
-import { beforeLeaving, unlessLeaving } from './leftovers.ts';
-import { LiveStage } from './live-stage.ts';
-import { Pulse } from './pulse.ts';
-import { awaitQuiet } from './quiet.ts';
+import { beforeExit, unlessLeaving } from './platform/exit-hooks.ts';
+import { ensureBuilt } from './process/build.ts';
+import { LiveStage } from './process/live-stage.ts';
+import { stageListener } from './process/stage-listener.ts';
+import { startBatch } from './process/start-batch.ts';
+import { Supervisor } from './process/supervisor.ts';
 import { Recorder } from './recorder.ts';
-import { Relay } from './relay.ts';
-import type { Host, RigOptions, Run } from './run.ts';
-import type { Services } from './services.ts';
-import { stageListener } from './stage-listener.ts';
-import { startBatch } from './start-batch.ts';
+import { restartBroker } from './resources/broker-restart.ts';
+import { hostOf } from './resources/host.ts';
+import type { Host, RigOptions, RigParts } from './run.ts';
+import type { Services } from './services/services.ts';
 import { awaitInTraffic } from './steady-traffic.ts';
-import { Supervisor } from './supervisor.ts';
-import { surroundingsOf } from './surroundings.ts';
-import { Upstream } from './upstream.ts';
-import { Watch } from './watch.ts';
+import { Relay } from './wires/relay.ts';
+import { Upstream } from './wires/upstream.ts';
 
 const FEED_AHEAD_BYTES = 1024 * 1024;
 
@@ -32,10 +32,10 @@ export class Rig {
   private readonly recorder: Recorder;
   private readonly relay: Relay;
   private readonly services: Services;
-  private readonly pulse: Pulse;
+  private readonly liveness: Liveness;
   private readonly upstream: Upstream;
-  private readonly run: Run;
-  private readonly watch = new Watch(
+  private readonly run: RigParts;
+  private readonly waiter = new Waiter(
     () =>
       this.services.isDelaying ||
       this.isHeld ||
@@ -49,7 +49,7 @@ export class Rig {
   private readonly site: ReturnType<Host['site']>;
   /** Set off once the resources are ready, before any stage starts. */
   private readonly earlyFaults: ResourceFault[] = [];
-  private forgetFarewell?: () => void;
+  private removeExitHook?: () => void;
   private stopped?: Promise<void>;
   private started?: Promise<void>;
   private copies = 1;
@@ -63,10 +63,10 @@ export class Rig {
     this.recorder = new Recorder(subject, options.preambleYield, options.tap);
     this.relay = new Relay(subject, this.running, this.recorder);
     const { running, recorder, relay } = this;
-    this.pulse = new Pulse(this.watch, running, recorder, options);
-    this.run = { subject, options, running, recorder, relay, pulse: this.pulse };
+    this.liveness = new Liveness(this.waiter, running, recorder, options);
+    this.run = { subject, options, running, recorder, relay, liveness: this.liveness };
     this.upstream = new Upstream(this.run);
-    [this.site, this.services] = surroundingsOf(this.run);
+    [this.site, this.services] = hostOf(this.run);
   }
 
   get history(): History {
@@ -79,7 +79,7 @@ export class Rig {
   }
 
   get longestSilenceMs(): number {
-    return this.watch.longestSilenceMs;
+    return this.waiter.longestSilenceMs;
   }
 
   /** Whether any stage has ended, so that feeding it more is of no use. */
@@ -93,7 +93,7 @@ export class Rig {
 
   /** A daemon was stopped before it was done, so this history says nothing of it. The next run waits longer. */
   get wasHasty(): boolean {
-    const wasEarly = this.closedLoopEarly || this.running.some(({ windDown }) => windDown?.wasHasty);
+    const wasEarly = this.closedLoopEarly || this.running.some(({ endDetector }) => endDetector?.wasHasty);
     return wasEarly && badEnding(this.history)?.type !== 'exited';
   }
 
@@ -103,7 +103,7 @@ export class Rig {
 
   /** The process group of each stage that has started. */
   get groups(): number[] {
-    return this.running.flatMap(({ crew }) => crew.groups);
+    return this.running.flatMap(({ replicas }) => replicas.groups);
   }
 
   /** Sent, and not yet taken. */
@@ -148,14 +148,14 @@ export class Rig {
     else {
       for (const each of this.relay.heads) await startBatch(each, this.run);
       if (isDisturbance(action)) await this.supervisorOf(action.stage ?? 0).perform(action);
-      else if (action.do === 'pause') await this.watch.until(() => this.isOver, action.ms, 'no excuses');
+      else if (action.do === 'pause') await this.waiter.until(() => this.isOver, action.ms, 'no excuses');
       else if (action.do === 'quiet') await awaitQuiet(action.ms, this.run, this.services);
       else if (action.do === 'gauge') await gauge(action, this.running, this, this.recorder);
       else if (action.do === 'await') await this.awaitCount(action);
     }
     await unlessLeaving();
     this.site.resources.requireAlive();
-    if (this.pulse.failure) throw this.pulse.failure.error;
+    if (this.liveness.failure) throw this.liveness.failure.error;
   }
 
   async takeSnapshots(): Promise<void> {
@@ -164,26 +164,26 @@ export class Rig {
 
   /** Leaves nothing behind, whatever state the run is in. */
   stop(): Promise<void> {
-    this.stopped ??= this.clear().finally(this.forgetFarewell);
+    this.stopped ??= this.clear().finally(this.removeExitHook);
     return this.stopped;
   }
 
   private async clear(): Promise<void> {
-    this.pulse.isDone = true;
-    this.pulse.kill();
+    this.liveness.isDone = true;
+    this.liveness.kill();
     for (const supervisor of this.supervisors.values()) supervisor.stop();
     await this.started?.catch(() => {});
     await Promise.all(this.running.map((each) => each.stop()));
     this.services.stop();
     // With the broker gone, that it cannot be tidied is no news.
-    await this.site.clear().catch((error) => this.pulse.failure ?? Promise.reject(error));
+    await this.site.clear().catch((error) => this.liveness.failure ?? Promise.reject(error));
   }
 
   private async start(): Promise<void> {
     const { stages, contract } = this.subject;
     for (const stage of stages) await ensureBuilt(stage);
     if (stages.some((stage) => wiresOf(stage).some(traitsOf)))
-      this.forgetFarewell = beforeLeaving(() => this.stop());
+      this.removeExitHook = beforeExit(() => this.stop());
     await this.services.start();
     for (const [index, stage] of stages.entries()) {
       const live = new LiveStage(
@@ -196,7 +196,7 @@ export class Rig {
       await live.openOutlets();
     }
     for (const fault of this.earlyFaults) await this.setOff(fault);
-    if (this.pulse.isHalted) return this.pulse.kill();
+    if (this.liveness.isHalted) return this.liveness.kill();
     const others = Array.from({ length: this.copies - 1 }, () => this.running[0] as LiveStage);
     await this.startCopies([...this.running.filter(({ isBatch }) => !isBatch), ...others]);
     this.upstream.send(contract.preamble, true);
@@ -207,15 +207,15 @@ export class Rig {
     await Promise.all(stages.map((each) => each.start()));
     const areAll = (isReady: (each: LiveStage) => boolean) => () =>
       this.running.every((each) => each.isBatch || each.hasEnded || isReady(each));
-    await this.pulse.expect(
+    await this.liveness.expect(
       areAll((each) => each.hasLoggedReady),
       'it to log that it is ready',
     );
-    await this.pulse.expect(
+    await this.liveness.expect(
       areAll((each) => each.isListening),
       'it to listen for input',
     );
-    await this.pulse.expect(
+    await this.liveness.expect(
       areAll((each) => each.isHeard),
       'its publisher to meet our subscriber',
     );
@@ -234,19 +234,19 @@ export class Rig {
   }
 
   private async restartBroker(): Promise<void> {
-    const { stage, inlet, windDown } = this.running[0] as LiveStage;
-    await this.pulse.expect(() => inlet?.isFlushed ?? true, 'its input to be written');
+    const { stage, inlet, endDetector } = this.running[0] as LiveStage;
+    await this.liveness.expect(() => inlet?.isFlushed ?? true, 'its input to be written');
     await restartBroker(
       stage,
       inlet?.port,
       this.running.flatMap(({ ports }) => Object.values(ports).flatMap((port) => port ?? [])),
     );
-    windDown?.account.writeOff();
+    endDetector?.pending.writeOff();
   }
 
   private async feed(lines: Buffer, count: number): Promise<void> {
     this.offer(lines, count);
-    await this.pulse.expect(
+    await this.liveness.expect(
       () => this.hasStopped || this.queuedBytes <= FEED_AHEAD_BYTES,
       'it to take more input',
     );
@@ -264,8 +264,8 @@ export class Rig {
     const awaited = until === 'exit' ? 'it to exit' : describeAwaited(until);
     if (meanwhile?.length) await awaitInTraffic(isMet, awaited, meanwhile, this.upstream, this.run);
     else if (atMostMs !== undefined)
-      await this.watch.until(() => isMet() || this.services.flights.isRestless, atMostMs, 'no excuses');
-    else await this.pulse.expect(isMet, awaited);
+      await this.waiter.until(() => isMet() || this.services.flights.isRestless, atMostMs, 'no excuses');
+    else await this.liveness.expect(isMet, awaited);
     const { caveats } = this.history;
     if (caveat && !isMet() && !caveats.includes(caveat)) caveats.push(caveat);
   }
@@ -279,9 +279,9 @@ export class Rig {
     const isFilled = ({ publisher, isBatch, hasEnded }: LiveStage): boolean =>
       publisher?.missing === undefined || isBatch || hasEnded;
     if (!this.running.every(isFilled))
-      await this.pulse.expect(() => this.running.every(isFilled), 'it to ask for a lost message');
-    const { watch, options, services } = this;
-    const waiting = { ...options, watch, isRepeatable: !options.tap, isCallOpen: () => services.isDelaying };
+      await this.liveness.expect(() => this.running.every(isFilled), 'it to ask for a lost message');
+    const { waiter, options, services } = this;
+    const waiting = { ...options, waiter, isRepeatable: !options.tap, isCallOpen: () => services.isDelaying };
     this.closedLoopEarly = await closeStages({ ...this.run, waiting });
     await this.takeSnapshots();
     // A scenario keeps its rig while a failure is shrunk. A host keeps the resources for its next run.

@@ -1,17 +1,17 @@
 import type { Stage } from '../contract/stage.ts';
 import type { Subject } from '../contract/subject.ts';
-import type { Message } from '../json/message.ts';
-import type { History, Repeated } from '../script/history.ts';
-import type { LiveStage } from './live-stage.ts';
-import type { Pulse } from './pulse.ts';
+import type { Message } from '../core/message.ts';
+import type { History, Repeated } from '../core/script/history.ts';
+import type { Liveness } from './ending/liveness.ts';
+import type { LiveStage } from './process/live-stage.ts';
 import type { Recorder, Tap } from './recorder.ts';
-import type { Relay } from './relay.ts';
-import type { ServiceListener, Services } from './services.ts';
-import type { Site } from './site.ts';
+import type { RunEnvironment } from './resources/run-environment.ts';
+import type { ServiceListener, Services } from './services/services.ts';
+import type { Relay } from './wires/relay.ts';
 
 /** What a run is lent by a place that outlasts it. */
 export interface Host {
-  site(broke: (error: unknown) => void): Pick<Site, 'relay' | 'prepare' | 'clear' | 'resources'>;
+  site(broke: (error: unknown) => void): Pick<RunEnvironment, 'relay' | 'prepare' | 'clear' | 'resources'>;
   services(listener: ServiceListener): Services;
   /** Its input is whole, and it is about to start. */
   beforeBatch(live: LiveStage, index: number): void;
@@ -56,13 +56,13 @@ export interface RigOptions {
 }
 
 /** What the parts of a rig share. */
-export interface Run {
+export interface RigParts {
   subject: Subject;
   options: RigOptions;
   running: LiveStage[];
   recorder: Recorder;
   relay: Relay;
-  pulse: Pulse;
+  liveness: Liveness;
   /** Once it has been sent. */
   windowFence?: WindowFence;
 }

@@ -6,10 +6,10 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { Project } from '../../src/contract/project.ts';
 import { subjectOf } from '../../src/contract/subject.ts';
+import { messageFromValue } from '../../src/core/message.ts';
 import { judgeOn } from '../../src/engine/judge-law.ts';
-import { messageFromValue } from '../../src/json/message.ts';
-import { Lab } from '../../src/laws/lab.ts';
-import { Runner } from '../../src/rig/runner.ts';
+import { Runner } from '../../src/engine/running/runner.ts';
+import { Session } from '../../src/engine/session.ts';
 import { project } from '../support/cli.ts';
 import { ROUNDS, soaked } from '../support/soak.ts';
 
@@ -50,11 +50,11 @@ export function filesOf(jobs, pipeline = {}) {
 
 async function verdictOn(law, job, seed) {
   const jobs = new Project(project(filesOf(job.stages ?? { s: job }, job.pipeline)));
-  const lab = new Lab(new Runner(job.stages ? jobs.pipeline('p') : subjectOf(jobs.stage('s')), seed));
+  const session = new Session(new Runner(job.stages ? jobs.pipeline('p') : subjectOf(jobs.stage('s')), seed));
   // Long enough in all for a full disk to tear a line.
   const valid = [1, 2, 3, 4].map((id) => messageFromValue({ id, text: 'x'.repeat(300) }));
-  lab.shrinkingMs = Infinity;
-  return judgeOn(lab, law, { valid, invalid: [] });
+  session.shrinkingMs = Infinity;
+  return judgeOn(session, law, { valid, invalid: [] });
 }
 
 /** `sound` gives jobs by name. `faulty`, `skipped` and `unknown` give each job with what the report must say. */

@@ -1,7 +1,7 @@
-import { atomicOutput } from '../../src/laws/batch/atomic-output.ts';
-import { inputsUntouched } from '../../src/laws/batch/inputs-untouched.ts';
-import { rerunnable } from '../../src/laws/batch/rerunnable.ts';
-import { restartable } from '../../src/laws/batch/restartable.ts';
+import { atomicOutput } from '../../src/laws/jobs/atomic-output.ts';
+import { inputsUntouched } from '../../src/laws/jobs/inputs-untouched.ts';
+import { rerunnable } from '../../src/laws/jobs/rerunnable.ts';
+import { restartable } from '../../src/laws/jobs/restartable.ts';
 import { ATOMIC_COPY, COPY, COUNTS, INTO_PLACE, mailer, prove } from './jobs.ts';
 
 const APPEND = 'cat "$IN" >> "$OUT"';

@@ -2,9 +2,9 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { loadContract } from '../../src/contract/load-contract.ts';
-import { messageFromBytes } from '../../src/json/message.ts';
-import { audit } from '../../src/windows/audit.ts';
-import { overdue } from '../../src/windows/overdue.ts';
+import { messageFromBytes } from '../../src/core/message.ts';
+import { audit } from '../../src/judge/windows/audit.ts';
+import { overdue } from '../../src/judge/windows/overdue.ts';
 import { project, run } from '../support/cli.ts';
 import { contractFor } from '../windows/windowed.ts';
 

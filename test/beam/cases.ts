@@ -1,6 +1,6 @@
-import { diceOf } from '../../src/generate/dice.ts';
-import { StreamWriter } from '../../src/generate/stream-writer.ts';
-import { writeAtRandom } from '../../src/generate/streams.ts';
+import { StreamWriter } from '../../src/generate/events/stream-writer.ts';
+import { writeAtRandom } from '../../src/generate/events/streams.ts';
+import { randomOf } from '../../src/generate/values/random.ts';
 import { contractOf } from './beam.ts';
 import { departureAt } from './departures.ts';
 
@@ -11,30 +11,30 @@ const TURNS = ['tumbling', 'hopping', 'session', 'tumbling', 'hopping', 'session
 const STREAMS_EACH = 7;
 const EVENTS = 20;
 
-function specOf(shape, combine, dice) {
+function specOf(shape, combine, random) {
   // In short windows, many events fall on an edge.
-  const scale = dice.pick([1, 1, 1000]);
-  const span = dice.pick([4, 6, 10]) * scale;
-  const count = dice.pick([1, 2, 3]);
-  const common = { combine, discards: dice.chance(0.5) };
-  if (shape === 'global') return { ...common, ...dice.pick([{}, { early: count }]) };
-  const offset = dice.pick([0, 1, 3]) * scale;
+  const scale = random.pick([1, 1, 1000]);
+  const span = random.pick([4, 6, 10]) * scale;
+  const count = random.pick([1, 2, 3]);
+  const common = { combine, discards: random.chance(0.5) };
+  if (shape === 'global') return { ...common, ...random.pick([{}, { early: count }]) };
+  const offset = random.pick([0, 1, 3]) * scale;
   return {
     ...common,
     ...{
       tumbling: { size: span, offset },
       // The last leaves gaps between the windows.
-      hopping: { size: span, every: dice.pick([span / 2, 3 * scale, 3 * scale, span + scale]), offset },
+      hopping: { size: span, every: random.pick([span / 2, 3 * scale, 3 * scale, span + scale]), offset },
       session: { gap: span },
     }[shape],
-    ...dice.pick([{}, { delay: dice.pick([0, 2 * scale, span]) }]),
-    lateness: dice.pick([0, 0, scale, span, span, 2 * span, 'forever']),
-    ...dice.pick([
+    ...random.pick([{}, { delay: random.pick([0, 2 * scale, span]) }]),
+    lateness: random.pick([0, 0, scale, span, span, 2 * span, 'forever']),
+    ...random.pick([
       {},
       {},
       { early: count },
       { late: 2 },
-      { early: count, late: dice.pick([2, 3]) },
+      { early: count, late: random.pick([2, 3]) },
       { early: count, late: count, onTime: false },
     ]),
   };
@@ -42,15 +42,15 @@ function specOf(shape, combine, dice) {
 
 /** Several streams for each contract. `leftOut` has the reason for each event that was taken out of one. */
 export function generatedCases(seed, contracts) {
-  const dice = diceOf(seed);
+  const random = randomOf(seed);
   return Array.from({ length: contracts }).flatMap((_, turn) => {
     const shape = TURNS[turn % TURNS.length];
-    const spec = specOf(shape, COMBINES[turn % COMBINES.length], dice);
+    const spec = specOf(shape, COMBINES[turn % COMBINES.length], random);
     const contract = contractOf(spec);
     const writer = new StreamWriter(contract, seed + turn);
     return Array.from({ length: STREAMS_EACH }, () => {
       const { origin, span } = writer;
-      writeAtRandom(writer, dice.pick([origin, -8n * span, -origin]), EVENTS);
+      writeAtRandom(writer, random.pick([origin, -8n * span, -origin]), EVENTS);
       const [messages, leftOut] = [[], []];
       for (const message of writer.take()) {
         const why = departureAt(contract, [...messages, message]);

@@ -1,7 +1,7 @@
 // The smallest case of each way in which Beam's Python runner and the model differ.
 import assert from 'node:assert/strict';
 import { before, describe, test } from 'node:test';
-import { messageFromValue } from '../../src/json/message.ts';
+import { messageFromValue } from '../../src/core/message.ts';
 import { needs } from '../support/cli.ts';
 import { contractOf, disagreements, throughBeam } from './beam.ts';
 import { departureAt, isClosingPane, relabelled } from './departures.ts';

@@ -1,7 +1,7 @@
 // Where Beam's Python runner departs from the model. A test pins each, so that none outlives its reason.
-import { messageFromValue } from '../../src/json/message.ts';
-import { audit } from '../../src/windows/audit.ts';
-import { ledgerOf } from '../../src/windows/ledger.ts';
+import { messageFromValue } from '../../src/core/message.ts';
+import { audit } from '../../src/judge/windows/audit.ts';
+import { ledgerOf } from '../../src/judge/windows/ledger.ts';
 
 /** Why the runner would go wrong from the last of these messages on, if it would. */
 export function departureAt(contract, messages) {

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { before, describe, test } from 'node:test';
-import { FOREVER, NANOS_IN } from '../../src/contract/aggregation.ts';
-import { audit } from '../../src/windows/audit.ts';
-import { boundsOf } from '../../src/windows/ledger.ts';
+import { FOREVER, NANOS_IN } from '../../src/contract/aggregates/aggregation.ts';
+import { audit } from '../../src/judge/windows/audit.ts';
+import { boundsOf } from '../../src/judge/windows/ledger.ts';
 import { needs } from '../support/cli.ts';
 import { verdicts, windowedProject } from '../windows/windowed.ts';
 import { disagreements, STAGE, throughBeam } from './beam.ts';

@@ -2,8 +2,8 @@
 import assert from 'node:assert/strict';
 import { before, describe, test } from 'node:test';
 import { parseAllDocuments } from 'yaml';
-import { checkWindows } from '../../src/checks/windows.ts';
-import { messageFromValue } from '../../src/json/message.ts';
+import { messageFromValue } from '../../src/core/message.ts';
+import { checkWindows } from '../../src/judge/windows/check-windows.ts';
 import { needs, run } from '../support/cli.ts';
 import { contractOf } from './beam.ts';
 

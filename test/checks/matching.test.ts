@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { leftovers } from '../../src/checks/matching.ts';
-import { messageFromValue } from '../../src/json/message.ts';
+import { messageFromValue } from '../../src/core/message.ts';
+import { leftovers } from '../../src/judge/checks/expectations/matching.ts';
 
 const left = (expected, actual, how) =>
   leftovers(

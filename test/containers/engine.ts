@@ -8,7 +8,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { findOnPath } from '../../src/rig/programs.ts';
+import { findOnPath } from '../../src/rig/platform/programs.ts';
 import { needs, project } from '../support/cli.ts';
 
 export const NEEDS_ENGINE =

@@ -7,8 +7,8 @@ import fc from 'fast-check';
 import { describeCommand } from '../../src/contract/stage.ts';
 import { demultiplexer } from '../../src/rig/containers/attach.ts';
 import { whyApart } from '../../src/rig/containers/engine.ts';
-import { launchOf } from '../../src/rig/launch.ts';
-import { stageFiles } from '../../src/specs/stage-files.ts';
+import { launchOf } from '../../src/rig/process/launch.ts';
+import { stageFiles } from '../../src/tools/specs/results/stage-files.ts';
 import { project, stagecheck } from '../support/cli.ts';
 
 /** DOCKER_HOST is always a path in the project's own folder. */

@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { after, before, describe, test } from 'node:test';
-import { StageProcess } from '../../src/rig/stage-process.ts';
+import { StageProcess } from '../../src/rig/process/stage-process.ts';
 import { CLI, environment, project, report, run, stagecheck } from '../support/cli.ts';
 import { enterNamespace, NEEDS_ENGINE, startEngine, until } from './engine.ts';
 
@@ -222,7 +222,7 @@ describe('on a Docker engine', NEEDS_ENGINE, () => {
 
   tidily("a broker's container does not keep the process alive", async () => {
     const script = `const { findBroker } = await import('./src/rig/resources/private-broker.ts');
-      const { redisList } = await import('./src/transports/redis/index.ts');
+      const { redisList } = await import('./src/io/transports/redis/index.ts');
       console.log((await findBroker(redisList.broker)).host);`;
     const args = ['--import', 'tsx', '--input-type=module', '-e', script];
     const { code, output } = await run(process.execPath, args, { env: noProgram() });

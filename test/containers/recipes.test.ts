@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { test } from 'node:test';
-import { freePort } from '../../src/rig/free-port.ts';
-import { recipe as gearman } from '../../src/transports/gearman/recipe.ts';
-import { recipe as rabbitmq } from '../../src/transports/rabbitmq/recipe.ts';
+import { recipe as gearman } from '../../src/io/transports/gearman/recipe.ts';
+import { recipe as rabbitmq } from '../../src/io/transports/rabbitmq/recipe.ts';
+import { freePort } from '../../src/rig/platform/free-port.ts';
 import { needs } from '../support/cli.ts';
 
 test("Gearman's command starts in a folder that cannot be written", needs('gearmand'), async (t) => {

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { loadSchemaValue } from '../../src/schema/load.ts';
+import { loadSchemaValue } from '../../src/contract/schema/load.ts';
 
 // A small world, so that random schemas and values meet often.
 const KEYS = ['a', 'b', 'ab', 'c'];

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { compareOperands } from '../../src/diff/comparison.ts';
-import { loadOperands } from '../../src/diff/operands.ts';
-import { checkVersion } from '../../src/diff/version.ts';
+import { loadOperands } from '../../src/tools/diff/operands.ts';
+import { compareOperands } from '../../src/tools/diff/schemas/comparison.ts';
+import { checkVersion } from '../../src/tools/diff/version.ts';
 import { project } from '../support/cli.ts';
 
 const post = (more = {}, required = ['id']) => ({

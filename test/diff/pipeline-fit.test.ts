@@ -5,11 +5,11 @@ import fc from 'fast-check';
 import { loadContract } from '../../src/contract/load-contract.ts';
 import { stageForCommand } from '../../src/contract/stage.ts';
 import { pipelineOf } from '../../src/contract/subject.ts';
-import { loosened } from '../../src/diff/passed-through.ts';
-import { fitOf, orderingConflicts } from '../../src/diff/pipeline-fit.ts';
-import { fits } from '../../src/generate/fits.ts';
-import { same } from '../../src/json/differences.ts';
-import { withoutValueAt, withValueAt } from '../../src/json/pointer.ts';
+import { same } from '../../src/core/json/differences.ts';
+import { withoutValueAt, withValueAt } from '../../src/core/json/pointer.ts';
+import { fits } from '../../src/generate/values/fits.ts';
+import { loosened } from '../../src/tools/diff/passed-through.ts';
+import { fitOf, orderingConflicts } from '../../src/tools/diff/pipeline-fit.ts';
 import { project } from '../support/cli.ts';
 import { load, schemas, VALUES } from './arbitraries.ts';
 

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { createRequire } from 'node:module';
 import { test } from 'node:test';
-import { inclusionOf } from '../../src/diff/inclusion.ts';
-import { parseJson } from '../../src/json/parse.ts';
-import { loadSchemaValue } from '../../src/schema/load.ts';
+import { loadSchemaValue } from '../../src/contract/schema/load.ts';
+import { parseJson } from '../../src/core/json/parse.ts';
+import { inclusionOf } from '../../src/tools/diff/schemas/inclusion.ts';
 
 /** Text is taken as JSON, for numbers that JavaScript would round. */
 const load = (schema) =>

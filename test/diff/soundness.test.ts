@@ -2,12 +2,12 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { inclusionOf } from '../../src/diff/inclusion.ts';
-import { fits } from '../../src/generate/fits.ts';
-import { parseJson } from '../../src/json/parse.ts';
-import { valuesIn } from '../../src/json/places.ts';
-import { parsePointer, walk } from '../../src/json/pointer.ts';
-import { accepts } from '../../src/schema/validator.ts';
+import { accepts } from '../../src/contract/schema/validator.ts';
+import { parseJson } from '../../src/core/json/parse.ts';
+import { valuesIn } from '../../src/core/json/places.ts';
+import { parsePointer, walk } from '../../src/core/json/pointer.ts';
+import { fits } from '../../src/generate/values/fits.ts';
+import { inclusionOf } from '../../src/tools/diff/schemas/inclusion.ts';
 import { load, neighbours, schemas, VALUES } from './arbitraries.ts';
 
 const numRuns = Number(process.env.DIFF_RUNS ?? 250);

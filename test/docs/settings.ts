@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { parse } from 'yaml';
-import { readPromises } from '../../src/contract/promises.ts';
+import { readPromises } from '../../src/contract/promises/promises.ts';
 import { readSettingsFile } from '../../src/contract/settings-file.ts';
 import { project, ROOT } from '../support/cli.ts';
 import { checkCommand, wordsOf } from './commands.ts';

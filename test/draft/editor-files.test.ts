@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import stageSchema from '../../schemas/stage.schema.json' with { type: 'json' };
-import { EDITOR_SETTINGS_FILE, forEditors } from '../../src/draft/editor-files.ts';
-import { BUILT_IN_TRANSPORTS } from '../../src/transports/catalogue.ts';
+import { BUILT_IN_TRANSPORTS } from '../../src/io/transports/catalogue.ts';
+import { EDITOR_SETTINGS_FILE, forEditors } from '../../src/tools/init/editor-files.ts';
 import { project } from '../support/cli.ts';
 
 const FILES = {

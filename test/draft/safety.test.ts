@@ -6,7 +6,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
 import { withSecretsInVariables } from '../../src/cli/command-secrets.ts';
-import { deadEndRedirect } from '../../src/rig/offline.ts';
+import { deadEndRedirect } from '../../src/rig/platform/offline.ts';
 import { project, stagecheck } from '../support/cli.ts';
 
 let calls = 0;

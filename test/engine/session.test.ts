@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { messageFromValue } from '../../src/json/message.ts';
-import { Lab } from '../../src/laws/lab.ts';
+import { messageFromValue } from '../../src/core/message.ts';
+import { Session } from '../../src/engine/session.ts';
 
 /** A session whose runs hang in a hurry, and say what they were asked to do. */
 function recording() {
@@ -10,20 +10,20 @@ function recording() {
     asked.push(`${script[0].do} ${patience}`);
     return { events: patience === 'short' ? [{ type: 'halted' }] : [] };
   };
-  return { asked, lab: new Lab({ subject: { contract: {} }, run }) };
+  return { asked, session: new Session({ subject: { contract: {} }, run }) };
 }
 
 const messages = [messageFromValue({ id: 1 })];
 
 test('a run that was given up on in a hurry is made again in full', async () => {
-  const { asked, lab } = recording();
+  const { asked, session } = recording();
   for (const isHurried of [true, true, false, false, true])
-    await lab.hurriedIf(isHurried, () => lab.run(messages));
+    await session.hurriedIf(isHurried, () => session.run(messages));
   assert.deepEqual(asked, ['send short', 'send full']);
 });
 
 test('scripts that do different things with the same messages are different runs', async () => {
-  const { asked, lab } = recording();
-  for (const action of ['send', 'lose', 'send']) await lab.recall([{ do: action, messages }]);
+  const { asked, session } = recording();
+  for (const action of ['send', 'lose', 'send']) await session.recall([{ do: action, messages }]);
   assert.deepEqual(asked, ['send full', 'lose full']);
 });

@@ -3,9 +3,9 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { defineTransport } from '../../src/api/index.ts';
+import { connect } from '../../src/io/transports/connect.ts';
+import { formatEndpoint, parseEndpoint } from '../../src/io/transports/endpoint.ts';
 import { findBroker } from '../../src/rig/resources/private-broker.ts';
-import { connect } from '../../src/transports/connect.ts';
-import { formatEndpoint, parseEndpoint } from '../../src/transports/endpoint.ts';
 import { filesIn, read } from '../docs/pages.ts';
 import { project, report, stagecheck } from '../support/cli.ts';
 

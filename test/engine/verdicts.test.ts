@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import fc from 'fast-check';
 import { checkInMemory } from '../../src/api/testing.ts';
-import { combine, skipped, statusOf, unknown } from '../../src/checks/verdict.ts';
+import { combine, skipped, statusOf, unknown } from '../../src/core/verdict.ts';
 import { project, report } from '../support/cli.ts';
 import { seeded } from '../support/fuzz.ts';
 import { oneStage } from '../support/stages.ts';

@@ -1,7 +1,7 @@
 // The steps on pairs of stages, on shell stages that start at once.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { describePairs } from '../../src/laws/commute-table.ts';
+import { describePairs } from '../../src/laws/pipelines/commute-table.ts';
 import { project, report } from '../support/cli.ts';
 import { feature, MESSAGE } from '../support/stages.ts';
 

@@ -6,8 +6,8 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { parse } from 'yaml';
-import { same } from '../../src/json/differences.ts';
-import { parseJson } from '../../src/json/parse.ts';
+import { same } from '../../src/core/json/differences.ts';
+import { parseJson } from '../../src/core/json/parse.ts';
 import { needs, ROOT, run } from '../support/cli.ts';
 
 const FIELDS = [

@@ -4,13 +4,13 @@ import { chmodSync, cpSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs
 import { dirname, join, relative } from 'node:path';
 import { test } from 'node:test';
 import { globSync } from 'tinyglobby';
+import { temporaryFolder } from '../../src/contract/files/temporary-folder.ts';
 import { findProjectRoot } from '../../src/contract/project.ts';
-import { loadOperands } from '../../src/diff/operands.ts';
-import { temporaryFolder } from '../../src/files/temporary-folder.ts';
-import { readFeatures } from '../../src/specs/features.ts';
-import { Fingerprints, UNKNOWN } from '../../src/specs/fingerprints.ts';
-import { readStore } from '../../src/specs/result-store.ts';
-import { parseEndpoint } from '../../src/transports/endpoint.ts';
+import { parseEndpoint } from '../../src/io/transports/endpoint.ts';
+import { loadOperands } from '../../src/tools/diff/operands.ts';
+import { readFeatures } from '../../src/tools/specs/features.ts';
+import { Fingerprints, UNKNOWN } from '../../src/tools/specs/results/fingerprints.ts';
+import { readStore } from '../../src/tools/specs/results/result-store.ts';
 import { project, ROOT, run, stagecheck } from '../support/cli.ts';
 
 const ODD = `é İ [1] (x) {a,b} it's "q" $x*! C# 100%`;

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Project } from '../../src/contract/project.ts';
-import { accepts } from '../../src/schema/validator.ts';
+import { accepts } from '../../src/contract/schema/validator.ts';
 import { project } from '../support/cli.ts';
 
 function stageOf({ contract = '', stage = 'run: cat\n', schema = '{}', files = {} }) {

@@ -5,10 +5,10 @@ import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
 import { loadContract } from '../../src/contract/load-contract.ts';
 import { readTraffic } from '../../src/contract/traffic.ts';
-import { codecOf } from '../../src/formats/codec.ts';
-import { recordedStock } from '../../src/load/stock.ts';
-import { showsLayout } from '../../src/replay/layout.ts';
-import { trafficMessages } from '../../src/replay/traffic-messages.ts';
+import { codecOf } from '../../src/io/formats/codec.ts';
+import { recordedStock } from '../../src/tools/load/load-messages.ts';
+import { showsLayout } from '../../src/tools/replay/layout.ts';
+import { trafficMessages } from '../../src/tools/replay/traffic-messages.ts';
 import { project, stagecheck } from '../support/cli.ts';
 
 const VALUES = [1, 2, 3].map((id) => ({ id, name: 'Zoë' }));

@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { joinAnswers, splitRequest } from '../../src/contract/bulk.ts';
-import { batches } from '../../src/laws/flow/batches.ts';
-import { boundedConcurrency } from '../../src/laws/flow/bounded-concurrency.ts';
-import { caches } from '../../src/laws/flow/caches.ts';
-import { noHeadOfLine } from '../../src/laws/flow/no-head-of-line.ts';
-import { parallelRequests } from '../../src/laws/flow/parallel-requests.ts';
+import { joinAnswers, splitRequest } from '../../src/contract/services/bulk.ts';
+import { batches } from '../../src/laws/calls/batches.ts';
+import { boundedConcurrency } from '../../src/laws/calls/bounded-concurrency.ts';
+import { caches } from '../../src/laws/calls/caches.ts';
+import { noHeadOfLine } from '../../src/laws/calls/no-head-of-line.ts';
+import { parallelRequests } from '../../src/laws/calls/parallel-requests.ts';
 import { report } from '../support/cli.ts';
 import { ERRORS, feature } from '../support/stages.ts';
 import { flowProject, prove } from './prove.ts';

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
-import { tallyOf } from '../../src/checks/tally.ts';
 import { Project } from '../../src/contract/project.ts';
-import { messageFromValue } from '../../src/json/message.ts';
+import { messageFromValue } from '../../src/core/message.ts';
+import { tallyOf } from '../../src/judge/checks/flow/tally.ts';
 import { atLeastOnce } from '../../src/laws/flow/at-least-once.ts';
 import { gracefulStop } from '../../src/laws/flow/graceful-stop.ts';
 import { scalesOut } from '../../src/laws/flow/scales-out.ts';

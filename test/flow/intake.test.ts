@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { whyUnfelt, whyUngauged } from '../../src/contract/intake.ts';
 import { Project } from '../../src/contract/project.ts';
+import { whyUnfelt, whyUngauged } from '../../src/contract/promises/intake.ts';
 import { backPressure } from '../../src/laws/flow/back-pressure.ts';
 import { buffers } from '../../src/laws/flow/buffers.ts';
 import { pulls } from '../../src/laws/flow/pulls.ts';

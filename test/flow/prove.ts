@@ -4,13 +4,13 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
-import { reasonOf, statusOf } from '../../src/checks/verdict.ts';
 import { Project } from '../../src/contract/project.ts';
 import { subjectOf } from '../../src/contract/subject.ts';
+import { reasonOf, statusOf } from '../../src/core/verdict.ts';
 import { judgeOn } from '../../src/engine/judge-law.ts';
-import { someMessages } from '../../src/generate/corpus.ts';
-import { Lab } from '../../src/laws/lab.ts';
-import { Runner } from '../../src/rig/runner.ts';
+import { Runner } from '../../src/engine/running/runner.ts';
+import { Session } from '../../src/engine/session.ts';
+import { someMessages } from '../../src/generate/corpus/corpus.ts';
 import { needs, project, report } from '../support/cli.ts';
 import { ROUNDS, soaked } from '../support/soak.ts';
 import { ERRORS, MESSAGE } from '../support/stages.ts';
@@ -45,7 +45,7 @@ async function throughCheck(name, cwd, brokers) {
 async function directly(law, stage, seed) {
   const runner = new Runner(subjectOf(stage), seed);
   const valid = someMessages(runner.subject.contract, seed, SOAK_MESSAGES);
-  const verdict = await judgeOn(new Lab(runner), law, { valid, invalid: [] });
+  const verdict = await judgeOn(new Session(runner), law, { valid, invalid: [] });
   return { status: statusOf(verdict), reason: reasonOf(verdict) };
 }
 

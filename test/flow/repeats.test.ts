@@ -1,14 +1,14 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
-import { judgeRun } from '../../src/checks/judge-run.ts';
 import { Project } from '../../src/contract/project.ts';
 import { subjectOf } from '../../src/contract/subject.ts';
-import { messageFromValue } from '../../src/json/message.ts';
+import { messageFromValue } from '../../src/core/message.ts';
+import { judgeRun } from '../../src/judge/checks/judge-run.ts';
 import { deduplicates } from '../../src/laws/flow/deduplicates.ts';
 import { fillsGaps } from '../../src/laws/flow/fills-gaps.ts';
 import { uniqueJobs } from '../../src/laws/flow/unique-jobs.ts';
-import { rangeAsked } from '../../src/rig/replay-route.ts';
+import { rangeAsked } from '../../src/rig/services/replay-route.ts';
 import { needs, ROOT, report, stagecheck } from '../support/cli.ts';
 import { ERRORS, feature } from '../support/stages.ts';
 import { addressesOf, assertHeld, MESSAGE_LAWS, needsWith, PYTHON } from '../transports/wired.ts';

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
-import { firstHaste, patienceWith } from '../../src/checks/waits.ts';
 import { Project } from '../../src/contract/project.ts';
-import { waitAfter } from '../../src/contract/retrying.ts';
-import { retries } from '../../src/laws/retries.ts';
+import { waitAfter } from '../../src/contract/services/retrying.ts';
+import { firstHaste, patienceWith } from '../../src/judge/checks/calls/waits.ts';
+import { retries } from '../../src/laws/calls/retries.ts';
 import { needs, PYTHON, report } from '../support/cli.ts';
 import { ERRORS, feature } from '../support/stages.ts';
 import { flowProject, prove } from './prove.ts';

@@ -1,16 +1,16 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { whyUncarried } from '../../src/contract/carriage.ts';
+import { whyUncarried } from '../../src/contract/ports/encodings.ts';
 import { parseMessages } from '../../src/contract/traffic.ts';
-import { parseFormat } from '../../src/formats/catalogue.ts';
-import { codecOf } from '../../src/formats/codec.ts';
-import { decoded, encoded, wireBytes } from '../../src/formats/wire-form.ts';
-import { NOT_IN_XML } from '../../src/formats/xml-names.ts';
-import { messageFromBytes } from '../../src/json/message.ts';
-import { numberFrom } from '../../src/json/number.ts';
-import { parseJson } from '../../src/json/parse.ts';
-import { canonical, stringifyJson } from '../../src/json/stringify.ts';
+import { numberFrom } from '../../src/core/json/number.ts';
+import { parseJson } from '../../src/core/json/parse.ts';
+import { canonical, stringifyJson } from '../../src/core/json/stringify.ts';
+import { messageFromBytes } from '../../src/core/message.ts';
+import { parseFormat } from '../../src/io/formats/catalogue.ts';
+import { codecOf } from '../../src/io/formats/codec.ts';
+import { decoded, encoded, wireBytes } from '../../src/io/formats/wire-form.ts';
+import { NOT_IN_XML } from '../../src/io/formats/xml-names.ts';
 import { seeded } from '../support/fuzz.ts';
 
 const typed = (type, more = {}) => ({ type: [type], ...more });

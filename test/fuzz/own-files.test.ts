@@ -4,12 +4,12 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { SetupError } from '../../src/files/setup-error.ts';
-import { valueAt, walk } from '../../src/json/pointer.ts';
-import { mergeStreams } from '../../src/report/merge-streams.ts';
+import { SetupError } from '../../src/contract/files/setup-error.ts';
+import { valueAt, walk } from '../../src/core/json/pointer.ts';
+import { mergeStreams } from '../../src/report/cucumber/merge-streams.ts';
+import { readShard } from '../../src/report/cucumber/shards.ts';
 import { Results } from '../../src/report/results.ts';
-import { readShard } from '../../src/report/shards.ts';
-import { readStore } from '../../src/specs/result-store.ts';
+import { readStore } from '../../src/tools/specs/results/result-store.ts';
 import { seeded, unlessRefused } from '../support/fuzz.ts';
 import { oneStage, runScenarios } from '../support/stages.ts';
 

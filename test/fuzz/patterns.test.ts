@@ -3,14 +3,14 @@ import assert from 'node:assert/strict';
 import { isIPv6 } from 'node:net';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { diceOf } from '../../src/generate/dice.ts';
-import { patternLengths, textOfPattern } from '../../src/generate/pattern-text.ts';
-import { stringOutline } from '../../src/replay/scalar-outlines.ts';
-import { newAutomaton } from '../../src/schema/automaton.ts';
-import { trustedLength } from '../../src/schema/backtracking.ts';
-import { FORMAT_CHECKS } from '../../src/schema/formats.ts';
-import { timed } from '../../src/schema/matcher.ts';
-import { compilePattern } from '../../src/schema/pattern.ts';
+import { newAutomaton } from '../../src/contract/schema/automaton.ts';
+import { trustedLength } from '../../src/contract/schema/backtracking.ts';
+import { FORMAT_CHECKS } from '../../src/contract/schema/formats.ts';
+import { timed } from '../../src/contract/schema/matcher.ts';
+import { compilePattern } from '../../src/contract/schema/pattern.ts';
+import { patternLengths, textOfPattern } from '../../src/generate/values/pattern-text.ts';
+import { randomOf } from '../../src/generate/values/random.ts';
+import { stringOutline } from '../../src/tools/replay/scalar-outlines.ts';
 import { joined, seeded, unlessRefused } from '../support/fuzz.ts';
 
 const PLAIN = ['a', 'a', 'b', '-', 'é', '.', '[ab]', '[^a]', '\\d', '\\w', '\\s', '\\S', '\\.', '[a-c1]'];
@@ -68,7 +68,7 @@ test('a text that is written for a pattern matches it, and has a length that it 
     fc.boolean(),
     (inner, length, seed, isWild) => {
       const source = `^(?:${inner})$`;
-      const text = textOfPattern(source, diceOf(seed), length, isWild);
+      const text = textOfPattern(source, randomOf(seed), length, isWild);
       const [least, most] = patternLengths(source);
       const { start } = newAutomaton(compilePattern(source));
       assert.ok([...text].reduce((at, character) => at.after(character), start).matches, text);

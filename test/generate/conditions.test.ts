@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
+import { allowedOutputs } from '../../src/contract/allowed-outputs.ts';
 import { hasWorkFor } from '../../src/contract/contract.ts';
-import { allowedOutputs } from '../../src/contract/dues.ts';
 import { isValidInput } from '../../src/contract/validity.ts';
-import { corpusOf } from '../../src/generate/corpus.ts';
+import { corpusOf } from '../../src/generate/corpus/corpus.ts';
 import { contractOf, messageOf } from '../outcomes/written.ts';
 
 const object = (properties) => ({ type: 'object', required: Object.keys(properties), properties });

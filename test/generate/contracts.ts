@@ -3,10 +3,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Contract } from '../../src/contract/contract.ts';
 import { loadContract } from '../../src/contract/load-contract.ts';
-import { fromNative } from '../../src/json/native.ts';
-import { stringifyJson } from '../../src/json/stringify.ts';
-import { loadSchemaValue } from '../../src/schema/load.ts';
-import type { SchemaNode } from '../../src/schema/node.ts';
+import { loadSchemaValue } from '../../src/contract/schema/load.ts';
+import type { SchemaNode } from '../../src/contract/schema/node.ts';
+import { fromNative } from '../../src/core/json/native.ts';
+import { stringifyJson } from '../../src/core/json/stringify.ts';
 
 export function schemaOf(written: unknown): SchemaNode {
   return loadSchemaValue(fromNative(written), { file: join(tmpdir(), 'schema.json') });

@@ -1,17 +1,17 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { hasWorkFor } from '../../src/contract/contract.ts';
-import { HAZARD_NAMES } from '../../src/contract/names.ts';
-import { badLines } from '../../src/generate/bad-lines.ts';
-import { corpusOf, someMessages } from '../../src/generate/corpus.ts';
-import { coverageOf } from '../../src/generate/coverage.ts';
-import { isWaivedHazard } from '../../src/generate/hazards.ts';
-import { messageFromValue } from '../../src/json/message.ts';
-import { parseJson } from '../../src/json/parse.ts';
-import { walk } from '../../src/json/pointer.ts';
-import { canonical } from '../../src/json/stringify.ts';
-import { ExactNumber, isObject } from '../../src/json/value.ts';
-import { accepts } from '../../src/schema/validator.ts';
+import { HAZARD_NAMES } from '../../src/contract/promises/names.ts';
+import { accepts } from '../../src/contract/schema/validator.ts';
+import { parseJson } from '../../src/core/json/parse.ts';
+import { walk } from '../../src/core/json/pointer.ts';
+import { canonical } from '../../src/core/json/stringify.ts';
+import { ExactNumber, isObject } from '../../src/core/json/value.ts';
+import { messageFromValue } from '../../src/core/message.ts';
+import { badLines } from '../../src/generate/corpus/bad-lines.ts';
+import { corpusOf, someMessages } from '../../src/generate/corpus/corpus.ts';
+import { coverageOf } from '../../src/generate/corpus/coverage.ts';
+import { isWaivedHazard } from '../../src/generate/corpus/hazards.ts';
 import { contractOf, ORDER, schemaOf } from './contracts.ts';
 
 const FILTER = {

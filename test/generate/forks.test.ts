@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { corpusOf } from '../../src/generate/corpus.ts';
-import { hazardsWithin } from '../../src/generate/hazards.ts';
+import { corpusOf } from '../../src/generate/corpus/corpus.ts';
+import { hazardsWithin } from '../../src/generate/corpus/hazards.ts';
 import { contractOf, ORDER } from './contracts.ts';
 
 const input = { ...ORDER, properties: { ...ORDER.properties, gift: { type: 'boolean' } } };

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { corpusOf } from '../../src/generate/corpus.ts';
+import { corpusOf } from '../../src/generate/corpus/corpus.ts';
 import { contractOf } from './contracts.ts';
 
 const line = {

@@ -1,14 +1,14 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { fits } from '../../src/generate/fits.ts';
-import { hazardsWithin } from '../../src/generate/hazards.ts';
-import { sampleValue } from '../../src/generate/sample.ts';
-import { generateValue } from '../../src/generate/value.ts';
-import { fromNative } from '../../src/json/native.ts';
-import { canonical, stringifyJson } from '../../src/json/stringify.ts';
-import { FORMAT_CHECKS } from '../../src/schema/formats.ts';
-import { accepts } from '../../src/schema/validator.ts';
+import { FORMAT_CHECKS } from '../../src/contract/schema/formats.ts';
+import { accepts } from '../../src/contract/schema/validator.ts';
+import { fromNative } from '../../src/core/json/native.ts';
+import { canonical, stringifyJson } from '../../src/core/json/stringify.ts';
+import { hazardsWithin } from '../../src/generate/corpus/hazards.ts';
+import { fits } from '../../src/generate/values/fits.ts';
+import { sampleValue } from '../../src/generate/values/sample.ts';
+import { generateValue } from '../../src/generate/values/value.ts';
 import { ORDER, schemaOf } from './contracts.ts';
 
 const SEEDS = [...Array(12).keys()];

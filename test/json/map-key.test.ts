@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { mapKey } from '../../src/json/map-key.ts';
+import { mapKey } from '../../src/core/json/map-key.ts';
 
 test('long texts get short keys, which are equal just where the texts are', () => {
   const texts = ['a', 'b', '\ud800', '\ud801', 'a'].map((end) => 'x'.repeat(20_000) + end);

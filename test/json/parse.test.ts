@@ -1,17 +1,17 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { MAX_DEPTH } from '../../src/json/limits.ts';
-import { LineSplitter } from '../../src/json/lines.ts';
-import { fromNative, toNative } from '../../src/json/native.ts';
+import { MAX_DEPTH } from '../../src/core/json/limits.ts';
+import { LineSplitter } from '../../src/core/json/lines.ts';
+import { fromNative, toNative } from '../../src/core/json/native.ts';
 import {
   JsonSyntaxError,
   parseJson,
   parseJsonDocuments,
   parseJsonElements,
   tryParseJson,
-} from '../../src/json/parse.ts';
-import { stringifyJson } from '../../src/json/stringify.ts';
+} from '../../src/core/json/parse.ts';
+import { stringifyJson } from '../../src/core/json/stringify.ts';
 import { seeded } from '../support/fuzz.ts';
 
 test('numbers that a double would change keep every digit', () => {

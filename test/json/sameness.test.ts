@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { differences, same } from '../../src/json/differences.ts';
-import { parseJson } from '../../src/json/parse.ts';
-import { formatPointer, parsePointer } from '../../src/json/pointer.ts';
-import { canonical } from '../../src/json/stringify.ts';
+import { differences, same } from '../../src/core/json/differences.ts';
+import { parseJson } from '../../src/core/json/parse.ts';
+import { formatPointer, parsePointer } from '../../src/core/json/pointer.ts';
+import { canonical } from '../../src/core/json/stringify.ts';
 import { seeded } from '../support/fuzz.ts';
 
 const changed = (before, after, ignore = []) =>

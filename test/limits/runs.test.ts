@@ -2,9 +2,9 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { test } from 'node:test';
-import { SetupError } from '../../src/files/setup-error.ts';
-import { delegate, startScreener } from '../../src/replay/screeners.ts';
-import { rawBody } from '../../src/transports/http/message.ts';
+import { SetupError } from '../../src/contract/files/setup-error.ts';
+import { rawBody } from '../../src/io/transports/http/message.ts';
+import { delegate, startScreener } from '../../src/tools/replay/screeners.ts';
 import { project } from '../support/cli.ts';
 
 test('a body that never ends is given up at the limit', async () => {

@@ -1,14 +1,14 @@
 // No schema and no pattern can hang a run: there is the right answer, or a refusal with the place.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { inclusionOf } from '../../src/diff/inclusion.ts';
-import { inferSchema } from '../../src/draft/infer-schema.ts';
-import { fits } from '../../src/generate/fits.ts';
-import { FamiliarLines } from '../../src/replay/familiar-lines.ts';
-import { LONGEST_TRUSTED, trustedLength } from '../../src/schema/backtracking.ts';
-import { loadSchemaFile } from '../../src/schema/load.ts';
-import { timed } from '../../src/schema/matcher.ts';
-import { accepts } from '../../src/schema/validator.ts';
+import { LONGEST_TRUSTED, trustedLength } from '../../src/contract/schema/backtracking.ts';
+import { loadSchemaFile } from '../../src/contract/schema/load.ts';
+import { timed } from '../../src/contract/schema/matcher.ts';
+import { accepts } from '../../src/contract/schema/validator.ts';
+import { fits } from '../../src/generate/values/fits.ts';
+import { inclusionOf } from '../../src/tools/diff/schemas/inclusion.ts';
+import { inferSchema } from '../../src/tools/init/infer-schema.ts';
+import { FamiliarLines } from '../../src/tools/replay/familiar-lines.ts';
 import { project, report } from '../support/cli.ts';
 import { oneStage } from '../support/stages.ts';
 

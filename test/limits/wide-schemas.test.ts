@@ -1,11 +1,11 @@
 // A schema with thousands of properties, branches or values gets the right answer.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { inclusionOf } from '../../src/diff/inclusion.ts';
-import { inferSchema } from '../../src/draft/infer-schema.ts';
-import { fits } from '../../src/generate/fits.ts';
-import { loadSchemaValue } from '../../src/schema/load.ts';
-import { accepts, violation } from '../../src/schema/validator.ts';
+import { loadSchemaValue } from '../../src/contract/schema/load.ts';
+import { accepts, violation } from '../../src/contract/schema/validator.ts';
+import { fits } from '../../src/generate/values/fits.ts';
+import { inclusionOf } from '../../src/tools/diff/schemas/inclusion.ts';
+import { inferSchema } from '../../src/tools/init/infer-schema.ts';
 
 const load = (schema) => loadSchemaValue(schema, { file: 's.json', line: 1 });
 const NAMES = Array.from({ length: 2500 }, (_, at) => `f${at}`);

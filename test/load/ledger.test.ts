@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import fc from 'fast-check';
 import { loadContract } from '../../src/contract/load-contract.ts';
-import { Ledger } from '../../src/load/ledger.ts';
-import { supplyOf } from '../../src/load/stock.ts';
+import { InFlight } from '../../src/tools/load/ledger.ts';
+import { supplyOf } from '../../src/tools/load/load-messages.ts';
 import { project } from '../support/cli.ts';
 
 const bytes = (value) => Buffer.from(JSON.stringify(value));
@@ -16,7 +16,7 @@ const contractOf = (keys) =>
 /** `ties` holds, for each output, the position of the input that it was tied to. */
 function play(contract, inputs, outputs) {
   const [ties, settled] = [[], []];
-  const ledger = new Ledger(contract, true, {
+  const ledger = new InFlight(contract, true, {
     answered: (_, at) => ties.push(at),
     settled: (at) => settled.push(at),
   });
@@ -72,13 +72,13 @@ test('for any sound stage: no false alarm, and ties that are called certain are 
       fc.constantFrom(...cases),
       fc.array(message),
       fc.func(fc.nat(99)),
-      (contract, inputs, dice) => {
+      (contract, inputs, random) => {
         const count = (input) =>
-          ({ map: 1, filter: dice(input) % 2, expand: dice(input) % 3 })[contract.kind];
+          ({ map: 1, filter: random(input) % 2, expand: random(input) % 3 })[contract.kind];
         const outputs = inputs.flatMap((input, at) =>
           Array.from({ length: count(input) }, () => ({ input, at })),
         );
-        if (contract.promises.length === 0) outputs.sort((x, y) => dice(x.at) - dice(y.at));
+        if (contract.promises.length === 0) outputs.sort((x, y) => random(x.at) - random(y.at));
         const { ledger, ties, settled } = play(
           contract,
           inputs,

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { judgeRun } from '../../src/checks/judge-run.ts';
-import { pair } from '../../src/outcomes/pair.ts';
+import { judgeRun } from '../../src/judge/checks/judge-run.ts';
+import { pair } from '../../src/judge/pairing/pair.ts';
 import { contractOf, historyOf, subjectFor } from './written.ts';
 
 function written(clauses, sent, received) {

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { identityOf } from '../../src/outcomes/identity.ts';
-import { Pairer } from '../../src/outcomes/pairer.ts';
+import { identityOf } from '../../src/judge/pairing/identity.ts';
+import { Pairer } from '../../src/judge/pairing/pairer.ts';
 import { contractOf, messageOf } from './written.ts';
 
 const identity = identityOf(contractOf({ id: '/id', writes: ['/w'] }));

@@ -1,13 +1,13 @@
 // What can and cannot be said of outputs that are not tied to their inputs.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { contrast } from '../../src/checks/contrast.ts';
-import { judgeRun, totalsOf } from '../../src/checks/judge-run.ts';
-import { checkOrder } from '../../src/checks/order.ts';
-import { copyOf, lazyMessage } from '../../src/json/message.ts';
-import { followLead } from '../../src/laws/follow-lead.ts';
-import { Noise } from '../../src/laws/noise.ts';
-import { shrink } from '../../src/laws/shrink.ts';
+import { copyOf, lazyMessage } from '../../src/core/message.ts';
+import { Noise } from '../../src/engine/baseline/noise.ts';
+import { followLead } from '../../src/engine/shrinking/follow-lead.ts';
+import { shrink } from '../../src/engine/shrinking/shrink.ts';
+import { contrast } from '../../src/judge/checks/comparison/contrast.ts';
+import { judgeRun, totalsOf } from '../../src/judge/checks/judge-run.ts';
+import { checkOrder } from '../../src/judge/checks/order.ts';
 import { contractOf, historyOf, messageOf, subjectFor } from './written.ts';
 
 const numbered = (count, make) => Array.from({ length: count }, (_, n) => make(n));
@@ -52,7 +52,7 @@ test('an output that damage has made like a later message is not out of order', 
 
 const RESHAPES = contractOf({ writes: [''] });
 const many = numbered(40, (n) => ({ n }));
-const labWith = (more = {}) => ({
+const sessionWith = (more = {}) => ({
   contract: RESHAPES,
   subject: subjectFor(RESHAPES),
   hurriedIf: (_, work) => work(),
@@ -74,7 +74,7 @@ test('a guess at which outputs belong together is a lead, and names no place in 
 test('noise is learnt from a guess only as far as it goes', async () => {
   const run = (time, order) => historyOf(many, order(many.map(({ n }) => ({ key: n, time: time + n }))));
   const noise = new Noise(
-    labWith({ recall: () => run(0, (all) => all), afresh: () => run(1000, (all) => all.reverse()) }),
+    sessionWith({ recall: () => run(0, (all) => all), afresh: () => run(1000, (all) => all.reverse()) }),
   );
   await noise.probe([]);
   assert.deepEqual([noise.places, noise.isPervasive], [[['time']], false]);
@@ -97,7 +97,7 @@ test('a lead is followed to the two messages of a cache fault, and to the place 
   };
   const messages = many.map(messageOf);
   const { history, findings } = await experiment(messages);
-  const followed = await followLead(labWith(), experiment, { messages, history, finding: findings[0] });
+  const followed = await followLead(sessionWith(), experiment, { messages, history, finding: findings[0] });
   assert.deepEqual(
     [followed.messages.length, followed.finding.facts, followed.finding.isLead],
     [2, [['at', '/price']], false],
@@ -110,7 +110,7 @@ test('an input is called smallest only if shrinking ran to its end', async () =>
   const experiment = async ({ length }) => ({ history, findings: length >= 9 ? [finding] : [] });
   const shrunk = async (listRationMs) => {
     const evidence = { messages, finding, history };
-    const { fault } = await shrink(labWith({ listRationMs }), experiment, evidence, 'the list');
+    const { fault } = await shrink(sessionWith({ listRationMs }), experiment, evidence, 'the list');
     return [fault.extent, fault.input.length];
   };
   assert.deepEqual(await shrunk(Infinity), ['shrunk', 9]);

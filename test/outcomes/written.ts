@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { loadContract } from '../../src/contract/load-contract.ts';
 import { stageForCommand } from '../../src/contract/stage.ts';
 import { subjectOf } from '../../src/contract/subject.ts';
-import { messageFromBytes } from '../../src/json/message.ts';
+import { messageFromBytes } from '../../src/core/message.ts';
 import { project } from '../support/cli.ts';
 
 export const contractOf = (clauses) =>

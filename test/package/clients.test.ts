@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { OLDEST_CLIENTS } from '../../src/transports/client.ts';
+import { OLDEST_CLIENTS } from '../../src/io/transports/client.ts';
 import { project, ROOT } from '../support/cli.ts';
 
 test('no version of a client keeps npm from installing stagecheck', () => {

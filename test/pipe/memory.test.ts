@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { Program } from '../../src/pipe/program.ts';
+import { Program } from '../../src/tools/pipe/program.ts';
 
 test('to tell records from logs, it remembers the last 8 MB of messages, and forgets older ones', async (t) => {
   const logged = t.mock.method(process.stderr, 'write', () => true);

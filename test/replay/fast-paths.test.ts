@@ -2,17 +2,17 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { same } from '../../src/json/differences.ts';
-import { LineSplitter } from '../../src/json/lines.ts';
-import { messageFromBytes } from '../../src/json/message.ts';
-import { parseJson, parseJsonDocuments, tryParseJson } from '../../src/json/parse.ts';
-import { parsePointer } from '../../src/json/pointer.ts';
-import { escapeNonAscii, stringifyJson } from '../../src/json/stringify.ts';
-import { ByteSameness, freeTreeOf } from '../../src/replay/byte-sameness.ts';
-import { outline } from '../../src/replay/outline.ts';
-import { quickConformity } from '../../src/replay/quick-conformity.ts';
-import { EVERYDAY } from '../../src/replay/scalar-outlines.ts';
-import { accepts, acceptsDoubles } from '../../src/schema/validator.ts';
+import { accepts, acceptsDoubles } from '../../src/contract/schema/validator.ts';
+import { same } from '../../src/core/json/differences.ts';
+import { LineSplitter } from '../../src/core/json/lines.ts';
+import { parseJson, parseJsonDocuments, tryParseJson } from '../../src/core/json/parse.ts';
+import { parsePointer } from '../../src/core/json/pointer.ts';
+import { escapeNonAscii, stringifyJson } from '../../src/core/json/stringify.ts';
+import { messageFromBytes } from '../../src/core/message.ts';
+import { ByteSameness, freeTreeOf } from '../../src/tools/replay/byte-sameness.ts';
+import { outline } from '../../src/tools/replay/outline.ts';
+import { quickConformity } from '../../src/tools/replay/quick-conformity.ts';
+import { EVERYDAY } from '../../src/tools/replay/scalar-outlines.ts';
 import { seeded } from '../support/fuzz.ts';
 
 const key = fc.constantFrom('a', 'b', 'w', 'é', 'q"');

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Project } from '../../src/contract/project.ts';
-import { messageFromValue } from '../../src/json/message.ts';
-import { habitsOf } from '../../src/rig/habits.ts';
-import { WindDown } from '../../src/rig/wind-down.ts';
+import { messageFromValue } from '../../src/core/message.ts';
+import { profileOf } from '../../src/rig/ending/daemon-profile.ts';
+import { EndDetector } from '../../src/rig/ending/end-detector.ts';
 import { project } from '../support/cli.ts';
 import { oneStage } from '../support/stages.ts';
 
@@ -12,16 +12,16 @@ async function wasHastyAfter(answers) {
   const files = oneStage({ contract: { kind: 'filter' }, stage: { stop: 'signal' } });
   const stage = new Project(project(files)).stage('s');
   const [message, fence] = [1, 738291640].map((id) => messageFromValue({ id }));
-  habitsOf(stage).fence = { message: fence, token: '738291640', outputs: 1, named: [], requests: [] };
-  const echo = ([{ bytes }]) => void (windDown.takes(bytes, true) || windDown.account.answers++);
-  const windDown = new WindDown({ stage, hasEnded: false, refusals: {}, send: echo });
-  windDown.account.gave(message);
+  profileOf(stage).fence = { message: fence, token: '738291640', outputs: 1, named: [], requests: [] };
+  const echo = ([{ bytes }]) => void (endDetector.takes(bytes, true) || endDetector.account.answers++);
+  const endDetector = new EndDetector({ stage, hasEnded: false, refusals: {}, send: echo });
+  endDetector.account.gave(message);
   for (let count = 0; count < answers; count++) echo([message]);
   const watch = { until: async (isMet) => isMet() };
-  await windDown.await({ watch, patienceMs: 1, shortMs: 1, isRepeatable: true, isCallOpen: () => false });
-  assert.equal(windDown.wasHasty, false);
+  await endDetector.await({ watch, patienceMs: 1, shortMs: 1, isRepeatable: true, isCallOpen: () => false });
+  assert.equal(endDetector.wasHasty, false);
   echo([message]);
-  return windDown.wasHasty;
+  return endDetector.wasHasty;
 }
 
 test('a run is made again for an answer that its fence overtook, and not for a repeat, which that could hide', async () => {

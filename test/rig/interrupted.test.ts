@@ -5,7 +5,7 @@ import { existsSync, readdirSync, readFileSync, readlinkSync, symlinkSync, write
 import { constants } from 'node:os';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { writeWhole } from '../../src/files/write-whole.ts';
+import { writeWhole } from '../../src/contract/files/write-whole.ts';
 import { CLI, environment, project, ROOT } from '../support/cli.ts';
 import { eventually, processesWith } from '../support/processes.ts';
 import { feature, oneStage } from '../support/stages.ts';

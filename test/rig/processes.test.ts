@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { isStarved } from '../../src/rig/usage.ts';
+import { isStarved } from '../../src/rig/platform/usage.ts';
 import { CLI, environment, project } from '../support/cli.ts';
 import { eventually, isGone } from '../support/processes.ts';
 import { feature, nodeStage, oneStage, runScenarios } from '../support/stages.ts';

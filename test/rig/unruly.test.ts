@@ -4,15 +4,15 @@ import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { Project } from '../../src/contract/project.ts';
 import { subjectOf } from '../../src/contract/subject.ts';
-import { infer } from '../../src/draft/infer.ts';
-import { messageFromBytes } from '../../src/json/message.ts';
-import { Batches } from '../../src/pipe/batches.ts';
-import { Crew } from '../../src/rig/crew.ts';
-import { Overtime } from '../../src/rig/overtime.ts';
+import { messageFromBytes } from '../../src/core/message.ts';
+import { badEnding, messagesOf } from '../../src/core/script/history.ts';
+import { batchScript } from '../../src/core/script/script.ts';
+import { Runner } from '../../src/engine/running/runner.ts';
+import { TimeBudget } from '../../src/rig/ending/time-budget.ts';
+import { Replicas } from '../../src/rig/process/replicas.ts';
 import { Recorder } from '../../src/rig/recorder.ts';
-import { Runner } from '../../src/rig/runner.ts';
-import { badEnding, messagesOf } from '../../src/script/history.ts';
-import { batchScript } from '../../src/script/script.ts';
+import { infer } from '../../src/tools/init/infer.ts';
+import { Batches } from '../../src/tools/pipe/batches.ts';
 import { project, report, stagecheck } from '../support/cli.ts';
 import { eventually, isGone } from '../support/processes.ts';
 import { feature, oneStage } from '../support/stages.ts';
@@ -65,13 +65,13 @@ describe('a stage that is never silent and never done is stopped', { concurrency
 test('without headway a stage has five timeouts, and more for each message that it may be working on', () => {
   const secondsAllowed = (kind, answers, after) => {
     const recorder = new Recorder(subjectOf(stageOf({}, { kind })), []);
-    const overtime = new Overtime(recorder, { patienceMs: 1000, messageMs: 1000 });
+    const timeBudget = new TimeBudget(recorder, { patienceMs: 1000, messageMs: 1000 });
     const give = () => recorder.passed(1, MESSAGES[0], {});
     recorder.fed(10, 100);
     for (let seconds = 1; ; seconds++) {
       if (seconds <= answers || after === 'messages') give();
       else if (after === 'a file') recorder.grew(1);
-      if (overtime.spend(1000)) return seconds - 1;
+      if (timeBudget.spend(1000)) return seconds - 1;
     }
   };
   assert.equal(secondsAllowed('map', 0, 'bytes'), 5);
@@ -153,13 +153,13 @@ test('releasing one stream leaves the other held', async (t) => {
   const lines = [];
   const launch = { program: 'sh', args: ['-c', 'echo out; echo err >&2; exec sleep 600'], env: process.env };
   const listener = { line: (stream) => lines.push(stream), wrote() {}, exited() {} };
-  const crew = new Crew(stageOf({}), launch, listener);
-  t.after(() => crew.kill());
-  crew.hold('stdout', true);
-  crew.hold('stderr', true);
-  crew.hold('stderr', false);
-  await crew.add();
-  await eventually(() => lines.length > 0 && crew.isBackedUp);
+  const replicas = new Replicas(stageOf({}), launch, listener);
+  t.after(() => replicas.kill());
+  replicas.hold('stdout', true);
+  replicas.hold('stderr', true);
+  replicas.hold('stderr', false);
+  await replicas.add();
+  await eventually(() => lines.length > 0 && replicas.isBackedUp);
   assert.deepEqual(lines, ['stderr']);
 });
 

@@ -5,9 +5,9 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { loadContract } from '../../src/contract/load-contract.ts';
-import { codecOf } from '../../src/formats/codec.ts';
-import { BrokerRelay } from '../../src/rig/broker-relay.ts';
-import { serve } from '../../src/rig/service-server.ts';
+import { codecOf } from '../../src/io/formats/codec.ts';
+import { BrokerRelay } from '../../src/rig/resources/broker-relay.ts';
+import { serve } from '../../src/rig/services/server.ts';
 import { project, run, stagecheck } from '../support/cli.ts';
 import { assertLoopbackOnly } from '../support/listeners.ts';
 

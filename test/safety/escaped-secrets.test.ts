@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { messageFromValue } from '../../src/json/message.ts';
-import { PersonalData } from '../../src/redact/personal-data.ts';
-import { Redactor } from '../../src/redact/redactor.ts';
-import { withoutCredentials } from '../../src/transports/credentials.ts';
-import { keepSecret, withoutKnownSecrets } from '../../src/transports/secrets.ts';
+import { messageFromValue } from '../../src/core/message.ts';
+import { PersonalData } from '../../src/core/redact/personal-data.ts';
+import { Redactor } from '../../src/core/redact/redactor.ts';
+import { withoutCredentials } from '../../src/io/transports/credentials.ts';
+import { keepSecret, withoutKnownSecrets } from '../../src/io/transports/secrets.ts';
 
 const hex = (code, width) => code.toString(16).padStart(width, '0');
 const nonAscii = (spell) => (text) => text.replace(/[^ -~]/gu, (each) => spell(each.codePointAt(0), each));

@@ -7,8 +7,8 @@ import { keepFaults } from '../../src/cli/kept-files.ts';
 import { loadContract } from '../../src/contract/load-contract.ts';
 import { Project } from '../../src/contract/project.ts';
 import { subjectOf } from '../../src/contract/subject.ts';
-import { refuseForeignFiles, STAMP, writeFolder } from '../../src/specs/output-folder.ts';
-import { keepSecret, keepSecretsAmong, withoutSecrets } from '../../src/transports/secrets.ts';
+import { keepSecret, keepSecretsAmong, withoutSecrets } from '../../src/io/transports/secrets.ts';
+import { refuseForeignFiles, STAMP, writeFolder } from '../../src/tools/specs/output-folder.ts';
 import { project, report } from '../support/cli.ts';
 import { feature, oneStage } from '../support/stages.ts';
 

@@ -5,8 +5,8 @@ import { chmodSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { after, describe, test } from 'node:test';
-import { unredirectedIn } from '../../src/rig/service-callers.ts';
-import { refuseRealCalls } from '../../src/rig/service-guard.ts';
+import { unredirectedIn } from '../../src/rig/services/callers.ts';
+import { refuseRealCalls } from '../../src/rig/services/guard.ts';
 import { needs, project } from '../support/cli.ts';
 import { nodeStage, oneStage, runScenarios } from '../support/stages.ts';
 

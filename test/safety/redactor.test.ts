@@ -1,17 +1,17 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { messageFromValue } from '../../src/json/message.ts';
-import { parsePointer } from '../../src/json/pointer.ts';
-import { PersonalData } from '../../src/redact/personal-data.ts';
-import { Redactor } from '../../src/redact/redactor.ts';
-import { isTelling, withoutCredentials } from '../../src/transports/credentials.ts';
+import { parsePointer } from '../../src/core/json/pointer.ts';
+import { messageFromValue } from '../../src/core/message.ts';
+import { PersonalData } from '../../src/core/redact/personal-data.ts';
+import { Redactor } from '../../src/core/redact/redactor.ts';
+import { isTelling, withoutCredentials } from '../../src/io/transports/credentials.ts';
 import {
   commandShownAs,
   keepSecretsAmong,
   showCommand,
   withoutSecrets,
-} from '../../src/transports/secrets.ts';
+} from '../../src/io/transports/secrets.ts';
 
 function knowing(values, generated = []) {
   const data = new PersonalData([parsePointer('/who')]);

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { loadSchemaFile } from '../../src/schema/load.ts';
-import { accepts } from '../../src/schema/validator.ts';
+import { loadSchemaFile } from '../../src/contract/schema/load.ts';
+import { accepts } from '../../src/contract/schema/validator.ts';
 import { project } from '../support/cli.ts';
 
 const components = `

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { inferSchema } from '../../src/draft/infer-schema.ts';
-import { hasFormat } from '../../src/generate/formats.ts';
-import { accepts } from '../../src/schema/validator.ts';
+import { accepts } from '../../src/contract/schema/validator.ts';
+import { hasFormat } from '../../src/generate/values/formats.ts';
+import { inferSchema } from '../../src/tools/init/infer-schema.ts';
 
 /** For each format: texts that have it, and texts that do not. */
 const CASES = {

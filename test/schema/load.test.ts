@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { parseJson } from '../../src/json/parse.ts';
-import { formatPointer } from '../../src/json/pointer.ts';
-import { loadSchemaFile } from '../../src/schema/load.ts';
-import { accepts, violation } from '../../src/schema/validator.ts';
+import { loadSchemaFile } from '../../src/contract/schema/load.ts';
+import { accepts, violation } from '../../src/contract/schema/validator.ts';
+import { parseJson } from '../../src/core/json/parse.ts';
+import { formatPointer } from '../../src/core/json/pointer.ts';
 import { project } from '../support/cli.ts';
 
 const draft = (name) =>

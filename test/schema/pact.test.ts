@@ -3,10 +3,10 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { inclusionOf } from '../../src/diff/inclusion.ts';
-import { fits } from '../../src/generate/fits.ts';
-import { loadSchemaFile } from '../../src/schema/load.ts';
-import { accepts } from '../../src/schema/validator.ts';
+import { loadSchemaFile } from '../../src/contract/schema/load.ts';
+import { accepts } from '../../src/contract/schema/validator.ts';
+import { fits } from '../../src/generate/values/fits.ts';
+import { inclusionOf } from '../../src/tools/diff/schemas/inclusion.ts';
 import { project } from '../support/cli.ts';
 import { oneStage, runScenarios } from '../support/stages.ts';
 

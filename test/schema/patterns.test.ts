@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { inclusionOf } from '../../src/diff/inclusion.ts';
-import { diceOf } from '../../src/generate/dice.ts';
-import { textOfPattern } from '../../src/generate/pattern-text.ts';
-import { loadSchemaValue } from '../../src/schema/load.ts';
-import { accepts } from '../../src/schema/validator.ts';
+import { loadSchemaValue } from '../../src/contract/schema/load.ts';
+import { accepts } from '../../src/contract/schema/validator.ts';
+import { textOfPattern } from '../../src/generate/values/pattern-text.ts';
+import { randomOf } from '../../src/generate/values/random.ts';
+import { inclusionOf } from '../../src/tools/diff/schemas/inclusion.ts';
 
 const load = (schema) => loadSchemaValue(schema, { file: 's.json', line: 1 });
 const r = String.raw;
@@ -42,7 +42,7 @@ for (const [pattern, match, ...others] of TRANSLATED) {
       texts.filter((each) => accepts(keys, { [each]: 1 })),
       others,
     );
-    assert.ok(accepts(text, textOfPattern(pattern, diceOf(1), 3)));
+    assert.ok(accepts(text, textOfPattern(pattern, randomOf(1), 3)));
   });
 }
 

@@ -2,9 +2,9 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { loadContract } from '../../src/contract/load-contract.ts';
-import { contractFields } from '../../src/specs/contract-fields.ts';
-import { chooseExample, jsonLines } from '../../src/specs/example.ts';
-import { MOST_FIELDS } from '../../src/specs/schema-fields.ts';
+import { contractFields } from '../../src/tools/specs/contract-fields.ts';
+import { chooseExample, jsonLines } from '../../src/tools/specs/example.ts';
+import { MOST_FIELDS } from '../../src/tools/specs/schema-fields.ts';
 import { project, ROOT } from '../support/cli.ts';
 
 function contractWith(settings) {

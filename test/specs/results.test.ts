@@ -3,10 +3,10 @@ import { cpSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { before, test } from 'node:test';
 import { Project } from '../../src/contract/project.ts';
-import { buildModel } from '../../src/specs/build-model.ts';
-import { markdownFiles } from '../../src/specs/markdown.ts';
-import { pagesOf } from '../../src/specs/pages.ts';
-import { readStore } from '../../src/specs/result-store.ts';
+import { buildModel } from '../../src/tools/specs/build-model.ts';
+import { pagesOf } from '../../src/tools/specs/pages/pages.ts';
+import { markdownFiles } from '../../src/tools/specs/rendering/markdown.ts';
+import { readStore } from '../../src/tools/specs/results/result-store.ts';
 import { project } from '../support/cli.ts';
 import { CONTRACT, FEATURE, inside, rows, STAMP, shop, spec } from './shop.ts';
 

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { symlinkSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { test } from 'node:test';
-import { stageFiles } from '../../src/specs/stage-files.ts';
+import { stageFiles } from '../../src/tools/specs/results/stage-files.ts';
 import { project } from '../support/cli.ts';
 
 /** Writes both kinds of file, and asserts that only the first count for the stage in `stages/s`. */

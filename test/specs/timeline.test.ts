@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { parseXml } from '@rgrove/parse-xml';
-import { isTimeline } from '../../src/checks/timeline.ts';
-import { messageFromBytes } from '../../src/json/message.ts';
-import { timelineOf } from '../../src/laws/timeline-of.ts';
+import { messageFromBytes } from '../../src/core/message.ts';
+import { isTimeline } from '../../src/core/timeline.ts';
+import { timelineOf } from '../../src/engine/timeline-of.ts';
 import { timelineSvg } from '../../src/report/timeline-svg.ts';
 
 const message = (text) => messageFromBytes(Buffer.from(text));

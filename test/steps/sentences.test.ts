@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { patternOf, sentencesOf } from '../../src/gherkin/sentences.ts';
-import { nearestStep } from '../../src/report/nearest-step.ts';
+import { nearestStep } from '../../src/report/gherkin/nearest-step.ts';
 import { asWritten, DEFINITIONS, resolveStep, VOCABULARY } from '../../steps/vocabulary.ts';
 
 const PATTERNS = DEFINITIONS.map(({ sentences }) => patternOf(sentences));

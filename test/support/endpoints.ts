@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
-import { freePort } from '../../src/rig/free-port.ts';
+import { BUILT_IN_TRANSPORTS, transportOf } from '../../src/io/transports/catalogue.ts';
+import { freePort } from '../../src/rig/platform/free-port.ts';
 import { findBroker } from '../../src/rig/resources/private-broker.ts';
-import { BUILT_IN_TRANSPORTS, transportOf } from '../../src/transports/catalogue.ts';
 import { project } from './cli.ts';
 
 /** A new endpoint, as the rig would make it. */

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { appendFileSync, existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { describe, test } from 'node:test';
-import { connect } from '../../src/transports/connect.ts';
+import { connect } from '../../src/io/transports/connect.ts';
 import { needs } from '../support/cli.ts';
 import { channelSuite, endpointOn, parcels, until } from './channel-suite.ts';
 import { assertHeld, checkWired, MESSAGE_LAWS, wiredProject } from './wired.ts';

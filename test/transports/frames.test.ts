@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { FrameSplitter, uint32 } from '../../src/transports/frames.ts';
-import * as gearman from '../../src/transports/gearman/protocol.ts';
-import * as nsq from '../../src/transports/nsq/protocol.ts';
+import { FrameSplitter, uint32 } from '../../src/io/transports/frames.ts';
+import * as gearman from '../../src/io/transports/gearman/protocol.ts';
+import * as nsq from '../../src/io/transports/nsq/protocol.ts';
 import { seeded } from '../support/fuzz.ts';
 
 const bytes = fc.uint8Array({ maxLength: 40 }).map((each) => Buffer.from(each));

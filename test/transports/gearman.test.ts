@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
-import { formatEndpoint } from '../../src/transports/endpoint.ts';
-import { argumentsOf, greet, PACKET, packet } from '../../src/transports/gearman/protocol.ts';
+import { formatEndpoint } from '../../src/io/transports/endpoint.ts';
+import { argumentsOf, greet, PACKET, packet } from '../../src/io/transports/gearman/protocol.ts';
 import { needs, stagecheck } from '../support/cli.ts';
 import { bench, channelSuite, parcels, until } from './channel-suite.ts';
 import { addressesOf, assertHeld, checkWired, MESSAGE_LAWS, wiredProject } from './wired.ts';

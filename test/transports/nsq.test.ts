@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
-import { connect } from '../../src/transports/connect.ts';
-import { parseEndpoint } from '../../src/transports/endpoint.ts';
-import { factsFrom } from '../../src/transports/nsq/stats.ts';
+import { connect } from '../../src/io/transports/connect.ts';
+import { parseEndpoint } from '../../src/io/transports/endpoint.ts';
+import { factsFrom } from '../../src/io/transports/nsq/stats.ts';
 import { needs } from '../support/cli.ts';
 import { bench, channelSuite, endpointOn, numbered, parcels, until } from './channel-suite.ts';
 import { addressesOf, assertHeld, checkWired, MESSAGE_LAWS, wiredProject } from './wired.ts';

@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
 import { Redis } from 'ioredis';
 import { globSync } from 'tinyglobby';
-import { freePort } from '../../src/rig/free-port.ts';
+import { freePort } from '../../src/rig/platform/free-port.ts';
 import { programsIn } from '../../src/rig/resources/programs.ts';
 import { CLI, environment, needs, project, stagecheck } from '../support/cli.ts';
 import { feature, oneStage } from '../support/stages.ts';

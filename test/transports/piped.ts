@@ -1,4 +1,4 @@
-import { formatEndpoint } from '../../src/transports/endpoint.ts';
+import { formatEndpoint } from '../../src/io/transports/endpoint.ts';
 import { stagecheck } from '../support/cli.ts';
 
 /** Runs `pipe` between benches, with a script for the shell, until the source is empty. */

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
-import { connect } from '../../src/transports/connect.ts';
+import { connect } from '../../src/io/transports/connect.ts';
 import { needs, project, report } from '../support/cli.ts';
 import { bench, channelSuite, endpointOn, numbered, parcels, until } from './channel-suite.ts';
 import { contentsOf, piped, textsIn } from './piped.ts';

@@ -1,6 +1,6 @@
 // One feature and one program, for every transport. Only the wiring differs.
 import assert from 'node:assert/strict';
-import { transportOf } from '../../src/transports/catalogue.ts';
+import { transportOf } from '../../src/io/transports/catalogue.ts';
 import { CLI, project, report } from '../support/cli.ts';
 import { feature, nodeStage, oneStage } from '../support/stages.ts';
 import { addressesOf } from './wired.ts';

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync, spawnSync } from 'node:child_process';
 import { join } from 'node:path';
-import { formatEndpoint } from '../../src/transports/endpoint.ts';
+import { formatEndpoint } from '../../src/io/transports/endpoint.ts';
 
 export function certificateIn(folder) {
   const [cert, key] = ['cert.pem', 'key.pem'].map((name) => join(folder, name));
@@ -13,8 +13,8 @@ export function certificateIn(folder) {
 }
 
 const SESSION = `
-  const { connect } = await import('${join(import.meta.dirname, '../../src/transports/connect.ts')}');
-  const { parseEndpoint } = await import('${join(import.meta.dirname, '../../src/transports/endpoint.ts')}');
+  const { connect } = await import('${join(import.meta.dirname, '../../src/io/transports/connect.ts')}');
+  const { parseEndpoint } = await import('${join(import.meta.dirname, '../../src/io/transports/endpoint.ts')}');
   const channel = await connect(parseEndpoint(process.env.URL, 'the URL'), console.log);
   await channel.create();
   await channel.send([{ bytes: Buffer.from('through') }]);

@@ -3,8 +3,8 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { formatAddress, variableFor } from '../../src/io/transports/address.ts';
 import { findBroker } from '../../src/rig/resources/private-broker.ts';
-import { formatAddress, variableFor } from '../../src/transports/address.ts';
 import { needs, PYTHON, project, report } from '../support/cli.ts';
 import { brokerNamed } from '../support/endpoints.ts';
 

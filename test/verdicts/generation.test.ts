@@ -2,12 +2,12 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Project } from '../../src/contract/project.ts';
+import { accepts } from '../../src/contract/schema/validator.ts';
 import { pipelineOf } from '../../src/contract/subject.ts';
-import { corpusOf } from '../../src/generate/corpus.ts';
-import { diceOf } from '../../src/generate/dice.ts';
-import { shapeOf } from '../../src/generate/shape.ts';
-import { makeText } from '../../src/generate/text.ts';
-import { accepts } from '../../src/schema/validator.ts';
+import { corpusOf } from '../../src/generate/corpus/corpus.ts';
+import { randomOf } from '../../src/generate/values/random.ts';
+import { shapeOf } from '../../src/generate/values/shape.ts';
+import { makeText } from '../../src/generate/values/text.ts';
 import { stagesProject } from '../graphs/stages.ts';
 
 const DAY = '\\d{4}-\\d{2}-\\d{2}';
@@ -26,8 +26,8 @@ test('text is made that fits both a format and a pattern', () => {
     ['uuid', '^[0-9A-F-]+$'],
   ]) {
     const schema = { type: ['string'], format, pattern };
-    const dice = diceOf(1);
-    const texts = Array.from({ length: 10 }, () => makeText(shapeOf(schema), dice));
+    const random = randomOf(1);
+    const texts = Array.from({ length: 10 }, () => makeText(shapeOf(schema), random));
     for (const text of texts) assert.ok(accepts(schema, text), `${pattern}: ${JSON.stringify(text)}`);
     assert.ok(new Set(texts).size > 5, pattern);
   }

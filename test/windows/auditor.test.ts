@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
-import { checkAgreement } from '../../src/checks/agreement.ts';
-import { CAUSES } from '../../src/checks/window-causes.ts';
-import { checkWindows } from '../../src/checks/windows.ts';
-import { overdue, overdueCounter } from '../../src/windows/overdue.ts';
+import { CAUSES } from '../../src/judge/windows/causes.ts';
+import { checkAgreement } from '../../src/judge/windows/check-agreement.ts';
+import { checkWindows } from '../../src/judge/windows/check-windows.ts';
+import { overdue, overdueCounter } from '../../src/judge/windows/overdue.ts';
 import { contractWith, event, historyOf, mark, pane, received, sent } from './written.ts';
 
 const SUMS = contractWith();

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
-import { SetupError } from '../../src/files/setup-error.ts';
+import { SetupError } from '../../src/contract/files/setup-error.ts';
 import { contractWith } from './written.ts';
 
 const ROWS = { combine: { top: 3, of: '/value' }, pane: { start: '/start', item: '/item' } };

@@ -55,7 +55,7 @@ describe('an aggregate that is a daemon', needs('redis-server'), () => {
 test('where a transport mixes up the order, the laws that need it are moot', () => {
   const mootOn = (spec, input, output) => {
     const cwd = windowedProject(spec, 'sound', { stage: { input, output } });
-    return subjectOf(new Project(cwd).stage('s')).contract.moot;
+    return subjectOf(new Project(cwd).stage('s')).contract.inapplicable;
   };
   const partitioned = { transport: 'kafka', partitions: 3 };
   const plain = { size: 60_000, combine: 'sum' };

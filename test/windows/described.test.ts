@@ -2,11 +2,11 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { Project } from '../../src/contract/project.ts';
-import { compareOperands } from '../../src/diff/comparison.ts';
-import { loadOperands } from '../../src/diff/operands.ts';
-import { buildModel } from '../../src/specs/build-model.ts';
-import { markdownFiles } from '../../src/specs/markdown.ts';
-import { pagesOf } from '../../src/specs/pages.ts';
+import { loadOperands } from '../../src/tools/diff/operands.ts';
+import { compareOperands } from '../../src/tools/diff/schemas/comparison.ts';
+import { buildModel } from '../../src/tools/specs/build-model.ts';
+import { pagesOf } from '../../src/tools/specs/pages/pages.ts';
+import { markdownFiles } from '../../src/tools/specs/rendering/markdown.ts';
 import { project } from '../support/cli.ts';
 import { contractFor, windowedProject } from './windowed.ts';
 

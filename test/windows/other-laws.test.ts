@@ -5,16 +5,16 @@ import { describe, test } from 'node:test';
 import { Project } from '../../src/contract/project.ts';
 import { subjectOf } from '../../src/contract/subject.ts';
 import { judgeOn } from '../../src/engine/judge-law.ts';
-import { badLines } from '../../src/generate/bad-lines.ts';
-import { someMessages } from '../../src/generate/corpus.ts';
-import { onTimeline } from '../../src/generate/timeline.ts';
-import { conforms } from '../../src/laws/conforms.ts';
-import { deterministic } from '../../src/laws/deterministic.ts';
-import { errorStore } from '../../src/laws/error-store.ts';
-import { framing } from '../../src/laws/framing.ts';
-import { Lab } from '../../src/laws/lab.ts';
-import { Runner } from '../../src/rig/runner.ts';
-import { ledgerOf } from '../../src/windows/ledger.ts';
+import { Runner } from '../../src/engine/running/runner.ts';
+import { Session } from '../../src/engine/session.ts';
+import { badLines } from '../../src/generate/corpus/bad-lines.ts';
+import { someMessages } from '../../src/generate/corpus/corpus.ts';
+import { onTimeline } from '../../src/generate/events/timeline.ts';
+import { ledgerOf } from '../../src/judge/windows/ledger.ts';
+import { conforms } from '../../src/laws/messages/conforms.ts';
+import { deterministic } from '../../src/laws/messages/deterministic.ts';
+import { errorStore } from '../../src/laws/messages/error-store.ts';
+import { framing } from '../../src/laws/messages/framing.ts';
 import { windowedProject } from './windowed.ts';
 
 const WINDOWER = readFileSync(join(import.meta.dirname, 'stages', 'windower.mjs'), 'utf8');
@@ -29,10 +29,14 @@ function setUp(spec, { variant = 'sound', edit = ['', ''], contract } = {}) {
     'contracts/later.ndjson': JSON.stringify({ key: 'a', at: Date.UTC(2030, 0), value: 1, item: 'x' }),
   };
   const stage = new Project(windowedProject(spec, variant, { contract, more })).stage('s');
-  const lab = new Lab(new Runner(subjectOf(stage), 1));
-  const generated = onTimeline(lab.contract, 1, someMessages(lab.contract, 1, 40));
-  const valid = [...lab.contract.examples(), ...generated];
-  return { lab, valid, judge: (law) => judgeOn(lab, law, { valid, invalid: badLines(lab.contract, 1) }) };
+  const session = new Session(new Runner(subjectOf(stage), 1));
+  const generated = onTimeline(session.contract, 1, someMessages(session.contract, 1, 40));
+  const valid = [...session.contract.examples(), ...generated];
+  return {
+    session,
+    valid,
+    judge: (law) => judgeOn(session, law, { valid, invalid: badLines(session.contract, 1) }),
+  };
 }
 
 async function assertKeeps({ judge }, ...laws) {
@@ -66,9 +70,9 @@ describe('the laws that every stage gets, of an aggregate', { concurrency: 3 }, 
 
   test('generated events follow the examples in time', () => {
     const examples = ['later.ndjson'];
-    const { lab, valid } = setUp({ ...STORING, delay: 0 }, { contract: { examples } });
+    const { session, valid } = setUp({ ...STORING, delay: 0 }, { contract: { examples } });
     assert.equal(valid.length, 41);
-    assert.equal(ledgerOf(lab.contract, valid).events.filter(({ isLate }) => isLate).length, 0);
+    assert.equal(ledgerOf(session.contract, valid).events.filter(({ isLate }) => isLate).length, 0);
   });
 
   const BAD_LINE = 'if (line.trim() && spec.stores)';

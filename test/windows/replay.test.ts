@@ -3,9 +3,9 @@ import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { Project } from '../../src/contract/project.ts';
-import { diceOf } from '../../src/generate/dice.ts';
-import { messageFromBytes } from '../../src/json/message.ts';
-import { OpenWindows } from '../../src/replay/open-windows.ts';
+import { messageFromBytes } from '../../src/core/message.ts';
+import { randomOf } from '../../src/generate/values/random.ts';
+import { OpenWindows } from '../../src/tools/replay/open-windows.ts';
 import { report } from '../support/cli.ts';
 import { windowedProject } from './windowed.ts';
 
@@ -14,12 +14,12 @@ const LIMITS = { atFirst: 100, atMost: 1000 };
 
 /** An event a second, of which one in five is held up, some for too long. */
 function traffic({ delay }, count = 2000) {
-  const dice = diceOf(1);
+  const random = randomOf(1);
   return Array.from({ length: count }, (_, n) => {
-    const at = n * 1000 - (dice.below(5) === 0 ? dice.below(30_000) : 0);
+    const at = n * 1000 - (random.below(5) === 0 ? random.below(30_000) : 0);
     const isWatermark = delay === undefined && n % 7 === 6;
     return JSON.stringify(
-      isWatermark ? { watermark: n * 1000 - 2000 } : { key: dice.below(4), at, value: n, item: 'x' },
+      isWatermark ? { watermark: n * 1000 - 2000 } : { key: random.below(4), at, value: n, item: 'x' },
     );
   });
 }

@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
-import { StreamWriter, watermarkMessage } from '../../src/generate/stream-writer.ts';
-import { edgeStream, lateStream } from '../../src/generate/streams.ts';
-import { shortfallOf } from '../../src/laws/aggregate/laws.ts';
-import { Lab } from '../../src/laws/lab.ts';
-import { ledgerOf, membersOf } from '../../src/windows/ledger.ts';
+import { Session } from '../../src/engine/session.ts';
+import { StreamWriter, watermarkMessage } from '../../src/generate/events/stream-writer.ts';
+import { edgeStream, lateStream } from '../../src/generate/events/streams.ts';
+import { ledgerOf, membersOf } from '../../src/judge/windows/ledger.ts';
+import { shortfallOf } from '../../src/laws/windows/judge-aggregate.ts';
 import { project } from '../support/cli.ts';
 import { contractWith } from './written.ts';
 
@@ -76,7 +76,7 @@ test('the same events are always closed by the same event', () => {
 test('a schema that refuses most times is told of, and one that refuses those before 1970 is not', async () => {
   const shortfall = (at) =>
     shortfallOf(
-      new Lab({ seed: 1, subject: { contract: contractWith(MINUTES, { at }), stages: [] } }),
+      new Session({ seed: 1, subject: { contract: contractWith(MINUTES, { at }), stages: [] } }),
       'windows',
     );
   assert.match(

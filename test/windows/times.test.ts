@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { describeSpan, parseSpan } from '../../src/contract/aggregation.ts';
-import { spellingsOf } from '../../src/generate/time-spellings.ts';
-import { readTime } from '../../src/windows/event-time.ts';
+import { describeSpan, parseSpan } from '../../src/contract/aggregates/aggregation.ts';
+import { spellingsOf } from '../../src/generate/events/time-spellings.ts';
+import { readTime } from '../../src/judge/windows/event-time.ts';
 import { seeded } from '../support/fuzz.ts';
 
 const SECOND = 10n ** 9n;

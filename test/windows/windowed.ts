@@ -3,9 +3,9 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Project } from '../../src/contract/project.ts';
 import { subjectOf } from '../../src/contract/subject.ts';
-import { judgeAggregate, streamFor } from '../../src/laws/aggregate/laws.ts';
-import { Lab } from '../../src/laws/lab.ts';
-import { Runner } from '../../src/rig/runner.ts';
+import { Runner } from '../../src/engine/running/runner.ts';
+import { Session } from '../../src/engine/session.ts';
+import { judgeAggregate, streamFor } from '../../src/laws/windows/judge-aggregate.ts';
 import { project } from '../support/cli.ts';
 import { ERRORS } from '../support/stages.ts';
 
@@ -78,14 +78,14 @@ export function windowedProject(spec, variant = 'sound', { contract = {}, stage 
 
 /** Calls the laws themselves, since starting the command would be most of the time. Gives the verdict of each. */
 export async function verdicts(cwd, seed = 1, laws = LAWS, shrinks = true) {
-  const lab = new Lab(new Runner(subjectOf(new Project(cwd).stage('s')), seed));
+  const session = new Session(new Runner(subjectOf(new Project(cwd).stage('s')), seed));
   // All or nothing, or the load on the machine would decide how small a fault gets.
-  lab.listRationMs = shrinks ? Infinity : -1;
+  session.listRationMs = shrinks ? Infinity : -1;
   const all = {};
   for (const law of laws) {
-    const stream = await streamFor(lab, law);
-    const verdict = await judgeAggregate(lab, law, stream);
-    all[law] = { ...verdict, caveats: [...lab.runner.caveats] };
+    const stream = await streamFor(session, law);
+    const verdict = await judgeAggregate(session, law, stream);
+    all[law] = { ...verdict, caveats: [...session.runner.caveats] };
   }
   return all;
 }

@@ -1,7 +1,7 @@
 // Contracts and histories that are written out, with no process.
 import { join } from 'node:path';
 import { loadContract } from '../../src/contract/load-contract.ts';
-import { messageFromValue } from '../../src/json/message.ts';
+import { messageFromValue } from '../../src/core/message.ts';
 import { project } from '../support/cli.ts';
 
 export const INPUT = {

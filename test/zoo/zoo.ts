@@ -1,4 +1,4 @@
-import type { LawName } from '../../src/contract/names.ts';
+import type { LawName } from '../../src/contract/promises/names.ts';
 
 /** A stage of the zoo. What is wrong with a faulty one is said beside its code, in `programs/`. */
 export interface Specimen {

@@ -1,5 +1,5 @@
 import { Consumer, ProduceAcks, Producer } from '@platformatic/kafka';
-import type { Endpoint } from '../../../src/transports/endpoint.ts';
+import type { Endpoint } from '../../../src/io/transports/endpoint.ts';
 
 const BATCH = 500;
 

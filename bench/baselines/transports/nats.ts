@@ -1,7 +1,7 @@
 import { jetstream } from '@nats-io/jetstream';
 import { connect } from '@nats-io/transport-node';
-import { hostAndPort } from '../../../src/transports/address.ts';
-import type { Endpoint } from '../../../src/transports/endpoint.ts';
+import { hostAndPort } from '../../../src/io/transports/address.ts';
+import type { Endpoint } from '../../../src/io/transports/endpoint.ts';
 
 const [BATCH, WINDOW] = [500, 1000];
 

@@ -1,7 +1,7 @@
 import { connect } from 'amqplib';
-import { formatAddress } from '../../../src/transports/address.ts';
-import type { Endpoint } from '../../../src/transports/endpoint.ts';
-import { rabbitmq } from '../../../src/transports/rabbitmq/index.ts';
+import { formatAddress } from '../../../src/io/transports/address.ts';
+import type { Endpoint } from '../../../src/io/transports/endpoint.ts';
+import { rabbitmq } from '../../../src/io/transports/rabbitmq/index.ts';
 
 const [BATCH, WINDOW] = [500, 1000];
 

@@ -1,16 +1,16 @@
-import { counted } from '../../checks/finding.ts';
-import { checkRecovery } from '../../checks/recovery.ts';
-import type { Verdict } from '../../checks/verdict.ts';
-import { nothingGetsThrough, unknown } from '../../checks/verdict.ts';
-import { whyNoCut, whyNoRestart } from '../../contract/recovery.ts';
+import { whyNoCut, whyNoRestart } from '../../contract/promises/recovery.ts';
+import { counted } from '../../core/finding.ts';
+import type { Script } from '../../core/script/script.ts';
+import type { Verdict } from '../../core/verdict.ts';
+import { nothingGetsThrough, unknown } from '../../core/verdict.ts';
 import { defineLaw } from '../../engine/law.ts';
+import type { Session } from '../../engine/session.ts';
 import type { Traffic } from '../../engine/traffic.ts';
-import type { Script } from '../../script/script.ts';
+import { checkRecovery } from '../../judge/checks/flow/recovery.ts';
 import { SINGLE_STAGE, TRACEABLE } from '../conditions.ts';
-import type { Lab } from '../lab.ts';
 import { DURATION } from '../params.ts';
-import { gateAt, type Moment, momentsOf, strike, TOO_QUICK } from './moments.ts';
-import { type Trial, Trials } from './trials.ts';
+import { DisturbedRuns, type DisturbedTrial } from './disturbed-runs.ts';
+import { gateAt, type InterruptionPoint, momentsOf, strike, TOO_QUICK } from './moments.ts';
 
 export const ACKNOWLEDGES_EARLY =
   'A message is acknowledged, committed or marked as seen before its output is safe (BLPOP, auto-ack, auto-commit with work in other threads). Do that last.';
@@ -45,18 +45,18 @@ export const atLeastOnce = defineLaw({
   judge: judgeKills,
 });
 
-export function judgeKills(lab: Lab, { valid }: Traffic): Promise<Verdict> {
-  return lab.remember('at-least-once', valid, async () => {
-    const stage = lab.firstStage;
+export function judgeKills(session: Session, { valid }: Traffic): Promise<Verdict> {
+  return session.remember('at-least-once', valid, async () => {
+    const stage = session.firstStage;
     const reason = whyNoRestart(stage);
     if (reason) return unknown(reason);
-    const trials = await Trials.on(lab, valid);
+    const trials = await DisturbedRuns.on(session, valid);
     if (trials.pool.length === 0) return nothingGetsThrough();
     const noCut = whyNoCut(stage);
     const moments = momentsOf(trials, ['call', 'answer', 'output']);
     const blows = [
       ...moments.map((moment) => [moment, 'kill'] as const),
-      ...(noCut ? [] : [[moments[0] as Moment, 'cut'] as const]),
+      ...(noCut ? [] : [[moments[0] as InterruptionPoint, 'cut'] as const]),
     ];
     const struck = { kill: 0, cut: 0 };
     const account = (): string =>
@@ -79,7 +79,7 @@ export function judgeKills(lab: Lab, { valid }: Traffic): Promise<Verdict> {
   });
 }
 
-function killed(trials: Trials, moment: Moment): Trial {
+function killed(trials: DisturbedRuns, moment: InterruptionPoint): DisturbedTrial {
   return (messages, usual) => {
     const { reach, open, words } = gateAt(trials, moment, messages, usual);
     const script: Script = [
@@ -98,7 +98,7 @@ function killed(trials: Trials, moment: Moment): Trial {
   };
 }
 
-function cutOff(trials: Trials, moment: Moment): Trial {
+function cutOff(trials: DisturbedRuns, moment: InterruptionPoint): DisturbedTrial {
   return (messages, usual) => {
     const { reach, open, words } = gateAt(trials, moment, messages, usual);
     const script: Script = [

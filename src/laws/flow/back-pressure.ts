@@ -1,5 +1,5 @@
-import { unknown } from '../../checks/verdict.ts';
-import { whyUnfelt } from '../../contract/intake.ts';
+import { whyUnfelt } from '../../contract/promises/intake.ts';
+import { unknown } from '../../core/verdict.ts';
 import { defineLaw } from '../../engine/law.ts';
 import { SINGLE_STAGE, TRACEABLE } from '../conditions.ts';
 import { bounded, bytesFor } from './bounds.ts';
@@ -31,11 +31,11 @@ export const backPressure = defineLaw<{ messages: number }>({
   applies: [TRACEABLE, SINGLE_STAGE],
   title: 'A stalled consumer slows the source',
   sentence: 'a stalled consumer stops the stage within its bound',
-  async judge(lab, { valid }, { messages: most }) {
-    const stage = lab.firstStage;
+  async judge(session, { valid }, { messages: most }) {
+    const stage = session.firstStage;
     const whyNot = whyUnfelt(stage, stage.wiring.output);
     if (whyNot) return unknown(whyNot);
-    return tryBurst(lab, valid, {
+    return tryBurst(session, valid, {
       law: 'back-pressure',
       bytes: bytesFor(stage, most),
       plan: (model) =>

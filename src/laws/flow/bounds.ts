@@ -1,9 +1,9 @@
-import { counted } from '../../checks/finding.ts';
-import { checkBound, inHand } from '../../checks/intake.ts';
-import { allowanceOf } from '../../contract/intake.ts';
+import { allowanceOf } from '../../contract/promises/intake.ts';
 import type { Stage } from '../../contract/stage.ts';
-import type { Action } from '../../script/script.ts';
-import type { Model } from './burst-model.ts';
+import { counted } from '../../core/finding.ts';
+import type { Action } from '../../core/script/script.ts';
+import { checkBound, inHand } from '../../judge/checks/flow/intake.ts';
+import type { BurstModel } from './burst-model.ts';
 import { type BurstTrial, LARGE_BYTES } from './burst-trial.ts';
 
 /** What a burst is to weigh: much more than pipes hold, and still quick. */
@@ -13,7 +13,7 @@ const EXCESS = { atLeast: 10, share: 0.25 };
 
 export function bounded(
   law: 'back-pressure' | 'pulls',
-  { quietMs }: Model,
+  { quietMs }: BurstModel,
   most: number,
   slack: number,
   holdUp: Action[],

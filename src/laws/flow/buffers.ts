@@ -1,16 +1,16 @@
-import { counted, type Finding } from '../../checks/finding.ts';
-import { checkAbsorbed, checkMemory, checkNotHeldUp, inMegabytes } from '../../checks/intake.ts';
-import type { Verdict } from '../../checks/verdict.ts';
-import { unknown } from '../../checks/verdict.ts';
-import { describeOutput, whyUnfelt, wiresByOutput } from '../../contract/intake.ts';
-import { traitsOf } from '../../contract/wiring.ts';
+import { traitsOf } from '../../contract/ports/wiring.ts';
+import { describeOutput, whyUnfelt, wiresByOutput } from '../../contract/promises/intake.ts';
+import { counted, type Finding } from '../../core/finding.ts';
+import type { Message } from '../../core/message.ts';
+import type { History } from '../../core/script/history.ts';
+import type { Action } from '../../core/script/script.ts';
+import type { Verdict } from '../../core/verdict.ts';
+import { unknown } from '../../core/verdict.ts';
 import { defineLaw } from '../../engine/law.ts';
-import type { Message } from '../../json/message.ts';
-import type { History } from '../../script/history.ts';
-import type { Action } from '../../script/script.ts';
+import type { Session } from '../../engine/session.ts';
+import { checkAbsorbed, checkMemory, checkNotHeldUp, inMegabytes } from '../../judge/checks/flow/intake.ts';
 import { SINGLE_STAGE, TRACEABLE } from '../conditions.ts';
-import type { Lab } from '../lab.ts';
-import { type Model, outputsOf } from './burst-model.ts';
+import { type BurstModel, outputsOf } from './burst-model.ts';
 import { type BurstTrial, LARGE_BYTES, tryBurst } from './burst-trial.ts';
 
 type Limits = Partial<Record<'messageBytes' | 'megabytes', number>>;
@@ -60,16 +60,18 @@ export const buffers = defineLaw<Limits & { messages: number }>({
   applies: [TRACEABLE, SINGLE_STAGE],
   title: 'A burst waits in the stage',
   sentence: 'a burst is absorbed while the consumer is stalled',
-  async judge(lab, { valid }, { messages: count, messageBytes, megabytes }) {
-    const stage = lab.firstStage;
+  async judge(session, { valid }, { messages: count, messageBytes, megabytes }) {
+    const stage = session.firstStage;
     const bytes = messageBytes ?? Math.min(LARGE_BYTES, Math.floor(BURST_BYTES / count));
     const verdicts: Verdict[] = [];
     const notes: string[] = [];
     for (const [output, wire] of wiresByOutput(stage)) {
       const whyNot = whyUnfelt(stage, wire);
-      const plan = (model: Model): BurstTrial | string =>
-        absorbs(lab, model, output, count, { messageBytes, megabytes });
-      const verdict = whyNot ? unknown(whyNot) : await tryBurst(lab, valid, { law: 'buffers', bytes, plan });
+      const plan = (model: BurstModel): BurstTrial | string =>
+        absorbs(session, model, output, count, { messageBytes, megabytes });
+      const verdict = whyNot
+        ? unknown(whyNot)
+        : await tryBurst(session, valid, { law: 'buffers', bytes, plan });
       if (verdict.faults.length > 0) return verdict;
       verdicts.push(verdict);
       notes.push(verdict.note ?? `A stall of ${describeOutput(output)} was not judged: ${verdict.unknown}.`);
@@ -80,13 +82,13 @@ export const buffers = defineLaw<Limits & { messages: number }>({
 });
 
 function absorbs(
-  lab: Lab,
-  model: Model,
+  session: Session,
+  model: BurstModel,
   output: string | undefined,
   count: number,
   { messageBytes = 0, megabytes }: Limits,
 ): BurstTrial | string {
-  const { wiring, timeoutMs } = lab.firstStage;
+  const { wiring, timeoutMs } = session.firstStage;
   const stalled = model.outputs.get(output);
   if (!stalled) return 'none of the messages tried comes out there';
   const fitting = model.slack.input + stalled.slack;
@@ -96,7 +98,7 @@ function absorbs(
     name === output ? [] : [{ name, due: Math.floor(each * count) }],
   );
   const waits = dues.map(({ name, due }): Action => {
-    const edges = lab.subject.edges.flatMap(({ to, sink }, number) =>
+    const edges = session.subject.edges.flatMap(({ to, sink }, number) =>
       to === undefined && sink === name ? [number] : [],
     );
     return { do: 'await', until: { of: 'carried', edges, count: due }, atMostMs: timeoutMs };
@@ -112,7 +114,7 @@ function absorbs(
     const behind = dues.filter(({ name, due }) => early(history, name) < due);
     if (behind.length === 0) return [];
     // It may keep the last of them in a buffer until its input ends, stalled or not.
-    const usual = await lab.afresh([...lab.setting, { do: 'send', messages }, ...awaitOthers]);
+    const usual = await session.afresh([...session.setting, { do: 'send', messages }, ...awaitOthers]);
     return behind.flatMap(({ name }) => checkNotHeldUp(name, early(history, name), early(usual, name)));
   }
 

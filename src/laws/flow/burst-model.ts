@@ -1,15 +1,15 @@
-import { judgeRun } from '../../checks/judge-run.ts';
-import { allowanceOf, messagesIn, wiresByOutput } from '../../contract/intake.ts';
+import { allowanceOf, messagesIn, wiresByOutput } from '../../contract/promises/intake.ts';
 import type { Stage } from '../../contract/stage.ts';
-import { encoded, wireBytes } from '../../formats/wire-form.ts';
-import { burstOf, padded } from '../../generate/burst.ts';
-import type { JsonMessage, Message } from '../../json/message.ts';
-import { pair } from '../../outcomes/pair.ts';
-import { emittedBy, type History, messagesOf } from '../../script/history.ts';
-import type { Lab } from '../lab.ts';
+import type { JsonMessage, Message } from '../../core/message.ts';
+import { emittedBy, type History, messagesOf } from '../../core/script/history.ts';
+import type { Session } from '../../engine/session.ts';
+import { burstOf, padded } from '../../generate/corpus/burst.ts';
+import { encoded, wireBytes } from '../../io/formats/wire-form.ts';
+import { judgeRun } from '../../judge/checks/judge-run.ts';
+import { pair } from '../../judge/pairing/pair.ts';
 
 /** A message that a burst can be made of, and what it does in a healthy run. */
-export interface Model {
+export interface BurstModel {
   message: Message;
   history: History;
   /** For each output that it comes out of (the main one has no name): how often, and its `slack` there. */
@@ -24,16 +24,20 @@ export const PROBED = 4;
 const QUIET = { atLeastMs: 300, paces: 3, writeBytes: 64 * 1024 };
 
 /** Padded to `bytes`, if the stage takes that well. */
-export async function modelOf(lab: Lab, plain: JsonMessage, bytes: number): Promise<Model | undefined> {
-  const { contract, subject, runner } = lab;
+export async function modelOf(
+  session: Session,
+  plain: JsonMessage,
+  bytes: number,
+): Promise<BurstModel | undefined> {
+  const { contract, subject, runner } = session;
   const stage = subject.stages[0] as Stage;
   const { wiring, timeoutMs } = stage;
   const { input } = wiring;
   for (const message of new Set([padded(contract, plain, bytes), plain])) {
-    const history = await lab.run(burstOf(contract, message, PROBED));
-    if (!isHealthy(lab, history)) continue;
+    const history = await session.run(burstOf(contract, message, PROBED));
+    if (!isHealthy(session, history)) continue;
     const bytesIn = encoded(contract.codecs?.input, message).length + 1;
-    const outputs: Model['outputs'] = new Map();
+    const outputs: BurstModel['outputs'] = new Map();
     for (const [name, wire] of wiresByOutput(stage)) {
       const came = outputsOf(history, name);
       const bytesOut = came.reduce((sum, each) => sum + wireBytes(each).length + 1, 0) / PROBED;
@@ -61,7 +65,7 @@ export function outputsOf(history: History, name: string | undefined): Message[]
 }
 
 /** A message that is dropped by design is taken and not held, and would be counted as if it were. */
-export function isHealthy({ subject, contract }: Lab, history: History): boolean {
+export function isHealthy({ subject, contract }: Session, history: History): boolean {
   return (
     judgeRun(history, subject).every(({ law }) => law !== 'no-loss' && law !== 'no-duplicates') &&
     pair(history, contract).outcomes.every(({ inputs, outputs }) => outputs.length >= inputs.length)

@@ -1,11 +1,6 @@
-import type { Fact, Finding } from '../../checks/finding.ts';
-import { lostWhileHeld } from '../../checks/intake.ts';
-import { judgeRun } from '../../checks/judge-run.ts';
-import type { Verdict } from '../../checks/verdict.ts';
-import { unknown } from '../../checks/verdict.ts';
-import { whyUngauged } from '../../contract/intake.ts';
-import { asModels, burstOf } from '../../generate/burst.ts';
-import type { JsonMessage, Message } from '../../json/message.ts';
+import { whyUngauged } from '../../contract/promises/intake.ts';
+import type { Fact, Finding } from '../../core/finding.ts';
+import type { JsonMessage, Message } from '../../core/message.ts';
 import {
   badEnding,
   emittedBy,
@@ -13,12 +8,17 @@ import {
   type Gauged,
   type History,
   messagesOf,
-} from '../../script/history.ts';
-import type { Script } from '../../script/script.ts';
-import type { Lab } from '../lab.ts';
-import { type Experiment, investigate } from '../shrink.ts';
-import { survey } from '../survey.ts';
-import { isHealthy, type Model, modelOf } from './burst-model.ts';
+} from '../../core/script/history.ts';
+import type { Script } from '../../core/script/script.ts';
+import type { Verdict } from '../../core/verdict.ts';
+import { unknown } from '../../core/verdict.ts';
+import { baselineOf } from '../../engine/baseline/baseline.ts';
+import type { Session } from '../../engine/session.ts';
+import { type Experiment, investigate } from '../../engine/shrinking/shrink.ts';
+import { asModels, burstOf } from '../../generate/corpus/burst.ts';
+import { lostWhileHeld } from '../../judge/checks/flow/intake.ts';
+import { judgeRun } from '../../judge/checks/judge-run.ts';
+import { type BurstModel, isHealthy, modelOf } from './burst-model.ts';
 
 /** One way to hold a stage up under a burst. */
 export interface BurstTrial {
@@ -38,7 +38,7 @@ export interface BurstLaw {
   /** How long to make each message. */
   bytes: number;
   /** Or why this model will not do. */
-  plan(model: Model): BurstTrial | string | Promise<BurstTrial | string>;
+  plan(model: BurstModel): BurstTrial | string | Promise<BurstTrial | string>;
 }
 
 /** Below the 64 KB at which some readers give up. */
@@ -46,12 +46,12 @@ export const LARGE_BYTES = 48 * 1024;
 const MOST = { models: 3, messages: 200_000, bytes: 512 * 2 ** 20 };
 
 /** Sends a burst of like messages to a stage that is held up. What is shrunk is the message that they are like. */
-export async function tryBurst(lab: Lab, valid: JsonMessage[], law: BurstLaw): Promise<Verdict> {
-  let whyNot = whyUngauged(lab.firstStage, law.law === 'buffers' ? 'at least' : 'at most');
+export async function tryBurst(session: Session, valid: JsonMessage[], law: BurstLaw): Promise<Verdict> {
+  let whyNot = whyUngauged(session.firstStage, law.law === 'buffers' ? 'at least' : 'at most');
   if (whyNot) return unknown(whyNot);
   let held: Verdict | undefined;
   const experiment: Experiment = async ([message]) => {
-    const model = await modelOf(lab, message as JsonMessage, law.bytes);
+    const model = await modelOf(session, message as JsonMessage, law.bytes);
     const trial = model ? await law.plan(model) : 'it takes a message that comes out each time it is sent';
     const nothing = (reason: string): Awaited<ReturnType<Experiment>> => {
       whyNot ??= reason;
@@ -61,11 +61,11 @@ export async function tryBurst(lab: Lab, valid: JsonMessage[], law: BurstLaw): P
     if (trial.count > MOST.messages || trial.count * model.message.bytes.length > MOST.bytes)
       return nothing(`it would take ${trial.count} messages of ${model.message.bytes.length} bytes`);
 
-    const burst = burstOf(lab.contract, model.message, trial.count);
-    const history = await lab.afresh([...lab.setting, ...trial.script(burst), { do: 'close' }]);
+    const burst = burstOf(session.contract, model.message, trial.count);
+    const history = await session.afresh([...session.setting, ...trial.script(burst), { do: 'close' }]);
     const [gauged] = eventsOf(history, 'gauged');
     const seen = gauged ? await trial.check(gauged, history, burst) : [];
-    const findings = await blamed(lab, { law: law.law, burst, model, history }, seen);
+    const findings = await blamed(session, { law: law.law, burst, model, history }, seen);
     if (!findings) return nothing('a burst does not come through even when nothing holds it up');
     const doubt = gauged?.hasBegun ? trial.doubt?.(gauged) : 'it did nothing until it was let go';
     if (findings.length === 0 && doubt) return nothing(doubt);
@@ -82,9 +82,9 @@ export async function tryBurst(lab: Lab, valid: JsonMessage[], law: BurstLaw): P
       history: { ...history, events },
     };
   };
-  const { productive } = await survey(lab, valid);
-  for (const message of asModels(lab.contract, productive).slice(0, MOST.models)) {
-    const faults = await investigate(lab, experiment, [message]);
+  const { productive } = await baselineOf(session, valid);
+  for (const message of asModels(session.contract, productive).slice(0, MOST.models)) {
+    const faults = await investigate(session, experiment, [message]);
     if (faults.length > 0) return { cases: held?.cases ?? 1, faults };
     if (held) return held;
   }
@@ -96,12 +96,17 @@ export async function tryBurst(lab: Lab, valid: JsonMessage[], law: BurstLaw): P
  * A stage that drops what it has no room for may do so unstalled too, but not with just the same messages.
  */
 async function blamed(
-  lab: Lab,
-  { law, burst, model, history }: { law: BurstLaw['law']; burst: Message[]; model: Model; history: History },
+  session: Session,
+  {
+    law,
+    burst,
+    model,
+    history,
+  }: { law: BurstLaw['law']; burst: Message[]; model: BurstModel; history: History },
   findings: Finding[],
 ): Promise<Finding[] | undefined> {
   const lossesIn = (run: History): Finding[] =>
-    judgeRun(run, lab.subject).filter((each) => each.law === 'no-loss');
+    judgeRun(run, session.subject).filter((each) => each.law === 'no-loss');
   const countOf = (run: History): number => messagesOf(run, 'received').length + emittedBy(run).length;
   const due = Math.floor(burst.length * [...model.outputs.values()].reduce((sum, { each }) => sum + each, 0));
   // Upstream does not send again what was refused.
@@ -109,10 +114,10 @@ async function blamed(
   const losses = isAllOwed ? lossesIn(history) : [];
   const isShort = isAllOwed && countOf(history) < due;
   if (findings.length === 0 && losses.length === 0 && !isShort) return [];
-  const usual = await lab.run(burst);
+  const usual = await session.run(burst);
   const lost = [lostWhileHeld(law, countOf(history), Math.max(due, countOf(usual)), losses[0])];
   // A filter or an expand owes no count, but for what it yields when nothing holds it up.
-  if (isHealthy(lab, usual))
+  if (isHealthy(session, usual))
     return losses.length > 0 || (isShort && countOf(history) < countOf(usual))
       ? [...lost, ...findings]
       : findings;

@@ -1,15 +1,15 @@
-import type { Finding } from '../../checks/finding.ts';
-import { checkRecovery, checkRepeats, type Ordeal } from '../../checks/recovery.ts';
-import { countOutputsOf, wereKeptWaiting } from '../../checks/sharing.ts';
-import type { Tally } from '../../checks/tally.ts';
-import { redeliveryMs } from '../../contract/recovery.ts';
-import { traitsOf } from '../../contract/wiring.ts';
-import type { Message } from '../../json/message.ts';
-import type { History } from '../../script/history.ts';
-import type { Action, Awaited, Script } from '../../script/script.ts';
-import { send } from '../../script/script.ts';
+import { traitsOf } from '../../contract/ports/wiring.ts';
+import { redeliveryMs } from '../../contract/promises/recovery.ts';
+import type { Finding } from '../../core/finding.ts';
+import type { Message } from '../../core/message.ts';
+import type { History } from '../../core/script/history.ts';
+import type { Action, Awaited, Script } from '../../core/script/script.ts';
+import { send } from '../../core/script/script.ts';
+import { checkRecovery, checkRepeats, type Disruption } from '../../judge/checks/flow/recovery.ts';
+import { countOutputsOf, wereKeptWaiting } from '../../judge/checks/flow/sharing.ts';
+import type { Tally } from '../../judge/checks/flow/tally.ts';
 import { ACKNOWLEDGES_EARLY } from './at-least-once.ts';
-import type { Trial, Trials } from './trials.ts';
+import type { DisturbedRuns, DisturbedTrial } from './disturbed-runs.ts';
 
 const CAUSES = {
   race: 'Copies do not take messages from one another in one step: each has a group of its own, or reads first and removes later.',
@@ -27,7 +27,7 @@ export class CopyTrials {
   readonly partitions: number | undefined;
 
   constructor(
-    private readonly trials: Trials,
+    private readonly trials: DisturbedRuns,
     private readonly copies: number,
   ) {
     this.partitions = traitsOf(trials.stage.wiring.input)?.partitions;
@@ -38,7 +38,7 @@ export class CopyTrials {
     return Math.max(3 * this.copies, this.partitions ?? 0);
   }
 
-  readonly together: Trial = (messages, usual) => {
+  readonly together: DisturbedTrial = (messages, usual) => {
     const busy = this.whileHeld(usual, [
       send(messages),
       ...this.awaitCalls(Math.min(this.copies, messages.length)),
@@ -52,7 +52,7 @@ export class CopyTrials {
   };
 
   /** Each copy in turn is the only one awake, and is sent messages until something comes out. */
-  slow(isPatient: boolean): Trial {
+  slow(isPatient: boolean): DisturbedTrial {
     return (messages, usual) => {
       const numbers = Array.from({ length: this.copies }, (_, index) => index + 1);
       const rounds = inParts(messages, this.copies);
@@ -83,7 +83,7 @@ export class CopyTrials {
     };
   }
 
-  readonly joins: Trial = (messages, usual) =>
+  readonly joins: DisturbedTrial = (messages, usual) =>
     this.judged(
       [
         ...this.whileHeld(usual, this.joinWhileBusy(messages, usual)),
@@ -96,7 +96,7 @@ export class CopyTrials {
     );
 
   /** Copy 1 has the first message in hand, so the death of copy 2 must not repeat it. */
-  dies(copy: 1 | 2): Trial {
+  dies(copy: 1 | 2): DisturbedTrial {
     return (messages, usual) => {
       const first = messages.slice(0, 1);
       const count = Math.min(this.countOutputsOf(first, usual) + 2, this.countOutputsOf(messages, usual));
@@ -127,7 +127,7 @@ export class CopyTrials {
 
   /** How long to give a copy to start, where nothing may show that it has. */
   private get startMs(): number {
-    return Math.min(this.timeoutMs, 300 + 2 * this.trials.lab.runner.startMs);
+    return Math.min(this.timeoutMs, 300 + 2 * this.trials.session.runner.startMs);
   }
 
   private assemble(isPatient: boolean): Action[] {
@@ -149,56 +149,56 @@ export class CopyTrials {
   /** A second copy starts while the first has a message in hand, and has time to take it away. */
   private joinWhileBusy(messages: Message[], usual: History): Action[] {
     const first = messages.slice(0, 1);
-    const { line } = this.trials;
-    if (!line || !this.calls(usual))
+    const { probe } = this.trials;
+    if (!probe || !this.calls(usual))
       return [
         send(first),
         awaiting({ of: 'received', count: 1 }, this.timeoutMs),
         { do: 'start' },
         awaiting({ of: 'consumers', count: 2 }, this.startMs),
       ];
-    const called: Awaited = { of: 'requested', service: line.service, except: line.startUp, count: 1 };
+    const called: Awaited = { of: 'requested', service: probe.service, except: probe.startUp, count: 1 };
     return [send(first), awaiting(called, this.timeoutMs), { do: 'start' }, ...this.awaitCalls(2)];
   }
 
   private calls(usual: History): boolean {
-    return Boolean(this.trials.line?.callsIn(usual).length);
+    return Boolean(this.trials.probe?.callsIn(usual).length);
   }
 
   private whileHeld(usual: History, actions: Action[]): Action[] {
-    const { line } = this.trials;
-    if (!line || !this.calls(usual)) return actions;
+    const { probe } = this.trials;
+    if (!probe || !this.calls(usual)) return actions;
     return [
-      { do: 'hold', service: line.service, except: line.startUp },
+      { do: 'hold', service: probe.service, except: probe.startUp },
       ...actions,
-      { do: 'release', service: line.service },
+      { do: 'release', service: probe.service },
     ];
   }
 
   private awaitCalls(count: number, waitMs = this.startMs): Action[] {
-    const { line, stage } = this.trials;
+    const { probe, stage } = this.trials;
     const atMostMs = Math.min(waitMs, redeliveryMs(stage) / 8 || Infinity);
-    return line
-      ? [awaiting({ of: 'in-flight', service: line.service, except: line.startUp, count }, atMostMs)]
+    return probe
+      ? [awaiting({ of: 'in-flight', service: probe.service, except: probe.startUp, count }, atMostMs)]
       : [];
   }
 
   private countOutputsOf(messages: Message[], usual: History): number {
-    return countOutputsOf(messages, usual, this.trials.lab.contract);
+    return countOutputsOf(messages, usual, this.trials.session.contract);
   }
 
   /** Of the messages, those in `once` must not be repeated. */
-  private judged(script: Script, story: string, cause: string, once: Message[]): ReturnType<Trial> {
-    const ordeal: Ordeal = { law: 'scales-out', story, causeOfLoss: ACKNOWLEDGES_EARLY };
+  private judged(script: Script, story: string, cause: string, once: Message[]): ReturnType<DisturbedTrial> {
+    const disruption: Disruption = { law: 'scales-out', story, causeOfLoss: ACKNOWLEDGES_EARLY };
     const judge = (history: History, tally: Tally): Finding[] => {
       const repeated = tally.repeated.filter((message) => once.includes(message));
       const isExcused =
         repeated.length > 0 &&
-        wereKeptWaiting(once, history, this.trials.lab.contract, redeliveryMs(this.trials.stage) / 2);
+        wereKeptWaiting(once, history, this.trials.session.contract, redeliveryMs(this.trials.stage) / 2);
       this.wasLenient ||= isExcused;
       return [
-        ...checkRecovery(history, tally, ordeal),
-        ...checkRepeats(isExcused ? [] : repeated, tally, ordeal, cause),
+        ...checkRecovery(history, tally, disruption),
+        ...checkRepeats(isExcused ? [] : repeated, tally, disruption, cause),
       ];
     };
     return { script: [...script, { do: 'close' }], judge };

@@ -1,25 +1,25 @@
-import { counted } from '../../checks/finding.ts';
-import { checkDoneOnce, countOf, repliesToEach } from '../../checks/repeats.ts';
-import { noteOf, nothingGetsThrough, unknown } from '../../checks/verdict.ts';
-import { termsOf } from '../../contract/promises.ts';
-import { repeatKey, withoutRepeats } from '../../contract/repeats.ts';
+import { paramsOf } from '../../contract/promises/promises.ts';
+import { repeatKey, withoutRepeats } from '../../contract/promises/repeats.ts';
+import { counted } from '../../core/finding.ts';
+import { isJsonMessage, type Message } from '../../core/message.ts';
+import { eventsOf } from '../../core/script/history.ts';
+import { type Action, type Calls, OUTAGE_STATUS, type Setting, send } from '../../core/script/script.ts';
+import { noteOf, nothingGetsThrough, unknown } from '../../core/verdict.ts';
+import { momentMs } from '../../engine/brief-waits.ts';
 import { defineLaw } from '../../engine/law.ts';
-import { burstOf, padded } from '../../generate/burst.ts';
-import { isJsonMessage, type Message } from '../../json/message.ts';
-import { eventsOf } from '../../script/history.ts';
-import { type Action, type Calls, OUTAGE_STATUS, type Setting, send } from '../../script/script.ts';
-import { momentMs } from '../brief-waits.ts';
+import type { Session } from '../../engine/session.ts';
+import { type Experiment, investigate } from '../../engine/shrinking/shrink.ts';
+import { burstOf, padded } from '../../generate/corpus/burst.ts';
+import { checkDoneOnce, countOf, repliesToEach } from '../../judge/checks/flow/repeats.ts';
 import { TRACEABLE } from '../conditions.ts';
-import type { Lab } from '../lab.ts';
-import { type Experiment, investigate } from '../shrink.ts';
 import {
   before,
-  type Cast,
-  castFor,
   effectsOf,
   gateOn,
   isUpset,
   outputsIn,
+  type RepeatSample,
+  repeatSampleFor,
   runToEnd,
   upset,
 } from './side-effects.ts';
@@ -69,30 +69,30 @@ export const deduplicates = defineLaw({
   applies: TRACEABLE,
   title: 'A repeat changes nothing',
   sentence: 'a redelivered message has one outcome and one side effect',
-  async judge(lab, { valid }) {
-    const cast = await castFor(lab, 'deduplicates', valid);
-    if (cast.messages.length === 0) return nothingGetsThrough();
-    if (repliesToEach(lab.subject) && !cast.gate)
+  async judge(session, { valid }) {
+    const sample = await repeatSampleFor(session, 'deduplicates', valid);
+    if (sample.messages.length === 0) return nothingGetsThrough();
+    if (repliesToEach(session.subject) && !sample.gate)
       return unknown(
         'each request is owed a reply, and no call to a service shows whether the work was done',
       );
     const untried = new Set<string>();
     const shortfalls: string[] = [];
     let cases = 0;
-    for (const timing of timingsFor(lab, cast.gate)) {
-      const messages = toppedUp(lab, cast.messages, Math.min(timing.size, MOST_REMEMBERED));
+    for (const timing of timingsFor(session, sample.gate)) {
+      const messages = toppedUp(session, sample.messages, Math.min(timing.size, MOST_REMEMBERED));
       if (timing.size > 2 && messages.length < timing.size)
         shortfalls.push(
           `Its memory was tried over ${counted(messages.length, 'message')}, not ${timing.size}.`,
         );
-      const faults = await investigate(lab, redelivery(lab, cast, timing, untried), messages);
+      const faults = await investigate(session, redelivery(session, sample, timing, untried), messages);
       cases += untried.has(timing.when) ? 0 : messages.length;
       if (faults.length > 0) return { cases, faults };
     }
     if (cases === 0) return upset();
     const notes = [
       ...shortfalls,
-      ...(cast.gate && !lab.hasBatchJob ? [QUIET] : []),
+      ...(sample.gate && !session.hasBatchJob ? [QUIET] : []),
       ...(untried.size > 0 ? [`No repeat could be tried ${[...untried].join(', or ')}.`] : []),
     ];
     return { cases, faults: [], note: noteOf(notes) };
@@ -100,23 +100,23 @@ export const deduplicates = defineLaw({
 });
 
 /** Where too few were generated, the rest are copies of a short one, with fresh ids. */
-function toppedUp({ contract }: Lab, messages: Message[], size: number): Message[] {
+function toppedUp({ contract }: Session, messages: Message[], size: number): Message[] {
   if (messages.length >= size) return messages.slice(0, size);
   const [model] = messages.slice(0, 10).sort((a, b) => a.bytes.length - b.bytes.length);
   return withoutRepeats(contract, [...messages, ...burstOf(contract, model as Message, size)]).slice(0, size);
 }
 
 /** A repeat that differs outside its id, as when a producer stamps each try anew. Itself, where the contract allows none. */
-function twinOf({ contract }: Lab, message: Message): Message {
+function twinOf({ contract }: Session, message: Message): Message {
   if (!isJsonMessage(message)) return message;
   const twin = padded(contract, message, message.bytes.length + TWIN_EXTRA_BYTES);
   return repeatKey(contract, twin) === repeatKey(contract, message) ? twin : message;
 }
 
-function timingsFor(lab: Lab, gate: Calls | undefined): Timing[] {
-  const { within } = termsOf<{ within: number }>(lab.contract, 'deduplicates') as { within: number };
-  const canWait = !lab.hasBatchJob;
-  const outputs = (count: number): Action[] => (canWait ? [gateOn(lab, { of: 'received', count })] : []);
+function timingsFor(session: Session, gate: Calls | undefined): Timing[] {
+  const { within } = paramsOf<{ within: number }>(session.contract, 'deduplicates') as { within: number };
+  const canWait = !session.hasBatchJob;
+  const outputs = (count: number): Action[] => (canWait ? [gateOn(session, { of: 'received', count })] : []);
   const timings: Timing[] = [
     {
       when: 'straight after itself',
@@ -138,7 +138,7 @@ function timingsFor(lab: Lab, gate: Calls | undefined): Timing[] {
       ],
     },
   ];
-  if (lab.contract.id)
+  if (session.contract.id)
     timings.push({
       when: 'with the same id and other bytes',
       cause: 'Repeats are known by their whole content. Go by the id, or state no "id" if that is meant.',
@@ -146,11 +146,11 @@ function timingsFor(lab: Lab, gate: Calls | undefined): Timing[] {
       actions: (first, others, count) => [
         send([first]),
         ...outputs(count.first),
-        send([twinOf(lab, first), ...others]),
+        send([twinOf(session, first), ...others]),
       ],
     });
   if (!gate || !canWait) return timings;
-  const called = gateOn(lab, { of: 'requested', ...gate, count: 1 });
+  const called = gateOn(session, { of: 'requested', ...gate, count: 1 });
   timings.push({
     when: 'while its first call was held',
     cause: 'A message is marked only when its work has ended. Claim it before the work begins.',
@@ -161,10 +161,10 @@ function timingsFor(lab: Lab, gate: Calls | undefined): Timing[] {
       send([first]),
       called,
       send([first, ...others]),
-      { do: 'pause', ms: momentMs(lab) },
+      { do: 'pause', ms: momentMs(session) },
     ],
   });
-  if ((lab.contract.errors?.attempts ?? 1) > 1)
+  if ((session.contract.errors?.attempts ?? 1) > 1)
     timings.push({
       when: 'after a failed try',
       cause: 'A failed try gives up its claim on the message, and is then tried again all the same.',
@@ -182,23 +182,28 @@ function timingsFor(lab: Lab, gate: Calls | undefined): Timing[] {
   return timings;
 }
 
-function redelivery(lab: Lab, { lines }: Cast, timing: Timing, untried: Set<string>): Experiment {
+function redelivery(
+  session: Session,
+  { probes }: RepeatSample,
+  timing: Timing,
+  untried: Set<string>,
+): Experiment {
   const { when, cause, setting = [] } = timing;
   return async (given) => {
-    const messages = withoutRepeats(lab.contract, given);
+    const messages = withoutRepeats(session.contract, given);
     const [first, ...others] = messages;
     // Where a failed message is put back, its second try is itself a redelivery.
-    const usualSetting = lab.contract.errors?.requeues ? [] : setting;
-    const once = lab.known.tidied(await lab.run(messages, usualSetting));
-    if (isUpset(lab, once)) untried.add(when);
-    if (!first || isUpset(lab, once)) return { history: once, findings: [] };
-    const alone = lab.known.tidied(await lab.run([first]));
+    const usualSetting = session.contract.errors?.requeues ? [] : setting;
+    const once = session.known.tidied(await session.run(messages, usualSetting));
+    if (isUpset(session, once)) untried.add(when);
+    if (!first || isUpset(session, once)) return { history: once, findings: [] };
+    const alone = session.known.tidied(await session.run([first]));
     const actions = timing.actions(first, others, { first: outputsIn(alone), all: outputsIn(once) });
-    const twice = await runToEnd(lab, [...setting, ...actions]);
+    const twice = await runToEnd(session, [...setting, ...actions]);
     if (timing.followsCall && eventsOf(before(twice, first), 'requested').length === 0) untried.add(when);
-    const { allowed, effectsIn } = effectsOf(lines, alone, once);
+    const { allowed, effectsIn } = effectsOf(probes, alone, once);
     // Calls that two messages share, by a cache or in bulk, may be made apart when the timing differs.
-    const apart = others.length > 1 ? [before(twice, first)] : [alone, await lab.run(others)];
+    const apart = others.length > 1 ? [before(twice, first)] : [alone, await session.run(others)];
     for (const [key, count] of allowed)
       allowed.set(key, Math.max(count, countOf(apart.flatMap(effectsIn), key)));
     // A message that is put back makes again the calls that had succeeded.
@@ -206,11 +211,11 @@ function redelivery(lab: Lab, { lines }: Cast, timing: Timing, untried: Set<stri
     const what = `A message that came again ${when}`;
     const findings = checkDoneOnce(
       { law: 'deduplicates', what, cause, twice, once, allowed, effectsIn },
-      lab.subject,
+      session.subject,
     );
     if (findings.length > 0)
-      await lab.remember('repeats noise', [], () => lab.noise.probe(lab.batch(messages)));
-    if (lab.noise.isPervasive) untried.add(when);
-    return { history: twice, findings: lab.noise.isPervasive ? [] : findings };
+      await session.remember('repeats noise', [], () => session.noise.probe(session.batch(messages)));
+    if (session.noise.isPervasive) untried.add(when);
+    return { history: twice, findings: session.noise.isPervasive ? [] : findings };
   };
 }

@@ -1,24 +1,24 @@
-import { asClause, checkEnding } from '../../checks/ending.ts';
-import { counted, type Finding } from '../../checks/finding.ts';
-import { judgeRun } from '../../checks/judge-run.ts';
-import { checkOrder } from '../../checks/order.ts';
-import { unknown } from '../../checks/verdict.ts';
-import { NEEDS_ALL_INPUT } from '../../contract/batch-job.ts';
-import { numberingOf } from '../../contract/numbering.ts';
-import { withoutRepeats } from '../../contract/repeats.ts';
-import { confirm } from '../../engine/confirm.ts';
+import { NEEDS_ALL_INPUT } from '../../contract/promises/batch-job.ts';
+import { numberingOf } from '../../contract/promises/numbering.ts';
+import { withoutRepeats } from '../../contract/promises/repeats.ts';
+import { counted, type Finding } from '../../core/finding.ts';
+import { valueAt } from '../../core/json/pointer.ts';
+import { isNumber } from '../../core/json/value.ts';
+import type { Message } from '../../core/message.ts';
+import { badEnding, eventsOf, type History } from '../../core/script/history.ts';
+import { type Action, OUTAGE_STATUS, send } from '../../core/script/script.ts';
+import { unknown } from '../../core/verdict.ts';
+import { baselineOf } from '../../engine/baseline/baseline.ts';
 import { defineLaw } from '../../engine/law.ts';
-import type { Message } from '../../json/message.ts';
-import { valueAt } from '../../json/pointer.ts';
-import { isNumber } from '../../json/value.ts';
-import { badEnding, eventsOf, type History } from '../../script/history.ts';
-import { type Action, OUTAGE_STATUS, send } from '../../script/script.ts';
+import { distinct, withoutLongMessages } from '../../engine/sample.ts';
+import type { Session } from '../../engine/session.ts';
+import { confirm } from '../../engine/shrinking/confirm.ts';
+import { type Experiment, shrinkFirst } from '../../engine/shrinking/shrink.ts';
+import { asClause, checkEnding } from '../../judge/checks/ending.ts';
+import { judgeRun } from '../../judge/checks/judge-run.ts';
+import { checkOrder } from '../../judge/checks/order.ts';
 import { TRACEABLE } from '../conditions.ts';
-import type { Lab } from '../lab.ts';
 import { POINTER } from '../params.ts';
-import { distinct, withoutGiants } from '../sample.ts';
-import { type Experiment, shrinkFirst } from '../shrink.ts';
-import { survey } from '../survey.ts';
 import { gateOn, isUpset, outputsIn, runToEnd, upset } from './side-effects.ts';
 
 /** One way to lose some of the messages that follow the first. It works on a list of any length. */
@@ -69,34 +69,34 @@ export const fillsGaps = defineLaw({
   applies: TRACEABLE,
   title: 'Lost messages are found and replayed',
   sentence: 'lost messages are replayed, and each comes out once',
-  async judge(lab, { valid }) {
-    const numbering = numberingOf(lab.contract);
+  async judge(session, { valid }) {
+    const numbering = numberingOf(session.contract);
     if (!numbering) return unknown('the contract does not promise "fills-gaps"');
-    if (lab.hasBatchJob) return unknown(NEEDS_ALL_INPUT);
-    const { productive } = await survey(lab, valid);
-    const messages = withoutRepeats(lab.contract, distinct(withoutGiants(productive)))
+    if (session.hasBatchJob) return unknown(NEEDS_ALL_INPUT);
+    const { productive } = await baselineOf(session, valid);
+    const messages = withoutRepeats(session.contract, distinct(withoutLongMessages(productive)))
       .filter(({ value }) => isNumber(valueAt(value, numbering.sequence) ?? null))
       .slice(0, MESSAGES);
     if (messages.length < 3) return unknown('it takes three numbered messages that come out');
-    if (isUpset(lab, lab.known.tidied(await lab.run(messages)))) return upset();
-    for (const loss of lossesFor(lab, numbering.service)) {
-      const experiment = losing(lab, loss);
+    if (isUpset(session, session.known.tidied(await session.run(messages)))) return upset();
+    for (const loss of lossesFor(session, numbering.service)) {
+      const experiment = losing(session, loss);
       const { findings, history } = await experiment(messages);
       if (!findings[0]) continue;
       // With less patience, any stage that polls would seem not to.
       const faults = badEnding(history)
         ? await confirm(messages, { findings, history }, () => experiment(messages))
-        : await shrinkFirst(lab, experiment, messages, { findings, history });
+        : await shrinkFirst(session, experiment, messages, { findings, history });
       return { cases: messages.length, faults };
     }
     return { cases: messages.length, faults: [] };
   },
 });
 
-function lossesFor(lab: Lab, service: string): Loss[] {
+function lossesFor(session: Session, service: string): Loss[] {
   // One gap of one message and one of several, where there is room. The seed says which comes first.
   const inGaps = (messages: Message[]): Action[] => {
-    const between = 1 + (Math.abs(lab.runner.seed) % 3);
+    const between = 1 + (Math.abs(session.runner.seed) % 3);
     const isLost = (at: number): boolean => at !== between && at < messages.length - 1;
     return messages.map((message, at) => (isLost(at) ? lose([message]) : send([message])));
   };
@@ -116,7 +116,7 @@ function lossesFor(lab: Lab, service: string): Loss[] {
       cause: 'A message whose number has been passed must be dropped, and must not set the count back.',
       actions: (messages, count) => [
         ...inGaps(messages),
-        gateOn(lab, { of: 'received', count }),
+        gateOn(session, { of: 'received', count }),
         { do: 'deliver-lost' },
       ],
     },
@@ -126,22 +126,22 @@ function lossesFor(lab: Lab, service: string): Loss[] {
         'No later message shows that gap. Ask for the latest number now and then, more often than "timeout".',
       actions: (messages) => [send(messages.slice(0, -1)), lose(messages.slice(-1))],
     },
-    ...((lab.contract.errors?.attempts ?? 1) > 1 ? [failedReplay] : []),
+    ...((session.contract.errors?.attempts ?? 1) > 1 ? [failedReplay] : []),
   ];
 }
 
-function losing(lab: Lab, { what, cause, actions }: Loss): Experiment {
+function losing(session: Session, { what, cause, actions }: Loss): Experiment {
   return async (given) => {
-    const messages = withoutRepeats(lab.contract, given);
-    const whole = lab.known.tidied(await lab.run(messages));
+    const messages = withoutRepeats(session.contract, given);
+    const whole = session.known.tidied(await session.run(messages));
     const [first, ...rest] = messages;
-    if (!first || rest.length < 2 || isUpset(lab, whole)) return { history: whole, findings: [] };
+    if (!first || rest.length < 2 || isUpset(session, whole)) return { history: whole, findings: [] };
     // A subscriber may take the first number that it sees for the start.
-    const start = [send([first]), gateOn(lab, { of: 'received', count: 1 })];
-    const history = await runToEnd(lab, [...start, ...actions(rest, outputsIn(whole))]);
-    const [kind, result] = harmDone(lab, history, outputsIn(whole)) ?? [];
+    const start = [send([first]), gateOn(session, { of: 'received', count: 1 })];
+    const history = await runToEnd(session, [...start, ...actions(rest, outputsIn(whole))]);
+    const [kind, result] = harmDone(session, history, outputsIn(whole)) ?? [];
     const facts = eventsOf(history, 'requested')
-      .filter(({ service }) => service === numberingOf(lab.contract)?.service)
+      .filter(({ service }) => service === numberingOf(session.contract)?.service)
       .slice(0, 4)
       .map(({ target }): Finding['facts'][number] => ['asked for', target]);
     const summary = `${what}, ${result}.`;
@@ -152,7 +152,11 @@ function losing(lab: Lab, { what, cause, actions }: Loss): Experiment {
   };
 }
 
-function harmDone({ subject, contract }: Lab, history: History, due: number): [string, string] | undefined {
+function harmDone(
+  { subject, contract }: Session,
+  history: History,
+  due: number,
+): [string, string] | undefined {
   const [ending] = checkEnding(history, subject);
   if (ending) return [ending.kind, asClause(ending)];
   const kinds = judgeRun(history, subject).map(({ kind }) => kind);

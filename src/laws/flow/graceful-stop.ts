@@ -1,16 +1,16 @@
-import type { Fault } from '../../checks/fault.ts';
-import { counted, times } from '../../checks/finding.ts';
-import { checkRecovery, checkRepeats, findingOf, type Ordeal } from '../../checks/recovery.ts';
-import { nothingGetsThrough, unknown } from '../../checks/verdict.ts';
-import { whyNoRestart } from '../../contract/recovery.ts';
+import { traitsOf } from '../../contract/ports/wiring.ts';
+import { whyNoRestart } from '../../contract/promises/recovery.ts';
 import { isContained } from '../../contract/stage.ts';
-import { traitsOf } from '../../contract/wiring.ts';
+import type { Fault } from '../../core/fault.ts';
+import { counted, times } from '../../core/finding.ts';
+import type { Script } from '../../core/script/script.ts';
+import { nothingGetsThrough, unknown } from '../../core/verdict.ts';
 import { defineLaw } from '../../engine/law.ts';
-import type { Script } from '../../script/script.ts';
+import { checkRecovery, checkRepeats, type Disruption, findingOf } from '../../judge/checks/flow/recovery.ts';
 import { SINGLE_STAGE, TRACEABLE } from '../conditions.ts';
 import { DURATION } from '../params.ts';
-import { BREATH, gateAt, type Moment, momentsOf, strike, TOO_QUICK } from './moments.ts';
-import { type Trial, Trials } from './trials.ts';
+import { DisturbedRuns, type DisturbedTrial } from './disturbed-runs.ts';
+import { BREATH, gateAt, type InterruptionPoint, momentsOf, strike, TOO_QUICK } from './moments.ts';
 
 const CAUSES = {
   loss: 'It has no handler for SIGTERM, or exits with work in hand or in a buffer. Stop taking, finish what was taken, flush, and then exit.',
@@ -43,18 +43,18 @@ export const gracefulStop = defineLaw({
   applies: [TRACEABLE, SINGLE_STAGE],
   title: 'SIGTERM loses and repeats nothing',
   sentence: 'a stop in the middle of work loses and repeats nothing',
-  async judge(lab, { valid }) {
-    const stage = lab.firstStage;
+  async judge(session, { valid }) {
+    const stage = session.firstStage;
     if ('person' in stage.command) return unknown('the stage is a person');
     if (!traitsOf(stage.wiring.input) && (process.platform !== 'linux' || isContained(stage.command)))
       return unknown(
         'what a stage has read from its standard input is known only on Linux, outside a container',
       );
-    const trials = await Trials.on(lab, valid);
+    const trials = await DisturbedRuns.on(session, valid);
     if (trials.pool.length === 0) return nothingGetsThrough();
     // Where no restart can take over, only a call shows that a message has been taken, so there is just the one.
     const noRestart = whyNoRestart(stage);
-    if (noRestart && !trials.line)
+    if (noRestart && !trials.probe)
       return unknown(`${noRestart}, and no call to a service shows what it has taken`);
     const faults: Fault[] = [];
     let stops = 0;
@@ -79,7 +79,7 @@ export const gracefulStop = defineLaw({
   },
 });
 
-function stopped(trials: Trials, moment: Moment, isRestarted: boolean): Trial {
+function stopped(trials: DisturbedRuns, moment: InterruptionPoint, isRestarted: boolean): DisturbedTrial {
   return (messages, usual) => {
     const { reach, open, words } = gateAt(trials, moment, messages, usual);
     const script: Script = [
@@ -89,17 +89,21 @@ function stopped(trials: Trials, moment: Moment, isRestarted: boolean): Trial {
       ...(isRestarted ? [{ do: 'restart' } as const] : []),
       { do: 'close' },
     ];
-    const ordeal: Ordeal = { law: 'graceful-stop', story: `Sent SIGTERM ${words}`, causeOfLoss: CAUSES.loss };
+    const disruption: Disruption = {
+      law: 'graceful-stop',
+      story: `Sent SIGTERM ${words}`,
+      causeOfLoss: CAUSES.loss,
+    };
     return {
       script,
       judge: (history, tally) => {
         const what = `put ${counted(tally.stored.length, 'valid message')} in the error store`;
         return [
-          ...checkRecovery(history, tally, ordeal),
-          ...checkRepeats(tally.redone, tally, ordeal, CAUSES.repeat),
+          ...checkRecovery(history, tally, disruption),
+          ...checkRepeats(tally.redone, tally, disruption, CAUSES.repeat),
           ...(tally.stored.length > 0
             ? [
-                findingOf(ordeal, tally, {
+                findingOf(disruption, tally, {
                   kind: 'stored',
                   what,
                   cause: CAUSES.stored,

@@ -1,12 +1,12 @@
-import { wasIdle } from '../../checks/recovery.ts';
-import { diceOf } from '../../generate/dice.ts';
-import type { Message } from '../../json/message.ts';
-import { type History, messagesOf } from '../../script/history.ts';
-import type { Action, Calls } from '../../script/script.ts';
-import type { Trial, TrialResult, Trials } from './trials.ts';
+import type { Message } from '../../core/message.ts';
+import { type History, messagesOf } from '../../core/script/history.ts';
+import type { Action, Calls } from '../../core/script/script.ts';
+import { randomOf } from '../../generate/values/random.ts';
+import { wasIdle } from '../../judge/checks/flow/recovery.ts';
+import type { DisturbedRuns, DisturbedTrial, TrialResult } from './disturbed-runs.ts';
 
 /** A point in the middle of a stage's work. `share` says how far in, from 0 up to 1. */
-export interface Moment {
+export interface InterruptionPoint {
   at: 'call' | 'answer' | 'output';
   share: number;
 }
@@ -25,21 +25,24 @@ const MESSAGES = { few: 8, many: 400 };
 export const BREATH: Action = { do: 'pause', ms: 50 };
 
 /** A seeded moment of each sort. Without a service, there are only outputs to go by. */
-export function momentsOf({ lab, line }: Trials, sorts: Moment['at'][]): Moment[] {
-  const dice = diceOf(lab.runner.seed);
-  return sorts.map((at) => ({ at: line ? at : 'output', share: dice.below(100) / 100 }));
+export function momentsOf(
+  { session, probe }: DisturbedRuns,
+  sorts: InterruptionPoint['at'][],
+): InterruptionPoint[] {
+  const random = randomOf(session.runner.seed);
+  return sorts.map((at) => ({ at: probe ? at : 'output', share: random.below(100) / 100 }));
 }
 
 export function gateAt(
-  { stage, line }: Trials,
-  { at, share }: Moment,
+  { stage, probe }: DisturbedRuns,
+  { at, share }: InterruptionPoint,
   messages: Message[],
   usual: History,
 ): Gate {
   const send: Action = { do: 'send', messages };
   const atMostMs = stage.timeoutMs;
-  const keys = [...new Set(line?.callsIn(usual).map(({ key }) => key))];
-  if (!line || keys.length === 0 || at === 'output') {
+  const keys = [...new Set(probe?.callsIn(usual).map(({ key }) => key))];
+  if (!probe || keys.length === 0 || at === 'output') {
     // In the first half, so that there is work left.
     const count = 1 + Math.floor((share * messagesOf(usual, 'received').length) / 2);
     return {
@@ -48,10 +51,10 @@ export function gateAt(
       words: `after output ${count}`,
     };
   }
-  const { service } = line;
+  const { service } = probe;
   const calls: Calls = {
     service,
-    except: [...line.startUp, ...keys.slice(0, Math.floor(share * keys.length))],
+    except: [...probe.startUp, ...keys.slice(0, Math.floor(share * keys.length))],
   };
   const release: Action = { do: 'release', service };
   const held: Action[] = [
@@ -66,18 +69,18 @@ export function gateAt(
 
 /** Runs a trial at a moment. Gives nothing if the stage was done before it, with more messages too. */
 export async function strike(
-  trials: Trials,
-  moment: Moment,
-  trialAt: (moment: Moment) => Trial,
+  trials: DisturbedRuns,
+  moment: InterruptionPoint,
+  trialAt: (moment: InterruptionPoint) => DisturbedTrial,
   most = MESSAGES.many,
 ): Promise<TrialResult | undefined> {
-  const { pool, line } = trials;
-  const attempts: [Moment, number][] = [[moment, Math.min(most, MESSAGES.few)]];
+  const { pool, probe } = trials;
+  const attempts: [InterruptionPoint, number][] = [[moment, Math.min(most, MESSAGES.few)]];
   if (Math.min(most, pool.length) > MESSAGES.few) attempts.push([{ ...moment, share: 0 }, most]);
   for (const [when, count] of attempts) {
     const outcome = await trials.run(trialAt(when), pool.slice(0, count));
     const { history, faults } = outcome;
-    const wasHeld = when.at === 'call' && line !== undefined && hadCallOpen(history, line.service);
+    const wasHeld = when.at === 'call' && probe !== undefined && hadCallOpen(history, probe.service);
     if (faults.length > 0 || wasHeld || !wasIdle(history)) return outcome;
   }
   return undefined;

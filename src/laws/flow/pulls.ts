@@ -1,14 +1,14 @@
-import { checkBound, inHand, mostInHand } from '../../checks/intake.ts';
-import { unknown } from '../../checks/verdict.ts';
-import { whyUnfelt } from '../../contract/intake.ts';
-import { traitsOf } from '../../contract/wiring.ts';
+import { traitsOf } from '../../contract/ports/wiring.ts';
+import { whyUnfelt } from '../../contract/promises/intake.ts';
+import type { Action, Calls } from '../../core/script/script.ts';
+import { unknown } from '../../core/verdict.ts';
 import { defineLaw } from '../../engine/law.ts';
-import type { Action, Calls } from '../../script/script.ts';
-import { lineTo } from '../callers.ts';
+import type { Session } from '../../engine/session.ts';
+import { checkBound, inHand, mostInHand } from '../../judge/checks/flow/intake.ts';
+import { probeService } from '../calls/callers.ts';
 import { SINGLE_STAGE, TRACEABLE } from '../conditions.ts';
-import type { Lab } from '../lab.ts';
 import { bounded, bytesFor } from './bounds.ts';
-import { type Model, PROBED } from './burst-model.ts';
+import { type BurstModel, PROBED } from './burst-model.ts';
 import { type BurstTrial, tryBurst } from './burst-trial.ts';
 
 /** Each costs a quiet period. */
@@ -40,15 +40,15 @@ export const pulls = defineLaw<{ capacity: number }>({
   applies: [TRACEABLE, SINGLE_STAGE],
   title: 'The rest stays on the queue',
   sentence: 'the stage takes only what it has capacity for',
-  async judge(lab, { valid }, { capacity }) {
-    const stage = lab.firstStage;
+  async judge(session, { valid }, { capacity }) {
+    const stage = session.firstStage;
     if (!traitsOf(stage.wiring.input)?.broker) return unknown('its input is not a queue on a broker');
     const whyUnstalled = whyUnfelt(stage, stage.wiring.output);
-    return tryBurst(lab, valid, {
+    return tryBurst(session, valid, {
       law: 'pulls',
       bytes: whyUnstalled ? 0 : bytesFor(stage, capacity),
       async plan(model) {
-        const { gates, callsEach } = await callsOf(lab, model);
+        const { gates, callsEach } = await callsOf(session, model);
         if (gates.length > 0) return heldAtCalls(model, capacity, gates, callsEach);
         return whyUnstalled
           ? `its work cannot be held: it calls no service, and ${whyUnstalled}`
@@ -59,7 +59,7 @@ export const pulls = defineLaw<{ capacity: number }>({
 });
 
 /** A worker that was waiting gets the first message alone, however many it asked for. So it must fetch again, from a full queue. */
-function heldAtCalls(model: Model, capacity: number, gates: Calls[], callsEach: number): BurstTrial {
+function heldAtCalls(model: BurstModel, capacity: number, gates: Calls[], callsEach: number): BurstTrial {
   const holds = gates.map((gate): Action => ({ do: 'hold', ...gate }));
   const trial = bounded('pulls', model, capacity, 0, holds);
   const rounds = Math.min(callsEach, MOST_ROUNDS);
@@ -79,13 +79,16 @@ function heldAtCalls(model: Model, capacity: number, gates: Calls[], callsEach: 
 }
 
 /** The services that this message calls, and how many calls it has to itself. */
-async function callsOf(lab: Lab, { history }: Model): Promise<{ gates: Calls[]; callsEach: number }> {
+async function callsOf(
+  session: Session,
+  { history }: BurstModel,
+): Promise<{ gates: Calls[]; callsEach: number }> {
   const gates: Calls[] = [];
   let calls = 0;
-  for (const each of lab.contract.services) {
-    const { service, startUp, callsIn } = await lineTo(lab, each);
+  for (const each of session.contract.services) {
+    const { service, startUp, callsIn } = await probeService(session, each);
     if (callsIn(history).length > 0) gates.push({ service, except: startUp });
     calls += callsIn(history).length;
   }
-  return { gates, callsEach: lab.contract.promises.includes('batches') ? 0 : Math.floor(calls / PROBED) };
+  return { gates, callsEach: session.contract.promises.includes('batches') ? 0 : Math.floor(calls / PROBED) };
 }

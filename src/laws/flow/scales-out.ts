@@ -1,21 +1,21 @@
-import type { Fault } from '../../checks/fault.ts';
-import type { Finding } from '../../checks/finding.ts';
-import { idleRounds } from '../../checks/sharing.ts';
-import type { Verdict } from '../../checks/verdict.ts';
-import { nothingGetsThrough, unknown } from '../../checks/verdict.ts';
-import { whyNoRestart } from '../../contract/recovery.ts';
-import { whyUnshared } from '../../contract/sharing.ts';
+import { traitsOf } from '../../contract/ports/wiring.ts';
+import { whyNoRestart } from '../../contract/promises/recovery.ts';
+import { whyUnshared } from '../../contract/promises/sharing.ts';
 import type { Stage } from '../../contract/stage.ts';
-import { traitsOf } from '../../contract/wiring.ts';
+import type { Fault } from '../../core/fault.ts';
+import type { Finding } from '../../core/finding.ts';
+import type { Message } from '../../core/message.ts';
+import { eventsOf, type History } from '../../core/script/history.ts';
+import type { Verdict } from '../../core/verdict.ts';
+import { nothingGetsThrough, unknown } from '../../core/verdict.ts';
 import { defineLaw } from '../../engine/law.ts';
-import type { Message } from '../../json/message.ts';
-import { habitsOf } from '../../rig/habits.ts';
-import { eventsOf, type History } from '../../script/history.ts';
+import { faultOf } from '../../engine/shrinking/shrink.ts';
+import { idleRounds } from '../../judge/checks/flow/sharing.ts';
+import { profileOf } from '../../rig/ending/daemon-profile.ts';
 import { SINGLE_STAGE, TRACEABLE } from '../conditions.ts';
-import { faultOf } from '../shrink.ts';
 import { judgeKills } from './at-least-once.ts';
 import { CopyTrials } from './copy-trials.ts';
-import { Trials } from './trials.ts';
+import { DisturbedRuns } from './disturbed-runs.ts';
 
 const UNGATED =
   ' With no call to hold, a copy may have had nothing in hand when another joined or it was killed.';
@@ -47,11 +47,11 @@ export const scalesOut = defineLaw<{ copies: number }>({
   applies: [TRACEABLE, SINGLE_STAGE],
   title: 'Copies share the work',
   sentence: 'copies share the work, and lose and repeat nothing',
-  async judge(lab, traffic, { copies }) {
-    const stage = lab.firstStage;
+  async judge(session, traffic, { copies }) {
+    const stage = session.firstStage;
     const reason = whyUnshared(stage) ?? whyNoRestart(stage) ?? whyTooFewPartitions(stage, copies);
     if (reason) return unknown(reason);
-    const trials = await Trials.on(lab, traffic.valid);
+    const trials = await DisturbedRuns.on(session, traffic.valid);
     if (trials.pool.length === 0) return nothingGetsThrough();
     const among = new CopyTrials(trials, copies);
     const needed = copies * among.roundSize;
@@ -59,7 +59,7 @@ export const scalesOut = defineLaw<{ copies: number }>({
     const verdict = (faults: Fault[]): Verdict => ({
       cases: trials.cases,
       faults,
-      note: `Among ${copies} copies: ${trials.account}${among.wasLenient ? LENIENT : ''}${trials.line ? '' : UNGATED}`,
+      note: `Among ${copies} copies: ${trials.account}${among.wasLenient ? LENIENT : ''}${trials.probe ? '' : UNGATED}`,
     });
 
     for (const trial of [among.together, among.joins]) {
@@ -68,7 +68,7 @@ export const scalesOut = defineLaw<{ copies: number }>({
     }
 
     let unseen = many.length < needed ? `it takes ${needed} different messages that come out` : undefined;
-    if (habitsOf(stage).flushesAtStop) unseen = 'the stage holds its output back';
+    if (profileOf(stage).flushesAtStop) unseen = 'the stage holds its output back';
     if (!unseen) {
       let { faults, history } = await trials.run(among.slow(false), many);
       // A copy may only have been slow to start.
@@ -76,7 +76,7 @@ export const scalesOut = defineLaw<{ copies: number }>({
         ({ faults, history } = await trials.run(among.slow(true), many));
       const [idle] = idleRounds(history);
       if (faults.length > 0) return verdict(faults);
-      if (idle && among.partitions && lab.contract.envelope.key)
+      if (idle && among.partitions && session.contract.envelope.key)
         unseen = `the keys may have led no message to copy ${idle}`;
       else if (idle) return verdict([idleFault(idle, stage, many, history)]);
     }
@@ -84,11 +84,11 @@ export const scalesOut = defineLaw<{ copies: number }>({
     let death = await trials.run(among.dies(2), few);
     // No call was broken off, so the first copy may have taken all the work.
     const hadNoWork = eventsOf(death.history, 'answered').every(({ status }) => status !== 'abandoned');
-    if (trials.line && hadNoWork && death.faults.length === 0) death = await trials.run(among.dies(1), few);
+    if (trials.probe && hadNoWork && death.faults.length === 0) death = await trials.run(among.dies(1), few);
     const { faults } = death;
     const isOfAnyKill =
-      faults.some(({ kind }) => kind !== 'repeated') && lab.contract.promises.includes('at-least-once');
-    if (isOfAnyKill && (await judgeKills(lab, traffic)).faults.length > 0)
+      faults.some(({ kind }) => kind !== 'repeated') && session.contract.promises.includes('at-least-once');
+    if (isOfAnyKill && (await judgeKills(session, traffic)).faults.length > 0)
       return verdict(faults.map((fault) => ({ ...fault, explainedBy: 'at-least-once' })));
     return unseen && faults.length === 0
       ? unknown(`nothing shows that copies share the work: ${unseen}`)

@@ -1,52 +1,56 @@
-import { countOf, succeeded } from '../../checks/repeats.ts';
-import type { Verdict } from '../../checks/verdict.ts';
-import { blocked } from '../../checks/verdict.ts';
 import { hasWorkFor } from '../../contract/contract.ts';
-import type { LawName } from '../../contract/names.ts';
-import { termsOf } from '../../contract/promises.ts';
-import { withoutRepeats } from '../../contract/repeats.ts';
-import type { JsonMessage, Message } from '../../json/message.ts';
-import { badEnding, eventsOf, type History, messagesOf } from '../../script/history.ts';
-import type { Action, Awaited, Calls } from '../../script/script.ts';
-import { momentMs } from '../brief-waits.ts';
-import { chooseMessages, type Line, lineTo } from '../callers.ts';
-import type { Lab } from '../lab.ts';
-import { distinct, withoutGiants } from '../sample.ts';
-import { survey } from '../survey.ts';
+import type { LawName } from '../../contract/promises/names.ts';
+import { paramsOf } from '../../contract/promises/promises.ts';
+import { withoutRepeats } from '../../contract/promises/repeats.ts';
+import type { JsonMessage, Message } from '../../core/message.ts';
+import { badEnding, eventsOf, type History, messagesOf } from '../../core/script/history.ts';
+import type { Action, Awaited, Calls } from '../../core/script/script.ts';
+import type { Verdict } from '../../core/verdict.ts';
+import { blocked } from '../../core/verdict.ts';
+import { baselineOf } from '../../engine/baseline/baseline.ts';
+import { momentMs } from '../../engine/brief-waits.ts';
+import { distinct, withoutLongMessages } from '../../engine/sample.ts';
+import type { Session } from '../../engine/session.ts';
+import { countOf, succeeded } from '../../judge/checks/flow/repeats.ts';
+import { chooseMessages, probeService, type ServiceProbe } from '../calls/callers.ts';
 
 /** The messages for an experiment on repeats, and the calls that count as their side effects. */
-export interface Cast {
+export interface RepeatSample {
   /** All different. The first is the one to repeat, and calls `gate` if there is one. */
   messages: Message[];
-  lines: Line[];
+  probes: ServiceProbe[];
   gate?: Calls;
 }
 
-export async function castFor(lab: Lab, law: LawName, valid: JsonMessage[]): Promise<Cast> {
-  const { contract } = lab;
-  const { productive, history } = await survey(lab, valid);
-  const pool = withoutRepeats(contract, distinct(withoutGiants(productive)));
-  const { service } = termsOf<{ service: string }>(contract, law);
-  const lines: Line[] = [];
+export async function repeatSampleFor(
+  session: Session,
+  law: LawName,
+  valid: JsonMessage[],
+): Promise<RepeatSample> {
+  const { contract } = session;
+  const { productive, history } = await baselineOf(session, valid);
+  const pool = withoutRepeats(contract, distinct(withoutLongMessages(productive)));
+  const { service } = paramsOf<{ service: string }>(contract, law);
+  const probes: ServiceProbe[] = [];
   for (const each of contract.services)
-    if (each.name === (service ?? each.name)) lines.push(await lineTo(lab, each));
+    if (each.name === (service ?? each.name)) probes.push(await probeService(session, each));
   const busy = pool.filter(({ value }) => hasWorkFor(contract, value));
   const startingWith = (first: Message[]): Message[] => [...new Set([...first, ...busy, ...pool])];
-  const line = lines.find((each) => each.callsIn(history).length > 0);
-  if (!line || !busy[0]) return { messages: startingWith([]), lines: [] };
-  const isFirstCaller = line.callsIn(await lab.run([busy[0]])).length > 0;
-  const callers = isFirstCaller ? [busy[0]] : (await chooseMessages(lab, line, pool)).slice(0, 1);
-  const gate = callers.length > 0 ? { service: line.service, except: line.startUp } : undefined;
-  return { messages: startingWith(callers), lines, gate };
+  const probe = probes.find((each) => each.callsIn(history).length > 0);
+  if (!probe || !busy[0]) return { messages: startingWith([]), probes: [] };
+  const isFirstCaller = probe.callsIn(await session.run([busy[0]])).length > 0;
+  const callers = isFirstCaller ? [busy[0]] : (await chooseMessages(session, probe, pool)).slice(0, 1);
+  const gate = callers.length > 0 ? { service: probe.service, except: probe.startUp } : undefined;
+  return { messages: startingWith(callers), probes, gate };
 }
 
 /** The successful calls of one message, and how often each is made in `once`. */
 export function effectsOf(
-  lines: Line[],
+  probes: ServiceProbe[],
   alone: History,
   once: History,
 ): { allowed: Map<string, number>; effectsIn(history: History): string[] } {
-  const callsIn = (run: History) => succeeded(lines.flatMap((line) => line.callsIn(run)));
+  const callsIn = (run: History) => succeeded(probes.flatMap((probe) => probe.callsIn(run)));
   const usual = new Set(callsIn(once).map(({ key }) => key));
   // Where each request carries something new, such as a random id, only their number tells.
   const varying = new Set(callsIn(alone).flatMap(({ key, service }) => (usual.has(key) ? [] : [service])));
@@ -56,12 +60,12 @@ export function effectsOf(
 }
 
 /** Goes on without the event if the stage stays silent, since it may hold all back until its input ends. */
-export function gateOn(lab: Lab, until: Awaited): Action {
+export function gateOn(session: Session, until: Awaited): Action {
   const isDue =
     until.of !== 'received' ||
-    lab.contract.promises.includes('streaming') ||
-    lab.subject.stages.every(({ stop }) => stop === 'signal');
-  return { do: 'await', until, atMostMs: (isDue ? 5 : 2) * momentMs(lab) };
+    session.contract.promises.includes('streaming') ||
+    session.subject.stages.every(({ stop }) => stop === 'signal');
+  return { do: 'await', until, atMostMs: (isDue ? 5 : 2) * momentMs(session) };
 }
 
 export function outputsIn(history: History): number {
@@ -81,10 +85,12 @@ export function upset(): Verdict {
 }
 
 /** Whether a run with no fault in its script went wrong already. */
-export function isUpset(lab: Lab, history: History): boolean {
-  return Boolean(badEnding(history)) || eventsOf(history, 'stored').length > 0 || lab.known.upsets(history);
+export function isUpset(session: Session, history: History): boolean {
+  return (
+    Boolean(badEnding(history)) || eventsOf(history, 'stored').length > 0 || session.known.upsets(history)
+  );
 }
 
-export async function runToEnd(lab: Lab, actions: Action[]): Promise<History> {
-  return lab.known.tidied(await lab.afresh([...lab.setting, ...actions, { do: 'close' }]));
+export async function runToEnd(session: Session, actions: Action[]): Promise<History> {
+  return session.known.tidied(await session.afresh([...session.setting, ...actions, { do: 'close' }]));
 }

@@ -1,8 +1,8 @@
-import { type Tally, tallyOf } from '../../checks/tally.ts';
-import type { Message } from '../../json/message.ts';
-import { isAnswered, pair } from '../../outcomes/pair.ts';
-import { type History, withRepeats } from '../../script/history.ts';
-import type { Lab } from '../lab.ts';
+import type { Message } from '../../core/message.ts';
+import { type History, withRepeats } from '../../core/script/history.ts';
+import type { Session } from '../../engine/session.ts';
+import { type Tally, tallyOf } from '../../judge/checks/flow/tally.ts';
+import { isAnswered, pair } from '../../judge/pairing/pair.ts';
 
 export interface StatefulTally extends Tally {
   /** They gave less than they do undisturbed, which the stage's state may explain. */
@@ -14,12 +14,12 @@ export interface StatefulTally extends Tally {
  * either order, its state is no excuse for one that gave nothing.
  */
 export async function statefulTally(
-  lab: Lab,
+  session: Session,
   messages: Message[],
   usual: History,
   disturbed: History,
 ): Promise<StatefulTally> {
-  const { contract } = lab;
+  const { contract } = session;
   const tally = tallyOf(usual, disturbed, contract, true);
   const short = tallyOf(usual, disturbed, contract, false).lost.filter((each) => !tally.lost.includes(each));
   const silentIn = (run: History): Message[] =>
@@ -29,9 +29,9 @@ export async function statefulTally(
   const silent = silentIn(disturbed).filter((each) => short.includes(each));
   const areOwed =
     silent.length > 0 &&
-    !lab.noise.isPervasive &&
+    !session.noise.isPervasive &&
     silentIn(usual).length === 0 &&
-    silentIn(await lab.run(messages.toReversed())).length === 0;
+    silentIn(await session.run(messages.toReversed())).length === 0;
   const lost = areOwed ? [...tally.lost, ...silent] : tally.lost;
   return { ...tally, lost, doubtful: short.filter((each) => !lost.includes(each)) };
 }

@@ -1,25 +1,25 @@
-import { counted, type Finding } from '../../checks/finding.ts';
-import { checkDoneOnce, countOf, repliesToEach } from '../../checks/repeats.ts';
-import { unknown } from '../../checks/verdict.ts';
-import { NEEDS_ALL_INPUT } from '../../contract/batch-job.ts';
-import { confirm } from '../../engine/confirm.ts';
+import { NEEDS_ALL_INPUT } from '../../contract/promises/batch-job.ts';
+import { counted, type Finding } from '../../core/finding.ts';
+import type { Message } from '../../core/message.ts';
+import type { History } from '../../core/script/history.ts';
+import type { Action, Calls } from '../../core/script/script.ts';
+import { send } from '../../core/script/script.ts';
+import { unknown } from '../../core/verdict.ts';
+import { momentMs } from '../../engine/brief-waits.ts';
 import { defineLaw } from '../../engine/law.ts';
-import type { Message } from '../../json/message.ts';
-import type { History } from '../../script/history.ts';
-import type { Action, Calls } from '../../script/script.ts';
-import { send } from '../../script/script.ts';
-import { momentMs } from '../brief-waits.ts';
+import type { Session } from '../../engine/session.ts';
+import { confirm } from '../../engine/shrinking/confirm.ts';
+import type { Observation } from '../../engine/shrinking/shrink.ts';
+import { checkDoneOnce, countOf, repliesToEach } from '../../judge/checks/flow/repeats.ts';
 import { TRACEABLE } from '../conditions.ts';
-import type { Lab } from '../lab.ts';
-import type { Observation } from '../shrink.ts';
 import {
   before,
-  type Cast,
-  castFor,
   effectsOf,
   gateOn,
   isUpset,
   outputsIn,
+  type RepeatSample,
+  repeatSampleFor,
   runToEnd,
   UPSET,
 } from './side-effects.ts';
@@ -63,16 +63,16 @@ export const uniqueJobs = defineLaw<{ workers: number }>({
   applies: TRACEABLE,
   title: 'A waiting job is done once, and a finished one again',
   sentence: 'a job that is triggered again while it waits is done once',
-  async judge(lab, { valid }, { workers }) {
-    if (lab.hasBatchJob) return unknown(NEEDS_ALL_INPUT);
-    const cast = await castFor(lab, 'unique-jobs', valid);
-    const [job, next, ...rest] = cast.messages;
-    if (!cast.gate) return unknown('no job calls a service, so none can be kept waiting');
+  async judge(session, { valid }, { workers }) {
+    if (session.hasBatchJob) return unknown(NEEDS_ALL_INPUT);
+    const sample = await repeatSampleFor(session, 'unique-jobs', valid);
+    const [job, next, ...rest] = sample.messages;
+    if (!sample.gate) return unknown('no job calls a service, so none can be kept waiting');
     if (!job || !next || !rest[0]) return unknown('it takes three different jobs that come out');
     const blockers = rest.slice(0, workers);
     const trials = [
-      () => whileWaiting(lab, cast, cast.gate as Calls, [job, next], blockers),
-      () => afterDone(lab, cast, job, next),
+      () => whileWaiting(session, sample, sample.gate as Calls, [job, next], blockers),
+      () => afterDone(session, sample, job, next),
     ];
     const untried: string[] = [];
     for (const trial of trials) {
@@ -87,29 +87,29 @@ export const uniqueJobs = defineLaw<{ workers: number }>({
 
 /** Held calls keep every worker busy, so that the job has to wait. `next` marks in the history where they are let go. */
 async function whileWaiting(
-  lab: Lab,
-  { lines }: Cast,
+  session: Session,
+  { probes }: RepeatSample,
   gate: Calls,
   [job, next]: [Message, Message],
   blockers: Message[],
 ): Promise<Attempt> {
   const messages = [...blockers, job, next];
-  const once = lab.known.tidied(await lab.run(messages));
-  if (isUpset(lab, once)) return { history: once, findings: [], untried: UPSET };
-  const pause: Action = { do: 'pause', ms: momentMs(lab) };
+  const once = session.known.tidied(await session.run(messages));
+  if (isUpset(session, once)) return { history: once, findings: [], untried: UPSET };
+  const pause: Action = { do: 'pause', ms: momentMs(session) };
   const triggering = (...jobs: Message[]): Promise<History> =>
-    runToEnd(lab, [
+    runToEnd(session, [
       { do: 'hold', ...gate },
       send(blockers),
-      gateOn(lab, { of: 'requested', ...gate, count: 1 }),
+      gateOn(session, { of: 'requested', ...gate, count: 1 }),
       pause,
       send(jobs),
       pause,
       send([next]),
     ]);
   const twice = await triggering(job, job);
-  const alone = await lab.run([job]);
-  const effects = effectsOf(lines, alone, once);
+  const alone = await session.run([job]);
+  const effects = effectsOf(probes, alone, once);
   const [busy, held] = [job, next].map((message) => effects.effectsIn(before(twice, message))) as [
     string[],
     string[],
@@ -118,7 +118,7 @@ async function whileWaiting(
   const own = effects.effectsIn(alone);
   const ranTogether = own.some((key) => countOf(started, key) > countOf(own, key));
   const against = (usual: History): Finding[] =>
-    checkDoneOnce({ ...WAITING, twice, once: usual, ...effectsOf(lines, alone, usual) }, lab.subject);
+    checkDoneOnce({ ...WAITING, twice, once: usual, ...effectsOf(probes, alone, usual) }, session.subject);
   // Which jobs share a call, by a cache or in bulk, depends on the hold. So a fault must also show against a run with it.
   const findings = against(once).length > 0 ? against(await triggering(job)) : [];
   // A trigger that comes once the job has begun may rightly have it done again afterwards.
@@ -129,21 +129,29 @@ async function whileWaiting(
 }
 
 /** The other job's output and a pause follow, since a job's output may come before its lock is given up. */
-async function afterDone(lab: Lab, { lines }: Cast, job: Message, next: Message): Promise<Attempt> {
+async function afterDone(
+  session: Session,
+  { probes }: RepeatSample,
+  job: Message,
+  next: Message,
+): Promise<Attempt> {
   const messages = [job, next];
-  const [alone, once] = [lab.known.tidied(await lab.run([job])), lab.known.tidied(await lab.run(messages))];
-  if (isUpset(lab, once)) return { history: once, findings: [], untried: UPSET };
+  const [alone, once] = [
+    session.known.tidied(await session.run([job])),
+    session.known.tidied(await session.run(messages)),
+  ];
+  if (isUpset(session, once)) return { history: once, findings: [], untried: UPSET };
   const due = outputsIn(once) + outputsIn(alone);
-  const history = await runToEnd(lab, [
+  const history = await runToEnd(session, [
     send(messages),
-    gateOn(lab, { of: 'received', count: outputsIn(once) }),
-    { do: 'pause', ms: momentMs(lab) },
+    gateOn(session, { of: 'received', count: outputsIn(once) }),
+    { do: 'pause', ms: momentMs(session) },
     send([job]),
-    gateOn(lab, { of: 'received', count: due }),
+    gateOn(session, { of: 'received', count: due }),
   ]);
-  const { allowed, effectsIn } = effectsOf(lines, alone, once);
+  const { allowed, effectsIn } = effectsOf(probes, alone, once);
   // A reply may come from memory, and so may a call that is cached.
-  const isByCalls = repliesToEach(lab.subject) && !lab.contract.promises.includes('caches');
+  const isByCalls = repliesToEach(session.subject) && !session.contract.promises.includes('caches');
   const isRedone = isByCalls
     ? [...allowed].some(([key, count]) => countOf(effectsIn(history), key) > count)
     : outputsIn(history) >= due;

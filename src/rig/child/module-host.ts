@@ -1,11 +1,11 @@
 // Runs a `module:` stage. A module with a default export is called with each message; any other is a program.
 import { pathToFileURL } from 'node:url';
-import { errorRecord } from '../../contract/error-record.ts';
-import { LineSplitter } from '../../json/lines.ts';
-import { messageFromBytes } from '../../json/message.ts';
-import { fromNative, type NativeJson, toNative } from '../../json/native.ts';
-import type { Path } from '../../json/pointer.ts';
-import { stringifyJson } from '../../json/stringify.ts';
+import { errorRecord } from '../../contract/ports/error-record.ts';
+import { LineSplitter } from '../../core/json/lines.ts';
+import { fromNative, type NativeJson, toNative } from '../../core/json/native.ts';
+import type { Path } from '../../core/json/pointer.ts';
+import { stringifyJson } from '../../core/json/stringify.ts';
+import { messageFromBytes } from '../../core/message.ts';
 
 type Handler = (message: NativeJson) => unknown;
 

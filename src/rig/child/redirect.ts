@@ -1,8 +1,8 @@
 // Preloaded into a Node stage. It redirects sockets, so it holds for every HTTP client and leaves their bytes alone.
 import { Socket, type TcpSocketConnectOpts } from 'node:net';
 import tls from 'node:tls';
-import { addressOf, isLocalhost } from '../service-address.ts';
-import type { Redirect } from '../service-redirect.ts';
+import { addressOf, isLocalhost } from '../services/address.ts';
+import type { Redirect } from '../services/redirect.ts';
 
 const HTTP_REQUEST = /^[A-Z]+ \S+ HTTP\/1\./;
 const { port, addresses, certificate } = JSON.parse(process.env.STAGECHECK_REDIRECT as string) as Redirect;

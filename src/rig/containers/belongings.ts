@@ -2,8 +2,8 @@ import { spawnSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { appendFileSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { PACKAGE_ROOT } from '../../files/package-root.ts';
-import { beforeLeaving, onEarlyExit, unlessLeaving } from '../leftovers.ts';
+import { PACKAGE_ROOT } from '../../contract/files/package-root.ts';
+import { beforeExit, onEarlyExit, unlessLeaving } from '../platform/exit-hooks.ts';
 
 /** What we have made on the engine. An image comes after those that it is built on. */
 export interface Belongings {
@@ -32,7 +32,7 @@ export function claimContainerName(): { name: string; disown(): void } {
 export async function making<T>(make: () => Promise<T>, hurry?: () => void): Promise<T> {
   if (unlessLeaving()) throw new Error('stagecheck is stopping');
   const made = make();
-  const forget = beforeLeaving(async () => {
+  const forget = beforeExit(async () => {
     hurry?.();
     await made;
   });

@@ -1,11 +1,11 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import type { Readable } from 'node:stream';
-import { SetupError } from '../../files/setup-error.ts';
-import type { Reached, Recipe } from '../../transports/broker.ts';
-import { freePort } from '../free-port.ts';
+import { SetupError } from '../../contract/files/setup-error.ts';
+import type { Reached, Recipe } from '../../io/transports/broker.ts';
+import { freePort } from '../platform/free-port.ts';
+import { quoteLog } from '../process/shell-step.ts';
 import { START_MS } from '../resources/programs.ts';
-import { quoteLog } from '../shell-step.ts';
 import { claimContainerName, making } from './belongings.ts';
 import { causeOf, findEngine, inTime, reaperLabels, requireOurHost } from './engine.ts';
 import { fetchImage } from './images.ts';

@@ -3,9 +3,9 @@ import type { Socket } from 'node:net';
 import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
 import { finished } from 'node:stream/promises';
-import { SetupError } from '../../files/setup-error.ts';
-import type { ContainerLaunch } from '../launch.ts';
-import type { Child, Exit } from '../stage-child.ts';
+import { SetupError } from '../../contract/files/setup-error.ts';
+import type { ContainerLaunch } from '../process/launch.ts';
+import type { Child, Exit } from '../process/stage-child.ts';
 import { attach, demultiplexer } from './attach.ts';
 import { claimContainerName, making } from './belongings.ts';
 import {

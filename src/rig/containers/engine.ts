@@ -1,8 +1,8 @@
 import { createRequire } from 'node:module';
 import { hostname } from 'node:os';
 import type * as Testcontainers from 'testcontainers';
-import { SetupError } from '../../files/setup-error.ts';
-import { loadClient } from '../../transports/client.ts';
+import { SetupError } from '../../contract/files/setup-error.ts';
+import { loadClient } from '../../io/transports/client.ts';
 
 export type Docker = Testcontainers.ContainerRuntimeClient['container']['dockerode'];
 export type Container = ReturnType<Docker['getContainer']>;

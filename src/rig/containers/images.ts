@@ -1,8 +1,8 @@
 import { basename } from 'node:path';
 import { createInterface } from 'node:readline';
 import { stripVTControlCharacters } from 'node:util';
-import { displayPath, SetupError } from '../../files/setup-error.ts';
-import { quoteLog } from '../shell-step.ts';
+import { displayPath, SetupError } from '../../contract/files/setup-error.ts';
+import { quoteLog } from '../process/shell-step.ts';
 import { bequeathImages, making, own } from './belongings.ts';
 import { causeOf, type Engine, reaperLabels } from './engine.ts';
 import { removeContainer } from './remove.ts';

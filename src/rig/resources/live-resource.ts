@@ -1,11 +1,11 @@
 import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
+import { SetupError } from '../../contract/files/setup-error.ts';
 import type { ResourceUse } from '../../contract/resources.ts';
-import { SetupError } from '../../files/setup-error.ts';
-import { causesOf } from '../../transports/connect.ts';
-import { withoutSecrets } from '../../transports/secrets.ts';
-import { freePort } from '../free-port.ts';
-import { beforeLeaving, scratchFolder, unlessLeaving } from '../leftovers.ts';
+import { causesOf } from '../../io/transports/error-causes.ts';
+import { withoutSecrets } from '../../io/transports/secrets.ts';
+import { beforeExit, scratchFolder, unlessLeaving } from '../platform/exit-hooks.ts';
+import { freePort } from '../platform/free-port.ts';
 import { type Programs, programsIn } from './programs.ts';
 
 const USUAL_TIMEOUT_MS = 60_000;
@@ -35,7 +35,7 @@ export class LiveResource {
     // Its programs and its folder go with this process in any case.
     if (!definition.stop) return;
     unstopped.add(this);
-    beforeLeaving(async () => void (await this.stop()));
+    beforeExit(async () => void (await this.stop()));
   }
 
   async env(): Promise<Record<string, string | number>> {

@@ -1,10 +1,10 @@
+import { SetupError } from '../../contract/files/setup-error.ts';
 import type { Resource } from '../../contract/resources.ts';
-import { SetupError } from '../../files/setup-error.ts';
+import { type Address, hostAndPort, parseAddress, variableFor } from '../../io/transports/address.ts';
+import type { Broker } from '../../io/transports/broker.ts';
 import type { Workspace } from '../../plugins/workspace.ts';
-import { type Address, hostAndPort, parseAddress, variableFor } from '../../transports/address.ts';
-import type { Broker } from '../../transports/broker.ts';
 import { startInContainer } from '../containers/broker-container.ts';
-import { findOnPath } from '../programs.ts';
+import { findOnPath } from '../platform/programs.ts';
 import { LiveResource } from './live-resource.ts';
 
 /** An image may have to be pulled first. */

@@ -3,11 +3,11 @@ import { once } from 'node:events';
 import { closeSync, openSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { SetupError } from '../../files/setup-error.ts';
+import { SetupError } from '../../contract/files/setup-error.ts';
+import { describeExit } from '../../core/script/history.ts';
 import type { Workspace } from '../../plugins/workspace.ts';
-import { describeExit } from '../../script/history.ts';
-import { adoptGroup, signalGroup } from '../leftovers.ts';
-import { quoteLog } from '../shell-step.ts';
+import { adoptGroup, signalGroup } from '../platform/exit-hooks.ts';
+import { quoteLog } from '../process/shell-step.ts';
 
 export const START_MS = 120_000;
 const LOOK_EVERY_MS = 10;

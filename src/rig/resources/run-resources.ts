@@ -1,8 +1,8 @@
+import { SetupError } from '../../contract/files/setup-error.ts';
+import { suggest } from '../../contract/files/suggest.ts';
 import type { ResourceUse } from '../../contract/resources.ts';
 import type { Stage } from '../../contract/stage.ts';
-import { SetupError } from '../../files/setup-error.ts';
-import { suggest } from '../../files/suggest.ts';
-import type { ResourceFault } from '../../script/script.ts';
+import type { ResourceFault } from '../../core/script/script.ts';
 import { LiveResource } from './live-resource.ts';
 
 /** Those that no run is using, by stage file and name. Runs that overlap get one each, so that no reset reaches a live run. */

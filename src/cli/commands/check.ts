@@ -1,0 +1,41 @@
+import { randomInt } from 'node:crypto';
+import type { Subject } from '../../contract/subject.ts';
+import type { Law } from '../../engine/law.ts';
+import { allLaws, lawNamed, lawsFor } from '../../laws/catalogue.ts';
+import { runLaws } from '../run-laws.ts';
+import type { RunOptions } from '../run-options.ts';
+import { afterDashes, findTargets } from '../targets.ts';
+
+export interface CheckCommandOptions extends RunOptions {
+  law?: string[];
+}
+
+export function check(
+  word: string | undefined,
+  command: string[],
+  options: CheckCommandOptions,
+): Promise<number> {
+  const named = options.law?.map((name) => lawNamed(name));
+  const { root, targets } = findTargets(word, command, options);
+  const lawsOf = ({ stages, pipeline }: Subject): Law[] =>
+    named
+      ? allLaws().filter((law) => named.includes(law))
+      : lawsFor({ contract: pipeline ? undefined : stages[0]?.contract, stages });
+  return runLaws(
+    {
+      root,
+      seed: options.seed ?? randomInt(1_000_000),
+      targets: targets.map((target) => ({ ...target, laws: lawsOf(target.subject) })),
+      repeat: ({ word }, law, shared) => [
+        'stagecheck',
+        'check',
+        word,
+        '--law',
+        law,
+        ...shared,
+        ...afterDashes(command),
+      ],
+    },
+    options,
+  );
+}

@@ -1,0 +1,23 @@
+import type { Path } from '../../core/json/pointer.ts';
+import { isObject, type Json, members } from '../../core/json/value.ts';
+import type { SchemaNode } from '../schema/node.ts';
+import type { Aggregation } from './aggregation.ts';
+
+/** What has the very shape of the watermark message, whatever its time. */
+export function watermarkSchema(aggregation: Aggregation | undefined): SchemaNode | undefined {
+  const shapeOf = (value: Json, [next, ...rest]: Path): SchemaNode => {
+    if (next === undefined || !isObject(value)) return true;
+    const properties = members(value).map(([key, each]) => [
+      key,
+      key === next ? shapeOf(each, rest) : { enum: [each] },
+    ]);
+    return {
+      type: ['object'],
+      required: Object.keys(value),
+      properties: Object.fromEntries(properties),
+      additionalProperties: false,
+    };
+  };
+  const { watermark } = aggregation ?? {};
+  return watermark && 'message' in watermark ? shapeOf(watermark.message, watermark.at) : undefined;
+}

@@ -1,0 +1,29 @@
+import type { Message } from '../core/message.ts';
+import { type Contract, hasWorkFor } from './contract.ts';
+import { accepts } from './schema/validator.ts';
+import { isValidInput } from './validity.ts';
+
+/** The fewest and the most outputs that a message may have. */
+export function allowedOutputs(contract: Contract, { value = null }: Message): [number, number] {
+  const { kind, keeps } = contract;
+  if (kind === 'aggregate') return [0, Infinity];
+  if (kind === 'map' || !hasWorkFor(contract, value)) return [1, 1];
+  if (kind === 'expand') return [0, Infinity];
+  if (keeps === undefined) return [0, 1];
+  return accepts(keeps, value) ? [1, 1] : [0, 0];
+}
+
+/** The fewest and the most outputs and error records, together, that any line may have. */
+export function allowedAnswers(contract: Contract, message: Message): [number, number] {
+  if (isValidInput(contract, message)) return allowedOutputs(contract, message);
+  const { kind, errors } = contract;
+  const isAnswered =
+    errors?.invalid === 'pass' || (errors?.invalid === 'store' && errors.original !== undefined);
+  if (message.value === undefined) return isAnswered ? [1, 1] : [0, 0];
+  return [isAnswered && kind === 'map' ? 1 : 0, isOneForOne(contract) ? 1 : Infinity];
+}
+
+/** Whether each message has one output at most. */
+export function isOneForOne({ kind }: Pick<Contract, 'kind'>): boolean {
+  return kind === 'map' || kind === 'filter';
+}

@@ -1,0 +1,80 @@
+import type { Contract } from '../contract.ts';
+import { mayWriteAll } from '../contract.ts';
+import { contractAsWired } from '../ports/as-wired.ts';
+import { FRAMING_NAMES } from '../promises/names.ts';
+import type { SchemaNode } from '../schema/node.ts';
+import type { Stage } from '../stage.ts';
+import { type Edge, isToDownstream, promisedOn, shapeOf } from './graph.ts';
+
+const OF_ONE_PATH = ['ordered', 'idempotent', 'streaming', ...FRAMING_NAMES] as const;
+
+/** The named outputs of a pipeline are its sinks. */
+export function sinksOf(edges: readonly Edge[], stages: readonly Stage[]): Contract['outputs'] {
+  const names = new Set(edges.flatMap(({ sink }) => sink ?? []));
+  const into = (name: string): Edge[] => edges.filter(({ sink }) => sink === name);
+  return new Map([...names].map((name) => [name, promisedByAny(into(name), stages)]));
+}
+
+/**
+ * From its ends, nothing ties the outputs of a graph to its inputs. So it is an aggregate there, and the laws that
+ * count messages are applied to each of its stages.
+ */
+export function contractOfGraph(
+  joined: Contract,
+  edges: readonly Edge[],
+  stages: readonly Stage[],
+): Contract {
+  const exits = edges.filter(isToDownstream);
+  const last = stages[exits.find(({ port }) => port === 'output')?.from ?? -1];
+  const demanded = edges.flatMap(({ from, schema }) => (from === undefined ? (schema ?? []) : []));
+  return {
+    ...joined,
+    kind: 'aggregate',
+    input: demanded.length > 0 ? { allOf: [joined.input, ...demanded] } : joined.input,
+    output: promisedByAny(exits, stages),
+    when: undefined,
+    writes: [],
+    envelope: { ...joined.envelope, passesKey: false, passesHeaders: [] },
+    promises: [],
+    codecs: { input: joined.codecs?.input, output: last && contractAsWired(last).codecs?.output },
+    inapplicable: { ...joined.inapplicable, ...inapplicableOf(edges, stages, joined.preamble.length > 0) },
+  };
+}
+
+function inapplicableOf(
+  edges: readonly Edge[],
+  stages: readonly Stage[],
+  hasPreamble: boolean,
+): Contract['inapplicable'] {
+  const { order, reaches } = shapeOf(edges);
+  const merges = order.filter((stage) => edges.filter(({ to }) => to === stage).length > 1);
+  const raced = stages.find(
+    ({ contract }, index) =>
+      (contract.stateful || contract.kind === 'aggregate') &&
+      merges.some((merge) => merge === index || reaches(merge, index)),
+  );
+  const aggregate = stages.find(({ contract }) => contract.kind === 'aggregate');
+  const counting = stages.map(({ contract }) => contract).filter(({ kind }) => kind !== 'aggregate');
+
+  const uncounted = hasPreamble
+    ? 'inside a graph, what comes of the preamble cannot be told from the rest'
+    : counting.length === 0
+      ? 'each stage is an aggregate'
+      : undefined;
+  return {
+    ...Object.fromEntries(OF_ONE_PATH.map((name) => [name, 'a graph has no single path for a message'])),
+    'no-loss': hasPreamble ? uncounted : undefined,
+    'no-duplicates': uncounted,
+    passthrough:
+      uncounted ?? (counting.every(mayWriteAll) ? 'each stage may write the whole message' : undefined),
+    'message-order': aggregate && `"${aggregate.name}" is an aggregate`,
+    deterministic: raced && `"${raced.name}" remembers, and a merge feeds it in no fixed order`,
+  };
+}
+
+function promisedByAny(edges: readonly Edge[], stages: readonly Stage[]): SchemaNode {
+  const [only = true, ...others] = new Set(
+    edges.map((edge) => promisedOn(edge, (stages[edge.from as number] as Stage).contract)),
+  );
+  return others.length > 0 ? { anyOf: [only, ...others] } : only;
+}

@@ -1,0 +1,130 @@
+import type { Contract } from '../contract.ts';
+import type { SchemaNode } from '../schema/node.ts';
+
+/** A way that messages take. Stages are known by their positions. */
+export interface Edge {
+  /** As in `parse.links -> frontier`. */
+  name: string;
+  /** Absent for upstream. */
+  from?: number;
+  /** `output`, `errors` or a named output. */
+  port: string;
+  /** Absent for downstream, and for a sink. */
+  to?: number;
+  sink?: string;
+  /** Its own. */
+  schema?: SchemaNode;
+  /** That of its sink. */
+  needs?: SchemaNode;
+  /** From an error store, it carries the message that a record holds, and not the record. */
+  unwraps?: boolean;
+}
+
+/** A stage, by the name that a pipeline knows it by. */
+export interface GraphMember {
+  name: string;
+  contract: Contract;
+}
+
+/** Stages that end together: one on its own, or all those of a loop. */
+export interface Group {
+  stages: number[];
+  isLoop: boolean;
+}
+
+export interface GraphShape {
+  /** The stages that upstream reaches. Each comes after those that feed it, but for the edges that go back. */
+  order: number[];
+  /** In the order in which they can end. */
+  groups: Group[];
+  /** The edges that lie on a cycle. */
+  looping: Set<Edge>;
+  /** Those of them that close it. Without these there is no cycle. */
+  back: Set<Edge>;
+  /** Whether one edge or more lead from one stage to the other. */
+  reaches(from: number, to: number): boolean;
+}
+
+export function edgeName(source: string, port: string, target: string): string {
+  return `${port === 'output' ? source : `${source}.${port}`} -> ${target}`;
+}
+
+/** Each stage feeds the next, and each named output goes to a sink of its name. */
+export function chainEdges(members: readonly GraphMember[]): Edge[] {
+  return [
+    { name: edgeName('upstream', 'output', members[0]?.name ?? ''), port: 'output', to: 0 },
+    ...members.flatMap(({ name, contract }, from): Edge[] => {
+      const next = members[from + 1];
+      return [
+        {
+          name: edgeName(name, 'output', next?.name ?? 'downstream'),
+          from,
+          port: 'output',
+          to: next && from + 1,
+        },
+        ...[...contract.outputs.keys()].map((port) => ({
+          name: edgeName(name, port, port),
+          from,
+          port,
+          sink: port,
+        })),
+      ];
+    }),
+  ];
+}
+
+export function isToDownstream({ to, sink }: Edge): boolean {
+  return to === undefined && sink === undefined;
+}
+
+/** What its producer's contract promises of an edge. Of an error record, a contract promises no schema. */
+export function promisedOn({ port, unwraps }: Edge, { input, output, outputs }: Contract): SchemaNode {
+  if (port === 'errors') return unwraps ? input : true;
+  return outputs.get(port) ?? output;
+}
+
+/** What the messages on an edge are held to, beside what their producer promises. */
+export function demandsOn(
+  { schema, to, sink, needs }: Edge,
+  members: readonly GraphMember[],
+): [title: string, schema: SchemaNode][] {
+  const taker = to === undefined ? undefined : members[to];
+  const all: [string, SchemaNode | undefined][] = [
+    ["the edge's schema", schema],
+    [`the input of "${taker?.name}"`, taker?.contract.input],
+    [`what the "${sink}" sink needs`, needs],
+  ];
+  return all.filter((each): each is [string, SchemaNode] => each[1] !== undefined);
+}
+
+export function shapeOf(edges: readonly Edge[]): GraphShape {
+  /** Each stage comes before those that were found through it. */
+  const walkFrom = (start: number | undefined): number[] => {
+    const [seen, finished] = [new Set<number>(), [] as number[]];
+    const visit = (stage: number | undefined): void => {
+      for (const { from, to } of edges) {
+        if (from !== stage || to === undefined || seen.has(to)) continue;
+        seen.add(to);
+        visit(to);
+        finished.unshift(to);
+      }
+    };
+    visit(start);
+    return finished;
+  };
+  const order = walkFrom(undefined);
+  const reached = new Map(order.map((stage) => [stage, walkFrom(stage)]));
+  const reaches = (from: number, to: number): boolean => reached.get(from)?.includes(to) ?? false;
+  const groups = order.flatMap((stage): Group[] => {
+    const stages = order.filter((each) => each === stage || (reaches(stage, each) && reaches(each, stage)));
+    return stages[0] === stage ? [{ stages, isLoop: reaches(stage, stage) }] : [];
+  });
+  const looping = edges.filter(({ from = -1, to = -1 }) => reaches(to, from));
+  const back = looping.filter(({ from = -1, to = -1 }) => order.indexOf(to) <= order.indexOf(from));
+  return { order, groups, looping: new Set(looping), back: new Set(back), reaches };
+}
+
+/** The ports through which a stage feeds a loop that it is in. */
+export function loopPortsOf(edges: readonly Edge[], stage: number): string[] {
+  return [...shapeOf(edges).looping].flatMap(({ from, port }) => (from === stage ? [port] : []));
+}

@@ -1,0 +1,51 @@
+import { type Places, touches } from '../../core/json/places.ts';
+import { type Path, valueAt } from '../../core/json/pointer.ts';
+import { isObject, type Json } from '../../core/json/value.ts';
+import { personalDataIn } from '../../core/redact/personal-data.ts';
+import type { Contract } from '../contract.ts';
+import type { Keywords, SchemaNode } from '../schema/node.ts';
+import { validInputs } from '../validity.ts';
+
+/**
+ * What a message from upstream must fit, so that no later stage with `generate: examples` reads an invented value:
+ * the fields that reach such a stage unwritten are those of one of its examples.
+ */
+export function pinnedByLater(inOrder: Contract[]): SchemaNode[] {
+  const personal = personalDataIn(inOrder.flatMap(({ redact }) => redact));
+  return inOrder.flatMap((contract, index) => {
+    if (contract.generate !== 'examples') return [];
+    const written = inOrder
+      .slice(0, index)
+      .flatMap(({ writes, carries }) => [...writes, ...carries.map(({ to }) => to)]);
+    // Generated messages get these values, and would pass for nobody's.
+    for (const example of contract.examples()) personal?.noteGiven(example);
+    const examples = validInputs(contract, contract.examples()).map(({ value }) => value);
+    const places = placesRead(contract, examples).filter((place) => !touches(written, place));
+    if (places.length === 0 || examples.length === 0) return [];
+    const like = (example: Json): Keywords => ({
+      allOf: places.map((place) => holdingAt(place, valueAt(example, place))),
+    });
+    return [{ anyOf: examples.map(like) }];
+  });
+}
+
+/** A list is taken whole. Without `reads`, each field of the examples counts but the id, of which many are needed. */
+function placesRead({ reads, id }: Contract, examples: Json[]): Places {
+  const isItem = (key: string): boolean => /^(\*|\d+)$/.test(key);
+  const places = (reads ?? [[]]).map((place) =>
+    place.some(isItem) ? place.slice(0, place.findIndex(isItem)) : place,
+  );
+  if (places.every(({ length }) => length > 0)) return places;
+  const keys = new Set(examples.flatMap((example) => (isObject(example) ? Object.keys(example) : [])));
+  return [...keys].filter((key) => key !== id?.[0]).map((key) => [key]);
+}
+
+function holdingAt(place: Path, value: Json | undefined): SchemaNode {
+  return place.reduceRight<SchemaNode>(
+    (inner, key) => ({
+      properties: { [key]: inner },
+      ...(value !== undefined && { type: ['object'], required: [key] }),
+    }),
+    value !== undefined && { const: value },
+  );
+}

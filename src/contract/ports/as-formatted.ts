@@ -1,0 +1,68 @@
+import { coversAll } from '../../core/json/places.ts';
+import type { JsonMessage } from '../../core/message.ts';
+import { type Codec, isByLine } from '../../io/formats/codec.ts';
+import type { Contract } from '../contract.ts';
+import { refuseMistypedRedact } from '../mistyped-redact.ts';
+import type { SchemaNode } from '../schema/node.ts';
+import type { Stage } from '../stage.ts';
+import { codecsOf, isAllJson } from './codecs.ts';
+import type { Leg } from './encodings.ts';
+
+type Moot = NonNullable<Contract['inapplicable']>;
+
+/** A stage's contract, less what its formats cannot carry. */
+export function contractAsFormatted(stage: Stage): Contract {
+  const { contract } = stage;
+  if (isAllJson(stage)) return contract;
+  const codecs = codecsOf(stage);
+  const { writes, volatile, carries, kind } = contract;
+  const rewritten = kind === 'aggregate' ? [[]] : [...writes, ...volatile, ...carries.map(({ to }) => to)];
+  const legs: Leg[] = [
+    ...(codecs.input ? [{ codec: codecs.input, rewritten: [], carries: [] }] : []),
+    ...(codecs.output ? [{ codec: codecs.output, rewritten, carries }] : []),
+  ];
+  const isText = codecs.input?.format.holdsOnlyStrings;
+  const input = isText ? asText(contract.input) : contract.input;
+  // Only now can examples in the stage's format be read.
+  refuseMistypedRedact({ ...contract, input, codecs }, () => ({ file: contract.file }));
+  let examples: JsonMessage[] | undefined;
+  return {
+    ...contract,
+    input,
+    output:
+      contract.output === contract.input && codecs.output?.format.holdsOnlyStrings ? input : contract.output,
+    examples: () => (examples ??= contract.examples(codecs.input)),
+    codecs,
+    legs,
+    inapplicable: Object.assign(
+      {},
+      ...legs.map((leg) => (coversAll(leg.rewritten) ? {} : leg.codec.format.neverCarries)),
+      codecs.input && meaninglessFor(codecs.input),
+    ),
+  };
+}
+
+function meaninglessFor(input: Codec): Moot {
+  const why = `${input.title} is not cut at line ends`;
+  const ofLines = isByLine(input) ? {} : { crlf: why, 'blank-lines': why, 'no-final-newline': why };
+  return { ...ofLines, ...input.format.meaninglessAsInput };
+}
+
+/** The legs that a pipeline's input has to cross. */
+export function joinLegs(contracts: Contract[]): Leg[] {
+  return contracts.flatMap(({ legs = [] }, index) => {
+    const earlier = contracts
+      .slice(0, index)
+      .flatMap(({ kind, writes, volatile }) => (kind === 'aggregate' ? [[]] : [...writes, ...volatile]));
+    return legs.map((leg) => ({
+      ...leg,
+      rewritten: [...earlier, ...leg.rewritten],
+      carries: coversAll(earlier) ? [] : leg.carries,
+    }));
+  });
+}
+
+/** A schema that names no type is otherwise taken for that of an object. */
+function asText(schema: SchemaNode): SchemaNode {
+  return typeof schema === 'object' && schema.type ? schema : { type: ['string'], allOf: [schema] };
+}

@@ -1,0 +1,87 @@
+import { memo } from '../../core/json/memo.ts';
+import { type Aggregation, hasOnePane, hasRows } from '../aggregates/aggregation.ts';
+import { type Contract, type Waiver, waiverOf } from '../contract.ts';
+import { isBatchJob, NEEDS_ALL_INPUT } from '../promises/batch-job.ts';
+import { FRAMING_NAMES, WINDOW_LAWS } from '../promises/names.ts';
+import { numberingOf } from '../promises/numbering.ts';
+import { type Stage, wiresOf } from '../stage.ts';
+import { contractAsFormatted } from './as-formatted.ts';
+import { NO_ENVELOPE } from './envelope.ts';
+import { traitsOf, whyNoEnvelope } from './wiring.ts';
+
+/** An output may spell its input with escapes, and a record spells it again. */
+const ROOM_TO_GROW = 4;
+
+const NEED_EVENT_ORDER = [
+  ...WINDOW_LAWS,
+  'message-order',
+  'error-store',
+  'deterministic',
+  'rerunnable',
+  ...FRAMING_NAMES,
+] as const;
+
+/** A stage's contract, less what can have no meaning on its transports or in its formats. Each such law is skipped with the reason. */
+export const contractAsWired = memo((stage: Stage): Contract => {
+  const formatted = contractAsFormatted(stage);
+  const waivers = [...formatted.waivers, ...stage.waivers];
+  return adapt({ ...stage, contract: stage.waivers.length > 0 ? { ...formatted, waivers } : formatted });
+});
+
+function adapt(stage: Stage): Contract {
+  const { contract, wiring, stop } = stage;
+  const all = wiresOf(stage).flatMap((wire) => traitsOf(wire) ?? []);
+  const isNumbered = numberingOf(contract) !== undefined;
+  const { aggregation } = contract;
+  if (all.length === 0 && contract.envelope === NO_ENVELOPE && !isNumbered && !aggregation) return contract;
+  const input = traitsOf(wiring.input);
+  const reordering = [input, traitsOf(wiring.output)].find((traits) => traits?.reorders);
+  const inapplicable: Contract['inapplicable'] = { ...contract.inapplicable };
+  const rule = (names: readonly Waiver['name'][], reason: string): void => {
+    for (const name of names) inapplicable[name] = reason;
+  };
+  if (isNumbered) rule(FRAMING_NAMES, 'whole messages are numbered as they are published');
+  if (input?.isStream) rule(['pieces'], `there is no telling how ${input.title} is cut as it is read`);
+  else if (input) rule(FRAMING_NAMES, `${input.title} carries whole messages`);
+  if (input?.isStream && stop === 'signal')
+    rule(['no-final-newline'], `${input.title} that is followed has no end`);
+  if (isBatchJob(stage)) rule(['streaming'], NEEDS_ALL_INPUT);
+  if (Number(wiring.input.options.concurrency) > 1) rule(['ordered'], 'several messages are sent at once');
+  if (reordering) rule(['ordered'], `${reordering.title} does not keep messages in order`);
+  if (aggregation && stop === 'signal') rule(['batch-equals-stream'], 'the input of a daemon has no end');
+  if (aggregation?.watermark && (stop === 'signal' || waiverOf(contract, 'batch-equals-stream')))
+    inapplicable['no-final-newline'] ??= 'only a watermark after the last line would show what became of it';
+  const mixing = aggregation && whyWindowsAreMixed(stage, aggregation);
+  if (mixing) rule(NEED_EVENT_ORDER, mixing);
+  const { envelope } = contract;
+  const lacking = (part: 'keys' | 'headers'): string | undefined =>
+    whyNoEnvelope(wiring, 'input', part) ?? whyNoEnvelope(wiring, 'output', part);
+  if (envelope.passesKey) inapplicable.keys = lacking('keys');
+  if (envelope.passesHeaders.length > 0) inapplicable.headers = lacking('headers');
+  return {
+    ...contract,
+    inapplicable,
+    envelope:
+      inapplicable.keys || inapplicable.headers
+        ? {
+            ...envelope,
+            passesKey: envelope.passesKey && !inapplicable.keys,
+            passesHeaders: inapplicable.headers ? [] : envelope.passesHeaders,
+          }
+        : envelope,
+    promises: contract.promises.filter((name) => !inapplicable[name]),
+    longestLine: Math.min(...all.map(({ maxBytes = Infinity }) => Math.floor(maxBytes / ROOM_TO_GROW))),
+  };
+}
+
+function whyWindowsAreMixed({ wiring }: Stage, aggregation: Aggregation): string | undefined {
+  const [input, output] = [traitsOf(wiring.input), traitsOf(wiring.output)];
+  const mixer = input?.reorders
+    ? `${input.title} does not keep messages in order`
+    : Number(wiring.input.options.concurrency) > 1 && 'several messages are sent at once';
+  if (mixer && (aggregation.watermark || aggregation.triggers.early))
+    return `${mixer}, so there is no telling which events were ${aggregation.watermark ? 'late' : 'in an early pane'}`;
+  if (output?.reorders && (!hasOnePane(aggregation) || hasRows(aggregation)))
+    return `${output.title} does not keep messages in order, so there is no telling which output of a window was first`;
+  return undefined;
+}

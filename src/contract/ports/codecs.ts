@@ -1,0 +1,92 @@
+import { WHOLE } from '../../core/json/delimiter.ts';
+import { memo } from '../../core/json/memo.ts';
+import { type Path, valueAt } from '../../core/json/pointer.ts';
+import { type FormatChoice, JSON_FORMAT, parseFormat } from '../../io/formats/catalogue.ts';
+import { type Codec, codecOf } from '../../io/formats/codec.ts';
+import type { Contract } from '../contract.ts';
+import type { DataFile } from '../files/data-file.ts';
+import { SetupError } from '../files/setup-error.ts';
+import type { SchemaNode } from '../schema/node.ts';
+import type { Stage } from '../stage.ts';
+import { ROLES, type Role, traitsOf } from './wiring.ts';
+
+export type Formats = Record<Role, FormatChoice>;
+/** A wire that carries JSON has none. */
+export type Codecs = Partial<Record<Role, Codec>>;
+
+export const ALL_JSON: Formats = { input: JSON_FORMAT, output: JSON_FORMAT, errors: JSON_FORMAT };
+
+export function readFormats(source: DataFile): Formats {
+  const [input, output, errors] = ROLES.map((role) => {
+    const path = typeof valueAt(source.value, ['format']) === 'string' ? ['format'] : ['format', role];
+    return parseFormat((valueAt(source.value, path) as string | undefined) ?? 'json', source.locate(path));
+  }) as [FormatChoice, FormatChoice, FormatChoice];
+  return { input, output, errors };
+}
+
+/** From `FORMAT`, or `INPUT,OUTPUT`, or `INPUT,OUTPUT,ERRORS`. */
+export function parseFormats(words: string): Formats {
+  const all = words.split(/,(?![^{]*\})/).map((word) => parseFormat(word.trim()));
+  if (all.length > ROLES.length)
+    throw new SetupError(`"${words}" names too many formats`, 'Write one, or INPUT,OUTPUT as in text,json.');
+  const [input = JSON_FORMAT, output = input, errors = output] = all;
+  return { input, output, errors };
+}
+
+/** The reverse. Nothing, where all is JSON. */
+export function describeFormats(stage: Stage | undefined): string | undefined {
+  if (!stage || isAllJson(stage)) return undefined;
+  return ROLES.map((role) => stage.formats[role])
+    .map(({ name, argument }) => (argument ? `${name}:${argument}` : name))
+    .join();
+}
+
+export function isAllJson({ formats }: Stage): boolean {
+  return ROLES.every((role) => formats[role].name === 'json');
+}
+
+export const codecsOf: (stage: Stage) => Codecs = memo(makeCodecs);
+
+/** What passes through keeps its type, so each end also learns from the other, and from the rest of a pipeline. */
+function makeCodecs(stage: Stage): Codecs {
+  const { contract, formats, neighbours = [] } = stage;
+  const { input, output, carries, errors } = contract;
+  const others = [contract, ...neighbours].flatMap(schemasOf);
+  const carried = carries.map(({ to, from }) => placedAt(to, partAt(input, from)));
+  const record = placedAt(errors?.original ?? [], input);
+  return {
+    input: codecFor(stage, 'input', [input, ...others]),
+    output: codecFor(stage, 'output', [output, ...carried, ...others]),
+    errors: codecOf(formats.errors, [record], { isStream: false, isRecord: true }),
+  };
+}
+
+function codecFor(stage: Stage, role: 'input' | 'output', schemas: SchemaNode[]): Codec | undefined {
+  const wire = stage.wiring[role];
+  const isStream = wire.transport !== 'reply' && (traitsOf(wire) ?? { isStream: true }).isStream === true;
+  const codec = codecOf(stage.formats[role], schemas, { isStream });
+  if (isStream && codec?.delimiter === WHOLE)
+    throw new SetupError(
+      `the ${role} of "${stage.name}" is a stream of bytes, and the binary format "${codec.format.name}" has no framing`,
+      'Give the format a "framing", or use a transport that carries whole messages. See docs/formats.md.',
+    );
+  return codec;
+}
+
+function schemasOf({ input, when = true, keeps = true, control = true, output }: Contract): SchemaNode[] {
+  return [input, when, keeps, control, output];
+}
+
+function placedAt(path: Path, schema: SchemaNode): SchemaNode {
+  return path.reduceRight((inner: SchemaNode, key) => ({ properties: { [key]: inner } }), schema);
+}
+
+function partAt(schema: SchemaNode | undefined, path: Path, seen = new Set<SchemaNode>()): SchemaNode {
+  const [key, ...rest] = path;
+  if (key === undefined || typeof schema !== 'object' || seen.has(schema))
+    return key === undefined ? (schema ?? true) : true;
+  const { $ref, allOf = [], anyOf = [], oneOf = [], properties = {}, items, additionalProperties } = schema;
+  const own = Object.hasOwn(properties, key) ? properties[key] : (items ?? additionalProperties);
+  const beside = [$ref?.target, ...allOf, ...anyOf, ...oneOf];
+  return { anyOf: [partAt(own, rest), ...beside.map((each) => partAt(each, path, seen.add(schema)))] };
+}

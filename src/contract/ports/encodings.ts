@@ -1,0 +1,76 @@
+import { differences } from '../../core/json/differences.ts';
+import { coversAll, type Places } from '../../core/json/places.ts';
+import { formatPointer, valueAt, walk, withValueAt } from '../../core/json/pointer.ts';
+import { stringifyJson } from '../../core/json/stringify.ts';
+import type { Json } from '../../core/json/value.ts';
+import type { Codec } from '../../io/formats/codec.ts';
+import { isFormatError } from '../../io/formats/format-error.ts';
+import type { Contract } from '../contract.ts';
+
+/** One wire that is not JSON, which an input, or what is left of it by then, has to cross. */
+export interface Leg {
+  codec: Codec;
+  /** The places that may have been written over on the way. */
+  rewritten: Places;
+  carries: Contract['carries'];
+}
+
+const LONGEST_SHOWN = 40;
+
+/** Why a stage could not be sent this value, or could not give it back as it was. */
+export function whyUncarried({ legs = [], maxBytes, codecs }: Contract, value: Json): string | undefined {
+  for (const leg of legs) {
+    const lost = lossOn(leg, value);
+    if (lost) return `${leg.codec.title} cannot carry ${lost}`;
+  }
+  const line = maxBytes === undefined ? undefined : codecs?.input?.write(value);
+  return line && line.length > (maxBytes as number) ? `it is longer than maxBytes (${maxBytes})` : undefined;
+}
+
+/** Why it cannot even go in as it is. */
+export function whyUnsendable(contract: Contract, value: Json): string | undefined {
+  const legs = contract.legs?.filter(({ codec }) => codec === contract.codecs?.input);
+  return whyUncarried({ ...contract, legs, maxBytes: undefined }, value);
+}
+
+/** The nearest value that the formats can carry: one null must not cost a message all its other hazards. */
+export function asCarried({ legs = [] }: Contract, value: Json): Json {
+  return legs.reduce(
+    (each, leg) =>
+      !coversAll(leg.rewritten) && lossOn(leg, each) ? (readBack(leg.codec, each) ?? each) : each,
+    value,
+  );
+}
+
+function lossOn({ codec, rewritten, carries }: Leg, value: Json): string | undefined {
+  if (!coversAll(rewritten)) {
+    const [lost] = differences(value, readBack(codec, value), { numbers: 'exact', ignore: rewritten });
+    if (lost) return described(lost.before, formatPointer(lost.path));
+  }
+  for (const { to, from } of carries) {
+    const part = valueAt(value, from);
+    const back = part === undefined ? part : valueAt(readBack(codec, withValueAt({}, to, part)), to);
+    if (differences(part, back, { numbers: 'exact' }).length > 0) return described(part, formatPointer(from));
+  }
+  const { unwritable: pattern } = codec.format;
+  if (!pattern || rewritten.length === 0) return undefined;
+  // Whatever a stage makes of such text, it could not write it.
+  const unwritable = [...walk(value)].find(([, part]) => typeof part === 'string' && pattern.test(part));
+  return unwritable && described(unwritable[1], formatPointer(unwritable[0]));
+}
+
+function readBack(codec: Codec, value: Json): Json | undefined {
+  try {
+    return codec.read(codec.write(value));
+  } catch (error) {
+    if (isFormatError(error)) return undefined;
+    throw error;
+  }
+}
+
+function described(part: Json | undefined, pointer: string): string {
+  if (part === undefined) return `the absence of ${pointer}`;
+  const text = stringifyJson(part);
+  const shown = text.length > LONGEST_SHOWN ? `${text.slice(0, LONGEST_SHOWN)}…` : text;
+  return pointer ? `${shown} at ${pointer}` : shown;
+}

@@ -1,0 +1,102 @@
+import { valueAt } from '../../core/json/pointer.ts';
+import { transportNamed, transportOf } from '../../io/transports/catalogue.ts';
+import { requireOptions } from '../../io/transports/endpoint.ts';
+import type { Traits } from '../../io/transports/transport.ts';
+import { type DataFile, textsAt } from '../files/data-file.ts';
+import { SetupError } from '../files/setup-error.ts';
+import { suggest } from '../files/suggest.ts';
+
+export const ROLES = ['input', 'output', 'errors'] as const;
+export type Role = (typeof ROLES)[number];
+
+/** How messages reach a stage, or leave it. */
+export interface Wire {
+  /** A transport's name; a standard stream; `reply`; or for errors, `output`. */
+  transport: string;
+  /** Of the user's own broker, with `${…}` still to be filled in. */
+  address?: string;
+  options: Record<string, string>;
+}
+
+export type Wiring = Record<Role, Wire>;
+
+export const STDIO: Wiring = {
+  input: { transport: 'stdin', options: {} },
+  output: { transport: 'stdout', options: {} },
+  errors: { transport: 'stderr', options: {} },
+};
+
+/** A named pipe, which is what a named output has unless it is wired to a transport. */
+export const FIFO: Wire = { transport: 'fifo', options: {} };
+
+const BUILT_IN: Record<Role | 'outputs', string[]> = {
+  outputs: [FIFO.transport],
+  input: ['stdin'],
+  output: ['stdout', 'stderr', 'reply'],
+  errors: ['stdout', 'stderr', 'reply', 'output'],
+};
+
+/** Nothing for a wire that has no channel of its own. */
+export function traitsOf({ transport, options }: Wire): Traits | undefined {
+  const traits = transportNamed(transport);
+  return traits?.given ? { ...traits, ...traits.given(options) } : traits;
+}
+
+export function sharesOutput({ output, errors }: Wiring): boolean {
+  return (
+    errors.transport === 'output' ||
+    (errors.transport.startsWith('std') && errors.transport === output.transport)
+  );
+}
+
+export function whyNoEnvelope(wiring: Wiring, role: Role, part: 'keys' | 'headers'): string | undefined {
+  const wire = wiring[wiring[role].transport === 'reply' ? 'input' : role];
+  const traits = traitsOf(wire);
+  return traits?.[part] ? undefined : `${traits?.title ?? wire.transport} has no ${part}`;
+}
+
+export function readWiring(source: DataFile): Wiring {
+  const [input, output, errors] = ROLES.map((role) => readWire(source, [role], STDIO[role])) as [
+    Wire,
+    Wire,
+    Wire,
+  ];
+  const wiring = { input, output, errors };
+  const replying = ROLES.find((role) => wiring[role].transport === 'reply');
+  if (replying && !traitsOf(input)?.replies) {
+    const problem = `${traitsOf(input)?.title ?? input.transport} has no replies`;
+    throw new SetupError(
+      problem,
+      `Wire "${replying}" to a stream or a transport.`,
+      source.locate([replying]),
+    );
+  }
+  return wiring;
+}
+
+/** The wire of each output that the contract names. */
+export function readOutputWires(source: DataFile, names: string[]): Map<string, Wire> {
+  const stray = Object.keys(valueAt(source.value, ['outputs']) ?? {}).find((name) => !names.includes(name));
+  if (stray === undefined)
+    return new Map(names.map((name) => [name, readWire(source, ['outputs', name], FIFO)]));
+  const remedy = names.length > 0 ? suggest(stray, names) : 'Add it under "outputs" in the contract.';
+  throw new SetupError(`the contract names no output "${stray}"`, remedy, source.locate(['outputs', stray]));
+}
+
+function readWire(source: DataFile, path: [Role] | ['outputs', string], usual: Wire): Wire {
+  const [role] = path;
+  const written = valueAt(source.value, path) ?? usual.transport;
+  const {
+    transport = '',
+    address,
+    ...options
+  } = typeof written === 'string' ? { transport: written } : textsAt(source, path);
+  const at = source.locate(path);
+  const isBuiltIn = BUILT_IN[role].includes(transport);
+  const broker = isBuiltIn ? undefined : transportOf(transport, at, BUILT_IN[role]).broker;
+  const [extra] = isBuiltIn ? Object.keys(options) : [];
+  if (extra !== undefined || (address !== undefined && !broker))
+    throw new SetupError(`${transport} takes no "${extra ?? 'address'}"`, 'Remove it.', at);
+  if (!isBuiltIn) requireOptions(transport, options, at);
+  return { transport, address, options };
+}

@@ -1,0 +1,62 @@
+import { FIFO, traitsOf, type Wire } from '../ports/wiring.ts';
+import { isContained, type Stage } from '../stage.ts';
+import { whyUngrouped } from './sharing.ts';
+
+/** What the buffers of one wire may hold, beside what the stage does. */
+export interface Allowance {
+  messages: number;
+  bytes: number;
+}
+
+const NO_ALLOWANCE: Allowance = { messages: 0, bytes: 0 };
+/** A pipe of 64 KB, and a few reads' worth in the libraries at its two ends. */
+const PIPE: Allowance = { messages: 0, bytes: 512 * 1024 };
+
+/** A broker counts for none: what it still has is not taken. */
+export function allowanceOf(wire: Wire): Allowance {
+  return isStandard(wire) || wire.transport === FIFO.transport
+    ? PIPE
+    : (traitsOf(wire)?.pushesBack ?? NO_ALLOWANCE);
+}
+
+/** How many messages fit in it, when each puts so many bytes on the wire. */
+export function messagesIn({ messages, bytes }: Allowance, bytesEach: number): number {
+  return messages + Math.ceil(bytes / bytesEach);
+}
+
+/** Why there is no telling that this stage has taken at most, or at least, so much of its input, if there is not. */
+export function whyUngauged(stage: Stage, extent: 'at most' | 'at least'): string | undefined {
+  const { input } = stage.wiring;
+  const traits = traitsOf(input);
+  if (!traits) return whyNotPiped(stage);
+  if (traits.pushesBack) return undefined;
+  if (!traits.acknowledges || (traits.hidesDeliveries && extent === 'at most'))
+    return `${traits.title} does not tell what a consumer has taken`;
+  return whyUngrouped(stage);
+}
+
+/** Why the stage would not notice that the consumer of this wire has stalled, if it would not. */
+export function whyUnfelt(stage: Stage, wire: Wire): string | undefined {
+  if (wire.transport === FIFO.transport) return undefined;
+  if (isStandard(wire)) return whyNotPiped(stage);
+  const traits = traitsOf(wire);
+  return traits?.pushesBack ? undefined : `${traits?.title ?? 'a reply'} does not push back on its producer`;
+}
+
+/** The main output comes first, and has no name. */
+export function wiresByOutput({ wiring, outputs }: Stage): [string | undefined, Wire][] {
+  return [[undefined, wiring.output], ...outputs];
+}
+
+export function describeOutput(name: string | undefined): string {
+  return name === undefined ? 'downstream' : `the "${name}" output`;
+}
+
+function whyNotPiped({ command }: Stage): string | undefined {
+  if (isContained(command)) return "the engine buffers an unknown amount of a container's streams";
+  return 'person' in command ? 'the stage is a person' : undefined;
+}
+
+function isStandard({ transport }: Wire): boolean {
+  return transport.startsWith('std');
+}

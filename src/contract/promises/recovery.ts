@@ -1,0 +1,41 @@
+import type { Contract } from '../contract.ts';
+import { ROLES, traitsOf } from '../ports/wiring.ts';
+import { parseDuration, type Stage } from '../stage.ts';
+import { paramsOf } from './promises.ts';
+
+/** How long it may take to exit at SIGTERM, if its contract says. */
+export function stopsWithinMs(contract: Contract): number | undefined {
+  const { within } = paramsOf<{ within: string | number }>(contract, 'graceful-stop');
+  return within === undefined ? undefined : parseDuration(String(within));
+}
+
+/** How long what a dead copy had in hand may take to be given out again. */
+export function redeliveryMs({ contract, wiring }: Stage): number {
+  const { redelivery } = paramsOf<{ redelivery: string | number }>(contract, 'at-least-once');
+  if (redelivery !== undefined) return parseDuration(String(redelivery));
+  return traitsOf(wiring.input)?.redeliversWithinMs ?? 0;
+}
+
+export function mayRepeatAfterKill({ promises }: Contract): boolean {
+  return promises.includes('at-least-once') || promises.includes('scales-out');
+}
+
+/** Why a restart could not go on where the stage left off, if it could not. */
+export function whyNoRestart({ contract, wiring, command }: Stage): string | undefined {
+  const traits = traitsOf(wiring.input);
+  if ('person' in command) return 'the stage is a person';
+  if (!traits) return undefined;
+  if (!traits.acknowledges && !traits.isStream)
+    return `${traits.title} keeps nothing for a stage that is down`;
+  return contract.preamble.length > 0 ? `a restart would find no preamble on ${traits.title}` : undefined;
+}
+
+/** Why no relay can stand between the stage and a broker of its, if none can. */
+export function whyNoCut({ wiring }: Stage): string | undefined {
+  const brokered = ROLES.flatMap((role) => traitsOf(wiring[role]) ?? []).filter(({ broker }) => broker);
+  if (brokered.some(({ redirects }) => !redirects)) return undefined;
+  const [direct] = brokered;
+  return direct
+    ? `the broker of ${direct.title} tells clients its own address, so they would go round a relay`
+    : 'the stage has no broker';
+}

@@ -1,0 +1,37 @@
+import { memoByPair } from '../../core/json/memo.ts';
+import { valueAt } from '../../core/json/pointer.ts';
+import { canonical } from '../../core/json/stringify.ts';
+import type { Message } from '../../core/message.ts';
+import type { Contract } from '../contract.ts';
+import { isValidInput } from '../validity.ts';
+
+/** Equal for a message and its repeat: the id, or else the whole value. Nothing, where the stage may drop no repeat. */
+export function repeatKey(contract: Contract, message: Message): string | undefined {
+  return contract.dropsRepeats ? keyOf(contract, message) : undefined;
+}
+
+const keyOf = memoByPair((contract: Contract, { value }: Message): string | undefined => {
+  if (value === undefined) return undefined;
+  const id = contract.id && valueAt(value, contract.id);
+  return id === undefined ? canonical(value) : `#${canonical(id)}`;
+});
+
+/** Tells of each message in turn whether the stage may drop it as a repeat of an earlier one. */
+export function repeatSpotter(contract: Contract): (message: Message) => boolean {
+  const seen = new Set<string>();
+  return (message) => {
+    const key = repeatKey(contract, message);
+    return key !== undefined && seen.size === seen.add(key).size;
+  };
+}
+
+/** Which of two repeats comes out depends on order and timing, so runs that are to be compared hold none. */
+export function withoutRepeats<T extends Message>(contract: Contract, messages: T[]): T[];
+export function withoutRepeats<T extends Message>(contract: Contract, messages: readonly T[]): readonly T[];
+export function withoutRepeats(contract: Contract, messages: readonly Message[]): readonly Message[] {
+  if (!contract.dropsRepeats) return messages;
+  const isRepeat = repeatSpotter(contract);
+  // A bad message gives way to a valid one, wherever that stands.
+  const stays = messages.map((message) => !(isValidInput(contract, message) && isRepeat(message)));
+  return messages.filter((message, at) => (isValidInput(contract, message) ? stays[at] : !isRepeat(message)));
+}

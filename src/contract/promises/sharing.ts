@@ -1,0 +1,25 @@
+import { traitsOf } from '../ports/wiring.ts';
+import type { Stage } from '../stage.ts';
+import { isBatchJob } from './batch-job.ts';
+
+/** A stage that is not told its input's group cannot be in it, and nothing is known of its progress. */
+export function isToldGroup({ env }: Stage): boolean {
+  return Object.values(env).some((text) => /\$\{input\.(group|endpoint)\}/.test(text));
+}
+
+/** Why copies of this stage could not share its input, if they could not. */
+export function whyUnshared(stage: Stage): string | undefined {
+  const { input } = stage.wiring;
+  const traits = traitsOf(input);
+  if (!traits?.broker || traits.needsConsumer)
+    return `copies cannot share ${traits?.title ?? input.transport}`;
+  if (isBatchJob(stage)) return 'the stage is a batch job';
+  return whyUngrouped(stage);
+}
+
+/** Why the stage may not be in the consumer group of its input, where that matters. */
+export function whyUngrouped(stage: Stage): string | undefined {
+  const traits = traitsOf(stage.wiring.input);
+  const isIn = !traits?.groups || traits.sharesWithoutGroup || isToldGroup(stage);
+  return isIn ? undefined : 'the stage is not given "${input.group}"';
+}

@@ -1,0 +1,31 @@
+import { parsePointer } from '../../core/json/pointer.ts';
+import { member, members } from '../../core/json/value.ts';
+import type { Waiver } from '../contract.ts';
+import type { DataFile } from '../files/data-file.ts';
+import { SetupError } from '../files/setup-error.ts';
+import { suggest } from '../files/suggest.ts';
+import { knownLaws } from './known-laws.ts';
+import { ERA_NAMES, FRAMING_NAMES, HAZARD_NAMES } from './names.ts';
+
+/** The `waive` of a contract. That of a stage file takes whole laws only, as what is generated is the contract's affair. */
+export function readWaivers(source: DataFile, only?: 'laws'): Waiver[] {
+  return members(member(source.value, 'waive')).map(([key, reason]) => {
+    const refuse = (problem: string, remedy: string): never => {
+      throw new SetupError(problem, remedy, source.locate(['waive', key]));
+    };
+    const [, name = '', pointer] = /^([^\s/]*)\s*(\/.*)?$/s.exec(key) ?? [];
+    const laws = knownLaws().filter((law) => !pointer || law.isWaivableAtPointer);
+    const others: string[] = pointer ? [] : [...HAZARD_NAMES, ...FRAMING_NAMES, ...ERA_NAMES];
+    const names = [...laws.map((law) => law.name), ...others];
+    if (only && (pointer || others.includes(name)))
+      refuse(`a stage file cannot waive "${key}"`, 'It waives whole laws. Put this one in the contract.');
+    if (name === '' && pointer)
+      refuse(`"${key}" names no law`, `Put the law first, as in "passthrough ${key}".`);
+    if (!names.includes(name))
+      refuse(
+        pointer ? `"${name}" cannot be waived at a pointer` : `there is no law or hazard "${key}" to waive`,
+        suggest(name, names),
+      );
+    return { name, at: pointer === undefined ? undefined : parsePointer(pointer), reason: String(reason) };
+  });
+}

@@ -1,0 +1,69 @@
+// The branches of a large union mostly differ in a constant: the value itself, or a tag such as "type". An index on
+// that constant saves trying each branch on each value, and each pair of branches on one another.
+import { memo } from '../../core/json/memo.ts';
+import { type Json, member } from '../../core/json/value.ts';
+import { listedBy } from './members.ts';
+import type { Keywords, SchemaNode } from './node.ts';
+
+/** The key of a tag, or `undefined` for the value itself. */
+type Tag = string | undefined;
+
+interface Index {
+  tag: Tag;
+  byConstant: Map<Json, SchemaNode[]>;
+  /** The branches that allow any value under the tag. */
+  others: SchemaNode[];
+}
+
+/** Fewer are as quickly tried in turn. */
+const FEWEST_BRANCHES = 16;
+
+const indexOf = memo((union: SchemaNode[]): Index | undefined => {
+  if (union.length < FEWEST_BRANCHES) return undefined;
+  const keys = union
+    .slice(0, FEWEST_BRANCHES)
+    .flatMap((branch) => Object.keys(resolved(branch).properties ?? {}));
+  const indexes = [undefined, ...new Set(keys)].map((tag) => indexOn(union, tag));
+  return indexes.reduce((best, next) => (next.byConstant.size > best.byConstant.size ? next : best));
+});
+
+function indexOn(union: SchemaNode[], tag: Tag): Index {
+  const index: Index = { tag, byConstant: new Map(), others: [] };
+  for (const branch of union) {
+    const constants = constantsOf(branch, tag);
+    if (!constants) index.others.push(branch);
+    for (const constant of new Set(constants))
+      if (!index.byConstant.get(constant)?.push(branch)) index.byConstant.set(constant, [branch]);
+  }
+  return index;
+}
+
+function resolved(node: SchemaNode | undefined): Keywords {
+  return typeof node !== 'object' ? {} : node.$ref ? resolved(node.$ref.target) : node;
+}
+
+/** Only those that a `Map` compares by value. */
+function constantsOf(branch: SchemaNode, tag: Tag): Json[] | undefined {
+  const node = resolved(branch);
+  const listed = listedBy([tag === undefined ? node : resolved(node.properties?.[tag])]);
+  return listed?.every((value) => typeof value !== 'object') ? listed : undefined;
+}
+
+/** All the branches that the value fits, and maybe some more. */
+export function branchesFor(union: SchemaNode[], value: Json): SchemaNode[] {
+  const index = indexOf(union);
+  const constant =
+    index?.tag === undefined ? value : Array.isArray(value) ? undefined : member(value, index.tag);
+  if (!index || constant === undefined || typeof constant === 'object') return union;
+  return [...(index.byConstant.get(constant) ?? []), ...index.others];
+}
+
+/** All the other branches that a value of this branch can fit, and maybe some more. */
+export function rivalsOf(union: SchemaNode[], branch: SchemaNode, isObject: boolean): SchemaNode[] {
+  const { tag, byConstant, others = [] } = indexOf(union) ?? {};
+  const hasTag = tag === undefined || (isObject && resolved(branch).required?.includes(tag));
+  const [constant, another] = (hasTag && constantsOf(branch, tag)) || [];
+  const near = constant !== undefined && another === undefined && byConstant?.get(constant);
+  const branches = near ? [...near, ...others] : union;
+  return branches.toSpliced(branches.indexOf(branch), 1);
+}

@@ -1,0 +1,202 @@
+import type { ErrorObject, KeywordDefinition, ValidateFunction } from 'ajv';
+import { _, Ajv2020 } from 'ajv/dist/2020.js';
+import { callRef } from 'ajv/dist/vocabularies/core/ref.js';
+import { memo } from '../../core/json/memo.ts';
+import { covers, type Places, touches } from '../../core/json/places.ts';
+import { type Path, parsePointer } from '../../core/json/pointer.ts';
+import type { Json } from '../../core/json/value.ts';
+import { contentOf } from './content.ts';
+import { describeChoices, type ExactRule, exactKeyword, withDoubles } from './exact-keyword.ts';
+import { forAjv, type Names } from './for-ajv.ts';
+import { FORMAT_CHECKS } from './formats.ts';
+import type { Keywords, Reference, SchemaNode } from './node.ts';
+import { patternTest } from './pattern.ts';
+import { ReferenceBudget } from './references.ts';
+import { usesUnevaluated } from './search.ts';
+
+export interface Violation {
+  path: Path;
+  keyword: string;
+  /** Reads on from the name of the place: "must be string". */
+  message: string;
+}
+
+type Compiler = (node: Keywords) => ValidateFunction;
+
+interface Link {
+  reference: Reference;
+  validate(...given: Parameters<ValidateFunction>): boolean;
+}
+
+/** Errors that only sum up those of their branches. */
+const SUMMARIES = ['anyOf', 'oneOf', 'if'];
+const allowance = new ReferenceBudget();
+const compilers = new Map<string, Compiler>();
+const validatorOf = memo((node: Keywords) => compile(node, false));
+
+/** Any node may be asked, and is compiled the first time. */
+export function accepts(node: SchemaNode, value: Json): boolean {
+  return typeof node === 'boolean' ? node : run(validatorOf(node), value);
+}
+
+/** For a value that is known to hold no `ExactNumber`, and a schema that does not need them. */
+export function acceptsDoubles(node: SchemaNode, value: Json): boolean {
+  return typeof node === 'boolean' ? node : limited(call, validatorOf(node), value);
+}
+
+/** Why the value does not fit, `excused` places aside. In a union, the branch that matched furthest explains it. */
+export function violation(node: SchemaNode, value: Json, excused: Places = []): Violation | undefined {
+  if (typeof node === 'boolean')
+    return node ? undefined : { path: [], keyword: 'false', message: 'is not allowed' };
+  const validate = excused.length === 0 ? validatorOf(node) : compile(node, true);
+  if (run(validate, value)) return undefined;
+  return (validate.errors ?? [])
+    .map(describe)
+    .filter(
+      ({ path, keyword }) =>
+        !covers(excused, path) && !(SUMMARIES.includes(keyword) && touches(excused, path)),
+    )
+    .reduce<Violation | undefined>(
+      (best, next) => (best && best.path.length >= next.path.length ? best : next),
+      undefined,
+    );
+}
+
+function limited(how: typeof call, validate: ValidateFunction, value: Json): boolean {
+  try {
+    return allowance.within(how, validate, value);
+  } catch (error) {
+    throw allowance.explain(error);
+  }
+}
+
+function call(validate: ValidateFunction, value: Json): boolean {
+  return validate(value);
+}
+
+function run(validate: ValidateFunction, value: Json): boolean {
+  return limited(callExactly, validate, value);
+}
+
+function callExactly(validate: ValidateFunction, value: Json): boolean {
+  // The holder gives a bare number a parent, through which the exact keyword finds its digits.
+  const holder = withDoubles([value]) as Json[];
+  const context = {
+    instancePath: '',
+    parentData: holder,
+    parentDataProperty: 0,
+    rootData: holder,
+    dynamicAnchors: {},
+  };
+  return validate(holder[0], context);
+}
+
+function describe({ instancePath, keyword, params, message = 'is not valid' }: ErrorObject): Violation {
+  const path = parsePointer(instancePath);
+  const unknown: unknown = params.additionalProperty ?? params.unevaluatedProperty;
+  if (typeof unknown === 'string')
+    return { path: [...path, unknown], keyword, message: 'is not an allowed field' };
+  if (keyword === 'required')
+    return { path: [...path, String(params.missingProperty)], keyword, message: 'is required' };
+  if (params.allowedValues)
+    return { path, keyword, message: describeChoices(params.allowedValues as Json[]) };
+  if ('allowedValue' in params)
+    return { path, keyword, message: describeChoices([params.allowedValue as Json]) };
+  return { path, keyword, message: keyword === 'false schema' ? 'is not allowed' : message };
+}
+
+function compile(node: Keywords, allErrors: boolean): ValidateFunction {
+  const tracks = usesUnevaluated(node);
+  const chosen = compilers.get(`${allErrors} ${tracks}`) ?? compiler(allErrors, tracks);
+  compilers.set(`${allErrors} ${tracks}`, chosen);
+  return chosen(node);
+}
+
+/**
+ * The keyword `follow: N` stands for the Nth reference. Its target is compiled when a value first gets there: with
+ * `$ref`, ajv compiles all at once and by recursion, which a few hundred linked schemas overflow.
+ */
+function followKeyword(links: Link[]): KeywordDefinition {
+  return {
+    keyword: 'follow',
+    before: '$ref',
+    code(context) {
+      const { gen, schema, it } = context;
+      const [counter, link] = [allowance, links[schema]].map((ref) => gen.scopeValue('keyword', { ref }));
+      gen.code(_`${counter}.spend(${link}.reference)`);
+      // Without a record of its own, ajv would add what else is evaluated to the target's record, which outlives the value.
+      if (it.opts.unevaluated) it.props ??= gen.var('props', _`{}`);
+      callRef(context, _`${link}.validate`);
+    },
+  };
+}
+
+/** The keyword `assertsContent: N` stands for the Nth node that asks something of a string's content. */
+function contentKeyword(nodes: Keywords[]): KeywordDefinition {
+  return {
+    keyword: 'assertsContent',
+    type: 'string',
+    errors: false,
+    validate: (at: number, text: string) => acceptsContent(nodes[at] as Keywords, text),
+  };
+}
+
+export function acceptsContent(node: Keywords, text: string): boolean {
+  const content = contentOf(node, text);
+  return content !== undefined && accepts(node.contentSchema ?? true, content);
+}
+
+function compiler(allErrors: boolean, tracksEvaluated: boolean): Compiler {
+  const ruleLists: ExactRule[][] = [];
+  const links: Link[] = [];
+  const contents: Keywords[] = [];
+  const ids = new Map<Reference, number>();
+  const parts = new Map<string, string>();
+  const ajv = new Ajv2020({
+    allErrors,
+    strict: false,
+    meta: false,
+    validateSchema: false,
+    logger: false,
+    ownProperties: true,
+    inlineRefs: false,
+    formats: FORMAT_CHECKS,
+    keywords: [exactKeyword(ruleLists), followKeyword(links), contentKeyword(contents)],
+    code: {
+      optimize: false,
+      regExp: Object.assign((source: string) => ({ test: patternTest(source), toString: () => source }), {
+        code: '',
+      }),
+    },
+  });
+  // Tracking what has been evaluated is slow, and crashes on some unions, so it is on only where a keyword needs it.
+  ajv.opts.unevaluated = tracksEvaluated;
+  const names: Names = {
+    ofRules: (rules) => ruleLists.push(rules) - 1,
+    ofContent: (node) => contents.push(node) - 1,
+    ofPart(text, part) {
+      if (!parts.has(text)) {
+        parts.set(text, `part-${parts.size}`);
+        ajv.addSchema(part, parts.get(text));
+      }
+      return parts.get(text) as string;
+    },
+    ofReference(reference) {
+      if (!ids.has(reference)) ids.set(reference, links.push(linkTo(reference)) - 1);
+      return ids.get(reference) as number;
+    },
+  };
+  function linkTo(reference: Reference): Link {
+    const { target } = reference;
+    const link: Link = {
+      reference,
+      validate(...given) {
+        link.validate = compiled(typeof target === 'boolean' ? { allOf: [target] } : target);
+        return link.validate(...given);
+      },
+    };
+    return link;
+  }
+  const compiled: Compiler = memo((node) => ajv.compile(forAjv(node, names)));
+  return compiled;
+}

@@ -1,0 +1,45 @@
+import type { LawName } from '../contract/promises/names.ts';
+import type { Finding } from './finding.ts';
+import type { Timeline } from './timeline.ts';
+
+/** A finding that has been looked into. Plain JSON, so that it can be saved and attached to reports. */
+export interface Fault extends Omit<Finding, 'suspects' | 'place' | 'isLead'> {
+  /** Each line as it was sent, one character per byte (latin1), so that no byte is lost. */
+  input: string[];
+  output: string[];
+  /** Where the stage's format is not JSON, those two hold the values, and this the lines themselves. */
+  wire?: { input: string[]; output: string[] };
+  log: string[];
+  timeline?: Timeline;
+  /**
+   * How far it was looked into. `shrunk`: shrinking ran to its end. `confirmed`: it recurred in a fresh process, and a
+   * smaller input may exist. `unshrunk`: it cannot be run again with less. `once`: it did not recur. `derived`: it
+   * follows from the contracts, with no run.
+   */
+  extent: 'shrunk' | 'confirmed' | 'unshrunk' | 'once' | 'derived';
+  tried: number;
+  /** In a replay, how many messages showed it. */
+  count?: number;
+  /** Other places or inputs that show the same fault. */
+  alsoSeen: string[];
+  /** The law under which the same fault is explained in full. */
+  sameAs?: LawName;
+  /** The input is that of one stage inside a pipeline, so no feature about the pipeline can send it. */
+  isOfOneStage?: boolean;
+  /** The input is not quite what was sent, since it held redacted values or secrets. */
+  hasStandIns?: boolean;
+  /** A feature that fails until the fault is mended. */
+  keep?: string;
+}
+
+/** Whether the fault showed again in a fresh process. */
+export function hasRecurred({ extent }: Fault): boolean {
+  return extent === 'shrunk' || extent === 'confirmed';
+}
+
+const MOST_TOLD = 5;
+
+/** The faults of one scenario or law that a page has room for. */
+export function firstFaults(faults: Fault[]): Fault[] {
+  return faults.slice(0, MOST_TOLD);
+}

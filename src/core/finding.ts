@@ -1,0 +1,58 @@
+import type { LawName } from '../contract/promises/names.ts';
+import { formatPointer, generalise, type Path } from './json/pointer.ts';
+import { stringifyJson } from './json/stringify.ts';
+import type { Json } from './json/value.ts';
+import type { Message } from './message.ts';
+
+export type Fact = [label: string, text: string];
+
+/** One thing that a check saw wrong in one run. */
+export interface Finding {
+  /** `expectation` is a user's own, from a scenario. */
+  law: LawName | 'expectation';
+  /** Findings of one law and kind are one fault, wherever they show. */
+  kind: string;
+  summary: string;
+  facts: Fact[];
+  /** Where in the message, with `*` for each array index. Shrinking keeps it. */
+  place?: Path;
+  cause?: string;
+  /** The inputs that may have brought it about. Empty if any might have. */
+  suspects: Message[];
+  /** The law whose fault explains this one. */
+  explainedBy?: LawName;
+  /** Something is wrong, but just what rests on a guess at whose output is whose. Shrinking settles that first. */
+  isLead?: boolean;
+}
+
+export function faultKey({ law, kind }: Pick<Finding, 'law' | 'kind'>): string {
+  return `${law} ${kind}`;
+}
+
+export function isSameFailure(left: Finding, right: Finding): boolean {
+  return faultKey(left) === faultKey(right) && String(left.place) === String(right.place);
+}
+
+export function shown(value: Json | undefined): string {
+  return value === undefined ? '(nothing)' : stringifyJson(value);
+}
+
+/** The `place` of a finding, and the fact that says where it is. */
+export function located(
+  root: Json | undefined,
+  path: Path,
+  ...facts: Fact[]
+): Pick<Finding, 'place' | 'facts'> {
+  return {
+    place: generalise(root, path),
+    facts: [['at', formatPointer(path) || '(the whole message)'], ...facts],
+  };
+}
+
+export function times(count: number): string {
+  return count === 1 ? 'once' : count === 2 ? 'twice' : `${count.toLocaleString('en')} times`;
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+}

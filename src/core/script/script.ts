@@ -1,0 +1,152 @@
+import { type CallFault, OUTAGE_STATUS } from '../../contract/services/retrying.ts';
+import type { Json } from '../json/value.ts';
+import type { Envelope, Message } from '../message.ts';
+import type { JobAction } from './job.ts';
+
+/** Which calls an action is about. Without `route` or `requests`, all calls to the service. */
+export interface Calls {
+  service: string;
+  route?: string;
+  /** Keys of particular requests or look-ups, as the history gives them. */
+  requests?: string[];
+  except?: string[];
+}
+
+export { OUTAGE_STATUS };
+
+/** How a service behaves from here on. */
+export type ServiceAction = Calls &
+  (
+    | { do: 'answer'; status: number; body?: Json }
+    /** `times` counts the calls that match, or with `each` the calls of each distinct request. `retryAfter` is in seconds. */
+    | { do: 'fail'; status: CallFault; times: number | 'always'; each?: boolean; retryAfter?: number }
+    | { do: 'recover' }
+    /** `uneven` makes later calls overtake earlier ones. */
+    | { do: 'delay'; ms: number | 'uneven' }
+    /** With `times`, only the next so many calls. */
+    | { do: 'hold'; times?: number }
+    /** With `count`, only so many of the oldest answers, and the service goes on holding. */
+    | { do: 'release'; count?: number }
+    /** It makes up other answers. */
+    | { do: 'reseed'; seed: number }
+  );
+
+/** Sets off one of the faults that a resource defines. */
+export interface ResourceFault {
+  do: 'fault';
+  resource: string;
+  fault: string;
+}
+
+/** What sets the scene, and does not need the stage to be running. */
+export type SceneAction =
+  | ServiceAction
+  | ResourceFault
+  /** For the messages sent from here on. */
+  | { do: 'label'; envelope: Envelope }
+  /** How many copies of the stage start, on one queue. */
+  | { do: 'copies'; count: number }
+  /** The stages reach their brokers through relays, so that they can be cut off. */
+  | { do: 'relay' };
+
+export type Signal = 'SIGTERM' | 'SIGKILL' | 'SIGSTOP' | 'SIGCONT';
+
+/** What befalls a stage in the middle of a run. `stage` is its position, by default the first. */
+export type Disturbance = { stage?: number } & (
+  | { do: 'start' }
+  /** Without `copy`, to all that are running. Only SIGKILL is waited for. */
+  | { do: 'signal'; signal: Signal; copy?: number }
+  /** Waits for it to exit, and starts it under the same number. */
+  | { do: 'restart'; copy?: number }
+  | { do: 'cut' }
+  | { do: 'reconnect' }
+);
+
+export function isDisturbance(action: Action): action is Disturbance {
+  return ['start', 'signal', 'restart', 'cut', 'reconnect'].includes(action.do);
+}
+
+/** A count that the run must reach, from its start. */
+export type Awaited = { count: number } & (
+  | { of: 'received' | 'stored' }
+  /** Met at once where the broker does not count them. */
+  | { of: 'consumers' }
+  /** On these edges of the subject together. */
+  | { of: 'carried'; edges: readonly number[] }
+  | { of: 'logged'; text: string }
+  /** 1, once no pane is missing that the first `sent` messages made due. `byCount` takes in the count triggers. */
+  | { of: 'panes'; sent: number; byCount?: boolean }
+  /** How many of these have had a call. */
+  | { of: 'each'; calls: Calls[] }
+  /** `in-flight` counts the calls that are open at one moment. */
+  | ({ of: 'requested' | 'in-flight' } & Calls)
+);
+
+/** Waits until the stage has taken `enough` (by default, all) or has stopped taking, and records how much that is. */
+export interface Gauge {
+  do: 'gauge';
+  enough?: number;
+  /** The silence that counts as having stopped. By default, the whole patience. */
+  quietMs?: number;
+}
+
+export type Action =
+  | SceneAction
+  | { do: 'send'; messages: readonly Message[] }
+  /** They are published, so they count as sent and can be replayed, but they do not arrive. */
+  | { do: 'lose'; messages: readonly Message[] }
+  | { do: 'deliver-lost' }
+  /** Kills the private broker of the input, and starts it again. */
+  | { do: 'restart-broker' }
+  /** Bytes as they are: no line end is added. */
+  | { do: 'write'; bytes: Buffer }
+  /** `count` whole lines that are not recorded. It waits until the stage has taken nearly all of them. */
+  | { do: 'feed'; lines: Buffer; count: number }
+  /**
+   * With `atMostMs`, the run goes on if the count is not reached by then, and its history gets the `caveat`.
+   * `meanwhile` is sent one by one until it is,
+   * at a pace that makes it last as long as the stage is waited for.
+   */
+  | {
+      do: 'await';
+      until: Awaited | 'exit';
+      atMostMs?: number;
+      caveat?: string;
+      meanwhile?: readonly Message[];
+    }
+  | { do: 'pause'; ms: number }
+  /** A pause that starts only once the stages are up and have taken their input. */
+  | { do: 'quiet'; ms: number }
+  /** The consumer stops reading, or goes on. Closing resumes it too. */
+  | { do: 'stall' | 'resume'; output?: string }
+  /** Records what the resources hold now. The end of a run does so too. */
+  | { do: 'snapshot' }
+  | Gauge
+  | JobAction
+  | Disturbance
+  /** Ends the input, for a stage that starts work only then. Held answers stay held. */
+  | { do: 'end-input' }
+  /** Ends the input, and waits for the stage to finish. */
+  | { do: 'close' };
+
+/** What the world around a stage does and waits for. Plain data, so that it can be run again with less in it. */
+export type Script = readonly Action[];
+
+/** The scene of a whole run. */
+export type Setting = readonly SceneAction[];
+
+export function isServiceAction(action: Action): action is ServiceAction {
+  return 'service' in action;
+}
+
+export function isSceneAction(action: Action): action is SceneAction {
+  return isServiceAction(action) || ['label', 'copies', 'relay', 'fault'].includes(action.do);
+}
+
+export function send(messages: readonly Message[]): Action {
+  return { do: 'send', messages };
+}
+
+export function batchScript(setting: Setting, messages: readonly Message[]): Script {
+  return [...setting, send(messages), { do: 'close' }];
+}

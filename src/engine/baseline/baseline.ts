@@ -1,0 +1,173 @@
+import { allowedOutputs, isOneForOne } from '../../contract/allowed-outputs.ts';
+import type { Fault } from '../../core/fault.ts';
+import { type Finding, faultKey } from '../../core/finding.ts';
+import { formatPointer } from '../../core/json/pointer.ts';
+import type { JsonMessage, Message } from '../../core/message.ts';
+import { type History, messagesOf } from '../../core/script/history.ts';
+import { judgeRun, totalsOf } from '../../judge/checks/judge-run.ts';
+import { pair } from '../../judge/pairing/pair.ts';
+import { spread, withoutLongMessages } from '../sample.ts';
+import type { Session } from '../session.ts';
+import { FaultSet } from '../shrinking/fault-set.ts';
+import type { Experiment } from '../shrinking/shrink.ts';
+import { withoutStoppers } from './stoppers.ts';
+
+/** What the stage does with a set of valid messages. Every law starts from this. */
+export interface Baseline {
+  /** Under conforms, no-loss, no-duplicates and passthrough. */
+  faults: Fault[];
+  /** The messages that do not stop the stage, and their run. */
+  usable: JsonMessage[];
+  history: History;
+  /** By the wall clock. */
+  endedAt: number;
+  /** Those of them in which no fault shows, or all of them if there are none such. */
+  clean: JsonMessage[];
+  /** Those clean messages that are known to yield an output. */
+  productive: JsonMessage[];
+  /** Outputs that could not be paired may or may not be those that messages are owed, and no count can tell. */
+  mayHideLoss: boolean;
+}
+
+const TRIED_ALONE = { perKind: 3, unrecognised: 30, perCrowd: 12 };
+const CROWD = 3;
+
+export function baselineOf(session: Session, messages: JsonMessage[]): Promise<Baseline> {
+  return session.remember('survey', messages, async () => {
+    const experiment: Experiment = async (batch) => {
+      const history = await session.run(batch);
+      return { history, findings: judgeRun(history, session.subject) };
+    };
+    const faultSet = new FaultSet(session, experiment);
+    const usable = await withoutStoppers(session, messages, faultSet);
+    const history = await session.run(usable);
+    const endedAt = Date.now();
+    const tainted = new Set<Message>();
+    const mayHideLoss = totalsOf(history, session.subject)?.mayHideLoss ?? false;
+    const batches = [
+      usable,
+      ...partsOfCrowds(session, history),
+      ...withoutTheMostFertile(session, usable, history),
+      // Where every message is owed an output, a count shows any loss.
+      mayHideLoss ? usable.filter((message) => allowedOutputs(session.contract, message)[0] > 0) : [],
+    ];
+    for (const batch of batches.filter(({ length }) => length > 0)) {
+      for (const message of await examine(batch, experiment, faultSet)) tainted.add(message);
+      await addWrongTotals(session, batch, faultSet);
+    }
+    session.known.learn(faultSet.faults);
+    const untainted = usable.filter((message) => !tainted.has(message));
+    const clean = untainted.length > 0 ? untainted : usable;
+    return {
+      faults: faultSet.faults,
+      usable,
+      history,
+      endedAt,
+      clean,
+      productive: await productiveOf(session, clean, history),
+      mayHideLoss,
+    };
+  });
+}
+
+/** Looks into every kind of finding in a batch, and gives the messages that are at fault. */
+async function examine(batch: Message[], experiment: Experiment, faultSet: FaultSet): Promise<Message[]> {
+  const tainted = new Set<Message>();
+  const { findings } = await experiment(batch);
+  for (const group of byKind(findings)) {
+    const isUnrecognised = group[0].kind === 'unrecognised';
+    let isExplained = false;
+    for (const suspect of representatives(
+      group,
+      isUnrecognised ? TRIED_ALONE.unrecognised : TRIED_ALONE.perKind,
+    )) {
+      if (isExplained && !isUnrecognised && faultSet.knows(group[0])) break;
+      const alone = await experiment([suspect]);
+      await faultSet.addAll([suspect], alone);
+      isExplained ||= alone.findings.some(({ suspects }) => suspects.length > 0);
+    }
+    if (isExplained) for (const { suspects } of group) for (const suspect of suspects) tainted.add(suspect);
+  }
+
+  // What is still there without the messages that fail alone takes several messages to bring about.
+  const rest = batch.filter((message) => !tainted.has(message));
+  if (rest.length > 0) {
+    const remaining = await experiment(rest);
+    await faultSet.addAll(rest, remaining);
+    for (const { suspects } of remaining.findings) for (const suspect of suspects) tainted.add(suspect);
+  }
+  for (const finding of findings) faultSet.alsoSeen(finding, finding.place && formatPointer(finding.place));
+  return [...tainted];
+}
+
+/** Damage can make one message look lost or repeated, but it cannot explain a wrong count of the whole batch. */
+async function addWrongTotals(session: Session, messages: Message[], faultSet: FaultSet): Promise<void> {
+  const history = await session.run(messages);
+  for (const finding of totalsOf(history, session.subject)?.findings ?? []) {
+    if (!faultSet.faults.some(({ law }) => law === finding.law))
+      await faultSet.add({ messages, finding, history });
+  }
+}
+
+function byKind(findings: Finding[]): [Finding, ...Finding[]][] {
+  const groups = new Map<string, [Finding, ...Finding[]]>();
+  for (const finding of findings) {
+    const group = groups.get(faultKey(finding));
+    if (group) group.push(finding);
+    else groups.set(faultKey(finding), [finding]);
+  }
+  return [...groups.values()];
+}
+
+/** The first suspect, then one for each hazard, since different hazards bring out different faults. */
+function representatives(group: Finding[], most: number): Message[] {
+  const suspects = [...new Set(group.flatMap((finding) => finding.suspects))];
+  const firstOfHazard = new Map(suspects.toReversed().map((suspect) => [suspect.hazard, suspect]));
+  const varied = suspects.filter((suspect) => firstOfHazard.get(suspect.hazard) === suspect);
+  return [...new Set([...varied, ...spread(suspects, most)])].slice(0, most);
+}
+
+/** Where many inputs share one outcome, a loss could hide a repeat. Smaller batches tell them apart. */
+function partsOfCrowds(session: Session, history: History): Message[][] {
+  if (session.contract.kind === 'aggregate') return [];
+  const crowd = pair(history, session.contract)
+    .outcomes.filter(({ inputs }) => inputs.length > CROWD)
+    .reduce<Message[]>((largest, { inputs }) => (inputs.length > largest.length ? inputs : largest), []);
+  if (crowd.length * 2 < history.events.filter(({ type }) => type === 'sent').length || crowd.length === 0)
+    return [];
+  const halves = [crowd.slice(0, crowd.length >> 1), crowd.filter((_, index) => index % 2 === 0)];
+  return [...halves, ...spread(crowd, TRIED_ALONE.perCrowd).map((message) => [message])];
+}
+
+/** An expand may yield any number, so outputs whose id it has lost would pass for those of the message with id 0. */
+function withoutTheMostFertile({ contract }: Session, usable: Message[], history: History): Message[][] {
+  if (contract.kind !== 'expand' || contract.stateful || usable.length <= CROWD) return [];
+  const byYield = pair(history, contract).outcomes.toSorted((a, b) => b.outputs.length - a.outputs.length);
+  const fertile = new Set(byYield.slice(0, CROWD).flatMap(({ inputs }) => inputs));
+  const rest = withoutLongMessages(usable.filter((message) => !fertile.has(message)));
+  return rest.length > 0 ? [rest] : [];
+}
+
+async function productiveOf(
+  session: Session,
+  clean: JsonMessage[],
+  history: History,
+): Promise<JsonMessage[]> {
+  const [sent, received] = [messagesOf(history, 'sent'), messagesOf(history, 'received')];
+  const { outcomes, strays } = pair(history, session.contract);
+  const isSure = ({ inputs, outputs }: (typeof outcomes)[number]): boolean =>
+    inputs.length === 1
+      ? outputs.length > 0
+      : session.contract.kind !== 'expand' && outputs.length >= inputs.length;
+  const sure = new Set(outcomes.filter(isSure).flatMap(({ inputs }) => inputs));
+  if (clean.some((message) => sure.has(message))) return clean.filter((message) => sure.has(message));
+  const hasOneEach = isOneForOne(session.contract) && received.length === sent.length;
+  if (hasOneEach && strays.every(({ value }) => value !== undefined)) return clean;
+  const found: JsonMessage[] = [];
+  const hasOutputs =
+    outcomes.some(({ outputs }) => outputs.length > 0) || session.contract.kind !== 'aggregate';
+  for (const message of hasOutputs && received.length > 0 ? spread(clean, TRIED_ALONE.perCrowd) : []) {
+    if ((await session.run([message])).events.some(({ type }) => type === 'received')) found.push(message);
+  }
+  return found;
+}

@@ -1,0 +1,77 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { placesWaived } from '../../contract/contract.ts';
+import type { LawName } from '../../contract/promises/names.ts';
+import type { Places } from '../../core/json/places.ts';
+import type { History } from '../../core/script/history.ts';
+import { wasHalted } from '../../core/script/history.ts';
+import type { Script } from '../../core/script/script.ts';
+import { type Contrast, contrast, isKnownChange } from '../../judge/checks/comparison/contrast.ts';
+import type { Session } from '../session.ts';
+import { Variation } from './variation.ts';
+
+/** Two runs of one script that disagreed. */
+export interface Disagreement {
+  history: History;
+  contrasts: Contrast[];
+}
+
+/** What varies between identical runs. It is the business of `deterministic`, and no other law is blamed for it. */
+export class Noise extends Variation {
+  readonly disagreements: Disagreement[] = [];
+  private readonly vetted = new Set<string>();
+
+  constructor(private readonly session: Session) {
+    super();
+  }
+
+  ignoredBy(law: LawName): Places {
+    const { contract } = this.session;
+    return [
+      ...contract.volatile,
+      ...placesWaived(contract, 'deterministic'),
+      ...placesWaived(contract, law),
+      ...this.places,
+    ];
+  }
+
+  /** Runs a script a second time, and notes what came out differently. */
+  async probe(script: Script): Promise<History> {
+    const [history, again] = [await this.session.recall(script), await this.session.afresh(script)];
+    const ignore = this.ignoredBy('deterministic');
+    const contrasts = this.learn((known) =>
+      contrast([history], [again], this.session.contract, [...ignore, ...known]),
+    );
+    if (contrasts.length > 0) this.disagreements.push({ history, contrasts });
+    return again;
+  }
+
+  /** How two sets of runs differ, once it is clear that the same runs would not differ so from themselves. */
+  async compare(law: LawName, before: Script[], after: Script[]): Promise<Contrast[]> {
+    const { known, contract } = this.session;
+    const tidy = async (scripts: Script[]): Promise<History[]> =>
+      (await this.session.recallAll(scripts)).map((run) => known.tidied(run));
+    const runs = [await tidy(before), await tidy(after)] as const;
+    // How lines are delivered may bring on a loss of its own, beside one that is known.
+    const areCountsUpset = (): boolean =>
+      known.upsets(...(law === 'framing' || law === 'retries' ? runs[0] : runs.flat()));
+    const look = (): Contrast[] => {
+      const all = contrast(...runs, contract, this.ignoredBy(law));
+      const isInDoubt = this.isPervasive || (all.some(({ place }) => !place) && areCountsUpset());
+      return isInDoubt ? all.filter(isKnownChange) : all;
+    };
+    const found = look();
+    const fresh = found.map(({ place }) => `${law} ${place}`).filter((key) => !this.vetted.has(key));
+    if (fresh.length === 0) return found;
+    for (const key of fresh) this.vetted.add(key);
+    const hasHung = runs.flat().some(wasHalted);
+    for (const script of new Set([...before, ...after]))
+      await this.session.hurriedIf(hasHung, () => this.probe(script));
+    return look();
+  }
+}
+
+/** A timestamp in whole seconds only shows once the second has changed. */
+export async function nextSecondAfter(time: number): Promise<void> {
+  const left = 1001 - (time % 1000) - (Date.now() - time);
+  if (left > 0) await sleep(left);
+}

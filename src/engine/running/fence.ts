@@ -1,0 +1,139 @@
+import { allowedOutputs } from '../../contract/allowed-outputs.ts';
+import { type Contract, hasWorkFor, isControl } from '../../contract/contract.ts';
+import { numberingOf } from '../../contract/promises/numbering.ts';
+import type { Stage } from '../../contract/stage.ts';
+import { isValidInput, validInputs } from '../../contract/validity.ts';
+import { type Path, valueAt, walk, withValueAt } from '../../core/json/pointer.ts';
+import { isNumber, isObject, type Json } from '../../core/json/value.ts';
+import { type JsonMessage, type Message, messageFromValue } from '../../core/message.ts';
+import {
+  badEnding,
+  emittedBy,
+  eventsOf,
+  type History,
+  lookUpsOf,
+  messagesOf,
+} from '../../core/script/history.ts';
+import { batchScript, type Script } from '../../core/script/script.ts';
+import { corpusOf } from '../../generate/corpus/corpus.ts';
+import { type Fence, profileOf } from '../../rig/ending/daemon-profile.ts';
+
+type Candidate = Pick<Fence, 'message' | 'token'> & { isIdle: boolean };
+
+/** Nine digits, so that it fits an integer of 32 bits as well as any text. */
+const FIRST_TOKEN = 738_291_640;
+const MOST = { looked: 60, tried: 8, plainBytes: 4000 };
+
+/** Looks for a message that can serve as this daemon's fence. Nothing that it does in these runs is judged. */
+export async function study(
+  stage: Stage,
+  seed: number,
+  run: (script: Script) => Promise<History>,
+  loopPorts: readonly string[],
+): Promise<void> {
+  const profile = profileOf(stage);
+  const replayer = numberingOf(stage.contract)?.service;
+  const callsIn = (history: History): string[] =>
+    eventsOf(history, 'requested')
+      .filter(({ service }) => service !== replayer)
+      .flatMap(lookUpsOf);
+  const candidates = candidatesFor(stage.contract, seed);
+  if (candidates.length === 0) return;
+  const together = await run(
+    batchScript(
+      [],
+      candidates.map(({ message }) => message),
+    ),
+  );
+  const early = messagesOf(beforeStop(together), 'received');
+  const outputs = messagesOf(together, 'received');
+  // A buffer lets through all but the last, and would hold the fence too.
+  profile.flushesAtStop = early.length < outputs.length;
+  const namedBy = (history: History, token: string): string[] =>
+    [...stage.outputs.keys()].filter((name) =>
+      emittedBy(beforeStop(history), name).some(({ bytes }) => bytes.includes(token)),
+    );
+  // One that also comes out of the ports into a loop vouches for what is on its way through them.
+  const reach = ({ token }: Candidate): number =>
+    namedBy(together, token).filter((name) => loopPorts.includes(name)).length;
+  const [chosen] = candidates
+    .filter(({ token }) => early.some(({ bytes }) => bytes.includes(token)))
+    .sort((a, b) => reach(b) - reach(a));
+  // A fence would be what it leaves unacknowledged, or dies of, in place of a real message.
+  if (!chosen || profile.flushesAtStop || badEnding(together)) return;
+  const called = callsIn(together);
+  const isPlain =
+    (chosen.isIdle || called.length === 0) &&
+    eventsOf(together, 'stored').length === 0 &&
+    [...outputs, ...emittedBy(together)].every(({ bytes }) =>
+      candidates.some(({ token }) => bytes.includes(token)),
+    );
+  const own = (each: Message[]): Message[] => each.filter(({ bytes }) => bytes.includes(chosen.token));
+  if (isPlain) {
+    profile.fence = {
+      ...chosen,
+      outputs: own(early).length,
+      requests: [],
+      named: namedBy(together, chosen.token),
+    };
+    return;
+  }
+  const alone = await run(batchScript([], [chosen.message]));
+  const yielded = own(messagesOf(beforeStop(alone), 'received')).length;
+  const requests = chosen.isIdle ? [] : callsIn(alone);
+  const isKnowable =
+    yielded === messagesOf(alone, 'received').length + eventsOf(alone, 'stored').length &&
+    own(emittedBy(alone)).length === emittedBy(alone).length &&
+    requests.every((key) => called.includes(key));
+  if (yielded > 0 && isKnowable)
+    profile.fence = { ...chosen, outputs: yielded, requests, named: namedBy(alone, chosen.token) };
+}
+
+/** Those that the stage has no work for are best, since they must come out whole and should call nothing. */
+function candidatesFor(contract: Contract, seed: number): Candidate[] {
+  const isPlain = ({ bytes, hazard }: Message): boolean =>
+    hazard === undefined && bytes.length <= MOST.plainBytes;
+  const models = [validInputs(contract, contract.examples()), corpusOf(contract, seed).messages].flatMap(
+    (each) => each.filter(isPlain).slice(0, MOST.looked),
+  );
+  const isIdle = ({ value }: JsonMessage): boolean => !hasWorkFor(contract, value);
+  const marked = models.flatMap((model, index) => {
+    const token = String(FIRST_TOKEN + index);
+    const message = withToken(model.value, token, contract)
+      .map((value) => messageFromValue(value, 'the fence'))
+      .find(
+        (each) =>
+          isValidInput(contract, each) && !isControl(contract, each.value) && isIdle(each) === isIdle(model),
+      );
+    return message && allowedOutputs(contract, message)[1] > 0
+      ? [{ message, token, isIdle: isIdle(message) }]
+      : [];
+  });
+  const [idle, busy] = [marked.filter((each) => each.isIdle), marked.filter((each) => !each.isIdle)];
+  // A filter may keep few, so those tried are far apart.
+  const step = Math.ceil(busy.length / MOST.tried);
+  return [...idle.slice(0, 1), ...busy.filter((_, index) => index % step === 0)];
+}
+
+/** The token in the id, which also keeps the fence from passing for a repeat; else in a new field; else in any other. */
+function withToken(value: Json, token: string, contract: Contract): Json[] {
+  const { id } = contract;
+  const at = (path: Path): Json[] => {
+    // The publisher would write over it.
+    if (String(path) === String(numberingOf(contract)?.sequence)) return [];
+    const old = valueAt(value, path);
+    if (typeof old === 'string')
+      return [old + token, old.slice(0, -token.length) + token].map((text) => withValueAt(value, path, text));
+    return old !== undefined && isNumber(old) ? [withValueAt(value, path, Number(token))] : [];
+  };
+  return [
+    ...(id ? at(id) : []),
+    ...(isObject(value) ? [withValueAt(value, ['stagecheck_fence'], token)] : []),
+    ...[...walk(value)].slice(0, MOST.tried).flatMap(([path]) => at(path)),
+  ];
+}
+
+function beforeStop(history: History): History {
+  const stop = history.events.findIndex(({ type }) => type === 'signalled');
+  return { ...history, events: history.events.slice(0, Math.max(0, stop)) };
+}

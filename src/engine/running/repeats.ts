@@ -1,0 +1,70 @@
+import { isOneForOne } from '../../contract/allowed-outputs.ts';
+import type { Contract } from '../../contract/contract.ts';
+import { outside } from '../../core/json/places.ts';
+import { canonicalAsDoubles } from '../../core/json/stringify.ts';
+import { type Event, type History, isPassed, type Repeated } from '../../core/script/history.ts';
+import { identityOf } from '../../judge/pairing/identity.ts';
+import { originalValue } from '../../judge/pairing/original.ts';
+import { type Held, Pairer } from '../../judge/pairing/pairer.ts';
+
+interface Input extends Held<Input> {
+  isAnswered?: boolean;
+}
+
+/** Recognises, as it comes, an answer that has come before. Equal inputs are each owed an answer of their own. */
+export class Repeats {
+  private readonly pairer: Pairer<Input>;
+  /** How often each line has been sent, stored or written. */
+  private readonly counts = new Map<string, number>();
+  private read = 0;
+
+  constructor(
+    private readonly history: History,
+    private readonly contract: Contract,
+  ) {
+    this.pairer = new Pairer(identityOf(contract));
+  }
+
+  /** For an event that is not yet in the history. */
+  has(answer: Repeated['answer']): boolean {
+    for (const event of this.history.events.slice(this.read)) this.note(event);
+    this.read = this.history.events.length;
+    const key = this.keyOf(answer);
+    if (key === undefined) return false;
+    if (answer.type === 'stored')
+      return this.count(key) >= Math.max(1, this.count(`sent ${canonicalAsDoubles(originalValue(answer))}`));
+    const sources = this.pairer.sourcesOf(answer.message);
+    return sources?.areTwins && this.isOnlyOutput(answer)
+      ? !sources.find(({ isAnswered }) => !isAnswered)
+      : this.count(key) >= (sources?.size ?? 1);
+  }
+
+  private note(event: Event): void {
+    const key = this.keyOf(event);
+    if (key === undefined) return;
+    this.counts.set(key, this.count(key) + 1);
+    if (!isPassed(event)) return;
+    const { message } = event;
+    if (event.type === 'sent') this.pairer.sent({ bytes: message.bytes, message });
+    const sources = this.isOnlyOutput(event) ? this.pairer.sourcesOf(message) : undefined;
+    const source = sources?.find(({ isAnswered }) => !isAnswered);
+    if (source) source.isAnswered = true;
+  }
+
+  private isOnlyOutput({ type }: Event): boolean {
+    return type === 'received' && isOneForOne(this.contract);
+  }
+
+  private count(key: string): number {
+    return this.counts.get(key) ?? 0;
+  }
+
+  private keyOf(event: Event): string | undefined {
+    if (event.type === 'stored') return `stored ${canonicalAsDoubles(originalValue(event))}`;
+    if (!isPassed(event) || event.type === 'relayed' || event.aside) return undefined;
+    const { value = event.message.bytes.toString() } = event.message;
+    return event.type === 'sent'
+      ? `sent ${canonicalAsDoubles(value)}`
+      : `output ${event.output} ${canonicalAsDoubles(outside(value, this.contract.volatile) ?? null)}`;
+  }
+}

@@ -1,0 +1,192 @@
+import { SetupError } from '../../contract/files/setup-error.ts';
+import { loopPortsOf } from '../../contract/graphs/graph.ts';
+import { describeCommand } from '../../contract/stage.ts';
+import { type Subject, subjectOf } from '../../contract/subject.ts';
+import type { Message } from '../../core/message.ts';
+import {
+  badEnding,
+  COMMAND_NOT_RUN,
+  describeExit,
+  emittedBy,
+  type History,
+  messagesOf,
+} from '../../core/script/history.ts';
+import type { Script } from '../../core/script/script.ts';
+import { profileOf } from '../../rig/ending/daemon-profile.ts';
+import { crlfScriptRemedy } from '../../rig/process/crlf-script.ts';
+import { quoteLog } from '../../rig/process/shell-step.ts';
+import type { Tap } from '../../rig/recorder.ts';
+import { Rig } from '../../rig/rig.ts';
+import type { Host } from '../../rig/run.ts';
+import { oracleFor } from './oracle.ts';
+
+/** `short` is for a stage that is already known to hang, where waiting in full again would teach nothing. */
+export type Patience = 'full' | 'short';
+
+const SHORT_PATIENCE = { atLeastMs: 400, silences: 3 };
+const MOST_TRIES = 12;
+const SIGNS_OF_LIFE = ['relayed', 'received', 'emitted', 'stored', 'requested'];
+
+/** Starts one subject again and again, and learns how long it is worth waiting for. */
+export class Runner {
+  /** Set once a run with no input has hung, so that every run would. */
+  hangsAlways = false;
+  /** Set once anything has come out, which shows that the stage can start. */
+  hasAnswered = false;
+  /** Where silence was the only evidence, in any run. */
+  readonly caveats = new Set<string>();
+  /** About how long a message takes, from above. */
+  msPerMessage?: number;
+  private longestSilenceMs = 0;
+  private quickestRunMs?: number;
+  private preambleYield?: Promise<Message[]>;
+  private emptyRun?: Promise<History>;
+  private unpromptedRun?: Promise<History>;
+
+  constructor(
+    readonly subject: Subject,
+    readonly seed: number,
+    readonly timeoutMs = Math.max(...subject.stages.map((stage) => stage.timeoutMs)),
+  ) {}
+
+  /** A runner for other stages of the same run. */
+  for(subject: Subject): Runner {
+    const runner = new Runner(subject, this.seed, this.timeoutMs);
+    runner.msPerMessage = this.msPerMessage;
+    return runner;
+  }
+
+  /** About how long the stage takes to start, from above. */
+  get startMs(): number {
+    return this.quickestRunMs ?? this.longestSilenceMs;
+  }
+
+  async openRig(messageCount = 0, patience: Patience = 'full', tap?: Tap, host?: Host): Promise<Rig> {
+    await this.studyDaemons();
+    this.preambleYield ??=
+      this.subject.contract.preamble.length === 0 ? Promise.resolve([]) : this.runPreamble();
+    return this.newRig(await this.preambleYield, messageCount, patience, tap, host);
+  }
+
+  async run(script: Script, patience: Patience = 'full', earlierTries = 0): Promise<History> {
+    const count = script.reduce(
+      (sum, action) => sum + (action.do === 'send' ? action.messages.length : 0),
+      0,
+    );
+    const started = performance.now();
+    const rig = await this.openRig(count, patience);
+    const history = await this.perform(rig, script);
+    if (rig.wasHasty) return this.run(script, patience, this.anotherTry(earlierTries));
+    if (count > 0 && !badEnding(history)) {
+      const ms = performance.now() - started;
+      this.msPerMessage = Math.min(this.msPerMessage ?? Infinity, ms / count);
+      this.quickestRunMs = Math.min(this.quickestRunMs ?? Infinity, ms);
+    }
+    await this.diagnose(history);
+    return history;
+  }
+
+  /** Counts a run that was stopped before the stage was done. Each waits longer than the last, so few are needed. */
+  anotherTry(earlierTries: number): number {
+    if (earlierTries + 1 < MOST_TRIES) return earlierTries + 1;
+    throw new SetupError(
+      `"${this.subject.name}" was still at work each of the ${MOST_TRIES} times that its run seemed to be over`,
+      'If it is only slow, raise "timeout". A stage that writes on a timer needs "control" for those messages.',
+    );
+  }
+
+  /** Throws if a run ended badly because the stage cannot start at all, which is no verdict on the stage. */
+  async diagnose(history: History): Promise<void> {
+    const ending = badEnding(history);
+    this.hasAnswered ||= history.events.some(
+      ({ type }) => type === 'received' || type === 'stored' || type === 'emitted',
+    );
+    if (!ending) return;
+    const isSilent = !history.events.some(({ type }) => SIGNS_OF_LIFE.includes(type));
+    if (ending.type === 'exited' && (!isSilent || this.hasAnswered)) return;
+    this.emptyRun ??= this.perform(this.newRig([], 0, ending.type === 'halted' ? 'short' : 'full'), [
+      { do: 'close' },
+    ]);
+    const idle = await this.emptyRun;
+    const idleEnding = badEnding(idle);
+    if (idleEnding?.type === 'halted') this.hangsAlways ||= ending.type === 'halted';
+    if (ending.type !== 'exited' || idleEnding?.type !== 'exited') return;
+    if (!COMMAND_NOT_RUN.includes(idleEnding.code ?? 0) && !(await this.diesUnprompted())) return;
+    const stage = this.subject.stages[idleEnding.stage];
+    if (!stage) return;
+    const problem = `"${stage.name}" (${describeCommand(stage.command)}) cannot start: it ${describeExit(idleEnding)} before it was sent anything`;
+    throw new SetupError(
+      problem,
+      crlfScriptRemedy(stage) ?? quoteLog(idle.log),
+      stage.file ? { file: stage.file } : undefined,
+    );
+  }
+
+  /** A stage that waits for its input has started, however it ends: grep says "no match" with status 1. */
+  private diesUnprompted(): Promise<boolean> {
+    const script: Script = [{ do: 'await', until: 'exit', atMostMs: this.shortPatienceMs }];
+    this.unpromptedRun ??= this.perform(this.newRig([], 0, 'full'), script);
+    return this.unpromptedRun.then((history) => badEnding(history) !== undefined);
+  }
+
+  private get shortPatienceMs(): number {
+    return Math.max(SHORT_PATIENCE.atLeastMs, SHORT_PATIENCE.silences * this.longestSilenceMs);
+  }
+
+  private async studyDaemons(): Promise<void> {
+    for (const [index, stage] of this.subject.stages.entries()) {
+      const loopPorts = loopPortsOf(this.subject.edges, index);
+      const profile = profileOf(stage);
+      const needsFence =
+        (stage.stop === 'signal' || loopPorts.length > 0) && stage.wiring.output.transport !== 'reply';
+      if (profile.isStudied || !needsFence || stage.contract.kind === 'aggregate') continue;
+      profile.isStudied = true;
+      const alone = this.for(subjectOf(stage.stop === 'signal' ? stage : { ...stage, stop: 'signal' }));
+      await (await import('./fence.ts')).study(stage, this.seed, (script) => alone.run(script), loopPorts);
+      this.longestSilenceMs = Math.max(this.longestSilenceMs, alone.longestSilenceMs);
+    }
+  }
+
+  private async runPreamble(): Promise<Message[]> {
+    const history = await this.perform(this.newRig([], 0, 'full'), [{ do: 'close' }]);
+    return [...messagesOf(history, 'received'), ...emittedBy(history)];
+  }
+
+  private newRig(
+    preambleYield: Message[],
+    messageCount: number,
+    patience: Patience,
+    tap?: Tap,
+    host?: Host,
+  ): Rig {
+    const baseMs =
+      patience === 'short' || this.hangsAlways
+        ? Math.min(this.shortPatienceMs, this.timeoutMs)
+        : this.timeoutMs;
+    // A stage that writes only at the end is silent for as long as the whole batch takes.
+    const batchMs = Math.min(2 * (this.msPerMessage ?? 0) * messageCount, 20 * baseMs);
+    return new Rig(this.subject, {
+      oracle: oracleFor(this.subject, this.seed),
+      seed: this.seed,
+      patienceMs: baseMs + batchMs,
+      messageMs: Math.min(baseMs, Math.max(baseMs / 10, 20 * (this.msPerMessage ?? Infinity))),
+      shortMs: Math.min(this.shortPatienceMs, this.timeoutMs),
+      preambleYield,
+      tap,
+      host,
+    });
+  }
+
+  /** Stops the rig afterwards. */
+  async perform(rig: Rig, script: Script): Promise<History> {
+    try {
+      for (const action of script) await rig.perform(action);
+      if (script.at(-1)?.do !== 'close') await rig.takeSnapshots();
+      return rig.history;
+    } finally {
+      await rig.stop();
+      for (const caveat of rig.history.caveats) this.caveats.add(caveat);
+      this.longestSilenceMs = Math.max(this.longestSilenceMs, rig.longestSilenceMs);
+    }
+  }
+}

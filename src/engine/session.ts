@@ -1,0 +1,132 @@
+import type { Contract } from '../contract/contract.ts';
+import { isBatchJob } from '../contract/promises/batch-job.ts';
+import { withoutRepeats } from '../contract/promises/repeats.ts';
+import type { SchemaNode } from '../contract/schema/node.ts';
+import type { Stage } from '../contract/stage.ts';
+import type { Subject } from '../contract/subject.ts';
+import type { Places } from '../core/json/places.ts';
+import type { Message } from '../core/message.ts';
+import type { History } from '../core/script/history.ts';
+import { wasHalted } from '../core/script/history.ts';
+import { batchScript, type Script, type Setting } from '../core/script/script.ts';
+import { KnownFaults } from './baseline/known-faults.ts';
+import { Noise } from './baseline/noise.ts';
+import type { Patience, Runner } from './running/runner.ts';
+
+/** Where the laws run their experiments on one subject. A script that has been run is not run again unless asked. */
+export class Session {
+  readonly noise: Noise = new Noise(this);
+  readonly known: KnownFaults;
+  /** Time spent on shrinking so far, which is rationed. */
+  shrinkingMs = 0;
+  /** How long one fault's list of messages may be shrunk for. */
+  listRationMs = 6000;
+  /** What each consumer of its output needs. */
+  consumers: ReadonlyMap<string, SchemaNode>;
+  /** The implementation that this one is compared with, and where the two may differ. */
+  predecessor?: { session: Session; ignore: Places };
+  private readonly memory = new Map<string, Promise<unknown>>();
+  private readonly ids = new WeakMap<object, number>();
+  private idCount = 0;
+  private patience: Patience = 'full';
+
+  constructor(
+    readonly runner: Runner,
+    /** How the services behave in every run. */
+    readonly setting: Setting = [],
+  ) {
+    this.consumers = runner.subject.pipeline?.consumers ?? new Map();
+    this.known = new KnownFaults(runner.subject);
+  }
+
+  get subject(): Subject {
+    return this.runner.subject;
+  }
+
+  get contract(): Contract {
+    return this.runner.subject.contract;
+  }
+
+  /** The one that upstream feeds, and for most laws the only one. */
+  get firstStage(): Stage {
+    return this.subject.stages[0] as Stage;
+  }
+
+  get hasBatchJob(): boolean {
+    return this.subject.stages.some(isBatchJob);
+  }
+
+  get isHurried(): boolean {
+    return this.patience === 'short';
+  }
+
+  batch(messages: readonly Message[], setting: Setting = []): Script {
+    return batchScript([...this.setting, ...setting], withoutRepeats(this.contract, messages));
+  }
+
+  run(messages: readonly Message[], setting?: Setting): Promise<History> {
+    return this.recall(this.batch(messages, setting));
+  }
+
+  /** A run that was given up on in a hurry answers only a question that is asked in a hurry. */
+  async recall(script: Script): Promise<History> {
+    const run = (name: string): Promise<History> => this.remember(name, script, () => this.afresh(script));
+    const key = this.keyOf('run', script);
+    if (!this.isHurried || this.memory.has(key)) return run('run');
+    const history = await run('hurried run');
+    if (!wasHalted(history)) this.memory.set(key, Promise.resolve(history));
+    return history;
+  }
+
+  afresh(script: Script): Promise<History> {
+    return this.runner.run(script, this.patience);
+  }
+
+  /** One at a time: two copies of a stage may share a file, a port or a database. */
+  async recallAll(scripts: readonly Script[]): Promise<History[]> {
+    const histories: History[] = [];
+    for (const script of scripts) histories.push(await this.recall(script));
+    return histories;
+  }
+
+  /** Takes a run that has already happened as the run of these messages. */
+  adopt(messages: readonly Message[], history: History): void {
+    this.memory.set(this.keyOf('run', this.batch(messages)), Promise.resolve(history));
+  }
+
+  hasRun(messages: readonly Message[]): boolean {
+    return this.memory.has(this.keyOf('run', this.batch(messages)));
+  }
+
+  /** Works something out once for these inputs. Messages are compared by identity. */
+  remember<T>(name: string, inputs: unknown, work: () => Promise<T>): Promise<T> {
+    const key = this.keyOf(name, inputs);
+    const result = (this.memory.get(key) as Promise<T> | undefined) ?? work();
+    this.memory.set(key, result);
+    return result;
+  }
+
+  /** Once a hang has been seen, the runs that look into it do not wait in full. */
+  async hurriedIf<T>(hasHung: boolean, work: () => Promise<T>): Promise<T> {
+    const before = this.patience;
+    if (hasHung) this.patience = 'short';
+    try {
+      return await work();
+    } finally {
+      this.patience = before;
+    }
+  }
+
+  private keyOf(name: string, inputs: unknown): string {
+    const identify = (part: unknown): unknown => {
+      if (Array.isArray(part)) return part.map(identify);
+      if (typeof part !== 'object' || part === null) return part;
+      if (Buffer.isBuffer(part)) return part.toString('latin1');
+      const isMessage = 'bytes' in part && !('do' in part);
+      if (!isMessage) return Object.entries(part).map(identify);
+      if (!this.ids.has(part)) this.ids.set(part, this.idCount++);
+      return this.ids.get(part);
+    };
+    return name + JSON.stringify(identify(inputs));
+  }
+}

@@ -1,0 +1,50 @@
+import { type Contract, isControl, waiverOf } from '../../contract/contract.ts';
+import { whyUncarried } from '../../contract/ports/encodings.ts';
+import { isValidInput } from '../../contract/validity.ts';
+import { survives } from '../../core/json/delimiter.ts';
+import { memoByKey } from '../../core/json/memo.ts';
+import { type Message, messageFrom } from '../../core/message.ts';
+import type { Codec } from '../../io/formats/codec.ts';
+import { isFormatError } from '../../io/formats/format-error.ts';
+import { decoded } from '../../io/formats/wire-form.ts';
+import { invalidMessages } from './invalid.ts';
+
+/** Lenient parsers take comments, NaN or trailing commas, so these are lines that no parser takes. */
+const NOT_JSON = [
+  'not json',
+  '{"id": ',
+  '{"text": "never closed',
+  '}{',
+  '[1, 2',
+  'say "100%s" \\ it\'s\ta <b>bad</b> $line, café ☃',
+  `not json ${'and long '.repeat(600)}to the end`,
+];
+const NOT_UTF8 = Buffer.from([0xff, 0xc3, 0x28, 0x20, 0x6e, 0x6f, 0x74, 0x20, 0x74, 0x65, 0x78, 0x74, 0x80]);
+const OTHER_TYPES = ['null', '42', '"just text"', 'false', '[]', '[{"a":1}]', '{}'];
+
+/** Lines that are not in the format, messages of another type, and messages that break `input` in one place. */
+export const badLines = memoByKey((contract: Contract, seed: number): Message[] => {
+  const codec = contract.codecs?.input;
+  const lines = (codec?.format.malformed ?? NOT_JSON).map((text): Buffer => Buffer.from(text));
+  lines.push(...(codec ? otherTypesIn(codec) : OTHER_TYPES.map((text) => Buffer.from(text))));
+  if (!waiverOf(contract, 'invalid-utf8')) lines.push(NOT_UTF8);
+  const raw = lines
+    // Bytes that make no frame of their own would spoil the messages after them.
+    .filter((bytes) => !codec || survives(codec.delimiter, bytes))
+    .map((bytes) => ({ ...messageFrom(decoded(codec, bytes)), generated: true }));
+  return [...raw, ...invalidMessages(contract, seed)]
+    .filter(({ value }) => value === undefined || !whyUncarried(contract, value))
+    .filter(({ bytes }) => bytes.length <= (contract.maxBytes ?? Infinity))
+    .filter((message) => !isValidInput(contract, message) && !isControl(contract, message.value));
+});
+
+function otherTypesIn(codec: Codec): Buffer[] {
+  return [{}, 'just text'].flatMap((value) => {
+    try {
+      return [codec.write(value)];
+    } catch (error) {
+      if (isFormatError(error)) return [];
+      throw error;
+    }
+  });
+}

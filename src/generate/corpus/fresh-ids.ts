@@ -1,0 +1,48 @@
+import type { Contract } from '../../contract/contract.ts';
+import { fitsInput } from '../../contract/validity.ts';
+import { valueAt, withValueAt } from '../../core/json/pointer.ts';
+import { stringifyJson } from '../../core/json/stringify.ts';
+import { isNumber, isObject } from '../../core/json/value.ts';
+import { messageFromBytes } from '../../core/message.ts';
+
+/** A message with room in its id for a serial number. */
+export interface Form {
+  bytes: Buffer;
+  slot: number;
+}
+
+const DIGITS = 9;
+const SLOT = '#'.repeat(DIGITS);
+const FIELD = 'stagecheck_serial';
+const MARK = 'stagecheck:fresh-id';
+/** Enough to find out a range, a pattern or a `multipleOf`. */
+const TRIED = [0, 1, 10 ** DIGITS - 1];
+
+/** Nothing, where the message has no id or the schema allows no other. */
+export function formOf(contract: Contract, bytes: Buffer): Form | undefined {
+  const { value } = messageFromBytes(bytes);
+  const id = contract.id && valueAt(value, contract.id);
+  // A stage that drops repeats needs messages that differ, so one with no id gets a field that serves as one.
+  if (contract.dropsRepeats && id === undefined && isObject(value))
+    return formOf({ ...contract, id: [FIELD] }, Buffer.from(stringifyJson({ ...value, [FIELD]: '' })));
+  if (!contract.id || (typeof id !== 'string' && !isNumber(id))) return undefined;
+  const [before, after, ...more] = stringifyJson(withValueAt(value, contract.id, MARK)).split(`"${MARK}"`);
+  if (more.length > 0) return undefined;
+  // A longer id, or one of the same length as a UUID must be. An integer stays within 32 bits.
+  const spellings =
+    typeof id === 'string'
+      ? [id, id.slice(0, -DIGITS)].map((stem) => JSON.stringify(stem + SLOT))
+      : [`1${SLOT}`];
+  return spellings
+    .map((spelling) => ({
+      bytes: Buffer.from(`${before}${spelling}${after}`),
+      slot: Buffer.byteLength(before + spelling.slice(0, spelling.lastIndexOf(SLOT))),
+    }))
+    .find((form) => TRIED.every((serial) => fitsInput(contract, messageFromBytes(filledIn(form, serial)))));
+}
+
+export function filledIn({ bytes, slot }: Form, serial: number): Buffer {
+  const copy = Buffer.from(bytes);
+  copy.write(String(serial % 10 ** DIGITS).padStart(DIGITS, '0'), slot, 'latin1');
+  return copy;
+}

@@ -1,0 +1,125 @@
+import type { Contract } from '../../contract/contract.ts';
+import { HAZARD_NAMES, type HazardName } from '../../contract/promises/names.ts';
+import { memo } from '../../core/json/memo.ts';
+import { compareNumbers, isIntegerLiteral, toDecimal, toDouble } from '../../core/json/number.ts';
+import { canonical } from '../../core/json/stringify.ts';
+import { isNumber, isObject, type Json, members } from '../../core/json/value.ts';
+import { declaredIn } from '../values/declared.ts';
+
+/** Past this, a line no longer fits the 64 KB buffers that many line readers start with. */
+export const LONG_LINE_BYTES = 60_000;
+const DEEP = 20;
+const DIGITS_OF_ANY_DOUBLE = 15;
+
+const text = (pattern: RegExp) => (value: Json) => typeof value === 'string' && pattern.test(value);
+
+/** The hazards that show in a value. `escapes` and `invalid-utf8` show only in bytes. */
+const IN_VALUE: Partial<Record<HazardName, (value: Json) => boolean>> = {
+  int64: (value) => isNumber(value) && isIntegerLiteral(value) && !Number.isSafeInteger(toDouble(value)),
+  float17: (value) =>
+    isNumber(value) &&
+    !isIntegerLiteral(value) &&
+    String(toDecimal(value).digits).replace('-', '').length > DIGITS_OF_ANY_DOUBLE,
+  'empty-object': (value) => isObject(value) && Object.keys(value).length === 0,
+  'empty-array': (value) => Array.isArray(value) && value.length === 0,
+  null: (value) => value === null,
+  false: (value) => value === false,
+  zero: (value) => value === 0,
+  'empty-string': (value) => value === '',
+  'index-keys': (value) =>
+    isObject(value) &&
+    Object.hasOwn(value, '0') &&
+    Object.keys(value).every((key, index) => key === String(index)),
+  'unsorted-array': (value) =>
+    Array.isArray(value) &&
+    value.some((item, index) => index > 0 && compareItems(value[index - 1] as Json, item) > 0),
+  'padded-text': text(/^\s|\s$/),
+  'digit-string': text(/^[+-]?\d+(\.\d+)?(e[+-]?\d+)?$/i),
+  'date-time': text(/^\d{4}-\d\d-\d\d([T ]\d\d:\d\d|$)/i),
+  'decomposed-accents': text(/[\u0300-\u036f]/),
+  emoji: text(/[\u2600-\u27bf\ud800-\udbff]/),
+  'line-separator': text(/[\u0085\u2028\u2029]/),
+  nul: (value) => typeof value === 'string' && value.includes('\0'),
+  // A slash alone would make a hazard of every address.
+  'html-characters': text(/[<>&]/),
+  'long-line': (value) =>
+    typeof value === 'string' &&
+    value.length > LONG_LINE_BYTES / 4 &&
+    Buffer.byteLength(value) > LONG_LINE_BYTES,
+  'deep-nesting': (value) => isDeeperThan(value, DEEP),
+};
+const VALUE_TESTS = Object.entries(IN_VALUE) as [HazardName, (value: Json) => boolean][];
+
+export function compareItems(left: Json, right: Json): number {
+  if (isNumber(left) && isNumber(right)) return compareNumbers(left, right);
+  const [a, b] = [left, right].map((item) => (typeof item === 'string' ? item : canonical(item))) as [
+    string,
+    string,
+  ];
+  return a < b ? -1 : Number(a > b);
+}
+
+function isDeeperThan(value: Json, depth: number): boolean {
+  if (typeof value !== 'object' || value === null || isNumber(value)) return false;
+  return depth === 0 || Object.values(value).some((child) => isDeeperThan(child, depth - 1));
+}
+
+/** The hazards of which this value itself is a case. */
+export function hazardsOf(value: Json): HazardName[] {
+  return VALUE_TESTS.filter(([, test]) => test(value)).map(([name]) => name);
+}
+
+/** The same, at any depth. A date-time is left out, since the tamest message may have to hold one. */
+export function hazardsWithin(value: Json): HazardName[] {
+  const own = hazardsOf(value).filter((name) => name !== 'date-time');
+  return [...own, ...members(value).flatMap(([, child]) => hazardsWithin(child))];
+}
+
+/** A key that the contract names anywhere is no hazard, so that a waiver cannot excuse damage to a known field. */
+export function hazardsOfKey(contract: Contract, key: string | undefined): HazardName[] {
+  if (key === undefined || /^\d+$/.test(key)) return [];
+  if (key === '__proto__') return ['proto-key'];
+  if (namesOf(contract).has(key)) return [];
+  const names: HazardName[] = /\p{Lu}/u.test(key) ? ['mixed-case-keys'] : [];
+  return declaredIn(contract.input).hasMaps ? names : [...names, 'unknown-fields'];
+}
+
+export const namesOf = memo(
+  ({ input, when, keeps, id = [], reads = [], carries }: Contract) =>
+    new Set([
+      ...[input, when, keeps].flatMap((schema) => [...declaredIn(schema).names]),
+      ...[id, ...reads, ...carries.map(({ from }) => from)].flat(),
+    ]),
+);
+
+export const waivedHazards = memo((contract: Contract): HazardName[] =>
+  HAZARD_NAMES.filter(
+    (name) => contract.inapplicable?.[name] || contract.waivers.some((waiver) => waiver.name === name),
+  ),
+);
+
+/** The waived hazards of which this value, under this key, is a case. */
+export function waivedCases(contract: Contract, value: Json, key?: string): HazardName[] {
+  const waived = waivedHazards(contract);
+  if (waived.length === 0) return waived;
+  const ofKey = hazardsOfKey(contract, key);
+  return waived.filter((name) => ofKey.includes(name) || IN_VALUE[name]?.(value));
+}
+
+/** The same, at any depth. */
+export function waivedWithin(contract: Contract, value: Json, key?: string): HazardName[] {
+  if (waivedHazards(contract).length === 0) return [];
+  return [
+    ...waivedCases(contract, value, key),
+    ...members(value).flatMap(([name, child]) => waivedWithin(contract, child, name)),
+  ];
+}
+
+/**
+ * Whether this value, under this key, is a case of a hazard that the contract waives. An array that loses an item
+ * differs as a whole, so one that holds a waived item counts too.
+ */
+export function isWaivedHazard(contract: Contract, value: Json, key: string | undefined): boolean {
+  if (waivedCases(contract, value, key).length > 0) return true;
+  return Array.isArray(value) && value.some((item) => waivedCases(contract, item).length > 0);
+}

@@ -1,0 +1,206 @@
+import { isControl } from '../../contract/contract.ts';
+import { asCarried } from '../../contract/ports/encodings.ts';
+import type { HazardName } from '../../contract/promises/names.ts';
+import { isValidInput } from '../../contract/validity.ts';
+import { memoByPair } from '../../core/json/memo.ts';
+import { covers, coversAll, outside, type Places } from '../../core/json/places.ts';
+import { type Path, startsWith, valueAt, withValueAt } from '../../core/json/pointer.ts';
+import { canonical, stringifyJson } from '../../core/json/stringify.ts';
+import { isObject, type Json } from '../../core/json/value.ts';
+import type { JsonMessage } from '../../core/message.ts';
+import { fits } from '../values/fits.ts';
+import { payloadsFit } from '../values/payload.ts';
+import { type Random, randomOf } from '../values/random.ts';
+import type { Style } from '../values/search.ts';
+import { misfit, narrowed, shapeOf } from '../values/shape.ts';
+import { solve } from '../values/solve.ts';
+import { type Context, isGuarded } from './context.ts';
+import { applyEdits, demandOf, describeEdits, type Edit, type Holder, pathOf } from './edits/edit.ts';
+import { baseOf } from './edits/edit-groups.ts';
+import { sideOf } from './edits/example-edits.ts';
+import { mayAdd } from './edits/unknown-edits.ts';
+import { withLaterItems } from './edits/unknown-fields.ts';
+import type { MANY_HAZARDS } from './forks.ts';
+import { waivedWithin } from './hazards.ts';
+import type { Plan } from './plan.ts';
+import type { Spelling } from './spelling.ts';
+
+/** A value on its way to becoming a message. */
+export interface MessageDraft {
+  value: Json | undefined;
+  origin: string;
+  hazard?: HazardName | typeof MANY_HAZARDS;
+  spelling?: Spelling;
+  /** The places that are its point, and may not be changed to tell it from other messages. `[[]]` is all of it. */
+  fixed?: Places;
+}
+
+/** Turns drafts and edits into messages. It gives each an id of its own, and lets no invalid one through. */
+export interface MessageBuilder {
+  random: Random;
+  /** A tame message of this form. Its id is not yet its own. */
+  base(top: Holder, style?: Style): Json;
+  withNewId(value: Json): Json;
+  print(draft: MessageDraft): JsonMessage[];
+  printEdits(edits: Edit[]): JsonMessage[];
+}
+
+const SERIAL_KEY = 'serial_no';
+const NEW_ID_TRIES = 6;
+const MOST_SEARCHES = 300;
+/** Below this much room, messages are large, and making each base anew would take too long. */
+const ROOM_FOR_FRESH_BASES = 700;
+/** Each new value may cost a call to a service. Values that come round again also put a cache to work. */
+const BASES_WITH_SERVICES = 23;
+
+/** New messages differ from the `earlier` ones too. */
+export function builderFor(
+  context: Context,
+  plan: Plan,
+  seed: number,
+  earlier: JsonMessage[] = [],
+): MessageBuilder {
+  const { contract, id, changeable, styles } = context;
+  const random = randomOf(seed);
+  const serials = randomOf(seed % 1000);
+  const anyTop = plan.tops[0] ?? plan.examples[0];
+  const forced = new Set(
+    plan.tops[0] ? waivedWithin(contract, plan.tops[0].sample) : anyTop && forcedByExamples(),
+  );
+  const [usedIds, contents] = [new Set<string>(), new Set<string>()];
+  const pools = memoByPair((_style: Style, _top: Holder) => ({ values: [] as Json[], turn: 0 }));
+  const poolSize =
+    plan.room < ROOM_FOR_FRESH_BASES ? 1 : contract.services.length > 0 ? BASES_WITH_SERVICES : Infinity;
+  const distinctive: Style = { ...styles.lean, isVaried: true, span: 100_000 };
+  const sitesAt = (path: Path): Plan['sites'] =>
+    plan.sites.filter((site) => String(pathOf(site)) === String(path));
+  const idSites = id ? sitesAt(id) : [];
+  const markSites = plan.sites
+    .filter(
+      ({ place, shape, holder }) =>
+        holder &&
+        !shape.values &&
+        !covers(changeable, place) &&
+        ['string', 'integer'].includes(shape.likelyTypes[0] ?? ''),
+    )
+    .sort((a, b) => Number(isGuarded(context, a.place)) - Number(isGuarded(context, b.place)))
+    .slice(0, 12);
+  const takesSerial = anyTop !== undefined && mayAdd(context, anyTop, SERIAL_KEY);
+  let searches = 0;
+
+  function forcedByExamples(): HazardName[] {
+    const each = plan.examples.map(({ sample }) => waivedWithin(contract, sample));
+    return each.reduce((fewest, next) => (next.length < fewest.length ? next : fewest));
+  }
+
+  function base(top: Holder, style = styles.base): Json {
+    if (top.example) return top.sample;
+    const pool = pools(style, top);
+    const value = pool.values[pool.turn % poolSize] ?? solve(top.shape, random, style).value ?? top.sample;
+    pool.values[pool.turn++ % poolSize] = value;
+    return value;
+  }
+
+  /** Another value of the same branch as the one that stands at a site. */
+  function another(sites: Plan['sites'], current: Json): Json | undefined {
+    const variant = sites.flatMap(({ variants }) => variants).find(({ shape }) => !misfit(shape, current));
+    return variant && solve(variant.shape, serials, distinctive).value;
+  }
+
+  function withNewId(value: Json): Json {
+    const current = id && valueAt(value, id);
+    for (let tries = 0; id && current !== undefined && tries < NEW_ID_TRIES; tries++) {
+      const next = another(idSites, current);
+      if (next === undefined) break;
+      if (!usedIds.has(canonical(next))) return withValueAt(value, id, next);
+    }
+    return value;
+  }
+
+  function contentOf(value: Json): string {
+    return canonical(coversAll(changeable) ? value : (outside(value, changeable) ?? null));
+  }
+
+  /** The value in forms that differ from every earlier message, best first, and then as it is. */
+  function* distinctForms(value: Json, fixed: Places): Generator<Json> {
+    const isFixed = (path: Path): boolean =>
+      fixed.some((place) => startsWith(path, place) || startsWith(place, path));
+    const renamed = id && !isFixed(id) ? withNewId(value) : value;
+    if (renamed !== value) yield renamed;
+    if (!coversAll(fixed) && contents.has(contentOf(value))) {
+      for (const site of markSites) {
+        const path = pathOf(site);
+        const current = isFixed(path) ? undefined : valueAt(value, path);
+        const next = current === undefined ? undefined : another([site], current);
+        const marked = next === undefined ? value : withValueAt(value, path, next);
+        if (marked !== value && !contents.has(contentOf(marked))) yield marked;
+      }
+      if (takesSerial && isObject(value)) yield { ...value, [SERIAL_KEY]: contents.size };
+    }
+    yield value;
+  }
+
+  function remember(value: Json): void {
+    const ownId = id && valueAt(value, id);
+    const isNew = ownId !== undefined && !usedIds.has(canonical(ownId));
+    if (isNew) usedIds.add(canonical(ownId));
+    if (!isNew || idSites.length === 0) contents.add(contentOf(value));
+  }
+
+  function print({ value: drafted, origin, hazard, spelling, fixed = [] }: MessageDraft): JsonMessage[] {
+    for (const form of drafted === undefined ? [] : distinctForms(asCarried(contract, drafted), fixed)) {
+      const value = asCarried(contract, form);
+      const text = stringifyJson(value);
+      const message = {
+        bytes: Buffer.from(spelling ? spelling(text) : text),
+        value,
+        origin,
+        generated: true,
+        hazard,
+      };
+      if (!isValidInput(contract, message) || isControl(contract, value)) continue;
+      if (!context.pinned.every((schema) => fits(schema, value))) continue;
+      if (waivedWithin(contract, value).some((name) => !forced.has(name))) continue;
+      if (
+        context.hasPayloads &&
+        contract.generate === 'schema' &&
+        !payloadsFit(shapeOf(contract.input), value)
+      )
+        continue;
+      remember(value);
+      return [message];
+    }
+    return [];
+  }
+
+  function printEdits(edits: Edit[]): JsonMessage[] {
+    const [first] = edits as [Edit];
+    const top = baseOf(first);
+    const draft = {
+      origin: describeEdits(edits),
+      hazard: first.hazard,
+      spelling: first.spelling,
+      fixed: edits.map(pathOf),
+    };
+    const value = applyEdits(top ? base(top, styles[first.style ?? 'base']) : null, edits);
+    // Edits that are each inert may together take a message across `when` or `keeps`.
+    const hasStrayed =
+      edits.length > 1 && first.isInert && context.sides.length > 1 && sideOf(context, value) !== top?.side;
+    // A stage may treat the first item of an array, or the output made of it, better than the rest.
+    const isLengthened =
+      first.hazard && first.rank === 0 && top && !top.example && plan.room >= ROOM_FOR_FRESH_BASES;
+    const printed = hasStrayed
+      ? []
+      : print({ ...draft, value: isLengthened ? withLaterItems(context, value, draft.fixed) : value });
+    if (printed.length > 0) return printed;
+    if (edits.length > 1)
+      return [edits.slice(0, edits.length >> 1), edits.slice(edits.length >> 1)].flatMap(printEdits);
+    if (!top || top.example || first.base || searches++ >= MOST_SEARCHES) return [];
+    // The edit breaks a rule that ties it to other fields, so those must be made to suit it.
+    const side = context.sides.find(({ name }) => name === top.side)?.shape ?? top.shape;
+    return print({ ...draft, value: solve(narrowed(side, demandOf(first)), random, styles.lean).value });
+  }
+
+  for (const { value, hazard } of earlier) if (hazard !== 'long-line') remember(value);
+  return { random, base, withNewId, print, printEdits };
+}

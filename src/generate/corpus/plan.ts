@@ -1,0 +1,177 @@
+import { HAZARD_NAMES } from '../../contract/promises/names.ts';
+import { memo } from '../../core/json/memo.ts';
+import { stringifyJson } from '../../core/json/stringify.ts';
+import { isObject } from '../../core/json/value.ts';
+import { isKnownIn } from '../values/declared.ts';
+import { randomOf } from '../values/random.ts';
+import { shapeOf } from '../values/shape.ts';
+import { solve } from '../values/solve.ts';
+import { type Context, isRead } from './context.ts';
+import { applyEdits, type Edit, type Holder, pathOf, topOf } from './edits/edit.ts';
+import { baseOf, bytesOf, type EditGroup, pack, sizeOf } from './edits/edit-groups.ts';
+import { crossEdits, exampleHolders, isOpenToUnknown, sideOf } from './edits/example-edits.ts';
+import { editsAt } from './edits/known-edits.ts';
+import { oldValues } from './edits/old-values.ts';
+import { caseVariants, inLaterItems, ties } from './edits/read-edits.ts';
+import { unknownEdits, unknownNames } from './edits/unknown-edits.ts';
+import { type Field, sitesOf } from './fields.ts';
+import { forksAt } from './forks.ts';
+import { waivedHazards, waivedWithin } from './hazards.ts';
+
+/** What is tried on a contract, whatever the seed. */
+export interface Plan {
+  sites: Field[];
+  /** The forms of a whole message that the schema allows. */
+  tops: Holder[];
+  examples: Holder[];
+  /** The edits that may each send a stage down another path. */
+  forks: Edit[];
+  /** One of each hazard. */
+  firstRound: EditGroup[];
+  rest: EditGroup[];
+  /** About how many messages there is room for, beside the long lines. */
+  room: number;
+  /** Whether edits were left out for lack of room. */
+  isCut: boolean;
+}
+
+const ROOM = { messages: 1400, bytes: 4_000_000, atLeast: 120 };
+/** The share of the room that is left to probes, twins and filler. */
+const RESERVE = 0.15;
+const WEIGHT = { main: 150, side: 40, example: 40, nested: 1 };
+const MUTATED_EXAMPLES = 6;
+/** Without `reads`, any field may be read, but there is only room to treat each so in a small schema. */
+const MOST_STUDIED = 60;
+
+export const planOf = memo((context: Context): Plan => {
+  const { contract } = context;
+  const sites = contract.generate === 'schema' ? sitesOf(context).sites : [];
+  const holders = sites.flatMap((site) => site.holders);
+  const tops = holders.filter(({ parent }) => !parent);
+  const examples = exampleHolders(context).map(([top]) => top as Holder);
+  const mayStudy = contract.reads !== undefined || sites.length <= MOST_STUDIED;
+  const isStudied = ({ place }: Field): boolean =>
+    mayStudy && isRead(context, place) && String(place) !== String(context.id);
+  const bySite = sites.map((site) => editsAt(context, site, isStudied(site)));
+  const known = bySite.flat();
+  const waived = waivedHazards(contract);
+  const isAllowed = ({ hazard, value = 1, key }: Edit): boolean =>
+    waived.length === 0 ||
+    !((hazard && waived.includes(hazard)) || waivedWithin(contract, value, key).length > 0);
+  const edits = [
+    ...inUnknownFields(context, holders),
+    ...known,
+    ...oldValues(context, holders),
+    ...tops.slice(0, 1).flatMap((top) => caseVariants(context, top)),
+    ...(mayStudy ? [...inLaterItems(context, known), ...holders.flatMap((each) => ties(context, each))] : []),
+    ...onOtherBases(context, known, tops, examples),
+    ...inExamples(context, tops.length > 0),
+  ].filter(isAllowed);
+
+  const fullSizeOf = memo(
+    (top: Holder) => stringifyJson(solve(top.shape, randomOf(0), context.styles.full).value ?? null).length,
+  );
+  // A field is left out of a full message, unless that is far larger than a base.
+  const largest = (top: Holder): number => Math.min(contract.maxBytes ?? Infinity, 4000 + 2 * sizeOf(top));
+  for (const edit of edits) {
+    const top = baseOf(edit);
+    if (top && edit.style === 'full' && fullSizeOf(top) > largest(top)) edit.style = undefined;
+  }
+
+  const bases = tops.length > 0 ? tops : examples;
+  const size = 100 + bases.reduce((sum, top) => sum + sizeOf(top), 0) / (bases.length || 1);
+  const room = Math.max(ROOM.atLeast, Math.min(ROOM.messages, Math.floor(ROOM.bytes / (1.2 * size))));
+  const share = Math.floor(room * (1 - RESERVE));
+  const id = String(context.id);
+  // Each hazard is first met alone, so that the plainest message shows it.
+  const leaders = new Set(HAZARD_NAMES.flatMap((name) => edits.find(({ hazard }) => hazard === name) ?? []));
+  const isAtId = (edit: Edit): boolean => edit.key === context.id?.at(-1) && String(pathOf(edit)) === id;
+  const packs = pack(edits, share, (edit) => leaders.has(edit) || isAtId(edit));
+  const firstRound = [...leaders].flatMap((leader) => packs.find(({ edits }) => edits[0] === leader) ?? []);
+  const others = packs.filter((each) => !firstRound.includes(each));
+  const worth = ({ weight, edits: [first] }: EditGroup): number =>
+    (weight * (first?.hazard ? 2 : 1)) / (1 + (first?.rank ?? 0) / 2);
+  const chosen = new Set<EditGroup>();
+  let bytes = 0;
+  for (const each of others.toSorted((a, b) => worth(b) - worth(a))) {
+    if (chosen.size + firstRound.length >= share || (bytes > ROOM.bytes && chosen.size >= ROOM.atLeast))
+      break;
+    chosen.add(each);
+    bytes += bytesOf(each);
+  }
+  return {
+    sites,
+    tops,
+    examples,
+    forks: sites.flatMap((site, at) => forksAt(context, site, bySite[at]?.filter(isAllowed) ?? [])),
+    firstRound,
+    rest: others.filter((each) => chosen.has(each)),
+    room,
+    isCut: chosen.size < others.length,
+  };
+});
+
+function inUnknownFields(context: Context, holders: Holder[]): Edit[] {
+  const objects = holders.filter(({ sample }) => isObject(sample));
+  const isOpen = (holder: Holder): boolean => unknownNames(context, holder).length > 0;
+  const [main, ...sideMains] = context.sides.flatMap(
+    ({ name }) => objects.find((each) => each.side === name && isOpen(each)) ?? [],
+  );
+  return [
+    ...(main ? unknownEdits(context, main, 'every', WEIGHT.main) : []),
+    ...sideMains.flatMap((holder) =>
+      unknownEdits(context, holder, holder.side === 'outside when' ? 'every' : 'firsts', WEIGHT.side),
+    ),
+    ...objects
+      .filter((holder) => holder !== main && !sideMains.includes(holder))
+      .flatMap((holder, index) =>
+        unknownEdits(context, holder, index < 40 && holder.parent ? 'hazards' : 'firsts', WEIGHT.nested),
+      ),
+  ];
+}
+
+/** The hazards in known fields again, on a message outside `when` and on a real one: each may take another path. */
+function onOtherBases(context: Context, known: Edit[], tops: Holder[], examples: Holder[]): Edit[] {
+  const firsts = known.filter(
+    ({ hazard, rank, holder }) => hazard && rank === 0 && holder && topOf(holder) === tops[0],
+  );
+  const bases = [tops.find(({ side }) => side === 'outside when'), examples[0]];
+  // An edit that brings the message back inside `when` would only repeat one that is made there.
+  const staysAside = (base: Holder, edit: Edit): boolean =>
+    base.example !== undefined ||
+    edit.isInert ||
+    sideOf(context, applyEdits(base.sample, [edit])) === base.side;
+  // In a message of another branch, a field that only this branch names is an unknown field.
+  const mayBeUnknown = !waivedHazards(context.contract).includes('unknown-fields');
+  const isFair = (base: Holder, edit: Edit): boolean =>
+    mayBeUnknown || isKnownIn(shapeOf(context.contract.input), applyEdits(base.sample, [edit]), pathOf(edit));
+  return bases.flatMap((base) =>
+    base
+      ? firsts
+          .filter((edit) => staysAside(base, edit) && isFair(base, edit))
+          .map((edit) => ({ ...edit, base, weight: edit.weight / 2 }))
+      : [],
+  );
+}
+
+function inExamples(context: Context, isAside: boolean): Edit[] {
+  const all = exampleHolders(context);
+  const idle = all.find(([top]) => top?.side === 'outside when');
+  const chosen = [...new Set([...all.slice(0, MUTATED_EXAMPLES), ...(idle ? [idle] : [])])];
+  const unknown = chosen.flatMap((holders, turn) =>
+    holders
+      .filter((holder) => isOpenToUnknown(context, holder) && unknownNames(context, holder).length > 0)
+      .slice(0, isAside ? 1 : undefined)
+      .flatMap((holder, index) => {
+        const isMain = index === 0 && (turn === 0 || holders === idle);
+        const depth = isAside ? 'firsts' : isMain ? 'every' : turn < 2 ? 'hazards' : 'firsts';
+        return unknownEdits(
+          context,
+          holder,
+          depth,
+          isMain && !isAside ? WEIGHT.main : index > 0 ? WEIGHT.nested : WEIGHT.example / (turn + 1),
+        );
+      }),
+  );
+  return [...unknown, ...crossEdits(context)];
+}

@@ -1,0 +1,22 @@
+import { escapeNonAscii } from '../../core/json/stringify.ts';
+
+/** Rewrites compact JSON as other text with the same value. */
+export type Spelling = (json: string) => string;
+
+const STRING = /"[^"\\]*(?:\\.[^"\\]*)*"/g;
+const STRING_OR_MARK = new RegExp(`${STRING.source}|[{}[\\],:]`, 'g');
+
+/** As PHP writes by default: ASCII alone, with `\/`. */
+export const escaped: Spelling = (json) => escapeNonAscii(json).replaceAll('/', '\\/');
+
+/** The first letter of every key and string too, which a stage that searches the raw text then misses. */
+export const overEscaped: Spelling = (json) =>
+  escaped(json).replace(STRING, (text) =>
+    text.replace(/^"(\w)/, (_, letter: string) => `"\\u00${letter.charCodeAt(0).toString(16).toUpperCase()}`),
+  );
+
+/** Between the tokens only: no producer pads the line itself. */
+export const spaced: Spelling = (json) =>
+  json
+    .replace(STRING_OR_MARK, (token) => (token.length > 1 ? token : token === ',' ? ',\t' : ` ${token} `))
+    .trim();

@@ -1,0 +1,90 @@
+import { waiverOf } from '../contract/contract.ts';
+import { describeLocation } from '../contract/files/setup-error.ts';
+import { contractAsWired } from '../contract/ports/as-wired.ts';
+import type { Subject } from '../contract/subject.ts';
+import { isValidInput } from '../contract/validity.ts';
+import type { Message } from '../core/message.ts';
+import { badEnding, eventsOf, type History, messagesOf } from '../core/script/history.ts';
+import { exampleIn } from '../engine/baseline/example.ts';
+import { notesOnInvalid } from '../engine/traffic.ts';
+import { checkEnding } from '../judge/checks/ending.ts';
+import { judgeConformity } from '../judge/checks/judge-run.ts';
+import { isAnswered, pair } from '../judge/pairing/pair.ts';
+import { replayOnce } from '../tools/replay/verdicts.ts';
+import { checkConsumers } from './consumers.ts';
+import { fail, failUnshrunk, hold } from './failure.ts';
+import type { Scenario } from './scenario.ts';
+import { refuseEmptyRun, refuseUnusedGivens } from './unused-steps.ts';
+
+/** The checks that every scenario gets without asking: the stage keeps running, and what it writes fits. */
+export async function runImplicitChecks(scenario: Scenario): Promise<void> {
+  if (scenario.hasImplicitChecksRun) return;
+  if (scenario.script.findLast((action) => action.do === 'job')?.isMeantToFail) return;
+  scenario.hasImplicitChecksRun = scenario.isClosed;
+  const { subject } = scenario.runner;
+  const expectsExit = scenario.story.says('expectsFailingExit');
+  const hasBadInput = scenario.sent.some((message) => !isValidInput(subject.contract, message));
+  const ending = hasBadInput ? 'bad lines are handled as the contract says' : 'no message is lost';
+  await hold(
+    scenario,
+    (history) => (mayExit(history, subject, expectsExit) ? [] : checkEnding(history, subject)),
+    ending,
+  );
+  const excused = subject.stages.filter((stage) => waiverOf(contractAsWired(stage), 'conforms'));
+  if (excused.length < subject.stages.length)
+    await hold(
+      scenario,
+      (history) => judgeConformity(history, subject, excused),
+      'every output fits the contract',
+    );
+  if (subject.stages.some(({ contract }) => contract.aggregation))
+    await (await import('./windows/implicit-checks.ts')).checkWindowsImplicitly(scenario);
+  await checkConsumers(scenario);
+}
+
+/** Ends a scenario whose steps all passed. */
+export async function conclude(scenario: Scenario): Promise<void> {
+  refuseUnusedGivens(scenario);
+  if (!scenario.hasStarted && !scenario.replaying) return;
+  if (scenario.replaying) {
+    const { faults: seen, notes } = await replayOnce(scenario.session, scenario.replaying);
+    scenario.record({ notes });
+    const faults = seen
+      .filter(({ law }) => law === 'no-loss' || law === 'conforms')
+      .filter(
+        ({ law, kind }) =>
+          !waiverOf(scenario.contract, law) && kind !== 'lost' && kind !== 'stored' && kind !== 'kept',
+      );
+    if (faults.length > 0) fail(scenario, faults, 'no message is lost');
+    return;
+  }
+  await scenario.settle();
+  await runImplicitChecks(scenario);
+  for (const check of scenario.finalChecks) failUnshrunk(scenario, await check());
+  refuseEmptyRun(scenario);
+  scenario.record({ example: exampleIn(scenario.history, scenario.contract) });
+}
+
+export function noteInvalid(scenario: Scenario, messages: Message[], what: string): void {
+  scenario.record({
+    notes: notesOnInvalid(scenario.contract, messages, what, describeLocation(scenario.story.location)),
+  });
+}
+
+function mayExit(history: History, { stages, contract }: Subject, expectsExit: boolean): boolean {
+  const ending = badEnding(history);
+  if (ending?.type !== 'exited') return false;
+  const errors = stages[ending.stage]?.contract.errors;
+  const sent = messagesOf(history, 'sent');
+  const hasBadInput = sent.some((message) => !isValidInput(contract, message));
+  const hadOutage = eventsOf(history, 'requested').some(({ failed }) => failed);
+  // A stage may sum up bad lines in its exit status, as long as it got to the end.
+  const last = pair(history, contract).outcomes.at(-1);
+  const gotThrough =
+    last?.inputs.includes(sent.at(-1) as Message) && isAnswered(last) && ending.signal === null;
+  return (
+    expectsExit ||
+    (hasBadInput && (errors?.invalid === 'exit' || gotThrough)) ||
+    (hadOutage && errors?.exhausted === 'exit')
+  );
+}

@@ -1,0 +1,72 @@
+import type { NativeJson } from '../../core/json/native.ts';
+import type { Json } from '../../core/json/value.ts';
+import type { Hint } from './hint.ts';
+
+/** Turns the values that contracts speak of into bytes, and back. This is what `defineFormat` takes. */
+export interface FormatDefinition<Value = NativeJson, Context = FormatContext> {
+  name: string;
+  /** As in "it is not …". Default: the name. */
+  title?: string;
+  /** Its messages may hold any bytes. Otherwise they are UTF-8. */
+  binary?: boolean;
+  /** How messages are delimited on stdio and in files. Default: one a line. */
+  framing?: 'lines' | 'uint32' | 'varint' | Framing;
+  /** For requests over HTTP. */
+  contentType?: string;
+  /** Bytes that no reader of the format takes, to be sent as bad input. */
+  malformed?: (string | Uint8Array)[];
+  /** How long an asynchronous `encode` or `decode` may take. */
+  timeoutMs?: number;
+  /** Throws a `FormatError` for a value that it cannot carry. */
+  encode(value: Value, context: Context): string | Uint8Array | Promise<string | Uint8Array>;
+  /** Throws a `FormatError` for bytes that are no message. */
+  decode(bytes: Buffer, context: Context): unknown;
+}
+
+export interface FormatContext {
+  /** What follows the colon in `format: NAME:ARGUMENT`. */
+  argument?: string;
+}
+
+export interface Framing {
+  /** The bytes that stand for one message in a stream. */
+  frame(message: Buffer): Uint8Array;
+  /** The first message in these bytes, and how many of them its frame takes. Nothing, if more must come first. */
+  split(bytes: Buffer): { message: Uint8Array; length: number } | undefined;
+}
+
+export interface SchemaContext extends FormatContext {
+  /** What the contract's schemas say of the message, for a format that has no types of its own. */
+  hint: Hint;
+  /** Spell it in an unusual way, for the hazard `escapes`. */
+  isOrnate?: boolean;
+  /** It is an error record, not a message. */
+  isRecord?: boolean;
+}
+
+/** By the name of a hazard or a framing. */
+type Reasons = Partial<Record<string, string>>;
+
+/** A definition as the engine calls it: numbers keep every digit, and answers come at once. */
+export interface Format extends FormatDefinition<Json, SchemaContext> {
+  encode(value: Json, context: SchemaContext): string | Uint8Array;
+  decode(bytes: Buffer, context: SchemaContext): Json;
+  /** Checks the argument, and gives its default. Throws a `FormatError`. */
+  parseArgument?(argument: string | undefined): string | undefined;
+  /** Reads a doc string or a whole file. Without it, doc strings are JSON and files are cut by `framing`. */
+  documents?(text: string, context: SchemaContext): { value: Json; spelling: string; offset: number }[];
+  /** How a message starts, where that tells it from JSON. Such a message may take several lines of a file or a reply. */
+  opening?: RegExp;
+  /** Every message is a string. */
+  holdsOnlyStrings?: boolean;
+  /** Matches text that it has no way to write. */
+  unwritable?: RegExp;
+  /** The hazards that it can never carry. */
+  neverCarries?: Reasons;
+  /** The hazards that it carries only where the schema gives their type. */
+  needsSchemaFor?: Reasons;
+  /** The hazards and framings that mean nothing to a stage that reads it. */
+  meaninglessAsInput?: Reasons;
+  /** Why a stage usually writes such a bad message. */
+  usualCause?(text: string, problem: string): string | undefined;
+}

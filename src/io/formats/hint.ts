@@ -1,0 +1,96 @@
+import type { Keywords, SchemaNode } from '../../contract/schema/node.ts';
+import { patternTest } from '../../contract/schema/pattern.ts';
+import { typeOf } from '../../core/json/value.ts';
+
+type Type = ReturnType<typeof typeOf>;
+
+/** What some schemas say of one place, which XML itself does not. */
+export interface Hint {
+  types: ReadonlySet<Type>;
+  /** The members that must be there, whichever branch is taken. */
+  required: string[];
+  declares(key: string): boolean;
+  member(key: string): Hint;
+  item(index: number): Hint;
+}
+
+const SIGNS: [Type, (keyof Keywords)[]][] = [
+  ['object', ['properties', 'required', 'patternProperties']],
+  ['array', ['items', 'prefixItems', 'contains', 'minItems', 'maxItems']],
+  ['number', ['minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum', 'multipleOf']],
+];
+
+/** The first schema that says anything of a place decides its type. */
+export function hintOf(schemas: readonly SchemaNode[]): Hint {
+  return hintFrom(
+    schemas.map((schema) => [schema]),
+    schemas.slice(0, 1),
+  );
+}
+
+function hintFrom(ranks: SchemaNode[][], certain: SchemaNode[]): Hint {
+  const possible = ranks.map((nodes) => unfolded(nodes, true));
+  const sure = unfolded(certain, false);
+  const known = new Map<string | number, Hint>();
+  const inner = (key: string | number, pick: (node: Keywords) => SchemaNode[]): Hint => {
+    const hint =
+      known.get(key) ??
+      hintFrom(
+        possible.map((nodes) => nodes.flatMap(pick)),
+        sure.flatMap(pick),
+      );
+    known.set(key, hint);
+    return hint;
+  };
+  const all = possible.flat();
+  const declared = new Set(all.flatMap(({ properties = {} }) => Object.keys(properties)));
+  const patterns = all
+    .flatMap(({ patternProperties = {} }) => Object.keys(patternProperties))
+    .map(patternTest);
+  const prefixLength = Math.max(0, ...all.map(({ prefixItems = [] }) => prefixItems.length));
+  return {
+    types: new Set(possible.map(typesIn).find((types) => types.length > 0)),
+    required: sure.flatMap(({ required = [] }) => required),
+    declares: (key) => declared.has(key),
+    // Keys that match the same patterns share a hint, so that endless new keys take no memory.
+    member: (key) =>
+      inner(declared.has(key) ? `=${key}` : `~${patterns.map((matches) => matches(key))}`, (node) =>
+        schemasOfMember(node, key),
+      ),
+    item: (index) =>
+      inner(Math.min(index, prefixLength), (node) => [node.prefixItems?.[index] ?? node.items ?? true]),
+  };
+}
+
+function unfolded(nodes: SchemaNode[], withBranches: boolean): Keywords[] {
+  const found = new Set(nodes);
+  for (const node of found) {
+    if (typeof node !== 'object') continue;
+    const { $ref, allOf = [], anyOf = [], oneOf = [], dependentSchemas = {} } = node;
+    const branches = [...anyOf, ...oneOf, node.then, node.else, ...Object.values(dependentSchemas)];
+    for (const next of [$ref?.target, ...allOf, ...(withBranches ? branches : [])]) if (next) found.add(next);
+  }
+  return [...found].filter((node) => typeof node === 'object');
+}
+
+function typesIn(nodes: Keywords[]): Type[] {
+  const stated = nodes.flatMap(({ type = [], enum: values = [], const: only }): Type[] => [
+    ...type.map((name) => (name === 'integer' ? 'number' : name)),
+    ...(only === undefined ? values : [only]).map(typeOf),
+  ]);
+  if (stated.length > 0) return stated;
+  return SIGNS.filter(([, signs]) => nodes.some((node) => signs.some((sign) => sign in node))).map(
+    ([type]) => type,
+  );
+}
+
+function schemasOfMember(node: Keywords, key: string): SchemaNode[] {
+  const { properties = {}, patternProperties = {}, additionalProperties = true } = node;
+  const own = [
+    ...(Object.hasOwn(properties, key) ? [properties[key] as SchemaNode] : []),
+    ...Object.entries(patternProperties).flatMap(([pattern, schema]) =>
+      patternTest(pattern)(key) ? [schema] : [],
+    ),
+  ];
+  return own.length > 0 ? own : [additionalProperties];
+}

@@ -1,0 +1,73 @@
+import { isUtf8 } from 'node:buffer';
+import { SetupError } from '../../contract/files/setup-error.ts';
+import { escapeBytes } from '../../core/json/body.ts';
+import type { Json } from '../../core/json/value.ts';
+import {
+  type JsonMessage,
+  messageFromBytes,
+  messageFromValue,
+  type Parcel,
+  type WireForm,
+} from '../../core/message.ts';
+import { type Codec, isByLine } from './codec.ts';
+import { isFormatError } from './format-error.ts';
+
+export const CUT_TEXT = 'Text is cut or re-encoded by bytes, in the middle of a character.';
+const LF = 0x0a;
+/** Escapes for letters, which only the hazard `escapes` has. */
+const OVER_ESCAPED = /(?<!\\)\\u00[67]/;
+
+/** What really went over the wire. */
+export function wireBytes({ bytes, wire }: Parcel): Buffer {
+  return wire?.bytes ?? bytes;
+}
+
+/** What a report quotes: the line that went over the wire, or else the JSON, which can be read and redacted. */
+export function quotedBytes({ bytes, wire }: Parcel): Buffer {
+  return wire && isByLine(wire.codec) ? wire.bytes : bytes;
+}
+
+export function messageOnWire(value: Json, wire: WireForm): JsonMessage {
+  return { ...messageFromValue(value), wire };
+}
+
+/** Some bytes off a wire, as JSON. Where they are no message, what stands in for them is not JSON either. */
+export function decoded(codec: Codec | undefined, borrowed: Buffer): Parcel {
+  if (!codec) return { bytes: borrowed };
+  const bytes = Buffer.from(borrowed);
+  try {
+    return messageOnWire(codec.read(bytes), { codec, bytes });
+  } catch (error) {
+    if (!isFormatError(error)) throw error;
+    const { format } = codec;
+    const cause =
+      format.binary || isUtf8(bytes) ? format.usualCause?.(bytes.toString(), error.message) : CUT_TEXT;
+    return { bytes: standIn(codec, bytes), wire: { codec, bytes, problem: error.message, cause } };
+  }
+}
+
+/**
+ * The bytes to put on a wire, which the message keeps as its `wire` for reports to quote.
+ * A message that was read in this format keeps its spelling, if that fits the wire.
+ */
+export function encoded(codec: Codec | undefined, message: Parcel): Buffer {
+  const { bytes: json, wire } = message;
+  if (wire?.problem) return wire.bytes;
+  if (!codec) return json;
+  if (wire?.codec.id === codec.id && !(isByLine(codec) && wire.bytes.includes(LF))) return wire.bytes;
+  const { value } = messageFromBytes(json);
+  if (value === undefined) return json;
+  try {
+    message.wire = { codec, bytes: codec.write(value, OVER_ESCAPED.test(json.toString('latin1'))) };
+    return message.wire.bytes;
+  } catch (error) {
+    if (!isFormatError(error)) throw error;
+    const problem = `a message cannot be sent in ${codec.title}: ${error.message}`;
+    throw new SetupError(problem, 'Narrow the schema to what the format can carry.');
+  }
+}
+
+function standIn(codec: Codec, bytes: Buffer): Buffer {
+  if (!isByLine(codec)) return Buffer.from(`(not ${codec.title}) ${escapeBytes(bytes.toString('latin1'))}`);
+  return messageFromBytes(bytes).value === undefined ? bytes : Buffer.from(`(not ${codec.title}) ${bytes}`);
+}

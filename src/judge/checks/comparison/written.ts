@@ -1,0 +1,73 @@
+import type { Contract } from '../../../contract/contract.ts';
+import { type Difference, differences, same } from '../../../core/json/differences.ts';
+import { covers, type Places, placesWithin, touches, valuesIn } from '../../../core/json/places.ts';
+import { formatPointer, type Path, valueAt } from '../../../core/json/pointer.ts';
+import { isObject, type Json, member } from '../../../core/json/value.ts';
+
+/** One message and one of its outputs. */
+export interface Passage {
+  input: Json;
+  output: Json;
+}
+
+/** Where the stage wrote differently for two messages. Leaving two different old values alone is writing the same. */
+export function writtenDifferences(
+  first: Passage,
+  second: Passage,
+  contract: Contract,
+  ignored: Places,
+): Difference[] {
+  const ignore = [...ignored, ...contract.carries.map(({ to }) => to)];
+  const how = { numbers: contract.numbers };
+  const isLeftAlone = ({ input, output }: Passage, path: Path): boolean =>
+    same(valueAt(input, path), valueAt(output, path), how);
+
+  function compare(path: Path): Difference[] {
+    if (covers(ignore, path) || (isLeftAlone(first, path) && isLeftAlone(second, path))) return [];
+    const [before, after] = [valueAt(first.output, path), valueAt(second.output, path)];
+    const isOpen = (value: Json | undefined): boolean => isObject(value) || value === undefined;
+    if (isOpen(before) && isOpen(after)) {
+      return [...new Set([...Object.keys(before ?? {}), ...Object.keys(after ?? {})])].flatMap((key) =>
+        compare([...path, key]),
+      );
+    }
+    const found = differences(before, after, { ...how, ignore: path.reduce(placesWithin, ignore) });
+    return found.map((each) => ({ ...each, path: [...path, ...each.path] }));
+  }
+
+  // A `*` stands for what is there, so only members that both inputs have can be held against each other.
+  const isCommon = (path: Path): boolean =>
+    path.every((_, depth) => {
+      const isWildcard = contract.writes.some(
+        (place) => place[depth] === '*' && depth < place.length - 1 && touches([place], path),
+      );
+      const prefix = path.slice(0, depth + 1);
+      return !isWildcard || [first, second].every(({ input }) => valueAt(input, prefix) !== undefined);
+    });
+  const places = [first, second].flatMap(({ output }) =>
+    valuesIn(output, contract.writes).map(([path]) => path),
+  );
+  return [...new Map(places.map((path) => [formatPointer(path), path])).values()]
+    .filter(isCommon)
+    .flatMap(compare);
+}
+
+/** The donor, with all that stands in `places` taken from the anchor instead. */
+export function graft(anchor: Json | undefined, donor: Json | undefined, places: Places): Json | undefined {
+  if (places.length === 0) return donor;
+  if (Array.isArray(anchor) && !covers(places, [])) {
+    return anchor.map((item, index) => {
+      const grafted = graft(item, member(donor, String(index)) ?? item, placesWithin(places, String(index)));
+      return grafted === undefined ? item : grafted;
+    });
+  }
+  if (covers(places, []) || !isObject(anchor)) return anchor;
+  const base = isObject(donor) ? donor : anchor;
+  const keys = new Set([...Object.keys(base), ...Object.keys(anchor)]);
+  return Object.fromEntries(
+    [...keys].flatMap((key) => {
+      const value = graft(member(anchor, key), member(base, key), placesWithin(places, key));
+      return value === undefined ? [] : [[key, value]];
+    }),
+  );
+}

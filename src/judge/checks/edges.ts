@@ -1,0 +1,65 @@
+import { isControl, placesWaived } from '../../contract/contract.ts';
+import { demandsOn, type Edge, promisedOn } from '../../contract/graphs/graph.ts';
+import type { Stage } from '../../contract/stage.ts';
+import type { Subject } from '../../contract/subject.ts';
+import { isValidInput } from '../../contract/validity.ts';
+import type { Fact, Finding } from '../../core/finding.ts';
+import type { Message } from '../../core/message.ts';
+import { badEnding, eventsOf, type History, isPassed } from '../../core/script/history.ts';
+import { checkAgainst } from './conforms.ts';
+
+/**
+ * Holds what passed along each edge to its producer's schema, its own and its consumer's. The main outputs of the
+ * stages in `blamed` are left out. Once a stage has had invalid input it owes nothing, so only the first offence on a
+ * path is told, even where the message comes round again.
+ */
+export function checkEdges(history: History, subject: Subject, blamed: ReadonlySet<number>): Finding[] {
+  const { edges, stages, pipeline } = subject;
+  if (!pipeline && subject.contract.outputs.size === 0) return [];
+  const mayBeTorn =
+    badEnding(history) !== undefined || eventsOf(history, 'signalled').some(({ copy }) => copy !== undefined);
+  const excused = new Set<number>();
+  const arrive = ({ to }: Edge, message: Message): void => {
+    if (to !== undefined && !isValidInput((stages[to] as Stage).contract, message)) excused.add(to);
+  };
+  const findings: Finding[] = [];
+  for (const { type, edge: number = -1, message, aside } of history.events.filter(isPassed)) {
+    if (aside) continue;
+    if (type === 'sent') for (const each of edges) if (each.from === undefined) arrive(each, message);
+    const edge = edges[number];
+    if (edge?.from === undefined) continue;
+    const isToldElsewhere = edge.port === 'output' && (!pipeline || blamed.has(edge.from));
+    if (!excused.has(edge.from) && !isToldElsewhere && !(mayBeTorn && message.value === undefined))
+      findings.push(...checkPassage(message, edge, subject));
+    arrive(edge, message);
+  }
+  return findings;
+}
+
+/** The facts that say where in a pipeline a stage's main output goes. */
+export function whereFrom({ stages, edges }: Subject, stage: number): Fact[] {
+  const leaving = edges.filter(({ from, port }) => from === stage && port === 'output');
+  return [
+    ['stage', (stages[stage] as Stage).name],
+    ['edge', leaving.map(({ name }) => name).join(', ')],
+  ];
+}
+
+function checkPassage(message: Message, edge: Edge, { stages, pipeline }: Subject): Finding[] {
+  const { name, contract } = stages[edge.from as number] as Stage;
+  const title = edge.port === 'output' ? 'the contract' : `the schema of the "${edge.port}" output`;
+  const waived = placesWaived(contract, 'conforms');
+  const taker = stages[edge.to ?? -1];
+  const demands = taker && isControl(taker.contract, message.value) ? [] : demandsOn(edge, stages);
+  const [finding] = [[title, promisedOn(edge, contract)] as const, ...demands].flatMap(([what, schema]) =>
+    checkAgainst(message, what, schema, waived),
+  );
+  if (!finding) return [];
+  const where: Fact[] = pipeline
+    ? [
+        ['stage', name],
+        ['edge', edge.name],
+      ]
+    : [['output', edge.port]];
+  return [{ ...finding, kind: `${finding.kind} on ${edge.name}`, facts: [...where, ...finding.facts] }];
+}

@@ -1,0 +1,92 @@
+import { type Contract, hasWorkFor, placesWaived } from '../../contract/contract.ts';
+import { type Finding, located, shown } from '../../core/finding.ts';
+import { type Difference, differences, same } from '../../core/json/differences.ts';
+import { placesWithin } from '../../core/json/places.ts';
+import { formatPointer, valueAt } from '../../core/json/pointer.ts';
+import type { Json } from '../../core/json/value.ts';
+import { isJsonMessage, type JsonMessage } from '../../core/message.ts';
+import { isWaivedHazard } from '../../generate/corpus/hazards.ts';
+import { changeable } from '../pairing/identity.ts';
+import type { Outcome } from '../pairing/pair.ts';
+import { describeDamage, isRenaming } from './damage.ts';
+
+/** What the stage changed that it may not. Paths are in the output. */
+export function damageDone(contract: Contract, input: Json, output: Json): Difference[] {
+  const { numbers, volatile, carries } = contract;
+  const waived = placesWaived(contract, 'passthrough');
+  const found = hasWorkFor(contract, input)
+    ? [
+        ...differences(input, output, { numbers, ignore: [...changeable(contract), ...waived] }),
+        ...carries.flatMap(({ from, to }) => {
+          const [before, after] = [valueAt(input, from), valueAt(output, to)];
+          // Where there was nothing to carry, a stage may as well write null.
+          if (before === undefined && after === null) return [];
+          const ignore = to.reduce(placesWithin, [...volatile, ...waived]);
+          return differences(before, after, { numbers, ignore }).map((each) => ({
+            ...each,
+            path: [...to, ...each.path],
+          }));
+        }),
+      ]
+    : differences(input, output, { numbers, ignore: waived });
+  return found.filter(
+    ({ before, path }) => before === undefined || !isWaivedHazard(contract, before, path.at(-1)),
+  );
+}
+
+export function checkPassthrough(outcome: Outcome, contract: Contract): Finding[] {
+  const inputs = outcome.inputs.filter(isJsonMessage);
+  const outputs = outcome.outputs.filter(isJsonMessage);
+  const [first] = inputs;
+  if (!first) return [];
+  if (inputs.length === 1) return outputs.flatMap((output) => findingsFor(contract, first, output));
+  // These inputs agree outside `writes`, so what remains is that those with no work to do come out whole.
+  const busy = inputs.filter(({ value }) => hasWorkFor(contract, value));
+  const idle = inputs.filter((input) => !busy.includes(input));
+  const changed = outputs.filter((output) => {
+    const at = idle.findIndex(({ value }) => damageDone(contract, value, output.value).length === 0);
+    return at < 0 || idle.splice(at, 1).length === 0;
+  });
+  const damaged = changed.filter(
+    (output) => !busy.some(({ value }) => damageDone(contract, value, output.value).length === 0),
+  );
+  const [unmatched] = idle;
+  const isShort = outputs.length < inputs.length && contract.kind === 'map';
+  if (unmatched && changed[0] && !isShort) return findingsFor(contract, unmatched, changed[0]).slice(0, 1);
+  return damaged.flatMap((output) =>
+    findingsFor(contract, first, output).map((each) => ({ ...each, suspects: inputs })),
+  );
+}
+
+/** Whether any output differs from what went in, which shows that the stage did some work. */
+export function wasWritten({ inputs, outputs }: Outcome): boolean {
+  return outputs.some((output) => !inputs.some((input) => same(input.value, output.value)));
+}
+
+function findingsFor(contract: Contract, input: JsonMessage, output: JsonMessage): Finding[] {
+  const found = damageDone(contract, input.value, output.value);
+  if (found.length === 0) return [];
+  const hadNoWork = !hasWorkFor(contract, input.value);
+  const added = found.filter(({ before }) => before === undefined);
+  const dropped = found.filter(({ after }) => after === undefined);
+  return found.flatMap((difference): Finding[] => {
+    const { path, before, after } = difference;
+    if (before === undefined && dropped.some((other) => isRenaming(other, difference))) return [];
+    const renamed = after === undefined ? added.find((other) => isRenaming(difference, other)) : undefined;
+    const isInWrites =
+      hadNoWork &&
+      differences(before, after, { ignore: path.reduce(placesWithin, changeable(contract)) }).length === 0;
+    const damage = isInWrites
+      ? { kind: 'outside-when', summary: 'A message outside "when" was changed, and must come out whole.' }
+      : renamed
+        ? { kind: 'renamed', summary: `A key came out under another name: ${formatPointer(renamed.path)}.` }
+        : describeDamage(difference);
+    const where = located(
+      before === undefined ? output.value : input.value,
+      path,
+      ['sent', shown(before)],
+      ['received', shown(after)],
+    );
+    return [{ law: 'passthrough', ...damage, ...where, suspects: [input] }];
+  });
+}

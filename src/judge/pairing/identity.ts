@@ -1,0 +1,66 @@
+import type { Contract } from '../../contract/contract.ts';
+import { covers, coversAll, outside, type Places } from '../../core/json/places.ts';
+import { type Path, startsWith, valueAt } from '../../core/json/pointer.ts';
+import type { Json } from '../../core/json/value.ts';
+
+/** What tells messages apart, on one side of a stage. */
+export interface Side {
+  id(value: Json): Json | undefined;
+  /** All that the stage must leave as it is. */
+  content(value: Json): Json;
+  contentBesidesId(value: Json): Json;
+}
+
+export interface Identity {
+  input: Side;
+  output: Side;
+  /** False where the stage may write the id, so that a match on it could be chance. */
+  isIdFixed: boolean;
+}
+
+/** The parts of a message that may differ between input and output. */
+export function changeable(contract: Contract): Places {
+  return [...contract.writes, ...contract.volatile, ...contract.carries.map(({ to }) => to)];
+}
+
+/** Whether the stage may change all of a message, so that only an id could show whose an output is. */
+export function leavesNothing(contract: Contract): boolean {
+  return coversAll(changeable(contract)) && contract.carries.length === 0;
+}
+
+export function identityOf(contract: Contract): Identity {
+  const { id, carries } = contract;
+  const free = changeable(contract);
+  const forward = id && carries.find(({ from }) => startsWith(id, from));
+  const backward = id && !forward && carries.find(({ to }) => startsWith(id, to));
+  const idIn = backward ? [...backward.from, ...id.slice(backward.to.length)] : id;
+  const idOut = forward ? [...forward.to, ...id.slice(forward.from.length)] : id;
+
+  const side = (idAt: Path | undefined, carried: Path[]): Side => {
+    const content = (value: Json, besides: Places): Json => [
+      outside(value, [...free, ...besides]) ?? null,
+      ...carried.map((path) => {
+        const within = besides
+          .filter((place) => startsWith(place, path))
+          .map((place) => place.slice(path.length));
+        return outside(valueAt(value, path) ?? null, within) ?? null;
+      }),
+    ];
+    return {
+      id: (value) => idAt && valueAt(value, idAt),
+      content: (value) => content(value, []),
+      contentBesidesId: (value) => content(value, idAt ? [idAt] : []),
+    };
+  };
+  return {
+    input: side(
+      idIn,
+      carries.map(({ from }) => from),
+    ),
+    output: side(
+      idOut,
+      carries.map(({ to }) => to),
+    ),
+    isIdFixed: Boolean(forward || backward) || (id !== undefined && !covers(free, id)),
+  };
+}

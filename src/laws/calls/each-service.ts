@@ -1,0 +1,78 @@
+import { traitsOf } from '../../contract/ports/wiring.ts';
+import type { LawName } from '../../contract/promises/names.ts';
+import { paramsOf } from '../../contract/promises/promises.ts';
+import type { Service } from '../../contract/services/service.ts';
+import { subjectOf } from '../../contract/subject.ts';
+import type { JsonMessage } from '../../core/message.ts';
+import { eventsOf, type History } from '../../core/script/history.ts';
+import type { Calls } from '../../core/script/script.ts';
+import type { Verdict } from '../../core/verdict.ts';
+import { combine, noteOf, skipped, unknown } from '../../core/verdict.ts';
+import { baselineOf } from '../../engine/baseline/baseline.ts';
+import { Session } from '../../engine/session.ts';
+import { NO_CALLS, probeService, type ServiceProbe } from './callers.ts';
+
+export function servicesUnder({ contract }: Session, law: LawName): Service[] {
+  const { service } = paramsOf<{ service: string | string[] }>(contract, law);
+  return contract.services.filter(({ name }) => [service ?? name].flat().includes(name));
+}
+
+/** Judges each service on its own. One that is never called is named beside those that are. */
+export async function eachService(
+  session: Session,
+  valid: JsonMessage[],
+  services: Service[],
+  judge: (probe: ServiceProbe, service: Service) => Promise<Verdict>,
+): Promise<Verdict> {
+  const { history } = await baselineOf(session, valid);
+  const verdicts: Verdict[] = [];
+  for (const service of services) {
+    const probe = await probeService(session, service);
+    const isCalled = probe.callsIn(history).length > 0;
+    verdicts.push(
+      isCalled ? await judge(probe, service) : skipped(`no message made the stage call "${service.name}"`),
+    );
+  }
+  const verdict = combine(verdicts);
+  const idle = verdicts.flatMap((each) => each.skipped ?? []);
+  if (idle.length === verdicts.length) return unknown(idle.join('; ') || NO_CALLS);
+  return { ...verdict, note: noteOf([verdict.note, ...idle.map((each) => `Not judged: ${each}.`)]) };
+}
+
+/** The calls that may be held: not those of the start, of spared routes, or that all messages wait for. */
+export function holdable(probe: ServiceProbe, healthy: History, common: string[] = []): Calls {
+  const own = new Set(probe.callsIn(healthy));
+  const spared = eventsOf(healthy, 'requested').filter(
+    (each) => each.service === probe.service && !own.has(each),
+  );
+  return { service: probe.service, except: [...probe.startUp, ...spared.map(({ key }) => key), ...common] };
+}
+
+/** Why a stage that replies only when it is done cannot have had so many messages in hand. */
+export function whyNever(count: number, session: Session): string | undefined {
+  return session.subject.stages[0]?.wiring.output.transport === 'reply'
+    ? whyFewerThan(count, session)
+    : undefined;
+}
+
+/** Why it may be our doing that the stage never had so many messages in hand. */
+export function whyFewerThan(count: number, { subject }: Session): string | undefined {
+  const input = subject.stages[0]?.wiring.input;
+  const isWindowed = input !== undefined && traitsOf(input)?.options?.concurrency !== undefined;
+  return isWindowed && Number(input.options.concurrency ?? 1) < count
+    ? `it takes ${count} messages at once: give the input "concurrency=${count}"`
+    : undefined;
+}
+
+/** A lab whose input takes so many messages at once, unless the stage file says how many it may. */
+export function widened(session: Session, count: number): Session {
+  const [stage, another] = session.subject.stages;
+  if (!stage || another || !whyFewerThan(count, session)) return session;
+  const { input } = stage.wiring;
+  if (input.options.concurrency !== undefined) return session;
+  const wiring = {
+    ...stage.wiring,
+    input: { ...input, options: { ...input.options, concurrency: String(count) } },
+  };
+  return new Session(session.runner.for(subjectOf({ ...stage, wiring })), session.setting);
+}

@@ -1,0 +1,26 @@
+import { carriedBy } from '../../core/script/along-edges.ts';
+import { statusOf } from '../../core/verdict.ts';
+import { baselineOf } from '../../engine/baseline/baseline.ts';
+import { defineLaw } from '../../engine/law.ts';
+import { judgeFromBaseline } from './from-baseline.ts';
+
+export const conforms = defineLaw({
+  name: 'conforms',
+  about: `
+    For valid input, every line that comes out is JSON and fits \`output\`. Blank lines are not messages. Each named
+    output fits its own schema. In a pipeline, what passes along each edge also fits the edge's schema and its consumer's input.
+
+    An output that only fails to fit because a field was damaged on its way through is told under \`passthrough\`.`,
+  isWaivableAtPointer: true,
+  title: 'Outputs fit the output schema',
+  sentence: 'every output fits the contract',
+  async judge(session, { valid }) {
+    const verdict = await judgeFromBaseline(session, 'conforms', valid);
+    const { history } = await baselineOf(session, valid);
+    const { edges } = session.subject;
+    const idle = edges.filter((_, number) => carriedBy(history, edges, [number]).length === 0);
+    if (statusOf(verdict) !== 'held' || idle.length === 0) return verdict;
+    const names = idle.map(({ name }) => `"${name}"`).join(', ');
+    return { ...verdict, note: `Nothing passed along ${names}, so nothing was checked there.` };
+  },
+});

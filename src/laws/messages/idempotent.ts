@@ -1,0 +1,74 @@
+import { isValidInput, validInputs } from '../../contract/validity.ts';
+import type { Message } from '../../core/message.ts';
+import { messagesOf } from '../../core/script/history.ts';
+import { blocked, nothingGetsThrough, unknown } from '../../core/verdict.ts';
+import { baselineOf } from '../../engine/baseline/baseline.ts';
+import { comparing } from '../../engine/comparison.ts';
+import { defineLaw } from '../../engine/law.ts';
+import { spread, withoutLongMessages } from '../../engine/sample.ts';
+import { investigate } from '../../engine/shrinking/shrink.ts';
+import { pair } from '../../judge/pairing/pair.ts';
+import { TRACEABLE } from '../conditions.ts';
+import { remembers } from './order-dependence.ts';
+
+const TRIED_ALONE = 8;
+
+export const idempotent = defineLaw({
+  name: 'idempotent',
+  about: `
+    The stage's own output, sent in again, comes out the same, \`volatile\` aside. Outputs that do not fit \`input\` are
+    left out.`,
+  promise: 'required',
+  isWaivableAtPointer: true,
+  isListed: () => true,
+  applies: TRACEABLE,
+  title: 'A second pass changes nothing',
+  sentence: 'its own output, sent in again, comes out the same',
+  async judge(session, { valid }) {
+    const { clean } = await baselineOf(session, valid);
+    const outputsOf = async (messages: Message[]): Promise<Message[]> =>
+      validInputs(session.contract, messagesOf(await session.run(messages), 'received'));
+    const experiment = comparing(session, {
+      law: 'idempotent',
+      kind: 'idempotent',
+      summary: 'Its own output, sent in again, came out differently.',
+      cause: 'It adds to what is already there, or transforms a value in place a second time.',
+      isMainOnly: true,
+      labels: ['first pass', 'second pass'],
+      async scripts(messages) {
+        const [outputs, run] = [await outputsOf(messages), await session.run(messages)];
+        // Shrinking may lead to a message whose output cannot be sent in again.
+        const isWhole = outputs.length === messagesOf(session.known.tidied(run), 'received').length;
+        return [[session.batch(messages)], [session.batch(isWhole ? outputs : messages)]];
+      },
+    });
+    if (clean.length === 0) return nothingGetsThrough();
+
+    // What it cannot take as input, it cannot be asked to leave alone.
+    const run = await session.run(clean);
+    const refused = pair(run, session.contract).outcomes.filter(
+      ({ outputs }) => validInputs(session.contract, outputs).length < outputs.length,
+    );
+    const unfit = new Set(refused.flatMap(({ inputs }) => inputs));
+    const fit = withoutLongMessages(clean.filter((message) => !unfit.has(message)));
+    // A line that belongs to no message comes with every batch, and a pass on nothing would be empty.
+    if (
+      pair(session.known.tidied(run), session.contract).strays.some(
+        (stray) => !isValidInput(session.contract, stray),
+      )
+    )
+      return blocked(['conforms'], 'it writes lines that are no messages: see conforms');
+    if (fit.length === 0) return unknown('its outputs do not fit its own input schema');
+    if (messagesOf(run, 'received').length === 0) return blocked(['no-loss'], 'nothing came out');
+
+    // A difference that takes an earlier message belongs to message-order.
+    const batches = (await remembers(session, valid))
+      ? spread(fit, TRIED_ALONE).map((message) => [message])
+      : [fit];
+    for (const batch of batches) {
+      const faults = await investigate(session, experiment, batch);
+      if (faults.length > 0) return { cases: batches.flat().length, faults };
+    }
+    return { cases: batches.flat().length, faults: [] };
+  },
+});

@@ -1,0 +1,27 @@
+import { blocked, nothingGetsThrough } from '../../core/verdict.ts';
+import { baselineOf } from '../../engine/baseline/baseline.ts';
+import { defineLaw } from '../../engine/law.ts';
+
+const UNPAIRED =
+  'outputs that cannot be tied to their inputs may hide a loss\n  Give the contract an "id", or list what the stage changes under "writes".';
+
+export const noLoss = defineLaw({
+  name: 'no-loss',
+  about: `
+    With healthy services, each valid message has the outcome that \`kind\` and \`keeps\` allow, and none goes to the
+    error store. When the input ends, the stage exits with status 0.
+
+    A \`map\` owes one output for each message. A \`filter\` with \`keeps\` owes exactly the messages that fit it; without
+    \`keeps\` it may drop any message that it has work for, as may an \`expand\`; a message outside \`when\` is always
+    owed. A crash or a hang on a valid message
+    breaks this law. With \`stop: signal\`, the stage must obey SIGTERM instead of exiting by itself.`,
+  title: 'Each valid message has its outcome',
+  sentence: 'no message is lost',
+  async judge(session, { valid }) {
+    const { faults, usable, mayHideLoss } = await baselineOf(session, valid);
+    const own = faults.filter(({ law }) => law === 'no-loss');
+    if (own.length === 0 && usable.length === 0) return nothingGetsThrough();
+    if (own.length === 0 && mayHideLoss) return blocked(['passthrough'], UNPAIRED);
+    return { cases: valid.length, faults: own };
+  },
+});

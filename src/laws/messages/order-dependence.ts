@@ -1,0 +1,134 @@
+import { type Fault, hasRecurred } from '../../core/fault.ts';
+import { counted, type Finding } from '../../core/finding.ts';
+import { type JsonMessage, type Message, messageFromBytes } from '../../core/message.ts';
+import { messagesOf } from '../../core/script/history.ts';
+import type { Verdict } from '../../core/verdict.ts';
+import { blocked, nothingGetsThrough } from '../../core/verdict.ts';
+import { baselineOf } from '../../engine/baseline/baseline.ts';
+import { comparing } from '../../engine/comparison.ts';
+import { spread, withoutLongMessages } from '../../engine/sample.ts';
+import type { Session } from '../../engine/session.ts';
+import { faultOf, investigate } from '../../engine/shrinking/shrink.ts';
+
+/** Another way to send the same messages: in one process or several. It works on a list of any length. */
+interface Arrangement {
+  label: string;
+  arrange(messages: Message[]): Message[][];
+}
+
+const FEW = 4;
+const REPEATED = 12;
+
+const REVERSED: Arrangement = { label: 'in reverse', arrange: (messages) => [messages.toReversed()] };
+const APART: Arrangement = {
+  label: 'sent apart',
+  arrange: (messages) =>
+    messages.length <= FEW
+      ? messages.map((message) => [message])
+      : [0, 1].map((half) => messages.filter((_, at) => at % 2 === half)),
+};
+/** Gives each message neighbours from far away in the list, and half as many messages before it. */
+const SCATTERED: Arrangement = {
+  label: APART.label,
+  arrange(messages) {
+    const rank = (index: number): number => ((index + 1) * 0.6180339887) % 1;
+    return APART.arrange(
+      [...messages.keys()].sort((a, b) => rank(a) - rank(b)).map((index) => messages[index] as Message),
+    );
+  },
+};
+
+export async function judgeOrder(session: Session, valid: JsonMessage[]): Promise<Verdict> {
+  const { usable, faults: surveyed } = await baselineOf(session, valid);
+  // A fault that takes an earlier message to bring about breaks this law too, and is told once.
+  const shared = surveyed.find(
+    (fault) =>
+      fault.input.length > 1 && hasRecurred(fault) && !fault.explainedBy && fault.kind !== 'not-json',
+  );
+  if (shared && shared.law !== 'expectation') {
+    return { cases: valid.length, faults: [{ ...shared, law: 'message-order', sameAs: shared.law }] };
+  }
+  if (usable.length === 0) return nothingGetsThrough();
+  const faults = await orderFaults(session, valid);
+  if (faults.length === 0 && session.noise.isPervasive)
+    return blocked(['deterministic'], 'identical runs already disagree: see deterministic');
+  const own = faults.map(
+    (fault): Fault =>
+      fault.law === 'no-duplicates' ? { ...fault, law: 'message-order', sameAs: fault.law } : fault,
+  );
+  return { cases: usable.length, faults: own };
+}
+
+/** Whether what the stage does with one message may depend on others, by design or by fault. */
+export async function remembers(session: Session, valid: JsonMessage[]): Promise<boolean> {
+  return session.contract.stateful || (await judgeOrder(session, valid)).faults.length > 0;
+}
+
+export function orderFaults(session: Session, valid: JsonMessage[]): Promise<Fault[]> {
+  return session.remember('message-order', valid, async () => {
+    const { usable } = await baselineOf(session, valid);
+    const modest = withoutLongMessages(usable);
+    const trials: [Message[], Arrangement][] = [
+      [usable, REVERSED],
+      [usable, SCATTERED],
+      [spread(modest, REPEATED).flatMap((message) => [message, message]), APART],
+      ...(modest.length <= FEW
+        ? orders(modest).map((order): [Message[], Arrangement] => [order, APART])
+        : []),
+    ];
+    for (const [messages, { label, arrange }] of usable.length > 0 ? trials : []) {
+      const experiment = comparing(session, {
+        law: 'message-order',
+        kind: 'order',
+        summary: 'What a message yields depends on the messages before it.',
+        cause:
+          'Something outlives its message: a reused variable or buffer, or a cache with too short a key. If that is by design, set "stateful: true".',
+        labels: [label, 'as listed'],
+        scripts: (some) => [arrange(some).map((batch) => session.batch(batch)), [session.batch(some)]],
+      });
+      const [fault] = await investigate(session, experiment, messages);
+      if (fault) return [await asRepeat(session, fault)];
+    }
+    return [];
+  });
+}
+
+function orders<T>(items: T[]): T[][] {
+  if (items.length < 2) return [items];
+  return items.flatMap((item, index) => orders(items.toSpliced(index, 1)).map((rest) => [item, ...rest]));
+}
+
+/** For an expand, yielding more among others than alone is `no-duplicates`. */
+async function asRepeat(session: Session, fault: Fault): Promise<Fault> {
+  const { contract } = session;
+  if (contract.kind !== 'expand' || fault.input.length > FEW) return fault;
+  const messages = fault.input.map((line) => messageFromBytes(Buffer.from(line, 'latin1')));
+  const count = async (batches: Message[][]): Promise<number> =>
+    (await session.recallAll(batches.map((batch) => session.batch(batch)))).flatMap((run) =>
+      messagesOf(run, 'received'),
+    ).length;
+  const alone = await count(messages.map((message) => [message]));
+  for (const order of [messages, messages.toReversed()]) {
+    const together = await count([order]);
+    if (together <= alone) continue;
+    const facts: Finding['facts'] = [
+      ['together', counted(together, 'output')],
+      ['each alone', `${alone} in all`],
+    ];
+    const summary = 'A message yields more among others than it does alone.';
+    const finding: Finding = {
+      law: 'no-duplicates',
+      kind: 'carried-over',
+      summary,
+      facts,
+      cause: fault.cause,
+      suspects: [],
+    };
+    return faultOf(
+      { messages: order, finding, history: await session.run(order) },
+      fault.extent,
+      fault.tried,
+    );
+  }
+  return fault;
+}

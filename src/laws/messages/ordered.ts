@@ -1,0 +1,97 @@
+import { hasWorkFor } from '../../contract/contract.ts';
+import type { Message } from '../../core/message.ts';
+import type { Setting } from '../../core/script/script.ts';
+import { blocked } from '../../core/verdict.ts';
+import { baselineOf } from '../../engine/baseline/baseline.ts';
+import { defineLaw } from '../../engine/law.ts';
+import { distinct, spread, withoutLongMessages } from '../../engine/sample.ts';
+import type { Session } from '../../engine/session.ts';
+import type { Run, Trial } from '../../engine/trials.ts';
+import { judgeRun } from '../../judge/checks/judge-run.ts';
+import { checkOrder, checkSequence, mayBeMispaired } from '../../judge/checks/order.ts';
+import { pair } from '../../judge/pairing/pair.ts';
+import { TRACEABLE } from '../conditions.ts';
+import { orderFaults, remembers } from './order-dependence.ts';
+
+const SAMPLE = { unevenServices: 24, unpaired: 6 };
+
+export const ordered = defineLaw({
+  name: 'ordered',
+  about: `
+    Outputs keep the order of their inputs, also when long messages come first and when a service answers later
+    calls before earlier ones.`,
+  promise: 'required',
+  isListed: () => true,
+  applies: TRACEABLE,
+  title: 'No output overtakes another',
+  sentence: 'the outputs keep the order of the inputs',
+  async *trials(session, _, { valid, messages, productive }) {
+    const { contract } = session;
+    if (distinct(productive).length < 2)
+      return yield blocked(['no-loss', 'passthrough'], 'it takes two different messages that come out');
+    const mayRepeat = contract.kind === 'expand' && !contract.stateful;
+    if (mayRepeat && (await orderFaults(session, valid))[0]?.law === 'no-duplicates')
+      return yield blocked(['no-duplicates']);
+
+    const { clean, history } = await baselineOf(session, valid);
+    const isUnclear = mayBeMispaired(history, contract);
+    const traceable = isUnclear ? clean : messages;
+    yield inOneRun(session, traceable);
+    // Long messages first, since a pool of workers finishes short ones sooner.
+    yield inOneRun(
+      session,
+      traceable.toSorted((a, b) => b.bytes.length - a.bytes.length),
+    );
+
+    const uneven: Setting = contract.services.map(({ name }) => ({
+      do: 'delay',
+      service: name,
+      ms: 'uneven',
+    }));
+    const modest = distinct(withoutLongMessages(productive));
+    const few = spread(modest, SAMPLE.unpaired);
+    const busy = modest.filter(({ value }) => hasWorkFor(contract, value));
+    if (uneven.length > 0)
+      yield inOneRun(session, distinct([...spread(busy, SAMPLE.unevenServices), ...few]), uneven);
+
+    const { outcomes, strays } = pair(history, contract);
+    const isCrowded = outcomes.length * 2 <= distinct(messages).length;
+    if (!isCrowded && !isUnclear && strays.length * 2 <= messages.length) return;
+    if (!(await remembers(session, valid))) {
+      await session.noise.probe(session.batch(messages));
+      yield againstEachAlone(session, few, uneven);
+    } else if (outcomes.length < 2 || mayBeMispaired(await session.run(clean), contract))
+      yield { unknown: 'its outputs cannot be tied to their inputs\n  Give the contract an "id".' };
+  },
+});
+
+function inOneRun(session: Session, inputs: Message[], setting: Setting = []): Trial {
+  return {
+    inputs,
+    scripts: (some) => [session.batch(some, setting)],
+    judge(runs) {
+      const run = runs[0] as Run;
+      // A repeat is out of order by its nature.
+      const hasRepeat = (): boolean =>
+        judgeRun(run, session.subject).some(({ law }) => law === 'no-duplicates') &&
+        session.known.upsets(run);
+      const findings = checkOrder(run, session.contract);
+      return findings.length > 0 && hasRepeat() ? [] : findings;
+    },
+  };
+}
+
+/** Where outputs do not show their inputs, each input is run alone to learn what it yields. */
+function againstEachAlone(session: Session, inputs: Message[], setting: Setting): Trial {
+  return {
+    inputs,
+    scripts: (some) => [...some.map((each) => session.batch([each])), session.batch(some, setting)],
+    judge: (runs) =>
+      checkSequence(
+        runs.at(-1) as Run,
+        runs.slice(0, -1),
+        session.contract,
+        session.noise.ignoredBy('ordered'),
+      ),
+  };
+}

@@ -1,0 +1,56 @@
+import type { Envelope } from '@cucumber/messages';
+import type { FinishedRun } from '../formats.ts';
+import { lawResults } from '../law-results.ts';
+import { NO_VERDICT } from '../outcome.ts';
+import { remarksIn } from '../record.ts';
+import type { ScenarioResult } from '../results.ts';
+import { timelinesOf } from '../timeline-svg.ts';
+import type { Ending } from './made-messages.ts';
+import { featureMessages, timestampAt } from './made-messages.ts';
+import { summaryEnvelope } from './run-summary.ts';
+
+/**
+ * A run's messages, completed so that whoever reads them comes to the same outcome as the exit status: the stream has a
+ * start and an end even if the run had none, and the errors that kept it from a verdict are a failed scenario.
+ * Everything from the summary on is added here, and `merge` leaves it out.
+ */
+export function finalMessages({ envelopes, scenarios, outcome, summary }: FinishedRun): Envelope[] {
+  const finished = envelopes.findLast(({ testRunFinished }) => testRunFinished)?.testRunFinished;
+  const timestamp = finished?.timestamp ?? timestampAt(Date.now());
+  return [
+    ...envelopes.filter(({ testRunFinished }) => !testRunFinished),
+    ...(envelopes.some(({ testRunStarted }) => testRunStarted)
+      ? []
+      : [{ testRunStarted: { timestamp: timestampAt(performance.timeOrigin) } }]),
+    ...lawResults(scenarios).flatMap((law) => lawMessages(scenarios.filter((each) => each.law === law))),
+    summaryEnvelope(summary),
+    ...(outcome.errors.length > 0 ? failedScenario(outcome.errors.join('\n\n')) : []),
+    { testRunFinished: { ...finished, timestamp, success: outcome.verdict === 'pass' } },
+  ];
+}
+
+/** Most formats show only scenarios, so an error of the run as a whole has to be one. */
+function failedScenario(message: string): Envelope[] {
+  const text = `Feature: stagecheck\nScenario: ${NO_VERDICT}\nThen the run reaches a verdict\n`;
+  return featureMessages('stagecheck.feature', text, [{ status: 'FAILED', message }]);
+}
+
+function lawMessages(parts: ScenarioResult[]): Envelope[] {
+  const [{ file, law }] = parts as [ScenarioResult];
+  const endings = parts.map(
+    (part): Ending => ({
+      status: part.status === 'passed' ? 'PASSED' : part.status === 'skipped' ? 'SKIPPED' : 'FAILED',
+      message: part.message,
+      seconds: part.seconds,
+      attachments: [
+        ...remarksIn(part).map((body) => ({ mediaType: 'text/x.cucumber.log+plain', body })),
+        ...timelinesOf(part.faults).map(({ svg, ...about }) => ({
+          ...about,
+          body: svg.toString('base64'),
+          contentEncoding: 'BASE64' as const,
+        })),
+      ],
+    }),
+  );
+  return featureMessages(file, law?.feature ?? '', endings);
+}

@@ -1,0 +1,79 @@
+import { allowedAnswers, isOneForOne } from '../../contract/allowed-outputs.ts';
+import type { Contract } from '../../contract/contract.ts';
+import { repeatSpotter } from '../../contract/promises/repeats.ts';
+import { isValidInput } from '../../contract/validity.ts';
+import type { Message } from '../../core/message.ts';
+import type { Requested } from '../../core/script/history.ts';
+
+/** What a daemon has been sent and has answered, from which follows whether more is to be expected. */
+export class PendingWork {
+  sent = 0;
+  answers = 0;
+  private fewest = 0;
+  private most = 0;
+  private hadOutage = false;
+  private hadBadLine = false;
+  private readonly failures = new Map<string, number>();
+  private readonly isRepeat: (message: Message) => boolean;
+
+  constructor(private readonly contract: Contract) {
+    this.isRepeat = repeatSpotter(contract);
+  }
+
+  get isOwing(): boolean {
+    const { exhausted, original } = this.contract.errors ?? {};
+    const mayVanish = this.hadOutage && exhausted !== 'pass' && !(exhausted === 'store' && original);
+    return this.answers < this.fewest && !mayVanish;
+  }
+
+  /** It was sent a bad line, or a service failed. */
+  get hadTrouble(): boolean {
+    return this.hadOutage || this.hadBadLine;
+  }
+
+  /** A sound stage could answer no more. */
+  get isComplete(): boolean {
+    return this.answers > 0 && this.answers >= this.most;
+  }
+
+  get isOverpaid(): boolean {
+    return this.answers > this.most;
+  }
+
+  /** A call has failed that is still to be tried again. */
+  get isRetrying(): boolean {
+    const attempts = this.contract.errors?.attempts ?? 1;
+    return !this.isComplete && [...this.failures.values()].some((count) => count % attempts !== 0);
+  }
+
+  gave(message: Message): void {
+    const [fewest, most] = allowedAnswers(this.contract, message);
+    this.hadBadLine ||= !isValidInput(this.contract, message);
+    const mayDrop = isValidInput(this.contract, message) && this.isRepeat(message);
+    this.add(1, mayDrop ? 0 : fewest, most);
+  }
+
+  /** What is unanswered may have been lost on its way to the stage. */
+  writeOff(): void {
+    this.fewest = Math.min(this.fewest, this.answers);
+  }
+
+  /** Valid messages that we have not kept. */
+  fed(count: number): void {
+    const { kind } = this.contract;
+    this.add(count, kind === 'map' ? count : 0, isOneForOne(this.contract) ? count : Infinity);
+  }
+
+  called({ key, failed, status }: Requested): void {
+    this.hadOutage ||= failed;
+    const isFinal = this.contract.errors?.permanent?.some((each) => each === status);
+    if (failed && !isFinal) this.failures.set(key, (this.failures.get(key) ?? 0) + 1);
+    else this.failures.delete(key);
+  }
+
+  private add(count: number, fewest: number, most: number): void {
+    this.sent += count;
+    this.fewest += fewest;
+    this.most += most;
+  }
+}

@@ -1,0 +1,44 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isWorking, usageMeter } from '../platform/usage.ts';
+import type { LiveStage } from '../process/live-stage.ts';
+import type { RigParts } from '../run.ts';
+import type { Services } from '../services/services.ts';
+
+const POLL_MS = 10;
+
+/**
+ * Waits for a silence of `ms` that counts as evidence: one that begins and ends with every stage up, its input
+ * taken, and no process of it on a core. The run's patience bounds the wait for that.
+ */
+export async function awaitQuiet(ms: number, run: RigParts, services: Services): Promise<void> {
+  const { running, liveness, options } = run;
+  const deadline = performance.now() + options.patienceMs;
+  const meter = usageMeter();
+  const isOver = (): boolean => running.every(({ hasEnded }) => hasEnded);
+  async function isBusy(): Promise<boolean> {
+    if (isOver() || performance.now() > deadline) return false;
+    if ([...meter(running.flatMap(({ replicas }) => replicas.groups)).values()].some(isWorking)) return true;
+    return !isBlockedByUs(run, services) && (await Promise.all(running.map(hasInputToTake))).includes(true);
+  }
+  do {
+    while (await isBusy()) await sleep(POLL_MS);
+    await liveness.waiter.until(isOver, ms, 'no excuses');
+  } while (await isBusy());
+}
+
+/** A stage need not take more input while the script holds or fails its calls, stalls it, or keeps it down. */
+function isBlockedByUs({ running, recorder: { history } }: RigParts, services: Services): boolean {
+  const restart = history.events.findLastIndex(({ type }) => type === 'started');
+  return (
+    services.flights.requests.length > 0 ||
+    history.events.slice(restart + 1).some((event) => event.type === 'requested' && event.failed) ||
+    history.events.findLast(({ type }) => type === 'cut' || type === 'reconnected')?.type === 'cut' ||
+    running.some(({ isBackedUp, replicas }) => isBackedUp || replicas.frozen.length > 0)
+  );
+}
+
+async function hasInputToTake({ inlet, replicas, isBatch, queuedBytes }: LiveStage): Promise<boolean> {
+  if (isBatch || replicas.running.length === 0) return false;
+  if (inlet) return !inlet.isDelivered;
+  return queuedBytes > 0 || replicas.hasUnreadInput();
+}

@@ -1,0 +1,51 @@
+import { closeSync, unlinkSync } from 'node:fs';
+import { Socket } from 'node:net';
+import { LINES } from '../../core/json/delimiter.ts';
+import type { Endpoint } from '../../io/transports/endpoint.ts';
+import type { Channel } from '../../io/transports/transport.ts';
+import { SendWindow } from '../../io/transports/window.ts';
+import { LONGEST_LINE_BYTES } from '../process/stage-process.ts';
+import { makePipe } from './pipes.ts';
+
+/** A named pipe that a stage writes messages to. Our own writer keeps it from ending each time the stage closes it. */
+export function openFifo(
+  { name: path, delimiter = LINES }: Endpoint,
+  broke: (error: unknown) => void,
+): Channel {
+  const { read, write } = makePipe(path);
+  const socket = new Socket({ fd: read, writable: false });
+  let window: SendWindow | undefined;
+  let reading: Promise<void> | undefined;
+  let isKeptOpen = true;
+  const letEnd = (): void => {
+    if (isKeptOpen) closeSync(write);
+    isKeptOpen = false;
+  };
+  return {
+    create: async () => {},
+    remove: async () => unlinkSync(path),
+    send: () => Promise.reject(new Error('Only the stage writes to a named pipe.')),
+    async receive(take) {
+      // One at a time, so that a stalled consumer holds no more than one of standard output does.
+      const own = new SendWindow(1);
+      window = own;
+      const splitter = delimiter.splitter(LONGEST_LINE_BYTES);
+      const admit = (lines: Buffer[]): Promise<void> =>
+        own.admit(lines, (bytes) => take({ bytes, acknowledge: () => own.free() }));
+      reading = (async () => {
+        for await (const chunk of socket) await admit(splitter.push(chunk as Buffer));
+        await admit(splitter.flush());
+      })().catch((error) => (own.isClosed ? undefined : broke(error)));
+    },
+    async drain() {
+      letEnd();
+      await reading;
+    },
+    facts: async () => ({}),
+    async close() {
+      window?.close();
+      letEnd();
+      socket.destroy();
+    },
+  };
+}

@@ -1,0 +1,15 @@
+import { readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { Stage } from '../../contract/stage.ts';
+
+/** The system takes the CR for a part of the interpreter's name, and says only "not found". */
+export function crlfScriptRemedy({ command, folder }: Stage): string | undefined {
+  const [, program] = ('shell' in command && /^(?:exec )?(\.{1,2}\/\S+)/.exec(command.shell)) || [];
+  try {
+    if (!program || !/^#!.*\r/.test(readFileSync(resolve(folder, program)).toString('latin1', 0, 256)))
+      return undefined;
+  } catch {
+    return undefined;
+  }
+  return `The lines of ${program} end in CRLF. Save it with LF, and keep it so with "eol=lf" in .gitattributes.`;
+}

@@ -1,0 +1,117 @@
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { PACKAGE_ROOT } from '../../contract/files/package-root.ts';
+import { codecsOf, isAllJson } from '../../contract/ports/codecs.ts';
+import { traitsOf } from '../../contract/ports/wiring.ts';
+import { isContained, type Stage, wiresOf } from '../../contract/stage.ts';
+import { isByLine } from '../../io/formats/codec.ts';
+import { keepSecretsAmong } from '../../io/transports/secrets.ts';
+import { filledIn, type Variables } from '../resources/variables.ts';
+import type { Gateway } from '../services/gateway.ts';
+import { hardCodedServices, refuseRealCalls } from '../services/guard.ts';
+import { gatewayVariables } from '../services/redirect.ts';
+
+export type Launch = ProcessLaunch | ContainerLaunch;
+
+export interface ProcessLaunch {
+  program: string;
+  args: string[];
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+}
+
+export interface ContainerLaunch {
+  /** The stage's. */
+  name: string;
+  image: string;
+  /** In place of the image's own command. */
+  shell?: string;
+  env: NodeJS.ProcessEnv;
+  /** It sees these at the paths that they have here. */
+  folders: readonly string[];
+  /** It must reach our loopback servers or our files. */
+  usesHost: boolean;
+}
+
+/** The names and addresses of one run. */
+export interface RunAddresses {
+  variables: Variables;
+  /** The environment variables that go with `${input.endpoint}` and the like. */
+  credentials: Record<string, string>;
+  /** The base URL of each impersonated service. */
+  urls: ReadonlyMap<string, string>;
+  /** For a stage whose services have a `url`. */
+  gateway?: Gateway;
+  /** The run's folders. Filling in a variable may add one. */
+  folders: readonly string[];
+  /** What the build gave, for a stage in a container. */
+  image?: string;
+}
+
+let confine = (launch: ProcessLaunch): ProcessLaunch => launch;
+
+/** From now on, each stage that is a shell command is launched in this way. */
+export function confineStages(how: typeof confine): void {
+  confine = how;
+}
+
+export function launchOf(stage: Stage, surroundings: RunAddresses): Launch {
+  const { command, folder: cwd, build, setup, teardown } = stage;
+  keepSecretsAmong({ ...command, build, setup, teardown });
+  refuseRealCalls(stage);
+  if (isContained(command)) return containerLaunch(stage, command.run, surroundings);
+  const env = environmentOf(stage, surroundings);
+  // Or the shell would die of SIGTERM at once, and the stage would seem to be gone while it finishes.
+  if ('shell' in command)
+    return confine({ program: '/bin/sh', args: ['-c', `trap exit TERM; ${command.shell}`], cwd, env });
+  if ('person' in command) return { program: '', args: [], cwd, env };
+  if (!isAllJson(stage)) env.STAGECHECK_FORMAT = stage.formats.input.name;
+  const { input, output } = codecsOf(stage);
+  if (!isByLine(input) || !isByLine(output)) env.STAGECHECK_NOT_LINES = '1';
+  // Children run the compiled files, even when this process runs from source.
+  const host = join(PACKAGE_ROOT, 'dist/src/rig/child/module-host.js');
+  const tsx = pathToFileURL(createRequire(join(PACKAGE_ROOT, 'package.json')).resolve('tsx')).href;
+  // tsx would be most of each start, and Node needs no help with such a file.
+  const args = [...(command.module.endsWith('.mjs') ? [] : ['--import', tsx]), host, command.module];
+  return { program: process.execPath, args, cwd, env: { ...env, STAGECHECK_ERRORS: errorShape(stage) } };
+}
+
+function containerLaunch(
+  stage: Stage,
+  shell: string | undefined,
+  surroundings: RunAddresses,
+): ContainerLaunch {
+  const { services } = stage.contract;
+  const env = ownVariables(stage, surroundings);
+  const { folders, image = '' } = surroundings;
+  const usesHost = services.length + folders.length > 0 || wiresOf(stage).some(traitsOf);
+  return { name: stage.name, image, shell, env, folders, usesHost };
+}
+
+function ownVariables(stage: Stage, { urls, variables, credentials }: RunAddresses): NodeJS.ProcessEnv {
+  const env: NodeJS.ProcessEnv = Object.values(stage.env).some((text) => text.includes('.endpoint}'))
+    ? { ...credentials }
+    : {};
+  for (const service of stage.contract.services) if (service.env) env[service.env] = urls.get(service.name);
+  for (const [name, template] of Object.entries(stage.env)) env[name] = filledIn(template, variables, stage);
+  keepSecretsAmong(env);
+  return env;
+}
+
+/** For all that runs on the host: the stage, or else just its `setup` and `teardown`. */
+export function environmentOf(stage: Stage, surroundings: RunAddresses): NodeJS.ProcessEnv {
+  const env: NodeJS.ProcessEnv = { ...process.env };
+  // A proxy could not reach our loopback servers.
+  env.no_proxy = env.NO_PROXY = [process.env.no_proxy ?? process.env.NO_PROXY ?? [], '127.0.0.1']
+    .flat()
+    .join();
+  Object.assign(env, ownVariables(stage, surroundings));
+  const { gateway } = surroundings;
+  if (!gateway) return env;
+  return { ...env, ...gatewayVariables(gateway, hardCodedServices(stage).length > 0, env, stage.folder) };
+}
+
+function errorShape({ contract }: Stage): string {
+  return JSON.stringify({ original: contract.errors?.original, reason: contract.errors?.reason });
+}

@@ -1,0 +1,307 @@
+import { contractAsWired } from '../../contract/ports/as-wired.ts';
+import { codecsOf } from '../../contract/ports/codecs.ts';
+import { envelopeFor } from '../../contract/ports/envelope.ts';
+import { FIFO } from '../../contract/ports/wiring.ts';
+import { isBatchJob } from '../../contract/promises/batch-job.ts';
+import { numberingOf } from '../../contract/promises/numbering.ts';
+import type { Stage, Stream } from '../../contract/stage.ts';
+import { asLine } from '../../core/json/body.ts';
+import type { Delimiter, Splitter } from '../../core/json/delimiter.ts';
+import { type Envelope, lazyMessage, type Message, type Parcel } from '../../core/message.ts';
+import { delimiterFor } from '../../io/formats/codec.ts';
+import { decoded } from '../../io/formats/wire-form.ts';
+import type { Reply } from '../../io/transports/transport.ts';
+import { envelopeOf } from '../../io/transports/wire-message.ts';
+import { EndDetector } from '../ending/end-detector.ts';
+import { Refusals } from '../ending/refusals.ts';
+import { awaitRelease, countLeftovers } from '../ending/unacknowledged.ts';
+import type { BrokerRelay } from '../resources/broker-relay.ts';
+import { Publisher } from '../services/publisher.ts';
+import { bytesFor, delimiterOfSource, jsonFrom, messageInBody, messagesInReply } from '../wires/encoding.ts';
+import { Inlet } from '../wires/inlet.ts';
+import { Outlet } from '../wires/outlet.ts';
+import type { Ports } from '../wires/ports.ts';
+import {
+  carrierOf,
+  LOG,
+  type StreamRole,
+  sourceOfChannel,
+  sourceOfReply,
+  sourceOfStream,
+} from '../wires/sources.ts';
+import type { Launch } from './launch.ts';
+import { type ProcessEnding, Replicas } from './replicas.ts';
+
+export interface StageListener {
+  /** It keeps no bytes past the call, so the memory can be used again. */
+  borrowsLines: boolean;
+  /** The key and headers that the script has set. */
+  label(): Envelope;
+  came(source: StreamRole, parcel: Parcel): void;
+  /** Bytes of output came, whether or not they end a message. */
+  wrote(count: number): void;
+  /** A file that is read only at the end has grown. */
+  grew(count: number): void;
+  tookInput(): void;
+  changed(): void;
+  broke(error: unknown): void;
+  exited(ending: ProcessEnding): void;
+  /** Called once, after all that it wrote. `left` is how many messages it was given and did not acknowledge. */
+  ended(left: number): void;
+}
+
+/** One stage in one run: its copies, and the channels around it. */
+export class LiveStage {
+  readonly inlet?: Inlet;
+  /** Only a daemon has one, or a stage in a loop. */
+  readonly endDetector?: EndDetector;
+  /** Only a stage that promises `fills-gaps` has one. */
+  readonly publisher?: Publisher;
+  readonly refusals = new Refusals();
+  readonly replicas: Replicas;
+  readonly done: Promise<void>;
+  readonly relays: BrokerRelay[];
+  hasInputEnded = false;
+  isStopping = false;
+  /** Its process has gone, and we are fetching the last of what it wrote. */
+  isDraining = false;
+  hasEnded = false;
+  private readonly outlets: Record<string, Outlet> = Object.create(null);
+  private readonly heldPorts = new Set<string>();
+  private readonly delimiter: Delimiter;
+  /** Cuts raw input into messages, where only whole ones can be sent. */
+  private readonly rawInput: Splitter;
+  private timesReady = 0;
+  private isKilled = false;
+
+  constructor(
+    readonly stage: Stage,
+    launch: Launch,
+    readonly ports: Ports,
+    private readonly listener: StageListener,
+    loopPorts: readonly string[],
+  ) {
+    const { wiring } = stage;
+    this.delimiter = delimiterFor(codecsOf(stage).input);
+    this.rawInput = this.delimiter.splitter();
+    const numbering = numberingOf(stage.contract);
+    this.publisher = numbering && new Publisher(numbering, stage, (message) => this.envelopeFor(message));
+    this.relays = Object.values(ports).flatMap((port) => port?.detour?.relay ?? []);
+    const sources = { stdout: sourceOfStream(wiring, 'stdout'), stderr: sourceOfStream(wiring, 'stderr') };
+    this.replicas = new Replicas(stage, launch, {
+      ...listener,
+      line: (stream, bytes) => this.came(sources[stream], { bytes }),
+      delimiters: {
+        stdin: this.delimiter,
+        stdout: delimiterOfSource(stage, sources.stdout),
+        stderr: delimiterOfSource(stage, sources.stderr),
+      },
+      // Logs are no progress: a stage that is stuck may well go on logging.
+      wrote: (stream, count) => sources[stream].isOutput && listener.wrote(count),
+    });
+    this.done = this.replicas.done.then(() => this.finish());
+    if (this.isDaemon || loopPorts.length > 0) this.endDetector = new EndDetector(this, loopPorts);
+    this.inlet =
+      ports.input &&
+      new Inlet(ports.input, {
+        ...listener,
+        replied: (reply) => this.replied(reply),
+      });
+    for (const role of ['output', 'errors', ...stage.outputs.keys()]) {
+      const isNamed = role !== 'output' && role !== 'errors';
+      const port = ports[isNamed ? (`outputs.${role}` as const) : role];
+      if (!port) continue;
+      const source = sourceOfChannel(wiring, role);
+      this.outlets[role] = new Outlet(port, this.isBatch, {
+        ...listener,
+        came: (parcel) => this.cameWhole(source, parcel),
+      });
+    }
+  }
+
+  get isBatch(): boolean {
+    return isBatchJob(this.stage);
+  }
+
+  get isDaemon(): boolean {
+    return this.stage.stop === 'signal';
+  }
+
+  get awaitsPerson(): boolean {
+    return 'person' in this.stage.command && this.queuedBytes > 0;
+  }
+
+  get hasStarted(): boolean {
+    return this.replicas.size > 0;
+  }
+
+  get hasLoggedReady(): boolean {
+    return this.stage.ready === undefined || this.timesReady >= this.replicas.size;
+  }
+
+  get isListening(): boolean {
+    return !this.inlet?.port.traits.needsConsumer || Boolean(this.inlet.facts.consumers);
+  }
+
+  get isHeard(): boolean {
+    return Object.values(this.outlets).every(({ isJoined }) => isJoined);
+  }
+
+  get queuedBytes(): number {
+    if (!this.inlet) return this.replicas.newest?.queuedBytes ?? 0;
+    return this.isBatch ? this.inlet.unsentBytes : this.inlet.queuedBytes;
+  }
+
+  /** Something that it wrote waits for a stalled consumer. */
+  get isBackedUp(): boolean {
+    return this.replicas.isBackedUp || Object.values(this.outlets).some(({ isBackedUp }) => isBackedUp);
+  }
+
+  /** What waits for it in our own memory, and not with a broker. */
+  get unsentBytes(): number {
+    return this.inlet?.port.traits.broker ? this.inlet.unsentBytes : this.queuedBytes;
+  }
+
+  /** Whether what it writes to this port can be read at once. */
+  isPiped(port: string): boolean {
+    return ['stdout', 'stderr', FIFO.transport].includes(carrierOf(this.stage, port).wire.transport);
+  }
+
+  async openOutlets(): Promise<void> {
+    await Promise.all(Object.values(this.outlets).map((outlet) => outlet.open()));
+  }
+
+  /** Starts one more copy, or the one with this number again. */
+  async start(copy?: number): Promise<void> {
+    if (this.isKilled) return;
+    const started = this.replicas.add(copy);
+    if (this.isBatch) this.replicas.newest?.closeInput();
+    this.inlet?.waiter();
+    await started;
+  }
+
+  logged(line: Buffer): void {
+    if (this.stage.ready !== undefined && line.includes(this.stage.ready)) this.timesReady++;
+  }
+
+  send(messages: readonly Parcel[]): void {
+    this.deliver(this.publisher?.publish(messages) ?? messages);
+  }
+
+  deliver(messages: readonly Parcel[]): void {
+    try {
+      if (this.inlet) this.inlet.send(messages.map((message) => this.parcelFor(message)));
+      else
+        this.replicas.newest?.write(this.delimiter.join(messages.map((each) => bytesFor(this.stage, each))));
+    } catch (error) {
+      this.listener.broke(error);
+    }
+  }
+
+  envelopeFor(message: Message): Envelope | undefined {
+    return this.inlet && envelopeFor(contractAsWired(this.stage).envelope, message, this.listener.label());
+  }
+
+  write(bytes: Buffer, pieceSize?: number): void {
+    if (this.publisher || (this.inlet && !this.inlet.port.channel.write))
+      this.sendRaw(this.rawInput.push(bytes));
+    else if (this.inlet) this.inlet.send([bytes]);
+    else this.replicas.newest?.write(bytes, pieceSize);
+  }
+
+  /** `port` is `output`, `errors` or a named output. Ports that share a stream stall together. */
+  holdOutput(isHeld: boolean, port = 'output'): void {
+    // With its process gone there is nobody to hold back, and the rest must be read.
+    if (isHeld && !this.isDraining) this.heldPorts.add(port);
+    else this.heldPorts.delete(port);
+    const { name } = carrierOf(this.stage, port);
+    const isAnyHeld = [...this.heldPorts].some((each) => carrierOf(this.stage, each).name === name);
+    if (name === '/stdout' || name === '/stderr') this.replicas.hold(name.slice(1) as Stream, isAnyHeld);
+    else this.outlets[name]?.hold(isAnyHeld && !this.isDraining);
+  }
+
+  /** A daemon's input stays open, since a fence may follow. */
+  endInput(): void {
+    this.sendRaw(this.rawInput.flush());
+    this.hasInputEnded = true;
+    if (!this.inlet && !this.isDaemon) this.replicas.newest?.closeInput();
+    if (this.hasStarted) this.replicas.disband();
+  }
+
+  /** Gives whether that was all of its processes. */
+  askToStop(isGently: boolean): boolean {
+    this.isStopping = true;
+    return this.replicas.askToStop(isGently);
+  }
+
+  kill(): void {
+    this.isKilled = true;
+    this.replicas.kill();
+  }
+
+  async stop(): Promise<void> {
+    this.kill();
+    const outlets = Object.values(this.outlets);
+    await Promise.all([this.done, this.inlet?.stop(), ...outlets.map((outlet) => outlet.stop())]);
+    await this.replicas.disposed();
+  }
+
+  private sendRaw(messages: Buffer[]): void {
+    if (messages.length > 0) this.send(messages.map((bytes) => decoded(codecsOf(this.stage).input, bytes)));
+  }
+
+  private parcelFor(message: Parcel): Parcel {
+    const envelope = message.envelope ?? this.envelopeFor(lazyMessage(message.bytes));
+    return { bytes: bytesFor(this.stage, message), envelope };
+  }
+
+  private came(source: StreamRole, parcel: Parcel): void {
+    let json: Parcel;
+    try {
+      json = jsonFrom(this.stage, source, parcel);
+    } catch (error) {
+      this.listener.broke(error);
+      return;
+    }
+    if (this.endDetector?.takes(json.bytes, source.isOutput, source.name)) this.listener.tookInput();
+    else this.listener.came(source, this.publisher?.restored(source, json) ?? json);
+  }
+
+  private cameWhole(source: StreamRole, { bytes, envelope }: Parcel): void {
+    if (this.isKilled || this.hasEnded) return;
+    const message = messageInBody(this.stage, source, bytes);
+    if (message) this.came(source, { bytes: message, envelope });
+    if (source.isOutput || source.name) this.listener.wrote(bytes.length);
+  }
+
+  private replied(reply: Reply): void {
+    const { bytes, failure, isMissing } = reply;
+    if (failure !== undefined) this.refusals.note(failure, isMissing, this.isStopping);
+    // Once it has crashed every request fails, which must not push its last words out of the log.
+    if (isMissing) return;
+    const source = sourceOfReply(this.stage.wiring, failure !== undefined);
+    if (source.isOutput || source.isErrors)
+      for (const each of messagesInReply(this.stage, source, bytes))
+        this.cameWhole(source, { bytes: each, envelope: envelopeOf(reply) });
+    else if (failure)
+      this.cameWhole(LOG, { bytes: Buffer.concat([Buffer.from(`(${failure}) `), asLine(bytes)]) });
+    this.listener.tookInput();
+  }
+
+  private async finish(): Promise<void> {
+    let left = 0;
+    this.isDraining = true;
+    try {
+      await this.inlet?.stop();
+      if (this.inlet) await awaitRelease(this.inlet, this.stage.name, () => this.isKilled);
+      if (!this.isKilled) await this.inlet?.awaitReplies();
+      if (!this.isKilled) await Promise.all(Object.values(this.outlets).map((outlet) => outlet.drain()));
+      if (this.inlet && !this.isKilled && (this.isStopping || (this.isBatch && this.replicas.isClean)))
+        left = await countLeftovers(this.inlet, this.endDetector);
+    } catch (error) {
+      this.listener.broke(error);
+    }
+    [this.isDraining, this.hasEnded] = [false, true];
+    this.listener.ended(left);
+  }
+}

@@ -1,0 +1,73 @@
+import { type Codecs, codecsOf } from '../../contract/ports/codecs.ts';
+import type { Stage } from '../../contract/stage.ts';
+import { messagesInBody, withoutLineEnd } from '../../core/json/body.ts';
+import { type Delimiter, LINES, splitAll } from '../../core/json/delimiter.ts';
+import { valueAt, withValueAt } from '../../core/json/pointer.ts';
+import { messageFromBytes, messageFromValue, type Parcel } from '../../core/message.ts';
+import { type Codec, delimiterFor, isByLine } from '../../io/formats/codec.ts';
+import { decoded, encoded } from '../../io/formats/wire-form.ts';
+import type { StreamRole } from './sources.ts';
+
+// Inside the rig every message is JSON. These turn it into a stage's own formats, and back.
+
+export function bytesFor(stage: Stage, message: Parcel): Buffer {
+  return message.envelope?.isTombstone ? message.bytes : encoded(codecsOf(stage).input, message);
+}
+
+/** On a stream, logs, error records and named outputs are always lines. */
+export function delimiterOfSource(stage: Stage, { isOutput }: StreamRole): Delimiter {
+  return isOutput ? delimiterFor(codecsOf(stage).output) : LINES;
+}
+
+/** Tools that send a line often send its end too, and a blank line is no message. Other formats keep every byte. */
+export function messageInBody(stage: Stage, source: StreamRole, body: Buffer): Buffer | undefined {
+  return isByLine(codecOfSource(stage, source)) ? withoutLineEnd(body) : body;
+}
+
+/** A reply is one message, on any number of lines, or else a message a line. */
+export function messagesInReply(stage: Stage, source: StreamRole, body: Buffer): Buffer[] {
+  if (!isByLine(codecOfSource(stage, source))) return body.length > 0 ? [body] : [];
+  const { output, errors } = codecsOf(stage);
+  if ([output, errors].some((codec) => codec?.format.opening && !decoded(codec, body).wire?.problem))
+    return [body];
+  return output && !output.format.opening ? splitAll(LINES, body) : messagesInBody(body);
+}
+
+/** The JSON for what a stage wrote. Its log stays as it is. */
+export function jsonFrom(stage: Stage, { isOutput, isErrors }: StreamRole, parcel: Parcel): Parcel {
+  const codecs = codecsOf(stage);
+  const { bytes, envelope } = parcel;
+  if (!(codecs.input ?? codecs.output ?? codecs.errors) || envelope?.isTombstone) return parcel;
+  const record = isErrors ? recordIn(stage, codecs, bytes, isOutput) : undefined;
+  return { ...(record ?? (isOutput ? decoded(codecs.output, bytes) : parcel)), envelope };
+}
+
+function codecOfSource(stage: Stage, { isOutput, isErrors }: StreamRole): Codec | undefined {
+  const { output, errors } = codecsOf(stage);
+  return isOutput ? output : isErrors ? errors : undefined;
+}
+
+/** A record may be JSON whatever the format. The message that it holds is in the format of the input. */
+function recordIn({ contract }: Stage, codecs: Codecs, bytes: Buffer, isShared: boolean): Parcel | undefined {
+  const { original: at, reason } = contract.errors ?? {};
+  if (!at) return undefined;
+  const formatted = messageFromBytes(bytes).value === undefined ? decoded(codecs.errors, bytes) : undefined;
+  const record = formatted && !formatted.wire?.problem ? formatted : { bytes };
+  const { value } = messageFromBytes(record.bytes);
+  const hasReason = reason !== undefined && valueAt(value, reason) !== undefined;
+  if (at.length === 0) return hasReason ? record : isShared ? undefined : decoded(codecs.input, bytes);
+  const original = valueAt(value, at);
+  if (original === undefined || (reason && !hasReason)) return undefined;
+  const { input: codec } = codecs;
+  const held = codec && typeof original === 'string' && bytesHeld(codec, original);
+  if (!held) return record;
+  return {
+    bytes: messageFromValue(withValueAt(value, at, decoded(codec, held).bytes.toString())).bytes,
+    wire: isByLine(codec) ? { codec, bytes: Buffer.from(bytes) } : undefined,
+  };
+}
+
+function bytesHeld(codec: Codec, original: string): Buffer | undefined {
+  if (codec.format.binary) return Buffer.from(original, 'base64');
+  return isByLine(codec) ? withoutLineEnd(Buffer.from(original)) : Buffer.from(original);
+}

@@ -1,0 +1,121 @@
+import type { Contract } from '../../contract/contract.ts';
+import type { SchemaNode } from '../../contract/schema/node.ts';
+import { type ContractChange, findingsOf } from './finding.ts';
+import { inclusionOf } from './schemas/inclusion.ts';
+import { sameSchema } from './schemas/same-schema.ts';
+import type { Sides } from './schemas/wording.ts';
+import { type Usage, usageOf } from './usage.ts';
+
+/** Can `after` stand where `before` stood, with the same neighbours? `sides` names them in that order. */
+export interface Replacement {
+  before: Contract;
+  after: Contract;
+  sides: Sides;
+  strict: boolean;
+}
+
+/** What the stage takes in may only widen, and what it gives out may only narrow. */
+export function schemaFindings(replacement: Replacement): ContractChange[] {
+  const { before, after, sides, strict } = replacement;
+  // Whatever was sent to either contract may be handed on.
+  const usage = { ...usageOf(before, after), writers: [after] };
+  const output = findingsOf(
+    inclusionOf(after.output, before.output, { strict, usage, sides: swapped(sides) }),
+    'output',
+  );
+  if (output.some(({ weight }) => weight === 'breaking') && after.output === after.input) {
+    const words = `${sides.to} has no "output" of its own, so it may hand on whatever its input allows.`;
+    output.push({ weight: 'noted', part: 'output', words });
+  }
+  if (output.length === 0 && !isProved(before.output, after.output))
+    output.push({ weight: 'added', part: 'output', words: `${sides.to} promises more about its output.` });
+  return [
+    ...acceptance('input', before.input, after.input, replacement, usageOf(before)),
+    ...output,
+    ...namedOutputs(replacement),
+    ...selection('when', 'has work for', before.when ?? true, after.when ?? true, replacement),
+    ...selection(
+      'control',
+      'takes for control',
+      before.control ?? false,
+      after.control ?? false,
+      replacement,
+    ),
+    ...keeping(replacement),
+  ];
+}
+
+/** For a schema of what the stage is given: a message, or a service's answer. */
+export function acceptance(
+  part: string,
+  before: SchemaNode,
+  after: SchemaNode,
+  { sides, strict }: Replacement,
+  usage?: Usage,
+): ContractChange[] {
+  const findings = findingsOf(inclusionOf(before, after, { strict, usage, sides }), part);
+  if (findings.length > 0 || isProved(after, before)) return findings;
+  return [{ weight: 'added', part, words: `${sides.to} accepts more than ${sides.from}.` }];
+}
+
+/** A deployment must wire each named output, so one more breaks it, as one fewer breaks its consumer. */
+function namedOutputs({ before, after, sides, strict }: Replacement): ContractChange[] {
+  return [...new Set([...before.outputs.keys(), ...after.outputs.keys()])].flatMap(
+    (name): ContractChange[] => {
+      const [was, is, part] = [before.outputs.get(name), after.outputs.get(name), `outputs.${name}`];
+      if (is === undefined)
+        return [{ weight: 'breaking', part, words: `${sides.from} has this output; ${sides.to} does not.` }];
+      if (was === undefined)
+        return [
+          { weight: 'breaking', part, words: `${sides.to} needs this output wired; ${sides.from} does not.` },
+        ];
+      // All of such a message is the stage's own writing.
+      const usage = { writers: [{ output: is, writes: [[]] }] };
+      const findings = findingsOf(inclusionOf(is, was, { strict, usage, sides: swapped(sides) }), part);
+      if (findings.length > 0 || isProved(was, is)) return findings;
+      return [{ weight: 'added', part, words: `${sides.to} promises more about this output.` }];
+    },
+  );
+}
+
+function keeping(replacement: Replacement): ContractChange[] {
+  const { before, after, sides } = replacement;
+  const [was, is] = [before, after].map(({ keeps, kind }) => keeps ?? (kind === 'map' ? true : undefined));
+  if (before.keeps === undefined && after.keeps === undefined) return [];
+  if (was === undefined)
+    return [{ weight: 'added', part: 'keeps', words: `${sides.to} says which messages it keeps.` }];
+  if (is !== undefined) return selection('keeps', 'keeps', was, is, replacement);
+  const words = `${sides.from} says which messages it keeps; ${sides.to} does not.`;
+  return [{ weight: 'breaking', part: 'keeps', words }];
+}
+
+/** A message that changes sides, either way, is treated differently. Only those that both contracts take count. */
+function selection(
+  part: string,
+  verb: string,
+  was: SchemaNode,
+  is: SchemaNode,
+  { before, after, sides }: Replacement,
+): ContractChange[] {
+  if (sameSchema(was, is)) return [];
+  const oneWay = (inner: SchemaNode, outer: SchemaNode, names: Sides): ContractChange[] => {
+    const selected = { allOf: [before.input, after.input, inner] };
+    return findingsOf(inclusionOf(selected, outer, { strict: true, sides: names }), part).map((finding) =>
+      finding.weight === 'breaking'
+        ? {
+            ...finding,
+            words: `${names.from} ${verb} this message, and ${names.to} does not. ${finding.words}`,
+          }
+        : finding,
+    );
+  };
+  return [...oneWay(was, is, sides), ...oneWay(is, was, swapped(sides))];
+}
+
+function isProved(from: SchemaNode, to: SchemaNode): boolean {
+  return inclusionOf(from, to, { strict: true }).verdict === 'compatible';
+}
+
+export function swapped({ from, to }: Sides): Sides {
+  return { from: to, to: from };
+}

@@ -1,0 +1,35 @@
+import type { SchemaNode } from '../../../contract/schema/node.ts';
+import type { Path } from '../../../core/json/pointer.ts';
+import type { Json } from '../../../core/json/value.ts';
+
+/** Is there a value that fits some schemas all at once? `none` is a proof, and giving up is `unknown`. */
+export type Answer =
+  { kind: 'value'; value: Json } | { kind: 'none' } | { kind: 'unknown'; keyword: string; path: Path };
+
+export type Ask = (schemas: SchemaNode[]) => Answer;
+
+export const NONE: Answer = { kind: 'none' };
+
+export function found(value: Json): Answer {
+  return { kind: 'value', value };
+}
+
+export function stuckOn(keyword: string): Answer {
+  return { kind: 'unknown', keyword, path: [] };
+}
+
+/** The answer about a member, as its container gives it. */
+export function under(key: string, answer: Answer): Answer {
+  return answer.kind === 'unknown' ? { ...answer, path: [key, ...answer.path] } : answer;
+}
+
+/** The first value that any way leads to. There is none only if every way proves so. */
+export function firstValue<Way>(ways: Iterable<Way>, attempt: (way: Way) => Answer): Answer {
+  let outcome = NONE;
+  for (const way of ways) {
+    const answer = attempt(way);
+    if (answer.kind === 'value') return answer;
+    if (outcome.kind === 'none') outcome = answer;
+  }
+  return outcome;
+}

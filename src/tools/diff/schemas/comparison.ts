@@ -1,0 +1,59 @@
+import { contractFindings } from '../contract-diff.ts';
+import { swapped } from '../contract-schemas.ts';
+import { type ContractChange, findingsOf } from '../finding.ts';
+import type { Operands } from '../operands.ts';
+import { checkVersion, type VersionCheck } from '../version.ts';
+import { type Compatibility, inclusionOf, worstOf } from './inclusion.ts';
+import type { Sides } from './wording.ts';
+
+export type Direction = 'backward' | 'forward';
+export type Mode = Direction | 'full';
+
+/** The document that `diff --json` prints. */
+export interface SchemaComparison {
+  verdict: Compatibility;
+  /** That of the first breaking change that has one. */
+  witness?: string;
+  compared: Operands['kind'];
+  mode: Mode;
+  strict: boolean;
+  findings: (ContractChange & { direction: Direction })[];
+  version?: VersionCheck;
+}
+
+const BACKWARD: Sides = { from: 'OLD', to: 'NEW' };
+
+export function compareOperands(operands: Operands, mode: Mode, strict: boolean): SchemaComparison {
+  const directions: Direction[] = mode === 'full' ? ['backward', 'forward'] : [mode];
+  const findings = directions.flatMap((direction) =>
+    findingsIn(operands, direction, strict).map((finding) => ({ ...finding, direction })),
+  );
+  // A version speaks to those who move from OLD to NEW, whichever way was asked about.
+  const backward = (): ContractChange[] =>
+    mode === 'forward'
+      ? findingsIn(operands, 'backward', strict)
+      : findings.filter(({ direction }) => direction === 'backward');
+  return {
+    verdict: worstOf(
+      findings.flatMap(({ weight }) => (weight === 'breaking' || weight === 'unknown' ? weight : [])),
+    ),
+    witness: findings.find(({ witness }) => witness !== undefined)?.witness,
+    compared: operands.kind,
+    mode,
+    strict,
+    findings,
+    version:
+      operands.kind === 'contract'
+        ? checkVersion(operands.old.version, operands.next.version, backward())
+        : undefined,
+  };
+}
+
+function findingsIn(operands: Operands, direction: Direction, strict: boolean): ContractChange[] {
+  const sides = direction === 'backward' ? BACKWARD : swapped(BACKWARD);
+  const ordered = <T>({ old, next }: { old: T; next: T }): [T, T] =>
+    direction === 'backward' ? [old, next] : [next, old];
+  if (operands.kind === 'schema') return findingsOf(inclusionOf(...ordered(operands), { strict, sides }));
+  const [before, after] = ordered(operands);
+  return contractFindings({ before, after, sides, strict });
+}

@@ -1,0 +1,152 @@
+import { isValidInput } from '../../contract/validity.ts';
+import { same } from '../../core/json/differences.ts';
+import { memo } from '../../core/json/memo.ts';
+import { valuesIn } from '../../core/json/places.ts';
+import {
+  formatPointer,
+  generalise,
+  type Path,
+  valueAt,
+  walk,
+  withoutValueAt,
+  withValueAt,
+} from '../../core/json/pointer.ts';
+import { canonical } from '../../core/json/stringify.ts';
+import { isObject, type Json, type JsonObject } from '../../core/json/value.ts';
+import { type JsonMessage, messageFromValue } from '../../core/message.ts';
+import { distinct, spread } from '../../engine/sample.ts';
+import type { Session } from '../../engine/session.ts';
+import { writtenDifferences } from '../../judge/checks/comparison/written.ts';
+import { observe, type Sighting } from './observe.ts';
+
+const ANCHORS_PER_FATE = 2;
+const VALUES_PER_PLACE = 6;
+const DEEPEST = 4;
+const MOST_ALONE = 40;
+
+type Fate = 'written' | 'kept' | 'dropped';
+
+function fateOf({ input, outputs }: Sighting, { contract }: Session): Fate {
+  const isWritten = ({ value }: JsonMessage): boolean =>
+    !same(
+      valuesIn(input.value, contract.writes).map(([, each]) => each),
+      valuesIn(value, contract.writes).map(([, each]) => each),
+    );
+  return outputs.length === 0
+    ? 'dropped'
+    : outputs.length > 1 || outputs.some(isWritten)
+      ? 'written'
+      : 'kept';
+}
+
+/** Changes one place at a time in a few messages, and sees whether the result changes. `donors` lend the values. */
+export async function inferReads(
+  session: Session,
+  sightings: Sighting[],
+  donors: JsonMessage[],
+): Promise<Path[]> {
+  const bySize = sightings.toSorted((a, b) => b.input.bytes.length - a.input.bytes.length);
+  const anchors = (['written', 'kept', 'dropped'] as const).flatMap((fate) =>
+    spread(
+      bySize.filter((each) => fateOf(each, session) === fate),
+      ANCHORS_PER_FATE,
+    ),
+  );
+  const known = new Map<string, Path>();
+  for (const { input } of sightings) {
+    for (const [path] of walk(input.value)) {
+      if (path.length > 0 && path.length <= DEEPEST && !generalise(input.value, path).includes('*'))
+        known.set(formatPointer(path), path);
+    }
+  }
+  const childrenOf = (parent: Path): Path[] =>
+    [...known.values()].filter(
+      (path) => String(path.slice(0, -1)) === String(parent) && path.length === parent.length + 1,
+    );
+
+  const lentAt = memo((path: Path) => valuesAt(donors, path));
+
+  async function readAmong(candidates: Path[]): Promise<Path[]> {
+    const read = new Set<Path>();
+    for (const anchor of anchors) {
+      const places = new Map(
+        candidates
+          .filter((path) => !read.has(path))
+          .flatMap((path) =>
+            variantsAt(session, anchor.input.value, path, lentAt(path)).map(
+              (variant) => [variant, path] as const,
+            ),
+          ),
+      );
+      const seen = places.size > 0 ? await observe(session, [...places.keys()], MOST_ALONE) : [];
+      for (const sighting of seen)
+        if (differs(anchor, sighting, session)) read.add(places.get(sighting.input) as Path);
+    }
+    const found: Path[] = [];
+    for (const path of candidates.filter((each) => read.has(each))) {
+      const within = await readAmong(childrenOf(path));
+      found.push(...(within.length > 0 ? within : [path]));
+    }
+    return found;
+  }
+  return readAmong(childrenOf([]));
+}
+
+function valuesAt(donors: JsonMessage[], path: Path): Json[] {
+  const found = donors.map(({ value }) => valueAt(value, path)).filter((value) => value !== undefined);
+  return spread([...new Map(found.map((value) => [canonical(value), value])).values()], VALUES_PER_PLACE);
+}
+
+function variantsAt({ contract }: Session, anchor: Json, path: Path, lent: Json[]): JsonMessage[] {
+  if (!isObject(valueAt(anchor, path.slice(0, -1)))) return [];
+  const edited = [withoutValueAt(anchor, path), ...lent.map((value) => withValueAt(anchor, path, value))];
+  return distinct(
+    edited.filter((value) => !same(anchor, value)).map((value) => messageFromValue(value)),
+  ).filter((variant) => isValidInput(contract, variant));
+}
+
+function differs(anchor: Sighting, other: Sighting, { contract }: Session): boolean {
+  const agree = (one: JsonMessage, two: JsonMessage): boolean =>
+    writtenDifferences(
+      { input: anchor.input.value, output: one.value },
+      { input: other.input.value, output: two.value },
+      contract,
+      contract.volatile,
+    ).length === 0;
+  return (
+    anchor.outputs.length !== other.outputs.length ||
+    !anchor.outputs.every((one) => other.outputs.some((two) => agree(one, two)))
+  );
+}
+
+/** A field that every message that the stage worked on has, or has with one value, and that the others lack. */
+export function inferWhen(session: Session, sightings: Sighting[], reads: Path[]): JsonObject | undefined {
+  const [busy, idle] = [false, true].map((isKept) =>
+    sightings.filter((each) => (fateOf(each, session) === 'kept') === isKept).map(({ input }) => input.value),
+  ) as [Json[], Json[]];
+  if (busy.length === 0) return undefined;
+  const candidates = reads.flatMap((path) => {
+    const values = busy.map((value) => valueAt(value, path));
+    const [first] = values;
+    if (first === undefined || values.includes(undefined)) return [];
+    const isConstant =
+      (typeof first === 'string' || typeof first === 'boolean') && values.every((value) => value === first);
+    const present = {
+      schema: requiring(path, {}),
+      excluded: idle.filter((value) => valueAt(value, path) === undefined).length,
+    };
+    const equal = {
+      schema: requiring(path, { const: first }),
+      excluded: idle.filter((value) => valueAt(value, path) !== first).length,
+    };
+    return isConstant ? [present, equal] : [present];
+  });
+  const [best] = candidates.sort((a, b) => b.excluded - a.excluded);
+  return best && best.excluded > 0 ? best.schema : undefined;
+}
+
+function requiring([key, ...rest]: Path, leaf: JsonObject): JsonObject {
+  if (key === undefined) return leaf;
+  const inner = requiring(rest, leaf);
+  return { required: [key], ...(Object.keys(inner).length > 0 ? { properties: { [key]: inner } } : {}) };
+}

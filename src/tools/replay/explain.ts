@@ -1,0 +1,79 @@
+import type { Fault } from '../../core/fault.ts';
+import { type Finding, faultKey, times } from '../../core/finding.ts';
+import type { Message } from '../../core/message.ts';
+import type { FaultSet } from '../../engine/shrinking/fault-set.ts';
+import type { Evidence, Experiment } from '../../engine/shrinking/shrink.ts';
+import type { FindingGroup, FindingsSoFar } from './findings-so-far.ts';
+
+/** Turns each kind of finding into a fault: tried alone in a fresh process, shrunk, and told with its count. */
+export async function explainGroups(
+  { groups, totals }: FindingsSoFar,
+  faultSet: FaultSet,
+  experiment: Experiment,
+  firstMessages: Message[],
+  hasStopped: boolean,
+): Promise<Fault[]> {
+  const sightings = new Map<string, { count: number; first?: string }>();
+  const note = (finding: Finding, count: number, first: string | undefined): void => {
+    const known = sightings.get(faultKey(finding)) ?? { count: 0, first };
+    sightings.set(faultKey(finding), { ...known, count: Math.max(known.count, count) });
+  };
+  const unexplained: FindingGroup[] = [];
+  for (const group of groups.values()) {
+    let isExplained = false;
+    for (const { finding } of group.samples) {
+      const messages = finding.suspects.slice(0, 1);
+      const alone = messages.length > 0 ? await experiment(messages) : undefined;
+      for (const each of alone?.findings ?? []) {
+        await faultSet.add({
+          messages,
+          finding: each,
+          history: (alone as NonNullable<typeof alone>).history,
+        });
+        // What pairing could not make out is counted under what it turns out to be.
+        if (faultKey(each) === faultKey(finding) || !groups.has(faultKey(each)))
+          note(each, group.count, messages[0]?.origin);
+        isExplained = true;
+      }
+      if (isExplained && faultSet.knows(finding)) break;
+    }
+    if (!isExplained) unexplained.push(group);
+  }
+
+  const isDamaging = faultSet.faults.some(({ law }) => law === 'passthrough' || law === 'conforms');
+  for (const { samples, count } of unexplained) {
+    const sample = samples[0] as Evidence;
+    const { kind, suspects } = sample.finding;
+    // The other half of a pair that damage or a stop tore apart is no fault of its own.
+    const isEcho =
+      kind === 'lost'
+        ? hasStopped
+        : (kind === 'invented' || kind === 'unrecognised') && (isDamaging || hasStopped);
+    if (isEcho) continue;
+    await faultSet.add(sample);
+    note(sample.finding, count, suspects[0]?.origin);
+  }
+
+  // Damage can make one message look lost or repeated, but it cannot explain a wrong count of the whole run.
+  for (const finding of hasStopped ? [] : totals.findings) {
+    if (faultSet.faults.some(({ law }) => law === finding.law)) continue;
+    const { findings, history } = await experiment(firstMessages);
+    const again = findings.find((each) => faultKey(each) === faultKey(finding));
+    await faultSet.add(
+      again
+        ? { messages: firstMessages, finding: again, history }
+        : { messages: [], finding, history: { events: [], log: [], caveats: [] } },
+    );
+    sightings.set(faultKey(finding), { count: totals.lost || totals.excess });
+  }
+  return faultSet.faults.map((fault) => {
+    const seen = sightings.get(faultKey(fault));
+    return seen
+      ? {
+          ...fault,
+          count: seen.count,
+          facts: [...fault.facts, ['seen', times(seen.count) + (seen.first ? `, as at ${seen.first}` : '')]],
+        }
+      : fault;
+  });
+}

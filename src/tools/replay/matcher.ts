@@ -1,0 +1,231 @@
+import type { Contract } from '../../contract/contract.ts';
+import { same } from '../../core/json/differences.ts';
+import { type Message, messageFromBytes } from '../../core/message.ts';
+import { checkConforms } from '../../judge/checks/conforms.ts';
+import { damageDone } from '../../judge/checks/passthrough.ts';
+import { changeable, identityOf, leavesNothing } from '../../judge/pairing/identity.ts';
+import { type Held, Pairer } from '../../judge/pairing/pairer.ts';
+import type { Backlog } from './backlog.ts';
+import { ByteSameness, type FreeTree, freeTreeOf } from './byte-sameness.ts';
+import type { FindingsSoFar } from './findings-so-far.ts';
+import { quickConformity } from './quick-conformity.ts';
+import { FLAGS } from './screen.ts';
+
+/** A message that is in flight, or was a moment ago. */
+interface Entry extends Held<Entry> {
+  /** Its position among all that were sent. */
+  serial: number;
+  line: number;
+  flags: number;
+  isAnswered: boolean;
+  isInBacklog?: boolean;
+}
+
+const WINDOW = { aheadBytes: 32 * 2 ** 20, bytesPerEntry: 200, behind: 256, repeats: 3, context: 8 };
+/** Looking for a match is paid for by the messages that pass, so that no stage can make it quadratic. */
+const PROBES = { perMessage: 8, most: 100_000 };
+
+const isOpen = ({ isAnswered, flags }: Entry): boolean => !isAnswered || (flags & FLAGS.several) !== 0;
+
+/**
+ * The window of a replay. It looks for each output's input by comparing bytes, and asks the pairer only if that fails.
+ * Anything less than clearly sound goes to the same checks as in `check`: at once if its input is certain, and
+ * otherwise through the backlog.
+ */
+export class Matcher {
+  private entries: Entry[] = [];
+  /** The entry after the last one that was answered. */
+  private cursor = 0;
+  /** How many entries have been taken off the front. */
+  private dropped = 0;
+  /** The serial of the first entry that the pairer has not been told of. */
+  private unkeyed = 0;
+  private answeredLine = 0;
+  private aheadBytes = 0;
+  private probes = PROBES.most;
+  /** The entries that were answered last. The pairer keeps them, so that a repeat has a source. */
+  private readonly recent: Entry[] = [];
+  private answers = 0;
+  private readonly sameness: ByteSameness;
+  private readonly free: FreeTree | undefined;
+  private readonly conforms: ReturnType<typeof quickConformity>;
+  private readonly pairer: Pairer<Entry>;
+  /** Whether `when` or `keeps` may ask different things of twins. */
+  private readonly hasConditions: boolean;
+  private readonly isOrdered: boolean;
+  /** Whether being the same outside `writes` shows whose output it is, and all that `passthrough` asks. */
+  private readonly canWalk: boolean;
+
+  constructor(
+    private readonly contract: Contract,
+    private readonly soFar: FindingsSoFar,
+    private readonly backlog: Backlog,
+    private readonly originOf: (line: number) => string,
+  ) {
+    this.sameness = new ByteSameness(contract.numbers);
+    this.free = freeTreeOf(changeable(contract));
+    this.conforms = quickConformity(contract);
+    const identity = identityOf(contract);
+    this.pairer = new Pairer(identity, identity.isIdFixed || leavesNothing(contract));
+    this.isOrdered = contract.promises.includes('ordered');
+    this.hasConditions = contract.when !== undefined || contract.keeps !== undefined;
+    const isPlain = !this.hasConditions && contract.id === undefined;
+    this.canWalk = contract.carries.length === 0 && (!leavesNothing(contract) || isPlain);
+  }
+
+  sent(bytes: Buffer, line: number, flags: number): void {
+    const serial = this.dropped + this.entries.length;
+    this.entries.push({ bytes, serial, line, flags, isAnswered: false, group: undefined });
+    this.aheadBytes += bytes.length + WINDOW.bytesPerEntry;
+    this.probes = Math.min(this.probes + PROBES.perMessage, PROBES.most);
+    if (this.aheadBytes > WINDOW.aheadBytes) this.advanceTo(this.cursor + 1);
+  }
+
+  /** `bytes` is only lent. */
+  received(bytes: Buffer): void {
+    const found = this.canWalk ? this.search(bytes) : undefined;
+    if (found && !(found.flags & FLAGS.barred) && this.conforms(bytes, this.sameness.written)) {
+      this.soFar.hasWritten ||= this.sameness.written.length > 0;
+      this.settle(found, bytes);
+      return;
+    }
+    const output = messageFromBytes(Buffer.from(bytes));
+    const source = found ?? this.sourceOf(output);
+    if (source && isOpen(source)) {
+      this.judge(source, output);
+      this.settle(source, bytes);
+      return;
+    }
+    // A repeat, or the output of a twin that has left the window. The backlog has all such twins, and can count.
+    if (source && !source.isInBacklog) {
+      source.isInBacklog = true;
+      this.backlog.addInput(source.bytes, source.line, true);
+      this.backlog.addOutput(bytes, source.line);
+    }
+    this.backlog.addOutput(bytes, source?.line ?? this.answeredLine);
+  }
+
+  /** Ends the run. With `isCutShort`, gives the messages that were left unanswered rather than holding them owed. */
+  finish(isCutShort: boolean): Message[] {
+    const owed = this.entries.findIndex(
+      ({ isAnswered, flags }, at) => at >= this.cursor || (!isAnswered && flags & FLAGS.owed),
+    );
+    this.dropped += this.entries.length;
+    for (const entry of this.entries) this.pairer.forget(entry);
+    const stranded = isCutShort && owed >= 0 ? this.entries.splice(owed) : [];
+    for (const entry of this.entries.splice(0)) this.retire(entry, true);
+    [this.cursor, this.aheadBytes] = [0, 0];
+    return stranded.filter(({ isAnswered }) => !isAnswered).map((entry) => this.messageOf(entry));
+  }
+
+  /** Where an output most likely belongs: the current message of an expand, those ahead, then those overtaken. */
+  private search(output: Buffer): Entry | undefined {
+    const { entries, cursor, probes: most } = this;
+    const current = entries[cursor - 1];
+    if (current && current.flags & FLAGS.several && this.isSame(current, output)) return current;
+    const end = Math.min(entries.length, cursor + Math.max(2, most));
+    for (let at = cursor; at < end; at++) {
+      if (this.isSame(entries[at] as Entry, output)) return entries[at];
+      this.probes--;
+      // Near misses are likelier than far ones, on either side; but for an ordered stage, ahead always comes first.
+      const mayBeNear = at === cursor && !this.isOrdered && current?.flags === FLAGS.owed;
+      const near = mayBeNear && this.searchBehind(output, Math.min(most, 32));
+      if (near) return near;
+    }
+    const far = this.searchBehind(output, most);
+    this.probes = Math.max(0, this.probes);
+    return far;
+  }
+
+  private searchBehind(output: Buffer, most: number): Entry | undefined {
+    for (let at = this.cursor - 1; at >= Math.max(0, this.cursor - most); at--) {
+      const entry = this.entries[at] as Entry;
+      if (isOpen(entry) && this.probes-- > 0 && this.isSame(entry, output)) return entry;
+    }
+    return undefined;
+  }
+
+  private isSame({ bytes, flags }: Entry, output: Buffer): boolean {
+    return this.sameness.holds(bytes, output, flags & FLAGS.idle ? undefined : this.free);
+  }
+
+  /** The input of an output, if that is certain. It may have been answered already. */
+  private sourceOf(output: Message): Entry | undefined {
+    for (const entry of this.entries.slice(Math.max(0, this.unkeyed - this.dropped)))
+      if (isOpen(entry) || this.recent.includes(entry)) this.pairer.sent(entry);
+    this.unkeyed = this.dropped + this.entries.length;
+    const twins = this.pairer.sourcesOf(output);
+    if (!twins?.areTwins || (twins.isMixed && twins.size > 1 && this.hasConditions)) return undefined;
+    const reached = this.isOrdered ? this.dropped + this.cursor - 1 : 0;
+    const source =
+      twins.find((each) => isOpen(each) && each.serial >= reached) ?? twins.find(isOpen) ?? twins.first;
+    if (isOpen(source) && this.backlog.hasNoInputs) return source;
+    // An input with the same id may have left the window, so the id alone proves nothing.
+    return this.isIntact(this.messageOf(source), output) ? source : undefined;
+  }
+
+  private isIntact({ value = null }: Message, output: Message): boolean {
+    return damageDone(this.contract, value, output.value ?? null).length === 0;
+  }
+
+  private settle(entry: Entry, output: Buffer): void {
+    const at = entry.serial - this.dropped;
+    const latest = this.entries[this.cursor - 1];
+    entry.isAnswered = true;
+    const slot = this.answers++ % WINDOW.repeats;
+    const old = this.recent[slot];
+    if (old?.group && !isOpen(old)) this.pairer.forget(old);
+    this.recent[slot] = entry;
+    this.answeredLine = Math.max(this.answeredLine, entry.line);
+    if (at >= this.cursor) this.advanceTo(at + 1);
+    else if (this.isOrdered && latest?.isAnswered && latest !== entry) {
+      const late = messageFromBytes(Buffer.from(output), this.originOf(latest.line));
+      this.soFar.addLate(late, [this.messageOf(entry), this.messageOf(latest)]);
+    }
+  }
+
+  private advanceTo(cursor: number): void {
+    for (; this.cursor < cursor; this.cursor++)
+      this.aheadBytes -= (this.entries[this.cursor] as Entry).bytes.length + WINDOW.bytesPerEntry;
+    // Shifting the array costs its length, so it is done only when much can go.
+    const gone = this.cursor - WINDOW.behind;
+    if (gone < Math.max(WINDOW.behind, this.entries.length / 8)) return;
+    const answeredUpTo = this.entries.findLastIndex(({ isAnswered }, at) => at < this.cursor && isAnswered);
+    for (const [at, entry] of this.entries.splice(0, gone).entries()) this.retire(entry, at < answeredUpTo);
+    this.cursor -= gone;
+    this.dropped += gone;
+  }
+
+  /** An entry that may yet get an output goes to the backlog. Once overtaken, an ordered stage's may not. */
+  private retire(entry: Entry, isOvertaken: boolean): void {
+    const { bytes, line, flags, isAnswered, isInBacklog } = entry;
+    if (entry.group) this.pairer.forget(entry);
+    if (isInBacklog) return;
+    const isOwed = !isAnswered && (flags & FLAGS.owed) !== 0;
+    if (isOwed || (isOpen(entry) && !(this.isOrdered && isOvertaken && this.backlog.hasNoOutputs)))
+      this.backlog.addInput(bytes, line, isOwed);
+  }
+
+  private judge(entry: Entry, output: Message): void {
+    const input = this.messageOf(entry);
+    const isAllowed = !(entry.flags & FLAGS.barred) && this.isIntact(input, output);
+    if (isAllowed && checkConforms(output, [input], this.contract).length === 0) {
+      this.soFar.hasWritten ||= !same(input.value, output.value);
+      return;
+    }
+    const at = entry.serial - this.dropped;
+    const earlier = (): Message[] =>
+      this.entries.slice(Math.max(0, at - WINDOW.context), at).map((each) => this.messageOf(each));
+    this.soFar.judge(
+      [
+        { type: 'sent', stage: 0, message: input },
+        { type: 'received', stage: 0, message: output },
+      ],
+      earlier,
+    );
+  }
+
+  private messageOf({ bytes, line }: Entry): Message {
+    return messageFromBytes(bytes, this.originOf(line));
+  }
+}

@@ -1,0 +1,32 @@
+import type { Contract } from '../../contract/contract.ts';
+import { repeatSpotter } from '../../contract/promises/repeats.ts';
+import { counted } from '../../core/finding.ts';
+import { joinLines } from '../../core/json/lines.ts';
+import { messageFromBytes } from '../../core/message.ts';
+import { FLAGS, INDEX_WIDTH, type Screened } from './screen.ts';
+
+/** Takes out of the traffic the repeats that a stage may drop, so that all that is sent is owed its outcome. */
+export function repeatSieve(contract: Contract): { sift(block: Screened): Screened; notes(): string[] } {
+  const isRepeat = repeatSpotter(contract);
+  let count = 0;
+  return {
+    sift(block) {
+      if (!contract.dropsRepeats) return block;
+      const bytes = Buffer.from(block.lines.buffer, block.lines.byteOffset, block.lines.byteLength);
+      const [lines, index]: [Buffer[], number[]] = [[], []];
+      for (let at = 0, start = 0, size = 0; at < block.index.length; at += INDEX_WIDTH) {
+        const [end = 0, number = 0, flags = 0] = block.index.subarray(at, at + INDEX_WIDTH);
+        const line = bytes.subarray(start, end);
+        start = end + 1;
+        if (!(flags & FLAGS.control) && isRepeat(messageFromBytes(line))) count++;
+        else {
+          size += line.length + 1;
+          lines.push(line);
+          index.push(size - 1, number, flags);
+        }
+      }
+      return { ...block, lines: joinLines(lines), index: Uint32Array.from(index) };
+    },
+    notes: () => (count > 0 ? [`Left out: ${counted(count, 'repeat')}, which the stage may drop.`] : []),
+  };
+}

@@ -1,0 +1,232 @@
+import { ALL_JSON } from '../../contract/ports/codecs.ts';
+import type { LawName } from '../../contract/promises/names.ts';
+import type { Stage } from '../../contract/stage.ts';
+import { type Subject, subjectOf } from '../../contract/subject.ts';
+import { type Fault, hasRecurred } from '../../core/fault.ts';
+import { counted } from '../../core/finding.ts';
+import { type JsonMessage, messageFromBytes } from '../../core/message.ts';
+import { badEnding } from '../../core/script/history.ts';
+import type { Verdict } from '../../core/verdict.ts';
+import { blocked } from '../../core/verdict.ts';
+import { withoutStoppers } from '../../engine/baseline/stoppers.ts';
+import type { Session } from '../../engine/session.ts';
+import { FaultSet } from '../../engine/shrinking/fault-set.ts';
+import type { Experiment } from '../../engine/shrinking/shrink.ts';
+import { checkEnding, QUIT } from '../../judge/checks/ending.ts';
+import { identityOf } from '../../judge/pairing/identity.ts';
+import type { Rig } from '../../rig/rig.ts';
+import { Backlog } from './backlog.ts';
+import { explainGroups } from './explain.ts';
+import { FindingsSoFar, judgeOnePass } from './findings-so-far.ts';
+import { Matcher } from './matcher.ts';
+import { RefusedLines } from './refused-lines.ts';
+import { repeatSieve } from './repeat-sieve.ts';
+import { FLAGS, INDEX_WIDTH, type Screened } from './screen.ts';
+import { screenedTraffic } from './screened-traffic.ts';
+import { trafficName } from './traffic-blocks.ts';
+
+export interface Progress {
+  sent: number;
+  failures: number;
+  /** How much of the traffic has been read, from 0 to 1, where its size is known. */
+  share?: number;
+}
+
+export interface Replay {
+  judged: number;
+  received: number;
+  /** How many lines were not valid, and so not sent. */
+  refused: number;
+  /** The first messages, for what takes a second look. */
+  sample: JsonMessage[];
+  hasWritten: boolean;
+  faults: Fault[];
+  notes: string[];
+  /** Why a law has no verdict, unless it has a fault. */
+  unjudged?: Partial<Record<LawName, Verdict>>;
+}
+
+const MOST_RESTARTS = 5;
+const MOST_STRANDED = 5000;
+const MOST_LISTED = 3;
+const SAMPLE = 100;
+const UNPAIRED = 'its outputs cannot be tied to their inputs: give the contract an "id" that the stage keeps';
+
+/** Streams a file of traffic through one live stage, and judges every message that is valid. */
+export async function replay(
+  session: Session,
+  file: string,
+  onProgress: (progress: Progress) => void,
+): Promise<Replay> {
+  const run = new ReplayRun(session, file);
+  try {
+    for await (const [screened, share] of screenedTraffic(file, session.subject)) {
+      if (!(await run.send(run.repeats.sift(screened)))) break;
+      onProgress({ sent: run.sent, failures: run.soFar.count, share });
+    }
+    return await run.finish();
+  } finally {
+    await run.stop();
+  }
+}
+
+class ReplayRun {
+  readonly soFar: FindingsSoFar;
+  readonly repeats: ReturnType<typeof repeatSieve>;
+  sent = 0;
+  private received = 0;
+  private unjudged = 0;
+  private line = 1;
+  private restarts = 0;
+  private rig?: Rig;
+  private readonly refused: RefusedLines;
+  private readonly notes: string[] = [];
+  private readonly sample: JsonMessage[] = [];
+  private readonly name: string;
+  private readonly backlog: Backlog;
+  private readonly matcher: Matcher;
+  private readonly experiment: Experiment;
+  private readonly faultSet: FaultSet;
+
+  constructor(
+    private readonly session: Session,
+    file: string,
+  ) {
+    const { contract, subject } = session;
+    this.name = trafficName(file);
+    this.refused = new RefusedLines(this.name);
+    const originOf = (line: number): string => `${this.name}:${line}`;
+    const fromItsEnds: Subject = subjectOf({ ...(subject.stages[0] as Stage), contract, formats: ALL_JSON });
+    this.repeats = repeatSieve(contract);
+    this.soFar = new FindingsSoFar(fromItsEnds);
+    this.backlog = new Backlog(contract, originOf);
+    this.matcher = new Matcher(contract, this.soFar, this.backlog, originOf);
+    this.experiment = async (messages) => {
+      const history = await session.run(messages);
+      return { history, findings: judgeOnePass(history, subject) };
+    };
+    this.faultSet = new FaultSet(session, this.experiment);
+  }
+
+  /** Gives false once the stage has stopped too often to go on. */
+  async send(screened: Screened): Promise<boolean> {
+    const { lines, index, lineCount } = screened;
+    const bytes = Buffer.from(lines.buffer, lines.byteOffset, lines.byteLength);
+    this.refused.add(screened, this.line);
+    for (let at = 0, start = 0; at < index.length; at += INDEX_WIDTH) {
+      const [end, flags] = [index[at] as number, index[at + 2] as number];
+      if (!(flags & FLAGS.control)) {
+        this.matcher.sent(bytes.subarray(start, end), this.line + (index[at + 1] as number), flags);
+        if (this.sent++ < SAMPLE)
+          this.sample.push(
+            messageFromBytes(Buffer.from(bytes.subarray(start, end)), this.name) as JsonMessage,
+          );
+      }
+      start = end + 1;
+    }
+    this.line += lineCount;
+    if (index.length === 0) return true;
+    this.rig ??= await this.start();
+    await this.rig.perform({ do: 'feed', lines: bytes, count: index.length / INDEX_WIDTH });
+    if (!this.rig.hasStopped) return true;
+    await this.end(true);
+    if (++this.restarts <= MOST_RESTARTS) return true;
+    this.notes.push(
+      `The stage stopped ${this.restarts} times, so the replay ended at line ${this.line - 1} of ${this.name}.`,
+    );
+    return false;
+  }
+
+  async finish(): Promise<Replay> {
+    await this.end(false);
+    for await (const events of this.backlog.parts()) this.soFar.judge(events, undefined, true);
+    const { soFar, faultSet, experiment, sample } = this;
+    const found = await explainGroups(soFar, faultSet, experiment, sample, this.restarts > 0);
+    // With no id, damage can make one output look like another's. Its order then counts only if it shows again.
+    const mayBeMispaired =
+      !identityOf(this.session.contract).isIdFixed && found.some(({ law }) => law === 'passthrough');
+    const faults = found.filter((fault) => !mayBeMispaired || fault.law !== 'ordered' || hasRecurred(fault));
+    const isOrderHidden = faults.length < found.length || 2 * soFar.totals.unpaired > this.received;
+    this.notes.push(...this.refused.notes(), ...this.repeats.notes());
+    if (this.unjudged > 0)
+      this.notes.push(
+        `${counted(this.unjudged, 'message')} could not be judged, since the stage stopped on or before them.`,
+      );
+    return {
+      judged: this.sent - this.unjudged,
+      received: this.received,
+      refused: this.refused.count,
+      sample: this.sample,
+      hasWritten: this.soFar.hasWritten,
+      faults,
+      notes: this.notes,
+      unjudged: {
+        'no-loss': soFar.totals.mayHideLoss ? blocked(['passthrough'], UNPAIRED) : undefined,
+        ordered: isOrderHidden ? blocked(['passthrough'], UNPAIRED) : undefined,
+      },
+    };
+  }
+
+  async stop(): Promise<void> {
+    await this.rig?.stop();
+  }
+
+  private async start(): Promise<Rig> {
+    const last = this.session.subject.stages.length - 1;
+    const rig = await this.session.runner.openRig(0, 'full', {
+      output: (bytes, stage) => {
+        if (stage !== last) return;
+        this.received++;
+        this.matcher.received(bytes);
+      },
+      stored: (event) => this.backlog.addRecord(event),
+    });
+    for (const action of this.session.setting) await rig.perform(action);
+    return rig;
+  }
+
+  /** Closes one run. What a stop left unanswered is swept, so that only the messages that stop the stage go unjudged. */
+  private async end(hasStopped: boolean): Promise<void> {
+    const { rig, session } = this;
+    if (!rig) return;
+    await rig.perform({ do: 'close' });
+    await rig.stop();
+    this.rig = undefined;
+    const { history } = rig;
+    this.notes.push(...history.caveats);
+    if (this.received === 0) await session.runner.diagnose(history);
+    else session.runner.hasAnswered = true;
+    const isCutShort = hasStopped || badEnding(history) !== undefined;
+    const stranded = this.matcher.finish(isCutShort) as JsonMessage[];
+    if (!isCutShort) return;
+    if (!hasStopped) this.restarts++;
+    const known = this.faultSet.faults.length;
+    const batch = stranded.slice(0, MOST_STRANDED);
+    const hasHung = badEnding(history)?.type === 'halted';
+    const through = await session.hurriedIf(hasHung, () => withoutStoppers(session, batch, this.faultSet));
+    this.unjudged += stranded.length - through.length;
+    // The sweep also sets aside a message that was merely lost just before the stop.
+    const passed = new Set(through);
+    for (const message of hasHung ? [] : batch.filter((each) => !passed.has(each)).slice(0, MOST_LISTED))
+      await this.faultSet.addAll([message], await this.experiment([message]));
+    // A hang is told as it was seen, with the full wait.
+    for (const fault of this.faultSet.faults.slice(known))
+      if (fault.kind === 'hang' || fault.kind === 'endless')
+        fault.summary = checkEnding(history, session.subject)[0]?.summary ?? fault.summary;
+    const again = await session.hurriedIf(hasHung, () => session.run(through));
+    this.soFar.judge(
+      again.events
+        .filter(({ type }) => type !== 'exited' && type !== 'halted' && type !== 'relayed')
+        .map((event) => ({ ...event, stage: 0 })),
+    );
+    this.received += again.events.filter(({ type }) => type === 'received').length;
+    if (through.length < batch.length || this.faultSet.faults.length > known) return;
+    // No message stops it, so the sheer length of the run did.
+    const [finding = QUIT] = checkEnding(history, session.subject);
+    await this.faultSet.add({
+      messages: batch.slice(0, 1),
+      finding: { ...finding, facts: [['after', counted(this.sent - stranded.length, 'message')]] },
+      history,
+    });
+  }
+}

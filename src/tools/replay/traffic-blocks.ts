@@ -1,0 +1,156 @@
+import { createReadStream } from 'node:fs';
+import { pipeline, type Readable } from 'node:stream';
+import { createGunzip } from 'node:zlib';
+import type { Contract } from '../../contract/contract.ts';
+import { isGzip, isWideText, notUtf8 } from '../../contract/files/read.ts';
+import { displayPath, SetupError } from '../../contract/files/setup-error.ts';
+import {
+  codecForFile,
+  cutShort,
+  delimiterInFile,
+  parseMessages,
+  type Recorded,
+} from '../../contract/traffic.ts';
+import { joinLines, trimmed, withoutMarks } from '../../core/json/lines.ts';
+import { type Codec, isByLine } from '../../io/formats/codec.ts';
+import { decoded } from '../../io/formats/wire-form.ts';
+import { isFormattedByLine, isLineByLine, showsLayout } from './layout.ts';
+
+const BLOCK_BYTES = 256 * 1024;
+const MOST = { lineBytes: 64 * 2 ** 20, documentBytes: 64 * 2 ** 20 };
+const LF = 0x0a;
+const NO_BYTES = Buffer.alloc(0);
+
+export const STDIN = '-';
+
+export function trafficName(file: string): string {
+  return file === STDIN ? 'stdin' : displayPath(file);
+}
+
+/** Recorded traffic as blocks of whole lines of JSON. `onRead` is told how many bytes of the file have been read. */
+export async function* trafficBlocks(
+  file: string,
+  { input: schema, codecs }: Contract,
+  onRead: (bytes: number) => void,
+): AsyncGenerator<Buffer> {
+  const name = trafficName(file);
+  const wire = codecs?.input;
+  if (wire && !isByLine(wire) && codecForFile(file, NO_BYTES, schema, wire))
+    return yield* framesAsJson(chunksOf(file, name, onRead), name, wire);
+  const blocks = wholeLines(chunksOf(file, name, onRead), name);
+  // A pipe may deliver a line at a time, and the layout must not depend on that.
+  let head: Buffer = NO_BYTES;
+  let hasEnded = false;
+  while (!hasEnded && head.length < BLOCK_BYTES && !showsLayout(head)) {
+    const { value } = await blocks.next();
+    hasEnded = !value;
+    if (value) head = Buffer.concat([head, withoutMarks(value)]);
+  }
+  if (head.length === 0) return;
+  if (isWideText(head)) throw notUtf8(name);
+  const codec = codecForFile(file, head, schema, codecs?.input);
+  if (codec ? isFormattedByLine(head, codec) : isLineByLine(head, schema)) {
+    yield asJson(head, codec);
+    for await (const block of blocks) yield asJson(withoutMarks(block), codec);
+    return;
+  }
+  const all = [head];
+  let size = head.length;
+  for await (const block of blocks) {
+    size += block.length;
+    all.push(withoutMarks(block));
+    if (size > MOST.documentBytes)
+      throw codec
+        ? tooLarge(name, `${codec.title} on several lines`, 'Put each message on a line of its own.')
+        : tooLarge(
+            name,
+            'an array or pretty-printed JSON',
+            "Make it one message a line, as with: jq -c '.[]'",
+          );
+  }
+  yield onTheirLines(parseMessages(Buffer.concat(all), name, codec, schema));
+}
+
+async function* framesAsJson(
+  chunks: AsyncIterable<Buffer>,
+  file: string,
+  codec: Codec,
+): AsyncGenerator<Buffer> {
+  const splitter = delimiterInFile(file, codec).splitter();
+  const asBlocks = (messages: Buffer[]): Buffer[] =>
+    messages.length > 0 ? [joinLines(messages.map((bytes) => decoded(codec, bytes).bytes))] : [];
+  for await (const chunk of chunks) yield* asBlocks(splitter.push(chunk));
+  yield* asBlocks(splitter.flush());
+}
+
+/** Each message keeps the number of the line that it starts on. Those that shared a line take the next ones. */
+function onTheirLines(messages: Recorded[]): Buffer {
+  const lines: Buffer[] = [];
+  for (const { bytes, line } of messages) {
+    while (lines.length < line - 1) lines.push(NO_BYTES);
+    lines.push(bytes);
+  }
+  return joinLines(lines);
+}
+
+async function* chunksOf(
+  file: string,
+  name: string,
+  onRead: (bytes: number) => void,
+): AsyncGenerator<Buffer> {
+  const source: Readable =
+    file === STDIN ? process.stdin : createReadStream(file, { highWaterMark: BLOCK_BYTES });
+  const chunks = (source as AsyncIterable<Buffer>)[Symbol.asyncIterator]();
+  async function* counted(first: IteratorResult<Buffer>): AsyncGenerator<Buffer> {
+    let read = 0;
+    for (let next = first; !next.done; next = await chunks.next()) {
+      read += next.value.length;
+      onRead(read);
+      yield next.value;
+    }
+  }
+  try {
+    const first = await chunks.next();
+    yield* !first.done && isGzip(first.value)
+      ? pipeline(counted(first), createGunzip({ chunkSize: BLOCK_BYTES }), () => {})
+      : counted(first);
+  } catch (error) {
+    throw cutShort(name, error);
+  }
+}
+
+async function* wholeLines(chunks: AsyncIterable<Buffer>, file: string): AsyncGenerator<Buffer, undefined> {
+  let pieces: Buffer[] = [];
+  let size = 0;
+  let isFirst = true;
+  for await (const chunk of chunks) {
+    const end = chunk.lastIndexOf(LF) + 1;
+    if (end > 0) {
+      // Only the line that was cut is copied. The first block stays whole, since it shows how the traffic is laid out.
+      const seam = isFirst ? end : chunk.indexOf(LF) + 1;
+      yield Buffer.concat([...pieces, chunk.subarray(0, seam)]);
+      if (seam < end) yield chunk.subarray(seam, end);
+      [pieces, size, isFirst] = [[], 0, false];
+    }
+    pieces.push(chunk.subarray(end));
+    size += chunk.length - end;
+    if (size > MOST.lineBytes) throw tooLarge(file, 'one line', 'Put each message on a line of its own.');
+  }
+  if (size > 0) yield Buffer.concat([...pieces, Buffer.of(LF)]);
+}
+
+/** Blank lines stay, so that each line keeps its number. */
+function asJson(block: Buffer, codec: Codec | undefined): Buffer {
+  if (!codec) return block;
+  const lines: Buffer[] = [];
+  for (let start = 0, end = 0; start < block.length; start = end + 1) {
+    end = block.indexOf(LF, start);
+    const line = trimmed(block.subarray(start, end));
+    lines.push(line ? decoded(codec, line).bytes : NO_BYTES);
+  }
+  return joinLines(lines);
+}
+
+function tooLarge(file: string, what: string, remedy: string): SetupError {
+  return new SetupError(`more than 64 MB of this traffic is ${what}`, remedy, { file });
+}

@@ -1,0 +1,93 @@
+import { waiverOf } from '../../contract/contract.ts';
+import { SetupError } from '../../contract/files/setup-error.ts';
+import { hasPerson } from '../../contract/person.ts';
+import type { LawName } from '../../contract/promises/names.ts';
+import { blocked, skipped, unknown } from '../../core/verdict.ts';
+import { whyNothingShown } from '../../engine/baseline/vacuity.ts';
+import type { Examined, Examiner } from '../../engine/judge-law.ts';
+import type { Session } from '../../engine/session.ts';
+import { orderFaults } from '../../laws/messages/order-dependence.ts';
+import { progressBar } from '../../report/progress-bar.ts';
+import type { Replay } from './replay.ts';
+import { replay } from './replay.ts';
+import { STDIN } from './traffic-blocks.ts';
+
+/** The laws that one pass over the traffic can judge. */
+export const ONE_PASS_LAWS: LawName[] = ['conforms', 'no-loss', 'no-duplicates', 'passthrough', 'ordered'];
+
+/** And of a contract that says how it aggregates. */
+export const ONE_PASS_WINDOW_LAWS: LawName[] = ['windows', 'late-data'];
+
+const PARTLY_WAIVED =
+  'only some of the stages waive it, and a replay sees only the two ends\n  Replay the other stages one by one.';
+
+/** Past this, a pass says more about the schema than about the stage. */
+const MOST_REFUSED_PER_JUDGED = 9;
+
+/** A replay takes one file. `find` gives those that the name matches. */
+export function trafficFile(name: string, find: () => string[]): string {
+  const [file, ...others] = name === STDIN ? [name] : find();
+  if (others.length === 0) return file as string;
+  throw new SetupError(
+    `"${name}" matches ${others.length + 1} files`,
+    'Name one, or join them: cat FILES | stagecheck replay CONTRACT -',
+  );
+}
+
+/** Gives each law its share of a replay. The laws of one session share the one pass. */
+export function onReplayOf(file: string): Examiner {
+  return async (session, { name }) => {
+    const examined = await examine(session, file, name);
+    // The messages between the stages are not kept, so nothing shows which stage is at fault.
+    const isPartlyWaived = waiverOf(session.contract, name) && examined.verdict.faults.length > 0;
+    return isPartlyWaived ? { ...examined, verdict: unknown(PARTLY_WAIVED) } : examined;
+  };
+}
+
+async function examine(session: Session, file: string, law: LawName): Promise<Examined> {
+  const isAggregate = session.contract.kind === 'aggregate';
+  if (ONE_PASS_WINDOW_LAWS.includes(law) && !session.contract.aggregation)
+    return { verdict: skipped('the contract has no "aggregate"') };
+  if (
+    isAggregate &&
+    (session.subject.pipeline?.graph || ['no-duplicates', 'passthrough', 'ordered'].includes(law))
+  )
+    return { verdict: skipped('the kind is aggregate') };
+  if (law === 'ordered' && !session.contract.promises.includes(law))
+    return { verdict: skipped('not promised') };
+  const result = await replayOnce(session, file);
+  const { judged, received, refused, sample, hasWritten, faults, notes } = result;
+  const vacuous =
+    judged === 0 || refused > MOST_REFUSED_PER_JUDGED * judged
+      ? `The traffic holds ${judged === 0 ? 'no' : 'hardly a'} valid message.\n  Check the file, and the input schema.`
+      : whyNothingShown(session.subject, received > 0, hasWritten);
+  const own = faults.filter((fault) => fault.law === law);
+  // An expand may yield any number, so the measure is what a message yields alone.
+  if (
+    law === 'no-duplicates' &&
+    session.contract.kind === 'expand' &&
+    !session.contract.stateful &&
+    own.length === 0 &&
+    judged > 0
+  ) {
+    own.push(...(await orderFaults(session, sample)).filter((fault) => fault.law === law));
+  }
+  if (own.length > 0) return { verdict: { cases: judged, faults: own }, notes };
+  const unjudged = vacuous ? blocked(['no-loss', 'conforms'], vacuous) : result.unjudged?.[law];
+  return { verdict: unjudged ?? { cases: judged, faults: [] }, notes };
+}
+
+export function replayOnce(session: Session, file: string): Promise<Replay> {
+  return session.remember('replay', file, async () => {
+    const bar = progressBar(process.stderr);
+    try {
+      const pass =
+        session.contract.kind === 'aggregate'
+          ? (await import('./aggregate-replay.ts')).replayAggregate
+          : replay;
+      return await pass(session, file, hasPerson(session.subject) ? () => {} : bar.show);
+    } finally {
+      bar.clear();
+    }
+  });
+}

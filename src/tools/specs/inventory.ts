@@ -1,0 +1,133 @@
+import { dirname, resolve } from 'node:path';
+import type { Contract } from '../../contract/contract.ts';
+import { SetupError } from '../../contract/files/setup-error.ts';
+import { suggest } from '../../contract/files/suggest.ts';
+import { readGraph } from '../../contract/graphs/read-graph.ts';
+import type { Project } from '../../contract/project.ts';
+import { readSettingsFile } from '../../contract/settings-file.ts';
+import type { Stage } from '../../contract/stage.ts';
+import type { Pipeline } from '../../contract/subject.ts';
+import { subjectNamedBy } from '../../gherkin/subject-phrases.ts';
+import type { WrittenScenario } from './features.ts';
+import type { LineUp } from './model.ts';
+import { projectPath } from './results/fingerprints.ts';
+
+/** Who is in the project. Unlike a run, the specs can do with a contract that has no stage yet, or several. */
+export interface Inventory {
+  root: string;
+  contracts: Contract[];
+  stages: Stage[];
+  pipelines: { pipeline: Pipeline; fileName: string; contracts: Contract[]; lineUps: LineUp[] }[];
+}
+
+export function readInventory(project: Project): Inventory {
+  const stages = project.files('stage').map((file) => project.stageAt(file));
+  const listed = project.files('contract').map((file) => project.contractAt(file));
+  const contracts = [...new Set([...listed, ...stages.map((stage) => stage.contract)])];
+  const inventory: Inventory = { root: project.root, contracts, stages, pipelines: [] };
+  for (const [index, file] of project.files('pipeline').entries()) {
+    const source = readSettingsFile(file, 'pipeline');
+    const written = source.value as unknown as Partial<Pipeline> & { pipeline: string; stages: string[] };
+    const members = written.stages.map((name, at) => {
+      const contract = contractNamed(inventory, name);
+      if (contract) return contract;
+      const known = [...new Set([...stages, ...contracts].map((each) => each.name))];
+      throw new SetupError(
+        `there is no stage "${name}"`,
+        suggest(name, known),
+        source.locate(['stages', String(at)]),
+      );
+    });
+    inventory.pipelines.push({
+      pipeline: {
+        name: written.pipeline,
+        file,
+        description: written.description,
+        order: written.order ?? 'fixed',
+        graph: readGraph(
+          source,
+          members.map((contract, at) => ({ name: written.stages[at] as string, contract })),
+        ),
+      },
+      fileName: project.names('pipeline')[index] as string,
+      contracts: members,
+      lineUps: chainLineUps(inventory, written.stages),
+    });
+  }
+  return inventory;
+}
+
+/** The stage that bears the contract's name comes first. */
+export function stageLineUps(inventory: Inventory, contract: Contract): LineUp[] {
+  const { stages } = inventory;
+  const isNamesake = (stage: Stage): number => Number(stage.name === contract.name);
+  return stages
+    .filter((stage) => stage.contract === contract)
+    .sort((left, right) => isNamesake(right) - isNamesake(left))
+    .map((stage) => {
+      const isShared = stages.some((other) => other !== stage && other.name === stage.name);
+      return { label: isShared ? projectPath(inventory.root, stage.folder) : stage.name, stages: [stage] };
+    });
+}
+
+/** What a scenario's steps say that it tests. It has no line-ups where it runs a command, or a user's step chooses. */
+export function subjectIn(
+  inventory: Inventory,
+  { steps, file }: WrittenScenario,
+): { subject?: Contract | Pipeline; lineUps: LineUp[] } {
+  const { sort, name = '' } = steps.map(({ text }) => subjectNamedBy(text)).findLast(Boolean) ?? {};
+  if (sort === 'stages') {
+    const names = name.split(',').map((each) => each.trim());
+    return { lineUps: chainLineUps(inventory, names) };
+  }
+  if (sort === 'contract') {
+    const paths = [resolve(inventory.root, name), resolve(inventory.root, dirname(file), name)];
+    return { subject: inventory.contracts.find((contract) => paths.includes(contract.file)), lineUps: [] };
+  }
+  if (sort === 'pipeline') {
+    const found = inventory.pipelines.find(
+      ({ pipeline, fileName }) =>
+        [fileName, pipeline.name].includes(name) || pipeline.file === resolve(inventory.root, name),
+    );
+    return { subject: found?.pipeline, lineUps: found?.lineUps ?? [] };
+  }
+  const contract = contractNamed(inventory, name);
+  if (!contract) return { lineUps: [] };
+  const lineUps = stageLineUps(inventory, contract);
+  // Beside a stage that bears the contract's name, a scenario that names another is about that one alone.
+  const isParticular = name !== contract.name && lineUps[0]?.label === contract.name;
+  return {
+    subject: contract,
+    lineUps: lineUps.filter(({ stages }) => !isParticular || stages[0] === stageNamed(inventory, name)),
+  };
+}
+
+/** The usual stages, and then each other implementation in its place. */
+function chainLineUps(inventory: Inventory, names: string[]): LineUp[] {
+  const usual = names.flatMap(
+    (name) =>
+      stageNamed(inventory, name) ?? inventory.stages.find((stage) => stage.contract.name === name) ?? [],
+  );
+  if (usual.length < names.length) return [];
+  const others = inventory.stages.filter(
+    (stage) => !usual.includes(stage) && usual.some(({ contract }) => contract === stage.contract),
+  );
+  return [
+    { label: 'as written', stages: usual },
+    ...others.map((swapped) => ({
+      label: `with ${swapped.name}`,
+      stages: usual.map((stage) => (stage.contract === swapped.contract ? swapped : stage)),
+      swapped,
+    })),
+  ];
+}
+
+function stageNamed({ root, stages }: Inventory, name: string): Stage | undefined {
+  return stages.find((stage) => stage.name === name || stage.file === resolve(root, name));
+}
+
+function contractNamed(inventory: Inventory, name: string): Contract | undefined {
+  return (
+    stageNamed(inventory, name)?.contract ?? inventory.contracts.find((contract) => contract.name === name)
+  );
+}

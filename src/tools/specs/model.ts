@@ -1,0 +1,67 @@
+import type { Contract } from '../../contract/contract.ts';
+import type { LawName } from '../../contract/promises/names.ts';
+import type { Stage } from '../../contract/stage.ts';
+import type { Pipeline } from '../../contract/subject.ts';
+import type { Field } from './contract-fields.ts';
+import type { WrittenFeature, WrittenScenario } from './features.ts';
+import type { SavedResult } from './results/result-store.ts';
+
+/** All that the pages tell: the project as it is written, and how each promise stands. */
+export interface Model {
+  root: string;
+  contracts: ContractSpec[];
+  pipelines: PipelineSpec[];
+  features: FeatureSpec[];
+}
+
+export type State =
+  'held' | 'broken' | 'passed' | 'failed' | 'skipped' | 'waived' | 'unknown' | 'error' | 'stale' | 'not run';
+
+/** How one law or scenario stands on one line-up. */
+export interface Standing {
+  state: State;
+  /** The same on every run. */
+  reason?: string;
+  /** Only where it is current. */
+  result?: SavedResult;
+}
+
+/** One implementation, or one choice of implementations for a pipeline: a column of a matrix. */
+export interface LineUp {
+  label: string;
+  stages: Stage[];
+  /** The one stage that is not the pipeline's usual choice. */
+  swapped?: Stage;
+}
+
+/** Standings by the label of their line-up. */
+export type Standings = Map<string, Standing>;
+
+export interface ScenarioSpec extends WrittenScenario {
+  /** What it tests, where its steps name one contract or one pipeline. */
+  subject?: Contract | Pipeline;
+  lineUps: LineUp[];
+  standings: Standings;
+}
+
+export interface FeatureSpec extends Omit<WrittenFeature, 'scenarios'> {
+  scenarios: ScenarioSpec[];
+}
+
+export interface Judged {
+  lineUps: LineUp[];
+  laws: { law: LawName; standings: Standings }[];
+  scenarios: ScenarioSpec[];
+}
+
+export interface ContractSpec extends Judged {
+  contract: Contract;
+  fields: Field[];
+  /** Whether the schema has more fields than are listed. */
+  isCut: boolean;
+}
+
+export interface PipelineSpec extends Judged {
+  pipeline: Pipeline;
+  contracts: Contract[];
+}

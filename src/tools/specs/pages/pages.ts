@@ -1,0 +1,171 @@
+import { allLaws } from '../../../laws/catalogue.ts';
+import type { FeatureSpec, Judged, Model } from '../model.ts';
+import { contractPage } from './contract-page.ts';
+import { fieldPages } from './field-pages.ts';
+import { type Links, linksFor } from './links.ts';
+import { type Block, HOME, joined, type Page, paragraphs, type StatusMark, type Text } from './page.ts';
+import { diagramOf, pipelinePage } from './pipeline-page.ts';
+import { failures, markOf, matrix, readinessMark, waivers } from './result-blocks.ts';
+
+const MEANINGS: [StatusMark, string][] = [
+  ['ready', 'Every law and scenario that applies has a current result, and none is broken.'],
+  ['not ready', 'A law is broken, or a scenario fails.'],
+  ['unproven', 'Nothing is known to be broken, but some results are missing, stale, unknown or in error.'],
+  ['stale', 'The contract, the stage or the scenario has changed since the last run.'],
+  ['unknown', 'The law applies, and the run could not tell whether it holds.'],
+  ['error', 'The run reached no verdict: the stage could not start, say.'],
+  ['skipped', 'It has no meaning here.'],
+  ['waived', 'The contract sets it aside, and says why.'],
+  ['not run', 'No result was saved.'],
+];
+
+/** Every page of the specification. The Markdown and the site are both rendered from these. */
+export function pagesOf(model: Model): Page[] {
+  const links = linksFor(model);
+  return [
+    homePage(model, links),
+    matrixPage(model, links),
+    lawsPage(),
+    ...model.pipelines.map((spec) => pipelinePage(model, spec, links)),
+    ...model.contracts.map((spec) => contractPage(model, spec, links)),
+    ...model.features.map((feature) => featurePage(feature, links)),
+    ...fieldPages(model, links),
+  ];
+}
+
+function homePage(model: Model, links: Links): Page {
+  const section = (heading: string, blocks: Block[]): Block[] =>
+    blocks.length > 0 ? [{ heading }, ...blocks] : [];
+  const table = (name: string, head: string[], rows: Text[][]): Block[] =>
+    section(name, rows.length > 0 ? [{ table: name, layout: 'list', head, rows }] : []);
+  return {
+    path: HOME,
+    title: 'Specification',
+    blocks: [
+      { paragraph: 'What each stage promises, and whether it kept its promises when it last ran.' },
+      ...section(
+        'Pipelines',
+        model.pipelines.flatMap((spec) => [
+          {
+            paragraph: [
+              links.to(spec.pipeline),
+              spec.pipeline.description ? `: ${spec.pipeline.description}` : '',
+            ],
+          },
+          diagramOf(spec, links),
+        ]),
+      ),
+      ...section('Contracts', [verdicts(model, links)]),
+      ...table(
+        'Features',
+        ['Feature', 'Tests', 'Scenarios'],
+        model.features.map((feature) => [
+          links.to(feature),
+          subjects(feature, links),
+          String(feature.scenarios.length),
+        ]),
+      ),
+    ],
+  };
+}
+
+function verdicts(model: Model, links: Links): Block {
+  const rows = model.contracts.flatMap((spec): Text[][] => {
+    const { contract, lineUps } = spec;
+    const about = (isFirst: boolean): Text => [
+      links.to(contract),
+      isFirst && contract.description ? { note: contract.description } : '',
+    ];
+    if (lineUps.length === 0) return [['none yet', '', about(true)]];
+    return lineUps.map((lineUp, index) => [
+      lineUp.label,
+      readinessMark(model, spec, lineUp),
+      about(index === 0),
+    ]);
+  });
+  return { table: 'Verdicts', layout: 'list', head: ['Stage', 'Can it ship?', 'Contract'], rows };
+}
+
+function matrixPage(model: Model, links: Links): Page {
+  const part = (name: string, heading: string, judged: Judged): Block[] => [
+    { heading },
+    ...matrix(model, judged, name, links),
+  ];
+  return {
+    path: 'matrix',
+    title: 'Can it ship?',
+    blocks: [
+      {
+        paragraph: [
+          'Each implementation against the laws and the scenarios of its contract. ',
+          { link: 'What the marks mean', to: 'matrix', anchor: 'marks' },
+          '.',
+        ],
+      },
+      verdicts(model, links),
+      ...model.contracts.flatMap((spec) => [
+        ...part(spec.contract.name, spec.contract.name, spec),
+        ...waivers([spec.contract]),
+      ]),
+      ...model.pipelines.flatMap((spec) => part(spec.pipeline.name, `${spec.pipeline.name} pipeline`, spec)),
+      { heading: 'What the marks mean', anchor: 'marks' },
+      {
+        table: 'Marks',
+        layout: 'list',
+        head: ['Mark', 'Meaning'],
+        rows: MEANINGS.map(([mark, meaning]) => [{ mark }, meaning]),
+      },
+    ],
+  };
+}
+
+function lawsPage(): Page {
+  // These texts are our own, so their backticks do mean code.
+  const withCode = (text: string): Text =>
+    text.split('`').map((part, index) => (index % 2 ? { code: part } : part));
+  return {
+    path: 'laws',
+    title: 'Laws',
+    blocks: [
+      { paragraph: withCode('What `stagecheck check` asks of every stage to which it applies.') },
+      ...allLaws().flatMap(({ name, about }) => [
+        { heading: name, anchor: name },
+        { paragraph: withCode((about.split('\n\n')[0] as string).replace(/\s+/g, ' ')) },
+      ]),
+    ],
+  };
+}
+
+function featurePage(feature: FeatureSpec, links: Links): Page {
+  return {
+    path: links.pathOf(feature),
+    sort: 'Feature',
+    title: feature.name,
+    blocks: [
+      ...paragraphs(feature.description),
+      {
+        facts: [
+          ['Tests', subjects(feature, links)],
+          ['Defined in', { code: feature.file }],
+        ],
+      },
+      ...feature.scenarios.flatMap((scenario): Block[] => [
+        { heading: scenario.name || 'Scenario', anchor: links.anchorOf(scenario) },
+        ...paragraphs(scenario.description),
+        {
+          gherkin: scenario.steps.flatMap(({ keyword, text, argument }) => [
+            `${keyword} ${text}`,
+            ...argument,
+          ]),
+        },
+        { facts: [...scenario.standings].map(([label, standing]) => [label, markOf(standing)]) },
+        ...failures('What went wrong', scenario.standings),
+      ]),
+    ],
+  };
+}
+
+function subjects({ scenarios }: FeatureSpec, links: Links): Text {
+  const all = [...new Set(scenarios.flatMap(({ subject }) => subject ?? []))];
+  return all.length > 0 ? joined(all.map(links.to)) : 'stages of its own choosing';
+}

@@ -1,0 +1,92 @@
+import type { Contract } from '../../../contract/contract.ts';
+import { chainEdges, demandsOn, type GraphMember } from '../../../contract/graphs/graph.ts';
+import type { Model, PipelineSpec } from '../model.ts';
+import { drawingOf } from '../rendering/drawing.ts';
+import { projectPath } from '../results/fingerprints.ts';
+import { placesText } from './contract-page.ts';
+import { flowTable, usesByPointer } from './field-pages.ts';
+import type { Links } from './links.ts';
+import { type Block, type Page, paragraphs } from './page.ts';
+import { exampleSection, resultsSection } from './result-blocks.ts';
+
+const ORDERS = {
+  any: 'The stages may run in any order, and any of them may be left out.',
+  fixed: 'The stages run in this order.',
+};
+
+export function diagramOf({ pipeline, contracts }: PipelineSpec, links: Links): Block {
+  const stages = contracts.map((contract) => ({
+    name: contract.name,
+    kind: contract.kind,
+    page: links.pathOf(contract),
+    services: contract.services.map(({ name }) => name),
+    stores: contract.errors?.original !== undefined,
+  }));
+  const members = membersOf(contracts);
+  const isRow = !pipeline.graph && contracts.every(({ outputs }) => outputs.size === 0);
+  const drawing = isRow ? undefined : drawingOf(members, pipeline.graph?.edges ?? chainEdges(members));
+  return { diagram: { title: pipeline.name, stages, drawing } };
+}
+
+function membersOf(contracts: Contract[]): GraphMember[] {
+  return contracts.map((contract) => ({ name: contract.name, contract }));
+}
+
+function edgeTable({ pipeline, contracts }: PipelineSpec): Block[] {
+  if (!pipeline.graph) return [];
+  const rows = pipeline.graph.edges.map((edge) => [
+    { code: edge.name },
+    edge.port !== 'errors' ? 'messages' : edge.unwraps ? 'the messages that failed' : 'error records',
+    demandsOn(edge, membersOf(contracts))
+      .map(([title]) => title)
+      .join(', '),
+  ]);
+  return [
+    { heading: 'Edges' },
+    { table: 'Edges', layout: 'list', head: ['Edge', 'Carries', 'Held to'], rows },
+  ];
+}
+
+export function pipelinePage(model: Model, spec: PipelineSpec, links: Links): Page {
+  const { pipeline, contracts, lineUps } = spec;
+  const touched = [...usesByPointer(model)]
+    .map(([pointer, all]): [string, typeof all] => [
+      pointer,
+      all.filter(([contract]) => contracts.includes(contract)),
+    ])
+    .filter(([, all]) => all.some(([, { read, written }]) => read === 'all' || written === 'all'));
+  return {
+    path: links.pathOf(pipeline),
+    sort: 'Pipeline',
+    title: pipeline.name,
+    blocks: [
+      ...paragraphs(pipeline.description),
+      diagramOf(spec, links),
+      {
+        paragraph: [
+          `${pipeline.graph ? 'Messages follow its edges.' : ORDERS[pipeline.order]} Defined in `,
+          { code: projectPath(model.root, pipeline.file) },
+          '.',
+        ],
+      },
+      { heading: 'Stages' },
+      {
+        table: 'Stages',
+        layout: 'list',
+        head: ['Contract', 'Run by', 'Reads', 'Writes', 'Description'],
+        rows: contracts.map((contract, index) => [
+          links.to(contract),
+          lineUps[0]?.stages[index]?.name ?? '',
+          placesText(contract.reads, links),
+          placesText(contract.writes, links),
+          contract.description ?? '',
+        ]),
+      },
+      ...edgeTable(spec),
+      ...exampleSection(spec, contracts, links),
+      { heading: 'Fields in use' },
+      flowTable(touched, links),
+      ...resultsSection(model, spec, pipeline.name, contracts, links),
+    ],
+  };
+}

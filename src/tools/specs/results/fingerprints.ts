@@ -1,0 +1,178 @@
+import { createHash } from 'node:crypto';
+import { readFileSync, statSync } from 'node:fs';
+import { basename, dirname, relative, resolve, sep } from 'node:path';
+import { globSync } from 'tinyglobby';
+import { readDataFile } from '../../../contract/files/data-file.ts';
+import { Project } from '../../../contract/project.ts';
+import { withoutMarks } from '../../../core/json/lines.ts';
+import { member } from '../../../core/json/value.ts';
+import { lawNamed } from '../../../laws/catalogue.ts';
+import { equivalence } from '../../../laws/messages/equivalence.ts';
+import { pluginFilesIn } from '../../../plugins/load.ts';
+import { lawFeature } from '../../../report/gherkin/law-feature.ts';
+import type { ScenarioResult } from '../../../report/results.ts';
+import { contractFiles } from './contract-files.ts';
+import { ENV_FILE, isFile } from './source-files.ts';
+import { CODE_FILE, stageFiles, withImports } from './stage-files.ts';
+import { stepFilesIn } from './step-files.ts';
+
+/** Digests of all that a result rests on. It is current for as long as each stays the same. */
+export interface Basis {
+  contract: string;
+  stage: string;
+  scenario: string;
+  /** The user's step files. Absent for a law, and where there are none. */
+  steps?: string;
+}
+
+export type ScenarioSteps = Pick<ScenarioResult, 'file' | 'steps'>;
+
+/** Stands for files that could not be read, or that changed under the run. It matches nothing. */
+export const UNKNOWN = 'unknown';
+
+/** The same on every machine, so that results can be carried from one to another. */
+export function projectPath(root: string, file: string): string {
+  return relative(root, file).replaceAll(sep, '/');
+}
+
+/** Digests a project's files as they are now. Each contract and stage is read once. */
+export class Fingerprints {
+  private readonly known = new Map<string, string>();
+  private readonly project: Project;
+
+  /** With `runStartedAt`, a file that was edited since then is not vouched for. */
+  constructor(
+    private readonly root: string,
+    private readonly runStartedAt = Infinity,
+  ) {
+    this.project = new Project(root);
+  }
+
+  /** `definedBy` is the file of the pipeline, or of the contract where there is no stage file. */
+  subject(stages: string[], definedBy: string | undefined): Omit<Basis, 'scenario'> {
+    const files = stages.map((stage) => resolve(this.root, stage));
+    const own = definedBy === undefined ? [] : [this.contract(resolve(this.root, definedBy))];
+    return {
+      contract: combine([...own, ...files.map((file) => this.contractOfStage(file))]),
+      stage: combine(files.map((file) => this.stage(file))),
+    };
+  }
+
+  law(name: string): string {
+    return this.once(`law ${name}`, () => {
+      const own = digest([lawFeature(name === equivalence.name ? equivalence : lawNamed(name))]);
+      const plugins = withImports(pluginFilesIn(this.root));
+      return plugins.length > 0 ? combine([own, this.files(plugins)]) : own;
+    });
+  }
+
+  /** Its steps, and the files of messages that they name. Moving it or rewording its description changes nothing. */
+  scenario({ file, steps }: ScenarioSteps): string {
+    const folders = [dirname(resolve(this.root, file)), this.root];
+    const named = steps
+      .flatMap(({ text }) =>
+        /\b(in|from|file|schema) "/.test(text) ? (text.match(/(?<= ")[^"]+\.[^"]+(?=")/g) ?? []) : [],
+      )
+      .flatMap((name) => folders.map((folder) => this.namedFiles(name, folder)));
+    return combine([
+      digest(steps.map(({ keyword, text, argument }) => [keyword, text, ...argument].join('\n'))),
+      ...named,
+    ]);
+  }
+
+  /** Any of them may hold a hook, so each counts for every scenario. `loaded` takes in those of `--import`. */
+  steps(loaded: string[] = []): string | undefined {
+    const found = this.once(`steps ${loaded}`, () => {
+      const files = withImports([
+        ...stepFilesIn(this.root),
+        ...pluginFilesIn(this.root),
+        ...loaded.map((file) => resolve(this.root, file)),
+      ]);
+      if (files.length === 0) return '';
+      return files.some((each) => this.wasEdited(each)) ? UNKNOWN : this.files(files);
+    });
+    return found || undefined;
+  }
+
+  private namedFiles(name: string, cwd: string): string {
+    return this.once(`named ${cwd} ${name}`, () => {
+      const plain = resolve(cwd, name);
+      const isGlob = !isFile(plain) && /[*?[{]/.test(name) && !name.startsWith('/');
+      return this.files(isGlob ? globSync(name, { cwd, absolute: true }) : [plain].filter(isFile));
+    });
+  }
+
+  private contract(file: string): string {
+    return this.once(`contract ${file}`, () => {
+      const files = contractFiles(file);
+      return files.some((each) => this.wasEdited(each)) ? UNKNOWN : this.files(files);
+    });
+  }
+
+  /** As `Project` finds it, but without loading its schemas. */
+  private contractOfStage(file: string): string {
+    return this.once(`contract of ${file}`, () => {
+      const name = String(member(readDataFile(file).value, 'contract'));
+      const files = this.project.files('contract');
+      const found = /\.(ya?ml|json)$/.test(name)
+        ? resolve(dirname(file), name)
+        : (files[this.project.names('contract').indexOf(name)] ??
+          files.find((each) => member(readDataFile(each).value, 'stage') === name));
+      return found ? this.contract(found) : UNKNOWN;
+    });
+  }
+
+  private stage(file: string): string {
+    return this.once(`stage ${file}`, () => {
+      const { value } = readDataFile(file);
+      const files = stageFiles(this.root, file, value);
+      // A build or a set-up may write code of its own during the run.
+      const writesCode = ['build', 'setup'].some((key) => member(value, key) !== undefined);
+      const watched = files.filter(
+        (each) => each === file || (!writesCode && (CODE_FILE.test(each) || ENV_FILE.test(basename(each)))),
+      );
+      return watched.some((each) => this.wasEdited(each)) ? UNKNOWN : this.files(files);
+    });
+  }
+
+  private files(files: string[]): string {
+    const names = [...new Set(files.map((file) => projectPath(this.root, file)))].sort();
+    const content = (name: string): string =>
+      this.once(`file ${name}`, () => digest([contentOf(resolve(this.root, name))]));
+    return combine(names.flatMap((name) => [`./${name}`, content(name)]));
+  }
+
+  private wasEdited(file: string): boolean {
+    const { mtimeMs } = statSync(file);
+    return mtimeMs > this.runStartedAt && mtimeMs <= Date.now();
+  }
+
+  private once(key: string, compute: () => string): string {
+    try {
+      this.known.set(key, this.known.get(key) ?? compute());
+    } catch {
+      this.known.set(key, UNKNOWN);
+    }
+    return this.known.get(key) as string;
+  }
+}
+
+/** Git may give text other line ends on each machine, and an editor a byte-order mark. As for git, text has no NUL. */
+function contentOf(file: string): Buffer {
+  const bytes = readFileSync(file);
+  if (bytes.includes(0)) return bytes;
+  const text = withoutMarks(bytes);
+  return text.includes('\r\n')
+    ? Buffer.from(text.toString('latin1').replaceAll('\r\n', '\n'), 'latin1')
+    : text;
+}
+
+function combine(digests: string[]): string {
+  return digests.includes(UNKNOWN) ? UNKNOWN : digest(digests);
+}
+
+function digest(parts: (string | Buffer)[]): string {
+  const hash = createHash('sha256');
+  for (const part of parts) hash.update(`${part.length}:`).update(part);
+  return hash.digest('hex').slice(0, 16);
+}

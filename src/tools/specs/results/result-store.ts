@@ -1,0 +1,125 @@
+import { randomBytes } from 'node:crypto';
+import { readdirSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { runsFolder, writeRunFile } from '../../../contract/files/run-files.ts';
+import { isTimeline, type Timeline } from '../../../core/timeline.ts';
+import type { Status } from '../../../report/results.ts';
+import type { Basis } from './fingerprints.ts';
+
+const VERSION = 1;
+const STATUSES: unknown[] = ['passed', 'failed', 'skipped', 'error'] satisfies Status[];
+
+/** What one law or scenario came to, on one stage or line-up of stages. Paths are relative to the project. */
+export interface SavedResult {
+  /** The feature's file. Absent for a law. */
+  feature?: string;
+  line?: number;
+  /** Of the scenario or the law. */
+  name: string;
+  /** Stage files, in order. */
+  stages: string[];
+  /** The pipeline's file, or the contract's where a scenario runs a command of its own. */
+  definedBy?: string;
+  /** The step files that were loaded. */
+  stepFiles?: string[];
+  basis: Basis;
+  status: Status;
+  /** The law could not be judged. Its status is then `error`. */
+  isUnknown?: boolean;
+  /** Why it was skipped, or which parts were. */
+  reason?: string;
+  /** What went wrong. It varies with the seed and the machine. */
+  detail?: string;
+  /** The runs in which it went wrong. */
+  timelines?: (Timeline & { caption: string })[];
+  example?: { input: string; output: string };
+  at: string;
+}
+
+const OUR_NAME = /\/[\da-f]{16}\.json$/;
+
+export interface Store {
+  /** Oldest first. */
+  results: SavedResult[];
+  files: string[];
+  damaged: string[];
+  otherVersion: string[];
+}
+
+/** Each run writes a file of its own, so runs at the same time, or on other machines, cannot lose each other's results. */
+export function readStore(root: string): Store {
+  const store: Store = { results: [], files: [], damaged: [], otherVersion: [] };
+  for (const file of resultFiles(root)) {
+    try {
+      const { version, results } = JSON.parse(readFileSync(file, 'utf8'));
+      if (typeof version === 'number' && version !== VERSION) store.otherVersion.push(file);
+      else if (version !== VERSION || !results.every(isSavedResult)) store.damaged.push(file);
+      else {
+        store.results = store.results.concat(results);
+        store.files.push(file);
+      }
+    } catch (error) {
+      // A file that has gone was folded into another run's.
+      if ((error as NodeJS.ErrnoException).code !== 'ENOENT') store.damaged.push(file);
+    }
+  }
+  return { ...store, results: latest(store.results) };
+}
+
+/** Folds the earlier files into the new one, and only then removes them. */
+export function addToStore(root: string, fresh: SavedResult[]): void {
+  const { results, files, damaged } = readStore(root);
+  const file = join(resultsFolder(root), `${randomBytes(8).toString('hex')}.json`);
+  const text = JSON.stringify({ version: VERSION, results: latest([...results, ...fresh]) });
+  if (!writeRunFile(root, file, text)) return;
+  for (const old of [...files, ...damaged.filter((each) => OUR_NAME.test(each))]) {
+    try {
+      rmSync(old, { force: true });
+    } catch {
+      // One that stays is only read again.
+    }
+  }
+}
+
+function resultsFolder(root: string): string {
+  return join(runsFolder(root), 'results');
+}
+
+function resultFiles(root: string): string[] {
+  try {
+    const names = readdirSync(resultsFolder(root)).filter((name) => name.endsWith('.json'));
+    return names.sort().map((name) => join(resultsFolder(root), name));
+  } catch {
+    return [];
+  }
+}
+
+/** Scenarios may share a name, so a newer result replaces one with the same text, or else on the same line. */
+function latest(results: SavedResult[]): SavedResult[] {
+  const seen = new Set<string>();
+  const isNew = ({ feature, name, stages, definedBy, line, basis }: SavedResult): boolean => {
+    const keys = [line, basis.scenario].map((mark) =>
+      JSON.stringify([feature, name, stages, definedBy, mark]),
+    );
+    if (keys.some((key) => seen.has(key))) return false;
+    for (const key of keys) seen.add(key);
+    return true;
+  };
+  const oldestFirst = results.toSorted((left, right) => Date.parse(left.at) - Date.parse(right.at));
+  return oldestFirst.reverse().filter(isNew).reverse();
+}
+
+function isSavedResult(result: SavedResult): boolean {
+  const { name, at, stages, basis, example = { input: '', output: '' }, status } = result;
+  const { feature = '', definedBy = '', reason = '', detail = '', timelines = [], stepFiles = [] } = result;
+  const texts = [name, at, feature, definedBy, reason, detail, example.input, example.output];
+  return (
+    Array.isArray(stages) &&
+    [...texts, ...stages, ...stepFiles, basis.contract, basis.stage, basis.scenario].every(
+      (each) => typeof each === 'string',
+    ) &&
+    timelines.every((each) => isTimeline(each) && typeof each.caption === 'string') &&
+    STATUSES.includes(status) &&
+    !Number.isNaN(Date.parse(at))
+  );
+}

@@ -1,0 +1,98 @@
+import { resolve } from 'node:path';
+import { type Fault, firstFaults } from '../../../core/fault.ts';
+import type { ScenarioResult, Status } from '../../../report/results.ts';
+import { clip, lineText } from '../../../report/text.ts';
+import { Fingerprints, projectPath } from './fingerprints.ts';
+import { addToStore, type SavedResult } from './result-store.ts';
+import { within } from './source-files.ts';
+
+const WORST_FIRST: Status[] = ['failed', 'error', 'passed', 'skipped'];
+const MISSING_TOOL = / needs .*, which is not installed/;
+const LONGEST_EXAMPLE = 100_000;
+
+/** Adds a run's results to those of earlier runs. Whatever goes wrong here, the run keeps its verdict. */
+export function saveResults(root: string, scenarios: ScenarioResult[]): void {
+  try {
+    const fingerprints = new Fingerprints(root, performance.timeOrigin);
+    const fresh = groups(scenarios).flatMap((group) => toSaved(root, group, fingerprints));
+    if (fresh.length > 0) addToStore(root, fresh);
+  } catch (error) {
+    console.error(`Could not save the results for "stagecheck docs": ${(error as Error).message}`);
+  }
+}
+
+interface Group {
+  law?: string;
+  scenarios: ScenarioResult[];
+}
+
+/** The scenarios of one law on one subject make one result. Any other scenario makes its own. */
+function groups(scenarios: ScenarioResult[]): Group[] {
+  const byKey = new Map<unknown, Group>();
+  // A missing toolchain says something of this machine, and nothing of the stage.
+  for (const scenario of scenarios.filter(({ skipped = '' }) => !MISSING_TOOL.test(skipped))) {
+    const key = scenario.law ?? scenario;
+    const group = byKey.get(key) ?? { law: scenario.law?.law, scenarios: [] };
+    byKey.set(key, group).get(key)?.scenarios.push(scenario);
+  }
+  return [...byKey.values()];
+}
+
+function toSaved(root: string, { law, scenarios }: Group, fingerprints: Fingerprints): SavedResult[] {
+  const first = scenarios[0] as ScenarioResult;
+  const { subject, steps } = first;
+  const file = resolve(first.file);
+  const stages =
+    subject?.stages.flatMap((stage) => (stage.file ? [projectPath(root, stage.file)] : [])) ?? [];
+  if (law ? stages.length === 0 : !within(file, root)) return [];
+
+  const hasOwnFile =
+    subject && (subject.isPipeline || stages.length === 0) && resolve(subject.contractFile) !== file;
+  const definedBy = hasOwnFile ? projectPath(root, subject.contractFile) : undefined;
+  const status = WORST_FIRST.find((each) => scenarios.some((scenario) => scenario.status === each)) as Status;
+  const worst = scenarios.find((scenario) => scenario.status === status) as ScenarioResult;
+  const gaps = scenarios
+    .filter((each) => each.status === 'skipped')
+    .map((each) => `${each.name}: ${each.skipped}`);
+  const example = scenarios.map((each) => each.example).find(Boolean);
+  const timelines = firstFaults(worst.faults).flatMap(({ summary, timeline }) =>
+    timeline ? [{ ...timeline, caption: clip(summary) }] : [],
+  );
+  const stepFiles = law ? undefined : first.run?.stepFiles;
+  return [
+    {
+      ...(law ? { name: law } : { feature: projectPath(root, file), line: first.line, name: first.name }),
+      stages,
+      definedBy,
+      stepFiles,
+      basis: {
+        ...fingerprints.subject(stages, definedBy),
+        scenario: law ? fingerprints.law(law) : fingerprints.scenario({ file, steps }),
+        steps: law ? undefined : fingerprints.steps(stepFiles),
+      },
+      status,
+      reason: status === 'skipped' ? worst.skipped : gaps.join('; ') || undefined,
+      isUnknown: worst.isUnknown,
+      detail: status === 'failed' || status === 'error' ? detailOf(worst) : undefined,
+      timelines: timelines.length > 0 ? timelines : undefined,
+      example:
+        example && example.input.length + example.output.length <= LONGEST_EXAMPLE ? example : undefined,
+      at: new Date().toISOString(),
+    },
+  ];
+}
+
+function detailOf({ faults, message, isUndefined, failedStep }: ScenarioResult): string {
+  if (faults.length > 0) return firstFaults(faults).map(faultText).join('\n\n');
+  if (isUndefined) return `There is no step "${failedStep?.text}".`;
+  return clip(message ?? '', 2000);
+}
+
+function faultText({ summary, facts, input, cause }: Fault): string {
+  return [
+    summary,
+    ...facts.map(([label, text]) => `  ${label}: ${clip(text)}`),
+    ...input.slice(0, 5).map((line) => `  input: ${clip(lineText(line))}`),
+    ...(cause ? [`Usual cause: ${cause}`] : []),
+  ].join('\n');
+}
