@@ -65,6 +65,8 @@ BeforeStep(function (this: World, { pickleStep }) {
 AfterStep(function (this: World, { result }) {
   const scenario = scenarios.get(this);
   if (!scenario || !result || result.exception?.type === 'StageFault') return;
+  // Our steps throw nothing else, so Cucumber has caught this from a timer or a socket, such as a plugin's.
+  if (result.exception && resolveStep(scenario.story.step?.text ?? '')) result.exception.type = 'SetupError';
   for (const part of [result, result.exception]) redactFailure(scenario, part);
 });
 

@@ -9,7 +9,7 @@ import { needs } from '../support/cli.ts';
 test("Gearman's command starts in a folder that cannot be written", needs('gearmand'), async (t) => {
   const { command, ready } = await gearman.contain({ port: await freePort(), freePort });
   const server = spawn(command[0], command.slice(1), { cwd: '/proc' });
-  t.after(() => server.kill());
+  t.after(() => server.kill('SIGKILL'));
   let log = '';
   for await (const text of server.stderr) {
     log += text;

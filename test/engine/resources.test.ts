@@ -103,6 +103,16 @@ describe("a plugin's resource", { concurrency: 2 }, () => {
       assert.ok(output.includes(expected), `${expected}\n${output}`);
   });
 
+  test('that throws from a timer does not fail the stage', async () => {
+    const { cwd } = projectWith({
+      a: 'start: () => new Promise((done) => setTimeout(() => { setTimeout(done); throw new Error("stray"); }))',
+    });
+    for (const command of ['test', 'check']) {
+      const { code, output } = await stagecheck([command], { cwd });
+      assert.deepEqual([code, output.includes('stray')], [2, true], output);
+    }
+  });
+
   test('is refused by name or option where the stage file is wrong', async () => {
     const file = 'stages/file-order/stage.yaml';
     for (const [from, to, expected] of [

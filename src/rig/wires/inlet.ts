@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Parcel } from '../../core/message.ts';
+import { inTime } from '../../io/transports/connect.ts';
 import type { Facts, Reply } from '../../io/transports/transport.ts';
 import { BATCH } from '../../io/transports/transport.ts';
 import { wireMessageOf } from '../../io/transports/wire-message.ts';
@@ -47,7 +48,13 @@ export class Inlet {
 
   /** The broker is slow to take what we send, which is no stall of the stage. */
   get isAtBroker(): boolean {
-    return this.isSending && this.port.traits.broker !== undefined;
+    return this.isSending && this.isQueue;
+  }
+
+  /** What is sent is kept on a broker or in a folder, so sending never waits for the stage. */
+  private get isQueue(): boolean {
+    const { broker, isPath, isStream } = this.port.traits;
+    return Boolean(broker || (isPath && !isStream));
   }
 
   /** None until the broker has been asked, and any number where it does not count them. */
@@ -110,12 +117,13 @@ export class Inlet {
       const batch = this.queue.splice(0, this.batchLength());
       const [first] = batch;
       try {
-        await (Buffer.isBuffer(first)
+        const sending = Buffer.isBuffer(first)
           ? channel.write?.(first)
           : channel.send(
               (batch as Parcel[]).map((each) => wireMessageOf(each, traits)),
               replied,
-            ));
+            );
+        await (sending && this.isQueue ? inTime(this.port.endpoint, sending) : sending);
       } catch (error) {
         if (this.stopping.signal.aborted) break;
         this.listener.broke(error);
