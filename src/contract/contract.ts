@@ -26,14 +26,14 @@ export interface ErrorHandling extends Retrying {
   original?: Path;
   reason?: Path;
   attempts?: number;
-  /** It tries again by putting the message back on its queue, so `attempts` counts the tries of a message. */
+  /** The stage retries by putting the message back on its queue, so `attempts` counts deliveries of a message. */
   requeues?: boolean;
   invalid: Policy;
   exhausted: Policy;
 }
 
 export interface Waiver {
-  /** Of a law, a hazard, a way of framing or an era. */
+  /** The name of a law, a hazard, a framing variant or an era of event times. */
   name: string;
   /** The one place where a law is waived. */
   at?: Path;
@@ -50,7 +50,7 @@ export interface Contract {
   aggregation?: Aggregation;
   input: SchemaNode;
   output: SchemaNode;
-  /** Beside the main one. */
+  /** The named outputs, besides the main one. */
   outputs: ReadonlyMap<string, SchemaNode>;
   id?: Path;
   when?: SchemaNode;
@@ -64,7 +64,7 @@ export interface Contract {
   carries: { to: Path; from: Path }[];
   envelope: EnvelopeRules;
   numbers: NumberMode;
-  /** Read when first asked for. They may break `input`. */
+  /** The recorded examples, read on first use. They need not fit `input`. */
   examples(codec?: Codec): JsonMessage[];
   preamble: JsonMessage[];
   generate: 'schema' | 'examples';
@@ -73,18 +73,18 @@ export interface Contract {
   maxBytes?: number;
   promises: LawName[];
   params: PromiseParams;
-  /** It promises `deduplicates` or `unique-jobs`, or a stage of the pipeline does. */
+  /** The stage, or a stage of the pipeline, promises `deduplicates` or `unique-jobs`. */
   dropsRepeats?: boolean;
   stateful: boolean;
   errors?: ErrorHandling;
   services: Service[];
   waivers: Waiver[];
   schemaFolders: SchemaFolders;
-  /** What has no meaning on one stage's transports, and why. */
+  /** The laws, hazards and framing variants that do not apply to this stage, each with the reason. */
   inapplicable?: Partial<Record<string, string>>;
   /** The longest message to generate for one stage's transports. */
   longestLine?: number;
-  /** For one stage's wires that are not JSON. */
+  /** The codecs of the stage's wires that are not JSON. */
   codecs?: Codecs;
   legs?: Leg[];
 }
@@ -93,7 +93,7 @@ export function hasWorkFor(contract: Contract, value: Json): boolean {
   return accepts(contract.when ?? true, value);
 }
 
-/** Then nothing of a message has to pass through. */
+/** Whether the stage may rewrite the whole message, so that nothing has to pass through. */
 export function mayWriteAll({ writes, carries, when }: Contract): boolean {
   return coversAll(writes) && carries.length === 0 && when === undefined;
 }
@@ -115,7 +115,7 @@ export function readableExamples(contract: Contract): JsonMessage[] {
   try {
     return contract.examples(contract.codecs?.input);
   } catch (error) {
-    // A step that needs them says what is wrong.
+    // The error is reported by whichever step needs the examples.
     if (error instanceof SetupError) return [];
     throw error;
   }

@@ -44,14 +44,14 @@ type AsWritten = Partial<
 
 type SchemaReader = (...path: string[]) => SchemaNode | undefined;
 
-/** It becomes part of the name of a queue or a topic. */
+/** Restricted, since an output's name becomes part of the name of a queue or a topic. */
 const OUTPUT_NAME = /^(?!(output|errors)$)[\w-]{1,24}$/;
 
 export function loadContract(path: string, namedAt?: Location): Contract {
   const source = readSettingsFile(resolve(path), 'contract', namedAt);
   const written = source.value as unknown as AsWritten;
   const redact = (written.redact ?? []).map(parsePointer);
-  // Before any message is read, since an error in one quotes it.
+  // Turn redaction on before any message is read, since a parse error quotes the message.
   personalDataIn(redact);
   const folder = dirname(source.file);
   const schemaFolders = Object.fromEntries(

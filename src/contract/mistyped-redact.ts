@@ -44,22 +44,22 @@ function keysIn(examples: Json[], parent: Path): string[] {
     .flatMap(([, value]) => (isObject(value) ? Object.keys(value) : []));
 }
 
-/** The place, with an unknown key put right. */
+/** Variants of the place, each with one unknown key corrected to a similar known one. */
 function respellings(place: Path, namesIn: (parent: Path) => string[]): Places {
   return place.flatMap((key, depth) => {
     const names = new Set(namesIn(place.slice(0, depth)));
-    const near = names.has(key) ? [] : [...names].filter((name) => isSlipFor(key, name));
+    const near = names.has(key) ? [] : [...names].filter((name) => isTypoFor(key, name));
     return near.map((name) => [...place.slice(0, depth), name, ...place.slice(depth + 1)]);
   });
 }
 
-/** As /user/email does for /email. */
+/** Matches longer paths that end in `place`, such as /user/email for /email. */
 function endsAs(place: Path): (other: Path) => boolean {
   return (other) => other.length > place.length && startsWith(other.slice(-place.length), place);
 }
 
-/** Short names lie close together: "ip" is no slip for "id". */
-function isSlipFor(key: string, name: string): boolean {
+/** Short names must match more closely: "ip" is not a typo for "id". */
+function isTypoFor(key: string, name: string): boolean {
   const bare = (text: string): string => text.toLowerCase().replace(/[\s_@-]/g, '');
   const sorted = (text: string): string => [...text].sort().join('');
   const [typed, known] = [bare(key), bare(name)];

@@ -1,3 +1,4 @@
+// A "person" is a stage that someone plays by hand, in place of a program.
 import { members } from '../core/json/value.ts';
 import type { DataFile } from './files/data-file.ts';
 import { SetupError } from './files/setup-error.ts';

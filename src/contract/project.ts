@@ -23,7 +23,7 @@ const PATTERNS = {
   pipeline: 'contracts/**/*.pipeline.{yaml,yml,json}',
   stage: 'stages/**/stage.{yaml,yml,json}',
 };
-type Sort = keyof typeof PATTERNS;
+type FileKind = keyof typeof PATTERNS;
 
 /** The nearest folder, from `start` upwards, that holds `contracts/` or `stages/`. */
 export function findProjectRoot(start: string): string | undefined {
@@ -37,7 +37,7 @@ export function findProjectRoot(start: string): string | undefined {
 
 /** A project's contracts, stages and pipelines by name. Each file is read once, when it is first needed. */
 export class Project {
-  private readonly listings = new Map<Sort, string[]>();
+  private readonly listings = new Map<FileKind, string[]>();
   private readonly contracts = new Map<string, Contract>();
   private readonly stages = new Map<string, Stage>();
   private readonly pipelines = new Map<string, Subject>();
@@ -47,15 +47,15 @@ export class Project {
     private readonly swaps: Swaps = {},
   ) {}
 
-  files(sort: Sort): string[] {
+  files(kind: FileKind): string[] {
     const options = { cwd: this.root, absolute: true, deep: 4, ignore: ['**/node_modules'] };
-    const files = this.listings.get(sort) ?? globSync(PATTERNS[sort], options).sort();
-    this.listings.set(sort, files);
+    const files = this.listings.get(kind) ?? globSync(PATTERNS[kind], options).sort();
+    this.listings.set(kind, files);
     return files;
   }
 
-  names(sort: Sort): string[] {
-    return this.files(sort).map((file) => nameOf(sort, file));
+  names(kind: FileKind): string[] {
+    return this.files(kind).map((file) => nameOf(kind, file));
   }
 
   contractAt(file: string, namedAt?: Location): Contract {
@@ -133,7 +133,7 @@ export class Project {
     throw new SetupError(problem, `Write --stage ${stage.contract.name}=${stage.name}.`);
   }
 
-  /** The person reads and writes what the contract's stage does, so that its features hold as they are. */
+  /** The person uses the same formats as the contract's stage, so that existing features run unchanged. */
   private personFor(contractName: string): Stage {
     const key = `${PERSON} ${contractName}`;
     const [usual] = this.stagesOf(contractName);
@@ -162,26 +162,26 @@ export class Project {
     throw new SetupError(`the contract "${name}" has several stages: ${names}`, remedy, namedAt);
   }
 
-  private find(sort: Sort, name: string, namedAt?: Location): string {
-    let files = this.files(sort).filter((file) => nameOf(sort, file) === name);
-    if (files.length === 0 && sort !== 'stage') {
-      const key = sort === 'contract' ? 'stage' : 'pipeline';
-      files = this.files(sort).filter((file) => member(readDataFile(file).value, key) === name);
+  private find(kind: FileKind, name: string, namedAt?: Location): string {
+    let files = this.files(kind).filter((file) => nameOf(kind, file) === name);
+    if (files.length === 0 && kind !== 'stage') {
+      const key = kind === 'contract' ? 'stage' : 'pipeline';
+      files = this.files(kind).filter((file) => member(readDataFile(file).value, key) === name);
     }
-    if (files.length === 0) throw this.missing(sort, name, namedAt);
+    if (files.length === 0) throw this.missing(kind, name, namedAt);
     if (files.length === 1) return files[0] as string;
-    const problem = `more than one ${sort} is named "${name}": ${files.map(displayPath).join(', ')}`;
+    const problem = `more than one ${kind} is named "${name}": ${files.map(displayPath).join(', ')}`;
     throw new SetupError(problem, 'Rename all but one.', namedAt);
   }
 
-  private missing(sort: Sort, name: string, namedAt?: Location): SetupError {
-    const names = this.names(sort);
-    const path = sort === 'stage' ? `stages/${name}/stage.yaml` : `contracts/${name}.${sort}.yaml`;
+  private missing(kind: FileKind, name: string, namedAt?: Location): SetupError {
+    const names = this.names(kind);
+    const path = kind === 'stage' ? `stages/${name}/stage.yaml` : `contracts/${name}.${kind}.yaml`;
     const remedy = names.length > 0 ? suggest(name, names) : `Write ${displayPath(join(this.root, path))}.`;
-    return new SetupError(`there is no ${sort} "${name}"`, remedy, namedAt);
+    return new SetupError(`there is no ${kind} "${name}"`, remedy, namedAt);
   }
 }
 
-function nameOf(sort: Sort, file: string): string {
-  return sort === 'stage' ? basename(dirname(file)) : basename(file).replace(/\.\w+\.\w+$/, '');
+function nameOf(kind: FileKind, file: string): string {
+  return kind === 'stage' ? basename(dirname(file)) : basename(file).replace(/\.\w+\.\w+$/, '');
 }

@@ -14,7 +14,7 @@ export interface Resource<State = unknown, Options = Record<string, unknown>> {
   name: string;
   /** The settings that a stage file may give it, each with what it does. */
   options?: Record<string, string>;
-  /** For each of its functions. Default: a minute. */
+  /** The time limit for each function below. Default: a minute. */
   timeoutMs?: number;
   start(workspace: Workspace & { stageFolder: string }, options: Options): State | Promise<State>;
   /** What `${NAME.KEY}` stands for in the stage's `env`. */

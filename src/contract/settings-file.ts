@@ -18,10 +18,10 @@ type Precompiled = Record<Format, (value: Json) => boolean>;
 
 const load = createRequire(import.meta.url);
 
-/** Reads one of our own kinds of file, and holds it to its published schema. */
+/** Reads a contract, stage or pipeline file, and validates it against its published schema. */
 export function readSettingsFile(file: string, format: Format, namedAt?: Location): DataFile {
   const source = readDataFile(file, namedAt);
-  // The build compiles the schemas, so only a file that breaks one has to wait for it to be loaded.
+  // The build precompiles the validators. The schema itself is slow to load, and is needed only to explain an error.
   const fits = (load(join(PACKAGE_ROOT, 'dist', 'settings-validators.cjs')) as Precompiled)[format];
   if (fits(withDoubles(source.value))) return source;
   const schema = loadSchemaFile(`${format}.schema.json`, join(PACKAGE_ROOT, 'schemas'));

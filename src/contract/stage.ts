@@ -19,7 +19,7 @@ import { readWaivers } from './promises/waivers.ts';
 import { type ResourceUse, readResources } from './resources.ts';
 import { readSettingsFile } from './settings-file.ts';
 
-/** Some waits are several of these, and a timer of over 24 days would fire at once. */
+/** Some waits are multiples of a duration, and a Node timer of over 24 days fires at once. */
 const LONGEST_DURATION_MS = 3 * 86_400_000;
 
 export type Command = { shell: string } | { module: string } | { person: true } | Contained;
@@ -30,7 +30,7 @@ export type Stream = 'stdout' | 'stderr';
 /** One implementation of a contract. `schemas/stage.schema.json` describes each key. */
 export interface Stage {
   name: string;
-  /** Absent for a command that was given on the spot. */
+  /** Absent for a command that was given on the command line. */
   file?: string;
   folder: string;
   description?: string;
@@ -46,7 +46,7 @@ export interface Stage {
   /** The wires of its contract's named outputs. */
   outputs: ReadonlyMap<string, Wire>;
   formats: Formats;
-  /** The contracts of the pipeline that it is in, which know the types of what it only passes on. */
+  /** The contracts of the stage's pipeline. They give the types of the fields that this stage only passes on. */
   neighbours?: Contract[];
   setup?: string;
   teardown?: string;

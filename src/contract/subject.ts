@@ -52,7 +52,10 @@ export function pipelineOf(pipeline: Pipeline, given: Stage[]): Subject {
   return { name: pipeline.name, contract, stages, edges, pipeline };
 }
 
-/** `entries` are those that may get a message straight from upstream. */
+/**
+ * The contract of a whole pipeline. `entries` are the contracts of the stages that may get a message straight from
+ * upstream.
+ */
 function joinContracts(pipeline: Pipeline, all: Contract[], entries: Contract[]): Contract {
   const [first, last] = [all[0], all.at(-1)] as [Contract, Contract];
   const inputs = [...new Set(entries.map((contract) => contract.input))];
@@ -123,7 +126,7 @@ function joinContracts(pipeline: Pipeline, all: Contract[], entries: Contract[])
   };
 }
 
-/** For what follows each message from one end to the other. */
+/** Refuses a graph, for commands and steps that follow each message from one end to the other. */
 export function requireChain({ name, pipeline }: Subject, what: string): void {
   if (!pipeline?.graph) return;
   const problem = `${what} takes a stage or a chain, and "${name}" is a graph`;

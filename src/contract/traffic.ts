@@ -78,7 +78,10 @@ export function cutShort(file: string, cause: unknown): SetupError {
   return new SetupError(problem, 'Check that the file is whole.', { file });
 }
 
-/** A file is in the format of the wire that it is for, unless it is plainly JSON. With no wire, it must be plainly not. */
+/**
+ * The codec to read a file with, or `undefined` for JSON. A file is taken to be in the format of `wire`, unless it
+ * is clearly JSON. With no `wire`, it is taken for JSON unless it is clearly XML or text.
+ */
 export function codecForFile(
   file: string,
   head: Buffer,
@@ -162,7 +165,7 @@ function jsonDocuments(text: string, file: string, schema: SchemaNode): Document
   return documents.map((document) => ({ ...messageFromDocument(document), offset: document.offset }));
 }
 
-/** A line that was cut short only becomes an error on a later line, so in NDJSON each line answers for itself. */
+/** The parser notices a truncated line only on a later line. For NDJSON, report the first line that fails to parse alone. */
 function parseTraffic(text: string): JsonDocument[] {
   try {
     return parseJsonDocuments(text);

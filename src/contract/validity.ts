@@ -6,7 +6,7 @@ import type { Contract } from './contract.ts';
 import { whyUncarried } from './ports/encodings.ts';
 import { accepts, violation } from './schema/validator.ts';
 
-/** Whether the stage owes this message its promises. Laws ask again and again, so the answer is kept. */
+/** Whether the contract's promises apply to this message. Cached, since laws ask repeatedly. */
 export const isValidInput: (contract: Contract, message: Message) => boolean = memoByPair(fitsInput);
 
 export function fitsInput(contract: Contract, { value, bytes }: Message): boolean {

@@ -2,12 +2,12 @@ import type { LawName } from '../contract/promises/names.ts';
 import type { Finding } from './finding.ts';
 import type { Timeline } from './timeline.ts';
 
-/** A finding that has been looked into. Plain JSON, so that it can be saved and attached to reports. */
+/** A finding after confirming and shrinking. Plain JSON, so that it can be saved and attached to reports. */
 export interface Fault extends Omit<Finding, 'suspects' | 'place' | 'isLead'> {
   /** Each line as it was sent, one character per byte (latin1), so that no byte is lost. */
   input: string[];
   output: string[];
-  /** Where the stage's format is not JSON, those two hold the values, and this the lines themselves. */
+  /** For a format other than JSON: the raw lines. `input` and `output` then hold the values as JSON. */
   wire?: { input: string[]; output: string[] };
   log: string[];
   timeline?: Timeline;
@@ -28,7 +28,7 @@ export interface Fault extends Omit<Finding, 'suspects' | 'place' | 'isLead'> {
   isOfOneStage?: boolean;
   /** The input is not quite what was sent, since it held redacted values or secrets. */
   hasStandIns?: boolean;
-  /** A feature that fails until the fault is mended. */
+  /** The text of a feature that fails until the fault is fixed. */
   keep?: string;
 }
 
@@ -37,9 +37,9 @@ export function hasRecurred({ extent }: Fault): boolean {
   return extent === 'shrunk' || extent === 'confirmed';
 }
 
-const MOST_TOLD = 5;
+const MOST_SHOWN = 5;
 
 /** The faults of one scenario or law that a page has room for. */
 export function firstFaults(faults: Fault[]): Fault[] {
-  return faults.slice(0, MOST_TOLD);
+  return faults.slice(0, MOST_SHOWN);
 }

@@ -8,7 +8,7 @@ export type Fact = [label: string, text: string];
 
 /** One thing that a check saw wrong in one run. */
 export interface Finding {
-  /** `expectation` is a user's own, from a scenario. */
+  /** `expectation` is a step in a user's own scenario. */
   law: LawName | 'expectation';
   /** Findings of one law and kind are one fault, wherever they show. */
   kind: string;
@@ -21,7 +21,7 @@ export interface Finding {
   suspects: Message[];
   /** The law whose fault explains this one. */
   explainedBy?: LawName;
-  /** Something is wrong, but just what rests on a guess at whose output is whose. Shrinking settles that first. */
+  /** The details rest on a guess at which input gave which output. Shrinking settles that before it is reported. */
   isLead?: boolean;
 }
 

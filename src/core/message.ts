@@ -12,12 +12,12 @@ export interface Envelope {
   isTombstone?: boolean;
 }
 
-/** How a message stood on a wire that is not JSON. */
+/** A message's bytes on a wire that is not JSON. */
 export interface WireForm {
-  /** `id` is the same wherever messages are spelt the same. */
+  /** Codecs with the same `id` encode messages identically. */
   codec: { id: string; title: string; delimiter: Delimiter };
   bytes: Buffer;
-  /** Why it is no message of its format. */
+  /** Why the bytes are not valid in their format. */
   problem?: string;
   /** Why a stage usually writes such a thing. */
   cause?: string;
@@ -74,7 +74,7 @@ export function copyOf(message: Message): Message {
   return { ...message, value: message.value, problem: message.problem };
 }
 
-/** Parses the bytes only if asked. Outputs that are byte for byte those of an earlier run never are. */
+/** Parses the bytes on first use. Outputs that equal an earlier run's byte for byte are never parsed. */
 export function lazyMessage(bytes: Buffer, envelope?: Envelope, wire?: WireForm): Message {
   return new LazyMessage(bytes, envelope, wire);
 }

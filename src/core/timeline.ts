@@ -1,5 +1,5 @@
 /** `message` and `call` are the usual traffic. A `sign` is something done to the stage, and `trouble` went wrong. */
-export const MARK_KINDS = ['message', 'call', 'sign', 'trouble'] as const;
+const MARK_KINDS = ['message', 'call', 'sign', 'trouble'] as const;
 
 export interface Mark {
   kind: (typeof MARK_KINDS)[number];
@@ -24,7 +24,7 @@ export interface Timeline {
   lanesLeftOut?: number;
 }
 
-/** For what is read from a file. */
+/** Validates a timeline that was read from a file. */
 export function isTimeline({ ms, lanes, lanesLeftOut = 0 }: Timeline): boolean {
   const isMark = ({ kind, at, until = 0, label }: Mark): boolean =>
     MARK_KINDS.includes(kind) && [at, until].every(Number.isFinite) && typeof label === 'string';

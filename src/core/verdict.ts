@@ -73,7 +73,7 @@ export function combine(verdicts: Verdict[]): Verdict {
   };
 }
 
-/** The note of a verdict, from those of its sentences that apply. */
+/** Joins the sentences that apply into a verdict's note. */
 export function noteOf(sentences: Iterable<string | false | undefined>, separator = ' '): string | undefined {
   return [...sentences].filter(Boolean).join(separator) || undefined;
 }

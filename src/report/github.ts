@@ -4,10 +4,8 @@ import { relative, resolve } from 'node:path';
 import { counted } from '../core/finding.ts';
 import { describeFault } from './fault-text.ts';
 import { waiversOf } from './json.ts';
-
 import { lawResults } from './law-results.ts';
 import { NO_VERDICT, type RunOutcome } from './outcome.ts';
-
 import type { ScenarioResult } from './results.ts';
 import type { Advice } from './terminal.ts';
 import { clip, escapeMarkup, printableLines } from './text.ts';
@@ -29,7 +27,10 @@ export function isOnGitHub(): boolean {
   return process.env.GITHUB_ACTIONS === 'true';
 }
 
-/** The runner obeys any line that starts with "::", and our report quotes stages' logs. Gives the way to resume. */
+/**
+ * GitHub runs any line that starts with "::" as a command, and reports quote stages' logs. Returns a function that
+ * turns commands back on.
+ */
 export function suspendCommands(stream: NodeJS.WritableStream): () => void {
   const token = randomUUID();
   stream.write(`::stop-commands::${token}\n`);

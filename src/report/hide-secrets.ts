@@ -1,4 +1,4 @@
-// The one way out for what a run has seen: credentials become "***", and redacted values become stand-ins.
+// Everything that a run reports goes through here: credentials become "***", and redacted values become stand-ins.
 
 import { type Contract, readableExamples } from '../contract/contract.ts';
 import type { Fault } from '../core/fault.ts';
@@ -12,7 +12,7 @@ import { withoutKnownSecrets, withoutSecrets } from '../io/transports/secrets.ts
 import type { StepRecord } from './record.ts';
 import { lineText } from './text.ts';
 
-type Telling = Pick<Fault, 'summary' | 'facts' | 'log' | 'cause'> & Partial<Omit<Fault, 'law'>>;
+type FaultText = Pick<Fault, 'summary' | 'facts' | 'log' | 'cause'> & Partial<Omit<Fault, 'law'>>;
 
 /** What a syntax error quotes is from the middle of a line, and may be part of any field. */
 const EXCERPT = /(\bexpected [^\n]{1,40}?, found) "(?:\\.|[^"\\])*"/g;
@@ -20,31 +20,35 @@ const EXCERPT = /(\bexpected [^\n]{1,40}?, found) "(?:\\.|[^"\\])*"/g;
 const withExamplesRead = new WeakSet<Contract>();
 
 export function hideInText(text: string, contract?: Contract): string {
-  const shown = plainly(text);
+  const shown = withoutSecretsOrExcerpts(text);
   return redactorFor(contract)?.text(shown) ?? shown;
 }
 
-/** Its faults are as told already. */
+/** The record's faults are left alone, since `hideInFault` has already been applied to them. */
 export function hideInRecord(record: StepRecord, contract: Contract | undefined): StepRecord {
   const { subject, notes, skipped, example } = record;
-  const told = {
+  const hidden = {
     subject: subject && { ...subject, how: withoutSecrets(subject.how) },
     example: example && hideInExample(example, contract),
     ...withTexts({ notes, skipped }, (text) => hideInText(text, contract)),
   };
-  return { ...record, ...Object.fromEntries(Object.entries(told).filter(([, part]) => part !== undefined)) };
+  return {
+    ...record,
+    ...Object.fromEntries(Object.entries(hidden).filter(([, part]) => part !== undefined)),
+  };
 }
 
-export function hideInFault<F extends Telling>(fault: F, contract: Contract): F {
+export function hideInFault<F extends FaultText>(fault: F, contract: Contract): F {
   const { summary, facts, log, cause, alsoSeen, timeline, input = [], output = [], wire } = fault;
   const redactor = redactorFor(contract);
   // The values among the facts are whole messages, or else what stands at this place.
   const at = facts.find(([label, text]) => label === 'at' && text.startsWith('/'))?.[1] ?? '';
   const places = [...contract.redact, ...parsePointer(at).reduce(placesWithin, contract.redact)];
-  for (const line of [...input, ...output]) redactor?.meet(lineText(line));
-  for (const [, text] of facts) redactor?.meet(text, places);
+  for (const line of [...input, ...output]) redactor?.learn(lineText(line));
+  for (const [, text] of facts) redactor?.learn(text, places);
 
-  const hidden = (text: string): string => redactor?.text(plainly(text)) ?? plainly(text);
+  const hidden = (text: string): string =>
+    redactor?.text(withoutSecretsOrExcerpts(text)) ?? withoutSecretsOrExcerpts(text);
   const lines = withTexts({ input: fault.input, output: fault.output, wire }, (line) => {
     const shown = withoutKnownSecrets(line);
     return redactor?.line(shown) ?? shown;
@@ -55,7 +59,7 @@ export function hideInFault<F extends Telling>(fault: F, contract: Contract): F 
     ...lines,
     ...(isChanged && { hasStandIns: true }),
     facts: facts.map(([label, text]): Fact => {
-      const shown = plainly(text);
+      const shown = withoutSecretsOrExcerpts(text);
       return [withoutSecrets(label), redactor?.json(shown, places) ?? shown];
     }),
     ...withTexts({ summary, log, cause, alsoSeen }, hidden),
@@ -74,11 +78,11 @@ function hideInExample(
   contract: Contract | undefined,
 ): typeof example {
   const redactor = redactorFor(contract);
-  for (const text of Object.values(example)) redactor?.meet(text);
+  for (const text of Object.values(example)) redactor?.learn(text);
   return withTexts(example, (text) => withoutKnownSecrets(redactor?.json(text) ?? text));
 }
 
-function plainly(text: string): string {
+function withoutSecretsOrExcerpts(text: string): string {
   return withoutSecrets(isAnyRedacted() ? text.replace(EXCERPT, '$1 something else') : text);
 }
 

@@ -55,7 +55,7 @@ export function outcomeOf(results: Results, mayBeEmpty = false): RunOutcome {
   return { verdict: errors.length > 0 ? 'error' : 'pass', errors: [...new Set(errors)], scenarioErrors };
 }
 
-/** The laws that are unknown for one reason are told together. */
+/** Laws that are unknown for the same reason share one error. */
 function explainUnknown({ law, message = '' }: ScenarioResult, scenarios: ScenarioResult[]): string {
   const alike = scenarios.filter((each) => each.message === message && each.law?.subject === law?.subject);
   const laws = lawResults(alike).map((each) => each.law);

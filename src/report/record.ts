@@ -4,7 +4,7 @@ import type { Fault } from '../core/fault.ts';
 import { formatPointer } from '../core/json/pointer.ts';
 import type { Coverage } from '../generate/corpus/coverage.ts';
 
-/** The media type of the attachment, a list of records, through which a scenario tells the reports what it found. */
+/** The media type of the attachment, a list of records, that carries a scenario's findings to the reports. */
 export const RECORD_MEDIA_TYPE = 'application/vnd.stagecheck+json';
 
 export interface SubjectRecord {
@@ -14,12 +14,12 @@ export interface SubjectRecord {
   contract: string;
   contractFile: string;
   isPipeline: boolean;
-  /** A command that was given on the spot has no file. */
+  /** A command that was given on the command line has no file. */
   stages: { name: string; file?: string }[];
   waivers: { name: string; reason: string }[];
 }
 
-/** A record holds whichever of these a step has to tell. */
+/** What one step reports. It sets only the fields that apply. */
 export interface StepRecord {
   subject?: SubjectRecord;
   /** How the run was started, for `merge`, which has only its messages. */
@@ -32,7 +32,7 @@ export interface StepRecord {
   example?: { input: string; output: string };
 }
 
-/** What a reader of any report must be told. */
+/** The waivers, skips and notes that every report must show. */
 export function remarksIn({ subject, skipped, notes = [] }: StepRecord): string[] {
   const waivers = subject?.waivers.map(({ name, reason }) => `Waived: ${name} (${reason})`) ?? [];
   return [...waivers, ...(skipped ? [`Skipped: ${skipped}`] : []), ...notes];

@@ -39,7 +39,7 @@ export class Terminal {
   constructor(private readonly stream: NodeJS.WriteStream) {}
 
   scenario(result: ScenarioResult, done: number, total: number): void {
-    this.headed(
+    this.printHeading(
       `${this.paint('bold', printable(result.feature))}  ${this.paint('dim', displayPath(result.file))}`,
     );
     const why = result.skipped ? this.paint('dim', `  (skipped: ${printable(result.skipped)})`) : '';
@@ -48,7 +48,7 @@ export class Terminal {
   }
 
   law({ law, subject, status, cases, reason = '', faults, gaps }: LawResult): void {
-    this.headed(this.paint('bold', titleOf(subject)));
+    this.printHeading(this.paint('bold', titleOf(subject)));
     const sameAs = faults.every((fault) => fault.sameAs) ? faults[0]?.sameAs : undefined;
     const detail =
       status === 'held'
@@ -67,7 +67,7 @@ export class Terminal {
   }
 
   finish(scenarios: ScenarioResult[], outcome: RunOutcome, seed: number, advice: Advice): void {
-    const told = new Set(
+    const brokenLaws = new Set(
       lawResults(scenarios)
         .filter(({ status }) => status === 'broken')
         .map(({ subject, law }) => `${subject.name} ${law}`),
@@ -75,7 +75,7 @@ export class Terminal {
     const blocks = [
       ...scenarios
         .filter(({ status }) => status === 'failed')
-        .flatMap((scenario) => this.failures(scenario, advice, told)),
+        .flatMap((scenario) => this.failures(scenario, advice, brokenLaws)),
       ...coveragesOf(scenarios).map((coverage) =>
         describeCoverage(coverage).map((line) => this.paint('dim', line)),
       ),
@@ -92,7 +92,7 @@ export class Terminal {
     this.flush();
   }
 
-  private failures(scenario: ScenarioResult, advice: Advice, told: Set<string>): string[][] {
+  private failures(scenario: ScenarioResult, advice: Advice, brokenLaws: Set<string>): string[][] {
     const { failedStep, file, line, subject, faults } = scenario;
     const law = scenario.law?.law;
     const title = `${this.mark('failed')} ${this.paint('bold', printable(law ?? scenario.name))}  ${subject ? titleOf(subject) : ''}`;
@@ -109,7 +109,7 @@ export class Terminal {
     if (faults.length === 0)
       return [[title, ...indent([...where, ...printableLines(scenario.message ?? '')])]];
     return faults
-      .filter(({ sameAs }) => !law || !told.has(`${subject?.name} ${sameAs}`))
+      .filter(({ sameAs }) => !law || !brokenLaws.has(`${subject?.name} ${sameAs}`))
       .map((fault) => {
         const { repeat = '', keep } = advice.get(fault) ?? {};
         const extras: [string, string][] = [['Repeat:', repeat]];
@@ -144,7 +144,7 @@ export class Terminal {
     return `${word} ${counted(statuses.length, noun)}${tally.length > 0 ? `: ${tally.join(', ')}` : ''}${judged} (${seconds} s, seed ${seed})`;
   }
 
-  private headed(heading: string): void {
+  private printHeading(heading: string): void {
     if (heading !== this.heading) this.print(this.heading === undefined ? [heading] : ['', heading]);
     this.heading = heading;
   }
@@ -165,7 +165,7 @@ export class Terminal {
   }
 
   private print(lines: string[]): void {
-    // Each write to a pipe wakes its reader, which would be a tenth of a quick suite.
+    // Batch the writes: each write to a pipe wakes its reader, which would take a tenth of a quick suite's time.
     if (!this.stream.isTTY && !this.flushing) {
       this.stream.cork();
       this.flushing = setTimeout(() => this.flush(), FLUSH_MS);

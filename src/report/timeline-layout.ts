@@ -1,3 +1,4 @@
+// Places the marks of one timeline lane in rows, so that their labels do not overlap.
 import type { Mark } from '../core/timeline.ts';
 import { printable } from './text.ts';
 

@@ -6,7 +6,7 @@ import { escapeMarkup } from './text.ts';
 import { arrange, cut, DOT, isCrowded, LEFT, type Placed, RIGHT, WIDTH } from './timeline-layout.ts';
 
 const [TOP, ROW, PADDING, NAME_LETTERS] = [26, 17, 6, 19];
-/** As attributes, since neither an image nor the site takes inline styles. The site's sheet recolours by class. */
+/** Set as attributes, since neither an image nor the specs site allows inline styles. The site's CSS recolours by class. */
 const COLOURS = {
   paper: '#ffffff',
   rule: '#d9dde3',
@@ -65,7 +65,7 @@ function heading({ name, marks, total }: Lane, top: number): string {
   );
 }
 
-/** A shape for each kind, so that none is told by colour alone. A call that failed is a bar with a cross. */
+/** Each kind has its own shape, so that colour is never the only difference. A call that failed is a bar with a cross. */
 function shape({ mark, from, to, label }: Placed, y: number): string {
   const cross = `<path d="M${round(from - DOT)} ${y - DOT}l8 8m0 -8l-8 8" stroke="currentColor" stroke-width="2"/>`;
   const bar = `<path d="M${from} ${y - DOT}H${to}v8H${from}z" opacity="${mark.kind === 'call' ? 0.8 : 0.35}"/>`;

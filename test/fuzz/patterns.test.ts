@@ -6,7 +6,7 @@ import fc from 'fast-check';
 import { newAutomaton } from '../../src/contract/schema/automaton.ts';
 import { trustedLength } from '../../src/contract/schema/backtracking.ts';
 import { FORMAT_CHECKS } from '../../src/contract/schema/formats.ts';
-import { timed } from '../../src/contract/schema/matcher.ts';
+import { withTimeLimit } from '../../src/contract/schema/matcher.ts';
 import { compilePattern } from '../../src/contract/schema/pattern.ts';
 import { patternLengths, textOfPattern } from '../../src/generate/values/pattern-text.ts';
 import { randomOf } from '../../src/generate/values/random.ts';
@@ -84,7 +84,7 @@ test('V8 ends on the texts that it is trusted with', () => {
     const pattern = compilePattern(source);
     const length = trustedLength(pattern);
     // The clock only bounds the wait: a wrong estimate is wrong by hours.
-    const run = timed(
+    const run = withTimeLimit(
       (text) => pattern.test(text),
       () => assert.fail(`at ${length} characters`),
       30_000,

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { LONGEST_TRUSTED, trustedLength } from '../../src/contract/schema/backtracking.ts';
 import { loadSchemaFile } from '../../src/contract/schema/load.ts';
-import { timed } from '../../src/contract/schema/matcher.ts';
+import { withTimeLimit } from '../../src/contract/schema/matcher.ts';
 import { accepts } from '../../src/contract/schema/validator.ts';
 import { fits } from '../../src/generate/values/fits.ts';
 import { inclusionOf } from '../../src/tools/diff/schemas/inclusion.ts';
@@ -137,7 +137,7 @@ test('a file of 12 MB fits its format', () => {
 test('once a pattern has been given up, it is not tried again', () => {
   let tries = 0;
   const slow = (text) => ++tries > 0 && /^(a+)+$/.test(text);
-  const run = timed(slow, (text) => assert.fail(text), 50);
+  const run = withTimeLimit(slow, (text) => assert.fail(text), 50);
   assert.throws(() => run(NEAR_MISS), { message: NEAR_MISS });
   tries = 0;
   assert.throws(() => run('a'), { message: NEAR_MISS });

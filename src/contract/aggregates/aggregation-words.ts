@@ -2,7 +2,7 @@ import { formatPointer, type Path } from '../../core/json/pointer.ts';
 import { stringifyJson } from '../../core/json/stringify.ts';
 import { type Aggregation, type Combine, describeSpan, FOREVER, type Windowing } from './aggregation.ts';
 
-/** By the key under `aggregate`. Two contracts have the same words for a key only where they mean the same by it. */
+/** A description of each key under `aggregate`. Two contracts get the same text only if they mean the same. */
 export type AggregationWords = Record<
   | 'key'
   | 'time'
@@ -20,7 +20,7 @@ export type AggregationWords = Record<
 const at = (path: Path): string => formatPointer(path) || 'the top';
 const events = (count: number): string => (count === 1 ? 'each event' : `${count} events or more`);
 
-/** What has no effect, such as lateness where there is no watermark, has no words. */
+/** A setting with no effect, such as lateness without a watermark, gets no description. */
 export function aggregationWords(aggregation: Aggregation): AggregationWords {
   const { key, time, window, watermark, lateness, tooLate, triggers, discards, combine, pane } = aggregation;
   const mayBeLate = watermark !== undefined && lateness > 0n;

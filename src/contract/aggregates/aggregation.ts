@@ -25,7 +25,7 @@ export type Windowing =
   | { shape: 'fixed'; size: Nanos; every: Nanos; offset: Nanos }
   | { shape: 'session'; gap: Nanos };
 
-/** With `value`, a top ranks single events by it, or else the totals of each item. Without, it ranks items by count. */
+/** A `top` ranks by `value`: single events, or with `totals` each item's sum. With no `value`, it ranks items by count. */
 export type Combine =
   | { op: 'count' }
   | { op: 'sum' | 'mean' | 'min' | 'max' | 'list'; value: Path; within: number }
@@ -35,7 +35,7 @@ export interface Triggers {
   /** A pane may fire ahead of the watermark once so many events have come since the last. */
   early?: number;
   onTime: boolean;
-  /** Likewise behind it. Without, late events wait for the window to close. */
+  /** The same, after the watermark has passed. If absent, late events wait for the window to close. */
   late?: number;
 }
 
@@ -48,7 +48,7 @@ export interface PaneShape {
   last?: Path;
   unit?: TimeUnit;
   result?: Path;
-  /** These two are within one entry of a top. */
+  /** `item` and `score` are relative to one entry of a `top`. */
   item?: Path;
   score?: Path;
   timing?: Path;
@@ -60,7 +60,7 @@ export interface Aggregation {
   time?: { at: Path; unit: TimeUnit };
   window: Windowing;
   lateness: Nanos;
-  /** Without one, only the end of the input moves it. */
+  /** If absent, only the end of the input advances the watermark. */
   watermark?: { message: Json; at: Path } | { delay: Nanos };
   triggers: Triggers;
   discards: boolean;
@@ -69,7 +69,7 @@ export interface Aggregation {
   pane: PaneShape;
 }
 
-/** `90s`, `1.5h` or `0s`. Nothing, if it is no such text or is finer than a nanosecond. */
+/** Parses `90s`, `1.5h` or `0s`. `undefined` if the text is malformed or finer than a nanosecond. */
 export function parseSpan(text: string): Nanos | undefined {
   const [, whole, fraction = '', unit = ''] = /^(\d{1,20})(?:\.(\d{1,20}))? ?([a-z]+)$/.exec(text) ?? [];
   if (whole === undefined || !Object.hasOwn(NANOS_IN, unit)) return text === '0' ? 0n : undefined;

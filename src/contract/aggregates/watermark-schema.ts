@@ -3,7 +3,7 @@ import { isObject, type Json, members } from '../../core/json/value.ts';
 import type { SchemaNode } from '../schema/node.ts';
 import type { Aggregation } from './aggregation.ts';
 
-/** What has the very shape of the watermark message, whatever its time. */
+/** A schema that matches the watermark message exactly, with any value for its time. */
 export function watermarkSchema(aggregation: Aggregation | undefined): SchemaNode | undefined {
   const shapeOf = (value: Json, [next, ...rest]: Path): SchemaNode => {
     if (next === undefined || !isObject(value)) return true;

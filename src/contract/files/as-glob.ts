@@ -1,6 +1,7 @@
 /**
- * Cucumber takes every path for a glob, in which only brackets can quote. Braces are expanded even there, and a
- * backslash is a slash, so each of those is matched by a range around it. A name that starts with "@" is a list of paths.
+ * Escapes a path for Cucumber, which reads every path as a glob (and "@name" as a list of paths). Only brackets
+ * can quote. Even in brackets, braces are expanded and a backslash becomes a slash, so a character range matches
+ * those two.
  */
 export function asGlob(path: string): string {
   return path.replace(/[*?[\]()@{\\]/g, (sign) => RANGES[sign] ?? `[${sign}]`);

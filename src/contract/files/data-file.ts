@@ -5,14 +5,14 @@ import { type Json, members } from '../../core/json/value.ts';
 import { lineAt, readText } from './read.ts';
 import { repeatedKey } from './repeated-key.ts';
 import { type Location, SetupError } from './setup-error.ts';
-import { parseYaml, TWICE, YAML_OPTIONS } from './yaml.ts';
+import { parseYaml, REPEATED_KEY_REMEDY, YAML_OPTIONS } from './yaml.ts';
 
 /** A JSON or YAML file that can say on which line each of its values stands. */
 export interface DataFile {
   file: string;
   value: Json;
   locate(path: Path): Location;
-  /** The same value with each scalar as it is written. */
+  /** The same value with each scalar as a string, exactly as written. */
   spelt?(): Json;
 }
 
@@ -62,7 +62,7 @@ function fromJson(text: string, file: string): Json {
   const value = locatingSyntaxErrors(text, file, parseJson);
   const repeat = repeatedKey(text);
   if (!repeat) return value;
-  throw new SetupError(`the key "${repeat.key}" is given twice`, TWICE, {
+  throw new SetupError(`the key "${repeat.key}" is given twice`, REPEATED_KEY_REMEDY, {
     file,
     line: lineAt(text, repeat.offset),
   });

@@ -22,7 +22,7 @@ export function readBytes(file: string, namedAt?: Location): Buffer {
   );
 }
 
-/** A file that people write, with LF for its line ends. */
+/** Reads a hand-written text file, and converts CRLF to LF. */
 export function readText(file: string, namedAt?: Location): string {
   const text = decodeText(readBytes(file, namedAt), file);
   refuseBareCr(text, file);
@@ -42,7 +42,7 @@ export function decodeText(bytes: Buffer, file: string): string {
   throw notUtf8(file, line);
 }
 
-/** UTF-16 starts with a mark or a NUL. With no mark it is valid UTF-8, and would be misread. */
+/** Detects UTF-16 by its byte-order mark or a NUL. Without the mark, it would pass for valid UTF-8. */
 export function isWideText(head: Buffer): boolean {
   return head.subarray(0, 2).some((byte) => byte === 0 || byte === 0xff);
 }

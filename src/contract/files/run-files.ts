@@ -1,13 +1,13 @@
 import { lstatSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { displayPath } from './setup-error.ts';
-import { beside, writeWhole } from './write-whole.ts';
+import { temporaryNameFor, writeWhole } from './write-whole.ts';
 
 export function runsFolder(root: string): string {
   return join(root, 'reports', 'runs');
 }
 
-/** The file appears whole or not at all. A folder that cannot be written to costs the file, and not the verdict. */
+/** Writes atomically. A failure is only logged, so that an unwritable folder does not change the verdict. */
 export function writeRunFile(root: string, file: string, text: string): boolean {
   try {
     for (let folder = dirname(file); folder.length > runsFolder(root).length; folder = dirname(folder))
@@ -15,7 +15,7 @@ export function writeRunFile(root: string, file: string, text: string): boolean 
         throw new Error(`${displayPath(folder)} is a link, and what it leads to is not ours`);
     mkdirSync(dirname(file), { recursive: true });
     hideRunsFromGit(root);
-    writeWhole(file, text, beside(file));
+    writeWhole(file, text, temporaryNameFor(file));
     return true;
   } catch (error) {
     console.error(`Could not write ${displayPath(file)}: ${(error as Error).message}`);

@@ -1,4 +1,4 @@
-// A checksum within a file that we write, by which we later know whether anyone has edited it.
+// A "seal" is a checksum inside a generated file, which later shows whether anyone has edited the file.
 import { createHash } from 'node:crypto';
 
 /** Where the checksum goes. */
@@ -18,7 +18,7 @@ export function isUnedited(text: string): boolean {
   return hasSeal(text) && sealed(text) === text;
 }
 
-/** What a checkout or an editor does to line ends and the byte-order mark is no edit. */
+/** The text that is hashed. Line ends and a byte-order mark are ignored, since git and editors change them. */
 export function unsealed(text: string): string {
   return text.replace(SEAL, BLANK_SEAL).replaceAll('\r\n', '\n').trim();
 }

@@ -8,24 +8,24 @@ export function suggest(name: string, known: readonly string[]): string {
   return isClose ? `Did you mean "${nearest}"?` : `Use one of: ${known.join(', ')}.`;
 }
 
-/** A remedy for text that looks right and is not, as after a web page or a word processor. */
+/** A remedy for look-alike characters, which come with text pasted from a web page or a word processor. */
 export function lookalikeRemedy(text: string): string | undefined {
   if (text.includes('\u00a0')) return 'It has a no-break space (U+00A0). Type a plain space.';
   return /[“”]/.test(text) && !text.includes('"') ? 'It has curly quotes. Type straight ones.' : undefined;
 }
 
-/** The first of the `written` names that looks like a slip for one of the `known` ones. */
+/** The first of the `written` names that looks like a typo for one of the `known` ones. */
 export function misspelling(
   written: readonly string[],
   known: readonly string[],
 ): { written: string; meant: string } | undefined {
   const bare = (name: string): string => name.toLowerCase().replace(/[-_ ]/g, '');
   const sorted = (name: string): string => [...name].sort().join('');
-  const isSlip = (one: string, other: string): boolean =>
+  const isTypo = (one: string, other: string): boolean =>
     sorted(one) === sorted(other) ||
     distance(one, other) <= Math.min(2, Math.max(one.length, other.length) / 3);
   for (const name of written) {
-    const meant = known.find((each) => isSlip(bare(name), bare(each)));
+    const meant = known.find((each) => isTypo(bare(name), bare(each)));
     if (meant !== undefined) return { written: name, meant };
   }
   return undefined;

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { SetupError } from './setup-error.ts';
 
-/** A new folder, by a path that holds from any other, even where TMPDIR is relative. */
+/** Creates a folder and returns its real, absolute path, even if TMPDIR is relative. */
 export function temporaryFolder(prefix: string): string {
   try {
     return realpathSync(mkdtempSync(join(tmpdir(), prefix)));

@@ -1,6 +1,6 @@
 export const CLEAR_LINE = '\r\x1b[K';
 
-// Controls could drive a terminal or break XML, and the others are invisible or turn text around.
+// Control characters could drive a terminal or break XML. The others are invisible or reverse the text's direction.
 const UNPRINTABLE = /[\p{Cc}\p{Cs}\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff\ufffe\uffff]/gu;
 
 /** Users' text, safe to show on one line. */

@@ -1,14 +1,14 @@
 import { lstatSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 
-export function beside(file: string): string {
+export function temporaryNameFor(file: string): string {
   return join(dirname(file), `.${basename(file)}.${process.pid}.part`);
 }
 
-/** Where to write until the file is whole. A link, a device or a pipe must not be replaced, and is written directly. */
+/** The temporary file to write first. A link, a device or a pipe must not be replaced, so it is written directly. */
 export function partOf(file: string): string {
   const isReplaceable = lstatSync(file, { throwIfNoEntry: false })?.isFile() ?? true;
-  return isReplaceable ? beside(file) : file;
+  return isReplaceable ? temporaryNameFor(file) : file;
 }
 
 /** The file appears whole or not at all. */

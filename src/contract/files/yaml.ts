@@ -29,19 +29,20 @@ export const YAML_OPTIONS = {
   // The library's search for a repeated key takes quadratic time.
   uniqueKeys: false,
 };
-export const TWICE = 'Keep one of them: readers of such a file disagree on which counts.';
+export const REPEATED_KEY_REMEDY = 'Keep one of them: readers of such a file disagree on which counts.';
 
-const MEND = 'Mend the YAML: indent with spaces, and quote text that holds ": " or starts with a symbol.';
+const SYNTAX_REMEDY =
+  'Mend the YAML: indent with spaces, and quote text that holds ": " or starts with a symbol.';
 const MOST = { depth: 200, megabytes: 32, aliasedMegabytes: 8 };
 const TOO_DEEP = `this YAML is nested deeper than the limit of ${MOST.depth}`;
 
 type Refuse = (offset: number, problem: string, remedy: string) => never;
 
-function invalid(refuse: Refuse, offset: number, problem: string, remedy = MEND): never {
+function invalid(refuse: Refuse, offset: number, problem: string, remedy = SYNTAX_REMEDY): never {
   return refuse(offset, `not valid YAML: ${problem}`, remedy);
 }
 
-/** A node with its aliases written out, and how much they add. */
+/** A node with its aliases expanded, and the number of characters that they add. */
 interface Expanded {
   node: ParsedNode | null;
   added: number;
@@ -88,7 +89,7 @@ export function parseYaml(text: string, file: string): Json {
   }
 }
 
-/** Stops before the library's recursion would overflow. */
+/** Refuses deep nesting before the library's recursion would overflow the stack. */
 function* tokensOf(text: string, refuse: Refuse): Generator<CST.Token> {
   const parser = new Parser();
   for (const lexeme of new Lexer().lex(text)) {
@@ -99,7 +100,7 @@ function* tokensOf(text: string, refuse: Refuse): Generator<CST.Token> {
   yield* parser.end();
 }
 
-/** Puts each alias's node in its place, in one pass, and spells numbers exactly on the way. */
+/** Replaces each alias with its node, and makes numbers exact in the same pass. */
 function expandAliases(root: ParsedNode | null, refuse: Refuse): void {
   const anchors = new Map<string, Expanded | 'open'>();
 
@@ -134,7 +135,7 @@ function expandAliases(root: ParsedNode | null, refuse: Refuse): void {
         }
         const key = isScalar(item.key) ? item.key.value : item.key;
         if (keys.has(key))
-          invalid(refuse, item.key.range[0], `the key "${String(key)}" is given twice`, TWICE);
+          invalid(refuse, item.key.range[0], `the key "${String(key)}" is given twice`, REPEATED_KEY_REMEDY);
         keys.add(key);
         [item.key, item.value] = [take(item.key), take(item.value)];
       }

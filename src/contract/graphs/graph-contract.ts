@@ -6,7 +6,7 @@ import type { SchemaNode } from '../schema/node.ts';
 import type { Stage } from '../stage.ts';
 import { type Edge, isToDownstream, promisedOn, shapeOf } from './graph.ts';
 
-const OF_ONE_PATH = ['ordered', 'idempotent', 'streaming', ...FRAMING_NAMES] as const;
+const NEED_SINGLE_PATH = ['ordered', 'idempotent', 'streaming', ...FRAMING_NAMES] as const;
 
 /** The named outputs of a pipeline are its sinks. */
 export function sinksOf(edges: readonly Edge[], stages: readonly Stage[]): Contract['outputs'] {
@@ -16,8 +16,8 @@ export function sinksOf(edges: readonly Edge[], stages: readonly Stage[]): Contr
 }
 
 /**
- * From its ends, nothing ties the outputs of a graph to its inputs. So it is an aggregate there, and the laws that
- * count messages are applied to each of its stages.
+ * Seen from outside, a graph's outputs cannot be paired with its inputs. So the whole graph counts as an
+ * aggregate, and the laws that count messages are applied to each of its stages.
  */
 export function contractOfGraph(
   joined: Contract,
@@ -62,7 +62,7 @@ function inapplicableOf(
       ? 'each stage is an aggregate'
       : undefined;
   return {
-    ...Object.fromEntries(OF_ONE_PATH.map((name) => [name, 'a graph has no single path for a message'])),
+    ...Object.fromEntries(NEED_SINGLE_PATH.map((name) => [name, 'a graph has no single path for a message'])),
     'no-loss': hasPreamble ? uncounted : undefined,
     'no-duplicates': uncounted,
     passthrough:

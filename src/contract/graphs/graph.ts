@@ -1,7 +1,7 @@
 import type { Contract } from '../contract.ts';
 import type { SchemaNode } from '../schema/node.ts';
 
-/** A way that messages take. Stages are known by their positions. */
+/** A route that messages take. `from` and `to` are indexes into the list of stages. */
 export interface Edge {
   /** As in `parse.links -> frontier`. */
   name: string;
@@ -12,11 +12,11 @@ export interface Edge {
   /** Absent for downstream, and for a sink. */
   to?: number;
   sink?: string;
-  /** Its own. */
+  /** The schema that the pipeline file gives this edge. */
   schema?: SchemaNode;
-  /** That of its sink. */
+  /** The schema that the edge's sink requires. */
   needs?: SchemaNode;
-  /** From an error store, it carries the message that a record holds, and not the record. */
+  /** An edge from an error store carries the original message, and not the whole error record. */
   unwraps?: boolean;
 }
 
@@ -33,13 +33,13 @@ export interface Group {
 }
 
 export interface GraphShape {
-  /** The stages that upstream reaches. Each comes after those that feed it, but for the edges that go back. */
+  /** The stages that upstream reaches, in topological order (ignoring the `back` edges). */
   order: number[];
   /** In the order in which they can end. */
   groups: Group[];
   /** The edges that lie on a cycle. */
   looping: Set<Edge>;
-  /** Those of them that close it. Without these there is no cycle. */
+  /** The looping edges that close a cycle. Without these there is no cycle. */
   back: Set<Edge>;
   /** Whether one edge or more lead from one stage to the other. */
   reaches(from: number, to: number): boolean;
@@ -77,13 +77,13 @@ export function isToDownstream({ to, sink }: Edge): boolean {
   return to === undefined && sink === undefined;
 }
 
-/** What its producer's contract promises of an edge. Of an error record, a contract promises no schema. */
+/** The schema that the producer's contract promises for an edge. Error records have none. */
 export function promisedOn({ port, unwraps }: Edge, { input, output, outputs }: Contract): SchemaNode {
   if (port === 'errors') return unwraps ? input : true;
   return outputs.get(port) ?? output;
 }
 
-/** What the messages on an edge are held to, beside what their producer promises. */
+/** The schemas that messages on an edge must fit, besides the one that their producer promises. */
 export function demandsOn(
   { schema, to, sink, needs }: Edge,
   members: readonly GraphMember[],
@@ -98,7 +98,7 @@ export function demandsOn(
 }
 
 export function shapeOf(edges: readonly Edge[]): GraphShape {
-  /** Each stage comes before those that were found through it. */
+  /** The stages reachable from `start`, in reverse post-order. */
   const walkFrom = (start: number | undefined): number[] => {
     const [seen, finished] = [new Set<number>(), [] as number[]];
     const visit = (stage: number | undefined): void => {

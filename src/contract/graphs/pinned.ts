@@ -7,8 +7,8 @@ import type { Keywords, SchemaNode } from '../schema/node.ts';
 import { validInputs } from '../validity.ts';
 
 /**
- * What a message from upstream must fit, so that no later stage with `generate: examples` reads an invented value:
- * the fields that reach such a stage unwritten are those of one of its examples.
+ * Schemas for generated input, so that no later stage with `generate: examples` reads an invented value: the
+ * fields that reach such a stage unchanged must come from one of its examples.
  */
 export function pinnedByLater(inOrder: Contract[]): SchemaNode[] {
   const personal = personalDataIn(inOrder.flatMap(({ redact }) => redact));
@@ -17,7 +17,7 @@ export function pinnedByLater(inOrder: Contract[]): SchemaNode[] {
     const written = inOrder
       .slice(0, index)
       .flatMap(({ writes, carries }) => [...writes, ...carries.map(({ to }) => to)]);
-    // Generated messages get these values, and would pass for nobody's.
+    // Record these values as real personal data. Generated messages copy them, and they would otherwise count as made up.
     for (const example of contract.examples()) personal?.noteGiven(example);
     const examples = validInputs(contract, contract.examples()).map(({ value }) => value);
     const places = placesRead(contract, examples).filter((place) => !touches(written, place));
@@ -29,7 +29,10 @@ export function pinnedByLater(inOrder: Contract[]): SchemaNode[] {
   });
 }
 
-/** A list is taken whole. Without `reads`, each field of the examples counts but the id, of which many are needed. */
+/**
+ * The places that a stage reads, taking arrays whole. Without `reads`: every field of the examples except the id,
+ * which must vary.
+ */
 function placesRead({ reads, id }: Contract, examples: Json[]): Places {
   const isItem = (key: string): boolean => /^(\*|\d+)$/.test(key);
   const places = (reads ?? [[]]).map((place) =>

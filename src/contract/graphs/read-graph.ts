@@ -8,10 +8,10 @@ import type { SchemaNode } from '../schema/node.ts';
 import { parseDuration, type Stage } from '../stage.ts';
 import { type Edge, edgeName, type GraphMember, isToDownstream, shapeOf } from './graph.ts';
 
-/** What a pipeline file says in place of a chain. */
+/** The `edges` and `loops` of a pipeline that is not a plain chain. */
 export interface Graph {
   edges: Edge[];
-  /** Past either, a loop is taken to be endless. */
+  /** A loop that exceeds either limit is taken to be endless. */
   loops: { messages: number; withinMs: number };
 }
 
@@ -27,7 +27,7 @@ type Refuse = (path: Path, problem: string, remedy: string) => never;
 
 const ENDS = ['upstream', 'downstream'];
 
-/** Nothing for a chain. */
+/** `undefined` for a chain. */
 export function readGraph(source: DataFile, members: readonly GraphMember[]): Graph | undefined {
   const written = source.value as unknown as AsWritten;
   const refuse: Refuse = (path, problem, remedy) => {

@@ -8,9 +8,9 @@ import type { Stage } from '../stage.ts';
 import { codecsOf, isAllJson } from './codecs.ts';
 import type { Leg } from './encodings.ts';
 
-type Moot = NonNullable<Contract['inapplicable']>;
+type Inapplicable = NonNullable<Contract['inapplicable']>;
 
-/** A stage's contract, less what its formats cannot carry. */
+/** The contract, adjusted for what the stage's message formats cannot carry. */
 export function contractAsFormatted(stage: Stage): Contract {
   const { contract } = stage;
   if (isAllJson(stage)) return contract;
@@ -42,7 +42,7 @@ export function contractAsFormatted(stage: Stage): Contract {
   };
 }
 
-function meaninglessFor(input: Codec): Moot {
+function meaninglessFor(input: Codec): Inapplicable {
   const why = `${input.title} is not cut at line ends`;
   const ofLines = isByLine(input) ? {} : { crlf: why, 'blank-lines': why, 'no-final-newline': why };
   return { ...ofLines, ...input.format.meaninglessAsInput };
@@ -62,7 +62,7 @@ export function joinLegs(contracts: Contract[]): Leg[] {
   });
 }
 
-/** A schema that names no type is otherwise taken for that of an object. */
+/** Adds `type: string`, since a schema with no type is otherwise taken to describe an object. */
 function asText(schema: SchemaNode): SchemaNode {
   return typeof schema === 'object' && schema.type ? schema : { type: ['string'], allOf: [schema] };
 }

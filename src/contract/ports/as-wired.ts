@@ -9,7 +9,10 @@ import { contractAsFormatted } from './as-formatted.ts';
 import { NO_ENVELOPE } from './envelope.ts';
 import { traitsOf, whyNoEnvelope } from './wiring.ts';
 
-/** An output may spell its input with escapes, and a record spells it again. */
+/**
+ * Inputs stay this many times below a transport's size limit: an output may escape the input, and an error record
+ * escapes it again.
+ */
 const ROOM_TO_GROW = 4;
 
 const NEED_EVENT_ORDER = [
@@ -21,7 +24,7 @@ const NEED_EVENT_ORDER = [
   ...FRAMING_NAMES,
 ] as const;
 
-/** A stage's contract, less what can have no meaning on its transports or in its formats. Each such law is skipped with the reason. */
+/** The contract, adjusted for the stage's transports and formats. Laws that cannot apply are marked with the reason. */
 export const contractAsWired = memo((stage: Stage): Contract => {
   const formatted = contractAsFormatted(stage);
   const waivers = [...formatted.waivers, ...stage.waivers];
@@ -37,22 +40,22 @@ function adapt(stage: Stage): Contract {
   const input = traitsOf(wiring.input);
   const reordering = [input, traitsOf(wiring.output)].find((traits) => traits?.reorders);
   const inapplicable: Contract['inapplicable'] = { ...contract.inapplicable };
-  const rule = (names: readonly Waiver['name'][], reason: string): void => {
+  const ruleOut = (names: readonly Waiver['name'][], reason: string): void => {
     for (const name of names) inapplicable[name] = reason;
   };
-  if (isNumbered) rule(FRAMING_NAMES, 'whole messages are numbered as they are published');
-  if (input?.isStream) rule(['pieces'], `there is no telling how ${input.title} is cut as it is read`);
-  else if (input) rule(FRAMING_NAMES, `${input.title} carries whole messages`);
+  if (isNumbered) ruleOut(FRAMING_NAMES, 'whole messages are numbered as they are published');
+  if (input?.isStream) ruleOut(['pieces'], `there is no telling how ${input.title} is cut as it is read`);
+  else if (input) ruleOut(FRAMING_NAMES, `${input.title} carries whole messages`);
   if (input?.isStream && stop === 'signal')
-    rule(['no-final-newline'], `${input.title} that is followed has no end`);
-  if (isBatchJob(stage)) rule(['streaming'], NEEDS_ALL_INPUT);
-  if (Number(wiring.input.options.concurrency) > 1) rule(['ordered'], 'several messages are sent at once');
-  if (reordering) rule(['ordered'], `${reordering.title} does not keep messages in order`);
-  if (aggregation && stop === 'signal') rule(['batch-equals-stream'], 'the input of a daemon has no end');
+    ruleOut(['no-final-newline'], `${input.title} that is followed has no end`);
+  if (isBatchJob(stage)) ruleOut(['streaming'], NEEDS_ALL_INPUT);
+  if (Number(wiring.input.options.concurrency) > 1) ruleOut(['ordered'], 'several messages are sent at once');
+  if (reordering) ruleOut(['ordered'], `${reordering.title} does not keep messages in order`);
+  if (aggregation && stop === 'signal') ruleOut(['batch-equals-stream'], 'the input of a daemon has no end');
   if (aggregation?.watermark && (stop === 'signal' || waiverOf(contract, 'batch-equals-stream')))
     inapplicable['no-final-newline'] ??= 'only a watermark after the last line would show what became of it';
   const mixing = aggregation && whyWindowsAreMixed(stage, aggregation);
-  if (mixing) rule(NEED_EVENT_ORDER, mixing);
+  if (mixing) ruleOut(NEED_EVENT_ORDER, mixing);
   const { envelope } = contract;
   const lacking = (part: 'keys' | 'headers'): string | undefined =>
     whyNoEnvelope(wiring, 'input', part) ?? whyNoEnvelope(wiring, 'output', part);

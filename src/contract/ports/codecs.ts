@@ -33,7 +33,7 @@ export function parseFormats(words: string): Formats {
   return { input, output, errors };
 }
 
-/** The reverse. Nothing, where all is JSON. */
+/** The reverse of `parseFormats`. `undefined` if every wire is JSON. */
 export function describeFormats(stage: Stage | undefined): string | undefined {
   if (!stage || isAllJson(stage)) return undefined;
   return ROLES.map((role) => stage.formats[role])
@@ -47,7 +47,10 @@ export function isAllJson({ formats }: Stage): boolean {
 
 export const codecsOf: (stage: Stage) => Codecs = memo(makeCodecs);
 
-/** What passes through keeps its type, so each end also learns from the other, and from the rest of a pipeline. */
+/**
+ * A field that passes through keeps its type, so each codec also takes type hints from the stage's other schemas
+ * and from the rest of the pipeline.
+ */
 function makeCodecs(stage: Stage): Codecs {
   const { contract, formats, neighbours = [] } = stage;
   const { input, output, carries, errors } = contract;

@@ -1,3 +1,4 @@
+// Which values survive a round trip through the non-JSON formats of a stage.
 import { differences } from '../../core/json/differences.ts';
 import { coversAll, type Places } from '../../core/json/places.ts';
 import { formatPointer, valueAt, walk, withValueAt } from '../../core/json/pointer.ts';
@@ -7,7 +8,7 @@ import type { Codec } from '../../io/formats/codec.ts';
 import { isFormatError } from '../../io/formats/format-error.ts';
 import type { Contract } from '../contract.ts';
 
-/** One wire that is not JSON, which an input, or what is left of it by then, has to cross. */
+/** A non-JSON wire that an input's fields must cross, on the way into a stage or out of it. */
 export interface Leg {
   codec: Codec;
   /** The places that may have been written over on the way. */
@@ -27,13 +28,13 @@ export function whyUncarried({ legs = [], maxBytes, codecs }: Contract, value: J
   return line && line.length > (maxBytes as number) ? `it is longer than maxBytes (${maxBytes})` : undefined;
 }
 
-/** Why it cannot even go in as it is. */
+/** Why the input format cannot carry this value unchanged. */
 export function whyUnsendable(contract: Contract, value: Json): string | undefined {
   const legs = contract.legs?.filter(({ codec }) => codec === contract.codecs?.input);
   return whyUncarried({ ...contract, legs, maxBytes: undefined }, value);
 }
 
-/** The nearest value that the formats can carry: one null must not cost a message all its other hazards. */
+/** The nearest value that the formats can carry, so that one unsupported null does not rule out a whole test message. */
 export function asCarried({ legs = [] }: Contract, value: Json): Json {
   return legs.reduce(
     (each, leg) =>
@@ -54,7 +55,7 @@ function lossOn({ codec, rewritten, carries }: Leg, value: Json): string | undef
   }
   const { unwritable: pattern } = codec.format;
   if (!pattern || rewritten.length === 0) return undefined;
-  // Whatever a stage makes of such text, it could not write it.
+  // Even a stage that rewrites such text could not write the result in this format.
   const unwritable = [...walk(value)].find(([, part]) => typeof part === 'string' && pattern.test(part));
   return unwritable && described(unwritable[1], formatPointer(unwritable[0]));
 }

@@ -16,7 +16,10 @@ export interface EnvelopeRules {
 
 export const NO_ENVELOPE: EnvelopeRules = { headers: {}, passesKey: false, passesHeaders: [] };
 
-/** What must pass through differs from one message to the next, so that a stale or a fixed value shows. */
+/**
+ * The key and headers to send. Those that must pass through get a hash of the message, so that a stale or constant
+ * value is caught.
+ */
 export function envelopeFor(
   rules: EnvelopeRules,
   message: Message,
@@ -34,7 +37,7 @@ export function envelopeFor(
   };
 }
 
-/** HTTP does not keep the case of a name. */
+/** Ignores case, since HTTP does not preserve the case of header names. */
 export function headerOf(envelope: Envelope | undefined, name: string): string | undefined {
   return Object.entries(envelope?.headers ?? {}).find(
     ([each]) => each.toLowerCase() === name.toLowerCase(),

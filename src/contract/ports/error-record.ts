@@ -4,7 +4,7 @@ import { isObject } from '../../core/json/value.ts';
 import { messageFromBytes } from '../../core/message.ts';
 import type { ErrorHandling } from '../contract.ts';
 
-/** The line that stores a message, in a contract's shape. Where there is no store, the reason alone. */
+/** An error record for a message, in the contract's shape. With no error store, just the reason. */
 export function errorRecord(
   shape: Pick<ErrorHandling, 'original' | 'reason'>,
   message: Buffer,

@@ -13,7 +13,7 @@ export type Role = (typeof ROLES)[number];
 export interface Wire {
   /** A transport's name; a standard stream; `reply`; or for errors, `output`. */
   transport: string;
-  /** Of the user's own broker, with `${…}` still to be filled in. */
+  /** The address of the user's own broker, with `${…}` still to be filled in. */
   address?: string;
   options: Record<string, string>;
 }
@@ -36,7 +36,7 @@ const BUILT_IN: Record<Role | 'outputs', string[]> = {
   errors: ['stdout', 'stderr', 'reply', 'output'],
 };
 
-/** Nothing for a wire that has no channel of its own. */
+/** `undefined` for a built-in wire, such as a standard stream or a reply. */
 export function traitsOf({ transport, options }: Wire): Traits | undefined {
   const traits = transportNamed(transport);
   return traits?.given ? { ...traits, ...traits.given(options) } : traits;

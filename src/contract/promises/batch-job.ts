@@ -3,12 +3,12 @@ import { type Stage, wiresOf } from '../stage.ts';
 
 export const NEEDS_ALL_INPUT = 'the stage is started once all its input is there';
 
-/** It exits when it finds no more input, so all its input must be there when it starts. */
+/** A batch job exits when it finds no more input, so all its input must be there when it starts. */
 export function isBatchJob({ wiring, stop }: Stage): boolean {
   return stop === 'eof' && traitsOf(wiring.input) !== undefined;
 }
 
-/** A batch job whose input is still there after a run, which on a queue it is not. */
+/** A batch job that reads a file. Unlike a queue, the file still holds the input after a run. */
 export function isFileJob(stage: Stage): boolean {
   return isBatchJob(stage) && Boolean(traitsOf(stage.wiring.input)?.isStream) && !('person' in stage.command);
 }

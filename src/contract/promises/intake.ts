@@ -1,8 +1,9 @@
+// Whether, and how closely, we can measure the input that a stage has taken. The back-pressure laws rely on this.
 import { FIFO, traitsOf, type Wire } from '../ports/wiring.ts';
 import { isContained, type Stage } from '../stage.ts';
 import { whyUngrouped } from './sharing.ts';
 
-/** What the buffers of one wire may hold, beside what the stage does. */
+/** How much may sit in the buffers of one wire, apart from what the stage itself holds. */
 export interface Allowance {
   messages: number;
   bytes: number;
@@ -12,19 +13,22 @@ const NO_ALLOWANCE: Allowance = { messages: 0, bytes: 0 };
 /** A pipe of 64 KB, and a few reads' worth in the libraries at its two ends. */
 const PIPE: Allowance = { messages: 0, bytes: 512 * 1024 };
 
-/** A broker counts for none: what it still has is not taken. */
+/** A broker gets no allowance, since messages still on the broker do not count as taken. */
 export function allowanceOf(wire: Wire): Allowance {
   return isStandard(wire) || wire.transport === FIFO.transport
     ? PIPE
     : (traitsOf(wire)?.pushesBack ?? NO_ALLOWANCE);
 }
 
-/** How many messages fit in it, when each puts so many bytes on the wire. */
+/** How many messages of `bytesEach` bytes fit in the allowance. */
 export function messagesIn({ messages, bytes }: Allowance, bytesEach: number): number {
   return messages + Math.ceil(bytes / bytesEach);
 }
 
-/** Why there is no telling that this stage has taken at most, or at least, so much of its input, if there is not. */
+/**
+ * Why we cannot measure an upper (`at most`) or lower (`at least`) bound on the input that the stage has taken.
+ * `undefined` if we can.
+ */
 export function whyUngauged(stage: Stage, extent: 'at most' | 'at least'): string | undefined {
   const { input } = stage.wiring;
   const traits = traitsOf(input);

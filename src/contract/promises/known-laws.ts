@@ -1,5 +1,5 @@
-// What a contract may say of each law. The laws themselves stand above this folder, so the built-in ones are read from
-// the contract's schema, which "npm run reference" writes from their definitions.
+// What a contract may say about each law. This layer may not import src/laws, so the built-in laws are read from the
+// contract's JSON Schema, which "npm run reference" generates from their definitions.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Json, JsonObject } from '../../core/json/value.ts';
@@ -16,7 +16,7 @@ export type ParamSchema = JsonObject & {
 
 export interface LawDeclaration {
   name: string;
-  /** `required`: it is judged only where a contract promises it. `optional`: it is judged anyway, and may be promised. */
+  /** `required`: the law is judged only if a contract promises it. `optional`: it is always judged, and may be promised. */
   promise?: 'required' | 'optional';
   /** The JSON Schema of the object that goes with its promise. */
   params?: { properties?: Record<string, ParamSchema>; required?: string[]; examples?: JsonObject[] };

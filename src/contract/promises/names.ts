@@ -29,7 +29,7 @@ export const HAZARD_NAMES = [
   'invalid-utf8',
 ] as const;
 
-/** The event times that can be waived. */
+/** The ranges of event time that a contract can waive. */
 export const ERA_NAMES = ['before-1970', 'after-2038'] as const;
 
 export const FRAMING_NAMES = ['crlf', 'blank-lines', 'no-final-newline', 'pieces'] as const;
@@ -38,7 +38,3 @@ export const FRAMING_NAMES = ['crlf', 'blank-lines', 'no-final-newline', 'pieces
 export type LawName = string;
 export type HazardName = (typeof HAZARD_NAMES)[number];
 export type FramingName = (typeof FRAMING_NAMES)[number];
-
-export function isLawAmong(laws: readonly LawName[], name: string): boolean {
-  return laws.some((law) => law === name);
-}

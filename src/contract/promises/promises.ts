@@ -61,7 +61,7 @@ export function readPromises(source: DataFile): Pick<Contract, 'promises' | 'par
   };
 }
 
-/** The parameters of a promise, with their defaults. The law's schema has vouched for the shape. */
+/** The parameters of a promise, with their defaults. They were validated when the contract was loaded. */
 export function paramsOf<Shape>(contract: Contract, law: LawName): Partial<Shape> {
   const defaults = Object.entries(knownLaw(law)?.params?.properties ?? {}).flatMap(([key, schema]) =>
     schema.default === undefined ? [] : [[key, schema.default]],

@@ -1,15 +1,16 @@
+// What the laws on kills, restarts and lost connections need to know about a stage.
 import type { Contract } from '../contract.ts';
 import { ROLES, traitsOf } from '../ports/wiring.ts';
 import { parseDuration, type Stage } from '../stage.ts';
 import { paramsOf } from './promises.ts';
 
-/** How long it may take to exit at SIGTERM, if its contract says. */
+/** How long the stage may take to exit after SIGTERM, if its contract says. */
 export function stopsWithinMs(contract: Contract): number | undefined {
   const { within } = paramsOf<{ within: string | number }>(contract, 'graceful-stop');
   return within === undefined ? undefined : parseDuration(String(within));
 }
 
-/** How long what a dead copy had in hand may take to be given out again. */
+/** How long the broker may take to redeliver the messages that a dead copy had not acknowledged. */
 export function redeliveryMs({ contract, wiring }: Stage): number {
   const { redelivery } = paramsOf<{ redelivery: string | number }>(contract, 'at-least-once');
   if (redelivery !== undefined) return parseDuration(String(redelivery));
@@ -30,7 +31,7 @@ export function whyNoRestart({ contract, wiring, command }: Stage): string | und
   return contract.preamble.length > 0 ? `a restart would find no preamble on ${traits.title}` : undefined;
 }
 
-/** Why no relay can stand between the stage and a broker of its, if none can. */
+/** Why the stage cannot be cut off from any of its brokers by a relay (a TCP proxy). `undefined` if it can. */
 export function whyNoCut({ wiring }: Stage): string | undefined {
   const brokered = ROLES.flatMap((role) => traitsOf(wiring[role]) ?? []).filter(({ broker }) => broker);
   if (brokered.some(({ redirects }) => !redirects)) return undefined;

@@ -5,7 +5,7 @@ import type { Message } from '../../core/message.ts';
 import type { Contract } from '../contract.ts';
 import { isValidInput } from '../validity.ts';
 
-/** Equal for a message and its repeat: the id, or else the whole value. Nothing, where the stage may drop no repeat. */
+/** Equal for a message and its repeat: the id, or else the whole value. `undefined` if the stage does not drop repeats. */
 export function repeatKey(contract: Contract, message: Message): string | undefined {
   return contract.dropsRepeats ? keyOf(contract, message) : undefined;
 }
@@ -31,7 +31,7 @@ export function withoutRepeats<T extends Message>(contract: Contract, messages: 
 export function withoutRepeats(contract: Contract, messages: readonly Message[]): readonly Message[] {
   if (!contract.dropsRepeats) return messages;
   const isRepeat = repeatSpotter(contract);
-  // A bad message gives way to a valid one, wherever that stands.
+  // If a valid and an invalid message share a key, keep the valid one, whichever comes first.
   const stays = messages.map((message) => !(isValidInput(contract, message) && isRepeat(message)));
   return messages.filter((message, at) => (isValidInput(contract, message) ? stays[at] : !isRepeat(message)));
 }

@@ -1,8 +1,9 @@
+// Whether several copies of a stage can consume from one input.
 import { traitsOf } from '../ports/wiring.ts';
 import type { Stage } from '../stage.ts';
 import { isBatchJob } from './batch-job.ts';
 
-/** A stage that is not told its input's group cannot be in it, and nothing is known of its progress. */
+/** Whether the stage's `env` names its consumer group. If not, the group's offsets say nothing about its progress. */
 export function isToldGroup({ env }: Stage): boolean {
   return Object.values(env).some((text) => /\$\{input\.(group|endpoint)\}/.test(text));
 }

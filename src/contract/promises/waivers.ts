@@ -7,7 +7,7 @@ import { suggest } from '../files/suggest.ts';
 import { knownLaws } from './known-laws.ts';
 import { ERA_NAMES, FRAMING_NAMES, HAZARD_NAMES } from './names.ts';
 
-/** The `waive` of a contract. That of a stage file takes whole laws only, as what is generated is the contract's affair. */
+/** Reads `waive`. A stage file (`only`) may waive only whole laws, since the contract alone decides what is generated. */
 export function readWaivers(source: DataFile, only?: 'laws'): Waiver[] {
   return members(member(source.value, 'waive')).map(([key, reason]) => {
     const refuse = (problem: string, remedy: string): never => {

@@ -16,7 +16,7 @@ export interface Automaton {
   start: Position;
   /** The code points at which one of its character sets may begin or end. */
   readonly edges: number[];
-  /** How many states it has gone through so far, to work out positions. */
+  /** The work done so far: the number of states visited to compute positions. */
   effort(): number;
   /** Equal for two characters that it cannot tell apart. */
   classOf(character: string): string;
@@ -32,7 +32,7 @@ interface State {
 class NotRegular extends Error {}
 
 const MOST_STATES = 20_000;
-/** Those of `\s` and `.` beyond ASCII, and of the surrogates. Each ASCII character is tried in any case. */
+/** The boundaries of `\s` and `.` beyond ASCII, and of the surrogates. Every ASCII character is tried anyway. */
 const USUAL_EDGES = [
   0xa0, 0x1680, 0x2000, 0x200a, 0x2028, 0x2029, 0x202f, 0x205f, 0x3000, 0xfeff, 0xd7ff, 0xdbff, 0xdfff,
   0xffff,

@@ -1,4 +1,4 @@
-// How far V8's matcher, which tries each way in turn, can be trusted with a pattern. Every estimate errs upwards.
+// Estimates the longest text on which V8's backtracking matcher is safe for a pattern. Costs are always overestimated.
 import type { AST } from '@eslint-community/regexpp';
 import { treeOf } from './pattern-tree.ts';
 
@@ -11,14 +11,14 @@ interface Reach {
   first: Characters;
   mayBeEmpty: boolean;
   longest: number;
-  /** How many ways through it may get past their next character, on one text of length `n`. */
+  /** An upper bound on the ways to match this part and still get past the next character, in a text of length `n`. */
   ways(follow: Characters, n: number): number;
 }
 
 const [BEYOND_ASCII, END] = [1n << 128n, 1n << 129n];
 const ANY = 2n * END - 1n;
 const MOST_STEPS = 2 ** 23;
-/** On longer texts, V8 may run out of room for the way back. */
+/** On longer texts, V8's backtracking stack may overflow. */
 export const LONGEST_TRUSTED = 2 ** 19;
 const LENGTHS = [LONGEST_TRUSTED, 2 ** 15, 2048, 512, 192, 96, 48, 24, 12, 6];
 
@@ -58,7 +58,7 @@ function reachOf(part: Part, flags: string, looks: ((n: number) => number)[]): R
       if (part.kind === 'lookahead' || part.kind === 'lookbehind') {
         const nested: typeof looks = [];
         const body = either(part.alternatives.map((each) => reachOf(each, flags, nested)));
-        // Backwards, what follows a choice does not settle it.
+        // A lookbehind matches backwards, so the estimate by following characters does not hold for it.
         const isUnknown = part.kind === 'lookbehind' && /[*+?{(]/.test(part.raw.slice(4));
         looks.push((n) =>
           isUnknown ? Infinity : stepsThrough(body, n) * nested.reduce((sum, look) => sum + look(n), 1),

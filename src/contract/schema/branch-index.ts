@@ -15,7 +15,7 @@ interface Index {
   others: SchemaNode[];
 }
 
-/** Fewer are as quickly tried in turn. */
+/** A smaller union is as quick without an index. */
 const FEWEST_BRANCHES = 16;
 
 const indexOf = memo((union: SchemaNode[]): Index | undefined => {
@@ -42,7 +42,7 @@ function resolved(node: SchemaNode | undefined): Keywords {
   return typeof node !== 'object' ? {} : node.$ref ? resolved(node.$ref.target) : node;
 }
 
-/** Only those that a `Map` compares by value. */
+/** The values that a branch allows under the tag, provided that all are primitives, which a `Map` compares by value. */
 function constantsOf(branch: SchemaNode, tag: Tag): Json[] | undefined {
   const node = resolved(branch);
   const listed = listedBy([tag === undefined ? node : resolved(node.properties?.[tag])]);

@@ -3,7 +3,7 @@ import type { Keywords, SchemaNode } from './node.ts';
 
 const opposite = memo((node: Keywords): Keywords => ({ not: node }));
 
-/** Always the same node for the same schema, so that what is kept for it is found again. */
+/** Returns the same node for the same schema, so that caches keyed on the node still hit. */
 export function not(node: SchemaNode): SchemaNode {
   return typeof node === 'boolean' ? !node : opposite(node);
 }

@@ -48,7 +48,7 @@ export const PLAIN_TEXT: Encoding = builtIn('utf8');
 /** The bytes that a text encodes, or `undefined` if it is not in that encoding. */
 export function unpack({ encode, decode }: Encoding, text: string, isGzip: boolean): Buffer | undefined {
   const bytes = decode(text);
-  // Node's decoders skip what they do not know, so the proof is the way back.
+  // Node's decoders skip invalid characters, so check by encoding the result again.
   const plain = (spelling: string): string => spelling.replace(/=+$/, '').toLowerCase();
   if (plain(encode(bytes)) !== plain(text)) return undefined;
   return isGzip ? gunzipped(bytes) : bytes;
@@ -69,7 +69,7 @@ export function contentOf({ contentEncoding }: Keywords, text: string): Json | u
   return undefined;
 }
 
-/** A schema as a condition. JSON Schema takes `contentSchema` for a remark, but in a condition it must decide. */
+/** A copy for `when` or `keeps`, in which `contentSchema` is enforced. In plain JSON Schema it is only an annotation. */
 export function asCondition(root: SchemaNode | undefined): SchemaNode | undefined {
   const references = new Map<Reference, Reference>();
   const copyOf = (node: SchemaNode): SchemaNode => {

@@ -15,14 +15,14 @@ export interface Names {
 const LARGE_PART = 600;
 const FOR_MEMBERS = ['properties', 'additionalProperties', 'items'];
 
-/** A node as the plain JSON Schema that ajv compiles, with ajv's known slips worked around. */
+/** A node as the plain JSON Schema that ajv compiles, with ajv's known bugs worked around. */
 export function forAjv(given: SchemaNode, names: Names): AnySchema {
   if (typeof given === 'boolean') return given;
   const node = narrowed(given);
   const convert = (child: SchemaNode): AnySchema => forAjv(child, names);
   if (node.if !== undefined && node.unevaluatedProperties !== undefined) return convert(withoutIf(node));
   const schema = withChildren(node, (child, keyword) =>
-    FOR_MEMBERS.includes(keyword) ? apart(convert(child), names) : convert(child),
+    FOR_MEMBERS.includes(keyword) ? extractedIfLarge(convert(child), names) : convert(child),
   );
   // ajv passes over a property named __proto__, but not a pattern that matches it.
   const proto = Object.entries(node.properties ?? {}).find(([name]) => name === '__proto__');
@@ -43,7 +43,7 @@ export function forAjv(given: SchemaNode, names: Names): AnySchema {
  * A large field becomes a function of its own. It is then compiled once wherever it recurs, in this schema or another,
  * and is small enough for V8 to optimise.
  */
-function apart(part: AnySchema, names: Names): AnySchema {
+function extractedIfLarge(part: AnySchema, names: Names): AnySchema {
   const text = typeof part === 'object' && part.properties ? JSON.stringify(part) : '';
   return text.length < LARGE_PART ? part : { $ref: names.ofPart(text, part) };
 }

@@ -139,7 +139,7 @@ export class Library {
       try {
         source = readDataFile(file);
       } catch {
-        continue; // A neighbour that is no schema is no concern of this one.
+        continue; // An unreadable file nearby cannot be the schema that we are looking for.
       }
       const id = idOf(source.value, draftOf(source.value, from.draft));
       if (id && absolute(id, pathToFileURL(file).href) === uri) return this.add(source, uri, from.draft);

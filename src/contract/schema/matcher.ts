@@ -3,35 +3,38 @@ import { type Automaton, newAutomaton } from './automaton.ts';
 import { trustedLength } from './backtracking.ts';
 
 export type Test = (text: string) => boolean;
-export type GiveUp = (text: string) => never;
+type GiveUp = (text: string) => never;
 
-export const MOST_MATCH_MS = 3000;
+const MOST_MATCH_MS = 3000;
 /** What each match may take without being counted as slow. */
 const FAIR_MS = { each: 1, perCharacter: 0.001 };
 const MOST_EFFORT = 2_000_000;
 
-/** Tests as `pattern.test` does, and always ends: by V8 where that is sure to be quick, or else in one pass. */
+/**
+ * Like `pattern.test`, but always ends. Uses V8 where that is sure to be quick, then an automaton, then V8 with a
+ * time limit.
+ */
 export function matcherOf(pattern: RegExp, giveUp: GiveUp): Test {
   const trusted = trustedLength(pattern);
-  const againstTheClock = timed((text) => pattern.test(text), giveUp);
+  const testWithTimeLimit = withTimeLimit((text) => pattern.test(text), giveUp);
   let machine: { automaton?: Automaton } | undefined;
   return (text) => {
     if (text.length <= trusted) {
       try {
         return pattern.test(text);
       } catch {
-        // It had no room for the way back, and the automaton needs none.
+        // V8's backtracking stack overflowed. The automaton needs no stack.
       }
     }
     machine ??= { automaton: newAutomaton(pattern) };
     const answer = machine.automaton && inOnePass(machine.automaton, text);
     if (answer !== undefined) return answer;
     machine.automaton = undefined;
-    return againstTheClock(text);
+    return testWithTimeLimit(text);
   };
 }
 
-/** Nothing, once the automaton has grown too large. */
+/** `undefined` once the automaton has grown too large. */
 function inOnePass({ start, effort }: Automaton, text: string): boolean | undefined {
   let position = start;
   for (const character of text) {
@@ -44,8 +47,8 @@ function inOnePass({ start, effort }: Automaton, text: string): boolean | undefi
 
 let clock: { script: Script; context: { work?: () => boolean } } | undefined;
 
-/** Gives up on one slow text, and on many that are slow together. Having given up, it does so at once. */
-export function timed(test: Test, giveUp: GiveUp, mostMs = MOST_MATCH_MS): Test {
+/** Limits the time for one text, and for slow texts in total. Once past the limit, every later call gives up at once. */
+export function withTimeLimit(test: Test, giveUp: GiveUp, mostMs = MOST_MATCH_MS): Test {
   let overdueMs = 0;
   let culprit: string | undefined;
   return (text) => {

@@ -1,3 +1,4 @@
+// Turns the example and matching rules of a Pact message into a schema.
 import { toDouble } from '../../core/json/number.ts';
 import type { Path } from '../../core/json/pointer.ts';
 import { isNumber, isObject, type Json, member, members, typeOf } from '../../core/json/value.ts';

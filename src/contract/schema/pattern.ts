@@ -20,7 +20,7 @@ export function compilePattern(source: string): RegExp {
   return pattern;
 }
 
-/** Takes in a pattern as it is loaded. `refuse` knows where it is written. */
+/** Validates a pattern as its schema is loaded. `refuse` is kept, so that a later timeout can name the file and line. */
 export function admitPattern(source: string, refuse: Refuse): void {
   let depth = 0;
   for (const [token] of source.matchAll(/\\.|\[(?:\\.|[^\]\\])*\]|[()]/gs)) {

@@ -69,7 +69,7 @@ function membersOf(node: Keywords, key: string): SchemaNode[] {
     type,
   } = node;
   const named = namesIn(node).filter((name) => key === '*' || key === name);
-  // Beside named fields, a schema for all others does not vouch for a name.
+  // Next to `properties`, `additionalProperties` does not count as declaring a particular name.
   const isMap = key === '*' || !node.properties;
   return [
     ...named.map((name) => (Object.hasOwn(properties, name) ? properties[name] : true)),

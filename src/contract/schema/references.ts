@@ -1,13 +1,13 @@
-// What keeps a graph of references from taking for ever: when it is loaded, and on each value.
+// Limits that stop `$ref`s from looping or multiplying without end, at load time and during validation.
 
 import { type Json, members } from '../../core/json/value.ts';
 import { SetupError } from '../files/setup-error.ts';
 import type { Reference, SchemaNode } from './node.ts';
 
-/** Of schemas that apply to one and the same value. */
+/** Limits on the schemas that apply to one and the same value. */
 const MOST_IN_PLACE = { depth: 200, visits: 1000, visitsPerSchema: 10 };
 const MOST_FOLLOWED = { always: 1_000_000, perValue: 1000 };
-/** So that following a reference costs one subtraction. */
+/** References are counted in batches, so that following one costs only a subtraction. */
 const COUNTED_AT_ONCE = 64;
 
 function refusal(reference: Reference, problem: string, remedy: string): SetupError {
@@ -69,9 +69,9 @@ export function refuseEndlessReferences(all: Reference[], schemaCount: number): 
   for (const reference of all) follow(reference, 0);
 }
 
-/** Counts the references that are followed on one value, since two ways into each level double the work with each. */
+/** Limits the references followed for one value. If two branches enter each level, the work doubles with every level. */
 export class ReferenceBudget {
-  /** On all values so far. */
+  /** The total for all values so far. */
   spent = 0;
   private untilCounted = COUNTED_AT_ONCE;
   private left = 0;
@@ -82,7 +82,7 @@ export class ReferenceBudget {
     if (--this.untilCounted === 0) this.count(reference);
   }
 
-  /** `judge` must not come back here. */
+  /** Not re-entrant: `judge` must not call `within`. */
   within<Subject>(judge: (subject: Subject, value: Json) => boolean, subject: Subject, value: Json): boolean {
     this.left = MOST_FOLLOWED.always;
     this.value = value;

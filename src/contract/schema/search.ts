@@ -14,7 +14,7 @@ export const needsExactNumbers: (root: SchemaNode | undefined) => boolean = anyN
   (node) => exactRules(node).length > 0,
 );
 
-/** Whether any schema within another passes a test. Parts that are known not to are not searched again. */
+/** Makes a search for any subschema that passes `test`. Subschemas known to have none are not searched again. */
 function anyNode(test: (node: Keywords) => boolean): (root: SchemaNode | undefined) => boolean {
   const cleared = new WeakSet<Keywords>();
   return (root) => {

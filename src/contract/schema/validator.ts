@@ -30,11 +30,11 @@ interface Link {
 
 /** Errors that only sum up those of their branches. */
 const SUMMARIES = ['anyOf', 'oneOf', 'if'];
-const allowance = new ReferenceBudget();
+const referenceBudget = new ReferenceBudget();
 const compilers = new Map<string, Compiler>();
 const validatorOf = memo((node: Keywords) => compile(node, false));
 
-/** Any node may be asked, and is compiled the first time. */
+/** Whether the value fits. Each node is compiled on first use. */
 export function accepts(node: SchemaNode, value: Json): boolean {
   return typeof node === 'boolean' ? node : run(validatorOf(node), value);
 }
@@ -64,9 +64,9 @@ export function violation(node: SchemaNode, value: Json, excused: Places = []): 
 
 function limited(how: typeof call, validate: ValidateFunction, value: Json): boolean {
   try {
-    return allowance.within(how, validate, value);
+    return referenceBudget.within(how, validate, value);
   } catch (error) {
-    throw allowance.explain(error);
+    throw referenceBudget.explain(error);
   }
 }
 
@@ -122,9 +122,11 @@ function followKeyword(links: Link[]): KeywordDefinition {
     before: '$ref',
     code(context) {
       const { gen, schema, it } = context;
-      const [counter, link] = [allowance, links[schema]].map((ref) => gen.scopeValue('keyword', { ref }));
+      const [counter, link] = [referenceBudget, links[schema]].map((ref) =>
+        gen.scopeValue('keyword', { ref }),
+      );
       gen.code(_`${counter}.spend(${link}.reference)`);
-      // Without a record of its own, ajv would add what else is evaluated to the target's record, which outlives the value.
+      // Give ajv a fresh set of evaluated properties. Otherwise it adds to the target's set, which is shared between values.
       if (it.opts.unevaluated) it.props ??= gen.var('props', _`{}`);
       callRef(context, _`${link}.validate`);
     },

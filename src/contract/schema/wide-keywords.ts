@@ -13,7 +13,8 @@ export function narrowed(node: Keywords): Keywords {
   for (const keyword of MAPS) {
     const entries = Object.entries(node[keyword] ?? {});
     if (!isWide(entries)) continue;
-    for (const group of groupsOf(entries)) parts.push(apart({ [keyword]: Object.fromEntries(group) }));
+    for (const group of groupsOf(entries))
+      parts.push(behindReference({ [keyword]: Object.fromEntries(group) }));
     delete rest[keyword];
     // "additionalProperties" goes by the names beside it.
     if (
@@ -29,7 +30,7 @@ export function narrowed(node: Keywords): Keywords {
   }
   if (prefixItems.slice(0, -WIDEST).some((item) => item !== true)) {
     for (const [index, group] of groupsOf(prefixItems).entries())
-      parts.push(apart({ prefixItems: [...Array(index * WIDEST).fill(true), ...group] }));
+      parts.push(behindReference({ prefixItems: [...Array(index * WIDEST).fill(true), ...group] }));
     rest.prefixItems = prefixItems.map(() => true);
   }
   if (isWide(anyOf)) rest.anyOf = inGroups('anyOf', anyOf);
@@ -53,9 +54,9 @@ function groupsOf<Item>(items: Item[]): Item[][] {
 }
 
 function inGroups(keyword: 'allOf' | 'anyOf' | 'oneOf', branches: SchemaNode[]): SchemaNode[] {
-  return groupsOf(branches).map((group) => apart({ [keyword]: group }));
+  return groupsOf(branches).map((group) => behindReference({ [keyword]: group }));
 }
 
-function apart(target: Keywords): Keywords {
+function behindReference(target: Keywords): Keywords {
   return { $ref: { name: '#', target } };
 }

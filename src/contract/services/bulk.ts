@@ -38,7 +38,7 @@ export function splitRequest(
   return { keys, target: `${path}?${parameters}`, body };
 }
 
-/** A query has only text, so 7 and "7" are one key. */
+/** A query string holds only text, so 7 and "7" are the same key. */
 export function keyText(key: Json): string {
   return typeof key === 'string' ? key : stringifyJson(key);
 }

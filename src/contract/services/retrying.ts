@@ -3,7 +3,7 @@ import type { DataFile } from '../files/data-file.ts';
 import { SetupError } from '../files/setup-error.ts';
 import { parseDuration } from '../stage.ts';
 
-/** The one status that every client should take for a passing failure. */
+/** The one status that every client should treat as a transient failure. */
 export const OUTAGE_STATUS = 503;
 export const TOO_MANY_REQUESTS = 429;
 
@@ -35,7 +35,7 @@ interface AsWritten extends Pick<Retrying, 'retryAfter' | 'permanent' | 'transie
   callTimeout?: string;
 }
 
-/** The shortest and the longest that it may wait after this many failed tries. */
+/** The shortest and the longest wait allowed after this many failed tries. */
 export function waitAfter(backoff: Backoff | undefined, tries: number): [leastMs: number, mostMs: number] {
   if (!backoff) return [0, 0];
   const { firstMs, factor, maxMs, jitter } = backoff;

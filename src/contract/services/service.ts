@@ -3,7 +3,7 @@ import type { Json } from '../../core/json/value.ts';
 import type { SchemaNode } from '../schema/node.ts';
 import type { Bulk } from './bulk.ts';
 
-/** An HTTP service that a stage calls, and that stagecheck plays. */
+/** An HTTP service that a stage calls, and that stagecheck stubs. */
 export interface Service {
   name: string;
   env?: string;
@@ -20,7 +20,7 @@ export interface Route {
   body?: Json;
   response?: SchemaNode;
   faults: boolean;
-  /** With it, `body` and `response` are about the answer for one key. */
+  /** If set, `body` and `response` describe the answer for one key. */
   bulk?: Bulk;
 }
 

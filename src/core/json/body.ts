@@ -8,7 +8,7 @@ export function asLine(body: Buffer): Buffer {
   return body.includes(LF) ? (body.map((byte) => (byte === LF ? SPACE : byte)) as Buffer) : body;
 }
 
-/** Tools that send a line often send its end too. Nothing, for a blank body. */
+/** Drops the line end that many tools add to a body. `undefined` for a blank body. */
 export function withoutLineEnd(body: Buffer): Buffer | undefined {
   return trimmed(body[body.length - 1] === LF ? body.subarray(0, -1) : body);
 }

@@ -4,7 +4,7 @@ import { joinLines, LineSplitter } from './lines.ts';
 /** Cuts a stream of bytes into messages. */
 export interface Splitter {
   push(chunk: Buffer): Buffer[];
-  /** The same, but a message is good only during its call. */
+  /** Like `push`, but without copying: each message is valid only during its call to `take`. */
   lend?(chunk: Buffer, take: (message: Buffer) => void): void;
   /** What is left when the stream ends. */
   flush(): Buffer[];

@@ -2,7 +2,7 @@ import { compareNumbers, isIntegerLiteral, toDouble } from './number.ts';
 import { coversAll, outside, type Places, placesWithin } from './places.ts';
 import type { Path } from './pointer.ts';
 import { canonical, type NumberMode } from './stringify.ts';
-import { isNumber, isObject, type Json, type JsonNumber, member, members } from './value.ts';
+import { isContainer, isNumber, isObject, type Json, type JsonNumber, member, members } from './value.ts';
 
 /** `undefined` on either side means that nothing stands there. */
 export interface Difference {
@@ -18,7 +18,7 @@ export interface Sameness {
   partial?: boolean;
 }
 
-/** Below this, a quick look at each level on the way to a difference would cost more than it saves. */
+/** Deeper than this, trying `isIdentical` at each level would cost more than it saves. */
 const QUICK_LOOK_DEPTH = 3;
 
 /** Where `after` is not the same as `before`. An integer in `before` must keep every digit. */
@@ -70,7 +70,7 @@ export function isReordering(before: Json | undefined, after: Json | undefined):
   return bag(before) === bag(after);
 }
 
-/** Most of what is compared is alike in every way, which is quick to see. False says nothing. */
+/** A fast path for the usual case of identical values. False does not mean that they differ. */
 function isIdentical(left: Json | undefined, right: Json | undefined): boolean {
   if (left === right) return true;
   if (Array.isArray(left))
@@ -85,10 +85,6 @@ function isIdentical(left: Json | undefined, right: Json | undefined): boolean {
     keys.length === others.length &&
     keys.every((key, at) => key === others[at] && isIdentical(left[key], right[key]))
   );
-}
-
-function isContainer(value: Json | undefined): value is Json {
-  return Array.isArray(value) || isObject(value);
 }
 
 function comparableByMember(left: Json | undefined, right: Json | undefined, ignore: Places): boolean {

@@ -8,7 +8,7 @@ export const LONGEST_NUMBER = { digits: 100_000, exponent: 15 };
 /** Whatever a shorter text holds, `JSON.parse` needs little memory for it. */
 const LONG_TEXT = 2 ** 20;
 
-/** With a longer exponent, a double could not count the places. */
+/** A longer exponent could not itself be held exactly in a double. */
 export function isNumberTooLong(literal: string): boolean {
   if (literal.length <= LONGEST_NUMBER.exponent) return false;
   const exponent = /e[+-]?0*(\d*)/i.exec(literal)?.[1] ?? '';

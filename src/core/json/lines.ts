@@ -4,7 +4,7 @@ const MARK = Buffer.from('\ufeff');
 
 /** Cuts bytes into lines at LF alone, so that U+2028 and half characters are safe. Blank lines are not messages. */
 export class LineSplitter {
-  /** Starts with the line that has no end yet. */
+  /** A reused buffer, whose first `heldBytes` bytes are the unfinished line. */
   private held = NO_BYTES;
   private heldBytes = 0;
 
@@ -17,7 +17,7 @@ export class LineSplitter {
     return lines;
   }
 
-  /** Allocates next to nothing: a line is good only during its call, and `chunk` may be written over afterwards. */
+  /** Avoids copying: a line is valid only during its call to `take`. The caller may reuse `chunk` afterwards. */
   lend(chunk: Buffer, take: (line: Buffer) => void): void {
     let start = 0;
     for (let end = chunk.indexOf(LF); end >= 0; end = chunk.indexOf(LF, start)) {

@@ -1,4 +1,4 @@
-/** Works out each answer once, and keeps it for as long as its subject lives. */
+/** Caches each result for as long as its argument is alive. */
 export function memo<Subject extends object, Answer>(
   work: (subject: Subject) => Answer,
 ): (subject: Subject) => Answer {

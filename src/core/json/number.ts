@@ -63,7 +63,8 @@ export function isMultipleOf(number: JsonNumber, divisor: JsonNumber): boolean {
 }
 
 function aligned(a: Decimal, b: Decimal): [bigint, bigint] {
-  // Past a zero for each bit of the finer number, more change no comparison or remainder, and 1e999999999 would exhaust memory.
+  // Cap the shift, or 1e999999999 would exhaust memory. Beyond one zero per bit of the other number's digits, more zeros
+  // change no comparison or divisibility.
   const widestShift = 4 * (a.exponent > b.exponent ? b : a).digits.toString(16).length;
   const scale = 10n ** BigInt(Math.min(Math.abs(a.exponent - b.exponent), widestShift));
   return a.exponent > b.exponent ? [a.digits * scale, b.digits] : [a.digits, b.digits * scale];

@@ -19,7 +19,7 @@ export class JsonSyntaxError extends Error {
   }
 }
 
-/** It may well be JSON. */
+/** The text exceeds a limit, though it may be valid JSON. */
 export class JsonLimitError extends JsonSyntaxError {}
 
 /** One of several values in a text, and its spelling with the white space between tokens taken out. */
@@ -86,13 +86,14 @@ function add(documents: JsonDocument[], document: JsonDocument): void {
     throw new JsonLimitError(`more messages than the limit of ${MOST_DOCUMENTS}`, document.offset);
 }
 
-/** `undefined` leaves the text to the reader, which is slower, but takes any number and says where an error is. */
+/** The fast path, by `JSON.parse`. On `undefined`, use `Reader`, which is slower, but takes any number and locates errors. */
 function parseNatively(text: string): Json | undefined {
   if (LARGE_EXPONENT.test(text) || couldExhaustMemory(text)) return undefined;
   try {
     if (!MANY_DIGITS.test(text)) return parseWithinDepth(text);
     if (text.includes(MARK) || !/^\s*[[{]/.test(text)) return undefined;
-    // Long numbers travel as marked strings. One that stood inside a string makes the text invalid.
+    // Wrap long numbers in marked strings to keep their digits. A match inside a string makes the text invalid, so `Reader`
+    // takes over.
     const marked = text.replace(LONG_NUMBER, `$1"${MARK}$2"`);
     return marked === text ? parseWithinDepth(text) : unmark(parseWithinDepth(marked));
   } catch {

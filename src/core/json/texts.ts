@@ -1,4 +1,4 @@
-/** A copy of plain data with every text in it changed. */
+/** A copy of plain data with `change` applied to every string value. */
 export function withTexts<T>(data: T, change: (text: string) => string): T {
   if (typeof data === 'string') return change(data) as T;
   if (Array.isArray(data)) return data.map((each) => withTexts(each, change)) as T;

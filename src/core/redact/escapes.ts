@@ -63,7 +63,7 @@ function charactersOfBytes(run: string, offset: number): EscapeSpelling[] {
   return spellings;
 }
 
-/** Each character of a text, with its escapes read unless none are given. */
+/** Each character of a text, with escapes decoded. Pass `[]` to leave them as they are. */
 export function* charactersOf(text: string, escapes = escapesIn(text)): Generator<EscapeSpelling> {
   let next = 0;
   for (let start = 0; start < text.length; ) {

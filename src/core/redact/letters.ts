@@ -7,8 +7,8 @@ export interface Letter extends EscapeSpelling {
   isCut: boolean;
 }
 
-/** The most that is looked through for an ellipsis. */
-const PUNCTUATION = 8;
+/** How many characters after a letter are searched for an ellipsis. */
+const ELLIPSIS_RANGE = 8;
 const MEANINGFUL = /^[\p{L}\p{N}\p{So}]$/u;
 
 /** Punctuation is left out and escapes are read, so a value has the same letters in JSON, in a URL and in XML. */
@@ -16,7 +16,7 @@ export function lettersOf(text: string, readsEscapes = true): Letter[] {
   const letters: Letter[] = [];
   for (const { start, end, character } of charactersOf(text, readsEscapes ? undefined : [])) {
     if (!MEANINGFUL.test(character)) continue;
-    const isCut = /^[^\p{L}\p{N}]*?(…|\.\.\.)/u.test(text.slice(end, end + PUNCTUATION));
+    const isCut = /^[^\p{L}\p{N}]*?(…|\.\.\.)/u.test(text.slice(end, end + ELLIPSIS_RANGE));
     letters.push({ start, end, character, startsWord: letters.at(-1)?.end !== start, isCut });
   }
   return letters;

@@ -9,7 +9,10 @@ const MOST_RECENT = 50_000;
 
 const known = new Map<string, PersonalData>();
 
-/** What this process has seen in these places. Nothing for a contract that redacts none, which so costs nothing. */
+/**
+ * The values that this process has seen in these places. `undefined` if there are no places, so redaction then
+ * costs nothing.
+ */
 export function personalDataIn(places: Places): PersonalData | undefined {
   if (places.length === 0) return undefined;
   const key = JSON.stringify([...new Set(places.map(formatPointer))].sort());
@@ -25,7 +28,7 @@ export function isAnyRedacted(): boolean {
 /** The values that have stood in the redacted places, so that they can be recognised anywhere else. */
 export class PersonalData {
   readonly real: Traces;
-  /** What was generated, or left by shrinking, is nobody's, and shows a fault better than a stand-in. */
+  /** Values from the generator or the shrinker. They are not personal, and show a fault better than a stand-in would. */
   private readonly madeUp = new Set(['a', '1']);
   private readonly common: ReadonlySet<string>;
   private readonly afterName?: RegExp;
@@ -49,7 +52,7 @@ export class PersonalData {
     return new Traces(this.common);
   }
 
-  /** A message that came from a file, a step or a generator. What a law derives from one holds nothing new. */
+  /** Records a message from a file, a step or a generator. One that a law derived from those holds no new values. */
   noteGiven(message: Message, isOriginal = message.origin !== undefined): void {
     if (this.seen.has(message)) return;
     this.seen.add(message);
@@ -61,7 +64,7 @@ export class PersonalData {
     else if (isOriginal) for (const text of leavesIn(value, this.places)) this.real.add(text);
   }
 
-  /** For a stream whose values are too many to keep. They count only if `keepRecent` follows in time. */
+  /** For a stream with too many values to keep. Only recent ones are held, and they count only once `keepRecent` is called. */
   notePassing({ value }: Message): void {
     for (const text of leavesIn(value, this.places)) this.recent[1]?.add(text);
     if ((this.recent[1]?.size ?? 0) >= MOST_RECENT)
@@ -72,7 +75,7 @@ export class PersonalData {
     for (const texts of this.recent) for (const text of texts) this.real.add(text);
   }
 
-  /** Shrinking may have left only a part of it. */
+  /** A part of a made-up value counts too, since shrinking cuts values short. */
   isMadeUp(text: string): boolean {
     if (this.madeUp.has(text)) return !this.real.has(text);
     return [...this.madeUp].some((each) => each.includes(text)) && !this.real.holds(text);

@@ -8,21 +8,24 @@ import { leavesIn, type PersonalData } from './personal-data.ts';
 import { StandIns } from './stand-ins.ts';
 import type { Traces } from './traces.ts';
 
-/** How much of a text to hide beyond the values that are known. */
+/**
+ * What to hide. `key`: known values. `traces`: also their single words. `names`: also whatever follows the name of
+ * a redacted field. `all`: every letter.
+ */
 type Reach = 'key' | 'traces' | 'names' | 'all';
 
-/** Puts stand-ins for personal data in one thing that is told. Within it, a value always has the same stand-in. */
+/** Replaces personal data with stand-ins in one fault or text. Within it, a value always has the same stand-in. */
 export class Redactor {
   private readonly standIns = new StandIns();
-  /** What is in the places here, and may be a cut or damaged copy. */
+  /** The values in this report's own messages, which may be truncated or damaged copies of known ones. */
   private readonly local: Traces;
 
   constructor(private readonly data: PersonalData) {
     this.local = data.newTraces();
   }
 
-  /** To be called for each message in what is told, before any of it is redacted. */
-  meet(json: string, places = this.data.places): void {
+  /** Call this for every message in the report, before any of them is redacted. */
+  learn(json: string, places = this.data.places): void {
     const value = tryParseJson(json);
     // An error record may quote a message as text.
     const quoted = (value === undefined ? [json] : leavesIn(value, [[]])).flatMap((text) =>

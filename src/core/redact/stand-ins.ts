@@ -1,6 +1,9 @@
 import { type Letter, speltLike } from './letters.ts';
 
-/** By the length of a letter in UTF-8, which a stand-in keeps. Ones make a valid date, time and IP address. */
+/**
+ * Digits, and then letters by their length in UTF-8, which a stand-in keeps. All ones make a valid date, time and
+ * IP address.
+ */
 const ALPHABETS = ['123456789', 'xyzwvutsr', 'éèêëáàâäå', '字文名言語句詞号記', '😀😁😂😃😄😅😆😇😈'].map(
   (each) => [...each],
 );

@@ -4,13 +4,13 @@ import { folded, type Letter, lettersOf } from './letters.ts';
 const RUN = 8;
 /** Anything shorter would be found all over any text. */
 const SHORTEST = 3;
-/** Of three letters, only a name counts. */
-const TELLING_WORD = /^(?=.*\D)(\p{Lu}..|.{4,})$/u;
-/** The words of a name or an address tell who it is. Those of prose are everyone's. */
+/** A word that could identify someone: four characters or more, or three with a capital first, and not all digits. */
+const IDENTIFYING_WORD = /^(?=.*\D)(\p{Lu}..|.{4,})$/u;
+/** Single words are hidden only for short values, such as a name or an address. Words of prose identify nobody. */
 const MOST_WORDS = 5;
 const LONGEST_ENCODED = 1000;
 
-/** What values can be recognised by, once they have been copied, cut, escaped or put in capitals. */
+/** Fragments by which values can be recognised after they have been copied, truncated, escaped or put in capitals. */
 export class Traces {
   private readonly values = new Set<string>();
   private readonly unread: string[] = [];
@@ -58,7 +58,7 @@ export class Traces {
     const bytes = Buffer.from(value);
     const words = value.match(/[\p{L}\p{N}]+/gu) ?? [];
     if (words.length <= MOST_WORDS)
-      for (const word of words) if (TELLING_WORD.test(word)) this.words.add(word.toLowerCase());
+      for (const word of words) if (IDENTIFYING_WORD.test(word)) this.words.add(word.toLowerCase());
     // After a percent sign, as in SQL's LIKE '%Eddie%', the first two letters may read as an escape.
     const afterPercent = /^[\da-f]{2}/i.test(value) ? `%${value}` : value;
     for (const spelling of new Set([value, bytes.toString('latin1'), afterPercent])) {

@@ -1,3 +1,4 @@
+// Views of a pipeline's history: what crossed some edges, and what one stage saw.
 import type { Message } from '../message.ts';
 import { type Event, type History, isPassed, type Passed } from './history.ts';
 
@@ -28,8 +29,8 @@ export function passagesAlong(
 /** A pipeline's run, as one of its stages saw it. */
 export function historyOfStage(history: History, edges: readonly Edge[], stage: number): History {
   const isEntrance = edges.some(({ from, to }) => from === undefined && to === stage);
-  // The first edge from a port tells all that came out of it.
-  const telling = edges.map(
+  // Every edge from one port carries the same messages, so only the first is counted.
+  const isFirstFromPort = edges.map(
     (edge) => edge === edges.find(({ from, port }) => from === stage && port === edge.port),
   );
   const events = history.events.flatMap((event): Event[] => {
@@ -44,7 +45,10 @@ export function historyOfStage(history: History, edges: readonly Edge[], stage: 
       : port === 'output'
         ? { ...own, type: 'received' }
         : { ...own, type: 'emitted', output: port };
-    return [...(telling[edge] ? [given] : []), ...(to === stage ? [{ ...own, type: 'sent' as const }] : [])];
+    return [
+      ...(isFirstFromPort[edge] ? [given] : []),
+      ...(to === stage ? [{ ...own, type: 'sent' as const }] : []),
+    ];
   });
   return { ...history, events, stages: history.stages?.slice(stage, stage + 1) };
 }

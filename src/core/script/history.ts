@@ -10,15 +10,15 @@ export interface Passed {
   /** From `stage`, `relayed` goes to another stage, `received` downstream, and `emitted` to a named output or a sink. */
   type: 'sent' | 'relayed' | 'received' | 'emitted';
   stage: number;
-  /** Its number among the subject's edges. What is broadcast has an event for each. */
+  /** An index into the subject's edges. A broadcast message has one event for each edge. */
   edge?: number;
   /** The name that it was `emitted` under. */
   output?: string;
-  /** The error record that it came of, where an edge leads from the store. */
+  /** The error record that the message came from, on an edge from the error store. */
   stored?: Stored;
   message: Message;
   aside?: Aside;
-  /** What it was sent with. An output has its own. */
+  /** The key and headers that an input was sent with. An output's are in `message.envelope`. */
   envelope?: Envelope;
 }
 
@@ -43,7 +43,7 @@ export interface Requested {
   body: Message;
   /** Equal for two requests that ask the same, however they are spelt. */
   key: string;
-  /** On a bulk route, the like for each thing that it asks for. */
+  /** On a bulk route, a key like `key` for each item that the request asks for. */
   lookUps?: string[];
   failed: boolean;
   /** How it is answered. */
@@ -67,7 +67,7 @@ export interface Exited {
   copy: number;
   code: number | null;
   signal: string | null;
-  /** It obeyed our signal to stop, or had been cut off. */
+  /** The stage exited because we signalled it or cut it off. */
   asked: boolean;
 }
 
@@ -80,7 +80,7 @@ export interface Signalled {
 }
 
 /** A copy that joins, or a restart. */
-export interface Started {
+interface Started {
   type: 'started';
   stage: number;
   copy: number;
@@ -93,7 +93,7 @@ export interface Cut {
   connections: number;
 }
 
-export interface Reconnected {
+interface Reconnected {
   type: 'reconnected';
   stage: number;
 }
@@ -105,15 +105,15 @@ export interface Repeated {
 }
 
 /** One of a resource's faults was set off. */
-export interface Faulted {
+interface Faulted {
   type: 'faulted';
   resource: string;
   fault: string;
 }
 
-type Upheaval = Faulted | Started | Cut | Reconnected | Repeated;
+type Disruption = Faulted | Started | Cut | Reconnected | Repeated;
 
-/** We ended the run, because the stage would not, or would not finish with its input. */
+/** The rig ended the run, because the stage did not exit or did not finish its input. */
 export interface Halted {
   type: 'halted';
   why:
@@ -134,15 +134,15 @@ export interface Gauged {
   sent: number;
   /** What has left upstream or the broker, so it includes what is in pipes and sockets. */
   taken: number;
-  /** By a reply, such as status 429. */
+  /** Messages that the stage refused in a reply, such as status 429. */
   refused: number;
-  /** It has shown that it is at work, so that taking no more is not just a slow start. */
+  /** The stage has shown activity, so taking no more input is not just a slow start. */
   hasBegun: boolean;
   /** The most memory that its processes have held, where that can be read. */
   peakBytes?: number;
 }
 
-/** Something that we did around the stage, and that no other event tells of. */
+/** An action of the rig that no other event records. */
 export interface Acted {
   type: 'acted';
   act: 'stall' | 'resume' | 'lose' | 'deliver-lost' | 'restart-broker';
@@ -150,7 +150,7 @@ export interface Acted {
 }
 
 export type Event =
-  Acted | Gauged | Passed | Stored | Requested | Answered | Signalled | Exited | Halted | Upheaval;
+  Acted | Gauged | Passed | Stored | Requested | Answered | Signalled | Exited | Halted | Disruption;
 
 export interface Timed {
   /** Milliseconds into the run: after what the stage did, and before anything that we do in answer. */
@@ -169,9 +169,9 @@ export interface History {
   log: string[];
   /** The run was too long to keep, so the redacted values in its log could not be recognised. */
   isLogPrivate?: boolean;
-  /** Where silence was the only evidence. */
+  /** Notes on conclusions that rest only on the stage having stayed silent. */
   caveats: string[];
-  /** It is what was left over from a longer run, so nothing follows from being the only one left. */
+  /** The history is only part of a longer run, so messages cannot be paired by elimination. */
   isExcerpt?: boolean;
 }
 
@@ -182,12 +182,12 @@ export function eventsOf<T extends Event['type']>(history: History, type: T): Ev
   return history.events.filter((event) => event.type === type) as EventOf<T>[];
 }
 
-/** The messages that count. */
+/** The messages sent or received, without the preamble and control messages. */
 export function messagesOf(history: History, type: 'sent' | 'received'): Message[] {
   return eventsOf(history, type).flatMap(({ message, aside }) => (aside ? [] : [message]));
 }
 
-/** What a request asks for, however a stage groups such things. */
+/** The keys of the items that a request asks for, whether or not it is a bulk request. */
 export function lookUpsOf({ key, lookUps }: Pick<Requested, 'key' | 'lookUps'>): string[] {
   return lookUps ?? [key];
 }
@@ -235,7 +235,7 @@ export function wasHalted({ events }: History): boolean {
   return events.some(({ type }) => type === 'halted');
 }
 
-/** Keeps the answer for a history until more has happened in it, or it is asked about something else. */
+/** Caches the result for a history, until it gains an event or `about` changes. */
 export function perHistory<About, Answer>(
   work: (history: History, about: About) => Answer,
 ): (history: History, about: About) => Answer {

@@ -4,23 +4,26 @@ import type { History } from './history.ts';
 /** What makes the batch job at `stage` fail part-way. */
 export type InjectedFailure = { stage: number } & (
   | { at: 'input'; lines: number }
-  /** No mishap: the whole input comes through the gate of `input`, to show whether the job can tell. */
+  /**
+   * A control run with no failure: the whole input comes through the same pipe as for `input`, to show whether the
+   * pipe itself affects the job.
+   */
   | { at: 'open-gate' }
-  /** At `call` it is killed while the call is held. At `outage` every call after that one fails. */
+  /** `call`: the job is killed while that call is held. `outage`: every call after that one fails. */
   | { at: 'call' | 'outage'; service: string; call: number }
   /** No file can grow past so many bytes, rounded down to a block of 512. */
   | { at: 'disk'; bytes: number }
-  /** It is killed once a file beside its input has grown. */
+  /** The job is killed once a file beside its input has grown. */
   | { at: 'write' }
 );
 
 /** One run of a batch job or of a pipeline of them, on what the earlier runs have left. */
 export interface JobAction {
   do: 'job';
-  /** It starts from the job that failed, and not from the top. */
+  /** The run starts from the job that failed, and not from the first. */
   isRestart?: boolean;
   injection?: InjectedFailure;
-  /** So the checks that nobody asks for leave it alone. */
+  /** The run is expected to fail, so the implicit checks skip it. */
   isMeantToFail?: boolean;
 }
 
@@ -43,9 +46,9 @@ export interface JobRun {
   /** As the run left them. */
   folder: Folder;
   outputs: OutputFile[];
-  /** The mishap came about while the job was at work. */
+  /** The injected failure happened while the job was running. */
   isStruck: boolean;
-  /** Where the job was at rest when the mishap came, the calls whose answers it had had by then. */
+  /** If the job was idle when the failure was injected, the calls that had been answered by then. */
   settledCalls?: ReadonlySet<number>;
 }
 

@@ -27,7 +27,7 @@ export type ServiceAction = Calls &
     | { do: 'hold'; times?: number }
     /** With `count`, only so many of the oldest answers, and the service goes on holding. */
     | { do: 'release'; count?: number }
-    /** It makes up other answers. */
+    /** The service generates different answers from here on. */
     | { do: 'reseed'; seed: number }
   );
 
@@ -38,7 +38,7 @@ export interface ResourceFault {
   fault: string;
 }
 
-/** What sets the scene, and does not need the stage to be running. */
+/** An action that sets up the stage's surroundings, and does not need the stage to be running. */
 export type SceneAction =
   | ServiceAction
   | ResourceFault
@@ -51,12 +51,12 @@ export type SceneAction =
 
 export type Signal = 'SIGTERM' | 'SIGKILL' | 'SIGSTOP' | 'SIGCONT';
 
-/** What befalls a stage in the middle of a run. `stage` is its position, by default the first. */
+/** Something done to a stage in the middle of a run. `stage` is its position, by default the first. */
 export type Disturbance = { stage?: number } & (
   | { do: 'start' }
   /** Without `copy`, to all that are running. Only SIGKILL is waited for. */
   | { do: 'signal'; signal: Signal; copy?: number }
-  /** Waits for it to exit, and starts it under the same number. */
+  /** Waits for the copy to exit, and starts it again under the same number. */
   | { do: 'restart'; copy?: number }
   | { do: 'cut' }
   | { do: 'reconnect' }
@@ -69,12 +69,12 @@ export function isDisturbance(action: Action): action is Disturbance {
 /** A count that the run must reach, from its start. */
 export type Awaited = { count: number } & (
   | { of: 'received' | 'stored' }
-  /** Met at once where the broker does not count them. */
+  /** Met at once if the broker does not count consumers. */
   | { of: 'consumers' }
   /** On these edges of the subject together. */
   | { of: 'carried'; edges: readonly number[] }
   | { of: 'logged'; text: string }
-  /** 1, once no pane is missing that the first `sent` messages made due. `byCount` takes in the count triggers. */
+  /** Reaches 1 once every pane expected from the first `sent` messages has come. `byCount` includes count triggers. */
   | { of: 'panes'; sent: number; byCount?: boolean }
   /** How many of these have had a call. */
   | { of: 'each'; calls: Calls[] }
@@ -86,7 +86,7 @@ export type Awaited = { count: number } & (
 export interface Gauge {
   do: 'gauge';
   enough?: number;
-  /** The silence that counts as having stopped. By default, the whole patience. */
+  /** The silence that counts as having stopped. By default, the whole timeout. */
   quietMs?: number;
 }
 
@@ -103,9 +103,8 @@ export type Action =
   /** `count` whole lines that are not recorded. It waits until the stage has taken nearly all of them. */
   | { do: 'feed'; lines: Buffer; count: number }
   /**
-   * With `atMostMs`, the run goes on if the count is not reached by then, and its history gets the `caveat`.
-   * `meanwhile` is sent one by one until it is,
-   * at a pace that makes it last as long as the stage is waited for.
+   * With `atMostMs`, the run goes on if the count is not reached by then, and its history gets the `caveat`. The
+   * messages in `meanwhile` are sent one by one while waiting, paced to last for the whole wait.
    */
   | {
       do: 'await';
@@ -132,7 +131,7 @@ export type Action =
 /** What the world around a stage does and waits for. Plain data, so that it can be run again with less in it. */
 export type Script = readonly Action[];
 
-/** The scene of a whole run. */
+/** The set-up actions that come before a run's messages. */
 export type Setting = readonly SceneAction[];
 
 export function isServiceAction(action: Action): action is ServiceAction {

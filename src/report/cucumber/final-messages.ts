@@ -5,7 +5,7 @@ import { NO_VERDICT } from '../outcome.ts';
 import { remarksIn } from '../record.ts';
 import type { ScenarioResult } from '../results.ts';
 import { timelinesOf } from '../timeline-svg.ts';
-import type { Ending } from './made-messages.ts';
+import type { ScenarioEnding } from './made-messages.ts';
 import { featureMessages, timestampAt } from './made-messages.ts';
 import { summaryEnvelope } from './run-summary.ts';
 
@@ -38,7 +38,7 @@ function failedScenario(message: string): Envelope[] {
 function lawMessages(parts: ScenarioResult[]): Envelope[] {
   const [{ file, law }] = parts as [ScenarioResult];
   const endings = parts.map(
-    (part): Ending => ({
+    (part): ScenarioEnding => ({
       status: part.status === 'passed' ? 'PASSED' : part.status === 'skipped' ? 'SKIPPED' : 'FAILED',
       message: part.message,
       seconds: part.seconds,

@@ -1,10 +1,10 @@
-// Cucumber's messages, for results that no run of Cucumber gave.
+// Builds Cucumber's messages for results that did not come from a Cucumber run.
 import { randomUUID } from 'node:crypto';
 import { generateMessages } from '@cucumber/gherkin';
 import type { Envelope, Pickle, SourceMediaType, TestStepResult } from '@cucumber/messages';
 
 /** How a scenario ended. The steps before its last count as passed, unless it was skipped. */
-export interface Ending {
+export interface ScenarioEnding {
   status: 'PASSED' | 'FAILED' | 'SKIPPED';
   message?: string;
   seconds?: number;
@@ -12,7 +12,7 @@ export interface Ending {
 }
 
 /** The messages of a feature whose scenarios ended so, in their order. */
-export function featureMessages(uri: string, text: string, endings: Ending[]): Envelope[] {
+export function featureMessages(uri: string, text: string, endings: ScenarioEnding[]): Envelope[] {
   const source = generateMessages(text, uri, 'text/x.cucumber.gherkin+plain' as SourceMediaType, {
     includeSource: true,
     includeGherkinDocument: true,
@@ -20,7 +20,10 @@ export function featureMessages(uri: string, text: string, endings: Ending[]): E
     newId: randomUUID,
   }) as Envelope[];
   const pickles = source.flatMap(({ pickle }) => pickle ?? []);
-  return [...source, ...pickles.flatMap((pickle, at) => scenarioMessages(pickle, endings[at] as Ending))];
+  return [
+    ...source,
+    ...pickles.flatMap((pickle, at) => scenarioMessages(pickle, endings[at] as ScenarioEnding)),
+  ];
 }
 
 export function timestampAt(ms: number): { seconds: number; nanos: number } {
@@ -29,7 +32,7 @@ export function timestampAt(ms: number): { seconds: number; nanos: number } {
 
 function scenarioMessages(
   pickle: Pickle,
-  { status, message, seconds = 0, attachments = [] }: Ending,
+  { status, message, seconds = 0, attachments = [] }: ScenarioEnding,
 ): Envelope[] {
   const [testCaseId, testCaseStartedId, timestamp] = [randomUUID(), randomUUID(), timestampAt(Date.now())];
   const testSteps = pickle.steps.map(({ id }) => ({

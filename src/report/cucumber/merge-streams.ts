@@ -3,7 +3,7 @@ import type { Envelope } from '@cucumber/messages';
 import { SetupError } from '../../contract/files/setup-error.ts';
 import type { Shard } from './shards.ts';
 
-/** Every shard reads all the features and steps, and so tells of the same things under ids of its own. */
+/** Every shard reads all the features and steps, and so reports the same things under ids of its own. */
 const SHARED = ['source', 'gherkinDocument', 'pickle', 'parameterType', 'stepDefinition', 'hook'] as const;
 const ID = /"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}"/g;
 

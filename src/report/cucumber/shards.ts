@@ -11,7 +11,7 @@ const MOST_LISTED = 5;
 /** What one run of `test` wrote with `--format message:FILE`. */
 export interface Shard extends Required<RunSummary> {
   file: string;
-  /** Up to its summary. */
+  /** The messages that come before the run's summary. */
   envelopes: Envelope[];
   /** The `file:line` of each scenario that it ran. */
   performed: string[];
@@ -47,7 +47,7 @@ export function readShard(file: string, messages: Envelope[]): Shard {
   return { file, envelopes, scope, errors, success, performed, endedAt };
 }
 
-/** Why these shards are not one whole run. A scenario that is left out would take its failure with it. */
+/** Why these shards are not one whole run. A missing scenario could hide a failure. */
 export function shardProblems(shards: [Shard, ...Shard[]]): string[] {
   const problem = otherScope(shards) ?? wrongShards(shards) ?? wrongScenarios(shards);
   return problem ? [`${problem}\n  ${REMEDY}`] : [];

@@ -12,8 +12,8 @@ import { hideInFault } from '../hide-secrets.ts';
 import { indent, printable } from '../text.ts';
 import { docString, keyworded, quoted } from './gherkin-text.ts';
 
-/** Where some faults were found. */
-export interface Scene {
+/** The scenario in which some faults were found. */
+interface FaultSource {
   contract: Contract;
   seed: number;
   /** The steps that set the scene, a list of lines each. */
@@ -23,18 +23,21 @@ export interface Scene {
   isReplay?: boolean;
 }
 
-/** The faults with their secrets hidden, each with a feature to keep where one could show it again. */
-export function faultsToReport(found: Fault[], { contract, seed, given, then, isReplay }: Scene): Fault[] {
+/** The faults with their secrets hidden. Each that can be reproduced gets a regression feature in `keep`. */
+export function faultsToReport(
+  found: Fault[],
+  { contract, seed, given, then, isReplay }: FaultSource,
+): Fault[] {
   const needsSeed = contract.services.length > 0 && !given.some(([text]) => text?.startsWith('the seed is'));
   const scene = needsSeed ? [...given, [`the seed is ${seed}`]] : given;
   return found.map((fault) => {
-    const told = hideInFault(fault, contract);
+    const hidden = hideInFault(fault, contract);
     const canRecur = (hasRecurred(fault) || (fault.extent === 'once' && !isReplay)) && !fault.isOfOneStage;
-    // With "***" in its place the input is another, and a feature that sent it could pass.
+    // With "***" for the secret the input would differ, and a feature that sent it could pass.
     const holdsSecret = fault.input.some((line) => withoutKnownSecrets(line) !== line);
     return canRecur && !holdsSecret
-      ? { ...told, keep: withoutKnownSecrets(keptScenario(told, scene, then, contract.codecs?.input)) }
-      : told;
+      ? { ...hidden, keep: withoutKnownSecrets(keptScenario(hidden, scene, then, contract.codecs?.input)) }
+      : hidden;
   });
 }
 
@@ -48,7 +51,7 @@ function keptScenario(fault: Fault, given: string[][], then: string, codec?: Cod
   return `${[`Feature: Regression test for ${fault.law === 'expectation' ? 'a scenario' : fault.law}`, '', ...indent(scenario)].join('\n')}\n`;
 }
 
-/** Messages go in doc strings, where they have no white space that they would drop. Anything else goes as bytes. */
+/** The steps that send a fault's input: a doc string where that keeps the message exactly, and otherwise raw bytes. */
 function sending({ input, wire }: Fault, codec?: Codec): string[][] {
   const steps: (string | string[])[] = [];
   for (const [index, line] of (wire?.input ?? input).entries()) {

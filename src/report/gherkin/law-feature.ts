@@ -4,7 +4,7 @@ import { keyworded, quoted } from './gherkin-text.ts';
 
 const UNDER_TEST = [['the stage under test']];
 
-/** What a feature says in place of the law's own steps. */
+/** Overrides for the title and the steps of a law's feature. */
 export interface Casting {
   /** Added to its title. */
   name?: string;
