@@ -35,7 +35,7 @@ const results = await Promise.all([
     ...options,
     entryPoints: [
       'src/rig/child/module-host.ts',
-      'src/rig/child/sweep.ts',
+      'src/rig/child/remove-owned.ts',
       'src/tools/replay/screen-worker.ts',
       'src/io/formats/format-worker.ts',
     ],

@@ -1,3 +1,4 @@
+// Measures and describes what a script's `await` action waits for.
 import { memoByPair } from '../core/json/memo.ts';
 import { eventsOf } from '../core/script/history.ts';
 import type { Awaited } from '../core/script/script.ts';

@@ -8,7 +8,7 @@ import type { LiveStage } from './process/live-stage.ts';
 import type { Recorder } from './recorder.ts';
 import { bytesFor } from './wires/encoding.ts';
 
-/** As much of the rig as a gauge looks at. */
+/** The part of the rig that `gauge` reads. */
 interface Watched {
   history: History;
   patienceMs: number;
@@ -16,12 +16,12 @@ interface Watched {
 }
 
 const LOOK_EVERY_MS = 10;
-/** A broker's counts may lag behind its receipts, so even enough is believed only once it has lasted. */
+/** A broker's counts may lag, so a count that is high enough must also hold steady for this long. */
 const STEADY_MS = 100;
-/** Time in which we or the broker did not get to run is no silence of the stage. */
+/** Silence must span several readings, in case it was we or the broker that got no CPU. */
 const QUIET_READINGS = 4;
 
-/** Taking is no event that anything tells us of, so it is looked at again and again. */
+/** Measures how much input a stage takes, and its peak memory. No event reports reads, so this polls. */
 export async function gauge(
   action: Gauge,
   stages: readonly LiveStage[],
@@ -42,7 +42,7 @@ export async function gauge(
     (first.inlet?.port.traits.broker !== undefined && countTaken() > 0) ||
     history.events.some((event) => ['requested', 'received', 'stored'].includes(event.type));
 
-  let [taken, peakBytes, signs] = [-1, 0, -1];
+  let [taken, peakBytes, eventCount] = [-1, 0, -1];
   let [tookAt, tookLook, activeAt, activeReading, queued] = [0, 0, 0, 0, Infinity];
   for (let looks = 0; ; looks++, await sleep(LOOK_EVERY_MS)) {
     const [now, count] = [performance.now(), countedAmong(countTaken())];
@@ -54,15 +54,15 @@ export async function gauge(
     const isTaking = count > taken || (!first.inlet && first.queuedBytes < queued);
     if (isTaking || isOurDelay) [tookAt, tookLook] = [now, looks];
     queued = first.queuedBytes;
-    if (count !== taken || history.events.length !== signs || !hasBegun() || usages.some(isWorking))
+    if (count !== taken || history.events.length !== eventCount || !hasBegun() || usages.some(isWorking))
       activeAt = now;
     const reading = first.inlet?.port.traits.broker ? first.inlet.readings : looks;
     if (activeAt === now) activeReading = reading;
     const isQuiet = now - Math.max(activeAt, tookAt) >= quietMs && reading - activeReading >= QUIET_READINGS;
-    [taken, signs] = [count, history.events.length];
+    [taken, eventCount] = [count, history.events.length];
     const isEnough = taken >= Math.min(enough, sent - (first.inlet?.replies.refused ?? 0));
     const isOver = isEnough ? now - tookAt >= STEADY_MS : isQuiet;
-    // A stage that spins is never quiet. Where looks come late, the machine is busy, and the stage gets longer.
+    // A spinning stage is never quiet, so cap the wait. Late polls mean a busy machine, and extend the cap.
     const waitedMs = Math.min(now - tookAt, 2 * LOOK_EVERY_MS * (looks - tookLook));
     if (isOver || run.hasStopped || waitedMs >= Math.max(quietMs, patienceMs)) break;
   }

@@ -21,7 +21,7 @@ import type {
 import type { Action } from '../core/script/script.ts';
 import { wireBytes } from '../io/formats/wire-form.ts';
 import { keepSecretsAmong, keepSecretsOfCall } from '../io/transports/secrets.ts';
-import { drainFlood } from './ending/flood.ts';
+import { truncateFlood } from './ending/flood.ts';
 import type { Oracle } from './run.ts';
 import { ErrorRecords } from './wires/error-records.ts';
 import type { StreamRole } from './wires/sources.ts';
@@ -42,7 +42,7 @@ const FLOOD = {
 /** Where the contract states no attempts, this many failed calls for one message count as endless. */
 const ENDLESS_TRIES = 50;
 
-/** Takes what comes out in place of the history, for a run that is too long to keep. It must copy any bytes that it keeps. */
+/** Receives outputs in place of the history, for a run too long to record. It must copy any bytes that it keeps. */
 export interface Tap {
   /** A line from the stage at this position in the pipeline. */
   output(bytes: Buffer, stage: number): void;
@@ -100,7 +100,7 @@ export class Recorder {
   }
 
   /** How many messages and calls the stages have made. */
-  get deeds(): number {
+  get activity(): number {
     return this.given + this.calls;
   }
 
@@ -112,7 +112,7 @@ export class Recorder {
   }
 
   halted(halt: Halted): void {
-    if (halt.why === 'flood') drainFlood(this.history, { count: this.counts.sent, bytes: this.bytesSent });
+    if (halt.why === 'flood') truncateFlood(this.history, { count: this.counts.sent, bytes: this.bytesSent });
     this.note(halt);
   }
 
@@ -145,7 +145,7 @@ export class Recorder {
     return aside;
   }
 
-  /** From here on, an answer that has come before is set aside. */
+  /** From now on, a repeated answer is recorded as `repeated`, and not as a new output. */
   allowRepeats(oracle: Oracle): void {
     this.repeats ??= oracle.repeatsIn(this.history);
   }
@@ -154,13 +154,13 @@ export class Recorder {
     this.preambleYield.push(...this.yieldOfPreamble);
   }
 
-  /** Messages that went in without being kept. */
+  /** Counts messages that were sent without being recorded. */
   fed(count: number, bytes: number): void {
     this.counts.sent += count;
     this.bytesSent += bytes;
   }
 
-  /** Tells what one line from the stage at `index` is. If it is nothing else, it goes to the log. */
+  /** Classifies a line from the stage at `index` as an output or an error record. Anything else goes to the log. */
   line(index: number, source: StreamRole, parcel: Parcel): Given | undefined {
     const { bytes, envelope, wire } = parcel;
     const stage = this.subject.stages[index] as Stage;
@@ -182,10 +182,10 @@ export class Recorder {
     return { port, message, aside };
   }
 
-  /** A record that no edge leads away from the store. */
+  /** Records an error record that no edge carries on to another stage. */
   kept(event: Stored): void {
     this.given++;
-    if (this.setsAside(event)) return;
+    if (this.notedAsRepeat(event)) return;
     if (this.tap) this.tap.stored(event);
     else this.note(event);
     this.counts.stored++;
@@ -195,7 +195,7 @@ export class Recorder {
     const { from: stage = 0, to, sink: output } = this.subject.edges[edge] as Edge;
     if (!aside) this.given++;
     const type = to !== undefined ? 'relayed' : output === undefined ? 'received' : 'emitted';
-    if (this.repeats && !aside && this.setsAside({ type, stage, message, edge, output, stored })) return;
+    if (this.repeats && !aside && this.notedAsRepeat({ type, stage, message, edge, output, stored })) return;
     if (!this.tap) {
       this.note({ type, stage, message, aside, edge, output, stored });
       this.records[to ?? -1]?.noteSent(message);
@@ -227,11 +227,11 @@ export class Recorder {
   wrote(count: number): Halted | undefined {
     this.bytesWritten += count;
     const lines = this.counts.received + this.counts.stored + this.counts.repeated;
-    const { earned } = this;
+    const { extraAllowed } = this;
     const isFlood =
       this.bytesWritten > this.mostBytes ||
-      lines > (this.isOneForOne ? FLOOD.linesOfOneForOne : FLOOD.lines) + earned ||
-      this.emitted > FLOOD.namedLines + earned;
+      lines > (this.isOneForOne ? FLOOD.linesOfOneForOne : FLOOD.lines) + extraAllowed ||
+      this.emitted > FLOOD.namedLines + extraAllowed;
     if (!isFlood) return undefined;
     const detail = `wrote ${this.bytesWritten} bytes for ${this.bytesSent} sent, and had not finished`;
     return { type: 'halted', why: 'flood', detail };
@@ -242,7 +242,7 @@ export class Recorder {
     if (!this.tap) this.note(event);
     this.calls++;
     this.bytesInCalls += event.target.length + event.body.bytes.length;
-    if (this.calls > FLOOD.calls + this.earned || this.bytesInCalls > this.mostBytes) {
+    if (this.calls > FLOOD.calls + this.extraAllowed || this.bytesInCalls > this.mostBytes) {
       const detail = `made ${this.calls} calls of ${this.bytesInCalls} bytes in all, the last to "${event.service}", and had not finished`;
       return { type: 'halted', why: 'flood', detail };
     }
@@ -258,7 +258,7 @@ export class Recorder {
     return { type: 'halted', why: 'endless-retries', detail };
   }
 
-  private get earned(): number {
+  private get extraAllowed(): number {
     return FLOOD.linesPerMessageSent * (this.counts.sent + this.laps);
   }
 
@@ -266,7 +266,7 @@ export class Recorder {
     return (FLOOD.bytes + FLOOD.bytesPerByteSent * this.bytesSent) * this.records.length;
   }
 
-  private setsAside(answer: Passed | Stored): boolean {
+  private notedAsRepeat(answer: Passed | Stored): boolean {
     if (!this.repeats?.has(answer)) return false;
     this.note({ type: 'repeated', answer });
     this.counts.repeated++;

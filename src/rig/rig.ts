@@ -46,8 +46,8 @@ export class Rig {
   );
   private readonly running: LiveStage[] = [];
   private readonly supervisors = new Map<number, Supervisor>();
-  private readonly site: ReturnType<Host['site']>;
-  /** Set off once the resources are ready, before any stage starts. */
+  private readonly environment: ReturnType<Host['site']>;
+  /** Resource failures to inject once the resources are ready, before any stage starts. */
   private readonly earlyFaults: ResourceFault[] = [];
   private removeExitHook?: () => void;
   private stopped?: Promise<void>;
@@ -66,7 +66,7 @@ export class Rig {
     this.liveness = new Liveness(this.waiter, running, recorder, options);
     this.run = { subject, options, running, recorder, relay, liveness: this.liveness };
     this.upstream = new Upstream(this.run);
-    [this.site, this.services] = hostOf(this.run);
+    [this.environment, this.services] = hostOf(this.run);
   }
 
   get history(): History {
@@ -91,7 +91,7 @@ export class Rig {
     return this.running.length > 0 && this.running.every(({ hasEnded }) => hasEnded);
   }
 
-  /** A daemon was stopped before it was done, so this history says nothing of it. The next run waits longer. */
+  /** A daemon was stopped too early, so this history proves nothing. The next run waits longer. */
   get wasHasty(): boolean {
     const wasEarly = this.closedLoopEarly || this.running.some(({ endDetector }) => endDetector?.wasHasty);
     return wasEarly && badEnding(this.history)?.type !== 'exited';
@@ -126,7 +126,7 @@ export class Rig {
     if (isServiceAction(action)) return this.services.apply(action);
     if (action.do === 'label') return this.upstream.relabel(action.envelope);
     if (action.do === 'copies') return void (this.copies = action.count);
-    if (action.do === 'relay') return this.site.relay();
+    if (action.do === 'relay') return this.environment.relay();
     if (action.do === 'fault' && !this.started) return void this.earlyFaults.push(action);
     await unlessLeaving();
     this.started ??= this.start();
@@ -154,12 +154,12 @@ export class Rig {
       else if (action.do === 'await') await this.awaitCount(action);
     }
     await unlessLeaving();
-    this.site.resources.requireAlive();
+    this.environment.resources.requireAlive();
     if (this.liveness.failure) throw this.liveness.failure.error;
   }
 
   async takeSnapshots(): Promise<void> {
-    this.history.snapshots = { ...this.history.snapshots, ...(await this.site.resources.snapshots()) };
+    this.history.snapshots = { ...this.history.snapshots, ...(await this.environment.resources.snapshots()) };
   }
 
   /** Leaves nothing behind, whatever state the run is in. */
@@ -175,8 +175,8 @@ export class Rig {
     await this.started?.catch(() => {});
     await Promise.all(this.running.map((each) => each.stop()));
     this.services.stop();
-    // With the broker gone, that it cannot be tidied is no news.
-    await this.site.clear().catch((error) => this.liveness.failure ?? Promise.reject(error));
+    // If the broker has already failed, a failure to clean it up adds nothing.
+    await this.environment.clear().catch((error) => this.liveness.failure ?? Promise.reject(error));
   }
 
   private async start(): Promise<void> {
@@ -188,7 +188,7 @@ export class Rig {
     for (const [index, stage] of stages.entries()) {
       const live = new LiveStage(
         stage,
-        ...(await this.site.prepare(stage, index, this.services.urls)),
+        ...(await this.environment.prepare(stage, index, this.services.urls)),
         stageListener(this.run, index, () => this.upstream.label),
         loopPortsOf(this.subject.edges, index),
       );
@@ -202,7 +202,7 @@ export class Rig {
     this.upstream.send(contract.preamble, true);
   }
 
-  /** One more copy of each of these. */
+  /** Starts one more copy of each of these stages, and waits until all stages are ready. */
   private async startCopies(stages: LiveStage[]): Promise<void> {
     await Promise.all(stages.map((each) => each.start()));
     const areAll = (isReady: (each: LiveStage) => boolean) => () =>
@@ -229,7 +229,7 @@ export class Rig {
   }
 
   private async setOff({ resource, fault }: ResourceFault): Promise<void> {
-    await this.site.resources.setOff({ do: 'fault', resource, fault });
+    await this.environment.resources.setOff({ do: 'fault', resource, fault });
     this.recorder.note({ type: 'faulted', resource, fault });
   }
 
@@ -275,7 +275,7 @@ export class Rig {
     this.services.releaseAll();
     this.relay.releaseEnds();
     for (const supervisor of this.supervisors.values()) await supervisor.conclude();
-    // The end of the input, or a fence, would show a gap that only polling is meant to find.
+    // Wait first: the end of input or a fence would reveal a gap that the stage must find by polling.
     const isFilled = ({ publisher, isBatch, hasEnded }: LiveStage): boolean =>
       publisher?.missing === undefined || isBatch || hasEnded;
     if (!this.running.every(isFilled))
@@ -285,6 +285,6 @@ export class Rig {
     this.closedLoopEarly = await closeStages({ ...this.run, waiting });
     await this.takeSnapshots();
     // A scenario keeps its rig while a failure is shrunk. A host keeps the resources for its next run.
-    if (!options.host) this.site.resources.release();
+    if (!options.host) this.environment.resources.release();
   }
 }

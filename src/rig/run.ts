@@ -1,3 +1,4 @@
+// The types that the parts of the rig share with each other and with the engine.
 import type { Stage } from '../contract/stage.ts';
 import type { Subject } from '../contract/subject.ts';
 import type { Message } from '../core/message.ts';
@@ -9,22 +10,22 @@ import type { RunEnvironment } from './resources/run-environment.ts';
 import type { ServiceListener, Services } from './services/services.ts';
 import type { Relay } from './wires/relay.ts';
 
-/** What a run is lent by a place that outlasts it. */
+/** Provides an environment and services that outlive one run. */
 export interface Host {
   site(broke: (error: unknown) => void): Pick<RunEnvironment, 'relay' | 'prepare' | 'clear' | 'resources'>;
   services(listener: ServiceListener): Services;
-  /** Its input is whole, and it is about to start. */
+  /** Called when a batch job's input is complete, just before the job starts. */
   beforeBatch(live: LiveStage, index: number): void;
 }
 
-/** Stands in for the end of the input, where that closes no window. */
+/** Messages that close an aggregate's windows, where the end of the input does not. */
 export interface WindowFence {
   messages: Message[];
-  /** It has a pane, which nothing can overtake. */
+  /** The fence yields a pane of its own, which comes after all the others. */
   isAwaited: boolean;
-  /** With `astray`, the stage has given a wrong pane, so there is no telling what else will come. */
+  /** `owing`: panes are still expected. `paid`: all came. `astray`: one was wrong, so the rest is unpredictable. */
   state: 'owing' | 'paid' | 'astray';
-  /** Whether this output came of the fence. */
+  /** Whether the fence caused this output. */
   takes(bytes: Buffer): boolean;
 }
 
@@ -48,7 +49,7 @@ export interface RigOptions {
   patienceMs: number;
   /** How much longer it may stay busy, for each message that it may still be working on. */
   messageMs: number;
-  /** How long to wait for what has been waited for in vain before. */
+  /** The shorter wait, for something that has timed out before. */
   shortMs: number;
   /** What the preamble yields on its own, which is then left out of the count. */
   preambleYield: readonly Message[];

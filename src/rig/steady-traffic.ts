@@ -2,7 +2,7 @@ import type { Message } from '../core/message.ts';
 import type { RigParts } from './run.ts';
 import type { Upstream } from './wires/upstream.ts';
 
-/** Never leaves the stage idle. That it takes what is sent is no progress towards what is awaited. */
+/** Waits for `isMet` while sending a steady stream of messages. Reading them does not extend the wait. */
 export async function awaitInTraffic(
   isMet: () => boolean,
   awaited: string,

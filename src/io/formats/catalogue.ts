@@ -20,7 +20,7 @@ export const JSON_FORMAT: FormatChoice = { name: 'json' };
 const BUILT_IN = [xml, text];
 const adapted = memo(usersFormat);
 
-/** Nothing for JSON. */
+/** Undefined for JSON. */
 export function formatNamed(name: string, at?: Location): Format | undefined {
   const all = [...BUILT_IN, ...registered<FormatDefinition>('format').map((each) => adapted(each))];
   const names = [JSON_FORMAT, ...all].map((each) => each.name);

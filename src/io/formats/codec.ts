@@ -21,7 +21,7 @@ export interface Codec {
   read(bytes: Buffer): Json;
 }
 
-/** Nothing for JSON, which needs none. Of the `schemas`, the first that knows a place gives its type. */
+/** Undefined for JSON, which needs no codec. The first of `schemas` to describe a field decides its type. */
 export function codecOf(
   { name, argument }: FormatChoice,
   schemas: readonly SchemaNode[],

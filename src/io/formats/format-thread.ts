@@ -27,7 +27,7 @@ const MOST_CACHED_BYTES = 32 * 2 ** 20;
 
 let blockedMs = 0;
 
-/** A clock that stands still while we wait for a format, since that time is no stage's. */
+/** A clock that stops while we block on a format, since that time must not count against a stage. */
 export function nowLessFormats(): number {
   return performance.now() - blockedMs;
 }
@@ -77,7 +77,7 @@ export class FormatThread {
 
   private awaitAnswer(ms: number): Answer {
     const began = performance.now();
-    // The notice of the last answer may come late, and end this wait too soon.
+    // Loop, since a late notification for the previous answer may end the wait too soon.
     while (Atomics.wait(this.answered, 0, 0, began + ms - performance.now()) === 'ok');
     blockedMs += performance.now() - began;
     Atomics.store(this.answered, 0, 0);

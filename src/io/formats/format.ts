@@ -38,16 +38,16 @@ export interface Framing {
 export interface SchemaContext extends FormatContext {
   /** What the contract's schemas say of the message, for a format that has no types of its own. */
   hint: Hint;
-  /** Spell it in an unusual way, for the hazard `escapes`. */
+  /** Write the message with needless escapes, for the hazard `escapes`. */
   isOrnate?: boolean;
   /** It is an error record, not a message. */
   isRecord?: boolean;
 }
 
-/** By the name of a hazard or a framing. */
+/** Explanations, keyed by the name of a hazard or a framing. */
 type Reasons = Partial<Record<string, string>>;
 
-/** A definition as the engine calls it: numbers keep every digit, and answers come at once. */
+/** A format as the engine calls it: synchronous, and with numbers that keep every digit. */
 export interface Format extends FormatDefinition<Json, SchemaContext> {
   encode(value: Json, context: SchemaContext): string | Uint8Array;
   decode(bytes: Buffer, context: SchemaContext): Json;

@@ -4,7 +4,7 @@ import { typeOf } from '../../core/json/value.ts';
 
 type Type = ReturnType<typeof typeOf>;
 
-/** What some schemas say of one place, which XML itself does not. */
+/** What the schemas say about one position in a message. XML needs this, as it has no types of its own. */
 export interface Hint {
   types: ReadonlySet<Type>;
   /** The members that must be there, whichever branch is taken. */
@@ -14,7 +14,7 @@ export interface Hint {
   item(index: number): Hint;
 }
 
-const SIGNS: [Type, (keyof Keywords)[]][] = [
+const KEYWORDS_BY_TYPE: [Type, (keyof Keywords)[]][] = [
   ['object', ['properties', 'required', 'patternProperties']],
   ['array', ['items', 'prefixItems', 'contains', 'minItems', 'maxItems']],
   ['number', ['minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum', 'multipleOf']],
@@ -79,7 +79,7 @@ function typesIn(nodes: Keywords[]): Type[] {
     ...(only === undefined ? values : [only]).map(typeOf),
   ]);
   if (stated.length > 0) return stated;
-  return SIGNS.filter(([, signs]) => nodes.some((node) => signs.some((sign) => sign in node))).map(
+  return KEYWORDS_BY_TYPE.filter(([, signs]) => nodes.some((node) => signs.some((sign) => sign in node))).map(
     ([type]) => type,
   );
 }

@@ -9,7 +9,7 @@ import { FormatError, isFormatError } from './format-error.ts';
 import { FormatThread } from './format-thread.ts';
 import { delimiterOf, FRAMING_WORDS } from './framing.ts';
 
-/** Wraps a plugin's format, so that its answers come at once and its own failures are never taken for the stage's. */
+/** Wraps a plugin's format, so that calls are synchronous and the plugin's failures are never blamed on the stage. */
 export function usersFormat(definition: FormatDefinition): Format {
   const { name, binary, framing } = definition;
   requireKeys(definition);

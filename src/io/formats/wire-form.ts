@@ -14,7 +14,7 @@ import { isFormatError } from './format-error.ts';
 
 export const CUT_TEXT = 'Text is cut or re-encoded by bytes, in the middle of a character.';
 const LF = 0x0a;
-/** Escapes for letters, which only the hazard `escapes` has. */
+/** Matches escaped letters, which only messages of the hazard `escapes` contain. */
 const OVER_ESCAPED = /(?<!\\)\\u00[67]/;
 
 /** What really went over the wire. */
@@ -31,7 +31,7 @@ export function messageOnWire(value: Json, wire: WireForm): JsonMessage {
   return { ...messageFromValue(value), wire };
 }
 
-/** Some bytes off a wire, as JSON. Where they are no message, what stands in for them is not JSON either. */
+/** Decodes bytes to JSON. Bytes that cannot be decoded give a placeholder that is not valid JSON. */
 export function decoded(codec: Codec | undefined, borrowed: Buffer): Parcel {
   if (!codec) return { bytes: borrowed };
   const bytes = Buffer.from(borrowed);

@@ -104,7 +104,7 @@ function valueIn(element: Element, hint: Hint, usual: string): Json {
   for (const [key, group] of groups) setMember(object, key, memberIn(group, hint.member(key), usual));
   if (!isBlank || (children.length === 0 && hint.required.includes(TEXT_KEY)))
     object[TEXT_KEY] = scalarIn(text, hint.member(TEXT_KEY));
-  // An element that is repeated no times leaves no trace.
+  // An empty array has no elements in XML, so put it back where the schema requires one.
   for (const key of hint.required)
     if (!Object.hasOwn(object, key) && hint.member(key).types.has('array')) setMember(object, key, []);
   return object;
@@ -117,7 +117,7 @@ function memberIn(group: Element[], hint: Hint, usual: string): Json {
   return group.map((each, index) => valueIn(each, isArray ? hint.item(index) : hint, usual));
 }
 
-/** Where text would do as well, only JSON's own spelling makes a number or a boolean. Otherwise XML Schema's does. */
+/** If the schema also allows a string, only JSON's spelling makes a number or a boolean. Otherwise XML Schema's does. */
 function scalarIn(text: string, { types }: Hint): Json {
   const mayBeText = types.has('string');
   const number = types.has('number') ? NUMBER.exec(text) : null;

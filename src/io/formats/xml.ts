@@ -8,7 +8,7 @@ import { writeXml } from './xml-write.ts';
 const DEFAULT_ROOT = 'message';
 const UNTYPED = 'in XML it is text unless the schema gives its type';
 const [OPEN, CLOSE] = ['<the-documents>', '</the-documents>'];
-/** What may only stand at the top of a document is the first group. The rest is where that is mere text. */
+/** Group 1 matches a declaration, a DOCTYPE or a BOM. CDATA and comments are matched only to skip them. */
 const PROLOGUE =
   /<!\[CDATA\[.*?(?:]]>|(?!.))|<!--.*?(?:-->|(?!.))|(<\?xml\s[^<>]*>|<!DOCTYPE[^<>[]*(?:\[(?:(?!<!DOCTYPE).)*?]\s*)?>|^\ufeff)/gms;
 

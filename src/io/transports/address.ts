@@ -3,7 +3,7 @@ import { SetupError } from '../../contract/files/setup-error.ts';
 import type { Broker } from './broker.ts';
 import { keepSecret } from './secrets.ts';
 
-/** Where a server is, and how to be let in. */
+/** A server's location and credentials. */
 export interface Address {
   host: string;
   port: number;

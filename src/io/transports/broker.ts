@@ -25,7 +25,7 @@ export interface Recipe {
   start(program: string, workspace: Workspace): Promise<Reached | undefined>;
   /** `start` may be called again once its programs have been killed. */
   isRestartable?: boolean;
-  /** Its makers' image. `STAGECHECK_NAME_IMAGE` names another. */
+  /** The official image. `STAGECHECK_NAME_IMAGE` overrides it. */
   image?: string;
   /** The same server in a container, which shares the host's network. */
   contain?(workspace: Pick<Workspace, 'port' | 'freePort'>): Promise<Contained>;

@@ -27,7 +27,7 @@ export const BUILT_IN_TRANSPORTS: readonly Transport[] = [
   gearman,
 ];
 
-/** What a stage file means by these is no transport. */
+/** Names that already mean something else in a stage file. */
 const OTHER_WIRES = ['stdin', 'stdout', 'stderr', 'reply', 'output', 'fifo'];
 
 function allTransports(): Transport[] {

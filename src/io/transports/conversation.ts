@@ -10,7 +10,7 @@ interface Question {
 
 export interface Protocol {
   measure: Measure;
-  /** Deals with a frame that answers no question, and gives whether it was one. Throws the server's errors. */
+  /** Handles a frame that the server sent unasked, and returns whether it was one. Throws the server's errors. */
   overhear(frame: Buffer): boolean;
 }
 
@@ -34,7 +34,7 @@ export class Conversation {
     return !this.failure && !this.isClosing;
   }
 
-  /** Goes on under TLS. What is told before the handshake has ended waits for it. */
+  /** Upgrades to TLS. Writes made before the handshake ends wait for it. */
   async secure(): Promise<void> {
     const { connect } = await import('node:tls');
     const { host } = this.address;
@@ -43,13 +43,13 @@ export class Conversation {
     this.socket = this.listenTo(connect({ socket, host, servername: isIP(host) ? undefined : host }));
   }
 
-  /** All that is told in one tick goes in one write. */
+  /** Sends without expecting an answer. Everything sent in one tick goes in one write. */
   tell(parts: readonly Buffer[]): void {
     if (this.unsent.length === 0) queueMicrotask(() => this.flush());
     for (const part of parts) this.unsent.push(part);
   }
 
-  /** `read` runs before any later frame is looked at. For an answer of several frames, it gives nothing until the last. */
+  /** Sends a request. `read` gets each frame of the answer in order, and returns undefined until the last. */
   ask<T>(parts: readonly Buffer[], read: (frame: Buffer) => T | undefined): Promise<T> {
     if (this.failure) return Promise.reject(this.failure);
     this.tell(parts);

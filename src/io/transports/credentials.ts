@@ -1,30 +1,31 @@
+// Recognises credentials in text by their names and shapes.
 import { unescape as unescaped } from 'node:querystring';
 
 export type Stretch = [start: number, end: number];
 
-/** A guessed secret that is shorter is more likely a setting, and would blot out ordinary words. */
+/** A shorter value is more likely a setting than a secret, and redacting it would hide ordinary words. */
 export const SHORTEST_GUESS = 6;
-/** The stock passwords of test set-ups are no secret, and messages and logs are full of these words. */
+/** Default passwords of test set-ups. They are not secret, and these words are common in messages and logs. */
 export const STOCK =
   /^(admin|default|example|guest|mongo(db)?|mysql|password|postgres(ql)?|rabbit(mq)?|redis|root|secret|test(ing)?|user)$/i;
 
-const TELLING =
+const SECRET_NAME =
   '(?:pass(?:word|wd|phrase)|[_.-](?:pass|pwd|auth)|secret|token|(?:api|access|private|secret|signing|license)[_.-]?key|credentials?|authorization|cookie|signature)';
-const IS_TELLING = new RegExp(`${TELLING}$|^(?:pass|auth)$|_key$|secret_key_base`, 'i');
-/** As in `PARTITION_KEY`. */
+const IS_SECRET_NAME = new RegExp(`${SECRET_NAME}$|^(?:pass|auth)$|_key$|secret_key_base`, 'i');
+/** Names that end in "key" but hold no secret, such as `PARTITION_KEY`. */
 const IS_DATA_KEY =
   /(?:partition|routing|sort|primary|cache|message|id|group|hash|shard|dedup|list|queue|stream|put|redis|public)_key$/i;
 const SCHEME = '(?:bearer|basic|token|digest|negotiate) ';
-/** A shell variable names a secret, and is none. */
+/** Excludes `$NAME`, which refers to a secret but is not one. */
 const VALUE = String.raw`[^\s"'\\&;,<>$*][^\s"'\\&;,<>]*`;
 /** Under these names even a plain word is a credential. A `token` may as well be a word of a text. */
 const CERTAIN =
   '(?:pass(?:word|wd|phrase)|(?:api|access|private|secret)[_.-]?key|(?:access|refresh|auth|api|client|session)[_.-]?(?:token|secret))';
-const FIELD = String.raw`(?:${TELLING}|\bpwd|\bpass)`;
+const FIELD = String.raw`(?:${SECRET_NAME}|\bpwd|\bpass)`;
 const QUOTE = String.raw`(?:\\{0,15}["']|&quot;)`;
 /** From a field's name to its value, in JSON, YAML, TOML, a header, and the dumps of Python, Ruby, PHP and Go. */
 const IS = String.raw`(?:${QUOTE}|\])?[ \t]{0,8}(?:=>|[:=])[ \t]{0,8}`;
-/** Letters alone are a word of the log, as in "invalid token: unexpected end". */
+/** Requires a digit or a symbol, since letters alone are prose, as in "invalid token: unexpected end". */
 const NO_WORD = String.raw`(?=[^\s"'\\,;]{0,200}?(?:\d|[!@#%^+=~]\w))(?=[^\s"'\\,;)}\]]{${SHORTEST_GUESS}})`;
 const BARE = String.raw`[^\s"'\\,;<>$*&|({[.=](?:(?!&\w+=)[^\s"'\\,;)}\]])*`;
 
@@ -38,8 +39,8 @@ const SHAPES = [
   String.raw`(://[^\s/:@"']{0,200}:)(?!\$)[^\s/"']{1,500}(?=@)`,
   String.raw`(\bcookie\\?["']?: ?\\?["']?)[^\s=;"']+=[^\r\n"'\\]*`,
   String.raw`((?:authorization|x-[\w-]{0,30}(?:key|token|secret)|api-key)\\?["']?: ?\\?["']?(?:${SCHEME})?)(?!${SCHEME})${VALUE}`,
-  String.raw`(${TELLING}=|--[\w-]{0,30}${TELLING} +(?!-))${VALUE}`,
-  String.raw`((?:${TELLING}=|--[\w-]{0,30}${TELLING} +)(?:'\\')?["'])(?![$*\s,}\]])[^"'\n]+`,
+  String.raw`(${SECRET_NAME}=|--[\w-]{0,30}${SECRET_NAME} +(?!-))${VALUE}`,
+  String.raw`((?:${SECRET_NAME}=|--[\w-]{0,30}${SECRET_NAME} +)(?:'\\')?["'])(?![$*\s,}\]])[^"'\n]+`,
   String.raw`(\bbearer )[\w.~+/=-]{16,}`,
   String.raw`((?:^|\s)(?:-u|--user)[ =]["']?[^\s:"']{1,200}:)(?!\d+(?:\s|$)|//)${VALUE}`,
   quotedAfter(CERTAIN),
@@ -56,12 +57,14 @@ SHAPES.push(
 
 /** Whether a variable or a header of this name holds a credential. */
 export function isTelling(name: string): boolean {
-  return IS_TELLING.test(name) && !IS_DATA_KEY.test(name) && !/^(idempotency|message)[_-]key$/i.test(name);
+  return (
+    IS_SECRET_NAME.test(name) && !IS_DATA_KEY.test(name) && !/^(idempotency|message)[_-]key$/i.test(name)
+  );
 }
 
-/** As in `JOIN_KEY=customer_id`: only "_KEY" tells of a credential, and the value is spelt as a field or a path is. */
+/** Whether the value is a field's name, as in `JOIN_KEY=customer_id`, where only "_KEY" suggests a credential. */
 function namesField(name: string, value: string): boolean {
-  const isOnlyKey = /_key$/i.test(name) && !new RegExp(`${TELLING}$|crypt|master|auth`, 'i').test(name);
+  const isOnlyKey = /_key$/i.test(name) && !new RegExp(`${SECRET_NAME}$|crypt|master|auth`, 'i').test(name);
   return isOnlyKey && /^\/?[a-z]{1,12}(?:[_./][a-z]{1,12}|[A-Z][a-z]{1,11}){0,3}$/.test(value);
 }
 

@@ -1,7 +1,7 @@
-/** The length of the frame that these bytes start with. While they are too few to tell, any greater number. */
+/** Returns the length of the first frame, or any number above `bytes.length` if more bytes are needed to tell. */
 export type Measure = (bytes: Buffer) => number;
 
-/** With room for what goes before the message. */
+/** 128 MB, plus room for a frame's header. */
 const LONGEST_FRAME = 128 * 2 ** 20 + 1024;
 
 /** Cuts a stream into frames, however it was cut on its way. A long frame is copied once. */

@@ -1,3 +1,4 @@
+// Remembers the secrets that this process has seen, and redacts them from text.
 import { charactersOf, escapesIn } from '../../core/redact/escapes.ts';
 import {
   credentialsIn,
@@ -10,7 +11,7 @@ import {
   withoutStretches,
 } from './credentials.ts';
 
-/** A stage that signs each call has no end of them. Later ones are still hidden by their shape. */
+/** A stage that signs each call makes endless secrets. Past this limit they are redacted only by their shape. */
 const MOST_FROM_CALLS = 400;
 const SHORTEST_PART = 4;
 

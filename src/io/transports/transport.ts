@@ -12,25 +12,25 @@ export interface Traits {
   isPath?: boolean;
   /** Consumers share the messages under a group's name, and only then is anything known of their progress. */
   groups?: boolean;
-  /** They share the messages even without one. */
+  /** Consumers share the messages even without a group. */
   sharesWithoutGroup?: boolean;
   /** What a consumer took and did not acknowledge is delivered again. */
   acknowledges?: boolean;
   /** How long clients put off acknowledging by default. */
   acknowledgesWithinMs?: number;
-  /** It knows what a consumer has finished with, and not what it has been given. */
+  /** The broker knows what a consumer has finished with, but not what it has been given. */
   hidesDeliveries?: boolean;
   /** A stalled consumer stalls the producer, once the buffers between them hold up to so many messages and bytes more. */
   pushesBack?: { messages: number; bytes: number };
   /** How long the broker waits by default before it gives out what a dead consumer held. */
   redeliversWithinMs?: number;
-  /** Its messages are in so many parts, and the members of a group divide the parts among them. */
+  /** The number of partitions, which the members of a group divide among themselves. */
   partitions?: number;
   /** The broker tells clients where to connect, whatever address they were given. */
   redirects?: boolean;
   /** What is sent before a consumer is there never reaches it. */
   needsConsumer?: boolean;
-  /** A producer drops what it sends until it has met the consumer, which the consumer's `producers` tells. */
+  /** A producer drops messages until it has connected to the consumer, as `Facts.producers` then shows. */
   joinsSlowly?: boolean;
   /** One consumer may get messages in another order than they were sent. */
   reorders?: boolean;
@@ -78,12 +78,12 @@ export function lazily(load: () => Promise<{ open: OpenChannel }>): OpenChannel 
   return async (endpoint, broke) => (await load()).open(endpoint, broke);
 }
 
-/** `broke` is told of a failure that no call is waiting on. */
+/** `broke` receives any failure that happens outside a call. */
 export type OpenChannel = (endpoint: Endpoint, broke: (error: Error) => void) => Promise<Channel>;
 
 /** One queue, topic, file or socket. Nothing that is done through it touches any other. */
 export interface Channel {
-  /** Makes it, with its group, so that all that is sent from now on waits for a consumer that joins later. */
+  /** Creates the channel and its group, so that messages sent from now on wait for a consumer that joins later. */
   create(): Promise<void>;
   /** Takes away all that `create` made, and the messages in it. */
   remove(): Promise<void>;

@@ -26,8 +26,8 @@ export class SendWindow {
     this.open += count;
   }
 
-  free(count = 1): void {
-    this.open -= count;
+  free(): void {
+    this.open--;
     this.wake?.();
   }
 

@@ -30,7 +30,7 @@ if (certificate)
   tls.createSecureContext = (options) =>
     createSecureContext(options?.ca ? { ...options, ca: [options.ca, certificate].flat() } : options);
 
-/** Nothing for a Unix socket. */
+/** Undefined for a Unix socket. */
 function tcpOptions([first, second]: unknown[]): TcpSocketConnectOpts | undefined {
   if (typeof first === 'object') return (first as { path?: string }).path ? undefined : (first as never);
   const host = typeof second === 'string' ? second : undefined;

@@ -27,20 +27,20 @@ export function demultiplexer(
   take: (stream: 'stdout' | 'stderr', bytes: Buffer) => void,
 ): (chunk: Buffer) => void {
   const header = Buffer.alloc(HEADER_BYTES);
-  let [filled, owed] = [0, 0];
+  let [filled, bytesLeft] = [0, 0];
   return (chunk) => {
     for (let at = 0; at < chunk.length; ) {
-      if (owed > 0) {
-        const piece = chunk.subarray(at, at + owed);
+      if (bytesLeft > 0) {
+        const piece = chunk.subarray(at, at + bytesLeft);
         at += piece.length;
-        owed -= piece.length;
+        bytesLeft -= piece.length;
         take(header[0] === STDERR ? 'stderr' : 'stdout', piece);
         continue;
       }
       const count = chunk.copy(header, filled, at);
       at += count;
       filled = (filled + count) % HEADER_BYTES;
-      if (filled === 0) owed = header.readUInt32BE(4);
+      if (filled === 0) bytesLeft = header.readUInt32BE(4);
     }
   };
 }

@@ -6,9 +6,9 @@ import type { Reached, Recipe } from '../../io/transports/broker.ts';
 import { freePort } from '../platform/free-port.ts';
 import { quoteLog } from '../process/shell-step.ts';
 import { START_MS } from '../resources/programs.ts';
-import { claimContainerName, making } from './belongings.ts';
 import { causeOf, findEngine, inTime, reaperLabels, requireOurHost } from './engine.ts';
 import { fetchImage } from './images.ts';
+import { claimContainerName, making } from './owned.ts';
 
 /** Starts a server that lives as long as this process, and does not keep it alive. */
 export async function startInContainer(
@@ -38,7 +38,7 @@ export async function startInContainer(
   let logged = '';
   try {
     let started: Promise<unknown> | undefined;
-    // Once it has a log it can be removed, so a signal need not wait until it is ready.
+    // The container can be removed as soon as it has a log, so a signal need not wait for it to be ready.
     await making(
       () =>
         new Promise((resolve, reject) => {

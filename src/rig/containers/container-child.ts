@@ -7,7 +7,6 @@ import { SetupError } from '../../contract/files/setup-error.ts';
 import type { ContainerLaunch } from '../process/launch.ts';
 import type { Child, Exit } from '../process/stage-child.ts';
 import { attach, demultiplexer } from './attach.ts';
-import { claimContainerName, making } from './belongings.ts';
 import {
   type Container,
   causeOf,
@@ -18,6 +17,7 @@ import {
   requireOurHost,
 } from './engine.ts';
 import { findHostProcess, type HostProcess } from './host-process.ts';
+import { claimContainerName, making } from './owned.ts';
 import { removeContainer } from './remove.ts';
 
 const LOOK_EVERY_MS = 100;
@@ -34,11 +34,11 @@ export class ContainerChild implements Child {
   private engine?: Engine;
   private container?: Container;
   private process?: HostProcess;
-  private looking?: NodeJS.Timeout;
+  private exitPoll?: NodeJS.Timeout;
   private isOver = false;
   private isKilled = false;
 
-  /** `broke` is told of the engine's failures, which are no verdict on the stage. */
+  /** `broke` receives failures of the container engine, which are not the stage's fault. */
   constructor(
     private readonly launch: ContainerLaunch,
     private readonly broke: (error: unknown) => void,
@@ -74,19 +74,19 @@ export class ContainerChild implements Child {
     void this.started
       .then(() => this.container && inTime(this.container.kill({ signal })))
       .catch((error) => {
-        // With a status, it says that the container has ended. Without, nothing more will come from it.
+        // An error with an HTTP status means that the container has ended. Without one, the engine is unreachable.
         if (!error.statusCode) for (const socket of this.sockets) socket.destroy(error);
       });
   }
 
   async dispose(): Promise<void> {
-    clearInterval(this.looking);
+    clearInterval(this.exitPoll);
     for (const socket of this.sockets) socket.destroy();
     try {
       if (this.engine) await removeContainer(this.engine.docker, this.claim.name);
       this.claim.disown();
     } catch {
-      // It is tried again, and reported, when this process ends.
+      // Removal is tried again, and any failure reported, when this process ends.
     }
   }
 
@@ -114,7 +114,7 @@ export class ContainerChild implements Child {
     };
     this.engine = engine;
     const container = await making(() => inTime(engine.docker.createContainer(options)));
-    // One each, since a write that fails would destroy a shared socket, with the output in it.
+    // Separate sockets, since a failed write would destroy a shared socket and lose its unread output.
     for (const streams of [['stdin'], ['stdout', 'stderr']])
       this.sockets.push((await inTime(attach(container, streams))).on('error', () => {}));
     const [input, output] = this.sockets as [Socket, Socket];
@@ -131,8 +131,8 @@ export class ContainerChild implements Child {
     });
     output.on('data', sort);
     for (const stream of [this.stdout, this.stderr]) stream.on('drain', () => output.resume());
-    // The engine throws away what is still unread 2 s after the exit, and tells of the exit only then.
-    this.looking = setInterval(() => this.process?.isRunning() === false && this.end(), LOOK_EVERY_MS);
+    // The engine drops unread output 2 s after the exit, and only then reports the exit. So we poll for it.
+    this.exitPoll = setInterval(() => this.process?.isRunning() === false && this.end(), LOOK_EVERY_MS);
     const [{ StatusCode }] = await Promise.all([
       container.wait().finally(() => this.end()),
       finished(output, { writable: false }),
@@ -155,12 +155,12 @@ export class ContainerChild implements Child {
   }
 }
 
-/** The image's user may be anyone. On the host, the folder above keeps others out. */
+/** The image may run as any user. On the host, the parent folder keeps other users out. */
 function openToAll(folder: string): void {
   chmodSync(folder, 0o777);
   for (const entry of readdirSync(folder, { withFileTypes: true })) {
     const path = join(folder, entry.name);
-    // What an earlier container wrote is its user's, and not ours to change.
+    // Files written by an earlier container belong to its user, so we cannot change them.
     if (entry.isFile() && entry.name.startsWith('stagecheck-') && statSync(path).uid === process.getuid?.())
       chmodSync(path, 0o666);
   }

@@ -20,7 +20,7 @@ export interface EngineInfo {
   SecurityOptions?: string[] | null;
 }
 
-const GREETING_MS = 5000;
+const PING_MS = 5000;
 const ANSWER_MS = 60_000;
 let found: Promise<Engine> | undefined;
 let described: Promise<EngineInfo> | undefined;
@@ -57,7 +57,7 @@ export async function reaperLabels({ library, client }: Engine): Promise<Record<
   return { [library.LABEL_TESTCONTAINERS_SESSION_ID]: sessionId };
 }
 
-/** A stage that could not reach us would be blamed for it. `what` is the thing that needs our loopback or files. */
+/** Throws unless containers share our network and files, or the stage would be blamed. `what` needs them. */
 export async function requireOurHost({ docker }: Engine, what: string): Promise<void> {
   if (process.env.STAGECHECK_SHARED_HOST === 'true') return;
   described ??= inTime(docker.info());
@@ -80,13 +80,13 @@ async function connect(): Promise<Engine> {
   const library = await loadClient(['testcontainers'], () => import('testcontainers'));
   try {
     // Where DOCKER_HOST fails, testcontainers goes on to other engines, which the user did not ask for.
-    if (process.env.DOCKER_HOST) await greet();
+    if (process.env.DOCKER_HOST) await ping();
     const search = library.getContainerRuntimeClient().catch(async (error) => {
-      // Its error drops the cause.
-      await greet();
+      // The error from testcontainers drops the cause, so connect directly to find it.
+      await ping();
       throw error;
     });
-    const client = await inTime(search, 2 * GREETING_MS);
+    const client = await inTime(search, 2 * PING_MS);
     return { library, client, docker: client.container.dockerode };
   } catch (error) {
     throw new SetupError(
@@ -96,13 +96,13 @@ async function connect(): Promise<Engine> {
   }
 }
 
-async function greet(): Promise<void> {
+async function ping(): Promise<void> {
   const library = createRequire(import.meta.url).resolve('testcontainers');
   const Dockerode = createRequire(library)('dockerode') as new () => {
     info(options: { abortSignal: AbortSignal }): Promise<unknown>;
   };
-  const abortSignal = AbortSignal.timeout(GREETING_MS);
+  const abortSignal = AbortSignal.timeout(PING_MS);
   await new Dockerode().info({ abortSignal }).catch((error) => {
-    throw abortSignal.aborted ? new Error(`it was silent for ${GREETING_MS / 1000} s`) : error;
+    throw abortSignal.aborted ? new Error(`it was silent for ${PING_MS / 1000} s`) : error;
   });
 }

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 
-/** A container's first process, where it is among this machine's. Elsewhere its number means another one. */
+/** A container's first process. Found only when the engine runs on this machine, where its pid is valid. */
 export interface HostProcess {
   isRunning(): boolean;
   /** The process group in which it has put the stage. */

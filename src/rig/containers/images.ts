@@ -3,8 +3,8 @@ import { createInterface } from 'node:readline';
 import { stripVTControlCharacters } from 'node:util';
 import { displayPath, SetupError } from '../../contract/files/setup-error.ts';
 import { quoteLog } from '../process/shell-step.ts';
-import { bequeathImages, making, own } from './belongings.ts';
 import { causeOf, type Engine, reaperLabels } from './engine.ts';
+import { bequeathImages, making, own } from './owned.ts';
 import { removeContainer } from './remove.ts';
 
 /** One line of the builder's answer. */
@@ -29,10 +29,11 @@ export async function fetchImage({ library, client }: Engine, name: string): Pro
 }
 
 /**
- * Gives the id of an image that lasts as long as this process, or with `heir`, as the one that owns that folder.
- * Testcontainers' own builder drops the log, which alone tells why a build failed, and which layers it left.
+ * Builds an image and returns its id. The image lasts until this process ends, or with `sharedFolder`, until that
+ * folder's owner does. Testcontainers' builder drops the log, which alone shows why a build failed and which
+ * layers it left.
  */
-export async function buildImage(engine: Engine, dockerfile: string, heir?: string): Promise<string> {
+export async function buildImage(engine: Engine, dockerfile: string, sharedFolder?: string): Promise<string> {
   const { docker } = engine;
   // With no cache, every layer is ours alone, and safe to remove.
   const options = { dockerfile: basename(dockerfile), nocache: true, forcerm: true };
@@ -40,7 +41,7 @@ export async function buildImage(engine: Engine, dockerfile: string, heir?: stri
   const [log, layers]: [string[], string[]] = [[], []];
   let [isBase, isHurried, step, built] = [false, false, '', ''];
 
-  // To hang up instead would hide the layer that is being made.
+  // Stops the running step. Closing the connection instead would hide the id of the layer being built.
   const abandon = (): void => {
     isHurried = true;
     if (step) removeContainer(docker, step).catch(() => {});
@@ -66,6 +67,6 @@ export async function buildImage(engine: Engine, dockerfile: string, heir?: stri
   }, abandon).catch((error) => {
     throw new SetupError(`cannot build ${displayPath(dockerfile)}: ${causeOf(error)}`, quoteLog(log));
   });
-  if (heir) bequeathImages(heir, layers);
+  if (sharedFolder) bequeathImages(sharedFolder, layers);
   return built;
 }

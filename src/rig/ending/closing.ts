@@ -7,7 +7,7 @@ import { awaitRest, judgeLate } from './loop.ts';
 /** A run that is being closed. */
 export type Closing = RigParts & { waiting: Waiting };
 
-/** Ends each stage after those that feed it. Gives whether a loop was closed in haste, so that the run must be made again. */
+/** Stops the stages, upstream first. Returns true if a loop was closed too early, so the run must be repeated. */
 export async function closeStages(run: Closing): Promise<boolean> {
   const { subject, relay, recorder, waiting } = run;
   relay.endUpstream();
@@ -22,7 +22,7 @@ export async function closeStages(run: Closing): Promise<boolean> {
   return !verdict;
 }
 
-/** A stage that we are holding back is silent, and is not done. */
+/** Waits for a stage to finish its work. Under back-pressure a stage is silent without being done. */
 async function settle(index: number, { running, relay, waiting, liveness }: Closing): Promise<void> {
   const live = running[index] as LiveStage;
   const isFree = (): boolean => live.hasEnded || !relay.isHolding(index);

@@ -4,19 +4,19 @@ import type { Message } from '../../core/message.ts';
 /** A message that is sent last and kept out of the history. Its output shows that the stage has got that far. */
 export interface Fence {
   message: Message;
-  /** In all that comes of it, and in nothing else. */
+  /** Text that appears in everything the fence causes, and in nothing else. */
   token: string;
   outputs: number;
-  /** The named outputs that it comes out of too. */
+  /** The named outputs on which the fence also appears. */
   named: string[];
-  /** The keys of the calls that it brings about. */
+  /** The keys of the service calls that the fence causes. */
   requests: string[];
 }
 
-/** Something that a daemon may still be about to do. */
+/** A reason to think that a daemon has not finished yet. */
 export type Doubt = 'start' | 'retry' | 'backlog' | 'answers' | 'fence';
 
-/** What earlier runs have shown of a daemon, which tells when a later one is over. */
+/** What earlier runs showed about a daemon, used to decide when a later run is over. */
 export interface DaemonProfile {
   isStudied: boolean;
   /** A run has been watched past its fence. */
@@ -24,13 +24,13 @@ export interface DaemonProfile {
   fence?: Fence;
   /** It holds back output until it is stopped, as a shell pipeline with buffers does. */
   flushesAtStop: boolean;
-  /** Doubts that were once waited out in full, to no end. */
-  vain: Set<Doubt>;
-  /** The quiet that must follow all other evidence, since that has been seen to come too soon. */
+  /** Doubts that once outlasted the full timeout. Later runs wait only briefly for them. */
+  timedOut: Set<Doubt>;
+  /** Extra silence to wait for, because this stage has written output after it looked finished. */
   lingerMs: number;
-  /** How long it needs to take its messages, where it acknowledges them only now and then. Leftovers raise it. */
+  /** Time allowed for taking its messages, if it acknowledges only periodically. Grows when messages are left. */
   takesMs: number;
-  /** Given all the time that it may take, it has left messages unacknowledged. */
+  /** It left messages unacknowledged even when given the full timeout. */
   leavesMessages: boolean;
 }
 
@@ -38,10 +38,10 @@ const known = new WeakMap<Stage, DaemonProfile>();
 
 const underDisturbance = new WeakMap<Stage, DaemonProfile>();
 
-/** What is waited for in vain after a kill says nothing of a run without one, so it is learnt apart. */
+/** A timeout after a kill says nothing about normal runs, so disturbed runs have a separate profile. */
 export function disturbedProfileOf(stage: Stage): DaemonProfile {
   const usual = profileOf(stage);
-  const profile = underDisturbance.get(stage) ?? { ...usual, vain: new Set(usual.vain) };
+  const profile = underDisturbance.get(stage) ?? { ...usual, timedOut: new Set(usual.timedOut) };
   underDisturbance.set(stage, profile);
   return profile;
 }
@@ -54,7 +54,7 @@ export function profileOf(stage: Stage): DaemonProfile {
   const profile = known.get(stage) ?? {
     isStudied: false,
     flushesAtStop: false,
-    vain: new Set(),
+    timedOut: new Set(),
     lingerMs: 0,
     takesMs: 150,
     leavesMessages: false,

@@ -1,7 +1,7 @@
 import { messageFromBytes } from '../../core/message.ts';
 import type { Fence } from './daemon-profile.ts';
 
-/** The digits that all the tokens of one stage end in. */
+/** How many trailing digits all the tokens of one stage share. */
 export const TOKEN_TAIL = 6;
 
 /** The fence with a token of its own for each round, or a stage that drops repeats would drop it. */

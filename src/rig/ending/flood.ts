@@ -3,15 +3,15 @@ import type { Event, History } from '../../core/script/history.ts';
 const KEPT = { events: 100, bytes: 2 ** 20 };
 
 /**
- * Forgets all but the start of what a stage poured out. The rest would say nothing more, would take minutes to pair,
- * and would stay in memory, since the laws remember every run.
+ * Keeps only the start of a flood of output. The rest adds no information, would take minutes to pair, and would
+ * stay in memory, since the session remembers every run.
  */
-export function drainFlood(history: History, sent: { count: number; bytes: number }): void {
+export function truncateFlood(history: History, sent: { count: number; bytes: number }): void {
   const stages = history.stages?.length ?? 1;
   let events = KEPT.events + 3 * sent.count * stages;
   let bytes = KEPT.bytes + 2 * sent.bytes * stages;
   history.events = history.events.filter((event) => {
-    const size = pouredBytes(event);
+    const size = outputBytes(event);
     if (size === undefined) return true;
     events--;
     bytes -= size;
@@ -19,8 +19,8 @@ export function drainFlood(history: History, sent: { count: number; bytes: numbe
   });
 }
 
-function pouredBytes(event: Event): number | undefined {
-  if (event.type === 'repeated') return pouredBytes(event.answer);
+function outputBytes(event: Event): number | undefined {
+  if (event.type === 'repeated') return outputBytes(event.answer);
   if (event.type === 'stored') return event.record.bytes.length;
   if (event.type === 'requested') return event.target.length + event.body.bytes.length;
   if (event.type === 'answered') return 0;

@@ -6,13 +6,13 @@ import type { RigOptions } from '../run.ts';
 import { TimeBudget } from './time-budget.ts';
 import type { Waiter } from './waiter.ts';
 
-/** On a busy machine, a stage may not even get to start within its patience. */
+/** On a busy machine, a stage may get too little CPU even to start within one timeout. */
 const MOST_WAITS_FOR_A_CORE = 5;
 
-/** Whether a run is getting on, and the ending of one that is not. */
+/** Tracks whether a run is making progress, and halts one that is not. */
 export class Liveness {
   isHalted = false;
-  /** The run is being cleared away, so what breaks now is of no account. */
+  /** The run is being cleaned up, so later failures are ignored. */
   isDone = false;
   failure?: { error: unknown };
   readonly timeBudget: TimeBudget;
@@ -43,9 +43,9 @@ export class Liveness {
   }
 
   advance(verdict: Halted | undefined): void {
-    const { owedMs } = this.waiter;
-    if (owedMs === undefined) this.timeBudget.headway();
-    const halt = verdict ?? this.timeBudget.spend(owedMs ?? 0);
+    const { stalledMs } = this.waiter;
+    if (stalledMs === undefined) this.timeBudget.headway();
+    const halt = verdict ?? this.timeBudget.spend(stalledMs ?? 0);
     if (halt && !this.isHalted) {
       this.recorder.halted(halt);
       this.kill();
@@ -60,7 +60,7 @@ export class Liveness {
     this.waiter.notify();
   }
 
-  /** Something of ours or of a broker's has failed, which is no verdict on the stage. */
+  /** For a failure of stagecheck or of a broker, which is not the stage's fault. */
   fail(error: unknown): void {
     if (!this.isDone) this.failure ??= { error };
     this.kill();

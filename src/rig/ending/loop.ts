@@ -25,7 +25,7 @@ export async function awaitRest(
   const isBusy = (index: number): boolean =>
     !liveAt(index).hasEnded && (!liveAt(index).endDetector?.isAtRest || relay.isHolding(index));
   const edges = [...relay.shape.looping].filter(({ from = -1 }) => stages.includes(from));
-  // What a broker is still to bring us, only a fence that went the same way can vouch for.
+  // Messages still in a broker are invisible to us, unless a fence follows them along the same edge.
   const isInSight = ({ from = -1, port }: Edge): boolean =>
     port === 'output' || liveAt(from).isPiped(port) || liveAt(from).endDetector?.fences(port) === true;
   const quietMs = Math.max(
@@ -49,7 +49,10 @@ export async function awaitRest(
   return quietMs > QUIET_MS.turn || stages.some((index) => liveAt(index).endDetector?.restsOnQuiet);
 }
 
-/** A message came round after its loop was closed. Without a verdict, that was our haste, and the next run waits longer. */
+/**
+ * A message arrived after its loop was closed. Returns undefined if we may have closed too early: the next run
+ * then waits longer.
+ */
 export function judgeLate(subject: Subject, edge: Edge, waiting: Waiting): Halted | undefined {
   const { ms, isLateAnyway } = lingering.get(subject.edges) ?? { ms: 0, isLateAnyway: false };
   if (waiting.isRepeatable && !isLateAnyway && ms < waiting.patienceMs) {

@@ -5,7 +5,7 @@ import { isValidInput } from '../../contract/validity.ts';
 import type { Message } from '../../core/message.ts';
 import type { Requested } from '../../core/script/history.ts';
 
-/** What a daemon has been sent and has answered, from which follows whether more is to be expected. */
+/** Counts a daemon's inputs and answers (outputs and error records), to tell whether more are expected. */
 export class PendingWork {
   sent = 0;
   answers = 0;
@@ -20,7 +20,7 @@ export class PendingWork {
     this.isRepeat = repeatSpotter(contract);
   }
 
-  get isOwing(): boolean {
+  get expectsAnswers(): boolean {
     const { exhausted, original } = this.contract.errors ?? {};
     const mayVanish = this.hadOutage && exhausted !== 'pass' && !(exhausted === 'store' && original);
     return this.answers < this.fewest && !mayVanish;
@@ -31,12 +31,12 @@ export class PendingWork {
     return this.hadOutage || this.hadBadLine;
   }
 
-  /** A sound stage could answer no more. */
+  /** A correct stage could give no more answers. */
   get isComplete(): boolean {
     return this.answers > 0 && this.answers >= this.most;
   }
 
-  get isOverpaid(): boolean {
+  get hasExtraAnswers(): boolean {
     return this.answers > this.most;
   }
 
@@ -53,12 +53,12 @@ export class PendingWork {
     this.add(1, mayDrop ? 0 : fewest, most);
   }
 
-  /** What is unanswered may have been lost on its way to the stage. */
+  /** Stops expecting the missing answers, since their inputs may never have reached the stage. */
   writeOff(): void {
     this.fewest = Math.min(this.fewest, this.answers);
   }
 
-  /** Valid messages that we have not kept. */
+  /** Counts valid messages that were sent without being recorded. */
   fed(count: number): void {
     const { kind } = this.contract;
     this.add(count, kind === 'map' ? count : 0, isOneForOne(this.contract) ? count : Infinity);

@@ -7,8 +7,8 @@ import type { Services } from '../services/services.ts';
 const POLL_MS = 10;
 
 /**
- * Waits for a silence of `ms` that counts as evidence: one that begins and ends with every stage up, its input
- * taken, and no process of it on a core. The run's patience bounds the wait for that.
+ * Waits for `ms` of silence that begins and ends with every stage idle: its input read, and none of its processes
+ * on a CPU. The run's timeout bounds the wait for idleness.
  */
 export async function awaitQuiet(ms: number, run: RigParts, services: Services): Promise<void> {
   const { running, liveness, options } = run;

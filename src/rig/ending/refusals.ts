@@ -1,9 +1,9 @@
 import type { Halted } from '../../core/script/history.ts';
 import type { PendingWork } from './pending-work.ts';
 
-/** The messages that a stage with replies did not take. To a filter's contract alone they would pass for dropped. */
+/** Tracks requests that a replying stage refused or never answered. Otherwise they would look filtered out. */
 export class Refusals {
-  /** Why the first reply that it broke off of its own accord never came. */
+  /** The error of the first request that the stage broke off without being told to stop. */
   brokenOff?: string;
   private isAnyOverdue = false;
   private readonly failures: string[] = [];
@@ -14,12 +14,12 @@ export class Refusals {
     else this.brokenOff ??= failure;
   }
 
-  /** `wasPatient` tells whether the stage had all the time that it may take. */
+  /** `wasPatient` says whether the stage was given its full timeout. */
   verdict(pending: PendingWork, stored: number, wasPatient: () => boolean): Halted | undefined {
     const halt = (detail: string): Halted => ({ type: 'halted', why: 'refused', detail });
     if (this.brokenOff) return halt(`broke off a request (${this.brokenOff})`);
     if (this.isAnyOverdue && wasPatient()) return halt('never answered a request');
-    // Refusing is a way to deal with a bad line or an outage, and one that left a record is judged by that.
+    // A stage may refuse after bad input or an outage. A refusal with an error record is judged by the record.
     if (this.failures.length <= stored || pending.hadTrouble) return undefined;
     return halt(`refused a valid message (${this.failures[0]})`);
   }

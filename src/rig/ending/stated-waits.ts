@@ -6,7 +6,7 @@ import type { ServiceAnswer } from '../services/table.ts';
 export function statedWaits({ stages }: Subject): (service: string, answer: ServiceAnswer) => number {
   const failures = new Map<string, number>();
   return (service, { status, retryAfter = 0 }) => {
-    // No request has failed more often than its service, however the tries of a request are spelt.
+    // Count by service, since retries of one request may differ in spelling. That is an upper bound.
     const count = (failures.get(service) ?? 0) + 1;
     failures.set(service, count);
     const waits = stages.map(({ contract: { errors, services } }) => {

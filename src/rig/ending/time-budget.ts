@@ -5,13 +5,13 @@ import type { RigOptions } from '../run.ts';
 const TIMEOUTS = 5;
 
 /**
- * A stage that keeps writing or calling is never silent, and may still never end. Headway is what cannot go on for
- * ever: taking input, and as many answers as there were messages. The time without it is rationed.
+ * Halts a stage that keeps writing or calling and never finishes. Headway is progress that must come to an end:
+ * taking input, or giving up to one answer per message. Time without headway is limited.
  */
 export class TimeBudget {
   private spentMs = 0;
   private answers = 0;
-  private deedsBefore = 0;
+  private activityBefore = 0;
 
   constructor(
     private readonly recorder: Recorder,
@@ -20,10 +20,10 @@ export class TimeBudget {
 
   headway(): void {
     this.spentMs = 0;
-    this.deedsBefore = this.recorder.deeds;
+    this.activityBefore = this.recorder.activity;
   }
 
-  /** The stage has shown life, after `ms` of our waiting. */
+  /** The stage was active after we had waited `ms`. Returns a halt once the budget is used up. */
   spend(ms: number): Halted | undefined {
     const { recorder } = this;
     const { sent, received, stored } = recorder.counts;
@@ -32,8 +32,8 @@ export class TimeBudget {
     if (answers > this.answers) this.headway();
     else this.spentMs += Math.min(ms, patienceMs);
     this.answers = answers;
-    // Bytes that end no message earn no time.
-    const earned = Math.min(recorder.inHand, recorder.deeds - this.deedsBefore);
+    // Only whole messages and calls earn more time.
+    const earned = Math.min(recorder.inHand, recorder.activity - this.activityBefore);
     const allowedMs = TIMEOUTS * patienceMs + earned * messageMs;
     if (this.spentMs <= allowedMs) return undefined;
     const detail = `went on writing or calling for ${Number((allowedMs / 1000).toFixed(1))} s, and had not finished`;

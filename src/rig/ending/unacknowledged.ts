@@ -7,7 +7,7 @@ import type { EndDetector } from './end-detector.ts';
 
 const RELEASE_MS = 30_000;
 
-/** Some brokers count only once they have noticed that the consumer is gone. By then they have read all that it sent. */
+/** Waits until the broker notices that the consumer has gone. Some brokers give final counts only then. */
 export async function awaitRelease(
   { port }: Inlet,
   stageName: string,

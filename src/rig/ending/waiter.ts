@@ -9,7 +9,7 @@ export class Waiter {
   private isFresh = true;
   private recheck?: () => void;
 
-  /** `isOurDelay` says that the stage is waiting on us, which is not its stall. `isExcused` is an excuse with no set end. */
+  /** While `isOurDelay` (the stage is waiting on us) or `isExcused` holds, silence does not count against the stage. */
   constructor(
     private readonly isOurDelay: () => boolean,
     private readonly isExcused: () => boolean = () => false,
@@ -23,19 +23,19 @@ export class Waiter {
     this.recheck?.();
   }
 
-  /** How long the wait in hand has gone without progress. Nothing if it has had none yet, or is not the stage's doing. */
-  get owedMs(): number | undefined {
+  /** Time since the last progress in the current wait. Undefined before any progress, or if the silence is excused. */
+  get stalledMs(): number | undefined {
     const now = nowLessFormats();
-    const isOwed = this.recheck && !this.isFresh && now > this.excusedUntil;
-    return isOwed && !this.isOurDelay() && !this.isExcused() ? now - this.lastProgress : undefined;
+    const isStalled = this.recheck && !this.isFresh && now > this.excusedUntil;
+    return isStalled && !this.isOurDelay() && !this.isExcused() ? now - this.lastProgress : undefined;
   }
 
-  /** The stage has a right to be silent for this long, so its patience starts only then. */
+  /** Allows the stage `ms` of silence before its timeout starts. */
   excuse(ms: number): void {
     this.excusedUntil = Math.max(this.excusedUntil, nowLessFormats() + ms);
   }
 
-  /** Something changed that is no sign of life. */
+  /** Checks the condition again, without counting the change as progress. */
   notify(): void {
     this.recheck?.();
   }

@@ -1,14 +1,15 @@
+// Cleans up process groups, the scratch folder and whatever else is registered, however this process exits.
 import { rmSync } from 'node:fs';
 import { constants } from 'node:os';
 import { temporaryFolder } from '../../contract/files/temporary-folder.ts';
 import { postGuard } from './guard.ts';
 import { killMarked } from './process-marks.ts';
 
-/** Each with the mark of the processes that die with it. */
+/** Process groups to kill at exit, each with the mark of the processes that may have left it. */
 const groups = new Map<number, string | undefined>();
 const exitHooks = new Set<() => void>();
 const asyncExitHooks = new Set<() => Promise<void>>();
-const FAREWELL_MS = 10_000;
+const ASYNC_HOOKS_MS = 10_000;
 let isLeaving = false;
 let scratch: string | undefined;
 let dismissGuard: (() => void) | undefined;
@@ -42,18 +43,18 @@ export function signalGroup(pid: number, signal: NodeJS.Signals): void {
   if (mark !== undefined) killMarked(mark);
 }
 
-/** Runs `rite` if this process ends before the returned function is called. */
-export function onEarlyExit(rite: () => void): () => void {
+/** Runs `hook` if this process ends before the returned function is called. */
+export function onEarlyExit(hook: () => void): () => void {
   watchForExit();
-  exitHooks.add(rite);
-  return () => exitHooks.delete(rite);
+  exitHooks.add(hook);
+  return () => exitHooks.delete(hook);
 }
 
-/** Like `onEarlyExit`, for what takes a round trip to undo. It runs on a signal, or on `leave`. */
-export function beforeExit(farewell: () => Promise<void>): () => void {
+/** Like `onEarlyExit`, for asynchronous cleanup. The hook runs on a signal, or on `leave`. */
+export function beforeExit(hook: () => Promise<void>): () => void {
   watchForExit();
-  asyncExitHooks.add(farewell);
-  return () => asyncExitHooks.delete(farewell);
+  asyncExitHooks.add(hook);
+  return () => asyncExitHooks.delete(hook);
 }
 
 /** Ends this process in the middle of its work. */
@@ -61,11 +62,11 @@ export function leave(status: number): void {
   if (isLeaving) return;
   if (asyncExitHooks.size === 0) process.exit(status);
   isLeaving = true;
-  setTimeout(() => process.exit(status), FAREWELL_MS);
-  void Promise.allSettled([...asyncExitHooks].map((farewell) => farewell())).then(() => process.exit(status));
+  setTimeout(() => process.exit(status), ASYNC_HOOKS_MS);
+  void Promise.allSettled([...asyncExitHooks].map((hook) => hook())).then(() => process.exit(status));
 }
 
-/** Never resolves once we are leaving, so that a run that we cut short leads to no verdict, and to no other run. */
+/** Never resolves while this process is exiting, so an interrupted run gives no verdict and starts no other run. */
 export function unlessLeaving(): Promise<never> | undefined {
   return isLeaving ? new Promise(() => {}) : undefined;
 }
@@ -78,7 +79,7 @@ export function watchForExit(): void {
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const) {
     const status = 128 + constants.signals[signal];
     process.on(signal, () => {
-      // A second one does not wait. A terminal that closes sends SIGHUP twice by itself.
+      // A second signal exits at once, except SIGHUP, which a closing terminal sends twice.
       if (wasSignalled && signal !== 'SIGHUP') process.exit(status);
       wasSignalled = true;
       leave(status);
@@ -93,7 +94,7 @@ export function watchForExit(): void {
   }
 }
 
-/** One step that fails keeps neither the others from running, nor the exit status from being the right one. */
+/** A step that fails stops no other step, and does not change the exit status. */
 function clearUp(): void {
   const steps = [
     ...[...groups.keys()].map((pid) => () => signalGroup(pid, 'SIGKILL')),

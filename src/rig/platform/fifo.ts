@@ -26,7 +26,7 @@ export function openFifo(
     remove: async () => unlinkSync(path),
     send: () => Promise.reject(new Error('Only the stage writes to a named pipe.')),
     async receive(take) {
-      // One at a time, so that a stalled consumer holds no more than one of standard output does.
+      // One message at a time, so that a stalled consumer buffers no more than it would on stdout.
       const own = new SendWindow(1);
       window = own;
       const splitter = delimiter.splitter(LONGEST_LINE_BYTES);

@@ -7,9 +7,9 @@ for pass in 1 2; do
 done
 rm -rf "$2"`;
 
-/** If we are killed outright, the end of a shell's input tells it to clear up. The returned function dismisses it. */
+/** Starts a shell that cleans up when its stdin closes, as it does if we get SIGKILL. The returned function stops it. */
 export function postGuard(folder: string): () => void {
-  // Unmarked, so that it outlasts us where we are a stage ourselves.
+  // The guard has no marks, so it survives when an outer stagecheck kills us as its stage.
   const env = Object.fromEntries(
     Object.entries(process.env).filter(([name]) => !name.startsWith(MARK_PREFIX)),
   );

@@ -11,7 +11,7 @@ export interface Offline {
   hasTriedToCall(): boolean;
 }
 
-/** Holds any program. Nothing where the machine allows no such namespace, as on macOS. */
+/** Works for any program. Undefined where the machine allows no such namespace, as on macOS. */
 export async function emptyNetworkNamespace(): Promise<Offline | undefined> {
   // It keeps the namespace alive until our end closes its input.
   const holder = spawn('unshare', ['--map-current-user', '--net', 'sh', '-c', 'echo; read _'], {
@@ -39,7 +39,7 @@ export async function emptyNetworkNamespace(): Promise<Offline | undefined> {
   };
 }
 
-/** Holds only the programs that `unredirectedIn` accepts. */
+/** Works only for the programs that `unredirectedIn` accepts. */
 export async function deadEndRedirect(): Promise<Offline> {
   let wasCalled = false;
   const deadEnd = createServer((socket) => {

@@ -73,7 +73,7 @@ export function spawnPiped(
   };
 }
 
-/** Fresh buffers for every read cost a full garbage collection every 64 MB. */
+/** Reuses one buffer, since a new one for each read costs a full garbage collection every 64 MB. */
 function lendingSocket(fd: number): Socket {
   const buffer = Buffer.allocUnsafeSlow(READ_BYTES);
   const callback = (count: number): boolean => {

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 /** What all the processes of one group use. */
 export interface ProcessUsage {
   residentBytes: number;
-  /** The most that one of them has ever held, which catches a spike between two readings. */
+  /** The peak of the largest process, which catches a spike between two readings. */
   highWaterBytes: number;
   cpuSeconds: number;
   pids: string[];
@@ -16,17 +16,17 @@ const STAT = { group: 2, times: [11, 12, 13, 14] };
 /** Gives a function that reads the usage of process groups. It finds nothing where there is no /proc. */
 export function usageMeter(): (groups: readonly number[]) => Map<number, ProcessUsage> {
   // Reading every process each time would take long enough to show in the latencies.
-  let strangers = new Set<string>();
+  let unrelated = new Set<string>();
   return (groups) => {
     const usages = new Map<number, ProcessUsage>();
-    const known = strangers;
-    strangers = new Set();
+    const known = unrelated;
+    unrelated = new Set();
     for (const pid of process.platform === 'linux' ? readdirSync('/proc') : []) {
       const stat = known.has(pid) || !/^\d/.test(pid) ? '' : readOrEmpty(`/proc/${pid}/stat`);
       const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
       const group = Number(fields[STAT.group]);
       if (!groups.includes(group)) {
-        strangers.add(pid);
+        unrelated.add(pid);
         continue;
       }
       const status = readOrEmpty(`/proc/${pid}/status`);

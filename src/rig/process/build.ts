@@ -5,9 +5,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { SetupError } from '../../contract/files/setup-error.ts';
 import { isContained, type Stage } from '../../contract/stage.ts';
 import type { Subject } from '../../contract/subject.ts';
-import { inheritImages } from '../containers/belongings.ts';
 import { findEngine } from '../containers/engine.ts';
 import { buildImage, fetchImage } from '../containers/images.ts';
+import { inheritImages } from '../containers/owned.ts';
 import { scratchFolder, unlessLeaving } from '../platform/exit-hooks.ts';
 import { findOnPath } from '../platform/programs.ts';
 import { runShellStep } from './shell-step.ts';
@@ -95,7 +95,7 @@ async function buildOnce(stage: Stage): Promise<string | undefined> {
   return image;
 }
 
-/** The claim is empty for an instant as it is written, and the id 0 stands for our own group, which is running. */
+/** The claim file is briefly empty as it is written. That reads as pid 0, our own group, which is running. */
 function isRunning(processId: number): boolean {
   try {
     return process.kill(processId, 0);

@@ -2,7 +2,10 @@ import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Stage } from '../../contract/stage.ts';
 
-/** The system takes the CR for a part of the interpreter's name, and says only "not found". */
+/**
+ * Explains a script with CRLF line ends: the system reads the CR as part of the interpreter's name, and says only
+ * "not found".
+ */
 export function crlfScriptRemedy({ command, folder }: Stage): string | undefined {
   const [, program] = ('shell' in command && /^(?:exec )?(\.{1,2}\/\S+)/.exec(command.shell)) || [];
   try {

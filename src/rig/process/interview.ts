@@ -1,3 +1,4 @@
+// The terminal prompts for a stage that is played by a person.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
@@ -78,7 +79,7 @@ async function carryOut(
   return reason === '' ? undefined : { do: 'reject', reason };
 }
 
-/** The draft keeps what was typed, so that a slip can be mended. */
+/** The draft keeps what was typed, so that a mistake can be fixed. */
 async function edit(stage: Stage, draft: { bytes: Buffer }): Promise<Decision | undefined> {
   const { output } = codecsOf(stage);
   const folder = mkdtempSync(join(scratchFolder(), 'edit-'));

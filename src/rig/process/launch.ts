@@ -22,13 +22,13 @@ export interface ProcessLaunch {
 }
 
 export interface ContainerLaunch {
-  /** The stage's. */
+  /** The stage's name. */
   name: string;
   image: string;
   /** In place of the image's own command. */
   shell?: string;
   env: NodeJS.ProcessEnv;
-  /** It sees these at the paths that they have here. */
+  /** Mounted in the container at the same paths as on the host. */
   folders: readonly string[];
   /** It must reach our loopback servers or our files. */
   usesHost: boolean;
@@ -56,13 +56,13 @@ export function confineStages(how: typeof confine): void {
   confine = how;
 }
 
-export function launchOf(stage: Stage, surroundings: RunAddresses): Launch {
+export function launchOf(stage: Stage, addresses: RunAddresses): Launch {
   const { command, folder: cwd, build, setup, teardown } = stage;
   keepSecretsAmong({ ...command, build, setup, teardown });
   refuseRealCalls(stage);
-  if (isContained(command)) return containerLaunch(stage, command.run, surroundings);
-  const env = environmentOf(stage, surroundings);
-  // Or the shell would die of SIGTERM at once, and the stage would seem to be gone while it finishes.
+  if (isContained(command)) return containerLaunch(stage, command.run, addresses);
+  const env = environmentOf(stage, addresses);
+  // Without the trap, the shell would die at once on SIGTERM, and a stage that is still finishing would seem gone.
   if ('shell' in command)
     return confine({ program: '/bin/sh', args: ['-c', `trap exit TERM; ${command.shell}`], cwd, env });
   if ('person' in command) return { program: '', args: [], cwd, env };
@@ -77,14 +77,10 @@ export function launchOf(stage: Stage, surroundings: RunAddresses): Launch {
   return { program: process.execPath, args, cwd, env: { ...env, STAGECHECK_ERRORS: errorShape(stage) } };
 }
 
-function containerLaunch(
-  stage: Stage,
-  shell: string | undefined,
-  surroundings: RunAddresses,
-): ContainerLaunch {
+function containerLaunch(stage: Stage, shell: string | undefined, addresses: RunAddresses): ContainerLaunch {
   const { services } = stage.contract;
-  const env = ownVariables(stage, surroundings);
-  const { folders, image = '' } = surroundings;
+  const env = ownVariables(stage, addresses);
+  const { folders, image = '' } = addresses;
   const usesHost = services.length + folders.length > 0 || wiresOf(stage).some(traitsOf);
   return { name: stage.name, image, shell, env, folders, usesHost };
 }
@@ -99,15 +95,15 @@ function ownVariables(stage: Stage, { urls, variables, credentials }: RunAddress
   return env;
 }
 
-/** For all that runs on the host: the stage, or else just its `setup` and `teardown`. */
-export function environmentOf(stage: Stage, surroundings: RunAddresses): NodeJS.ProcessEnv {
+/** The environment on the host: for the stage, or for only the `setup` and `teardown` of one in a container. */
+export function environmentOf(stage: Stage, addresses: RunAddresses): NodeJS.ProcessEnv {
   const env: NodeJS.ProcessEnv = { ...process.env };
   // A proxy could not reach our loopback servers.
   env.no_proxy = env.NO_PROXY = [process.env.no_proxy ?? process.env.NO_PROXY ?? [], '127.0.0.1']
     .flat()
     .join();
-  Object.assign(env, ownVariables(stage, surroundings));
-  const { gateway } = surroundings;
+  Object.assign(env, ownVariables(stage, addresses));
+  const { gateway } = addresses;
   if (!gateway) return env;
   return { ...env, ...gatewayVariables(gateway, hardCodedServices(stage).length > 0, env, stage.folder) };
 }

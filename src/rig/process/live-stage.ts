@@ -33,7 +33,7 @@ import type { Launch } from './launch.ts';
 import { type ProcessEnding, Replicas } from './replicas.ts';
 
 export interface StageListener {
-  /** It keeps no bytes past the call, so the memory can be used again. */
+  /** The listener keeps no bytes after a call, so buffers can be reused. */
   borrowsLines: boolean;
   /** The key and headers that the script has set. */
   label(): Envelope;
@@ -46,7 +46,7 @@ export interface StageListener {
   changed(): void;
   broke(error: unknown): void;
   exited(ending: ProcessEnding): void;
-  /** Called once, after all that it wrote. `left` is how many messages it was given and did not acknowledge. */
+  /** Called once, after the stage's last output. `left` counts the messages that it did not acknowledge. */
   ended(left: number): void;
 }
 
@@ -157,7 +157,7 @@ export class LiveStage {
     return this.replicas.isBackedUp || Object.values(this.outlets).some(({ isBackedUp }) => isBackedUp);
   }
 
-  /** What waits for it in our own memory, and not with a broker. */
+  /** Input that is still in our own memory, and not yet with a broker. */
   get unsentBytes(): number {
     return this.inlet?.port.traits.broker ? this.inlet.unsentBytes : this.queuedBytes;
   }
@@ -176,7 +176,7 @@ export class LiveStage {
     if (this.isKilled) return;
     const started = this.replicas.add(copy);
     if (this.isBatch) this.replicas.newest?.closeInput();
-    this.inlet?.waiter();
+    this.inlet?.startPolling();
     await started;
   }
 
@@ -211,7 +211,7 @@ export class LiveStage {
 
   /** `port` is `output`, `errors` or a named output. Ports that share a stream stall together. */
   holdOutput(isHeld: boolean, port = 'output'): void {
-    // With its process gone there is nobody to hold back, and the rest must be read.
+    // Once the process has exited there is nothing to stall, and the remaining output must be read.
     if (isHeld && !this.isDraining) this.heldPorts.add(port);
     else this.heldPorts.delete(port);
     const { name } = carrierOf(this.stage, port);
@@ -225,10 +225,10 @@ export class LiveStage {
     this.sendRaw(this.rawInput.flush());
     this.hasInputEnded = true;
     if (!this.inlet && !this.isDaemon) this.replicas.newest?.closeInput();
-    if (this.hasStarted) this.replicas.disband();
+    if (this.hasStarted) this.replicas.expectNoMore();
   }
 
-  /** Gives whether that was all of its processes. */
+  /** Returns whether all of the stage's processes were signalled. */
   askToStop(isGently: boolean): boolean {
     this.isStopping = true;
     return this.replicas.askToStop(isGently);
@@ -277,7 +277,7 @@ export class LiveStage {
   private replied(reply: Reply): void {
     const { bytes, failure, isMissing } = reply;
     if (failure !== undefined) this.refusals.note(failure, isMissing, this.isStopping);
-    // Once it has crashed every request fails, which must not push its last words out of the log.
+    // After a crash every request fails. Logging each would push the crash message out of the log.
     if (isMissing) return;
     const source = sourceOfReply(this.stage.wiring, failure !== undefined);
     if (source.isOutput || source.isErrors)

@@ -16,7 +16,7 @@ interface Memory {
 
 const memories = new Map<string, Memory>();
 
-/** A new scenario is a new question, even with the same message. */
+/** Each scenario asks the person again, even about the same message. */
 export function forgetDecisions(): void {
   memories.clear();
 }

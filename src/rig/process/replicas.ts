@@ -16,8 +16,8 @@ interface Copy {
   /** The last signal that we sent to end it. */
   askedBy?: NodeJS.Signals;
   isFrozen?: boolean;
-  /** It was cut off, so it may exit, and this sees to its restart. */
-  fell?(number: number): unknown;
+  /** Set once the copy is cut off from its broker, which allows it to exit. Arranges the restart. */
+  onExit?(number: number): unknown;
   hasExited: boolean;
 }
 
@@ -35,7 +35,7 @@ export class Replicas {
   private readonly copies: Copy[] = [];
   private readonly held = new Set<Stream>();
   private readonly replaced: Copy[] = [];
-  private isDisbanded = false;
+  private expectsNoMore = false;
   private resolve = (): void => {};
 
   constructor(
@@ -85,7 +85,7 @@ export class Replicas {
     return this.newest instanceof StageProcess && this.newest.hasUnreadInput();
   }
 
-  /** One more, or one in the place of a copy that has exited. */
+  /** Starts a new copy, or replaces one that has exited. */
   async add(number = this.copies.length + 1): Promise<void> {
     const listener: ProcessListener = {
       ...this.listener,
@@ -100,28 +100,28 @@ export class Replicas {
     await process.started;
   }
 
-  /** For the copies that start later too. */
+  /** Pauses or resumes a stream, also for copies that start later. */
   hold(stream: Stream, isHeld: boolean): void {
     if (isHeld) this.held.add(stream);
     else this.held.delete(stream);
     for (const { process } of this.copies) process.hold(stream, isHeld);
   }
 
-  /** In the middle of a run. Another copy may follow, so the stage is not over if this ends the last. */
+  /** Signals a copy mid-run. It may be restarted, so the stage is not over even if this ends its last copy. */
   signal(number: number, signal: NodeJS.Signals): void {
     const copy = this.copies[number - 1] as Copy;
-    if (STATUS_AFTER[signal]) [copy.askedBy, this.isDisbanded] = [signal, false];
+    if (STATUS_AFTER[signal]) [copy.askedBy, this.expectsNoMore] = [signal, false];
     else copy.isFrozen = signal === 'SIGSTOP';
     if (copy.process instanceof StageProcess) copy.process.expect(signal);
     copy.process.signal(signal);
   }
 
-  /** The copies that run now may exit by themselves, and `fell` is then told. */
-  excuse(fell: Copy['fell']): void {
-    for (const copy of this.copies) copy.fell = fell;
+  /** Allows the running copies to exit by themselves, and calls `onExit` for each that does. */
+  excuse(onExit: Copy['onExit']): void {
+    for (const copy of this.copies) copy.onExit = onExit;
   }
 
-  /** Gives whether all their processes were signalled. Gently, that is only the head of a shell pipeline. */
+  /** Sends SIGTERM, with `isGently` only to the head of a shell pipeline. Returns whether every process got it. */
   askToStop(isGently: boolean): boolean {
     let isAll = true;
     for (const copy of this.copies.filter(({ hasExited }) => !hasExited)) {
@@ -133,7 +133,7 @@ export class Replicas {
       process.closeInput();
       isAll &&= heads.length === 0;
     }
-    this.disband();
+    this.expectNoMore();
     return isAll;
   }
 
@@ -143,12 +143,12 @@ export class Replicas {
       if (process instanceof StageProcess) process.abandon();
       else process.signal();
     }
-    this.disband();
+    this.expectNoMore();
   }
 
   /** No other copy will start. */
-  disband(): void {
-    this.isDisbanded = true;
+  expectNoMore(): void {
+    this.expectsNoMore = true;
     if (this.running.length === 0) this.finish();
   }
 
@@ -167,13 +167,13 @@ export class Replicas {
 
   private exited(number: number, code: number | null, signal: string | null): void {
     const copy = this.copies[number - 1] as Copy;
-    const { askedBy, fell } = copy;
+    const { askedBy, onExit } = copy;
     copy.hasExited = true;
     const hasObeyed = askedBy !== undefined && (signal === askedBy || code === STATUS_AFTER[askedBy]);
-    const asked = hasObeyed || fell !== undefined;
+    const asked = hasObeyed || onExit !== undefined;
     this.isClean &&= asked || code === 0;
     this.listener.exited({ copy: number, code, signal, asked });
-    if (fell && askedBy === undefined) fell(number);
-    else if (this.running.length === 0 && (this.isDisbanded || askedBy === undefined)) this.finish();
+    if (onExit && askedBy === undefined) onExit(number);
+    else if (this.running.length === 0 && (this.expectsNoMore || askedBy === undefined)) this.finish();
   }
 }

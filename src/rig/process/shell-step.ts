@@ -35,7 +35,7 @@ export async function runShellStep(
     stdio: ['ignore', log, log],
   });
   const pid = child.pid as number;
-  // Without its mark: a daemon that it starts may be meant for the next run too, and lives as long as we do.
+  // Adopted without the mark: a daemon that the step starts may serve later runs, so it lives as long as we do.
   adoptGroup(pid);
   const end = (): void => signalGroup(pid, 'SIGKILL');
   const [began, deadlineMs] = [performance.now(), stage.setupTimeoutMs ?? DEADLINE_MS[step]];
@@ -82,7 +82,7 @@ export function quoteLog(lines: readonly string[]): string {
 function lastLines(log: number): string[] {
   const tail = Buffer.alloc(LOG.tailBytes);
   const size = readSync(log, tail, 0, tail.length, Math.max(0, fstatSync(log).size - tail.length));
-  // Secrets go first, and so does a line that lacks its start, so that no cut leaves part of one.
+  // Redact before cutting lines, and drop a partial first line, so that no cut leaves part of a secret.
   const lines = withoutSecrets(tail.toString('utf8', 0, size))
     .trimEnd()
     .split('\n');

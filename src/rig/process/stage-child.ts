@@ -13,7 +13,7 @@ export interface Child {
   stderr: Readable;
   /** Its process group on this machine. */
   readonly group?: number;
-  /** Where it does not run at once. The time until then is not the stage's. */
+  /** For a child that starts slowly, such as a container. The delay does not count against the stage. */
   started?: Promise<void>;
   exit: Promise<Exit>;
   shareInput?(): () => Readable;

@@ -4,7 +4,7 @@ import { LOG_LINES } from '../recorder.ts';
 import type { RigParts } from '../run.ts';
 import type { LiveStage, StageListener } from './live-stage.ts';
 
-/** What a run does with each thing that one of its stages does. */
+/** Routes one stage's events to the recorder, the relay and the liveness checks. */
 export function stageListener(run: RigParts, index: number, label: () => Envelope): StageListener {
   const { options, running, recorder, relay, liveness } = run;
   return {
@@ -31,13 +31,13 @@ export function stageListener(run: RigParts, index: number, label: () => Envelop
     wrote: (count) => liveness.advance(recorder.wrote(count)),
     grew: (count) => liveness.advance(recorder.grew(count)),
     tookInput: () => {
-      relay.ease();
+      relay.unblockCaughtUp();
       liveness.timeBudget.headway();
       liveness.waiter.progress();
       options.tap?.tookInput?.();
     },
     changed: () => {
-      relay.ease();
+      relay.unblockCaughtUp();
       liveness.waiter.notify();
     },
     broke: (error) => liveness.fail(error),

@@ -7,7 +7,7 @@ import type { Launch } from './launch.ts';
 import { type Child, spawnChild } from './stage-child.ts';
 
 export interface ProcessListener {
-  /** It keeps no line past the call, so the memory can be used again. */
+  /** The listener keeps no line after a call, so buffers can be reused. */
   borrowsLines?: boolean;
   /** Default: lines. */
   delimiters?: Record<Stream | 'stdin', Delimiter>;
@@ -34,7 +34,7 @@ export class StageProcess {
   readonly done: Promise<void>;
   /** Written, and not yet taken. */
   queuedBytes = 0;
-  /** Resolves once it has left nothing behind, which may be later than `done`. */
+  /** Resolves once its pipes or container are removed, which may be later than `done`. */
   disposed?: Promise<void> | void;
   private readonly process: Child;
   private readonly queue: Buffer[] = [];
@@ -58,11 +58,11 @@ export class StageProcess {
             listener.line('stderr', Buffer.from(message)),
           );
     const { exit, stdin, stdout, stderr } = this.process;
-    // A stage that stops reading is judged by what it leaves undone.
+    // Ignore EPIPE: a stage that stops reading is judged by its missing outputs.
     stdin.on('error', () => {});
     const outputs = Promise.all([this.read('stdout', stdout), this.read('stderr', stderr)]);
     this.done = exit.then(async ([code, signal]) => {
-      // What it left in a pipe that was held must be read before the grace runs out.
+      // Output left in a paused pipe must be read before the grace period ends.
       for (const stream of [stdout, stderr]) stream.resume();
       this.grace = setTimeout(() => setImmediate(() => this.stopReading()), ORPHAN_GRACE_MS);
       await outputs;
@@ -125,7 +125,7 @@ export class StageProcess {
     this.signal('SIGKILL');
   }
 
-  /** Before a signal in the middle of a run. A kill may tear a line, and after SIGTERM it matters what was read. */
+  /** Call before a mid-run signal. SIGKILL may cut a line short, and after SIGTERM we count the unread input. */
   expect(signal: NodeJS.Signals): void {
     this.isTorn ||= signal === 'SIGKILL';
     if (signal === 'SIGTERM' && !this.grace) this.readRest ??= this.process.shareInput?.();

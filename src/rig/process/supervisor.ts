@@ -10,8 +10,8 @@ export class Supervisor {
   private readonly resending: ReturnType<Oracle['resendingFor']>;
   private readonly deadlines = new Map<number, NodeJS.Timeout>();
   private redeliveryEnds = 0;
-  /** While it is cut off, the copies that have exited for that reason. */
-  private fallen?: number[];
+  /** While the stage is cut off from its broker, the copies that have exited since the cut. */
+  private exitedWhileCut?: number[];
 
   constructor(
     private readonly run: RigParts,
@@ -22,7 +22,7 @@ export class Supervisor {
     this.resending = run.options.oracle.resendingFor(this.live.stage);
   }
 
-  /** It is within the time that it has to stop, or that its broker has to deliver again. */
+  /** The stage may be silent: it still has time to stop, or its broker still has time to redeliver. */
   get isExcused(): boolean {
     const { replicas, inlet } = this.live;
     const hasTime = replicas.stopping.some((copy) => this.deadlines.has(copy));
@@ -51,7 +51,7 @@ export class Supervisor {
     for (const copy of replicas.frozen) await this.signal('SIGCONT', copy);
     await this.reconnect();
     await this.awaitStopped();
-    if (this.isDown) replicas.disband();
+    if (this.isDown) replicas.expectNoMore();
   }
 
   private awaitStopped(): Promise<void> {
@@ -95,7 +95,10 @@ export class Supervisor {
     );
   }
 
-  /** Without a number: the copies that are down or on their way, or else all. One that runs is stopped first. */
+  /**
+   * Without a number, restarts the stopped and stopping copies, or all if there are none. A running copy is
+   * stopped first.
+   */
   private async restart(number: number | undefined): Promise<void> {
     const { replicas } = this.live;
     const down = replicas.numbers.filter(
@@ -133,9 +136,11 @@ export class Supervisor {
   private cut(): void {
     const { replicas, stage, relays } = this.live;
     const { recorder } = this.run;
-    this.fallen ??= [];
+    this.exitedWhileCut ??= [];
     replicas.excuse((copy) =>
-      this.fallen ? this.fallen.push(copy) : this.start(copy).catch((error) => this.run.liveness.fail(error)),
+      this.exitedWhileCut
+        ? this.exitedWhileCut.push(copy)
+        : this.start(copy).catch((error) => this.run.liveness.fail(error)),
     );
     const connections = relays.reduce((sum, relay) => sum + relay.cut(), 0);
     recorder.note({ type: 'cut', stage: this.index, connections });
@@ -143,13 +148,13 @@ export class Supervisor {
   }
 
   private async reconnect(): Promise<void> {
-    const { fallen } = this;
-    if (!fallen) return;
-    this.fallen = undefined;
-    for (const relay of this.live.relays) relay.mend();
+    const { exitedWhileCut } = this;
+    if (!exitedWhileCut) return;
+    this.exitedWhileCut = undefined;
+    for (const relay of this.live.relays) relay.restore();
     this.run.recorder.note({ type: 'reconnected', stage: this.index });
     this.allowForRedelivery();
-    await Promise.all(fallen.map((copy) => this.start(copy)));
+    await Promise.all(exitedWhileCut.map((copy) => this.start(copy)));
   }
 
   private allowForRedelivery(): void {

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
 import type { Address } from '../../io/transports/address.ts';
 
-/** A loopback TCP relay between a stage and its broker, which can be cut and mended. */
+/** A loopback TCP relay between a stage and its broker, which can be cut and restored. */
 export class BrokerRelay {
   private readonly clients = new Set<Socket>();
   private readonly server = createServer({ noDelay: true, allowHalfOpen: true }, (client) =>
@@ -18,7 +18,7 @@ export class BrokerRelay {
     return { host: '127.0.0.1', port: (this.server.address() as AddressInfo).port };
   }
 
-  /** Resets every connection, and each new one until it is mended. Gives how many there were. */
+  /** Resets every connection, and each new one until `restore`. Returns how many were open. */
   cut(): number {
     const { size } = this.clients;
     this.isCut = true;
@@ -26,7 +26,7 @@ export class BrokerRelay {
     return size;
   }
 
-  mend(): void {
+  restore(): void {
     this.isCut = false;
   }
 

@@ -4,7 +4,7 @@ import { Services } from '../services/services.ts';
 import { RunEnvironment } from './run-environment.ts';
 import { RunResources } from './run-resources.ts';
 
-/** A run's site and services: its host's, or else its own. */
+/** A run's environment and services: those of its host if it has one, or else new ones. */
 export function hostOf(run: RigParts): [ReturnType<Host['site']>, Services] {
   const { host, seed } = run.options;
   const broke = (error: unknown): void => run.liveness.fail(error);

@@ -17,7 +17,7 @@ export class LiveResource {
   /** What its `start` gave. */
   readonly started: Promise<unknown>;
   private readonly programs: Programs;
-  /** A call that ran out of time may yet act, in the middle of a later run. */
+  /** Set once a call times out. That call could still act during a later run, so all later calls fail. */
   private overdue?: SetupError;
   private stopped?: Promise<unknown>;
 

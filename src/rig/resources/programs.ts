@@ -71,7 +71,7 @@ export function programsIn(folder: string): Programs {
   };
 }
 
-/** If we are killed outright, the end of this shell's input tells it to end the server. */
+/** Starts a shell that kills the server when its stdin closes, as it does if we get SIGKILL. */
 function tieToUs(server: ChildProcess): void {
   const guard = spawn('/bin/sh', ['-c', `read _; kill -9 -${server.pid}`], {
     detached: true,

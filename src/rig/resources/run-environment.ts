@@ -54,7 +54,7 @@ export class RunEnvironment {
       variables.set(`${name}.host`, () => new URL(url).hostname);
       variables.set(`${name}.port`, () => new URL(url).port);
     }
-    const surroundings = {
+    const addresses = {
       variables,
       credentials: credentialsOf(ports),
       urls,
@@ -62,8 +62,8 @@ export class RunEnvironment {
       folders: this.folders,
       image: await ensureBuilt(stage),
     };
-    const launch = launchOf(stage, surroundings);
-    await this.setUp(stage, 'image' in launch ? environmentOf(stage, surroundings) : launch.env);
+    const launch = launchOf(stage, addresses);
+    await this.setUp(stage, 'image' in launch ? environmentOf(stage, addresses) : launch.env);
     return [launch, ports];
   }
 
@@ -91,7 +91,7 @@ export class RunEnvironment {
     try {
       this.cleanups.push(await runShellStep(stage, 'setup', env), tearDown);
     } catch (error) {
-      // It may have made half of what it makes. That the rest cannot be undone is no news.
+      // A failed setup may have done half its work. Report the setup's error, even if the teardown fails too.
       await tearDown().catch(() => {});
       throw error;
     }

@@ -5,7 +5,7 @@ import type { Stage } from '../../contract/stage.ts';
 import type { ResourceFault } from '../../core/script/script.ts';
 import { LiveResource } from './live-resource.ts';
 
-/** Those that no run is using, by stage file and name. Runs that overlap get one each, so that no reset reaches a live run. */
+/** Unused resources, by stage file and name. Overlapping runs get one each, so a reset never hits a live run. */
 const idle = new Map<string, LiveResource[]>();
 
 interface Listed {

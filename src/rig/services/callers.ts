@@ -1,4 +1,5 @@
-// Tells from a command's text whether `service-redirect.ts` holds for all that it runs. What is unknown does not count.
+// Decides from a command's text whether `redirect.ts` covers every program that it runs. An unknown program is not
+// covered.
 import { readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { findOnPath } from '../platform/programs.ts';

@@ -8,7 +8,7 @@ const FUTILE_TRIES = 5;
 
 export type AwaitedCalls = Extract<Awaited, { of: 'each' } | Calls>;
 
-/** How far these requests go towards what is awaited. */
+/** How many of the awaited calls are among these requests. */
 export function progressTowards(awaited: AwaitedCalls, requests: Requested[]): number {
   return awaited.of === 'each'
     ? awaited.calls.filter((calls) => requests.some((request) => isAmong(calls, request))).length
@@ -19,7 +19,7 @@ export function progressTowards(awaited: AwaitedCalls, requests: Requested[]): n
 export class Flights {
   private readonly open = new Map<Requested, () => void>();
   private readonly abandoned = new Map<string, number>();
-  /** A client keeps giving up on one request and making it again, so that no quiet is to be waited for. */
+  /** A client keeps abandoning and repeating one request, so waiting for quiet is pointless. */
   isRestless = false;
 
   constructor(private readonly ended: (event: Answered) => void) {}
@@ -39,7 +39,7 @@ export class Flights {
       this.isRestless ||= count >= FUTILE_TRIES;
       this.end(request, { status: 'abandoned' });
     };
-    // "close" alone comes a turn late, by when the call that takes this one's place may have been counted.
+    // "close" fires a tick late, when the client's next call may already have been counted as in flight.
     for (const name of GONE) socket.on(name, abandon);
     this.open.set(request, () => {
       for (const name of GONE) socket.off(name, abandon);
@@ -53,7 +53,7 @@ export class Flights {
       this.ended({ type: 'answered', call: request.call, service: request.service, status, body });
   }
 
-  /** The run is over, and what becomes of its connections is no part of it. */
+  /** The run is over, so connections that close from now on are not recorded. */
   forget(): void {
     this.open.clear();
   }

@@ -5,7 +5,7 @@ import type { Publisher } from './publisher.ts';
 import type { ServiceListener } from './services.ts';
 import type { Request } from './table.ts';
 
-/** What a run does with each call to its services. */
+/** Routes each service call to the recorder, the end detectors and the liveness checks. */
 export function serviceListener({
   subject,
   options,
@@ -16,10 +16,10 @@ export function serviceListener({
   const waitAfter = statedWaits(subject);
 
   function publisherFor(request: Request): Publisher | undefined {
-    return running.find(({ publisher }) => publisher?.sortOf(request))?.publisher;
+    return running.find(({ publisher }) => publisher?.kindOf(request))?.publisher;
   }
 
-  /** It is no progress: only the outputs are. */
+  /** A replay request does not count as progress. Only the resulting outputs do. */
   function noteReplay(event: Requested | Answered): void {
     if (!options.tap && !liveness.isHalted) recorder.note(event);
     liveness.waiter.notify();
@@ -27,7 +27,7 @@ export function serviceListener({
 
   return {
     isUncounted: (request) =>
-      publisherFor(request)?.sortOf(request) === 'poll' ||
+      publisherFor(request)?.kindOf(request) === 'poll' ||
       running.some(({ endDetector }) => endDetector?.takesCall(request)),
     served: (request) => publisherFor(request)?.answer(request),
     requested: (event) => {

@@ -20,8 +20,8 @@ import { rangeAsked } from './replay-route.ts';
 import type { Request, ServiceAnswer } from './table.ts';
 
 /**
- * Numbers a stage's input as it is published, and serves it again by number. Laws send any messages in any order, so
- * each number is put in on the way in and taken back on the way out, and a history holds the messages as they were.
+ * Gives a stage's input sequence numbers, and replays it by number. Laws send any messages in any order, so each
+ * message is renumbered on the way in and gets its original number back on the way out.
  */
 export class Publisher {
   private readonly published: { bytes: Buffer; own: Json }[] = [];
@@ -71,7 +71,7 @@ export class Publisher {
     return this.lost.splice(0);
   }
 
-  /** An output or an error record, with the number that its message had of its own. */
+  /** An output or an error record, with its message's original number put back. */
   restored({ isOutput, isErrors }: StreamRole, parcel: Parcel): Parcel {
     const value = isOutput || isErrors ? messageFromBytes(parcel.bytes).value : undefined;
     if (value === undefined) return parcel;
@@ -81,7 +81,7 @@ export class Publisher {
   }
 
   /** A subscriber may poll for ever, and may ask for one replay for ever, so neither is a sign of work. */
-  sortOf(request: Request): 'poll' | 'replay' | undefined {
+  kindOf(request: Request): 'poll' | 'replay' | undefined {
     const numbers = request.service === this.numbering.service ? this.numbersAsked(request) : undefined;
     return numbers && (numbers.length === 0 ? 'poll' : 'replay');
   }
@@ -98,7 +98,7 @@ export class Publisher {
     return { status: 200, body: withValueAt(undefined, messagesAt, messages) };
   }
 
-  /** What has no number of its own gets none, and a redelivery gets the one that it had. */
+  /** A message without a number stays without one, and a redelivery keeps its earlier number. */
   private numbered(parcel: Parcel, anew?: 'anew'): Parcel {
     const { sequence } = this.numbering;
     const message = messageFromBytes(parcel.bytes);
@@ -141,7 +141,7 @@ export class Publisher {
     return original && withValueAt(record, at, isText ? stringifyJson(original) : original);
   }
 
-  /** Nothing, if there is nothing to change. */
+  /** Undefined if there is nothing to change. */
   private withOwnNumber(value: Json | undefined, at: Path): Json | undefined {
     const number = valueAt(value, at);
     const entry = typeof number === 'number' ? this.published[number - this.numbering.first] : undefined;

@@ -23,7 +23,7 @@ export interface ServiceAnswer {
 
 const UNEVEN_DELAYS_MS = [60, 0, 25, 0, 10, 0];
 
-/** Two languages spell one request differently: escapes, the order of parameters, the order of keys. */
+/** A key that ignores how clients differ in spelling a request: escapes, and the order of parameters and keys. */
 export function requestKey(method: string, target: string, body: Message): string {
   const [path = '', query = ''] = target.split(/\?(.*)/s);
   const parameters = new URLSearchParams(query);

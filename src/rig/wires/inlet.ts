@@ -14,10 +14,10 @@ export interface InletListener {
   broke(error: unknown): void;
 }
 
-/** Asking takes at most a quarter of the time, so that it does not slow the broker. */
-const ASKING = { everyMs: 4, restPerWork: 3 };
+/** Polling takes at most a quarter of the time, so that it does not slow the broker. */
+const POLLING = { everyMs: 4, restPerWork: 3 };
 
-/** Sends a stage's input over a channel, and keeps up with what the broker says of it. */
+/** Sends a stage's input over a channel, and polls the broker for the channel's counts. */
 export class Inlet {
   facts: Facts = {};
   unsentBytes = 0;
@@ -26,7 +26,7 @@ export class Inlet {
   /** How often the broker has given its facts. */
   readings = 0;
   readonly replies = { accepted: 0, refused: 0 };
-  /** The broker tells what is unacknowledged while the consumer is still there. */
+  /** The broker reports unacknowledged messages even while the consumer is connected. */
   knowsUnacknowledged = true;
   private readonly queue: (Parcel | Buffer)[] = [];
   private readonly stopping = new AbortController();
@@ -57,7 +57,7 @@ export class Inlet {
     return Boolean(broker || (isPath && !isStream));
   }
 
-  /** None until the broker has been asked, and any number where it does not count them. */
+  /** 0 before the first poll, and Infinity if the broker does not count consumers. */
   get consumers(): number {
     return this.sends.known < 0 ? 0 : (this.facts.consumers ?? Infinity);
   }
@@ -83,8 +83,8 @@ export class Inlet {
     return this.unsentBytes + ((this.facts.waiting ?? 0) * bytes) / Math.max(1, count);
   }
 
-  waiter(): void {
-    this.watching ??= this.keepAsking().catch((error) => {
+  startPolling(): void {
+    this.watching ??= this.poll().catch((error) => {
       if (!this.stopping.signal.aborted) this.listener.broke(error);
     });
   }
@@ -153,7 +153,7 @@ export class Inlet {
     return end < 0 ? this.queue.length : Math.max(1, end);
   }
 
-  private async keepAsking(): Promise<void> {
+  private async poll(): Promise<void> {
     for (;;) {
       const [{ ended }, { count }, asked] = [this.sends, this.sent, performance.now()];
       this.facts = await this.port.channel.facts();
@@ -161,15 +161,15 @@ export class Inlet {
       this.readings++;
       this.delivered = Math.max(0, count - (this.facts.waiting ?? 0));
       this.knowsUnacknowledged &&= this.facts.unacknowledged !== undefined;
-      // A message that is handed back again and again moves the facts, and is no progress.
+      // A message that is requeued again and again changes the counts, but is not progress.
       const taken = count - this.backlog;
       const isProgress = taken > this.mostTaken;
       this.mostTaken = Math.max(taken, this.mostTaken);
       if (isProgress) this.listener.tookInput();
       else this.listener.changed();
       const restMs = Math.max(
-        ASKING.everyMs,
-        Math.min(100, ASKING.restPerWork * (performance.now() - asked)),
+        POLLING.everyMs,
+        Math.min(100, POLLING.restPerWork * (performance.now() - asked)),
       );
       await sleep(restMs, undefined, { signal: this.stopping.signal });
     }

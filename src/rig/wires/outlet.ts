@@ -7,22 +7,22 @@ import type { Port } from './ports.ts';
 
 export interface OutletListener {
   came(parcel: Parcel): void;
-  /** By so many bytes that have not been read yet. */
+  /** The file has grown by `count` bytes, which have not been read yet. */
   grew(count: number): void;
   changed(): void;
   broke(error: unknown): void;
 }
 
 const WINDOW = 1000;
-const ASK_EVERY_MS = 4;
+const POLL_MS = 4;
 
 /** Plays the consumer on one of a stage's channels. */
 export class Outlet {
   /** Nothing that the stage sends from now on can be missed. */
   isJoined: boolean;
   private held?: Delivery[];
-  /** A batch job may go back and change its file, so only what it leaves counts. */
-  private readonly isPutOff: boolean;
+  /** Reading waits until the end, since a batch job may go back and change its file. */
+  private readonly readsAtEnd: boolean;
   private isStopped = false;
   private watching?: Promise<void>;
 
@@ -32,7 +32,7 @@ export class Outlet {
     private readonly listener: OutletListener,
   ) {
     this.isJoined = !port.traits.joinsSlowly;
-    this.isPutOff = isBatch && Boolean(port.traits.isStream);
+    this.readsAtEnd = isBatch && Boolean(port.traits.isStream);
   }
 
   get isBackedUp(): boolean {
@@ -40,11 +40,11 @@ export class Outlet {
   }
 
   async open(): Promise<void> {
-    if (!this.isPutOff) await this.receive();
-    this.watching = this.keepAsking().catch(this.listener.broke);
+    if (!this.readsAtEnd) await this.receive();
+    this.watching = this.poll().catch(this.listener.broke);
   }
 
-  /** A consumer that has stopped acknowledging, or has begun again. */
+  /** Stops acknowledging, as a stalled consumer does, or resumes. */
   hold(isHeld: boolean): void {
     const { held = [] } = this;
     this.held = isHeld ? held : undefined;
@@ -54,9 +54,9 @@ export class Outlet {
   async drain(): Promise<void> {
     this.hold(false);
     await this.stop();
-    if (this.isPutOff) await this.receive();
+    if (this.readsAtEnd) await this.receive();
     const { channel, endpoint, traits } = this.port;
-    // A stream is as long as it is.
+    // No deadline for a stream, which may be of any length.
     await (traits.isStream ? channel.drain() : inTime(endpoint, channel.drain()));
   }
 
@@ -69,8 +69,8 @@ export class Outlet {
     return this.port.channel.receive((delivery) => this.take(delivery), WINDOW);
   }
 
-  private async keepAsking(): Promise<void> {
-    for (let longest = 0; !this.isStopped && (this.isPutOff || !this.isJoined); await sleep(ASK_EVERY_MS)) {
+  private async poll(): Promise<void> {
+    for (let longest = 0; !this.isStopped && (this.readsAtEnd || !this.isJoined); await sleep(POLL_MS)) {
       const { producers, bytes = 0 } = await this.port.channel.facts();
       this.isJoined ||= Boolean(producers);
       if (bytes > longest) this.listener.grew(bytes - longest);

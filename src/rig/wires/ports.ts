@@ -31,7 +31,7 @@ type PortName = Role | `outputs.${string}`;
 export type Ports = Partial<Record<PortName, Port>>;
 
 export interface PortContext {
-  /** Unlike that of any other run, anywhere. */
+  /** Unique across all runs and machines. */
   name: string;
   isRelayed: boolean;
   folder(): string;
@@ -58,7 +58,10 @@ export function isAcknowledged({ traits, endpoint }: Port): boolean {
   return Boolean(traits.acknowledges && (!traits.groups || endpoint.group));
 }
 
-/** For `pipe`, whose URLs anyone on the machine can list. Of two sets for one kind of broker, the second stays in its URL. */
+/**
+ * Credentials as environment variables, since any user can list the URLs in `pipe`'s arguments. A second set for
+ * the same kind of broker stays in its URL.
+ */
 export function credentialsOf(ports: Ports): Record<string, string> {
   const all = Object.values(ports as Record<PortName, Port>).toReversed();
   return Object.fromEntries(
@@ -108,7 +111,7 @@ function wiresByPort({ wiring, outputs }: Stage): Map<PortName, Wire> {
   ]);
 }
 
-/** Some brokers give a dot a meaning. */
+/** Has no dot, which is special to some brokers. */
 function channelName(role: PortName, portContext: PortContext): string {
   return `${portContext.name}-${role.replace('outputs.', 'to-')}`;
 }
@@ -178,7 +181,7 @@ function delimiterAt(stage: Stage, role: PortName): Delimiter | undefined {
   return role === 'input' || role === 'output' ? codecsOf(stage)[role]?.delimiter : undefined;
 }
 
-/** Nothing for JSON, which is the default. */
+/** Undefined for JSON, which is the default. */
 function contentTypeOf(stage: Stage): string | undefined {
   const format = codecsOf(stage).input?.format;
   return (

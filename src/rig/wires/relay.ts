@@ -5,10 +5,10 @@ import type { Halted, Stored } from '../../core/script/history.ts';
 import type { LiveStage } from '../process/live-stage.ts';
 import type { Given, Recorder } from '../recorder.ts';
 
-/** A producer is held back while this much waits with us for a stage that it feeds, and until half of it has gone. */
+/** A producer is paused when this much is queued for a stage that it feeds, and resumed at half of it. */
 const AHEAD_BYTES = 1024 * 1024;
 
-/** Carries messages along the edges of a subject, back-pressure against them, and the end of the input after them. */
+/** Carries messages and the end of input along a subject's edges, and back-pressure the other way. */
 export class Relay {
   readonly shape: GraphShape;
   /** The first edge to bring a message to a loop that had been closed. */
@@ -36,7 +36,7 @@ export class Relay {
     return this.running.filter((_, index) => this.isEntrance(index));
   }
 
-  /** Those of them that nothing else feeds. */
+  /** The stages that no other stage feeds. */
   get heads(): LiveStage[] {
     const { edges } = this.subject;
     return this.running.filter((_, index) =>
@@ -67,23 +67,23 @@ export class Relay {
         if (!given.aside) this.late ??= edge;
         continue;
       }
-      const taker = this.running[edge.to] as LiveStage;
+      const consumer = this.running[edge.to] as LiveStage;
       // A copy, since the bytes may be borrowed.
       const parcel = { bytes: Buffer.from(message.bytes), envelope: message.envelope, wire: message.wire };
-      if (!given.aside) taker.endDetector?.pending.gave(message);
-      taker.send([parcel]);
+      if (!given.aside) consumer.endDetector?.pending.gave(message);
+      consumer.send([parcel]);
       // If every edge of a loop pushed back, its stages could wait on each other for ever.
       if (this.shape.back.has(edge)) halt ??= this.lap(edge, message.bytes.length);
-      else if (taker.unsentBytes > AHEAD_BYTES && !taker.hasEnded) this.block(edge, true);
+      else if (consumer.unsentBytes > AHEAD_BYTES && !consumer.hasEnded) this.block(edge, true);
     }
     return halt;
   }
 
-  /** Lets go of the producers whose consumers have caught up. */
-  ease(): void {
+  /** Resumes the producers whose consumers have caught up. */
+  unblockCaughtUp(): void {
     for (const edge of this.blocked) {
-      const taker = this.running[edge.to ?? -1];
-      if (taker && (taker.hasEnded || taker.unsentBytes <= AHEAD_BYTES / 2)) this.block(edge, false);
+      const consumer = this.running[edge.to ?? -1];
+      if (consumer && (consumer.hasEnded || consumer.unsentBytes <= AHEAD_BYTES / 2)) this.block(edge, false);
     }
   }
 
@@ -111,7 +111,7 @@ export class Relay {
       from === undefined ? this.isUpstreamOver : this.running[from]?.hasEnded === true;
     for (const [index, live] of this.running.entries())
       if (this.subject.edges.every((edge) => edge.to !== index || isOver(edge))) live.endInput();
-    this.ease();
+    this.unblockCaughtUp();
   }
 
   closeLoopAt(stage: number): void {

@@ -2,7 +2,7 @@ import type { Channel } from '../../io/transports/transport.ts';
 
 /** A channel that outlives a restart of its broker. */
 export interface Resumable extends Channel {
-  /** Hangs up. Calls wait until the function that this gives has connected again. */
+  /** Disconnects. Calls wait until the returned function has reconnected. */
   suspend(): Promise<() => Promise<void>>;
 }
 
@@ -38,7 +38,7 @@ export async function resumable(connect: () => Promise<Channel>): Promise<Resuma
       const suspension = new Promise<void>((resolve) => (resume = resolve));
       resumed = suspension;
       await Promise.allSettled(calls);
-      // It is about to lose its server, so how it takes its leave does not matter.
+      // The server is about to be killed, so a failure to close does not matter.
       await channel.close().catch(() => {});
       return () => {
         resume(reconnect());

@@ -1,11 +1,11 @@
 import { type Role, sharesOutput, type Wire, type Wiring } from '../../contract/ports/wiring.ts';
 import type { Stage, Stream } from '../../contract/stage.ts';
 
-/** What a stream or a channel is for. One that is for neither is the log. */
+/** Whether a stream or channel carries outputs or error records. With neither, and no name, it is the log. */
 export interface StreamRole {
   isOutput: boolean;
   isErrors: boolean;
-  /** Of a named output. */
+  /** Set for a named output. */
   name?: string;
 }
 

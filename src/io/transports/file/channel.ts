@@ -40,7 +40,7 @@ export const open: OpenChannel = async ({ name: path, delimiter = LINES }, broke
       await write(
         delimiter.join(lacksLineEnd && delimiter === LINES ? [Buffer.alloc(0), ...bodies] : bodies),
       );
-      // Ours does not outlast the run, and a device has no disk behind it.
+      // Skip the sync for our own temporary file, and for a device.
       if (!isOurs && (await target.stat()).isFile()) await target.datasync();
     },
     async receive(take, window) {

@@ -8,7 +8,7 @@ import { argumentsOf, greet, PACKET, packet } from './protocol.ts';
 import { Replies } from './replies.ts';
 import { startWorker, type Worker } from './worker.ts';
 
-/** The server would cut a longer one short, and so merge jobs that differ. */
+/** The server truncates a longer unique id, and would then merge different jobs. */
 const UNIQUE_BYTES = 63;
 /** How long the server may take to notice that a stage's workers have gone. */
 const LEAVING_MS = 2000;
@@ -40,7 +40,7 @@ export const open: OpenChannel = async (endpoint, broke) => {
       throw new Unsendable(`A key that is a unique id can have at most ${UNIQUE_BYTES} bytes, and no NUL.`);
     return key || randomUUID();
   }
-  /** Its answer comes behind every reply to a job that it no longer counts. */
+  /** The server answers `status` only after it has sent the replies of the jobs that it no longer counts. */
   function facts(): Promise<Required<Pick<Facts, 'consumers' | 'waiting' | 'unacknowledged'>>> {
     let [total, running, consumers] = [0, 0, 0];
     return server.ask([Buffer.from('status\n')], (frame) => {
@@ -52,7 +52,7 @@ export const open: OpenChannel = async (endpoint, broke) => {
   }
 
   return {
-    // A function comes to be with its first job or worker.
+    // The server creates a function with its first job or worker.
     create: async () => {},
     async remove() {
       await worker?.stop();

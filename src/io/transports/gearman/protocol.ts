@@ -45,7 +45,7 @@ export function packet(type: number, ...values: (string | Buffer)[]): Buffer[] {
   return [REQUEST, uint32(type), uint32(parts.reduce((sum, { length }) => sum + length, 0)), ...parts];
 }
 
-/** Nothing, for a line of text. */
+/** Undefined for a line of text. */
 export function typeOf(frame: Buffer): number | undefined {
   return frame[0] === 0 ? frame.readUInt32BE(AT.type) : undefined;
 }
@@ -71,7 +71,7 @@ export async function greet(
     if (typeOf(frame) === PACKET.ERROR) throw new Error(argumentsOf(frame, 2)[0].join(': '));
     return overhear(frame);
   }
-  // Loaded first, so that a refusal cannot come before there is a question to fail.
+  // Import TLS first, so that the connection cannot fail before there is a request to reject.
   if (address.tls) await import('node:tls');
   const server = new Conversation(address, { measure, overhear: overhearErrors }, broke);
   if (address.tls) await server.secure();
@@ -83,7 +83,7 @@ export async function greet(
   return server;
 }
 
-/** Resolves once the server has dealt with all that it was told, and we with all that it said before. */
+/** A round trip: once it resolves, both sides have handled everything sent before it. */
 export function catchUp(server: Conversation): Promise<unknown> {
   return server.ask(packet(PACKET.ECHO_REQ, '.'), () => true);
 }

@@ -10,9 +10,16 @@ interface Job {
 }
 
 const { WORK_STATUS, WORK_DATA, WORK_WARNING, WORK_COMPLETE, WORK_FAIL, WORK_EXCEPTION } = PACKET;
-const NEWS: unknown[] = [WORK_STATUS, WORK_DATA, WORK_WARNING, WORK_COMPLETE, WORK_FAIL, WORK_EXCEPTION];
+const JOB_UPDATES: unknown[] = [
+  WORK_STATUS,
+  WORK_DATA,
+  WORK_WARNING,
+  WORK_COMPLETE,
+  WORK_FAIL,
+  WORK_EXCEPTION,
+];
 
-/** Puts together what workers say of foreground jobs. */
+/** Assembles workers' packets into replies to foreground jobs. */
 export class Replies {
   private readonly jobs = new Map<string, Job>();
 
@@ -25,7 +32,7 @@ export class Replies {
   /** Gives whether the frame was about a job. */
   readonly overhear = (frame: Buffer): boolean => {
     const type = typeOf(frame);
-    if (!NEWS.includes(type)) return false;
+    if (!JOB_UPDATES.includes(type)) return false;
     const [[handle = ''], bytes] = argumentsOf(frame, 1);
     const job = this.jobs.get(handle);
     if (!job || type === WORK_STATUS || job.repeatsDue-- > 0) return true;

@@ -13,7 +13,7 @@ export interface Worker {
 const MOST_AT_ONCE = 256;
 const GRAB = packet(PACKET.GRAB_JOB_UNIQ);
 
-/** Takes the jobs of one function. A job is asked for by itself, so the asking grows while there are more. */
+/** Consumes one function's jobs. Each job takes a request, so requests go in batches that double while jobs remain. */
 export async function startWorker(
   endpoint: Endpoint,
   size: number,

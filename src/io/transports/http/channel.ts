@@ -2,7 +2,7 @@ import type { OpenChannel } from '../transport.ts';
 import { HttpReceiver } from './receiver.ts';
 import { HttpSender } from './sender.ts';
 
-/** A message a request. The consumer is the server. */
+/** One message per request. The consumer is the server. */
 export const open: OpenChannel = async (endpoint, broke) => {
   const sender = new HttpSender(endpoint);
   let receiver: HttpReceiver | undefined;

@@ -87,7 +87,7 @@ export class HttpSender {
     const started = performance.now();
     const lane = this.idle.pop() ?? this.newLane();
     if (started > lane.reusableUntil) lane.agent.destroy();
-    // The end that closes first keeps its port for a minute, and the server has but one.
+    // Let the server close first: the end that does holds its port for a minute, and we would run out of ports.
     if (!this.promisesKeepAlive) headers.connection = 'close';
     try {
       const response = await new Promise<http.IncomingMessage>((resolve, reject) => {

@@ -62,7 +62,7 @@ export class KafkaGroup {
     await admin.deleteGroups({ groups: [this.id] }).catch(tolerate('GROUP_ID_NOT_FOUND', 'NON_EMPTY_GROUP'));
   }
 
-  /** Not by `admin.describeGroups`, which also decodes what each member's client has made up. */
+  /** Avoids `admin.describeGroups`, which also decodes each member's client-specific metadata. */
   private describe(): Promise<{ state?: string; members: string[] }> {
     const { admin, kafka } = this.client;
     return onceSettled(admin, async () => {

@@ -16,7 +16,7 @@ interface Cursor {
   open: Set<bigint>;
 }
 
-/** With several leaders, one that has nothing holds up the others. */
+/** With several leaders the wait is short, since a leader with no messages delays the others. */
 const FETCH = { waitMs: 250, waitAmongSeveralMs: 20, bytes: 2 ** 23, partitionBytes: 2 ** 20 };
 const READ_COMMITTED = 1;
 /** A rebalance refuses commits for a moment. */
@@ -25,7 +25,7 @@ const COMMIT = { everyMs: 5, triesAtClose: 200 };
 /** Fetches for itself: the client's stream hides its position, and repeats what is uncommitted at every rebalance. */
 export class KafkaReader {
   private readonly cursors = new Map<number, Cursor>();
-  /** Of their own, since a fetch that waits holds up all behind it. */
+  /** Separate connections, since a waiting fetch blocks every request behind it. */
   private readonly connections: ConnectionPool;
   private assigning = Promise.resolve();
   private committing?: Promise<void>;

@@ -22,7 +22,7 @@ const LOGGING = {
   'logger.start.level': 'INFO',
 };
 
-/** One node that is its own controller, and that puts nothing off. */
+/** A single node that is its own controller, with its batching and rebalance delays turned off. */
 function settingsFor(port: number, controllerPort: number): Record<string, string | number> {
   return {
     'node.id': 1,

@@ -10,7 +10,7 @@ import { Puller } from './consumer.ts';
 
 const DEFAULT_GROUP = 'stagecheck';
 const ANSWER_MS = 25_000;
-/** The client's words for the server's limit, and the server's for a stream's. */
+/** Matches the client's error for the server's size limit, and the server's error for a stream's. */
 const TOO_LARGE = /max_payload|size exceeds maximum/i;
 
 /** A subject, and the stream that keeps it. The group is a durable pull consumer. */

@@ -68,7 +68,7 @@ export const open: OpenChannel = async (endpoint, broke) => {
       }
     },
     async receive(take, window) {
-      const [nsqd, terms] = await greet(endpoint, broke, (id, bytes) => {
+      const [nsqd, negotiated] = await greet(endpoint, broke, (id, bytes) => {
         if (isClosing) return nsqd.tell(command(`REQ ${id} 0`));
         // It was held for longer than the server allows.
         if (held.has(id)) return;
@@ -77,9 +77,9 @@ export const open: OpenChannel = async (endpoint, broke) => {
       });
       await nsqd.ask(command(`SUB ${topic} ${channel}`), textOf);
       [consumer, isClosing] = [nsqd, false];
-      nsqd.tell(command(`RDY ${Math.min(window, terms.max_rdy_count)}`));
+      nsqd.tell(command(`RDY ${Math.min(window, negotiated.max_rdy_count)}`));
       const touch = (): void => nsqd.tell([...held].flatMap((id) => command(`TOUCH ${id}`)));
-      touching = setInterval(touch, terms.msg_timeout / 3).unref();
+      touching = setInterval(touch, negotiated.msg_timeout / 3).unref();
     },
     async drain() {
       for (;;) {
@@ -92,7 +92,7 @@ export const open: OpenChannel = async (endpoint, broke) => {
     close: async () => void (await Promise.all([stopConsuming(), producer.close()])),
   };
 
-  /** What is not handed back would stay with a consumer that has left, until it timed out. */
+  /** Requeues what we hold, which nsqd would otherwise keep in flight until it timed out. */
   async function stopConsuming(): Promise<void> {
     isClosing = true;
     clearInterval(touching);

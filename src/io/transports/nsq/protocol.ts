@@ -9,10 +9,10 @@ const AT = { type: 4, data: 8, id: 18, body: 34 };
 /** The message had timed out, and is delivered again. The connection goes on. */
 const TOO_LATE = /^E_(FIN|REQ|TOUCH)_FAILED/;
 const TOO_LARGE = /^E_BAD_(MESSAGE|BODY) .*too big/;
-/** The least that a server allows by default. Unasked, it holds messages back for 250 ms. */
+/** The shortest output buffer timeout that nsqd allows by default. Its own default is 250 ms. */
 const BUFFER_MS = 25;
 
-export interface Terms {
+export interface Negotiated {
   max_rdy_count: number;
   msg_timeout: number;
   tls_v1: boolean;
@@ -52,12 +52,12 @@ export function textOf(frame: Buffer): string {
   return frame.toString('utf8', AT.data);
 }
 
-/** A connection that has been let in, and the server's terms for it. */
+/** Connects and authenticates. Returns the connection and the settings that the server negotiated. */
 export async function greet(
   address: Address,
   broke: (error: Error) => void,
   came?: (id: string, body: Buffer) => void,
-): Promise<[Conversation, Terms]> {
+): Promise<[Conversation, Negotiated]> {
   function overhear(frame: Buffer): boolean {
     const type = frame.readUInt32BE(AT.type);
     if (type === MESSAGE) came?.(frame.toString('latin1', AT.id, AT.body), frame.subarray(AT.body));
@@ -68,23 +68,25 @@ export async function greet(
     return true;
   }
   const nsqd = new Conversation(address, { measure, overhear }, broke);
-  const wishes = {
+  const identity = {
     user_agent: 'stagecheck',
     feature_negotiation: true,
     tls_v1: address.tls,
     output_buffer_timeout: BUFFER_MS,
   };
-  const hello = command('  V2IDENTIFY', Buffer.from(JSON.stringify(wishes)));
-  const terms = await nsqd.ask(hello, (frame) => JSON.parse(textOf(frame)) as Terms);
+  const hello = command('  V2IDENTIFY', Buffer.from(JSON.stringify(identity)));
+  const negotiated = await nsqd.ask(hello, (frame) => JSON.parse(textOf(frame)) as Negotiated);
   const secret = address.password ?? address.user;
-  if ((address.tls && !terms.tls_v1) || (terms.auth_required && !secret)) {
+  if ((address.tls && !negotiated.tls_v1) || (negotiated.auth_required && !secret)) {
     await nsqd.close();
-    throw new Error(address.tls && !terms.tls_v1 ? 'It has no TLS.' : 'It wants a secret, as the password.');
+    throw new Error(
+      address.tls && !negotiated.tls_v1 ? 'It has no TLS.' : 'It wants a secret, as the password.',
+    );
   }
   if (address.tls) {
     await nsqd.secure();
     await nsqd.ask([], textOf);
   }
-  if (terms.auth_required && secret) await nsqd.ask(command('AUTH', Buffer.from(secret)), textOf);
-  return [nsqd, terms];
+  if (negotiated.auth_required && secret) await nsqd.ask(command('AUTH', Buffer.from(secret)), textOf);
+  return [nsqd, negotiated];
 }

@@ -28,7 +28,7 @@ export function factsFrom(
 ): () => Promise<Required<Pick<Facts, 'consumers' | 'waiting' | 'unacknowledged'>>> {
   // nsqd forgets what a consumer finished when it leaves.
   const finishedBy = new Map<string, number>();
-  /** Older than the channel, or finished by a consumer that left between two readings. */
+  /** Messages that no count will show: older than the channel, or finished by a consumer that left between readings. */
   let writtenOff = 0;
 
   async function look(): Promise<{

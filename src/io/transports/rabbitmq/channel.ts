@@ -79,7 +79,7 @@ export const open: OpenChannel = async ({ name, host, port, tls, user, password,
     await working.deleteQueue(name);
     if (exchange) await working.deleteExchange(name);
   }
-  /** Gives whether a queue took them all. What none takes is confirmed too, after it has been returned. */
+  /** Returns whether every message reached a queue. An unroutable message is returned, and then confirmed too. */
   async function publish(to: string, key: string, messages: readonly WireMessage[]): Promise<boolean> {
     isReturned = false;
     for (const message of messages) {
@@ -178,7 +178,7 @@ export const open: OpenChannel = async ({ name, host, port, tls, user, password,
             .cancel(consumerTag)
             .then(renewIfCounted)
             .catch(() => {});
-        // The connection's own farewell would overtake the acknowledgements.
+        // Close the channel first, or closing the connection could overtake the acknowledgements.
         if (isOpen) await channel.close();
       } finally {
         if (isConnected) await connection.close();

@@ -31,7 +31,7 @@ function argumentsIn(text: string): object {
   try {
     if (text.trimStart().startsWith('{')) return JSON.parse(text) as object;
   } catch {
-    // One error serves both faults.
+    // Invalid JSON gets the same error as JSON that is not an object.
   }
   throw new SetupError(
     'the "arguments" of a RabbitMQ queue are not the text of a JSON object',

@@ -37,7 +37,7 @@ export const open: OpenChannel = async (endpoint, broke) => {
       await subscriber.subscribe(name);
     },
     async drain() {
-      // Its answer comes behind all that has been published.
+      // The answer to PING arrives after every message published so far.
       await subscriber?.ping();
       await handedOver;
     },

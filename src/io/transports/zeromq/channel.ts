@@ -9,7 +9,7 @@ import { WatchedSocket } from './socket.ts';
 
 const SPACE = Buffer.from(' ');
 
-/** Push/pull and pub/sub. Which end this is shows only in use, so that is when its socket is made. */
+/** Push/pull and pub/sub. The socket is made on first use, which shows whether we are producer or consumer. */
 export const open: OpenChannel = async (endpoint, broke) => {
   const zmq = await loadClient(['zeromq'], () => import('zeromq'));
   const isPubSub = endpoint.transport === 'zeromq-pubsub';

@@ -10,7 +10,7 @@ const LINGER_MS = 25_000;
 
 /** A socket, and what its events tell of its peers. */
 export class WatchedSocket<S extends Socket> {
-  /** Those that have shaken hands. */
+  /** Peers that have completed the handshake. */
   peers = 0;
   connections = 0;
   isClosed = false;
@@ -33,7 +33,7 @@ export class WatchedSocket<S extends Socket> {
     else this.socket.connect(address);
   }
 
-  /** Once every connection has been read to its end. */
+  /** Resolves once every connection has been read to its end. */
   async deserted(): Promise<void> {
     // A peer sends nothing before it has been greeted, so its event is already there to be polled for.
     await nextTurn();

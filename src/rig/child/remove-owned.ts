@@ -1,10 +1,10 @@
-// Removes from the container engine what its parent, which is exiting, names on stdin.
+// Removes the containers and images that the exiting parent process lists on stdin.
 import { json } from 'node:stream/consumers';
-import type { Belongings } from '../containers/belongings.ts';
 import { causeOf, findEngine } from '../containers/engine.ts';
+import type { Owned } from '../containers/owned.ts';
 import { removeContainer, removeImage } from '../containers/remove.ts';
 
-const { containers, images } = (await json(process.stdin)) as Belongings;
+const { containers, images } = (await json(process.stdin)) as Owned;
 const complainOf = (what: string) => (error: unknown) =>
   console.error(`stagecheck could not remove ${what}: ${causeOf(error)}`);
 
