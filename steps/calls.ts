@@ -12,7 +12,7 @@ import { unmet } from '../src/judge/checks/expectations/expectation.ts';
 import { isAmong } from '../src/rig/services/table.ts';
 import { type StepDefinition, Then, When } from './define.ts';
 
-/** Time for a call too many to show, before the held answers go. */
+/** How long to wait for an excess call to appear, before the held answers are released. */
 const GRACE_MS = 100;
 
 const CALLS: Phrase<Calls> = [
@@ -41,7 +41,7 @@ function allowInFlight(scenario: Scenario, calls: Calls, most: number): void {
   recheckAtEnd(scenario, { where: ['service', calls.service], eventsIn, count });
 }
 
-/** It looks before the input is closed, since that releases the answers. */
+/** Counts before the input is closed, since closing releases the held answers. */
 async function expectInFlight(scenario: Scenario, calls: Calls, count: number): Promise<void> {
   scenario.requireService(vetted(scenario, calls).service);
   if (!scenario.isHolding)

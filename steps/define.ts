@@ -17,7 +17,7 @@ interface Declaration {
   about?: string;
   phrases?: Record<string, Phrase<unknown>>;
   traits?: StepTraits | StepDefinition['traits'];
-  /** Where the example that the template gives would read badly. */
+  /** Replaces the example made from the template, where that would read badly. */
   example?: string;
   /** The lines of the example's doc string or table. A step takes one if, and only if, it has these. */
   under?: string[];

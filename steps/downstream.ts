@@ -50,7 +50,7 @@ const CONSUMER: Phrase<string | undefined> = [
   ['every consumer', () => undefined],
 ];
 
-/** The fields that a partial expectation names were picked to be compared, so there `volatile` does not apply. */
+/** A partial expectation lists its fields on purpose, so they are compared even if `volatile`. */
 export function expecting(
   { contract }: Scenario,
   messages: Expected[],

@@ -31,7 +31,10 @@ const EXPECTED_LABEL: Phrase<ExpectedLabel> = [
   ['header {string=trace-id} set to {string=4bf92f35}', (header, wanted) => ({ header, wanted })],
 ];
 
-/** The same feature may run over a transport that has no such thing. */
+/**
+ * Why the transport cannot carry keys or headers. The scenario is then skipped, since a feature may run on several
+ * transports.
+ */
 function whyNot({ subject: { stages } }: Scenario, role: Role, part: 'keys' | 'headers'): string | undefined {
   return whyNoEnvelope((stages.at(role === 'input' ? 0 : -1) as Stage).wiring, role, part);
 }

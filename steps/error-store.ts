@@ -43,7 +43,7 @@ async function expectStored(scenario: Scenario, messages: Message[]): Promise<vo
   if (messages.length === 0) scenario.refuse('no message was sent', 'Send one first.');
   const records = await stored(scenario, messages.length);
   const left = [...records];
-  // Any record will do for bytes that are not UTF-8, so they choose last.
+  // Bytes that are not UTF-8 match any record, so those messages are matched last.
   const missing = messages
     .toSorted((a, b) => Number(isUtf8(b.bytes)) - Number(isUtf8(a.bytes)))
     .filter((message) => {

@@ -13,7 +13,7 @@ import { COUNT, expecting } from './downstream.ts';
 
 /** The edges that a step is about. */
 interface Way {
-  /** Reads on into what came. */
+  /** The start of a failure's sentence, such as `The "graph" output received`. */
   who: string;
   edges: number[];
   schema: SchemaNode;

@@ -120,12 +120,12 @@ async function runStep(this: World, argument: Argument): Promise<unknown> {
     return await definition.run(scenario, ...parameters, argument as never);
   } catch (error) {
     if (error instanceof SetupError || (error as Error).name === 'StageFault') throw error;
-    // A fault of ours must not pass for a verdict on the stage.
+    // A bug in stagecheck must not look like a verdict on the stage.
     throw new SetupError(`stagecheck itself failed: ${(error as Error).stack}`, 'Please report this.');
   }
 }
 
-/** Cucumber takes a parameter that it has no argument for to be a callback. */
+/** Declares no parameter, since Cucumber would take a spare one for a callback. */
 function runBareStep(this: World): Promise<unknown> {
   return runStep.call(this, undefined);
 }

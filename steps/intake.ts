@@ -74,7 +74,7 @@ async function gauged(scenario: Scenario, how: Omit<Gauge, 'do'>): Promise<Gauge
   return last ?? tooLate();
 }
 
-/** Without the messages, which are many and long, and not what is wrong. */
+/** Fails without quoting the messages, which are many, long and irrelevant to the fault. */
 function failOn(scenario: Scenario, finding: Finding): never {
   const history = { ...scenario.history, events: [] };
   fail(scenario, [faultOf({ messages: [], finding, history }, 'unshrunk')]);

@@ -83,7 +83,7 @@ function miss(scenario: Scenario, summary: string): never {
   ]);
 }
 
-/** The harness can only make a subject look slower, so a pass stands, and a miss that may be ours is no verdict. */
+/** Overload in stagecheck can only make a subject look slower. So a pass stands, but a miss is then inconclusive. */
 function missInSpeed(scenario: Scenario, summary: string): never {
   const { isLimit, busy } = figuresOf(scenario).harness;
   if (isLimit) scenario.refuse(`stagecheck itself was the limit, busy ${percent(busy)} of the time`, summary);

@@ -5,7 +5,10 @@ import { observe } from '../src/gherkin/turn.ts';
 import { unmet } from '../src/judge/checks/expectations/expectation.ts';
 import { type StepDefinition, Then } from './define.ts';
 
-/** The first failure of a stage's own, or else how the scenario's last signal ended it. Obeying the signal that ends a daemon's run counts as 0. */
+/**
+ * The stage's first failing exit, or else how the scenario's last signal ended it. A daemon that stagecheck stops
+ * at the end counts as 0.
+ */
 function exitOf(history: History): Pick<Exited, 'code' | 'signal'> {
   const failure = badEnding(history);
   if (failure?.type === 'exited') return failure;

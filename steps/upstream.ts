@@ -22,7 +22,7 @@ export function sourceStep(...sources: Source[]): StepDefinition {
   return When('{source}', { phrases: { source } }, sendFrom);
 }
 
-/** Sending nothing would make an empty pass, unless a later step sends something. */
+/** An empty source is refused, since the scenario would pass vacuously, unless another step may send something. */
 async function sendFrom(scenario: Scenario, { supply }: Pick<Source, 'supply'>): Promise<void> {
   const { messages, notes = [], coverage, lack } = await supply(scenario.session);
   if (lack || (messages.length === 0 && !scenario.story.goesOn && scenario.sent.length === 0))

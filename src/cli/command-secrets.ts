@@ -17,7 +17,7 @@ export interface SafeCommand {
 
 export const ASSIGNMENT = /^([A-Za-z_]\w*)=/;
 
-/** Moves the credentials in a command's words to variables. One that `env` holds already keeps its name. */
+/** Moves the credentials in a command's words to variables. A credential already in `env` keeps its variable's name. */
 export function withSecretsInVariables(words: string[], stage: string, env: NodeJS.ProcessEnv): SafeCommand {
   const known = credentialVariables(env).filter(
     ([, value]) => value.length >= SHORTEST_GUESS && !STOCK.test(value),
@@ -48,7 +48,7 @@ export function withSecretsInVariables(words: string[], stage: string, env: Node
   return { command: written.join(' '), variables };
 }
 
-/** The word before may be the option that tells what this one is, as in `--password x` and `-u user:password`. */
+/** The previous word may be an option that marks this word as secret, as in `--password x` and `-u user:password`. */
 function secretsIn(word: string, before: string, known: [string, string][]): Stretch[] {
   const [joined = '', option] = /^--?([\w.-]+)=(?=.)/.exec(word) ?? [];
   const separate = word.startsWith('-') ? undefined : /^--?([\w-]+)$/.exec(before)?.[1];
@@ -67,7 +67,7 @@ function holdsSecret(name: string, value: string): boolean {
   return credentialVariables({ [name]: value }).length > 0 && !isSetting(value);
 }
 
-/** As in `USE_AUTH=true`, `--credentials key.json` and `--no-auth stage.py`. */
+/** Whether a value is harmless despite its name, as in `USE_AUTH=true` and `--credentials key.json`. */
 function isSetting(value: string): boolean {
   return /^(true|false|\d{0,3})$/i.test(value) || existsSync(value);
 }

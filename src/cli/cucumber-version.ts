@@ -1,4 +1,4 @@
-// Cucumber is the project's own, and a peer range cannot say which version goes with which Node.
+// Checks the Cucumber that the project installed: a peer range cannot say which version needs which Node.
 import { createRequire } from 'node:module';
 import { SetupError } from '../contract/files/setup-error.ts';
 

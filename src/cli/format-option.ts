@@ -27,7 +27,7 @@ export function formatsAmong(args: string[]): string[] {
   return [format].flat().filter((each) => typeof each === 'string');
 }
 
-/** Reports are written after the run, so whatever is wrong with them is looked for before it. */
+/** Reports are written after the run, so their options are validated first, to fail early. */
 export function refuseBadTargets(targets: ReportTarget[], json = false): void {
   const taken = new Map(json ? [['stdout', '--json']] : []);
   for (const { name, file } of targets) {

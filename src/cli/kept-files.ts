@@ -49,7 +49,7 @@ function isUsers(file: string): boolean {
   try {
     return lstatSync(file).isFile() && !isUnedited(readFileSync(file, 'utf8'));
   } catch {
-    // It is absent, or writing it will say what is wrong.
+    // Either the file is absent, or the attempt to write it will report the problem.
     return false;
   }
 }

@@ -26,13 +26,13 @@ const program = commandLine(stageCommand).hook('preAction', async (_, command) =
       command.opts().json || targets.some(({ file }) => !file),
     );
 });
-// Read apart from the other options, so that even a mistake among those is told in each report.
+// `--format` is parsed separately, so that an error in another option still reaches each report.
 const takesFormat = program.commands
   .find((command) => command.name() === ownWords[2])
   ?.options.some(({ long }) => long === '--format');
 const targets = reportTargets(takesFormat ? formatsAmong(ownWords) : []);
 
-// Whoever was reading has gone, as with `| head`.
+// The reader has closed the pipe, as `| head` does.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => leave(NO_VERDICT));
 
 // An error in a timer or a stream's listener would end Node with status 1, which blames the stage.

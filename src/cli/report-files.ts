@@ -9,7 +9,7 @@ import { watchForExit } from '../rig/platform/exit-hooks.ts';
 import type { ReportTarget } from './format-option.ts';
 import { writeStdout } from './print-json.ts';
 
-/** Removes the reports of an earlier run, which must not pass for those of one that is cut short. */
+/** Removes an earlier run's reports, so that they are not mistaken for this run's if it is interrupted. */
 export function prepareReportFiles(targets: ReportTarget[]): void {
   for (const target of targets) {
     try {
@@ -28,12 +28,12 @@ function prepare(file: string): void {
     accessSync(dirname(file), constants.W_OK);
     rmSync(file, { force: true });
   } else if (stats?.isFile()) {
-    // It is a link, which stays.
+    // The path is a symbolic link: keep the link, and empty its target.
     truncateSync(file);
   }
 }
 
-/** Writes each report, and stdout's last, since that cannot be taken back. Stops at the first that fails, and gives it. */
+/** Writes each report, stdout's last since it cannot be rewritten. Stops at the first failure, and returns it. */
 export async function writeReports(
   targets: ReportTarget[],
   run: FinishedRun,

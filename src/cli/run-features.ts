@@ -31,9 +31,9 @@ export interface FeatureRun {
   seed: number;
   cucumber: Partial<IConfiguration>;
   stepFiles: string[];
-  /** Looks at the features once Cucumber has read them. If it gives errors, no scenario runs. */
+  /** Validates the features once Cucumber has parsed them. If there are errors, no scenario runs. */
   plan?(envelopes: Envelope[], support: ISupportCodeLibrary): { scope?: RunScope; errors: string[] };
-  /** The words of a command that repeats one failed scenario, before the options that all runs share. */
+  /** The command line that repeats one failed scenario. `shared` is the options that all runs have. */
   repeat(scenario: ScenarioResult, shared: string[]): string;
 }
 

@@ -25,13 +25,13 @@ export interface LawRun {
   root: string;
   seed: number;
   targets: (Target & { laws: Law[] })[];
-  /** What `compare` holds the targets to. */
+  /** The old implementation, which `compare` compares the targets with. */
   predecessor?: { subject: Subject; ignore: Places };
   /** Default: each law is sent the messages that it asks for. */
   examine?: Examiner;
   /** What the reports say was sent, where that is not what the law asks for. */
   sends?: Casting['sends'];
-  /** A replay judges a law on one file, which says less than `check` does, so `docs` is not told of it. */
+  /** A replay judges a law on one file, which proves less than `check` does, so its results are not saved for `docs`. */
   isReplay?: boolean;
   /** The command that repeats a failure. `shared` is the options that all runs have. */
   repeat(target: Target, law: string, shared: string[]): string[];

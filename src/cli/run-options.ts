@@ -46,7 +46,7 @@ export function sharedWords({ stage = [], timeout, messageFormat }: RunOptions, 
   ];
 }
 
-/** What a person answered says nothing of the stage, so it is not saved. */
+/** Whether a person plays a stage. Such results say nothing about the real stage, so they are not saved. */
 export function asksPerson({ stage }: RunOptions): boolean {
   return Object.values(parseSwaps(stage)).includes(PERSON);
 }

@@ -16,12 +16,12 @@ import { parseSwaps, type RunOptions } from './run-options.ts';
 /** One thing to check: how a feature names it, and how a command line does. */
 export interface Target {
   subject: Subject;
-  /** A list of lines for each step. */
+  /** The `Given` steps that select the subject, each as a list of lines. */
   given: string[][];
   word: string;
 }
 
-/** What a word and a command on the command line stand for. No word stands for the whole project. */
+/** Resolves a command line's target and its `-- COMMAND`. With neither, the targets are the whole project. */
 export function findTargets(
   word: string | undefined,
   command: string[],
@@ -70,7 +70,7 @@ export function shellTarget(project: Project, file: string, shell: string, forma
   return { subject: commandSubject(project, resolve(file), shell, formats), given: [step], word: file };
 }
 
-/** The end of a command line that runs a command given on the spot. */
+/** The `-- COMMAND` ending of a command line, if there is a command. */
 export function afterDashes(command: string[]): string[] {
   return command.length > 0 ? ['--', ...command] : [];
 }

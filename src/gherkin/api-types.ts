@@ -1,7 +1,7 @@
 import type { CallFault } from '../contract/services/retrying.ts';
 import type { NativeJson } from '../core/json/native.ts';
 
-/** Where a world keeps its `StageApi`. A shared symbol, since a loader may give users' steps a second copy of us. */
+/** The key of a World's `StageApi`. It is a global symbol, since users' steps may load a second copy of stagecheck. */
 export const STAGE_API: unique symbol = Symbol.for('stagecheck.api');
 
 /**
@@ -26,9 +26,9 @@ export interface StageApi {
 }
 
 export interface ResourceApi {
-  /** What it holds: at the end of the run, or now if a Given or When follows. */
+  /** The resource's contents: at the end of the run, or now if a Given or When follows. */
   snapshot<T = NativeJson>(): Promise<T>;
-  /** Sets off one of the faults that it defines. */
+  /** Triggers one of the faults that the resource defines. */
   fault(name: string): Promise<void>;
 }
 

@@ -24,7 +24,7 @@ const COMMON_KEYWORDS =
     ' ',
   );
 
-/** A consumer that is stated twice needs both. */
+/** If a consumer is declared twice, outputs must fit both schemas. */
 export function addConsumer(scenario: Scenario, name: string, needs: SchemaNode): void {
   requireNeeds(scenario, name, needs);
   const earlier = scenario.statedConsumers.get(name);
@@ -41,7 +41,7 @@ export function requireNeeds(scenario: Scenario, name: string, needs: SchemaNode
     );
 }
 
-/** JSON Schema ignores a keyword that it does not know, so a slip in one would drop a need in silence. */
+/** JSON Schema ignores unknown keywords, so a typo would silently drop a requirement. */
 export function refuseMisspeltKeywords(scenario: Scenario, schema: Json | undefined): void {
   if (!isObject(schema)) return;
   const typo = misspelling(

@@ -1,15 +1,15 @@
 /**
- * A conversation's view of one stream. The assertions of a turn see what has come since the last turn took its
- * share, and what they leave is there for the next.
+ * A scenario's position in one stream of outputs or error records. A turn is an action and the assertions after
+ * it. Each turn sees the items that earlier turns have not accounted for.
  */
 export class Cursor {
   /** How many items earlier turns have taken. */
   start = 0;
-  /** How many messages had been sent when a turn last took its share. */
+  /** How many messages had been sent when a turn last accounted for items. */
   sentBefore = 0;
   private taken?: { count: number; sent: number };
 
-  /** Where the items end that some assertion has accounted for. */
+  /** The index after the last item that an assertion has accounted for. */
   get end(): number {
     return this.start + (this.taken?.count ?? 0);
   }

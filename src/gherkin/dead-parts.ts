@@ -8,7 +8,7 @@ import type { Candidate } from './scenario-filter.ts';
 /** Something in a feature that is valid Gherkin, and yet does not run, or not as it reads. */
 export interface DeadPart {
   error: SetupError;
-  /** The feature, rule or scenario that it belongs to. A run that selects none of that is not concerned. */
+  /** The feature, rule or scenario that contains the part. The error applies only to runs that select some of the owner. */
   owner: Candidate;
   /** The line of the last scenario in the owner. */
   lastLine: number;

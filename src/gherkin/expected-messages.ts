@@ -9,7 +9,7 @@ import { failUnshrunk } from './failure.ts';
 import type { Scenario } from './scenario.ts';
 import { type Argument, columnPath, messagesIn, noted, partialRowsIn } from './step-arguments.ts';
 
-/** What a step that says "with at least these fields" names. */
+/** The expected messages of a step that lists only some fields. */
 export function partialsIn(
   scenario: Scenario,
   argument: Argument,
@@ -38,7 +38,7 @@ export function requireMessages(
 ): void {
   failUnshrunk(scenario, checkExpectation(expectation, actual, who));
   const [header = [], ...rows] = expectation.partial && typeof argument === 'object' ? argument.raw() : [];
-  // A column with no value reads as "this field is absent", and is not compared.
+  // An empty column looks like "this field is absent", but is not compared, so it could hide a failure.
   const misleading = header.find(
     (name, column) =>
       rows.every((row) => row[column] === '') &&

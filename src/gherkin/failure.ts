@@ -13,12 +13,12 @@ export class StageFault extends Error {
 
   constructor(faults: Fault[]) {
     super(describeFaults(faults));
-    // Where our code noticed is no help to the reader.
+    // A stack trace through stagecheck would not help the reader.
     this.stack = this.message;
   }
 }
 
-/** `then` is the step that a kept scenario ends on. */
+/** Fails the scenario. `then` is the last step of the scenario that is saved to reproduce the fault. */
 export function fail(scenario: Scenario, found: Fault[], then = scenario.story.step?.text ?? ''): never {
   const { story, contract, seed } = scenario;
   const faults = faultsToReport(found, {
@@ -32,13 +32,16 @@ export function fail(scenario: Scenario, found: Fault[], then = scenario.story.s
   throw new StageFault(faults);
 }
 
-/** For an expectation that names its messages, which would be wrong for any other input. */
+/**
+ * Fails on the first finding, if any, without shrinking: an expectation that lists messages fits only the original
+ * input.
+ */
 export function failUnshrunk(scenario: Scenario, [finding]: Finding[]): void {
   if (finding)
     fail(scenario, [faultOf({ messages: scenario.stream, finding, history: scenario.history }, 'unshrunk')]);
 }
 
-/** For a check that means the same on any input: if it fails on this run, fails with the smallest input. */
+/** Runs a check that is valid for any input. If the check fails, shrinks the input and fails the scenario. */
 export async function hold(
   scenario: Scenario,
   check: (history: History) => Finding[],
@@ -58,7 +61,7 @@ export async function hold(
     return { history, findings: check(history) };
   };
   const { fault } = await shrink(session, experiment, evidence);
-  // A batch is not a conversation or a run of raw bytes, so not recurring in one says nothing.
+  // Shrinking sends plain batches. If the scenario did more than that, a fault that does not recur may still be real.
   if (fault.extent === 'once' && !isBatch(scenario)) return failUnshrunk(scenario, [finding]);
   const others = findings.filter((each) => faultKey(each) === faultKey(finding)).length - 1;
   fail(scenario, [others > 0 ? { ...fault, alsoSeen: [`${others} more in this scenario`] } : fault], then);
@@ -74,7 +77,7 @@ export function isRepeatable(scenario: Scenario): boolean {
   return sent.length > 0 && !changesServices && canRunAgain(scenario, script);
 }
 
-/** Whether this much of a scenario's script would come to the same in another process. */
+/** Whether this part of a scenario's script would behave the same in a fresh process. */
 export function canRunAgain({ story }: Scenario, script: Script): boolean {
   const loses = script.some((action) => ['lose', 'restart-broker', 'job'].includes(action.do));
   return !loses && !story.hasUnscriptedStep && !script.some(isDisturbance);

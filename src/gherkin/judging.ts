@@ -1,3 +1,4 @@
+// Runs a law as a step of a scenario.
 import { waiverOf } from '../contract/contract.ts';
 import type { History } from '../core/script/history.ts';
 import { badEnding } from '../core/script/history.ts';

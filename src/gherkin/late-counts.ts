@@ -47,7 +47,10 @@ const MARGIN = { factor: 1.25, ms: 100 };
 const UNTRACED =
   'More came after a step had counted. The scenario cannot be run again as far as that step, so it is not known whether the step looked too early.';
 
-/** A stage that we hold up or have disturbed, or that may gather its messages, may rightly do more for them later. */
+/**
+ * Whether the stage may rightly do more later for earlier messages: it is blocked, was disturbed, or may buffer
+ * its input.
+ */
 export function mayActLater({ isHolding, isStalled, subject, script }: Scenario): boolean {
   const gathers = subject.stages.some(
     ({ contract: { stateful, kind, promises } }) =>
@@ -77,7 +80,10 @@ export function recheckAtEnd(scenario: Scenario, count: Count): void {
   });
 }
 
-/** Tells whether an output or error record came of the first `sentCount` messages, of later ones, or cannot be traced. */
+/**
+ * Traces an output or error record to the first `sentCount` messages or to later ones. Gives undefined if that is
+ * unknown.
+ */
 export function originTracer(
   { history, contract, sent }: Scenario,
   sentCount: number,
@@ -102,7 +108,7 @@ async function missedBy(claim: Count, moment: Moment, scenario: Scenario): Promi
   const expectsFlush =
     port && port.end > count && !rest.some(({ do: act }) => act === 'send' || act === 'write');
   const mayBeDeferred = moment.mayActLater || Boolean(expectsFlush);
-  // The step counted the tries so far, and the next one rightly follows by itself.
+  // The step counted the attempts so far, and a retry may rightly follow.
   if (moment.hadFailure && (mayBeDeferred || rest.some(isServiceAction))) return [];
 
   let suspects = excess;
@@ -131,7 +137,7 @@ async function missedOnceClosed(
   if (!canRunAgain(scenario, script)) return untraced(scenario);
   const more = claim.eventsIn(await session.recall([...script, { do: 'close' }])).slice(claim.count);
   if (more.length === 0) return [];
-  // What the stage does with no input, such as a call as it stops, comes of no message.
+  // Ignore events that also happen with no input, such as a call at shutdown.
   const unprompted = new Set(claim.eventsIn(await session.run([])).map((event) => String(asFact(event))));
   return more.filter((event) => !unprompted.has(String(asFact(event))));
 }

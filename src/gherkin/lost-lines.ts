@@ -96,7 +96,7 @@ export class LostLines {
     return `"${keyword.trim()}" is no keyword in the language of this file, which is "${this.language}".`;
   }
 
-  /** The longest first, since one may begin with another. */
+  /** Longest first, since one keyword may begin with another. */
   private keywords(...kinds: Exclude<keyof Dialect, 'name' | 'native'>[]): string[] {
     return this.spoken.flatMap((dialect) =>
       kinds

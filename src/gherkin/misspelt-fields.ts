@@ -8,7 +8,7 @@ import type { JsonMessage } from '../core/message.ts';
 import type { Scenario } from './scenario.ts';
 import { declarationsAt } from './step-arguments.ts';
 
-/** A stage owes nothing for an invalid message, so a slip of the pen would pass for a message that it dropped. */
+/** A stage may drop an invalid message, so a typo in a field name would look like a message that was filtered out. */
 export function refuseMisspeltFields(scenario: Scenario, messages: JsonMessage[]): void {
   const { contract } = scenario;
   for (const message of messages) {

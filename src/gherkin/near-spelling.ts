@@ -1,6 +1,6 @@
 import { distance } from 'fastest-levenshtein';
 
-/** Whether two words differ only by case, by swapped letters, or by a slip in at most a third of their letters. */
+/** Whether two words differ only by case, by swapped letters, or in at most a third of their letters. */
 export function isNearSpelling(left: string, right: string): boolean {
   const [one, other] = [left.toLowerCase(), right.toLowerCase()];
   const letters = (word: string): string => [...word].sort().join('');

@@ -3,7 +3,7 @@ import { suggest } from '../contract/files/suggest.ts';
 import { isNearSpelling } from './near-spelling.ts';
 import type { Problem } from './problem.ts';
 
-/** A name between angle brackets. A tag with attributes, a closing tag or an email address is none. */
+/** A name between angle brackets. It does not match a tag with attributes, a closing tag or an email address. */
 const PLACEHOLDER = /<( ?[\p{L}\p{N}_][\p{L}\p{M}\p{N}_ .-]*)>/gu;
 /** Elements that HTML leaves unclosed. */
 const UNCLOSED_HTML = ['br', 'hr', 'p', 'li'];
@@ -59,7 +59,7 @@ export function withFirstRow(text: string, { examples: [examples] }: Scenario): 
   );
 }
 
-/** Whether it is a whole cell, line, quoted string or JSON value. */
+/** Whether the placeholder is a whole cell, line, quoted string or JSON value. */
 function standsAlone(text: string, index: number, written: string): boolean {
   const [before, after] = [text.slice(0, index).trimEnd(), text.slice(index + written.length).trimStart()];
   return /^$|[":,[]/.test(before.slice(-1)) && /^$|[",\]}]/.test(after.slice(0, 1));

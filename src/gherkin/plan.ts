@@ -6,7 +6,7 @@ import type { Candidate, ScenarioFilter } from './scenario-filter.ts';
 export interface FeaturePlan {
   /** The `file:line` of each selected scenario. */
   selection: string[];
-  /** What was written or asked for, and would not run. Cucumber passes over all of these in silence. */
+  /** What was written or asked for, but would not run. Cucumber silently ignores all of these. */
   errors: string[];
 }
 

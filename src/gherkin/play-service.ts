@@ -10,7 +10,7 @@ export function vetted<T extends Calls>(scenario: Scenario, calls: T): T {
   return calls;
 }
 
-/** Has a service behave as a user's step says, if a service can. */
+/** Validates a step's instruction to a fake service, and performs it. */
 export function play(scenario: Scenario, action: ServiceAction): Promise<void> {
   const status = 'status' in action ? action.status : 200;
   if (typeof status === 'number' && !(Number.isInteger(status) && status >= 200 && status <= 599))

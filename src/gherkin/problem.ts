@@ -5,6 +5,6 @@ export interface Problem {
   what: string;
   remedy: string;
   line: number;
-  /** Where it concerns only these examples of an outline, and not the others. */
+  /** Set if the problem concerns only this `Examples` block of an outline. */
   examples?: Examples;
 }

@@ -6,9 +6,9 @@ import { argumentLines } from '../report/results.ts';
 
 export type Keyword = 'Given' | 'When' | 'Then';
 
-/** What a step declares about itself, for the steps before and after it to go by. */
+/** What a step declares about itself, so that other steps of the scenario can take it into account. */
 export interface StepTraits {
-  /** It does something to the stage or its surroundings, so the input must still be open. Every `When` does. */
+  /** The step acts on the stage or its surroundings, so the input must still be open. Every `When` does. */
   acts?: boolean;
   closesInput?: boolean;
   runsJobs?: boolean;
@@ -16,14 +16,14 @@ export interface StepTraits {
   appliesLoad?: boolean;
   isAboutLoad?: boolean;
   awaitsPanes?: boolean;
-  /** It shows that the scenario sends invalid messages on purpose. */
+  /** The step shows that the scenario sends invalid messages on purpose. */
   expectsBadInput?: boolean;
   expectsFailingExit?: boolean;
-  /** It has something to judge even if nothing is sent. */
+  /** The step has something to judge even if nothing is sent. */
   needsNoInput?: boolean;
-  /** The law that it asks for. */
+  /** The law that the step checks. */
   law?: string;
-  /** The route whose calls it counts. */
+  /** The route whose calls the step counts. */
   countedRoute?: string;
 }
 

@@ -28,7 +28,7 @@ import { projectFor, runnerFor } from './shared-cache.ts';
 export class Scenario {
   readonly script: Action[] = [];
   readonly ports = { received: new Cursor(), stored: new Cursor() };
-  /** What steps could judge only in part while the input was open. These run once the stage has ended. */
+  /** Checks that steps could only partly make while the input was open. They run once the stage has ended. */
   readonly finalChecks: (() => Finding[] | Promise<Finding[]>)[] = [];
   readonly statedConsumers = new Map<string, SchemaNode>();
   /** What the subject is to be compared with, and the places to leave out. */
@@ -36,7 +36,7 @@ export class Scenario {
   seed: number;
   /** The file of traffic that takes the place of the script. */
   replaying?: string;
-  /** Whether the checks that nobody has to ask for have seen the end of the run. */
+  /** Whether the implicit checks have seen the finished run, and so need not run again. */
   hasImplicitChecksRun = false;
   /** Why a law that a step asked for was not judged. */
   waived?: string;
@@ -64,7 +64,7 @@ export class Scenario {
     return this.runner.subject.contract;
   }
 
-  /** Those of the pipeline file, and those that the scenario states. */
+  /** The consumers in the pipeline file, and those that the scenario declares. */
   get consumers(): Map<string, SchemaNode> {
     return new Map([...(this.chosen?.pipeline?.consumers ?? []), ...this.statedConsumers]);
   }
@@ -128,7 +128,7 @@ export class Scenario {
     return this.sessionFor(this.subject);
   }
 
-  /** Where to run this scenario's messages again, with the services as they were at its start. */
+  /** A session for rerunning this scenario's messages, with the services set up as at the scenario's start. */
   sessionFor(subject: Subject): Session {
     const runner = runnerFor(subject, this.seed, this.settings.timeoutMs);
     const start = this.script.findIndex((action) => !isSceneAction(action));
@@ -143,7 +143,7 @@ export class Scenario {
     return session;
   }
 
-  /** Gives the reason to skip the scenario, if this machine cannot run the subject. */
+  /** Chooses the subject. Returns a reason to skip the scenario, if this machine cannot run the subject. */
   use(subject: Subject): string | undefined {
     if (this.script.length > 0)
       this.refuse('the stage must be chosen before anything is done to it', 'Move this step up.');
@@ -198,7 +198,7 @@ export class Scenario {
     return hideInText(text, this.chosen?.contract);
   }
 
-  /** The scenario ends as a skip. Cucumber runs no step after a skipped one, so only the last step says so itself. */
+  /** Marks the scenario as skipped. Cucumber runs nothing after a skipped step, so only the last step returns 'skipped'. */
   skipAsWaived(reason: string): 'skipped' | undefined {
     this.waived = reason;
     return this.story.step === this.story.pickle.steps.at(-1) ? 'skipped' : undefined;
@@ -215,7 +215,7 @@ export class Scenario {
     throw new SetupError(problem, remedy, this.story.location);
   }
 
-  /** Unlike `act`, it starts no new turn. */
+  /** Records and performs an action. Unlike `act`, this starts no new turn. */
   async perform(action: Action): Promise<void> {
     if (this.replaying)
       this.refuse(

@@ -12,7 +12,7 @@ export interface Sentence {
   /** A Cucumber expression that has only the built-in parameter types. */
   expression: string;
   example: string;
-  /** What its wordings say about themselves. */
+  /** The descriptions of the wordings that make up the sentence. */
   abouts: string[];
   regexp: RegExp;
   /** The step's arguments, if the text is this sentence. */

@@ -14,7 +14,7 @@ import type { Codec } from '../io/formats/codec.ts';
 import type { Expected } from '../judge/checks/expectations/matching.ts';
 import type { Scenario } from './scenario.ts';
 
-/** What stands under a step: a doc string, a table, or nothing. */
+/** A step's doc string or table, if it has one. */
 export type Argument = string | { raw(): string[][] } | undefined;
 
 type End = 'input' | 'output';
@@ -77,7 +77,7 @@ export function messagesInFiles(scenario: Scenario, pattern: string, end: End): 
     : scenario.refuse(`"${pattern}" holds no message`, 'Record some, one on each line.');
 }
 
-/** A message that is only expected, or is never sent, may be quoted too. */
+/** Registers messages with the redactor, since a report may quote even those that are never sent. */
 export function noted<T extends JsonMessage>({ contract }: Scenario, messages: T[]): T[] {
   const personal = personalDataIn(contract.redact);
   for (const message of messages) personal?.noteGiven(message, true);
@@ -187,7 +187,7 @@ export function cellValue(cell: string, path: Path, schema: SchemaNode): Json {
   return isText ? cell : value;
 }
 
-/** The schemas that hold at a path whichever branches are taken. */
+/** The schemas that always apply at a path, whichever `anyOf` or `oneOf` branch matches. */
 export function declarationsAt(node: SchemaNode | undefined, path: Path): SchemaNode[] {
   const [key, ...rest] = path;
   if (key === undefined) return node === undefined ? [] : [node];

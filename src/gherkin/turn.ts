@@ -1,3 +1,4 @@
+// What `Then` steps see: the outputs, error records and calls of the current turn (see `Cursor`).
 import type { Finding } from '../core/finding.ts';
 import type { Message } from '../core/message.ts';
 import { carriedBy, passagesAlong } from '../core/script/along-edges.ts';
@@ -23,7 +24,7 @@ const QUIET_MS = 300;
 const QUIET_NOTE =
   'Where a scenario goes on after saying that nothing more came, a quiet period of 0.3 s was the evidence at that step.';
 
-/** What downstream has received in this turn, once `count` have come or the run has ended. The step says that it is all. */
+/** The outputs of this turn, once `count` have come or the run has ended. The step claims that there are no more. */
 export function received(scenario: Scenario, count: number): Promise<Message[]> {
   return exactly(scenario, 'received', count);
 }
@@ -49,7 +50,7 @@ async function exactly<Of extends keyof Answers>(
   return ANSWERS[of](scenario.history).slice(port.start);
 }
 
-/** For a step that takes whatever has come in this turn, and does not say that it is all. */
+/** The outputs or error records of this turn so far, for a step that does not claim that there are no more. */
 export async function atLeast<Of extends keyof Answers>(
   scenario: Scenario,
   of: Of,
@@ -79,7 +80,7 @@ export async function checkEvery<Of extends keyof Answers>(
   });
 }
 
-/** Calls are counted from the start of the scenario. The step says that there are no more of those that `counts`. */
+/** The calls since the scenario began that `counts` accepts. The step claims that there are no more. */
 export async function requested(
   scenario: Scenario,
   calls: Calls,
@@ -118,7 +119,10 @@ export async function carried(scenario: Scenario, edges: number[], count: number
   return carriedBy(scenario.history, all, edges);
 }
 
-/** Where closing the input could not confirm a count, the count must also outlast a silence. */
+/**
+ * Rechecks a count when the scenario ends. If closing the input could not confirm the count, also waits for a
+ * quiet period.
+ */
 async function standBy(scenario: Scenario, claim: Count): Promise<void> {
   if (!scenario.isClosed && claim.count > 0 && mayActLater(scenario) && !hasCallFailed(scenario.history))
     await keepQuiet(scenario);
@@ -136,7 +140,7 @@ export async function observe(scenario: Scenario, wait?: Parameters<Scenario['se
   await runImplicitChecks(scenario);
 }
 
-/** For a step that must see nothing come with the input open, and has no better evidence. */
+/** Waits for a quiet period: the only evidence, with the input open, that nothing more is coming. */
 export async function keepQuiet(scenario: Scenario): Promise<void> {
   await scenario.wait({ do: 'quiet', ms: QUIET_MS });
   scenario.record({ notes: [QUIET_NOTE] });

@@ -9,7 +9,7 @@ import type { Scenario } from './scenario.ts';
 
 const MOST_LISTED = 3;
 
-/** For a `Given` that only certain later steps can use. */
+/** Refuses a `Given` that has no effect, because no later step uses it. */
 export function refuseUnusedGivens(scenario: Scenario): void {
   const { story, statedConsumers, predecessor } = scenario;
   if (story.onlySetsScene)
@@ -27,7 +27,7 @@ export function refuseUnusedGivens(scenario: Scenario): void {
     );
 }
 
-/** Once the run is over. */
+/** Refuses a finished run that gave the steps nothing to judge. */
 export function refuseEmptyRun(scenario: Scenario): void {
   const { story, script, history } = scenario;
   // With no Then, the checks that every scenario gets still judge whatever came out.
@@ -47,7 +47,10 @@ export function refuseEmptyRun(scenario: Scenario): void {
   refuseUnmatchedRoutes(scenario);
 }
 
-/** An outage that a message does not need is fair. One on a route that the stage never uses is a slip. */
+/**
+ * A service that was never called is fine. A rule for a route that matches none of the service's calls is probably
+ * a typo.
+ */
 function refuseUnmatchedRoutes(scenario: Scenario): void {
   const rules = scenario.script.filter(isServiceAction);
   for (const { do: kind, service, route } of rules) {
@@ -66,7 +69,7 @@ function refuseUnmatchedRoutes(scenario: Scenario): void {
   }
 }
 
-/** The stage called it, if with other values; or the contract or another step names it. */
+/** Whether the stage called the route, perhaps with other values, or the contract or another step names the route. */
 function isKnownRoute(
   { story, contract }: Scenario,
   service: string,

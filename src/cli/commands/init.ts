@@ -46,7 +46,7 @@ export async function init(
     throw new SetupError(`"${name}" cannot be the name of a stage`, 'Use letters, digits, "-" and "_".');
   refuseToOverwrite([`contracts/${name}.contract.yaml`, `stages/${name}/stage.yaml`]);
   const { redact = [] } = options;
-  // Before any message is read, since an error in one quotes it.
+  // Register the redacted fields before reading messages, since a parse error quotes the message.
   personalDataIn(redact.map(parsePointer));
   const messages =
     traffic === STDIN ? trafficIn(await buffer(process.stdin), 'stdin', false) : readTraffic(traffic, false);
@@ -97,7 +97,7 @@ function scaffold(): number {
   return 0;
 }
 
-/** After the script that it runs, or else the program. */
+/** Names the stage after the script that the command runs, or else after the program. */
 function nameOf(command: string[]): string {
   const program = command.find((each) => each !== 'env' && !ASSIGNMENT.test(each)) ?? 'stage';
   const word = command.findLast((each) => existsSync(each) && !/\.(nd)?json$/.test(each)) ?? program;
@@ -113,7 +113,7 @@ function refuseToOverwrite(paths: string[]): void {
     );
 }
 
-/** The file itself, even as a link to nothing, or what stands where one of its folders must. */
+/** What prevents creating `path`: an existing file or dangling link there, or a file in place of a parent folder. */
 function obstacleTo(path: string, isFolder = false): string | undefined {
   if (path === '.') return undefined;
   const above = obstacleTo(dirname(path), true);

@@ -55,7 +55,7 @@ export async function load(word: string, command: string[], options: LoadCommand
   let bar = progressBar(process.stderr);
   let shown = Infinity;
   const onProgress = (sent: number, share: number): void => {
-    // Each run has a rate of its own.
+    // A lower count means that a new run has begun. It needs a new bar, to show its own rate.
     if (sent < shown) bar = progressBar(process.stderr);
     else bar.show({ sent, share, failures: 0 });
     shown = sent;

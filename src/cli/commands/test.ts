@@ -49,7 +49,8 @@ export function test(targets: string[], options: TestOptions): Promise<number> {
   if (shard && isBefore(version, '12.2')) {
     throw new SetupError(`--shard needs Cucumber 12.2 or later, and this is ${version}`, INSTALL_CUCUMBER);
   }
-  // Its workers are threads that hear no signal and are ended unasked, so they could not clean up after their stages.
+  // Cucumber 13's workers are threads that get no signals and are terminated abruptly, so they could not stop their
+  // stages.
   if (parallel > 0 && !isBefore(version, '13')) {
     throw new SetupError(
       `--parallel needs Cucumber 12 or earlier, and this is ${version}`,
@@ -96,7 +97,7 @@ export function test(targets: string[], options: TestOptions): Promise<number> {
   );
 }
 
-/** Cucumber passes over a path that matches nothing, and would then report success. */
+/** Cucumber ignores a path that matches nothing, and would then report success. */
 function featuresAt(target: string): FeatureTarget[] {
   const [, path = '', lines = ''] = /^(.*?)((?::\d+)*)$/s.exec(target) ?? [];
   const isFolder = existsSync(path) && statSync(path).isDirectory();

@@ -11,7 +11,7 @@ export interface Aggregate {
   view(history: History): History;
 }
 
-/** Those of a graph are left out: nothing orders what reaches a stage by several edges. */
+/** A graph's aggregates are left out, since messages that arrive by several edges have no defined order. */
 export function aggregatesIn({ contract, pipeline, stages, edges }: Subject): Aggregate[] {
   if (isWindowed(contract)) return [{ contract, position: 0, view: (history) => history }];
   if (!pipeline || pipeline.graph) return [];

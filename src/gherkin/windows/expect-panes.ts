@@ -23,7 +23,7 @@ import { blameScenario, isSettledByContract, requirePossible } from './wrong-sce
 
 const MOST_LISTED = 5;
 
-/** Exactly these panes have come in this turn, or with no table none. */
+/** Expects exactly the table's panes in this turn. With no table, expects none. */
 export async function expectPanes(scenario: Scenario, table?: { argument: Argument }): Promise<void> {
   const aggregate = theAggregate(scenario);
   const { contract, position } = aggregate;
@@ -35,7 +35,7 @@ export async function expectPanes(scenario: Scenario, table?: { argument: Argume
   const rows = table ? panesInTable(scenario, contract, table.argument) : [];
   await settleInput(scenario, contract, rows);
   const ledgerNow = (): Ledger => ledgerOf(contract, streamOf(aggregate.view(scenario.history)));
-  // What the stages in front will make of the input is known only once they have finished.
+  // The aggregate's input is known only once the stages before it have finished.
   const isKnown =
     isAuditable(scenario) &&
     !ledgerNow().doubt &&
@@ -62,7 +62,7 @@ export async function expectPanes(scenario: Scenario, table?: { argument: Argume
   failUnshrunk(scenario, [unmet(summary, facts)]);
 }
 
-/** The end of the input flushes every window. So it is left open, unless nothing else could bring the panes. */
+/** Closing the input flushes every window, so the input stays open unless nothing else could bring the panes. */
 async function settleInput(scenario: Scenario, { aggregation }: Windowed, rows: PaneRow[]): Promise<void> {
   const { story, contract } = scenario;
   const needsEnd = !aggregation.watermark && !aggregation.triggers.early && rows.length > 0;

@@ -18,7 +18,10 @@ import { checkPanesOnTheirWay, takeProbes } from './probes.ts';
 
 const KEPT_STEP = 'every pane is as the contract says';
 
-/** After a kill, an outage or a second copy, or where the transport keeps no order, the contract no longer says which panes are owed. */
+/**
+ * Whether the contract determines the panes. It does not after a kill or an outage, with copies, or on an
+ * unordered transport.
+ */
 export function isAuditable(scenario: Scenario): boolean {
   const isUpset = scenario.script.some((action) => action.do === 'fail' || action.do === 'copies');
   return !isUpset && !scenario.contract.inapplicable?.windows && isRepeatable(scenario);
@@ -60,7 +63,7 @@ function findingsIn(
   { contract, position, view }: Aggregate,
 ): Finding[] {
   const isOpen = history === scenario.history && !scenario.isClosed;
-  // The rows of a top may be half-way out.
+  // While the input is open, only some rows of a top-N pane may have arrived.
   if (badEnding(history) || (isOpen && hasRows(contract.aggregation))) return [];
   const wired = contractAsWired(scenario.subject.stages[position] as Stage);
   if (wired.inapplicable?.windows) return [];

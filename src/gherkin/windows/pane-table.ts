@@ -10,7 +10,7 @@ import { timeIn } from './written-time.ts';
 
 const PARTS = ['start', 'end', 'result', 'item', 'score', 'timing'] as const;
 
-/** The panes that a table asks for. Under `item` or `score`, the rows of one window are the entries of its top. */
+/** The panes that a table expects. With an `item` or `score` column, the rows of one window form one top-N pane. */
 export function panesInTable(scenario: Scenario, contract: Windowed, argument: Argument): PaneRow[] {
   const { combine } = contract.aggregation;
   const panes: PaneRow[] = [];
@@ -35,7 +35,7 @@ function isOfEntry(part: string | undefined): part is 'item' | 'score' {
   return part === 'item' || part === 'score';
 }
 
-/** A part may be headed by its own name, or by that of the field that holds it. */
+/** A column may be named for a part of a pane, such as `start`, or for the output field that holds that part. */
 function partOf(column: string, { pane }: Aggregation): (typeof PARTS)[number] | undefined {
   const pointer = formatPointer(columnPath(column));
   return (

@@ -23,12 +23,12 @@ export interface Probe {
   seen: Map<string, number>;
 }
 
-/** One more event is sure to change these. */
+/** The operations whose result always changes with one more event. */
 const TELLING = ['count', 'sum', 'list'];
 
 const planned = new WeakMap<Scenario, Probe[]>();
 
-/** Says whether the probe will settle it. */
+/** Plans a probe for the scenario's end. Returns whether the probe is conclusive, so that no quiet period is needed. */
 export function planProbe(scenario: Scenario, contract: Windowed): boolean {
   const { stream, history } = scenario;
   const { combine, triggers, window } = contract.aggregation;
@@ -64,7 +64,7 @@ export function waivesWindows({ waivers }: Windowed): boolean {
   return waivers.some(({ name }) => WINDOW_LAWS.some((law) => law === name));
 }
 
-/** The next pane lacks the extra event if a later one has something new. */
+/** If a later pane adds something, the next pane lacked the extra event, and so was already on its way. */
 export function checkPanesOnTheirWay({ seen }: Probe, history: History, contract: Windowed): Finding[] {
   const { aggregation } = contract;
   const { byWindow } = panesOf(history, contract);

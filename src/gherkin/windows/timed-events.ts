@@ -23,7 +23,7 @@ import { timeIn } from './written-time.ts';
 /** Events that were sent only to move a derived watermark. */
 const movers = new WeakSet<Message>();
 
-/** Its seed is not the run's, so that what it fills in is always the same. */
+/** Uses a fixed seed, so that the fields it fills in are the same in every run. */
 export const writerFor = memoByPair(
   (_: Scenario, contract: Windowed) => new StreamWriter(contract, DEFAULT_SEED),
 );
@@ -57,7 +57,7 @@ export function advancePastAll(scenario: Scenario): Promise<void> {
   const { windows, watermark } = ledgerOf(contract, scenario.stream);
   if (windows.size === 0) scenario.refuse('there is no window yet', 'Send events first.');
   const { lateness } = contract.aggregation;
-  // A window that never closes is at least due.
+  // If windows never close, advance just far enough to make them due.
   const wait = lateness === FOREVER ? 0n : lateness;
   const past = [...windows.values()].reduce((most, { end }) => later(most, end + wait), watermark);
   return advance(scenario, contract, past);
@@ -92,7 +92,7 @@ function advance(scenario: Scenario, contract: Windowed, time: Nanos): Promise<v
   return send(scenario, contract, [message]);
 }
 
-/** It has a key that the scenario does not use, where the schema allows one. */
+/** An event that moves the watermark. Where the schema allows, it has a key that the scenario does not use. */
 function moverAt(scenario: Scenario, contract: Windowed, time: Nanos): JsonMessage | undefined {
   const writer = writerFor(scenario, contract);
   const cells = scenario.story.pickle.steps.flatMap(
@@ -129,7 +129,10 @@ async function send(scenario: Scenario, contract: Windowed, messages: JsonMessag
   await scenario.act({ do: 'send', messages });
 }
 
-/** The names of the windows that hold no event of the scenario's own. One that holds both sorts would mislead. */
+/**
+ * The windows that hold only events sent to move the watermark. Refuses a window that mixes those with the
+ * scenario's own.
+ */
 export function windowsOfMovers(scenario: Scenario, contract: Windowed, more: Message[] = []): Set<string> {
   const stream = [...scenario.stream, ...more];
   const names = new Set<string>();

@@ -47,7 +47,10 @@ export function requirePossible(
   );
 }
 
-/** Whether the contract leaves a stage no choice in what the table shows. Then one that was vetted is right. */
+/**
+ * Whether the contract fully determines the table. If so, and the implicit checks passed, a mismatch is the
+ * scenario's mistake.
+ */
 export function isSettledByContract(contract: Windowed, rows: PaneRow[], { events }: Ledger): boolean {
   const { aggregation } = contract;
   const isWorkedOut = ({ fields, result }: PaneRow): boolean =>

@@ -15,7 +15,10 @@ export interface Conditions {
   onProgress?(sent: number, share: number): void;
 }
 
-/** A fault leaves no figures, so that none can be mistaken for good. `reached` is the first messages at each stage. */
+/**
+ * A run with a fault has no measurements, so that none can be taken as valid. `reached` is the first messages at
+ * each stage.
+ */
 export type LoadResult =
   | { figures: Figures; reached: Buffer[][]; faults?: undefined }
   | { figures?: undefined; faults: LoadFault[] };
@@ -116,16 +119,16 @@ async function drive(
       const all = stations.flatMap(({ copies, isHeld }) => copies.map((copy) => ({ copy, isHeld })));
       const stalled = all.find(({ copy, isHeld }) => copy.hasStalled(now, isHeld))?.copy;
       const isBroken = all.some(({ copy }) => copy.isBroken);
-      // A stage that answers only at the end has been given all that we can keep account of.
+      // The stage answers only at the end of its input, and we cannot track more messages, so stop sending.
       if (all.some(({ copy }) => copy.isReticent && copy.outputs === 0 && copy.ledger.isFull)) flow.end();
       isCut = isBroken || stalled !== undefined || now > deadline();
       if (!isCut) return;
       flow.end();
-      // Closing its input tells a stage that lost messages from one that is stuck.
+      // Closing the input distinguishes a stage that lost messages from one that is stuck.
       if (stalled && !isBroken) stalled.close().then(() => resolve('ended'), reject);
       else resolve(isBroken ? 'ended' : 'overdue');
     };
-    // If we were busy, what the stages wrote meanwhile must be read before they are called silent.
+    // Tick after pending I/O, so that a stage is not called silent while its output waits unread.
     ticker = setInterval(() => setImmediate(tick), TICK_MS);
   });
   try {

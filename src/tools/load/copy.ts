@@ -11,10 +11,10 @@ import { InFlight, type LedgerListener } from './ledger.ts';
 
 const LF = 0x0a;
 
-/** One running copy of a stage, with the account of what it was sent. */
+/** One running copy of a stage, and the messages that it has in flight. */
 export class Copy<Tag> {
   readonly ledger: InFlight<Tag>;
-  /** It did not answer its first message while the input stayed open, so its silence is no sign of a hang. */
+  /** The copy did not answer its first message while the input stayed open, so its silence is no sign of a hang. */
   isReticent = false;
   outputs = 0;
   private rig?: Rig;
@@ -54,7 +54,7 @@ export class Copy<Tag> {
     return this.rig?.history.caveats ?? [];
   }
 
-  /** Whether it has already done something that voids the run. */
+  /** Whether the copy has already done something that invalidates the run. */
   get isBroken(): boolean {
     this.hasQuit ||= !this.isClosing && this.rig?.hasStopped === true;
     return this.hasQuit || this.stored !== undefined || this.ledger.stray !== undefined;
@@ -99,7 +99,7 @@ export class Copy<Tag> {
     if (outbox.length === 0) return;
     const lines = inPlace(outbox, this.outboxBytes) ?? joinLines(outbox);
     [this.outbox, this.outboxBytes] = [[], 0];
-    // Where answers show progress, the taking of input need not.
+    // If outputs show progress, write everything at once. Otherwise progress is seen as the stage reads smaller writes.
     this.rig?.offer(lines, outbox.length, this.isReticent || this.ledger.isBlind ? undefined : lines.length);
   }
 
@@ -107,11 +107,11 @@ export class Copy<Tag> {
     this.rig?.holdOutput(isHeld);
   }
 
-  /** To be asked often. True once it has had work and shown no progress for its timeout. */
+  /** Must be polled. True once the copy has had work, and shown no progress, for its whole timeout. */
   hasStalled(now: number, isHeld: boolean): boolean {
     const { outputs, taken, progress } = this;
     const isOwing = !this.isReticent && this.ledger.owed > 0;
-    // A pipe takes input long after its reader has stopped, so that counts only where no answer is due.
+    // A pipe accepts input long after its reader has stopped, so that counts as progress only if no output is expected.
     const hasMoved = outputs > progress.outputs || (!isOwing && taken > progress.taken);
     if (hasMoved || isHeld || this.isClosing || progress.at === 0 || !(isOwing || this.queuedBytes > 0))
       this.progress = { outputs, taken, at: now };
@@ -131,7 +131,7 @@ export class Copy<Tag> {
     await this.rig?.stop();
   }
 
-  /** What it did wrong. Messages count as lost only once it has exited by itself. */
+  /** What the copy did wrong, if anything. Messages count as lost only once it has exited by itself. */
   fault(): LoadFault | undefined {
     const history: History = this.rig?.history ?? { events: [], log: [], caveats: [] };
     const { subject } = this.runner;

@@ -12,7 +12,7 @@ export interface Load {
   replicas: ReadonlyMap<string, number>;
 }
 
-/** Something that a stage did under load, which voids the figures. */
+/** Something that a stage did wrong under load, which invalidates the measurements. */
 export interface LoadFault {
   stage: string;
   kind: string;
@@ -31,9 +31,9 @@ export interface Sample {
   /** Messages finished so far, and when the last of them was. */
   done: number;
   doneAtSeconds: number;
-  /** Due, and not finished. */
+  /** Messages that are due and not finished. */
   backlog: number;
-  /** The longest since the reading before. */
+  /** The highest latency since the previous reading. */
   latencyMs?: number;
   stages: { backlog: number; memoryBytes?: number }[];
 }
@@ -46,7 +46,7 @@ export interface StageFigures {
   latency: Latency;
   /** Absent where it cannot be seen when the stage has finished with a message. */
   backlog?: { peak: number; mean: number };
-  /** All its copies together. */
+  /** For all the stage's copies together. */
   peakMemoryBytes?: number;
   cpuSecondsPerMessage?: number;
 }
@@ -62,10 +62,10 @@ export interface Figures {
   backlog?: { peak: number; isGrowing: boolean };
   peakMemoryBytes?: number;
   harness: {
-    /** The share of the time that its one thread was not waiting. */
+    /** The share of the time that stagecheck's one thread was not idle. */
     busy: number;
     isLimit: boolean;
-    /** How late it sent messages that nothing held back: the 99th percentile. */
+    /** How late stagecheck sent messages that nothing held back: the 99th percentile. */
     lateMs?: number;
   };
   stages: StageFigures[];

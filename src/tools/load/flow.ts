@@ -7,7 +7,7 @@ import type { MessageFeed } from './load-messages.ts';
 import { Station, type Ticket } from './station.ts';
 import { TimeSlice } from './window.ts';
 
-/** What may wait unread for one copy: from upstream, and from the stage before. */
+/** How many bytes may wait unread for one copy: of the first stage, and of a later one. */
 const QUEUE_BYTES = { first: 256 * 1024, later: 4 * 2 ** 20 };
 const POLL_MS = { saturating: 10, scheduled: 1 };
 /** How long the first answer may take before the time for sending starts to run. */
@@ -56,7 +56,7 @@ export class Flow {
     this.gauges = new Gauges(this.stations);
   }
 
-  /** Due, and not finished. What is due but finds no room is only a number, so an overload costs no memory. */
+  /** Messages that are due and not finished. Those not yet sent are only counted, so an overload costs no memory. */
   backlog(now: number): number {
     return (this.load.rate === undefined ? this.sent : this.dueBy(now)) - this.done;
   }
@@ -106,12 +106,12 @@ export class Flow {
     const first = this.stations[0] as Station;
     const due = rate === undefined ? this.total : this.dueBy(now);
     const room = this.sent + this.room(now);
-    // In small portions while it is crowded, every write would be a small one.
+    // Wait until the queue is half empty, or every write would be tiny.
     const mayStart = !first.isCrowded(QUEUE_BYTES.first / 2);
     while (mayStart && this.sent < Math.min(due, room) && !first.isCrowded(QUEUE_BYTES.first)) {
       const dueAt = rate === undefined ? now : this.startedAt + (1000 * this.sent) / rate;
       if (rate !== undefined && dueAt > this.blockedAt) record(this.lateness, now - dueAt);
-      // Serial 0 woke the stages.
+      // Serial 0 was the warm-up message.
       first.take(this.supply.at(++this.sent), { dueAt, open: 0, isDone: false }, dueAt);
     }
     if (this.sent < due) this.blockedAt = now;
@@ -164,7 +164,7 @@ export class Flow {
 
   private finish({ dueAt }: Ticket): void {
     const now = performance.now();
-    // Before it falls: if we were busy, nobody saw how high it got.
+    // Record the backlog before it falls, since no reading was taken while this thread was busy.
     this.peakBacklog = Math.max(this.peakBacklog, this.backlog(now));
     this.done++;
     this.firstDoneAt = Math.min(this.firstDoneAt, now);

@@ -12,7 +12,7 @@ interface Gauge {
 const MOST_SAMPLES = 600;
 const UNTIMED = 'it is measured only at a fixed rate, or in sequence';
 
-/** Reads the stations again and again. A long run keeps fewer readings, and all its peaks. */
+/** Samples each stage's backlog, memory and CPU. A long run thins out its samples, but keeps the peaks. */
 export class Gauges {
   timeline: Sample[] = [];
   peakMemoryBytes?: number;

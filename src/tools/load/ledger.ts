@@ -20,18 +20,18 @@ export interface LedgerListener<Tag> {
   settled(tag: Tag): void;
 }
 
-/** The limit on open messages, and again on those that are remembered in case an output still comes. */
+/** The limit on open messages. It applies separately to settled ones that are remembered in case an output still comes. */
 const MOST_HELD = { messages: 50_000, bytes: 64 * 2 ** 20 };
 
 /** Counts what one copy of a stage has yet to answer, and notes whether each output's source is certain. */
 export class InFlight<Tag> {
   /** Sent and not settled. */
   open = 0;
-  /** Must have an output, and have none yet. */
+  /** Messages that must have an output, and have none yet. */
   owed = 0;
   /** The first output that no message accounts for. */
   stray?: Buffer;
-  /** Nothing in an output says which input it came from, and there is not one for each. */
+  /** Outputs cannot be tied to inputs: they carry nothing of the input, and are not one for one. */
   readonly isBlind: boolean;
   private openBytes = 0;
   private rememberedBytes = 0;
@@ -44,11 +44,11 @@ export class InFlight<Tag> {
   private readonly pairer: Pairer<Entry<Tag>>;
   /** A stage that copies bytes in order is followed with no parsing, so keys are made only once they are needed. */
   private readonly unkeyed = new Queue<Entry<Tag>>();
-  /** Those that need not have an output: first while they are open, then in case one comes after all. */
+  /** Messages that need no output. They move to `remembered` once settled, in case an output comes after all. */
   private readonly optional = new Queue<Entry<Tag>>();
   private readonly remembered = new Queue<Entry<Tag>>();
 
-  /** Without `isTimed`, a map's twins need not be told apart. */
+  /** Without `isTimed`, a map's identical inputs need not be told apart. */
   constructor(
     private readonly contract: Contract,
     private readonly isTimed: boolean,
@@ -60,12 +60,12 @@ export class InFlight<Tag> {
     this.isBlind = kind === 'aggregate' || (kind !== 'map' && leavesNothing(contract));
   }
 
-  /** Whether each output went to the very message that it came from. */
+  /** Whether every output was paired with exactly the message that caused it. */
   get isCertain(): boolean {
     return !this.isBlind && this.doubts === 0 && (this.isOrdered || this.tiesByOrder === 0);
   }
 
-  /** Whether `open` follows the stage's work. A map's twins may be mixed up, and the count is still right. */
+  /** Whether `open` is accurate. For a map it is, even if identical inputs were confused. */
   get isCounting(): boolean {
     return this.contract.kind === 'map' || this.isCertain;
   }
@@ -101,7 +101,7 @@ export class InFlight<Tag> {
     else this.optional.push(entry);
     if (isMap) this.unkeyed.push(entry);
     else if (most > 0) this.pairer.sent(entry);
-    // A long run of drops says nothing, and must not stop the flow.
+    // A stage may drop many messages in a row, and that must not block sending.
     while (this.isFull && this.optional.first) this.passOver(this.optional.shift() as Entry<Tag>);
   }
 
@@ -124,7 +124,7 @@ export class InFlight<Tag> {
       this.forgetOldest();
   }
 
-  /** The stage has exited, so what it need not have answered is finished with. */
+  /** The stage has exited, so the messages that needed no output are settled. */
   close(): void {
     while (this.optional.first) this.settle(this.optional.shift() as Entry<Tag>);
   }

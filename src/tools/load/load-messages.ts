@@ -76,7 +76,7 @@ export function supplyOf(contract: Contract, lines: Buffer[], isTimed: boolean):
       `"${contract.name}" drops repeats, and its input schema allows no endless supply of different messages`,
       'Let its "id" be any integer, or text that may end in nine digits.',
     );
-  // Side by side in one buffer, they can be written with no copying.
+  // Lines that are adjacent in one buffer can be written with no copying.
   const packed = new LineSplitter().push(joinLines(lines));
   return {
     at(serial) {

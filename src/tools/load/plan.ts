@@ -1,14 +1,15 @@
+// Capacity planning: how many copies of each stage a given rate needs.
 export const CATCH_UP_SECONDS = 150;
 const SAFE_BELOW = { backlogSeconds: 10, cpu: 0.75 } as const;
 
 /** What was measured of one stage. */
 export interface Capacity {
   name: string;
-  /** How many copies it has now. */
+  /** How many copies the stage has now. */
   replicas: number;
   /** The messages that one copy handles in a second. */
   perCopy: number;
-  /** The messages that reach it for each one from upstream. */
+  /** How many messages reach the stage for each one from upstream. */
   share: number;
   cpuSecondsPerMessage?: number;
 }
@@ -26,7 +27,7 @@ export interface StagePlan {
   utilisation: number;
   /** Enough for the rate, and to clear the backlog in time. */
   replicasToCatchUp: number;
-  /** Where it has more copies than the rate needs: the fewest that are safe, or why none can go. */
+  /** If the stage has more copies than the rate needs: the fewest that are safe, or why none can be removed. */
   scaleDown?: { to: number } | { unsafe: string };
 }
 

@@ -15,7 +15,7 @@ export interface Plot {
   series: [Series, ...Series[]];
 }
 
-/** Over less than this, the rate of a slow stage is mostly rounding. */
+/** A rate is averaged over this many samples. With fewer, a slow stage's rate is mostly rounding error. */
 const RATE_SAMPLES = 5;
 
 /** What can be shown over time. What is not known has no plot. */

@@ -41,8 +41,9 @@ function rateBetween(
 }
 
 /**
- * Whether the backlog's low point rose in each quarter of the schedule, which one stall does not bring about, and
- * messages came out slower than they were due, which a line that is only long does not.
+ * Whether the subject could not keep up. The backlog's minimum must rise in every quarter of the schedule, which
+ * rules out a single stall. Messages must also finish slower than they were due, which rules out mere high
+ * latency.
  */
 export function hasFallenBehind(
   timeline: readonly (Progress & Pick<Sample, 'backlog'>)[],

@@ -8,7 +8,7 @@ import { Copy } from './copy.ts';
 import type { LoadFault } from './figures.ts';
 import { emptyHistogram, type Histogram, record } from './histogram.ts';
 
-/** One message from upstream, which all that comes of it belongs to. */
+/** Tracks one message from upstream, and all the messages derived from it. */
 export interface Ticket {
   dueAt: number;
   /** How many of its descendants are in flight. */
@@ -16,7 +16,7 @@ export interface Ticket {
   isDone: boolean;
 }
 
-/** A message's stay at one station. That which only wakes the stage has none. */
+/** A message's stay at one station. The warm-up message is not measured. */
 type Visit = { ticket: Ticket | undefined; arrivedAt: number } | 'waking';
 
 export interface StationListener {
@@ -25,7 +25,7 @@ export interface StationListener {
   wake(): void;
 }
 
-/** How long a stage that does not answer is given to start, going by one whole short run of it. */
+/** How long a silent stage is given to start, as a multiple of one short run of it. */
 const QUIET = { runs: 3, extraMs: 200 };
 const MOST_KEPT = { messages: 2000, bytes: 8 * 2 ** 20 };
 
@@ -33,12 +33,12 @@ const MOST_KEPT = { messages: 2000, bytes: 8 * 2 ** 20 };
 export class Station {
   readonly copies: Copy<Visit>[];
   readonly latency: Histogram = emptyHistogram();
-  /** The first messages that reached it, for measuring it alone. */
+  /** The first messages that reached the stage, for measuring it alone. */
   readonly kept: Buffer[] = [];
   arrived = 0;
   settled = 0;
   outputs = 0;
-  /** How long it took to start, handle one message and exit. */
+  /** How long the stage took to start, handle one message and exit. */
   shortRunMs = 0;
   /** How that run failed, if it did. */
   trialFault?: LoadFault;
@@ -72,7 +72,7 @@ export class Station {
     return this.runner.subject.contract.kind === 'map' && this.copies.every(({ isReticent }) => !isReticent);
   }
 
-  /** Gets each copy past its start-up, and gives a message with which to do the same for the next stage. */
+  /** Warms up each copy with `first`. Returns an output with which to warm up the next stage. */
   async start(setting: Setting, first: Buffer | undefined): Promise<Buffer | undefined> {
     const { runner } = this;
     const own = setting.filter(
@@ -107,7 +107,7 @@ export class Station {
     this.leastBusy().give(bytes, { ticket, arrivedAt });
   }
 
-  /** Whether every copy has more than this waiting to be read. */
+  /** Whether the copies have, on average, more than this many bytes waiting to be read. */
   isCrowded(bytes: number): boolean {
     let queued = 0;
     for (const copy of this.copies) queued += copy.queuedBytes;
@@ -119,7 +119,7 @@ export class Station {
     this.isHeld = isHeld;
   }
 
-  /** Among equals, each in turn. */
+  /** Ties are broken round-robin. */
   private leastBusy(): Copy<Visit> {
     const { copies } = this;
     let best = copies[this.turn++ % copies.length] as Copy<Visit>;

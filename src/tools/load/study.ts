@@ -89,7 +89,10 @@ export async function study(
   return { name, verdict, load, origin: stock.origin, figures, capacities, bottleneck, plan, notes };
 }
 
-/** By capacity where that is known, and otherwise by where messages wait. A line that keeps up has none. */
+/**
+ * Judges by capacity where that is known, and otherwise by where messages wait. A pipeline that keeps up has no
+ * bottleneck.
+ */
 export function bottleneckOf(
   { stages, harness, backlog }: Pick<Figures, 'stages' | 'harness' | 'backlog'>,
   capacities: MeasuredCapacity[],

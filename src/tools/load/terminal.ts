@@ -44,7 +44,7 @@ function sparkline(series: Series, times: number[]): string {
   return heights.map((height) => BARS[height] ?? ' ').join('');
 }
 
-/** No run under load can be repeated exactly, so it is not shrunk. */
+/** A run under load cannot be repeated exactly, so its fault is not shrunk. */
 export function asFault({ stage, kind, summary, facts, cause, log }: LoadFault): Fault {
   return {
     law: 'expectation',

@@ -1,4 +1,4 @@
-/** Three figures, which is more than a measurement of speed can repeat. */
+/** Three significant digits, which is already finer than a measurement of speed can repeat. */
 export function amount(value: number): string {
   return value.toLocaleString('en', { maximumSignificantDigits: 3 });
 }

@@ -1,12 +1,12 @@
 /** About how long messages queue when the stage is saturated, and so how long the last ones take to drain. */
 const LEAST_EPOCH_MS = 250;
 const PER_COPY = 2;
-/** Each widening takes a longer silence, or a slow stage that is filling its first buffer would be buried. */
+/** Each widening needs a longer silence, or a slow stage that is filling its first buffer would be flooded. */
 const SILENCE = { firstMs: 20, growth: 1.4 };
 
 /**
- * How many messages may be in flight while looking for the throughput. Filling the pipes would leave a slow stage
- * with hours of work, so it is what was finished in the last epoch: that grows until more adds only waiting.
+ * Limits the messages in flight while measuring throughput, like a congestion window. Filling the pipes could
+ * leave a slow stage with hours of work, so the limit follows how many messages were finished in the last epoch.
  */
 export class TimeSlice {
   /** How often the stage was silent with the window full, and so may have been idle for want of input. */
@@ -15,7 +15,7 @@ export class TimeSlice {
   private epoch = { at: 0, done: 0, previous: 0 };
   private movedAt = 0;
   private answeredAt = 0;
-  /** A silence that it has come back from is no reason to widen. */
+  /** The longest silence that the stage has ended by itself. A shorter one is no reason to widen. */
   private longestGapMs = 0;
   private quickestMs = Infinity;
 
@@ -40,7 +40,7 @@ export class TimeSlice {
     this.movedAt = this.answeredAt = now;
   }
 
-  /** To be told when it is the window that holds messages back. */
+  /** Call this when the window is what holds messages back. */
   blocked(now: number): void {
     this.movedAt ||= now;
     const neededMs = Math.max(this.silenceMs ?? Infinity, SILENCE.firstMs * SILENCE.growth ** this.widenings);

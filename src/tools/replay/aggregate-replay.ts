@@ -72,7 +72,7 @@ export async function replayAggregate(
           bytes.subarray(start, index[at]),
           `${name}:${line + (index[at + 1] as number)}`,
         );
-        // A pane repeats the key of its events, in a place of its own.
+        // A pane repeats its events' key in another field, so the redactor must learn the value.
         personal?.notePassing(message);
         windows?.add({ type: 'sent', stage: 0, message });
       }
@@ -123,7 +123,10 @@ function asSeen(finding: Finding, history: History): Fault {
   return faultOf({ messages: [], finding, history }, 'unshrunk');
 }
 
-/** The events of the window are tried in a fresh process. What takes the long run is told as it was seen. */
+/**
+ * Reruns the window's events in a fresh process, to shrink them. A fault that does not recur is reported as it was
+ * seen.
+ */
 async function explained(
   session: Session,
   { finding, messages }: NonNullable<OpenWindows['found']>,

@@ -5,7 +5,7 @@ import { panesOf, streamOf } from '../../judge/windows/pane.ts';
 
 const MOST_STEPS = 50_000_000;
 
-/** Each pane is held against all the events of its window, which takes too long where one window has very many of both. */
+/** An audit compares each pane with all the events of its window, which is too slow if a window has very many of both. */
 export function isTooCostly(history: History, contract: Windowed): boolean {
   if (contract.aggregation.triggers.early === undefined) return false;
   const { byWindow } = panesOf(history, contract);

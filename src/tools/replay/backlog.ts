@@ -16,8 +16,8 @@ const HELD_BYTES = 8 * 2 ** 20;
 const PART_BYTES = 4 * 2 ** 20;
 
 /**
- * What could not be paired as it passed. It goes to disk when it grows, and is paired at the end, a part at a time.
- * Each line is a letter for its sort, a line number, a space, and the message.
+ * Messages that could not be paired while streaming. They spill to disk, and are paired at the end, a part at a
+ * time. Each line is a letter (i: input, o: output, r: error record), a line number, a space, and the message.
  */
 export class Backlog {
   hasNoInputs = true;
@@ -33,7 +33,7 @@ export class Backlog {
     private readonly originOf: (line: number) => string,
   ) {}
 
-  /** `isOwed` says that it must not stay unanswered. */
+  /** `isOwed` says that the input must have an output. */
   addInput(bytes: Buffer, line: number, isOwed: boolean): void {
     this.needsJudging ||= isOwed;
     this.hasNoInputs = false;

@@ -50,15 +50,15 @@ export function freeTreeOf(places: Places): FreeTree | undefined {
 }
 
 /**
- * Walks a line that is known to be JSON and another line in step, without parsing either. A yes is certain: the
- * second is JSON too, and the same outside the free places. A no only means that parsing must decide.
+ * Compares an input line, known to be JSON, with an output line, without parsing either. True is certain: the
+ * output is JSON too, and equal outside the places that may change. False only means that parsing must decide.
  */
 export class ByteSameness {
-  /** What the last yes found written. */
+  /** The changes that the last successful comparison found. */
   written: Written[] = [];
   private sent: Buffer = Buffer.alloc(0);
   private received: Buffer = Buffer.alloc(0);
-  /** How far each line has been read. */
+  /** How far `sent` and `received` have been read. */
   s = 0;
   r = 0;
   private readonly open = new OpenMembers();
@@ -104,7 +104,7 @@ export class ByteSameness {
     return false;
   }
 
-  /** Both stand at a key. Members are taken in step while their keys agree. */
+  /** Both cursors are at a key. Members are compared in step while their keys agree. */
   private object(free: FreeTree | undefined, isTop: boolean): boolean {
     const { sent, received } = this;
     for (let shift = Number.NaN; sent[this.s] === QUOTE; ) {
@@ -128,7 +128,7 @@ export class ByteSameness {
     );
   }
 
-  /** Most stages keep the bytes after their last edit, and add their field at the end. Both stand at a key at the top. */
+  /** A shortcut from a top-level key: most stages keep the bytes after their last edit, and add their field at the end. */
   private passSameMembers(): boolean {
     const { sent, received, s, r } = this;
     const end = lastToken(sent, sent.length);

@@ -5,7 +5,7 @@ import type { FaultSet } from '../../engine/shrinking/fault-set.ts';
 import type { Evidence, Experiment } from '../../engine/shrinking/shrink.ts';
 import type { FindingGroup, FindingsSoFar } from './findings-so-far.ts';
 
-/** Turns each kind of finding into a fault: tried alone in a fresh process, shrunk, and told with its count. */
+/** Turns each kind of finding into a fault: tried alone in a fresh process, shrunk, and reported with its count. */
 export async function explainGroups(
   { groups, totals }: FindingsSoFar,
   faultSet: FaultSet,
@@ -30,7 +30,7 @@ export async function explainGroups(
           finding: each,
           history: (alone as NonNullable<typeof alone>).history,
         });
-        // What pairing could not make out is counted under what it turns out to be.
+        // A finding that looks different when its message is run alone is counted under the new kind.
         if (faultKey(each) === faultKey(finding) || !groups.has(faultKey(each)))
           note(each, group.count, messages[0]?.origin);
         isExplained = true;
@@ -44,7 +44,7 @@ export async function explainGroups(
   for (const { samples, count } of unexplained) {
     const sample = samples[0] as Evidence;
     const { kind, suspects } = sample.finding;
-    // The other half of a pair that damage or a stop tore apart is no fault of its own.
+    // A stop or a damaged output leaves messages unpaired. That is a symptom, and not a separate fault.
     const isEcho =
       kind === 'lost'
         ? hasStopped

@@ -45,7 +45,10 @@ function checkLateness({ outcomes }: Pairing): Finding[] {
   });
 }
 
-/** One finding speaks for all the like messages of an outcome, or for all the records that have no owner. */
+/**
+ * Counts the messages behind a finding: one finding covers all the identical inputs of an outcome, or all unpaired
+ * records.
+ */
 function counter({ outcomes, strayRecords }: Pairing, contract: Contract): (finding: Finding) => number {
   const byInputs = new Map<Message[], Outcome>(outcomes.map((outcome) => [outcome.inputs, outcome]));
   return ({ kind, suspects }) => {
@@ -60,7 +63,7 @@ function counter({ outcomes, strayRecords }: Pairing, contract: Contract): (find
 /** What a replay has found so far, in bounded memory. */
 export class FindingsSoFar {
   readonly groups = new Map<string, FindingGroup>();
-  /** Of the backlog: all else was paired one for one. */
+  /** Counts only the backlog, since everything else was paired one for one. */
   readonly totals: Totals;
   hasWritten = false;
 

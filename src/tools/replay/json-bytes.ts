@@ -1,4 +1,4 @@
-// Finding one's way in the bytes of a line of JSON. The loops spell their bytes out: V8 does not fold imported constants.
+// Scans the bytes of a line of JSON. Hot loops use byte literals, since V8 does not inline imported constants.
 
 export const QUOTE = 0x22;
 export const BACKSLASH = 0x5c;
@@ -68,7 +68,7 @@ export function lastToken(bytes: Buffer, before: number): number {
   return at;
 }
 
-/** Past the end of the line, if the string or container is never closed. */
+/** Returns a position past the end of the line if the string is never closed. So does `skipValue`, for a container. */
 export function skipString(bytes: Buffer, from: number): number {
   const { length } = bytes;
   for (let at = from + 1; at < length; at++) {
@@ -98,15 +98,15 @@ export function skipValue(bytes: Buffer, from: number): number {
   return length + 1;
 }
 
-/** Where two lines have got to. */
+/** Positions in the sent line and in the received line. */
 export interface Cursors {
   s: number;
   r: number;
 }
 
 /**
- * Moves both cursors past a value that is the same in both lines but for white space. Where it is not, it leaves
- * them, and gives false. `sent` is known to be JSON.
+ * Moves both cursors past a value that is the same in both lines, apart from white space. If the value differs,
+ * returns false and leaves the cursors alone. `sent` is known to be JSON.
  */
 export function passSameValue(sent: Buffer, received: Buffer, cursors: Cursors): boolean {
   const { length } = received;
@@ -137,7 +137,7 @@ export function passSameValue(sent: Buffer, received: Buffer, cursors: Cursors):
     else if (depth === 0 && s < sent.length && sortAt(sent, s) === 0) continue;
     if (depth === 0) break;
   }
-  // 1 is not the start of 1.0 or 12.
+  // The received token must end here too: 1 must not match the start of 1.0 or 12.
   if (r < length && sortAt(received, r) === 0) return false;
   cursors.s = s;
   cursors.r = r;

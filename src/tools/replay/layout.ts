@@ -10,7 +10,7 @@ import { decoded } from '../../io/formats/wire-form.ts';
 
 const OPENS = /^\s*[[{]/;
 
-/** Whether the first line settles it. One that opens an array, or half an object, does not. */
+/** Whether the first line alone shows the layout. A line that opens an array, or half an object, does not. */
 export function showsLayout(head: Buffer): boolean {
   const [first] = firstLines(head);
   return first !== undefined && (!OPENS.test(first) || isObject(tryParseJson(first)));

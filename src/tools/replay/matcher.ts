@@ -22,14 +22,14 @@ interface Entry extends Held<Entry> {
 }
 
 const WINDOW = { aheadBytes: 32 * 2 ** 20, bytesPerEntry: 200, behind: 256, repeats: 3, context: 8 };
-/** Looking for a match is paid for by the messages that pass, so that no stage can make it quadratic. */
+/** A budget of comparisons, topped up by each message sent, so that no stage can make the search quadratic. */
 const PROBES = { perMessage: 8, most: 100_000 };
 
 const isOpen = ({ isAnswered, flags }: Entry): boolean => !isAnswered || (flags & FLAGS.several) !== 0;
 
 /**
- * The window of a replay. It looks for each output's input by comparing bytes, and asks the pairer only if that fails.
- * Anything less than clearly sound goes to the same checks as in `check`: at once if its input is certain, and
+ * Pairs a replay's outputs with a sliding window of inputs: by comparing bytes, or by the pairer if that fails. An
+ * output that is not clearly correct gets the same checks as in `check`: at once if its input is certain, and
  * otherwise through the backlog.
  */
 export class Matcher {
@@ -50,10 +50,10 @@ export class Matcher {
   private readonly free: FreeTree | undefined;
   private readonly conforms: ReturnType<typeof quickConformity>;
   private readonly pairer: Pairer<Entry>;
-  /** Whether `when` or `keeps` may ask different things of twins. */
+  /** Whether `when` or `keeps` may expect different results from twins: inputs that pairing cannot tell apart. */
   private readonly hasConditions: boolean;
   private readonly isOrdered: boolean;
-  /** Whether being the same outside `writes` shows whose output it is, and all that `passthrough` asks. */
+  /** Whether equality outside `writes` is enough both to pair an output and to satisfy `passthrough`. */
   private readonly canWalk: boolean;
 
   constructor(
@@ -81,7 +81,7 @@ export class Matcher {
     if (this.aheadBytes > WINDOW.aheadBytes) this.advanceTo(this.cursor + 1);
   }
 
-  /** `bytes` is only lent. */
+  /** The caller may reuse `bytes`, so whatever is kept must be copied. */
   received(bytes: Buffer): void {
     const found = this.canWalk ? this.search(bytes) : undefined;
     if (found && !(found.flags & FLAGS.barred) && this.conforms(bytes, this.sameness.written)) {
@@ -105,7 +105,7 @@ export class Matcher {
     this.backlog.addOutput(bytes, source?.line ?? this.answeredLine);
   }
 
-  /** Ends the run. With `isCutShort`, gives the messages that were left unanswered rather than holding them owed. */
+  /** Ends the run. With `isCutShort`, returns the unanswered messages instead of counting them as lost. */
   finish(isCutShort: boolean): Message[] {
     const owed = this.entries.findIndex(
       ({ isAnswered, flags }, at) => at >= this.cursor || (!isAnswered && flags & FLAGS.owed),

@@ -5,8 +5,8 @@ const WIDTH = 3;
 const NO_WORDS: DataView = new DataView(new ArrayBuffer(0));
 
 /**
- * Finds the members of an input's objects in the order in which an output asks for them. An object is read no further
- * than that takes, and what is passed on the way stays open. Inner objects are stacked on outer ones.
+ * Looks up the members of an input's objects in the order that the output has them. An object is read only as far
+ * as needed, and skipped members stay "open" for later look-ups. Nested objects share one stack.
  */
 export class OpenMembers {
   /** The next key of the innermost object, or its end. */
@@ -56,7 +56,10 @@ export class OpenMembers {
     return false;
   }
 
-  /** Reads the object to its end, and drops it. Gives how many members were never taken, or -1 if one may not go. */
+  /**
+   * Reads the object to its end, and pops it. Returns how many members the output lacks, or -1 if one may not be
+   * removed.
+   */
   close(bottom: number, mayGo: (key: number, keyEnd: number) => boolean): number {
     const { stack } = this;
     if (this.sent[this.unread] === 0x22) this.take(this.top, this.received.length);
@@ -70,7 +73,7 @@ export class OpenMembers {
     return count;
   }
 
-  /** Whether the output has these bytes of the input at `r`. Four at a time is a third quicker over all. */
+  /** Whether the output has these bytes of the input at `r`. Comparing four bytes at a time is a third faster overall. */
   isAt(from: number, to: number, r: number): boolean {
     const { sent, received } = this;
     if (this.sentWords === NO_WORDS) {
@@ -86,7 +89,7 @@ export class OpenMembers {
     return true;
   }
 
-  /** Passes quickly over words in which no byte is a quote or a backslash. */
+  /** Skips a string, four bytes at a time until a quote or a backslash appears. */
   private skipText(from: number): number {
     const { sentWords } = this;
     let at = from + 1;

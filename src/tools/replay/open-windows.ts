@@ -13,17 +13,20 @@ import { isTooCostly } from './audit-cost.ts';
 
 /** In messages: how many are held before the first audit, and at most. */
 const HELD = { atFirst: 20_000, atMost: 500_000 };
-/** A stage may be at several places at once, so the last part of what it has reached is left for the next audit. */
+/** A stage may work out of order, so the last part of the input that it has reached is left for the next audit. */
 const TRUSTED_SHARE = 0.9;
 
 /**
- * Judges the windows of a run that is too long to keep. It holds the run from the first event of the oldest window that
- * is open or unpaid, audits that from time to time, and forgets the rest. It stops at the first fault.
+ * Judges the windows of a run that is too long to keep in memory. It keeps events back to the oldest window that
+ * is open or still lacks a pane, audits them from time to time, and forgets the rest. It stops at the first fault.
  */
 export class OpenWindows {
-  /** With the messages that it takes: the events of its window, and what had moved the watermark before each. */
+  /**
+   * The first fault, and the messages to reproduce it: its window's events, and what had moved the watermark
+   * before each.
+   */
   found?: { finding: Finding; messages: Message[] };
-  /** Why it stopped without a verdict. */
+  /** Why judging stopped without a verdict. */
   doubt?: string;
   /** The message with the latest time so far. */
   latest?: Message;
@@ -31,10 +34,10 @@ export class OpenWindows {
   private latestTime = -FOREVER;
   private history: History = { events: [], log: [], caveats: [] };
   private held = 0;
-  /** The oldest window that was owed a pane when there was too much to hold. It is a fault if none ever comes. */
+  /** The oldest window that lacked a pane when the limit was reached. If that pane never comes, it is a fault. */
   private unpaid?: { name: string; evidence: OpenWindows['found'] };
   private nextAudit: number;
-  /** Windows that had closed by this watermark are judged, and what is held of their events is only a part. */
+  /** Windows closed by this watermark have been judged already, and some of their events may be forgotten. */
   private judgedUpTo = -FOREVER;
 
   constructor(
@@ -116,7 +119,7 @@ export class OpenWindows {
     return end + this.contract.aggregation.lateness <= this.judgedUpTo;
   }
 
-  /** Forgets the windows that are closed and paid, unless one is at fault. */
+  /** Forgets the windows that are closed and have their panes. If one is wrong, returns the finding instead. */
   private retire(result: Audit): Finding | undefined {
     const { contract, history } = this;
     const { ledger, panes, discrepancies, strays } = result;
@@ -130,7 +133,7 @@ export class OpenWindows {
     if (wrong) return findingOf(wrong, result, contract);
     for (const { window } of discrepancies) if (!this.isJudged(window)) cut = Math.min(cut, window.closedAt);
 
-    // A session is done with only once the last that it grew into is.
+    // A session window is finished only when the last window that it merged into is.
     const open = new Set<Window>();
     const done = new Set<Message>();
     let [from, judgedUpTo] = [cut, this.judgedUpTo];
@@ -152,7 +155,7 @@ export class OpenWindows {
       if (!takeRecord(records, message) && countedIn === 0) from = at;
     }
     const stream = streamOf(history);
-    // The watermark must stand where it stood.
+    // Keep the message that last moved the watermark, so that the next audit starts from the same watermark.
     const mover = moversBefore(contract, stream.slice(0, from + 1)).at(-1);
     let at = 0;
     history.events = history.events.filter((event) => {

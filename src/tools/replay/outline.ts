@@ -81,7 +81,7 @@ function objectOutline(node: Keywords, samples: Record<string, Json>[], depth: n
       else return NOTHING;
     }
   }
-  // Among them are all that are required.
+  // The keys in every sample are mandatory in the pattern. They include all that the schema requires.
   const isConstant = keys.map((key) => samples.every((sample) => Object.hasOwn(sample, key)));
   const members = keys.map((key, at) => {
     const values = samples

@@ -5,7 +5,7 @@ import { joinLines } from '../../core/json/lines.ts';
 import { messageFromBytes } from '../../core/message.ts';
 import { FLAGS, INDEX_WIDTH, type Screened } from './screen.ts';
 
-/** Takes out of the traffic the repeats that a stage may drop, so that all that is sent is owed its outcome. */
+/** Removes the repeats that a stage may drop, so that every message sent is expected to have its usual outcome. */
 export function repeatSieve(contract: Contract): { sift(block: Screened): Screened; notes(): string[] } {
   const isRepeat = repeatSpotter(contract);
   let count = 0;

@@ -37,7 +37,7 @@ export interface Replay {
   received: number;
   /** How many lines were not valid, and so not sent. */
   refused: number;
-  /** The first messages, for what takes a second look. */
+  /** The first messages, for checks that need another run. */
   sample: JsonMessage[];
   hasWritten: boolean;
   faults: Fault[];
@@ -185,7 +185,7 @@ class ReplayRun {
     return rig;
   }
 
-  /** Closes one run. What a stop left unanswered is swept, so that only the messages that stop the stage go unjudged. */
+  /** Closes one run. After a stop, unanswered messages are rerun, so that only those that stop the stage go unjudged. */
   private async end(hasStopped: boolean): Promise<void> {
     const { rig, session } = this;
     if (!rig) return;
@@ -205,11 +205,11 @@ class ReplayRun {
     const hasHung = badEnding(history)?.type === 'halted';
     const through = await session.hurriedIf(hasHung, () => withoutStoppers(session, batch, this.faultSet));
     this.unjudged += stranded.length - through.length;
-    // The sweep also sets aside a message that was merely lost just before the stop.
+    // `withoutStoppers` also sets aside a message that was merely lost just before the stop, so try each one alone.
     const passed = new Set(through);
     for (const message of hasHung ? [] : batch.filter((each) => !passed.has(each)).slice(0, MOST_LISTED))
       await this.faultSet.addAll([message], await this.experiment([message]));
-    // A hang is told as it was seen, with the full wait.
+    // Report a hang with the original run's full wait, and not the rerun's shorter one.
     for (const fault of this.faultSet.faults.slice(known))
       if (fault.kind === 'hang' || fault.kind === 'endless')
         fault.summary = checkEnding(history, session.subject)[0]?.summary ?? fault.summary;
@@ -221,7 +221,7 @@ class ReplayRun {
     );
     this.received += again.events.filter(({ type }) => type === 'received').length;
     if (through.length < batch.length || this.faultSet.faults.length > known) return;
-    // No message stops it, so the sheer length of the run did.
+    // No single message stops the stage, so the length of the run did.
     const [finding = QUIT] = checkEnding(history, session.subject);
     await this.faultSet.add({
       messages: batch.slice(0, 1),

@@ -1,4 +1,5 @@
-// The parts of an outline that stand for one token. Each may match less than the schema allows, and never more.
+// Regular expressions for single JSON tokens, for `outline.ts`. Each may match less than the schema allows, but never
+// more.
 import type { AST } from '@eslint-community/regexpp';
 import { LONGEST_TRUSTED, trustedLength } from '../../contract/schema/backtracking.ts';
 import { DATE } from '../../contract/schema/format-grammars.ts';
@@ -59,7 +60,7 @@ export function stringOutline(
   if (pattern !== undefined) rules.push(embedded(compilePattern(pattern)));
   if (format !== undefined && TEXT_FORMATS.has(format)) rules.push(formatOutline(format));
   if ((minLength ?? maxLength) !== undefined) rules.push(`${CHARACTER}${repeats(minLength, maxLength)}`);
-  // A lookahead is never gone back into, however many ways its pattern has to match.
+  // The engine never backtracks into a lookahead, however many ways its pattern can match.
   return `"${rules.map((rule) => `(?=${rule}")`).join('')}${hasEscapes && rules.length === 0 ? ANY_STRING : UNESCAPED}"`;
 }
 

@@ -1,3 +1,4 @@
+// Screening: validates recorded traffic against the input schema, and drops the invalid lines.
 import { isUtf8 } from 'node:buffer';
 import { allowedOutputs } from '../../contract/allowed-outputs.ts';
 import { type Contract, hasWorkFor, isControl } from '../../contract/contract.ts';
@@ -10,7 +11,11 @@ import type { Json } from '../../core/json/value.ts';
 import { type Message, messageFromBytes } from '../../core/message.ts';
 import { FamiliarLines } from './familiar-lines.ts';
 
-/** What the contract says of one message, as bits. */
+/**
+ * What the contract says of one message, as bits. `idle`: the stage has no work to do on it. `owed`: it must have
+ * an output. `barred`: it must have none. `several`: it may have more than one. `control`: it is a control
+ * message.
+ */
 export const FLAGS = { idle: 1, owed: 2, barred: 4, several: 8, control: 16 } as const;
 
 /** A block of traffic with only its valid lines left. It can cross between threads. */
@@ -31,7 +36,7 @@ const MOST_EXPLAINED = 3;
 export function screenFor(contract: Contract): (block: Buffer) => Screened {
   const conditions = [contract.when, contract.keeps, contract.control];
   const isRoundable = !contract.legs?.length && ![contract.input, ...conditions].some(needsExactNumbers);
-  // A condition needs the value.
+  // A condition needs the parsed value, which `FamiliarLines` does not give.
   const familiar = conditions.every((each) => each === undefined)
     ? new FamiliarLines(contract.input)
     : undefined;
@@ -79,7 +84,10 @@ function screen(
   };
 }
 
-/** Looking for long numbers costs half as much as parsing, and the value is only needed for conditions. */
+/**
+ * Validates with `JSON.parse`, which rounds long numbers. Exact parsing costs half as much again, and only
+ * conditions use the value.
+ */
 function validAsDoubles(
   bytes: Buffer,
   { input, maxBytes = Infinity }: Contract,

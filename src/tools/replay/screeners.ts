@@ -6,7 +6,7 @@ import { SetupError } from '../../contract/files/setup-error.ts';
 import type { Subject } from '../../contract/subject.ts';
 import { type Screened, screenFor } from './screen.ts';
 
-/** A worker leaves out lines that are as it got them. */
+/** A worker omits `lines` if the block is unchanged, to save a copy. */
 export type ScreenerReply = Omit<Screened, 'lines'> & Partial<Screened>;
 
 interface Screener {
@@ -17,7 +17,10 @@ interface Screener {
 
 const MOST_WORKERS = 3;
 const BLOCKS_PER_WORKER = 4;
-/** A worker must start, and be sent copies. That pays only once screening has taken this long, and this share of the time. */
+/**
+ * Workers cost start-up time and copying, so they start only once screening has taken this long, and this share of
+ * the time.
+ */
 const WORTH_WORKERS = { ms: 100, share: 0.5 };
 
 /** Screens blocks in their order: on other cores where they are free, and on this one where they are not. */
@@ -46,7 +49,7 @@ export async function* screenAll(
         ({ isReady, waiting }) => isReady && waiting.length < BLOCKS_PER_WORKER,
       );
       const screened = screener ? delegate(screener, block) : screenHere(block);
-      // It is awaited in its turn, which may come after it has failed.
+      // The promise is awaited later, in order. Until then, its rejection must not count as unhandled.
       screened.catch(() => {});
       ahead.push(screened);
       while (ahead.length > 2 * BLOCKS_PER_WORKER * screeners.length)
@@ -83,7 +86,7 @@ export function delegate({ worker, waiting }: Screener, block: Buffer): Promise<
   const screened = new Promise<Screened>((resolve, reject) =>
     waiting.push({ resolve: (result) => resolve({ ...result, lines: result.lines ?? block }), reject }),
   );
-  // A copy: once any buffer has been given away, V8 checks every access to every other.
+  // Copy rather than transfer: once any buffer has been detached, V8 adds a check to every buffer access.
   worker.postMessage(block);
   return screened;
 }

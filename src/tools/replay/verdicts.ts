@@ -15,13 +15,13 @@ import { STDIN } from './traffic-blocks.ts';
 /** The laws that one pass over the traffic can judge. */
 export const ONE_PASS_LAWS: LawName[] = ['conforms', 'no-loss', 'no-duplicates', 'passthrough', 'ordered'];
 
-/** And of a contract that says how it aggregates. */
+/** The further laws that one pass can judge if the contract has `aggregate`. */
 export const ONE_PASS_WINDOW_LAWS: LawName[] = ['windows', 'late-data'];
 
 const PARTLY_WAIVED =
   'only some of the stages waive it, and a replay sees only the two ends\n  Replay the other stages one by one.';
 
-/** Past this, a pass says more about the schema than about the stage. */
+/** With more invalid lines than this for each valid one, a pass says little about the stage. */
 const MOST_REFUSED_PER_JUDGED = 9;
 
 /** A replay takes one file. `find` gives those that the name matches. */
@@ -34,7 +34,7 @@ export function trafficFile(name: string, find: () => string[]): string {
   );
 }
 
-/** Gives each law its share of a replay. The laws of one session share the one pass. */
+/** Judges each law from a replay of the file. The laws of one session share a single pass. */
 export function onReplayOf(file: string): Examiner {
   return async (session, { name }) => {
     const examined = await examine(session, file, name);
@@ -62,7 +62,7 @@ async function examine(session: Session, file: string, law: LawName): Promise<Ex
       ? `The traffic holds ${judged === 0 ? 'no' : 'hardly a'} valid message.\n  Check the file, and the input schema.`
       : whyNothingShown(session.subject, received > 0, hasWritten);
   const own = faults.filter((fault) => fault.law === law);
-  // An expand may yield any number, so the measure is what a message yields alone.
+  // An expand may yield any number of outputs, so compare with what each message yields alone.
   if (
     law === 'no-duplicates' &&
     session.contract.kind === 'expand' &&
