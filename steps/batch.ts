@@ -14,7 +14,7 @@ import type { Scenario } from '../src/gherkin/scenario.ts';
 import type { Phrase } from '../src/gherkin/sentences.ts';
 import { listed, unmet } from '../src/judge/checks/expectations/expectation.ts';
 import { type StepDefinition, When } from './define.ts';
-import { placeOf } from './disturbances.ts';
+import { stagePosition } from './disturbances.ts';
 
 type InjectionAt = (scenario: Scenario, stage: number) => InjectedFailure;
 
@@ -89,7 +89,7 @@ async function runToFailure(scenario: Scenario, injection?: InjectedFailure): Pr
 }
 
 function jobNamed(scenario: Scenario, name?: string): number {
-  const stage = placeOf(scenario, name, 'job is killed after reading 2 messages');
+  const stage = stagePosition(scenario, name, 'job is killed after reading 2 messages');
   if (name !== undefined && !isFileJob(scenario.subject.stages[stage] as Stage))
     scenario.refuse(`"${name}" is no batch job`, 'Name a stage with "input: file" and "stop: eof".');
   return stage;

@@ -3,7 +3,7 @@ import { eventsOf, type History, lookUpsOf, type Requested } from '../src/core/s
 import { type Awaited, type Calls, isServiceAction } from '../src/core/script/script.ts';
 import { failUnshrunk } from '../src/gherkin/failure.ts';
 import { recheckAtEnd } from '../src/gherkin/late-counts.ts';
-import { vetted } from '../src/gherkin/play-service.ts';
+import { withValidRoute } from '../src/gherkin/play-service.ts';
 import type { Scenario } from '../src/gherkin/scenario.ts';
 import type { Phrase } from '../src/gherkin/sentences.ts';
 import { callsIn, observe, requested } from '../src/gherkin/turn.ts';
@@ -25,7 +25,7 @@ function openCalls({ history }: Scenario, calls: Calls): Requested[] {
   return eventsOf(history, 'requested').filter((each) => isAmong(calls, each) && !ended.has(each.call));
 }
 
-async function letGather(scenario: Scenario, until: Awaited): Promise<void> {
+async function awaitCalls(scenario: Scenario, until: Awaited): Promise<void> {
   await scenario.wait({ do: 'await', until, atMostMs: scenario.runner.timeoutMs });
   await scenario.wait({ do: 'quiet', ms: GRACE_MS });
   scenario.record({ notes: ['That no more calls were in flight rests on a quiet period of 0.1 s.'] });
@@ -43,13 +43,13 @@ function allowInFlight(scenario: Scenario, calls: Calls, most: number): void {
 
 /** Counts before the input is closed, since closing releases the held answers. */
 async function expectInFlight(scenario: Scenario, calls: Calls, count: number): Promise<void> {
-  scenario.requireService(vetted(scenario, calls).service);
+  scenario.requireService(withValidRoute(scenario, calls).service);
   if (!scenario.isHolding)
     scenario.refuse(
       'no answers are being held, so calls end as soon as they begin',
       `Start with: Given the "${calls.service}" service holds its answers`,
     );
-  await letGather(scenario, { of: 'in-flight', ...calls, count });
+  await awaitCalls(scenario, { of: 'in-flight', ...calls, count });
   const open = openCalls(scenario, calls);
   if (open.length === count) return allowInFlight(scenario, calls, count);
   await scenario.runner.diagnose(scenario.history);
@@ -93,7 +93,7 @@ export const callSteps: StepDefinition[] = [
           `Start with: Given the "${service}" service takes 50 ms to answer`,
         );
       if (scenario.isHolding) {
-        await letGather(scenario, { of: 'requested', service, count: 1 });
+        await awaitCalls(scenario, { of: 'requested', service, count: 1 });
         allowInFlight(scenario, { service }, count);
       }
       await observe(scenario, scenario.isHolding ? undefined : { quietMs: GRACE_MS });

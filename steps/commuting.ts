@@ -51,8 +51,8 @@ async function judgePair(scenario: Scenario, first: string, second: string, clai
       `this step cannot be judged: ${unknown}`,
       'Send messages that put it to the test, or remove the step.',
     );
-  const told = witness ? describeFault(witness).filter(Boolean).join('\n  ') : note;
-  scenario.record({ notes: told ? [told] : [] });
+  const remark = witness ? describeFault(witness).filter(Boolean).join('\n  ') : note;
+  scenario.record({ notes: remark ? [remark] : [] });
   if (faults.length > 0) fail(scenario, faults);
 }
 

@@ -10,7 +10,7 @@ import { stageNamed } from './subject.ts';
 
 function replace(scenario: Scenario, subject: Subject): 'skipped' | undefined {
   scenario.predecessor.subject = subject;
-  scenario.story.markScene();
+  scenario.text.markAsSetup();
   return skip(scenario, whyUnavailable(subject));
 }
 
@@ -41,7 +41,7 @@ export const comparisonSteps: StepDefinition[] = [
       if (!pointer.startsWith('/'))
         scenario.refuse(`"${pointer}" is not a JSON Pointer`, 'Write it as /received_at or /items/*/id.');
       scenario.predecessor.ignore.push(parsePointer(pointer));
-      scenario.story.markScene();
+      scenario.text.markAsSetup();
     },
   ),
 ];

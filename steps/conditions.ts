@@ -14,7 +14,7 @@ export const conditionSteps: StepDefinition[] = [
     { about: 'Skips the scenario where it does not.' },
     (scenario, law: string) => {
       const { promises, inapplicable } = scenario.contract;
-      const { name } = lawNamed(law, scenario.story.location);
+      const { name } = lawNamed(law, scenario.text.location);
       return skip(scenario, promises.includes(name) ? undefined : (inapplicable?.[name] ?? 'not promised'));
     },
   ),

@@ -72,7 +72,7 @@ async function disturb(
   action: Disturbance,
   name?: string,
 ): Promise<'skipped' | undefined> {
-  const stage = placeOf(scenario, name);
+  const stage = stagePosition(scenario, name);
   const reason = action.do === 'cut' ? whyNoCut(scenario.subject.stages[stage] as Stage) : undefined;
   if (reason) return skip(scenario, reason);
   await scenario.act({ ...action, stage });
@@ -81,7 +81,11 @@ async function disturb(
   return undefined;
 }
 
-export function placeOf(scenario: Scenario, name: string | undefined, example = 'stage is killed'): number {
+export function stagePosition(
+  scenario: Scenario,
+  name: string | undefined,
+  example = 'stage is killed',
+): number {
   const names = scenario.subject.stages.map((stage) => stage.name);
   if (name === undefined && names.length > 1)
     scenario.refuse('a pipeline has several stages', `Name one, as in: the "${names[0]}" ${example}`);
@@ -98,12 +102,12 @@ function disturbCopy(scenario: Scenario, action: Disturbance, copy: number): Pro
   return scenario.act({ ...action, copy } as Disturbance);
 }
 
-function whyAlone(scenario: Scenario, name?: string): string | undefined {
-  return whyUnshared(scenario.subject.stages[placeOf(scenario, name)] as Stage);
+function whyNoCopies(scenario: Scenario, name?: string): string | undefined {
+  return whyUnshared(scenario.subject.stages[stagePosition(scenario, name)] as Stage);
 }
 
 async function expectNoLoss(scenario: Scenario, mostRepeated: number): Promise<void> {
-  if (scenario.story.goesOn)
+  if (scenario.text.hasLaterAction)
     scenario.refuse(
       'what is lost is known only at the end of the run',
       'Move this step below the last When.',
@@ -153,14 +157,14 @@ export const disturbanceSteps: StepDefinition[] = [
           'the stage has started already',
           'Move this step up, or use: When another copy joins',
         );
-      return skip(scenario, whyAlone(scenario)) ?? scenario.act({ do: 'copies', count });
+      return skip(scenario, whyNoCopies(scenario)) ?? scenario.act({ do: 'copies', count });
     },
   ),
   When(
     '{copy} joins',
     { about: 'Starts one more copy, with the next number.', phrases: { copy: NEW_COPY } },
     (scenario, name: string | undefined) =>
-      skip(scenario, whyAlone(scenario, name)) ?? disturb(scenario, { do: 'start' }, name),
+      skip(scenario, whyNoCopies(scenario, name)) ?? disturb(scenario, { do: 'start' }, name),
   ),
   Then(
     'nothing is lost, {limit} repeated',

@@ -12,7 +12,7 @@ import {
   requireNeeds,
 } from '../src/gherkin/consumers.ts';
 import { partialsIn, requireMessages } from '../src/gherkin/expected-messages.ts';
-import { failUnshrunk, hold } from '../src/gherkin/failure.ts';
+import { checkAndShrink, failUnshrunk } from '../src/gherkin/failure.ts';
 import type { Scenario } from '../src/gherkin/scenario.ts';
 import type { Phrase } from '../src/gherkin/sentences.ts';
 import {
@@ -105,7 +105,7 @@ async function expectUnchanged(scenario: Scenario): Promise<void> {
   const sent = scenario.sent.slice(sentBefore);
   if (!sent.some(isJsonMessage)) scenario.refuse('no message was sent', 'Send some first.');
   if (sentBefore > 0 || !scenario.isClosed) return failUnshrunk(scenario, check(sent, actual));
-  await hold(scenario, (history: History) =>
+  await checkAndShrink(scenario, (history: History) =>
     check(messagesOf(history, 'sent'), messagesOf(history, 'received')),
   );
 }
@@ -163,10 +163,10 @@ export const downstreamSteps: StepDefinition[] = [
       under: docString('{"required": ["id", "text"]}'),
     },
     (scenario, name: string, argument: Argument) => {
-      const { story, contract } = scenario;
+      const { text, contract } = scenario;
       const schema = valueIn(scenario, argument);
       refuseMisspeltKeywords(scenario, schema);
-      addConsumer(scenario, name, loadSchemaValue(schema, story.location, contract.schemaFolders));
+      addConsumer(scenario, name, loadSchemaValue(schema, text.location, contract.schemaFolders));
     },
   ),
   Given(
@@ -175,7 +175,7 @@ export const downstreamSteps: StepDefinition[] = [
     (scenario, name: string, address: string) => {
       const [pattern = '', ...fragment] = address.split('#');
       const [file = ''] = filesNamed(scenario, pattern);
-      const options = { folders: scenario.contract.schemaFolders, namedAt: scenario.story.location };
+      const options = { folders: scenario.contract.schemaFolders, namedAt: scenario.text.location };
       const needs = loadSchemaFile([file, ...fragment].join('#'), '.', options);
       refuseMisspeltKeywords(scenario, valueAt(readDataFile(file).value, parsePointer(fragment.join('#'))));
       addConsumer(scenario, name, needs);

@@ -4,7 +4,7 @@ import type { Stage } from '../src/contract/stage.ts';
 import { type Finding, shown } from '../src/core/finding.ts';
 import type { Envelope } from '../src/core/message.ts';
 import { eventsOf, type History } from '../src/core/script/history.ts';
-import { failUnshrunk, hold } from '../src/gherkin/failure.ts';
+import { checkAndShrink, failUnshrunk } from '../src/gherkin/failure.ts';
 import type { Scenario } from '../src/gherkin/scenario.ts';
 import type { Phrase } from '../src/gherkin/sentences.ts';
 import { atLeast, checkEvery } from '../src/gherkin/turn.ts';
@@ -86,7 +86,7 @@ async function expectPassed(scenario: Scenario): Skipped {
     ]);
   const check = (history: History): Finding[] =>
     checkEnvelopes(history, pair(history, contract).outcomes, { passesKey, passesHeaders });
-  await hold(scenario, check);
+  await checkAndShrink(scenario, check);
   if (!scenario.isClosed) scenario.finalChecks.push(() => check(scenario.history));
   return undefined;
 }

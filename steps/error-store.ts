@@ -3,7 +3,7 @@ import { isValidInput } from '../src/contract/validity.ts';
 import { counted, type Finding, shown } from '../src/core/finding.ts';
 import type { Message } from '../src/core/message.ts';
 import { eventsOf, type Stored } from '../src/core/script/history.ts';
-import { failUnshrunk, hold } from '../src/gherkin/failure.ts';
+import { checkAndShrink, failUnshrunk } from '../src/gherkin/failure.ts';
 import type { Scenario } from '../src/gherkin/scenario.ts';
 import type { Phrase } from '../src/gherkin/sentences.ts';
 import { type Argument, messagesFor, requireText } from '../src/gherkin/step-arguments.ts';
@@ -83,7 +83,7 @@ export const errorStoreSteps: StepDefinition[] = [
         return [];
       });
       if (scenario.ports.stored.start > 0) return failUnshrunk(scenario, check(records));
-      await hold(scenario, (history) => check(eventsOf(history, 'stored')));
+      await checkAndShrink(scenario, (history) => check(eventsOf(history, 'stored')));
     },
   ),
   Then('the error store holds {sent}', { phrases: { sent: SENT }, traits }, expectSentStored),

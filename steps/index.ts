@@ -40,12 +40,12 @@ Before({ name: HOOK_NAME, ...NO_TIMEOUT }, async function (this: World, { pickle
   if (settings.run) scenario.record({ run: settings.run });
   scenarios.set(this, scenario);
   Object.defineProperty(this, STAGE_API, { value: stageApi(scenario) });
-  await loadPlugins(rootFor(scenario.story.file, settings));
+  await loadPlugins(rootFor(scenario.text.file, settings));
 });
 
 BeforeStep(function (this: World, { pickleStep }) {
   const scenario = scenarios.get(this);
-  scenario?.story.begin(pickleStep);
+  scenario?.text.begin(pickleStep);
   // Cucumber would only complain of the number of a function's arguments.
   const takesArgument = resolveStep(pickleStep.text)?.definition.takesArgument;
   if (takesArgument === false && pickleStep.argument)
@@ -66,13 +66,13 @@ AfterStep(function (this: World, { result }) {
   const scenario = scenarios.get(this);
   if (!scenario || !result || result.exception?.type === 'StageFault') return;
   // Our steps throw nothing else, so Cucumber has caught this from a timer or a socket, such as a plugin's.
-  if (result.exception && resolveStep(scenario.story.step?.text ?? '')) result.exception.type = 'SetupError';
+  if (result.exception && resolveStep(scenario.text.step?.text ?? '')) result.exception.type = 'SetupError';
   for (const part of [result, result.exception]) redactFailure(scenario, part);
 });
 
 After({ name: HOOK_NAME, ...NO_TIMEOUT }, async function (this: World, { result }) {
   const scenario = scenarios.get(this);
-  scenario?.story.begin(undefined);
+  scenario?.text.begin(undefined);
   const rethrow = (error: Error): never => {
     if (scenario && error.name !== 'StageFault') redactFailure(scenario, error);
     throw error;
@@ -115,7 +115,7 @@ function redactFailure(
 
 async function runStep(this: World, argument: Argument): Promise<unknown> {
   const scenario = scenarios.get(this) as Scenario;
-  const { definition, parameters } = resolveStep(scenario.story.step?.text ?? '') as ResolvedStep;
+  const { definition, parameters } = resolveStep(scenario.text.step?.text ?? '') as ResolvedStep;
   try {
     return await definition.run(scenario, ...parameters, argument as never);
   } catch (error) {

@@ -30,7 +30,7 @@ export const lawSteps: StepDefinition[] = [
       about: 'Any law, yours too. If nothing has been sent, it sends what "stagecheck check" would.',
       traits: traitsOf,
     },
-    (scenario, name: string) => judgeWholeLaw(scenario, lawNamed(name, scenario.story.location)),
+    (scenario, name: string) => judgeWholeLaw(scenario, lawNamed(name, scenario.text.location)),
   ),
   Then(
     '{law}',

@@ -8,7 +8,11 @@ import { unmet } from '../src/judge/checks/expectations/expectation.ts';
 import { applyLoad } from '../src/tools/load/apply-load.ts';
 import type { Figures, Load } from '../src/tools/load/figures.ts';
 import { percentile } from '../src/tools/load/histogram.ts';
-import { type LoadMessages, ownStock, recordedStock } from '../src/tools/load/load-messages.ts';
+import {
+  defaultLoadMessages,
+  type LoadMessages,
+  recordedLoadMessages,
+} from '../src/tools/load/load-messages.ts';
 import { asFault } from '../src/tools/load/terminal.ts';
 import { amount, duration, MEGABYTE, megabytes, percent } from '../src/tools/load/units.ts';
 import { trafficMessages } from '../src/tools/replay/traffic-messages.ts';
@@ -18,7 +22,7 @@ import { Given, type StepDefinition, Then, When } from './define.ts';
 interface LoadState {
   replicas: Map<string, number>;
   isSequential?: boolean;
-  stock?: LoadMessages;
+  source?: LoadMessages;
   rate?: number;
   figures?: Figures;
 }
@@ -37,7 +41,7 @@ const RATE: Phrase<number | undefined> = [
 const traits = { isAboutLoad: true };
 
 function stateOf(scenario: Scenario): LoadState {
-  if (!scenario.story.says('appliesLoad'))
+  if (!scenario.text.says('appliesLoad'))
     scenario.refuse(
       'this step is about a load, and the scenario applies none',
       'Add: When upstream sends 100 messages a second for 5 seconds',
@@ -53,18 +57,18 @@ async function apply(scenario: Scenario, rate: number | undefined, seconds: numb
   if (
     scenario.hasStarted ||
     scenario.replaying ||
-    !scenario.story.later.every(({ isAboutLoad }) => isAboutLoad)
+    !scenario.text.later.every(({ isAboutLoad }) => isAboutLoad)
   )
     scenario.refuse('a load can be joined only by the steps for load', 'Give it a scenario of its own.');
   const state = stateOf(scenario);
-  const { replicas, isSequential, stock = ownStock(scenario.contract, scenario.seed) } = state;
+  const { replicas, isSequential, source = defaultLoadMessages(scenario.contract, scenario.seed) } = state;
   const load: Load = { rate, extent: { ms: 1000 * seconds }, replicas, isSequential };
-  const { figures, faults } = await applyLoad(scenario.runner, stock.lines, load, {
+  const { figures, faults } = await applyLoad(scenario.runner, source.lines, load, {
     setting: scenario.session.setting,
   });
   if (faults) fail(scenario, faults.map(asFault));
   Object.assign(state, { rate, figures });
-  scenario.record({ notes: [...stock.notes, ...figures.notes] });
+  scenario.record({ notes: [...source.notes, ...figures.notes] });
 }
 
 function figuresOf(scenario: Scenario): Figures {
@@ -99,7 +103,7 @@ export const loadSteps: StepDefinition[] = [
     },
     async (scenario, name: string) => {
       const traffic = trafficMessages(filesNamed(scenario, name), scenario.contract);
-      stateOf(scenario).stock = await recordedStock(scenario.contract, traffic, name);
+      stateOf(scenario).source = await recordedLoadMessages(scenario.contract, traffic, name);
     },
   ),
   Given(

@@ -4,7 +4,7 @@ import { eventsOf } from '../src/core/script/history.ts';
 import { type Calls, OUTAGE_STATUS } from '../src/core/script/script.ts';
 import { partialsIn, requireMessages } from '../src/gherkin/expected-messages.ts';
 import { failUnshrunk } from '../src/gherkin/failure.ts';
-import { play, vetted } from '../src/gherkin/play-service.ts';
+import { play, withValidRoute } from '../src/gherkin/play-service.ts';
 import type { Scenario } from '../src/gherkin/scenario.ts';
 import type { Phrase } from '../src/gherkin/sentences.ts';
 import { type Argument, valueIn } from '../src/gherkin/step-arguments.ts';
@@ -120,7 +120,7 @@ function script(scenario: Scenario, service: string, rule: Rule): Promise<void> 
 
 async function expectCalls(scenario: Scenario, service: string, { count, route }: CallCount): Promise<void> {
   const calls: Calls = { service, route };
-  const made = await requested(scenario, vetted(scenario, calls), count);
+  const made = await requested(scenario, withValidRoute(scenario, calls), count);
   if (made.length === count) return;
   const all = eventsOf(scenario.history, 'requested').filter((call) => call.service === service);
   const facts = all.slice(0, 8).map(({ method, target }): Fact => ['call', `${method} ${target}`]);

@@ -8,19 +8,19 @@ import { docString, Given, type StepDefinition, skip } from './define.ts';
 
 const FILE_NAME = /\.(ya?ml|json)$/;
 
-export function stageNamed({ project, story }: Scenario, name: string): Subject {
+export function stageNamed({ project, text }: Scenario, name: string): Subject {
   return subjectOf(
-    FILE_NAME.test(name) ? project.stageAt(resolve(name)) : project.stage(name, story.location),
+    FILE_NAME.test(name) ? project.stageAt(resolve(name)) : project.stage(name, text.location),
   );
 }
 
 function subjectNamed(scenario: Scenario, { sort, name }: NamedSubject): Subject {
-  const { project, story } = scenario;
+  const { project, text } = scenario;
   if (sort === 'stage') return stageNamed(scenario, name);
   if (sort === 'pipeline')
-    return FILE_NAME.test(name) ? project.pipelineAt(resolve(name)) : project.pipeline(name, story.location);
-  const stages = name.split(',').map((each) => project.stage(each.trim(), story.location));
-  return pipelineOf({ name, file: story.file, order: 'fixed' }, stages);
+    return FILE_NAME.test(name) ? project.pipelineAt(resolve(name)) : project.pipeline(name, text.location);
+  const stages = name.split(',').map((each) => project.stage(each.trim(), text.location));
+  return pipelineOf({ name, file: text.file, order: 'fixed' }, stages);
 }
 
 export const subjectSteps: StepDefinition[] = [
@@ -75,7 +75,7 @@ export const subjectSteps: StepDefinition[] = [
       if (scenario.script.length > 0)
         scenario.refuse('the seed must be set before anything is done', 'Move this step up.');
       scenario.seed = seed;
-      scenario.story.markScene();
+      scenario.text.markAsSetup();
     },
   ),
 ];

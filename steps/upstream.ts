@@ -25,7 +25,7 @@ export function sourceStep(...sources: Source[]): StepDefinition {
 /** An empty source is refused, since the scenario would pass vacuously, unless another step may send something. */
 async function sendFrom(scenario: Scenario, { supply }: Pick<Source, 'supply'>): Promise<void> {
   const { messages, notes = [], coverage, lack } = await supply(scenario.session);
-  if (lack || (messages.length === 0 && !scenario.story.goesOn && scenario.sent.length === 0))
+  if (lack || (messages.length === 0 && !scenario.text.hasLaterAction && scenario.sent.length === 0))
     scenario.refuse(
       lack ?? 'there is no such message to send',
       notes.join(' ') || 'The contract has no example of one.',
@@ -49,7 +49,7 @@ export const upstreamSteps: StepDefinition[] = [
       }
       // Sent first, so that the stage starts while the schema is compiled.
       await scenario.act({ do: 'send', messages });
-      if (scenario.story.says('expectsBadInput')) return;
+      if (scenario.text.says('expectsBadInput')) return;
       refuseMisspeltFields(scenario, messages);
       noteInvalid(scenario, messages, 'a step');
     },
@@ -58,7 +58,7 @@ export const upstreamSteps: StepDefinition[] = [
     'upstream sends the messages in {string=posts.ndjson}',
     { about: 'Sends recorded messages: NDJSON, a JSON array, or one document a file. Globs are allowed.' },
     (scenario, pattern: string) =>
-      sendFrom(scenario, recordedSource(pattern, filesNamed(scenario, pattern), scenario.story.location)),
+      sendFrom(scenario, recordedSource(pattern, filesNamed(scenario, pattern), scenario.text.location)),
   ),
   sourceStep(EXAMPLES, GENERATED, BAD_LINES),
   When(

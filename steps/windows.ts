@@ -11,7 +11,7 @@ export const windowSteps: StepDefinition[] = [
     { about: 'Times such as 10:05 and 90s count from the start of this day, in UTC. Default: 1970-01-01.' },
     async (scenario, date: string) => {
       (await import('../src/gherkin/windows/written-time.ts')).setDay(scenario, date);
-      if (!scenario.hasStarted) scenario.story.markScene();
+      if (!scenario.hasStarted) scenario.text.markAsSetup();
     },
   ),
   When(

@@ -29,7 +29,7 @@ export function lawReporter(
 ): (judgement: Judgement) => Promise<[LawResult, ScenarioResult[]]> {
   const { contract, subject } = session;
   const record = hideInRecord({ subject: subjectRecord(subject) }, contract).subject as SubjectRecord;
-  const told = (text: string | undefined): string | undefined => text && hideInText(text, contract);
+  const redacted = (text: string | undefined): string | undefined => text && hideInText(text, contract);
   let lastReportAt = performance.now();
 
   return async ({ law, verdict, parts }) => {
@@ -48,7 +48,7 @@ export function lawReporter(
     for (const { part, verdict, notes = [], coverage, traffic, isError } of parts) {
       const status = statusOf(verdict);
       const faults = faultsToReport(verdict.faults, { contract, seed, given, then: part.sentence, isReplay });
-      const reason = faults[0]?.summary ?? told(reasonOf(verdict));
+      const reason = faults[0]?.summary ?? redacted(reasonOf(verdict));
       const showsExample = law.name === 'passthrough' && status === 'held' && traffic && !isReplay;
       const example = showsExample
         ? exampleIn((await baselineOf(session, traffic.valid)).history, contract)

@@ -4,7 +4,7 @@ import type { Finding } from '../core/finding.ts';
 import { isObject, type Json, members } from '../core/json/value.ts';
 import { type History, messagesOf } from '../core/script/history.ts';
 import { checkNeeds } from '../judge/checks/conforms.ts';
-import { hold } from './failure.ts';
+import { checkAndShrink } from './failure.ts';
 import type { Scenario } from './scenario.ts';
 
 /** The keywords that refuse a value only if a schema inside them does. */
@@ -30,7 +30,7 @@ export function addConsumer(scenario: Scenario, name: string, needs: SchemaNode)
   const earlier = scenario.statedConsumers.get(name);
   scenario.statedConsumers.set(name, earlier === undefined ? needs : { allOf: [earlier, needs] });
   scenario.hasImplicitChecksRun = false;
-  scenario.story.markScene();
+  scenario.text.markAsSetup();
 }
 
 export function requireNeeds(scenario: Scenario, name: string, needs: SchemaNode): void {
@@ -60,7 +60,7 @@ export async function checkConsumers(scenario: Scenario): Promise<void> {
       messagesOf(history, 'received').flatMap((output) =>
         checkNeeds(output, `what the "${name}" consumer needs`, needs),
       );
-    await hold(scenario, check, 'every consumer gets what it needs');
+    await checkAndShrink(scenario, check, 'every consumer gets what it needs');
   }
 }
 

@@ -7,7 +7,7 @@ import { checkExpectation, type Expectation } from '../judge/checks/expectations
 import type { Expected } from '../judge/checks/expectations/matching.ts';
 import { failUnshrunk } from './failure.ts';
 import type { Scenario } from './scenario.ts';
-import { type Argument, columnPath, messagesIn, noted, partialRowsIn } from './step-arguments.ts';
+import { type Argument, columnPath, messagesIn, noteForRedaction, partialRowsIn } from './step-arguments.ts';
 
 /** The expected messages of a step that lists only some fields. */
 export function partialsIn(
@@ -25,7 +25,7 @@ export function partialsIn(
       'this step names no field, so any message would do',
       'Fill in a value. An empty cell is not compared.',
     );
-  return noted(scenario, expected);
+  return noteForRedaction(scenario, expected);
 }
 
 /** Fails the scenario unless just these messages came. `argument` is what they were read from. */

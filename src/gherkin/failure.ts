@@ -19,12 +19,12 @@ export class StageFault extends Error {
 }
 
 /** Fails the scenario. `then` is the last step of the scenario that is saved to reproduce the fault. */
-export function fail(scenario: Scenario, found: Fault[], then = scenario.story.step?.text ?? ''): never {
-  const { story, contract, seed } = scenario;
+export function fail(scenario: Scenario, found: Fault[], then = scenario.text.step?.text ?? ''): never {
+  const { text, contract, seed } = scenario;
   const faults = faultsToReport(found, {
     contract,
     seed,
-    given: story.given,
+    given: text.given,
     then,
     isReplay: Boolean(scenario.replaying),
   });
@@ -42,7 +42,7 @@ export function failUnshrunk(scenario: Scenario, [finding]: Finding[]): void {
 }
 
 /** Runs a check that is valid for any input. If the check fails, shrinks the input and fails the scenario. */
-export async function hold(
+export async function checkAndShrink(
   scenario: Scenario,
   check: (history: History) => Finding[],
   then?: string,
@@ -78,9 +78,9 @@ export function isRepeatable(scenario: Scenario): boolean {
 }
 
 /** Whether this part of a scenario's script would behave the same in a fresh process. */
-export function canRunAgain({ story }: Scenario, script: Script): boolean {
+export function canRunAgain({ text }: Scenario, script: Script): boolean {
   const loses = script.some((action) => ['lose', 'restart-broker', 'job'].includes(action.do));
-  return !loses && !story.hasUnscriptedStep && !script.some(isDisturbance);
+  return !loses && !text.hasUnscriptedStep && !script.some(isDisturbance);
 }
 
 /** Whether all that the scenario did was to send messages, with no waiting between them. */

@@ -12,7 +12,7 @@ import { judgeConformity } from '../judge/checks/judge-run.ts';
 import { isAnswered, pair } from '../judge/pairing/pair.ts';
 import { replayOnce } from '../tools/replay/verdicts.ts';
 import { checkConsumers } from './consumers.ts';
-import { fail, failUnshrunk, hold } from './failure.ts';
+import { checkAndShrink, fail, failUnshrunk } from './failure.ts';
 import type { Scenario } from './scenario.ts';
 import { refuseEmptyRun, refuseUnusedGivens } from './unused-steps.ts';
 
@@ -22,17 +22,17 @@ export async function runImplicitChecks(scenario: Scenario): Promise<void> {
   if (scenario.script.findLast((action) => action.do === 'job')?.isMeantToFail) return;
   scenario.hasImplicitChecksRun = scenario.isClosed;
   const { subject } = scenario.runner;
-  const expectsExit = scenario.story.says('expectsFailingExit');
+  const expectsExit = scenario.text.says('expectsFailingExit');
   const hasBadInput = scenario.sent.some((message) => !isValidInput(subject.contract, message));
   const ending = hasBadInput ? 'bad lines are handled as the contract says' : 'no message is lost';
-  await hold(
+  await checkAndShrink(
     scenario,
     (history) => (mayExit(history, subject, expectsExit) ? [] : checkEnding(history, subject)),
     ending,
   );
   const excused = subject.stages.filter((stage) => waiverOf(contractAsWired(stage), 'conforms'));
   if (excused.length < subject.stages.length)
-    await hold(
+    await checkAndShrink(
       scenario,
       (history) => judgeConformity(history, subject, excused),
       'every output fits the contract',
@@ -67,7 +67,7 @@ export async function conclude(scenario: Scenario): Promise<void> {
 
 export function noteInvalid(scenario: Scenario, messages: Message[], what: string): void {
   scenario.record({
-    notes: notesOnInvalid(scenario.contract, messages, what, describeLocation(scenario.story.location)),
+    notes: notesOnInvalid(scenario.contract, messages, what, describeLocation(scenario.text.location)),
   });
 }
 

@@ -4,7 +4,7 @@ import { isRoute, ROUTE_REMEDY } from '../contract/services/service.ts';
 import type { Calls, ServiceAction } from '../core/script/script.ts';
 import type { Scenario } from './scenario.ts';
 
-export function vetted<T extends Calls>(scenario: Scenario, calls: T): T {
+export function withValidRoute<T extends Calls>(scenario: Scenario, calls: T): T {
   if (calls.route !== undefined && !isRoute(calls.route))
     scenario.refuse(`"${calls.route}" is not a route`, ROUTE_REMEDY);
   return calls;
@@ -20,5 +20,5 @@ export function play(scenario: Scenario, action: ServiceAction): Promise<void> {
   const { retryAfter = 0 } = action.do === 'fail' ? action : {};
   if (!Number.isInteger(retryAfter) || retryAfter < 0)
     scenario.refuse(`Retry-After cannot be ${retryAfter}`, 'Give a whole number of seconds.');
-  return scenario.act(vetted(scenario, action));
+  return scenario.act(withValidRoute(scenario, action));
 }

@@ -71,7 +71,7 @@ export class ScenarioText {
   }
 
   /** Whether anything is still to be done to the stage, so that its input must stay open. */
-  get goesOn(): boolean {
+  get hasLaterAction(): boolean {
     return this.later.some(({ acts }) => acts);
   }
 
@@ -87,7 +87,7 @@ export class ScenarioText {
       .some(({ acts, keyword }, index) => acts && !keyword && !this.scripted.has(index));
   }
 
-  get onlySetsScene(): boolean {
+  get isOnlySetup(): boolean {
     return this.scene.length > 0 && this.scene.length === this.pickle.steps.length;
   }
 
@@ -109,7 +109,7 @@ export class ScenarioText {
     return this.meanings.every((step) => step.keyword && step.keyword !== keyword);
   }
 
-  markScene(): void {
+  markAsSetup(): void {
     const { step } = this;
     if (step && this.scene.at(-1)?.[0] !== step.text) this.scene.push([step.text, ...argumentLines(step)]);
   }

@@ -45,15 +45,15 @@ export class Scenario {
   private readonly sessions = new Map<Runner, Session>();
 
   constructor(
-    readonly story: ScenarioText,
+    readonly text: ScenarioText,
     private readonly settings: RunSettings,
-    private readonly tell: (record: StepRecord) => void,
+    private readonly onRecord: (record: StepRecord) => void,
   ) {
     this.seed = settings.seed ?? DEFAULT_SEED;
   }
 
   get project(): Project {
-    return projectFor(this.story.file, this.settings);
+    return projectFor(this.text.file, this.settings);
   }
 
   get subject(): Subject {
@@ -149,7 +149,7 @@ export class Scenario {
       this.refuse('the stage must be chosen before anything is done to it', 'Move this step up.');
     this.chosen = subject;
     forgetDecisions();
-    this.story.markScene();
+    this.text.markAsSetup();
     this.record({ subject: subjectRecord(subject) });
     return whyUnavailable(subject);
   }
@@ -161,8 +161,8 @@ export class Scenario {
         'Make this a When step, and move it before "upstream closes".',
       );
     if (isServiceAction(action)) this.requireService(action.service);
-    if (isSceneAction(action) && !this.hasStarted) this.story.markScene();
-    this.story.markScripted();
+    if (isSceneAction(action) && !this.hasStarted) this.text.markAsSetup();
+    this.text.markScripted();
     for (const port of Object.values(this.ports)) port.nextTurn();
     await this.perform(action);
   }
@@ -170,8 +170,8 @@ export class Scenario {
   /** What a `Then` does first: closes the input if nothing more is to be done, or else waits for what it expects. */
   async settle(wait?: Awaited | 'exit' | { quietMs: number }): Promise<History> {
     if (this.isClosed) return this.history;
-    const awaitsPanes = wait !== 'exit' && this.story.awaitsPanes && !this.contract.inapplicable?.streaming;
-    if (!this.story.goesOn && !awaitsPanes) await this.perform({ do: 'close' });
+    const awaitsPanes = wait !== 'exit' && this.text.awaitsPanes && !this.contract.inapplicable?.streaming;
+    if (!this.text.hasLaterAction && !awaitsPanes) await this.perform({ do: 'close' });
     else if (typeof wait === 'object' && 'quietMs' in wait)
       await this.perform({ do: 'quiet', ms: wait.quietMs });
     else if (wait) await this.perform({ do: 'await', until: wait });
@@ -190,7 +190,7 @@ export class Scenario {
   }
 
   record(record: StepRecord): void {
-    this.tell(hideInRecord(record, this.chosen?.contract));
+    this.onRecord(hideInRecord(record, this.chosen?.contract));
   }
 
   /** Text that may go in a report. */
@@ -201,7 +201,7 @@ export class Scenario {
   /** Marks the scenario as skipped. Cucumber runs nothing after a skipped step, so only the last step returns 'skipped'. */
   skipAsWaived(reason: string): 'skipped' | undefined {
     this.waived = reason;
-    return this.story.step === this.story.pickle.steps.at(-1) ? 'skipped' : undefined;
+    return this.text.step === this.text.pickle.steps.at(-1) ? 'skipped' : undefined;
   }
 
   requireService(name: string): void {
@@ -212,7 +212,7 @@ export class Scenario {
   }
 
   refuse(problem: string, remedy: string): never {
-    throw new SetupError(problem, remedy, this.story.location);
+    throw new SetupError(problem, remedy, this.text.location);
   }
 
   /** Records and performs an action. Unlike `act`, this starts no new turn. */
@@ -234,8 +234,8 @@ export class Scenario {
   /** Performs the script so far in a fresh process. */
   private async startRig(): Promise<void> {
     this.hasImplicitChecksRun = false;
-    this.rig = this.story.says('runsJobs') ? new JobRig(this.runner) : await this.runner.openRig();
-    if (this.story.says('cutsBroker')) await this.rig.perform({ do: 'relay' });
+    this.rig = this.text.says('runsJobs') ? new JobRig(this.runner) : await this.runner.openRig();
+    if (this.text.says('cutsBroker')) await this.rig.perform({ do: 'relay' });
     for (const action of this.script) await this.rig.perform(action);
   }
 }

@@ -15,15 +15,15 @@ import { atLeast, observe, requestedAtLeast } from './turn.ts';
 export function stageApi(scenario: Scenario): StageApi {
   return {
     use(name) {
-      const problem = scenario.use(subjectOf(scenario.project.stage(name, scenario.story.location)));
-      scenario.story.markScripted();
+      const problem = scenario.use(subjectOf(scenario.project.stage(name, scenario.text.location)));
+      scenario.text.markScripted();
       if (problem) scenario.refuse(problem, 'Install it.');
     },
     send(...values) {
       const messages = values.map((value, index) =>
         messageFromValue(fromNative(value), `message ${index + 1}`),
       );
-      noteInvalid(scenario, messages, `the step "${scenario.story.step?.text}"`);
+      noteInvalid(scenario, messages, `the step "${scenario.text.step?.text}"`);
       return scenario.act({ do: 'send', messages });
     },
     sendRaw: (bytes) => scenario.act({ do: 'write', bytes: Buffer.from(bytes) }),

@@ -40,7 +40,7 @@ export function messagesIn(
 /** Messages for one end of the subject, which a doc string may give in the format of that end. */
 export function messagesFor(scenario: Scenario, end: End, argument: Argument): JsonMessage[] {
   const { contract } = scenario;
-  return noted(scenario, messagesIn(scenario, argument, contract[end], contract.codecs?.[end]));
+  return noteForRedaction(scenario, messagesIn(scenario, argument, contract[end], contract.codecs?.[end]));
 }
 
 export function valueIn(scenario: Scenario, argument: Argument, schema: SchemaNode = true): Json {
@@ -63,8 +63,8 @@ export function requireText(scenario: Scenario, text: string): void {
 
 /** Files are looked for beside the feature, then in the project's folder, then in the current one. */
 export function filesNamed(scenario: Scenario, pattern: string): string[] {
-  const { story, project } = scenario;
-  return findFiles(pattern, [dirname(story.file), project.root, process.cwd()], story.location);
+  const { text, project } = scenario;
+  return findFiles(pattern, [dirname(text.file), project.root, process.cwd()], text.location);
 }
 
 export function messagesInFiles(scenario: Scenario, pattern: string, end: End): JsonMessage[] {
@@ -73,12 +73,12 @@ export function messagesInFiles(scenario: Scenario, pattern: string, end: End): 
     readTraffic(file, contract[end], contract.codecs?.[end]),
   );
   return messages.length > 0
-    ? noted(scenario, messages)
+    ? noteForRedaction(scenario, messages)
     : scenario.refuse(`"${pattern}" holds no message`, 'Record some, one on each line.');
 }
 
 /** Registers messages with the redactor, since a report may quote even those that are never sent. */
-export function noted<T extends JsonMessage>({ contract }: Scenario, messages: T[]): T[] {
+export function noteForRedaction<T extends JsonMessage>({ contract }: Scenario, messages: T[]): T[] {
   const personal = personalDataIn(contract.redact);
   for (const message of messages) personal?.noteGiven(message, true);
   return messages;
@@ -95,8 +95,8 @@ export function unescapeBytes(text: string): Buffer {
   return Buffer.from(bytes, 'latin1');
 }
 
-function parseDocString({ story }: Scenario, text: string, codec?: Codec): JsonMessage[] {
-  const { file, line = 0 } = story.location;
+function parseDocString(scenario: Scenario, text: string, codec?: Codec): JsonMessage[] {
+  const { file, line = 0 } = scenario.text.location;
   if (codec?.format.documents && (codec.format.opening?.test(text) ?? true))
     return documentsOf(text, codec, { file, line: line + 2 });
   try {

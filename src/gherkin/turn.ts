@@ -89,7 +89,7 @@ export async function requested(
 ): Promise<Requested[]> {
   const eventsIn = (history: History): Requested[] => callsIn(history, calls).filter(counts);
   await requestedAtLeast(scenario, calls, count);
-  await standBy(scenario, { count, where: ['service', calls.service], eventsIn });
+  await confirmCount(scenario, { count, where: ['service', calls.service], eventsIn });
   return eventsIn(scenario.history);
 }
 
@@ -111,7 +111,7 @@ export function callsIn(history: History, calls: Calls): Requested[] {
 export async function carried(scenario: Scenario, edges: number[], count: number): Promise<Message[]> {
   const all = scenario.subject.edges;
   await awaitCount(scenario, { of: 'carried', edges, count });
-  await standBy(scenario, {
+  await confirmCount(scenario, {
     count,
     where: ['edge', edges.map((number) => all[number]?.name).join(', ')],
     eventsIn: (history) => passagesAlong(history, all, edges),
@@ -123,7 +123,7 @@ export async function carried(scenario: Scenario, edges: number[], count: number
  * Rechecks a count when the scenario ends. If closing the input could not confirm the count, also waits for a
  * quiet period.
  */
-async function standBy(scenario: Scenario, claim: Count): Promise<void> {
+async function confirmCount(scenario: Scenario, claim: Count): Promise<void> {
   if (!scenario.isClosed && claim.count > 0 && mayActLater(scenario) && !hasCallFailed(scenario.history))
     await keepQuiet(scenario);
   recheckAtEnd(scenario, claim);

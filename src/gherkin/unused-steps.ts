@@ -11,16 +11,16 @@ const MOST_LISTED = 3;
 
 /** Refuses a `Given` that has no effect, because no later step uses it. */
 export function refuseUnusedGivens(scenario: Scenario): void {
-  const { story, statedConsumers, predecessor } = scenario;
-  if (story.onlySetsScene)
+  const { text, statedConsumers, predecessor } = scenario;
+  if (text.isOnlySetup)
     scenario.refuse('this scenario sends nothing and expects nothing', 'Add a When and a Then.');
   const [consumer] = statedConsumers.keys();
-  if (consumer !== undefined && !scenario.hasStarted && !story.says('law', fits.name))
+  if (consumer !== undefined && !scenario.hasStarted && !text.says('law', fits.name))
     scenario.refuse(
       `no output was held to what the "${consumer}" consumer needs`,
       'Send messages with "upstream sends". The outputs of a replay or a load are not kept.',
     );
-  if ((predecessor.subject || predecessor.ignore.length > 0) && !story.says('law', equivalence.name))
+  if ((predecessor.subject || predecessor.ignore.length > 0) && !text.says('law', equivalence.name))
     scenario.refuse(
       'nothing is compared with what the stage replaces',
       'Add: Then it does the same as what it replaces',
@@ -29,17 +29,17 @@ export function refuseUnusedGivens(scenario: Scenario): void {
 
 /** Refuses a finished run that gave the steps nothing to judge. */
 export function refuseEmptyRun(scenario: Scenario): void {
-  const { story, script, history } = scenario;
+  const { text, script, history } = scenario;
   // With no Then, the checks that every scenario gets still judge whatever came out.
   const hasOutput = history.events.some(({ type }) => ['received', 'emitted', 'stored'].includes(type));
   const expectsFailure = script.some((action) => action.do === 'job' && action.isMeantToFail);
-  if (story.lacks('Then') && !hasOutput && !expectsFailure)
+  if (text.lacks('Then') && !hasOutput && !expectsFailure)
     scenario.refuse(
       'this scenario expects nothing, and nothing came out to be judged',
       'Add a Then, such as: Then downstream receives nothing',
     );
   const hasActed = hasOutput || eventsOf(history, 'requested').length > 0;
-  if (story.lacks('When') && !hasActed && !story.says('needsNoInput'))
+  if (text.lacks('When') && !hasActed && !text.says('needsNoInput'))
     scenario.refuse(
       'this scenario sends nothing, so there is nothing to judge',
       'Send a message. To test an empty input, say: When upstream closes',
@@ -71,7 +71,7 @@ function refuseUnmatchedRoutes(scenario: Scenario): void {
 
 /** Whether the stage called the route, perhaps with other values, or the contract or another step names the route. */
 function isKnownRoute(
-  { story, contract }: Scenario,
+  { text, contract }: Scenario,
   service: string,
   route: string,
   calls: Requested[],
@@ -88,6 +88,6 @@ function isKnownRoute(
     ?.routes.some(({ pattern }) =>
       matchesRoute(pattern, method ?? pattern.split(' ')[0] ?? '', `${path}?${query}`),
     );
-  const isCounted = story.says('countedRoute', route);
+  const isCounted = text.says('countedRoute', route);
   return isCounted || (near.length > 0 ? near.some(hasParameters) : Boolean(isDeclared));
 }

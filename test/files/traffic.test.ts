@@ -6,7 +6,7 @@ import { gzipSync } from 'node:zlib';
 import { loadContract } from '../../src/contract/load-contract.ts';
 import { readTraffic } from '../../src/contract/traffic.ts';
 import { codecOf } from '../../src/io/formats/codec.ts';
-import { recordedStock } from '../../src/tools/load/load-messages.ts';
+import { recordedLoadMessages } from '../../src/tools/load/load-messages.ts';
 import { showsLayout } from '../../src/tools/replay/layout.ts';
 import { trafficMessages } from '../../src/tools/replay/traffic-messages.ts';
 import { project, stagecheck } from '../support/cli.ts';
@@ -29,7 +29,7 @@ function readers(content, { input = ITEM, format = 'json' } = {}) {
       for await (const message of trafficMessages([file], contract)) messages.push(message);
       return messages;
     },
-    stock: () => recordedStock(contract, trafficMessages([file], contract), 't'),
+    stock: () => recordedLoadMessages(contract, trafficMessages([file], contract), 't'),
   };
 }
 

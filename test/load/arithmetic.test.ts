@@ -4,8 +4,8 @@ import fc from 'fast-check';
 import { emptyHistogram, percentile, record } from '../../src/tools/load/histogram.ts';
 import { planStage } from '../../src/tools/load/plan.ts';
 import { hasFallenBehind, steadyRate, wasRising } from '../../src/tools/load/rates.ts';
+import { SendWindow } from '../../src/tools/load/send-window.ts';
 import { bottleneckOf } from '../../src/tools/load/study.ts';
-import { TimeSlice } from '../../src/tools/load/window.ts';
 
 const capacity = (more = {}) => ({
   name: 's',
@@ -111,7 +111,7 @@ test('falling behind is told from one stall, and from a long line', () => {
 });
 
 test('the window follows what is finished, and opens in silence only for a stage that may need more', () => {
-  const [prompt, reticent] = [new TimeSlice(1, undefined), new TimeSlice(1, 100)];
+  const [prompt, reticent] = [new SendWindow(1, undefined), new SendWindow(1, 100)];
   for (const now of [1, 50, 150]) for (const window of [prompt, reticent]) window.blocked(now);
   assert.deepEqual([prompt.size, reticent.size], [2, 4]);
   for (let now = 1000; now < 5000; now += 50) prompt.done(now, 50);

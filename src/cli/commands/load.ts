@@ -14,7 +14,11 @@ import { printable } from '../../report/text.ts';
 import { whyUnavailable } from '../../rig/process/build.ts';
 import { studyDocument } from '../../tools/load/document.ts';
 import type { Load } from '../../tools/load/figures.ts';
-import { type LoadMessages, ownStock, recordedStock } from '../../tools/load/load-messages.ts';
+import {
+  defaultLoadMessages,
+  type LoadMessages,
+  recordedLoadMessages,
+} from '../../tools/load/load-messages.ts';
 import { studyPage } from '../../tools/load/page.ts';
 import { study } from '../../tools/load/study.ts';
 import { faultLines, studyLines } from '../../tools/load/terminal.ts';
@@ -50,7 +54,7 @@ export async function load(word: string, command: string[], options: LoadCommand
   const missing = whyUnavailable(subject);
   if (missing) throw new SetupError(missing, 'Install it.');
   const runner = new Runner(subject, seed, timeout === undefined ? undefined : parseDuration(timeout));
-  const stock = await stockFor(subject, options.traffic, seed);
+  const source = await loadMessagesFor(subject, options.traffic, seed);
   const demand = target === undefined ? undefined : { rate: target, backlog: backlog ?? 0 };
   let bar = progressBar(process.stderr);
   let shown = Infinity;
@@ -60,7 +64,7 @@ export async function load(word: string, command: string[], options: LoadCommand
     else bar.show({ sent, share, failures: 0 });
     shown = sent;
   };
-  const result = await study(runner, stock, asked, demand, { onProgress })
+  const result = await study(runner, source, asked, demand, { onProgress })
     .catch((error: Error) => {
       throw Object.assign(error, { message: hideInText(error.message, subject.contract) });
     })
@@ -98,12 +102,16 @@ function loadOf({
   };
 }
 
-async function stockFor(
+async function loadMessagesFor(
   { contract }: Subject,
   traffic: string | undefined,
   seed: number,
 ): Promise<LoadMessages> {
-  if (traffic === undefined) return ownStock(contract, seed);
+  if (traffic === undefined) return defaultLoadMessages(contract, seed);
   const files = traffic === STDIN ? [STDIN] : findFiles(traffic, [process.cwd()]);
-  return recordedStock(contract, trafficMessages(files, contract), traffic === STDIN ? 'stdin' : traffic);
+  return recordedLoadMessages(
+    contract,
+    trafficMessages(files, contract),
+    traffic === STDIN ? 'stdin' : traffic,
+  );
 }

@@ -64,10 +64,10 @@ export async function expectPanes(scenario: Scenario, table?: { argument: Argume
 
 /** Closing the input flushes every window, so the input stays open unless nothing else could bring the panes. */
 async function settleInput(scenario: Scenario, { aggregation }: Windowed, rows: PaneRow[]): Promise<void> {
-  const { story, contract } = scenario;
+  const { text, contract } = scenario;
   const needsEnd = !aggregation.watermark && !aggregation.triggers.early && rows.length > 0;
   if (needsEnd) await scenario.settle();
-  else if (scenario.isClosed && !story.says('runsJobs') && !story.says('closesInput'))
+  else if (scenario.isClosed && !text.says('runsJobs') && !text.says('closesInput'))
     scenario.refuse(
       'an earlier step has ended the input, which flushes every window',
       'Move this step up, or put "When upstream closes" before them both.',

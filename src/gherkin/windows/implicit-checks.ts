@@ -11,7 +11,7 @@ import { flushesAtEnd } from '../../judge/windows/ending.ts';
 
 import { ledgerOf } from '../../judge/windows/ledger.ts';
 import { streamOf } from '../../judge/windows/pane.ts';
-import { fail, failUnshrunk, hold, isRepeatable } from '../failure.ts';
+import { checkAndShrink, fail, failUnshrunk, isRepeatable } from '../failure.ts';
 import type { Scenario } from '../scenario.ts';
 import { type Aggregate, aggregatesIn, theAggregate } from './aggregate-in.ts';
 import { checkPanesOnTheirWay, takeProbes } from './probes.ts';
@@ -23,14 +23,14 @@ const KEPT_STEP = 'every pane is as the contract says';
  * unordered transport.
  */
 export function isAuditable(scenario: Scenario): boolean {
-  const isUpset = scenario.script.some((action) => action.do === 'fail' || action.do === 'copies');
-  return !isUpset && !scenario.contract.inapplicable?.windows && isRepeatable(scenario);
+  const isDisturbed = scenario.script.some((action) => action.do === 'fail' || action.do === 'copies');
+  return !isDisturbed && !scenario.contract.inapplicable?.windows && isRepeatable(scenario);
 }
 
 export async function checkWindowsImplicitly(scenario: Scenario): Promise<void> {
   if (!isAuditable(scenario)) return;
   for (const aggregate of aggregatesIn(scenario.runner.subject)) {
-    await hold(scenario, (history) => findingsIn(history, scenario, aggregate), KEPT_STEP);
+    await checkAndShrink(scenario, (history) => findingsIn(history, scenario, aggregate), KEPT_STEP);
     const experiment: Experiment = async (messages) => {
       const history = await scenario.session.run(messages);
       return { history, findings: findingsIn(history, scenario, aggregate) };

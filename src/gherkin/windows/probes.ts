@@ -24,7 +24,7 @@ export interface Probe {
 }
 
 /** The operations whose result always changes with one more event. */
-const TELLING = ['count', 'sum', 'list'];
+const ALWAYS_CHANGING = ['count', 'sum', 'list'];
 
 const planned = new WeakMap<Scenario, Probe[]>();
 
@@ -48,12 +48,12 @@ export function planProbe(scenario: Scenario, contract: Windowed): boolean {
     ({ time, key }) => writerFor(scenario, contract).make(time, key) ?? [],
   );
   const { byWindow } = panesOf(history, contract);
-  const isTelling = TELLING.includes(combine?.op ?? '') && extra.length === models.size;
+  const isConclusive = ALWAYS_CHANGING.includes(combine?.op ?? '') && extra.length === models.size;
   // Where windows overlap, a pane may rightly come between two of the extra events.
-  const names = isTelling && overlapOf(window) === 1 ? reached.map((each) => nameOf(each.key, each)) : [];
+  const names = isConclusive && overlapOf(window) === 1 ? reached.map((each) => nameOf(each.key, each)) : [];
   const seen = new Map(names.map((name) => [name, byWindow.get(name)?.length ?? 0]));
   planned.set(scenario, [...(planned.get(scenario) ?? []), { messages: [...stream, ...extra], seen }]);
-  return isTelling && names.length === reached.length && !waivesWindows(contract);
+  return isConclusive && names.length === reached.length && !waivesWindows(contract);
 }
 
 export function takeProbes(scenario: Scenario): Probe[] {

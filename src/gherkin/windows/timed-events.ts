@@ -95,7 +95,7 @@ function advance(scenario: Scenario, contract: Windowed, time: Nanos): Promise<v
 /** An event that moves the watermark. Where the schema allows, it has a key that the scenario does not use. */
 function moverAt(scenario: Scenario, contract: Windowed, time: Nanos): JsonMessage | undefined {
   const writer = writerFor(scenario, contract);
-  const cells = scenario.story.pickle.steps.flatMap(
+  const cells = scenario.text.pickle.steps.flatMap(
     ({ argument }) => argument?.dataTable?.rows.flatMap(({ cells }) => cells.map(({ value }) => value)) ?? [],
   );
   const used = eventsIn(contract, scenario.stream).filter(({ message }) => !movers.has(message));

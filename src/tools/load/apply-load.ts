@@ -5,7 +5,7 @@ import type { Setting } from '../../core/script/script.ts';
 import type { Runner } from '../../engine/running/runner.ts';
 import type { Figures, Load, LoadFault, Sample } from './figures.ts';
 import { Flow } from './flow.ts';
-import { supplyOf } from './load-messages.ts';
+import { feedOf } from './load-messages.ts';
 import type { Station } from './station.ts';
 import { figuresOf, overdue } from './summary.ts';
 
@@ -36,12 +36,12 @@ export async function applyLoad(
   { setting = [], onProgress }: Conditions = {},
 ): Promise<LoadResult> {
   verify(runner, load);
-  const supply = supplyOf(runner.subject.contract, lines, load.rate !== undefined);
-  const flow = new Flow(runner, load, supply);
+  const feed = feedOf(runner.subject.contract, lines, load.rate !== undefined);
+  const flow = new Flow(runner, load, feed);
   const copies = flow.stations.flatMap((station) => station.copies);
   const faults = (): LoadFault[] => copies.flatMap((copy) => copy.fault() ?? []).slice(0, 1);
   try {
-    let first: Buffer | undefined = supply.at(0);
+    let first: Buffer | undefined = feed.at(0);
     for (const station of flow.stations) {
       first = await station.start(setting, first);
       if (station.trialFault) return { faults: [station.trialFault] };
@@ -59,7 +59,7 @@ export async function applyLoad(
         'Give it messages that it lets through.',
       );
     const figures = figuresOf(flow, load, busy);
-    if (supply.hasFreshIds) figures.notes.push('Each message was given an id of its own.');
+    if (feed.hasFreshIds) figures.notes.push('Each message was given an id of its own.');
     return { figures, reached: flow.stations.map(({ kept }) => kept) };
   } finally {
     flow.end();
@@ -120,7 +120,7 @@ async function drive(
       const stalled = all.find(({ copy, isHeld }) => copy.hasStalled(now, isHeld))?.copy;
       const isBroken = all.some(({ copy }) => copy.isBroken);
       // The stage answers only at the end of its input, and we cannot track more messages, so stop sending.
-      if (all.some(({ copy }) => copy.isReticent && copy.outputs === 0 && copy.ledger.isFull)) flow.end();
+      if (all.some(({ copy }) => copy.mayBuffer && copy.outputs === 0 && copy.inFlight.isFull)) flow.end();
       isCut = isBroken || stalled !== undefined || now > deadline();
       if (!isCut) return;
       flow.end();

@@ -7,15 +7,15 @@ import type { Runner } from '../../engine/running/runner.ts';
 import { checkEnding } from '../../judge/checks/ending.ts';
 import type { Rig } from '../../rig/rig.ts';
 import type { LoadFault } from './figures.ts';
-import { InFlight, type LedgerListener } from './ledger.ts';
+import { InFlight, type InFlightListener } from './in-flight.ts';
 
 const LF = 0x0a;
 
 /** One running copy of a stage, and the messages that it has in flight. */
 export class Copy<Tag> {
-  readonly ledger: InFlight<Tag>;
+  readonly inFlight: InFlight<Tag>;
   /** The copy did not answer its first message while the input stayed open, so its silence is no sign of a hang. */
-  isReticent = false;
+  mayBuffer = false;
   outputs = 0;
   private rig?: Rig;
   private sent = 0;
@@ -32,10 +32,10 @@ export class Copy<Tag> {
   constructor(
     private readonly runner: Runner,
     isTimed: boolean,
-    listener: LedgerListener<Tag>,
+    listener: InFlightListener<Tag>,
     private readonly wake: () => void,
   ) {
-    this.ledger = new InFlight(runner.subject.contract, isTimed, listener);
+    this.inFlight = new InFlight(runner.subject.contract, isTimed, listener);
   }
 
   get groups(): number[] {
@@ -57,7 +57,7 @@ export class Copy<Tag> {
   /** Whether the copy has already done something that invalidates the run. */
   get isBroken(): boolean {
     this.hasQuit ||= !this.isClosing && this.rig?.hasStopped === true;
-    return this.hasQuit || this.stored !== undefined || this.ledger.stray !== undefined;
+    return this.hasQuit || this.stored !== undefined || this.inFlight.stray !== undefined;
   }
 
   /** Starts the stage, and waits for its answer to a first message, or for `quietMs`. */
@@ -65,7 +65,7 @@ export class Copy<Tag> {
     const tap = {
       output: (bytes: Buffer) => {
         this.outputs++;
-        this.ledger.received(bytes);
+        this.inFlight.received(bytes);
         this.wake();
       },
       stored: (event: Stored) => {
@@ -84,14 +84,14 @@ export class Copy<Tag> {
     this.flush();
     const atMostMs = Math.min(quietMs, this.timeoutMs);
     await rig.perform({ do: 'await', until: { of: 'received', count: 1 }, atMostMs });
-    this.isReticent = this.outputs === 0;
+    this.mayBuffer = this.outputs === 0;
   }
 
   give(bytes: Buffer, tag: Tag): void {
     this.sent++;
     this.outbox.push(bytes);
     this.outboxBytes += bytes.length + 1;
-    this.ledger.sent(bytes, tag);
+    this.inFlight.sent(bytes, tag);
   }
 
   flush(): void {
@@ -100,7 +100,7 @@ export class Copy<Tag> {
     const lines = inPlace(outbox, this.outboxBytes) ?? joinLines(outbox);
     [this.outbox, this.outboxBytes] = [[], 0];
     // If outputs show progress, write everything at once. Otherwise progress is seen as the stage reads smaller writes.
-    this.rig?.offer(lines, outbox.length, this.isReticent || this.ledger.isBlind ? undefined : lines.length);
+    this.rig?.offer(lines, outbox.length, this.mayBuffer || this.inFlight.isBlind ? undefined : lines.length);
   }
 
   holdOutput(isHeld: boolean): void {
@@ -110,7 +110,7 @@ export class Copy<Tag> {
   /** Must be polled. True once the copy has had work, and shown no progress, for its whole timeout. */
   hasStalled(now: number, isHeld: boolean): boolean {
     const { outputs, taken, progress } = this;
-    const isOwing = !this.isReticent && this.ledger.owed > 0;
+    const isOwing = !this.mayBuffer && this.inFlight.owed > 0;
     // A pipe accepts input long after its reader has stopped, so that counts as progress only if no output is expected.
     const hasMoved = outputs > progress.outputs || (!isOwing && taken > progress.taken);
     if (hasMoved || isHeld || this.isClosing || progress.at === 0 || !(isOwing || this.queuedBytes > 0))
@@ -124,7 +124,7 @@ export class Copy<Tag> {
     this.hasQuit ||= !this.isClosing && this.rig?.hasStopped === true;
     this.isClosing = true;
     await this.rig?.perform({ do: 'close' });
-    this.ledger.close();
+    this.inFlight.close();
   }
 
   async stop(): Promise<void> {
@@ -135,7 +135,7 @@ export class Copy<Tag> {
   fault(): LoadFault | undefined {
     const history: History = this.rig?.history ?? { events: [], log: [], caveats: [] };
     const { subject } = this.runner;
-    const { owed, stray } = this.ledger;
+    const { owed, stray } = this.inFlight;
     const faultOf = (kind: string, summary: string, facts: Fact[] = [], cause?: string): LoadFault => ({
       stage: subject.name,
       kind,

@@ -4,8 +4,8 @@ import type { Load } from './figures.ts';
 import { Gauges } from './gauges.ts';
 import { emptyHistogram, type Histogram, record } from './histogram.ts';
 import type { MessageFeed } from './load-messages.ts';
+import { SendWindow } from './send-window.ts';
 import { Station, type Ticket } from './station.ts';
-import { TimeSlice } from './window.ts';
 
 /** How many bytes may wait unread for one copy: of the first stage, and of a later one. */
 const QUEUE_BYTES = { first: 256 * 1024, later: 4 * 2 ** 20 };
@@ -30,7 +30,7 @@ export class Flow {
   endedAt?: number;
   /** How many messages there are to send, where that is known beforehand. */
   readonly total: number;
-  window?: TimeSlice;
+  window?: SendWindow;
   private firstDoneAt = Infinity;
   private onEnd?: () => void;
   private isWoken = false;
@@ -40,7 +40,7 @@ export class Flow {
   constructor(
     runner: Runner,
     private readonly load: Load,
-    private readonly supply: MessageFeed,
+    private readonly feed: MessageFeed,
   ) {
     const { rate, extent, isSequential = false } = load;
     this.isTimed = rate !== undefined || isSequential;
@@ -66,7 +66,7 @@ export class Flow {
     const { stations } = this;
     const waits = stations.filter(({ isPrompt }) => !isPrompt).map(({ shortRunMs }) => shortRunMs);
     const copies = stations.flatMap((station) => station.copies).length;
-    this.window = new TimeSlice(copies, waits.length > 0 ? Math.max(...waits) : undefined);
+    this.window = new SendWindow(copies, waits.length > 0 ? Math.max(...waits) : undefined);
     this.startedAt = performance.now();
     return new Promise((resolve) => {
       this.onEnd = resolve;
@@ -112,7 +112,7 @@ export class Flow {
       const dueAt = rate === undefined ? now : this.startedAt + (1000 * this.sent) / rate;
       if (rate !== undefined && dueAt > this.blockedAt) record(this.lateness, now - dueAt);
       // Serial 0 was the warm-up message.
-      first.take(this.supply.at(++this.sent), { dueAt, open: 0, isDone: false }, dueAt);
+      first.take(this.feed.at(++this.sent), { dueAt, open: 0, isDone: false }, dueAt);
     }
     if (this.sent < due) this.blockedAt = now;
     this.peakBacklog = Math.max(this.peakBacklog, this.backlog(now));
@@ -135,16 +135,16 @@ export class Flow {
   private room(now: number): number {
     let isSeen = true;
     for (const { copies } of this.stations) {
-      for (const { ledger } of copies) {
-        if (ledger.isFull) return 0;
-        isSeen &&= !ledger.hasLostTrack;
+      for (const { inFlight } of copies) {
+        if (inFlight.isFull) return 0;
+        isSeen &&= !inFlight.hasLostTrack;
       }
     }
-    const inFlight = this.sent - this.done;
-    if (this.load.isSequential) return 1 - inFlight;
+    const pending = this.sent - this.done;
+    if (this.load.isSequential) return 1 - pending;
     if (this.load.rate !== undefined || !isSeen || !this.window) return Infinity;
-    if (inFlight >= this.window.size) this.window.blocked(now);
-    return this.window.size - inFlight;
+    if (pending >= this.window.size) this.window.blocked(now);
+    return this.window.size - pending;
   }
 
   private dueBy(now: number): number {

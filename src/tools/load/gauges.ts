@@ -67,7 +67,7 @@ export class Gauges {
   stageFigures(isTimed: boolean): StageFigures[] {
     return this.stations.map((station, at) => {
       const { peakBacklog, backlogSum, peakMemoryBytes, cpu } = this.gauges[at] as Gauge;
-      const isCounting = station.copies.every(({ ledger }) => ledger.isCounting);
+      const isCounting = station.copies.every(({ inFlight }) => inFlight.isCounting);
       return {
         name: station.name,
         replicas: station.copies.length,
@@ -100,11 +100,11 @@ export class Gauges {
 function latencyAt({ name, copies, latency, runner }: Station): Latency {
   if (runner.subject.contract.kind === 'aggregate')
     return { unknown: `an output of "${name}" comes of many messages` };
-  if (copies.some(({ ledger }) => ledger.isBlind))
+  if (copies.some(({ inFlight }) => inFlight.isBlind))
     return {
       unknown: `nothing in an output of "${name}" says which message it came from. Add "carries" to its contract`,
     };
-  if (copies.some(({ ledger }) => !ledger.isCertain)) {
+  if (copies.some(({ inFlight }) => !inFlight.isCertain)) {
     const remedy = 'Give its contract an "id", promise "ordered" if that holds, or send more varied traffic';
     return { unknown: `some outputs of "${name}" could have come from several messages. ${remedy}` };
   }

@@ -19,7 +19,7 @@ const MOST = { messages: 20_000, bytes: 16 * 2 ** 20 };
 const GENERATED = 200;
 
 /** The start of some recorded traffic. */
-export async function recordedStock(
+export async function recordedLoadMessages(
   contract: Contract,
   traffic: AsyncIterable<Message>,
   name: string,
@@ -28,25 +28,25 @@ export async function recordedStock(
   let size = 0;
   for await (const message of traffic) {
     if (messages.length >= MOST.messages || size >= MOST.bytes)
-      return stockOf(contract, messages, `the start of ${name}`);
+      return validLoadMessages(contract, messages, `the start of ${name}`);
     messages.push(message);
     size += message.bytes.length;
   }
-  return stockOf(contract, messages, name);
+  return validLoadMessages(contract, messages, name);
 }
 
 /** The contract's examples, or else ordinary messages with no hazard in them. */
-export function ownStock(contract: Contract, seed: number): LoadMessages {
+export function defaultLoadMessages(contract: Contract, seed: number): LoadMessages {
   const examples = contract.examples();
   if (examples.length > 0 || contract.generate === 'examples')
-    return stockOf(contract, examples, 'the examples');
+    return validLoadMessages(contract, examples, 'the examples');
   const made = Array.from({ length: GENERATED }, (_, at) =>
     messageFromValue(sampleValue(contract.input, seed * GENERATED + at)),
   );
-  return stockOf(contract, made, 'the input schema');
+  return validLoadMessages(contract, made, 'the input schema');
 }
 
-function stockOf(contract: Contract, messages: Message[], origin: string): LoadMessages {
+function validLoadMessages(contract: Contract, messages: Message[], origin: string): LoadMessages {
   const counting = messages.filter(({ value }) => !isControl(contract, value));
   const valid = new Set(counting.filter((message) => fitsInput(contract, message)));
   const invalid = counting.filter((message) => !valid.has(message));
@@ -66,7 +66,7 @@ export interface MessageFeed {
 }
 
 /** Repeats of a message cannot be told apart, so where that matters each gets an id of its own. */
-export function supplyOf(contract: Contract, lines: Buffer[], isTimed: boolean): MessageFeed {
+export function feedOf(contract: Contract, lines: Buffer[], isTimed: boolean): MessageFeed {
   const { kind, stateful, promises } = contract;
   const mayMixUp = kind === 'map' ? isTimed && !promises.includes('ordered') : kind !== 'aggregate';
   const forms =

@@ -17,7 +17,7 @@ export interface Ticket {
 }
 
 /** A message's stay at one station. The warm-up message is not measured. */
-type Visit = { ticket: Ticket | undefined; arrivedAt: number } | 'waking';
+type Visit = { ticket: Ticket | undefined; arrivedAt: number } | 'warm-up';
 
 export interface StationListener {
   output(bytes: Buffer, ticket: Ticket | undefined): void;
@@ -53,13 +53,13 @@ export class Station {
     private readonly isTimed: boolean,
     private readonly listener: StationListener,
   ) {
-    const ledgerListener = {
+    const inFlightListener = {
       answered: (bytes: Buffer, visit: Visit | undefined) => this.answered(bytes, visit),
       settled: (visit: Visit) => this.settle(visit),
     };
     this.copies = Array.from(
       { length: replicas },
-      () => new Copy(runner, isTimed, ledgerListener, listener.wake),
+      () => new Copy(runner, isTimed, inFlightListener, listener.wake),
     );
   }
 
@@ -69,7 +69,7 @@ export class Station {
 
   /** Whether each message is answered as soon as it has been dealt with. */
   get isPrompt(): boolean {
-    return this.runner.subject.contract.kind === 'map' && this.copies.every(({ isReticent }) => !isReticent);
+    return this.runner.subject.contract.kind === 'map' && this.copies.every(({ mayBuffer }) => !mayBuffer);
   }
 
   /** Warms up each copy with `first`. Returns an output with which to warm up the next stage. */
@@ -92,7 +92,7 @@ export class Station {
     const [answer] = messagesOf(trial, 'received');
     const mustAnswer = answer && runner.subject.contract.promises.includes('streaming');
     const quietMs = mustAnswer ? Infinity : QUIET.runs * this.shortRunMs + QUIET.extraMs;
-    for (const copy of this.copies) await copy.start(own, first, 'waking', quietMs);
+    for (const copy of this.copies) await copy.start(own, first, 'warm-up', quietMs);
     return answer?.bytes;
   }
 
@@ -124,20 +124,20 @@ export class Station {
     const { copies } = this;
     let best = copies[this.turn++ % copies.length] as Copy<Visit>;
     for (const copy of copies) {
-      if ((copy.ledger.open - best.ledger.open || copy.queuedBytes - best.queuedBytes) < 0) best = copy;
+      if ((copy.inFlight.open - best.inFlight.open || copy.queuedBytes - best.queuedBytes) < 0) best = copy;
     }
     return best;
   }
 
   private answered(bytes: Buffer, visit: Visit | undefined): void {
-    if (visit === 'waking' || !this.isOpen) return;
+    if (visit === 'warm-up' || !this.isOpen) return;
     this.outputs++;
     if (visit && this.isTimed) record(this.latency, performance.now() - visit.arrivedAt);
     this.listener.output(bytes, visit?.ticket);
   }
 
   private settle(visit: Visit): void {
-    if (visit === 'waking') return;
+    if (visit === 'warm-up') return;
     this.settled++;
     const { ticket } = visit;
     if (!ticket || --ticket.open > 0 || ticket.isDone) return;

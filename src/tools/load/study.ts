@@ -30,22 +30,22 @@ const SHORTFALL = 0.75;
 /** Runs the load. Then, for a plan or a pipeline's throughput, it saturates one copy of each stage alone. */
 export async function study(
   runner: Runner,
-  stock: LoadMessages,
+  source: LoadMessages,
   load: Load,
   demand: LoadDemand | undefined,
   conditions: Conditions,
 ): Promise<Study | { faults: LoadFault[] }> {
   const { name, stages } = runner.subject;
-  const whole = await applyLoad(runner, stock.lines, load, conditions);
+  const whole = await applyLoad(runner, source.lines, load, conditions);
   if (whole.faults) return whole;
   const { figures, reached } = whole;
   const isSaturating = load.rate === undefined && !load.isSequential;
   const extent = 'ms' in load.extent ? { ms: Math.min(load.extent.ms, ALONE_MS) } : load.extent;
-  const notes = [...stock.notes, ...figures.notes];
+  const notes = [...source.notes, ...figures.notes];
   const capacities: Study['capacities'] = [];
   for (const [at, stage] of demand || (isSaturating && stages.length > 1) ? stages.entries() : []) {
     const { replicas, messages } = figures.stages[at] as StageFigures;
-    const lines = at === 0 ? stock.lines : (reached[at] ?? []);
+    const lines = at === 0 ? source.lines : (reached[at] ?? []);
     if (lines.length === 0) {
       notes.push(`No message reached "${stage.name}", so its capacity is not known.`);
       continue;
@@ -86,7 +86,7 @@ export async function study(
     );
   const bottleneck = stages.length > 1 ? bottleneckOf(figures, known) : undefined;
   const verdict = !figures.backlog?.isGrowing ? 'pass' : figures.harness.isLimit ? 'error' : 'fail';
-  return { name, verdict, load, origin: stock.origin, figures, capacities, bottleneck, plan, notes };
+  return { name, verdict, load, origin: source.origin, figures, capacities, bottleneck, plan, notes };
 }
 
 /**

@@ -54,7 +54,7 @@ export function figuresOf(flow: Flow, { rate }: Load, busy: number): Figures {
   const isSaturating = rate === undefined && isCounting;
   const steady = isCounting ? steadyRate(timeline, Math.max(sendingSeconds, scheduleSeconds)) : undefined;
   const wasStarved = steady === undefined && Boolean(flow.window?.widenings);
-  const reticent = stations.filter(({ copies }) => copies.some(({ isReticent }) => isReticent));
+  const buffering = stations.filter(({ copies }) => copies.some(({ mayBuffer }) => mayBuffer));
   return {
     messages: sent,
     seconds,
@@ -76,7 +76,7 @@ export function figuresOf(flow: Flow, { rate }: Load, busy: number): Figures {
     stages,
     timeline,
     notes: [
-      ...reticent.map(
+      ...buffering.map(
         ({ name }) =>
           `"${name}" gave no answer to a first message, so a quiet period was taken as the end of its start-up.`,
       ),

@@ -13,7 +13,7 @@ interface Entry<Tag> extends Held<Entry<Tag>> {
   isSettled: boolean;
 }
 
-export interface LedgerListener<Tag> {
+export interface InFlightListener<Tag> {
   /** Without `tag`, the source of the output cannot be known. */
   answered(bytes: Buffer, tag: Tag | undefined): void;
   /** As far as can be seen, the stage has finished with this message. Called once for each. */
@@ -52,7 +52,7 @@ export class InFlight<Tag> {
   constructor(
     private readonly contract: Contract,
     private readonly isTimed: boolean,
-    private readonly listener: LedgerListener<Tag>,
+    private readonly listener: InFlightListener<Tag>,
   ) {
     const { kind, promises } = contract;
     this.pairer = new Pairer(identityOf(contract));

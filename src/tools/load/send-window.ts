@@ -8,7 +8,7 @@ const SILENCE = { firstMs: 20, growth: 1.4 };
  * Limits the messages in flight while measuring throughput, like a congestion window. Filling the pipes could
  * leave a slow stage with hours of work, so the limit follows how many messages were finished in the last epoch.
  */
-export class TimeSlice {
+export class SendWindow {
   /** How often the stage was silent with the window full, and so may have been idle for want of input. */
   widenings = 0;
   private floor: number;

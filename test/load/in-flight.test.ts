@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import fc from 'fast-check';
 import { loadContract } from '../../src/contract/load-contract.ts';
-import { InFlight } from '../../src/tools/load/ledger.ts';
-import { supplyOf } from '../../src/tools/load/load-messages.ts';
+import { InFlight } from '../../src/tools/load/in-flight.ts';
+import { feedOf } from '../../src/tools/load/load-messages.ts';
 import { project } from '../support/cli.ts';
 
 const bytes = (value) => Buffer.from(JSON.stringify(value));
@@ -103,7 +103,7 @@ test('for any sound stage: no false alarm, and ties that are called certain are 
 test('fresh ids fit the schema, or are not given', () => {
   const idAt = (schema, id) => {
     const contract = contractOf({ id: '/id', input: { properties: { id: schema } } });
-    return JSON.parse(supplyOf(contract, [bytes({ é: 1, id })], true).at(7)).id;
+    return JSON.parse(feedOf(contract, [bytes({ é: 1, id })], true).at(7)).id;
   };
   assert.equal(idAt({ type: 'integer' }, 5), 1_000_000_007);
   assert.equal(idAt({ type: 'string' }, 'é#'), 'é#000000007');
