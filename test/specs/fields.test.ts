@@ -104,8 +104,8 @@ test('an example is steady only if nothing in it comes from the seed or the cloc
     const scenario = { steps: [{ text, argument: [] }], standings: new Map([['a', { result }]]) };
     return chooseExample({ lineUps: [{ label: 'a' }], laws: [], scenarios: [scenario] }, [contract]);
   };
-  assert.equal(choose('the service answers "abc"').isSteady, true);
-  assert.equal(choose('upstream sends').isSteady, false);
+  assert.equal(choose('the service answers "abc"').isRepeatable, true);
+  assert.equal(choose('upstream sends').isRepeatable, false);
   assert.equal(choose('upstream sends').output.at, '(varies)');
 });
 

@@ -3,10 +3,13 @@ import { type AggregationWords, aggregationWords } from '../../contract/aggregat
 import type { Replacement } from './contract-schemas.ts';
 import type { ContractChange, Weight } from './finding.ts';
 
-/** Changes under `aggregate`. Whatever may give a neighbour other panes breaks, unless it only says more of the same ones. */
+/**
+ * Changes under `aggregate`. A change that may alter the panes is breaking; one that only promises more about them
+ * is an addition.
+ */
 export function aggregateFindings({ before, after, sides: { from, to } }: Replacement): ContractChange[] {
   const [was, is] = [before.aggregation, after.aggregation];
-  // A change of kind has been told.
+  // `settingFindings` already reports a change of kind.
   if (before.kind !== after.kind || (!was && !is)) return [];
   if (!was || !is) {
     const words = `${is ? to : from} says how it groups its events; ${is ? from : to} does not.`;

@@ -11,7 +11,7 @@ export function conjuncts(schemas: readonly SchemaNode[]): Keywords[] {
   return reach(schemas, ({ $ref, allOf = [] }) => [$ref?.target, ...allOf]);
 }
 
-/** Every schema that may have a say on the value itself, rather than on a member. */
+/** Every schema that may constrain the value itself rather than one of its members, branches and conditions included. */
 export function inPlace(schemas: readonly SchemaNode[]): Keywords[] {
   return reach(schemas, (node) => [
     node.$ref?.target,
@@ -44,9 +44,10 @@ function reach(
 }
 
 let nodesNumbered = 0;
+/** A serial number that identifies a node. */
 export const numberOf = memo((_: Keywords): number => nodesNumbered++);
 
-/** Equal for two lists that hold the very same nodes. */
+/** A cache key: equal for two lists that hold the same node objects, in any order. */
 export function keyOf(schemas: readonly SchemaNode[]): string {
   const numbers = schemas.map((node) => (typeof node === 'boolean' ? -1 - Number(node) : numberOf(node)));
   return [...new Set(numbers)].sort((a, b) => a - b).join();

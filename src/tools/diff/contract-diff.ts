@@ -8,11 +8,11 @@ import { formatPointer, type Path } from '../../core/json/pointer.ts';
 import { canonical } from '../../core/json/stringify.ts';
 import { aggregateFindings } from './aggregates.ts';
 import { placeFindings } from './contract-places.ts';
-import { acceptance, type Replacement, schemaFindings } from './contract-schemas.ts';
+import { acceptanceFindings, type Replacement, schemaFindings } from './contract-schemas.ts';
 import type { ContractChange, Weight } from './finding.ts';
 import { promiseFindings } from './promise-changes.ts';
 
-/** Each kind may do all that those before it may. */
+/** Each kind allows every behaviour of the kinds before it. */
 const TIGHTEST_FIRST: Kind[] = ['map', 'filter', 'expand'];
 
 /** Every way in which a neighbour could tell the two contracts apart. */
@@ -28,7 +28,7 @@ export function contractFindings(replacement: Replacement): ContractChange[] {
   ];
 }
 
-/** What neighbours may rely on, by part of the contract, each as it reads after "OLD" or "NEW". */
+/** What neighbouring stages may rely on: the contract's key, and a phrase that follows "OLD" or "NEW" in the report. */
 function guaranteesOf(contract: Contract): [part: string, words: string][] {
   const { id, errors, envelope } = contract;
   const at = (path: Path): string => `"${formatPointer(path)}"`;
@@ -157,7 +157,10 @@ function settingFindings({ before, after, sides: { from, to } }: Replacement): C
   ];
 }
 
-/** A deployment must provide all that the stage calls, so needing more of it breaks, and needing less does not. */
+/**
+ * A deployment must provide every service and route that the stage calls, so needing more is breaking and needing
+ * fewer is not.
+ */
 function serviceFindings(replacement: Replacement): ContractChange[] {
   const { before, after, sides } = replacement;
   const { from, to } = sides;
@@ -178,7 +181,7 @@ function serviceFindings(replacement: Replacement): ContractChange[] {
           `${part}.${nameOf(each)}`,
         ];
         if (!earlier) return [finding('breaking', part, `${to} needs "${nameOf(each)}"; ${from} does not.`)];
-        const answers = acceptance(
+        const answers = acceptanceFindings(
           `${inner}.response`,
           earlier.response ?? true,
           each.response ?? true,

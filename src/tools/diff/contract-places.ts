@@ -67,19 +67,19 @@ export function placeFindings({ before, after, sides: { from, to }, strict }: Re
   ];
 }
 
-/** What reports show is nothing to the stages on either side. */
+/** `redact` affects only reports, so changing it cannot break a neighbouring stage. */
 function redacted(places: Places, others: Places, words: string): ContractChange[] {
   return places
     .filter((place) => !covers(others, place))
     .map((place) => ({ weight: 'noted', part: 'redact', pointer: formatPointer(place), words }));
 }
 
-/** Whether two places have a value in common. */
+/** Whether two paths can reach the same value: one is a prefix of the other, with `*` matching any key. */
 export function overlap(left: Path, right: Path): boolean {
   return left.every((key, depth) => [key, '*', undefined].includes(right[depth]) || key === '*');
 }
 
-/** Whether the schema speaks of the place, in any branch, rather than allowing it by being open. */
+/** Whether any branch of the schema describes the place, rather than just allowing it as an unlisted key. */
 function describes(schema: SchemaNode, [key, ...rest]: Path): boolean {
   if (key === undefined) return true;
   const nodes = inPlace([schema]);

@@ -6,7 +6,10 @@ import { sameSchema } from './schemas/same-schema.ts';
 import type { Sides } from './schemas/wording.ts';
 import { type Usage, usageOf } from './usage.ts';
 
-/** Can `after` stand where `before` stood, with the same neighbours? `sides` names them in that order. */
+/**
+ * Two contracts to compare: can `after` replace `before` without breaking its neighbours? `sides` holds their
+ * display names.
+ */
 export interface Replacement {
   before: Contract;
   after: Contract;
@@ -17,7 +20,7 @@ export interface Replacement {
 /** What the stage takes in may only widen, and what it gives out may only narrow. */
 export function schemaFindings(replacement: Replacement): ContractChange[] {
   const { before, after, sides, strict } = replacement;
-  // Whatever was sent to either contract may be handed on.
+  // The stage may pass on any field that was sent under either contract.
   const usage = { ...usageOf(before, after), writers: [after] };
   const output = findingsOf(
     inclusionOf(after.output, before.output, { strict, usage, sides: swapped(sides) }),
@@ -30,23 +33,23 @@ export function schemaFindings(replacement: Replacement): ContractChange[] {
   if (output.length === 0 && !isProved(before.output, after.output))
     output.push({ weight: 'added', part: 'output', words: `${sides.to} promises more about its output.` });
   return [
-    ...acceptance('input', before.input, after.input, replacement, usageOf(before)),
+    ...acceptanceFindings('input', before.input, after.input, replacement, usageOf(before)),
     ...output,
     ...namedOutputs(replacement),
-    ...selection('when', 'has work for', before.when ?? true, after.when ?? true, replacement),
-    ...selection(
+    ...selectionFindings('when', 'has work for', before.when ?? true, after.when ?? true, replacement),
+    ...selectionFindings(
       'control',
       'takes for control',
       before.control ?? false,
       after.control ?? false,
       replacement,
     ),
-    ...keeping(replacement),
+    ...keepsFindings(replacement),
   ];
 }
 
-/** For a schema of what the stage is given: a message, or a service's answer. */
-export function acceptance(
+/** Compares two schemas of something that the stage receives: a message, or a service's response. */
+export function acceptanceFindings(
   part: string,
   before: SchemaNode,
   after: SchemaNode,
@@ -58,7 +61,7 @@ export function acceptance(
   return [{ weight: 'added', part, words: `${sides.to} accepts more than ${sides.from}.` }];
 }
 
-/** A deployment must wire each named output, so one more breaks it, as one fewer breaks its consumer. */
+/** Adding a named output breaks the deployment, which must wire it. Removing one breaks its consumer. */
 function namedOutputs({ before, after, sides, strict }: Replacement): ContractChange[] {
   return [...new Set([...before.outputs.keys(), ...after.outputs.keys()])].flatMap(
     (name): ContractChange[] => {
@@ -69,7 +72,7 @@ function namedOutputs({ before, after, sides, strict }: Replacement): ContractCh
         return [
           { weight: 'breaking', part, words: `${sides.to} needs this output wired; ${sides.from} does not.` },
         ];
-      // All of such a message is the stage's own writing.
+      // Nothing passes through to a named output: the stage writes the whole message.
       const usage = { writers: [{ output: is, writes: [[]] }] };
       const findings = findingsOf(inclusionOf(is, was, { strict, usage, sides: swapped(sides) }), part);
       if (findings.length > 0 || isProved(was, is)) return findings;
@@ -78,19 +81,22 @@ function namedOutputs({ before, after, sides, strict }: Replacement): ContractCh
   );
 }
 
-function keeping(replacement: Replacement): ContractChange[] {
+function keepsFindings(replacement: Replacement): ContractChange[] {
   const { before, after, sides } = replacement;
   const [was, is] = [before, after].map(({ keeps, kind }) => keeps ?? (kind === 'map' ? true : undefined));
   if (before.keeps === undefined && after.keeps === undefined) return [];
   if (was === undefined)
     return [{ weight: 'added', part: 'keeps', words: `${sides.to} says which messages it keeps.` }];
-  if (is !== undefined) return selection('keeps', 'keeps', was, is, replacement);
+  if (is !== undefined) return selectionFindings('keeps', 'keeps', was, is, replacement);
   const words = `${sides.from} says which messages it keeps; ${sides.to} does not.`;
   return [{ weight: 'breaking', part: 'keeps', words }];
 }
 
-/** A message that changes sides, either way, is treated differently. Only those that both contracts take count. */
-function selection(
+/**
+ * Compares `when`, `keeps` or `control`. Selecting more messages is breaking, and so is selecting fewer. Only
+ * messages that are valid under both contracts count.
+ */
+function selectionFindings(
   part: string,
   verb: string,
   was: SchemaNode,

@@ -9,12 +9,12 @@ export type Weight = 'breaking' | 'unknown' | 'assumed' | 'added' | 'noted';
 /** One difference between two schemas or contracts. */
 export interface ContractChange {
   weight: Weight;
-  /** The key of the contract that it is about. Schemas have none. */
+  /** The contract key that changed. Absent when two bare schemas are compared. */
   part?: string;
   pointer?: string;
   keyword?: string;
   words: string;
-  /** JSON text. Every breaking change to a schema has one; a withdrawn promise has no message to show. */
+  /** An example message, as JSON text. Every breaking schema change has one; a withdrawn promise has none. */
   witness?: string;
 }
 

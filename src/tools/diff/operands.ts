@@ -76,7 +76,7 @@ function loadFile(file: string, fragment: string): Operand {
   if (fragment === '' && /\.contract\.(ya?ml|json)$/.test(file)) return contractIn(file);
   const { value } = readDataFile(file);
   if (fragment === '' && typeof member(value, 'stage') === 'string') return contractIn(file);
-  // The folder is given apart, since a "#" in its name would pass for the start of the pointer.
+  // Pass the folder separately, since a "#" in its name would be read as the start of the pointer.
   const schema = loadSchemaFile(basename(file) + fragment, dirname(file));
   if (saysNothing(schema)) refuseIfNoSchema(valueAt(value, parsePointer(fragment.slice(1))), file, fragment);
   return { schema };
@@ -84,17 +84,17 @@ function loadFile(file: string, fragment: string): Operand {
 
 function contractIn(file: string): Operand {
   const contract = loadContract(file);
-  // Read now: the copy of a revision is gone by the time they are compared.
+  // Load the examples now: the temporary copy of a revision is deleted before the comparison.
   contract.examples();
   return { contract };
 }
 
-/** Any JSON object is a schema that allows everything, so a wrong file would be compatible with all. */
+/** An object with no schema keywords allows every value, so a file named by mistake would be reported as compatible. */
 function refuseIfNoSchema(value: Json | undefined, file: string, fragment: string): void {
-  const [stranger] = members(value).find(([key]) => !ANNOTATION.test(key)) ?? [];
-  if (stranger === undefined) return;
+  const [unknownKey] = members(value).find(([key]) => !ANNOTATION.test(key)) ?? [];
+  if (unknownKey === undefined) return;
   throw new SetupError(
-    `${displayPath(file)}${fragment} does not look like a schema: it has "${stranger}", and no keyword that limits a value`,
+    `${displayPath(file)}${fragment} does not look like a schema: it has "${unknownKey}", and no keyword that limits a value`,
     'Name a contract or a JSON Schema. For a schema inside a file, add a pointer, as in FILE#/components/schemas/Order.',
   );
 }

@@ -13,24 +13,24 @@ import { saysNothing } from './schemas/same-schema.ts';
 import { newSolver } from './schemas/solver.ts';
 
 /** A reason why two stages may give different results in different orders. Only running them shows whether they do. */
-export interface OrderingConflict {
+interface OrderingConflict {
   writer: string;
   other: string;
-  /** The key of the other stage's contract. */
+  /** The key in the other stage's contract that uses the written place. */
   through: 'reads' | 'when' | 'keeps' | 'writes';
   written: string;
   used: string;
   words: string;
 }
 
-export interface OrderingReport {
+interface OrderingReport {
   conflicts: OrderingConflict[];
-  /** Stages with no `reads`, which may depend on anything: the contracts show no conflict, and rule none out. */
+  /** Stages with no `reads`. They may depend on anything, so a conflict can be neither shown nor ruled out. */
   undeclared: { stage: string; words: string }[];
 }
 
-/** What a schema looks at: all that is in a place, or only whether it is there and of what type. */
-interface Test {
+/** A place that a schema inspects: its whole value (`isWhole`), or only its presence and type. */
+interface Inspection {
   path: Path;
   isWhole: boolean;
 }
@@ -72,14 +72,14 @@ function writtenBy({ writes, volatile, carries }: Contract): Places {
   );
 }
 
-/** Two stages that write one place are a single conflict, told from the side of the first. */
+/** `isFirst` makes sure that two stages writing the same place are reported once, not once for each. */
 function conflictsBetween(writer: Stage, other: Stage, isFirst: boolean): OrderingConflict[] {
   const { reads = [], carries, when, keeps } = other.contract;
-  const whole = (places: Places): Test[] => places.map((path) => ({ path, isWhole: true }));
-  const uses: [OrderingConflict['through'], Test[]][] = [
+  const whole = (places: Places): Inspection[] => places.map((path) => ({ path, isWhole: true }));
+  const uses: [OrderingConflict['through'], Inspection[]][] = [
     ['reads', whole([...reads, ...carries.map(({ from }) => from)])],
-    ['when', testsOf(when ?? true)],
-    ['keeps', testsOf(keeps ?? true)],
+    ['when', inspectionsOf(when ?? true)],
+    ['keeps', inspectionsOf(keeps ?? true)],
     ['writes', isFirst ? whole(writtenBy(other.contract)) : []],
   ];
   const shown = (path: Path): string => formatPointer(path) || 'the whole message';
@@ -88,7 +88,8 @@ function conflictsBetween(writer: Stage, other: Stage, isFirst: boolean): Orderi
       const [test] = tests
         .filter(
           ({ path, isWhole }) =>
-            overlap(place, path) && (isWhole || place.length <= path.length || mayMake(writer, place, path)),
+            overlap(place, path) &&
+            (isWhole || place.length <= path.length || mayCreate(writer, place, path)),
         )
         .sort((a, b) => b.path.length - a.path.length);
       if (!test) return [];
@@ -111,8 +112,11 @@ function conflictsBetween(writer: Stage, other: Stage, isFirst: boolean): Orderi
   );
 }
 
-/** Writing `/a/b` makes `/a`, unless every message that the stage works on has it already. */
-function mayMake({ contract }: Stage, place: Path, parent: Path): boolean {
+/**
+ * Whether writing `place` may create `parent`: writing `/a/b` creates `/a`, unless every message that the stage
+ * works on has it.
+ */
+function mayCreate({ contract }: Stage, place: Path, parent: Path): boolean {
   const present = place
     .slice(0, parent.length)
     .reduceRight<SchemaNode>(
@@ -124,10 +128,10 @@ function mayMake({ contract }: Stage, place: Path, parent: Path): boolean {
   );
 }
 
-function testsOf(schema: SchemaNode): Test[] {
+function inspectionsOf(schema: SchemaNode): Inspection[] {
   const visits = new Map<Keywords, number>();
 
-  function visit(root: SchemaNode, path: Path, within: Keywords[]): Test[] {
+  function visit(root: SchemaNode, path: Path, within: Keywords[]): Inspection[] {
     const nodes = inPlace([root]);
     const has = (keywords: string[]): boolean =>
       nodes.some((node) => rulesOf(node).some(({ keyword }) => keywords.includes(keyword)));
@@ -135,8 +139,8 @@ function testsOf(schema: SchemaNode): Test[] {
     // A recursive or much-shared definition has more paths than can be listed.
     const isEndless = nodes.some((node) => within.includes(node) || (visits.get(node) ?? 0) > 50);
     if (isEndless || has(LOOKS_AT_ALL)) return [{ path, isWhole: true }];
-    const here = (...keys: string[]): Test => ({ path: [...path, ...keys], isWhole: false });
-    const inside = (key: string, child: SchemaNode | undefined): Test[] =>
+    const here = (...keys: string[]): Inspection => ({ path: [...path, ...keys], isWhole: false });
+    const inside = (key: string, child: SchemaNode | undefined): Inspection[] =>
       child === undefined || saysNothing(child)
         ? []
         : [here(key), ...visit(child, [...path, key], [...within, ...nodes])];

@@ -1,3 +1,4 @@
+// Works out a schema for a stage's output from its input schema and the places that the stage may change.
 import { type Contract, placesWaived, waiverOf } from '../../contract/contract.ts';
 import { holding, not } from '../../contract/schema/compose.ts';
 import { declaredKeys, mentionedKeys, requiredKeys, schemasOfKey } from '../../contract/schema/members.ts';
@@ -26,14 +27,14 @@ const BY_NAME = [
   'dependentSchemas',
 ];
 
-/** All that `passthrough` does not hold a stage to. */
+/** The places that the `passthrough` law lets a stage change. */
 export function freePlaces(contract: Contract): Places {
   const { kind, writes, volatile, carries } = contract;
   if (kind === 'aggregate' || waiverOf(contract, 'passthrough')) return [[]];
   return [...writes, ...volatile, ...carries.map(({ to }) => to), ...placesWaived(contract, 'passthrough')];
 }
 
-/** What holds of a stage's output, given what held of its input: its schema, and all that it must leave alone. */
+/** A schema for the stage's output: its declared one, plus whatever `known` says of the input fields that pass through. */
 export function afterStage(known: SchemaNode, contract: Contract): SchemaNode {
   const { when, keeps = true, carries, volatile } = contract;
   const places = freePlaces(contract);
@@ -47,7 +48,8 @@ export function afterStage(known: SchemaNode, contract: Contract): SchemaNode {
       ),
     ],
   });
-  // Telling idle messages apart doubles the schema. It matters where `when` is what keeps a stage from making a parent.
+  // Treating messages outside `when` separately doubles the schema, so do it only for nested writes, where `when`
+  // may guarantee that the parent exists.
   const isSplit = isHeld && when !== undefined && places.some((place) => place.length > 1);
   const kept = isSplit ? { anyOf: [{ allOf: [known, not(when)] }, worked([known, when])] } : worked([known]);
   const isFilteredAlone = places.length === 0 && when === undefined && !waiverOf(contract, 'no-loss');
@@ -66,12 +68,12 @@ function carried(schemas: SchemaNode[], from: Path, to: Path, free: Places): Sch
   return to.reduceRight((inner, key) => holding(key, inner), loosened(source, free));
 }
 
-/** A schema for what a value of `schemas` can become, when anything may happen in the places and nothing elsewhere. */
+/** A schema for a value that fitted `schemas` and may since have been changed in `places`, but nowhere else. */
 export function loosened(schemas: SchemaNode[], places: Places, mayBeAbsent = false): SchemaNode {
   if (coversAll(places)) return true;
   if (places.length === 0) return { allOf: schemas };
   const existing = changedInside(schemas, places);
-  // Writing `/a/b` allows making `/a`, where there was nothing or null.
+  // Writing `/a/b` may create `/a` if it was absent or null.
   const mayBeMade = mayBeAbsent || schemas.every((schema) => fits(schema, null));
   return mayBeMade ? { anyOf: [existing, made(places)] } : existing;
 }
@@ -149,10 +151,10 @@ function logicOf(
   return rulesOf(node).flatMap(({ keyword, schema }): SchemaNode[] => {
     if (!['anyOf', 'oneOf', 'not', 'if', 'dependentRequired', 'dependentSchemas'].includes(keyword))
       return [];
-    const speakers = inPlace([schema]);
+    const constraining = inPlace([schema]);
     const isApart =
-      ![...mentionedKeys(speakers)].some(isTouched) &&
-      speakers.every((each) => rulesOf(each).every((rule) => BY_NAME.includes(rule.keyword)));
+      ![...mentionedKeys(constraining)].some(isTouched) &&
+      constraining.every((each) => rulesOf(each).every((rule) => BY_NAME.includes(rule.keyword)));
     if (isApart) return [schema];
     if (schema.if === undefined)
       return keyword === 'anyOf' || keyword === 'oneOf' ? [either(schema[keyword] ?? [])] : [];

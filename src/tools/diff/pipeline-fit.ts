@@ -1,11 +1,5 @@
 import type { Contract } from '../../contract/contract.ts';
-import {
-  demandsOn,
-  isToDownstream,
-  promisedOn,
-  shapeOf,
-  type Edge as Way,
-} from '../../contract/graphs/graph.ts';
+import { demandsOn, type Edge, isToDownstream, promisedOn, shapeOf } from '../../contract/graphs/graph.ts';
 import type { SchemaNode } from '../../contract/schema/node.ts';
 import type { Stage } from '../../contract/stage.ts';
 import type { Subject } from '../../contract/subject.ts';
@@ -15,24 +9,24 @@ import { type Compatibility, type Inclusion, inclusionOf, worstOf } from './sche
 import { sameSchema } from './schemas/same-schema.ts';
 import { newSolver } from './schemas/solver.ts';
 
-export { type OrderingConflict, type OrderingReport, orderingConflicts } from './ordering.ts';
+export { orderingConflicts } from './ordering.ts';
 
 export interface Consumer {
   name: string;
   needs: SchemaNode;
 }
 
-/** Whether all that can come out of `from` is allowed by `to`. A witness is a message that the contracts allow there. */
+/** Whether `to` accepts everything that `from` can output. A witness is a message that `from` may send and `to` refuses. */
 export interface EdgeFit extends Inclusion {
-  /** A stage, or the pipeline where any stage may be its last. */
+  /** A stage's name, or the pipeline's if any stage may come last. */
   from: string;
   to: string;
   toConsumer: boolean;
-  /** In a pipeline of a fixed order: the name of the edge, and which of its schemas this is about. */
+  /** In a fixed-order pipeline: the edge's name, and which of the edge's schemas was checked. */
   way?: { name: string; demand: string };
 }
 
-export interface Fit {
+interface Fit {
   verdict: Compatibility;
   edges: EdgeFit[];
 }
@@ -43,15 +37,15 @@ export function fitOf(subject: Subject, consumers: readonly Consumer[] = []): Fi
   const isAnyOrder = subject.pipeline?.order === 'any' && stages.length > 1;
   const contracts = stages.map(({ contract }) => contract);
 
-  function edge(
+  function edgeFit(
     from: string,
-    gives: Giving,
+    gives: OutputSchemas,
     { name: to, needs }: Consumer,
     toConsumer: boolean,
     writers: Pick<Contract, 'writes' | 'output'>[] = contracts,
   ): EdgeFit {
     // Most stages of a pipeline share one schema, and then there is nothing to work out.
-    const schema = sameSchema(gives.declared, needs) ? needs : credible(gives);
+    const schema = sameSchema(gives.declared, needs) ? needs : satisfiableSchema(gives);
     return {
       from,
       to,
@@ -62,17 +56,19 @@ export function fitOf(subject: Subject, consumers: readonly Consumer[] = []): Fi
   const asConsumer = ({ name, contract }: Stage): Consumer => ({ name, needs: contract.input });
 
   const edges: EdgeFit[] = [];
-  const ends: [from: string, Giving][] = [];
+  const ends: [from: string, OutputSchemas][] = [];
   if (isAnyOrder) {
     for (const first of stages)
       for (const second of stages.filter((stage) => stage !== first))
         edges.push(
-          edge(first.name, inAnyOrder(subject, first, second), asConsumer(second), false, [first.contract]),
+          edgeFit(first.name, inAnyOrder(subject, first, second), asConsumer(second), false, [
+            first.contract,
+          ]),
         );
     ends.push([subject.name, afterAll(subject)]);
   } else {
     const { order, back, reaches } = shapeOf(subject.edges);
-    const arriving = new Map<Way, SchemaNode>();
+    const arriving = new Map<Edge, SchemaNode>();
     for (const index of order) {
       const { name, contract } = stages[index] as Stage;
       const arrivals = subject.edges.flatMap((way) => {
@@ -89,45 +85,45 @@ export function fitOf(subject: Subject, consumers: readonly Consumer[] = []): Fi
         const writers = isNamed ? [{ output: gives.declared, writes: [[]] }] : earlier;
         const to = stages[way.to ?? -1]?.name ?? way.sink ?? 'downstream';
         const fits = (isUnstated(way) ? [] : demands).map(([demand, needs]) => ({
-          ...edge(name, gives, { name: to, needs }, false, writers),
+          ...edgeFit(name, gives, { name: to, needs }, false, writers),
           way: { name: way.name, demand },
         }));
         edges.push(...fits);
-        // Each stage is taken to get valid input, so that one misfit is reported once. After a misfit, what was known
-        // may contradict that, and from a contradiction every later edge would pass.
+        // Assume that each stage gets valid input, so that a mismatch is reported once. After a mismatch, drop what
+        // was known: it may contradict that assumption, and a contradictory schema would pass every later edge.
         const known = fits.every(({ verdict }) => verdict === 'compatible') ? [gives.known] : [];
         arriving.set(way, { allOf: [...known, ...demands.map(([, schema]) => schema)] });
         if (isToDownstream(way) && !isUnstated(way)) ends.push([name, gives]);
       }
     }
   }
-  for (const [from, gives] of ends) edges.push(...consumers.map((each) => edge(from, gives, each, true)));
+  for (const [from, gives] of ends) edges.push(...consumers.map((each) => edgeFit(from, gives, each, true)));
   return { verdict: worstOf(edges.map(({ verdict }) => verdict)), edges };
 }
 
-interface Giving {
+interface OutputSchemas {
   /** The output schema alone. */
   declared: SchemaNode;
-  /** That, and all that passthrough adds. */
+  /** The output schema, plus what is known of the fields that pass through. */
   known: SchemaNode;
 }
 
-/** No contract has a schema for its error records, so only a run can hold them to anything. */
-export function isUnstated({ port, unwraps }: Way): boolean {
+/** Whether the edge carries error records. No contract has a schema for those, so only a run can check them. */
+export function isUnstated({ port, unwraps }: Edge): boolean {
   return port === 'errors' && !unwraps;
 }
 
-function givenOn(way: Way, input: SchemaNode, contract: Contract): Giving {
+function givenOn(way: Edge, input: SchemaNode, contract: Contract): OutputSchemas {
   const declared = promisedOn(way, contract);
   if (way.port === 'output') return { declared, known: afterStage(input, contract) };
   return { declared, known: way.unwraps ? input : declared };
 }
 
 /**
- * Any of the other stages may have run before `first`. Each of those has its own edge to `second`, so what is asked
- * here is only whether `first` spoils a message that would have suited `second` until then.
+ * What `first` may send to `second`, after any of the other stages. Those stages have their own edges to `second`,
+ * so this asks only whether `first` spoils a message that `second` would have accepted.
  */
-function inAnyOrder({ stages, contract }: Subject, first: Stage, second: Stage): Giving {
+function inAnyOrder({ stages, contract }: Subject, first: Stage, second: Stage): OutputSchemas {
   const others = stages.filter((stage) => stage !== first && stage !== second);
   const before = loosened(
     [contract.input],
@@ -140,8 +136,8 @@ function inAnyOrder({ stages, contract }: Subject, first: Stage, second: Stage):
   return { declared: first.contract.output, known };
 }
 
-/** Whichever stage came last, each one's output still holds wherever no other stage writes. */
-function afterAll({ stages, contract }: Subject): Giving {
+/** The pipeline's output in any order: each stage's output schema still holds wherever no other stage writes. */
+function afterAll({ stages, contract }: Subject): OutputSchemas {
   const freeIn = (some: Stage[]): Places => some.flatMap((stage) => freePlaces(stage.contract));
   const outputs = stages.map((stage) => stage.contract.output);
   const lasting = stages.map((stage) => {
@@ -153,8 +149,11 @@ function afterAll({ stages, contract }: Subject): Giving {
   return { declared, known: { allOf: [declared, ...lasting] } };
 }
 
-/** A contract whose output contradicts its own passthrough would otherwise fit everything. */
-function credible({ declared, known }: Giving): SchemaNode {
+/**
+ * Falls back to the declared schema if passthrough contradicts it, since a schema that allows nothing would fit
+ * every consumer.
+ */
+function satisfiableSchema({ declared, known }: OutputSchemas): SchemaNode {
   return isSatisfiable(known) ? known : declared;
 }
 

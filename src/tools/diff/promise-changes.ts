@@ -9,7 +9,7 @@ import type { Json } from '../../core/json/value.ts';
 import type { Replacement } from './contract-schemas.ts';
 import type { ContractChange, Weight } from './finding.ts';
 
-/** Changes to the figures of what both contracts promise, and to those of their retries. */
+/** Changes to the parameters of the laws that both contracts promise, and to their retry settings. */
 export function promiseFindings({ before, after, sides: { from, to } }: Replacement): ContractChange[] {
   const changed = (
     part: string,
@@ -41,7 +41,7 @@ export function promiseFindings({ before, after, sides: { from, to } }: Replacem
       'breaking',
     ),
     ...changed('errors.backoff', backoffText(before), backoffText(after), weighBackoff(before, after)),
-    // A shorter one needs a quicker service, and a longer one holds a message up for longer.
+    // A shorter timeout needs a faster service and a longer one delays messages, so both are breaking.
     ...changed('errors.callTimeout', old && `${old} ms`, next && `${next} ms`, old ? 'breaking' : 'added'),
   ];
 }
@@ -50,7 +50,7 @@ export function promiseFindings({ before, after, sides: { from, to } }: Replacem
 function weighParam(schema: ParamSchema, was: Json | undefined, is: Json | undefined): Weight {
   const tighter = schema['x-tighter'];
   const listed = (param: Json | undefined): string => [param].flat().map(shown).sort().join();
-  // One service, or several, may be written as a list in any order.
+  // Ignore the order of a list, and treat a single value as a list of one.
   if (!tighter) return listed(was) === listed(is) ? 'noted' : 'breaking';
   const isDuration = schema.pattern !== undefined;
   const amount = (param = schema.default): number => {
@@ -61,7 +61,7 @@ function weighParam(schema: ParamSchema, was: Json | undefined, is: Json | undef
   return (tighter === 'lower' ? amount(is) < amount(was) : amount(is) > amount(was)) ? 'added' : 'breaking';
 }
 
-/** A service may rely on the least wait before each try that both make. */
+/** A service may rely on the minimum wait before each retry, so shortening a wait is breaking. */
 function weighBackoff(before: Contract, after: Contract): Weight {
   const tries = Math.min(before.errors?.attempts ?? 2, after.errors?.attempts ?? 2);
   const least = ({ errors }: Contract, failures: number): number =>
@@ -74,6 +74,6 @@ function backoffText({ errors }: Contract): string | undefined {
   return errors?.backoff && describeBackoff(errors.backoff);
 }
 
-function shown(figure: Json | undefined): string {
-  return figure === undefined ? 'not set' : typeof figure === 'string' ? figure : stringifyJson(figure);
+function shown(param: Json | undefined): string {
+  return param === undefined ? 'not set' : typeof param === 'string' ? param : stringifyJson(param);
 }

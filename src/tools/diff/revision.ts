@@ -20,8 +20,8 @@ export function treeOf(revision: string, file: string): string | undefined {
 }
 
 /**
- * Calls `load` on a copy of the file as it was in a tree. The data files of that tree are copied with it, so that
- * what it refers to is of the same revision. `candidates` are the paths that the user may have meant, best first.
+ * Calls `load` on a temporary copy of a file as it was in a git tree. The tree's data files are copied too, so that
+ * references resolve within that revision. `candidates` gives the paths that the user may have meant, best first.
  */
 export function atRevision<T>(
   revision: string,
@@ -72,7 +72,7 @@ function nearestFolder(file: string): string {
   return existsSync(folder) ? folder : nearestFolder(folder);
 }
 
-/** git names its root with links followed. */
+/** Resolves symlinks in the file's folder, as git does when it reports the repository's root. */
 function withRealFolder(file: string): string {
   const folder = nearestFolder(file);
   return join(realpathSync(folder), relative(folder, resolve(file)));
@@ -89,7 +89,7 @@ function entriesOf(tree: string, root: string): Entry[] {
 }
 
 function write(entries: Entry[], root: string, copy: string): void {
-  // Links come last, and after every folder, so that nothing is written through one.
+  // Create symlinks last, so that no file or folder is written through one.
   const ordered = entries.toSorted((a, b) => Number(a.isLink) - Number(b.isLink));
   for (const { path } of ordered) mkdirSync(dirname(join(copy, path)), { recursive: true });
   const batch = git(['cat-file', '--batch'], root, ordered.map(({ id }) => `${id}\n`).join(''));

@@ -6,14 +6,14 @@ import type { BranchPairing } from './schemas/alignment.ts';
 import { saysNothing } from './schemas/same-schema.ts';
 import { keysInUse, type Usage } from './usage.ts';
 
-/** A field that only the second schema describes, and that the first allowed merely by being open. */
-export interface UnsentField {
+/** A field that only the second schema describes, and that the first allowed only as an unlisted key. */
+interface UnsentField {
   path: Path;
-  /** Whether it stands at other paths too, through a shared or recursive definition. */
+  /** Whether the field also occurs at other paths, through a shared or recursive definition. */
   recurs: boolean;
 }
 
-/** The assumption that nobody was sending the added fields, as a schema that such messages fit. */
+/** Finds the added fields that nobody appears to be sending. `guard` is a schema for the messages that lack them. */
 export function unsentFields(
   root: BranchPairing | undefined,
   usage: Usage,
@@ -65,7 +65,7 @@ export function unsentFields(
 
 function addedKeys({ from, to, cases }: BranchPairing): string[] {
   if (cases.length > 0) return [];
-  // Unions are left out: the branch that applies is among the nodes, and the fields of the others are not its own.
+  // Skip unions: the branch that applies is already in `from`, and the other branches' fields are irrelevant.
   const conditional = from.flatMap((node) => [
     node.not,
     node.if,
@@ -73,18 +73,18 @@ function addedKeys({ from, to, cases }: BranchPairing): string[] {
     node.else,
     ...Object.values(node.dependentSchemas ?? {}),
   ]);
-  const speakers = [
+  const constraining = [
     ...from,
     ...inPlace(conditional.filter((node) => node !== undefined)),
     ...unsplitBranches(from),
   ];
-  if (!speakers.every(isOpen)) return [];
-  const mentioned = mentionedKeys(speakers);
+  if (!constraining.every(isOpen)) return [];
+  const mentioned = mentionedKeys(constraining);
   const describers = conjuncts([...to, ...to.flatMap((node) => [node.then ?? true, node.else ?? true])]);
   return declaredKeys(describers).filter(
     (key) =>
       !mentioned.has(key) &&
-      speakers.every((node) => namedSchemas(node, key).length === 0) &&
+      constraining.every((node) => namedSchemas(node, key).length === 0) &&
       !schemasOfKey(describers, key).includes(false),
   );
 }
@@ -96,7 +96,7 @@ function unsplitBranches(nodes: Keywords[]): Keywords[] {
   return inPlace(unions.filter((union) => !isSplit(union)).flat());
 }
 
-/** A map says what its other keys hold, so they may well be in use. */
+/** Whether the node leaves unlisted keys unconstrained. A map's schema describes those keys, so they may be in use. */
 function isOpen(node: Keywords): boolean {
   const isListed = node.const !== undefined || node.enum !== undefined;
   return (

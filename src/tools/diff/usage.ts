@@ -16,13 +16,13 @@ import { conjuncts, inPlace, keyOf } from './compose.ts';
 import type { BranchPairing } from './schemas/alignment.ts';
 import { allowsKind } from './schemas/rules.ts';
 
-/** Signs that a field is in use, whatever a schema leaves out. Such a field is never assumed to be absent. */
+/** Evidence that fields are in use even if no schema describes them. Such a field is never assumed to be absent. */
 export interface Usage {
   places?: Places;
   messages?: Json[];
-  /** Schemas whose `examples` count. */
+  /** Schemas whose `examples`, `enum` and `const` values show fields in use. */
   illustrated?: SchemaNode[];
-  /** Schemas in which every name counts. */
+  /** Conditions (`when`, `keeps`): every key that they mention is in use. */
   tests?: SchemaNode[];
   writers?: Pick<Contract, 'writes' | 'output'>[];
 }
@@ -65,13 +65,16 @@ export function usesPlace(contract: Contract, place: Path): boolean {
   );
 }
 
-/** Kept by pairing and not by path: a shared definition has one guard, so a use at any of its paths counts. */
+/**
+ * Which keys are in use. Tracked by pairing, not by path: a shared definition has one guard, so a use at any of its
+ * paths counts.
+ */
 export function keysInUse(
   root: BranchPairing,
   usage: Usage,
 ): (pairing: BranchPairing, key: string) => boolean {
   const used = new Map<BranchPairing, Set<string>>();
-  const wholly = new Set<BranchPairing>();
+  const allKeysUsed = new Set<BranchPairing>();
   const mark = (pairing: BranchPairing, key: string): void => {
     used.set(pairing, (used.get(pairing) ?? new Set<string>()).add(key));
   };
@@ -79,7 +82,7 @@ export function keysInUse(
   function markPlace(start: BranchPairing, [key, ...rest]: Path): void {
     if (key === undefined) return;
     for (const pairing of leavesOf(start)) {
-      if (key === '*') wholly.add(pairing);
+      if (key === '*') allKeysUsed.add(pairing);
       else mark(pairing, key);
       const inner = key === '*' ? pairing.members.map((member) => member.pairing) : under(pairing, key);
       for (const each of inner) markPlace(each, rest);
@@ -119,7 +122,7 @@ export function keysInUse(
       if (!isNew(start, `${Math.min(path.length, place.length)} ${isBare} ${keyOf(schemas)}`)) return;
       const nodes = inPlace(schemas);
       for (const pairing of leavesOf(start)) {
-        if (isBare) wholly.add(pairing);
+        if (isBare) allKeysUsed.add(pairing);
         if (next !== undefined && next !== '*')
           for (const inner of under(pairing, next)) visit(inner, [...path, next], inside(nodes, next));
         else
@@ -136,7 +139,7 @@ export function keysInUse(
   markSchemas(illustrated, false);
   markSchemas(tests, true);
   for (const { writes, output } of writers) for (const place of writes) markUndescribed(place, output);
-  return (pairing, key) => wholly.has(pairing) || Boolean(used.get(pairing)?.has(key));
+  return (pairing, key) => allKeysUsed.has(pairing) || Boolean(used.get(pairing)?.has(key));
 }
 
 /** Whether every branch lists fields for the object at `path`, or has none there. The written place is `depth` keys down. */
@@ -152,7 +155,7 @@ function describesFields(schema: SchemaNode, path: Path, depth: number, open: Sc
   if (key === undefined && hasFields) return true;
   if (key !== undefined) {
     if (inside(nodes, key).some((inner) => describesFields(inner, rest, depth - 1))) return true;
-    // A key that a described object merely lacks is not written, so nothing beneath it is.
+    // If the object lists its fields and this key is not one, nothing is written at or beneath the key.
     const all = inPlace([schema]);
     const isLacking = !mayBeIndex && !mentionedKeys(all).has(key) && inside(all, key).length === 0;
     if (depth <= 0 && hasFields && isLacking) return true;
@@ -162,7 +165,7 @@ function describesFields(schema: SchemaNode, path: Path, depth: number, open: Sc
     .some((union) => union?.every((branch) => describesFields(branch, path, depth, [...open, schema])));
 }
 
-/** The nodes that speak of the value, less the branches of a union that the pairing has not taken. */
+/** The nodes that constrain the value, without the union branches that this pairing did not take. */
 function applying(schemas: SchemaNode[], { from }: BranchPairing): Keywords[] {
   const nodes = new Set(conjuncts(schemas));
   for (const {
@@ -182,7 +185,7 @@ function applying(schemas: SchemaNode[], { from }: BranchPairing): Keywords[] {
   return [...nodes];
 }
 
-/** For each node that a branch of the union must fit, those branches. */
+/** Maps each node to the branches of the union that include it through `$ref` or `allOf`. */
 const branchesHolding = memo((union: SchemaNode[]) => {
   const branches = new Map<Keywords, SchemaNode[]>();
   for (const branch of union)
@@ -195,7 +198,7 @@ function valuesShown(node: Keywords): Json[] {
   return [...(node.examples ?? []), ...(listedBy([node]) ?? [])].filter((value) => members(value).length > 0);
 }
 
-/** What the nodes say of a member, named by its key, its index or `*`. */
+/** The nodes' subschemas for a member, named by its key, its index or `*`. */
 function inside(nodes: Keywords[], name: string): SchemaNode[] {
   const contained = nodes.flatMap((node) => node.contains ?? []);
   if (name !== '*')
@@ -223,7 +226,7 @@ function leavesOf(pairing: BranchPairing | undefined): BranchPairing[] {
   return pairing.cases.length > 0 ? pairing.cases.flatMap((each) => leavesOf(each.pairing)) : [pairing];
 }
 
-/** Ends a walk through recursive definitions. */
+/** Returns a test that is true only on the first visit, so that a walk through recursive definitions ends. */
 function firstVisits(): (pairing: BranchPairing, state: string) => boolean {
   const seen = new Map<BranchPairing, Set<string>>();
   return (pairing, state) => {

@@ -1,12 +1,12 @@
 import type { ContractChange } from './finding.ts';
 
-export type Raise = 'none' | 'minor' | 'major';
+type Bump = 'none' | 'minor' | 'major';
 
 export interface VersionCheck {
   old?: string;
   new?: string;
-  needed: Raise;
-  /** Absent where it cannot be told: a version is missing or is not semver, or a change is `unknown`. */
+  needed: Bump;
+  /** Absent if undecidable: a version is missing or is not semver, or a change is `unknown`. */
   enough?: boolean;
   /** The lowest version that would do. */
   least?: string;
@@ -32,7 +32,7 @@ export function checkVersion(
   findings: ContractChange[],
 ): VersionCheck {
   const has = (...weights: string[]): boolean => findings.some(({ weight }) => weights.includes(weight));
-  const needed: Raise = has('breaking') ? 'major' : has('added', 'assumed') ? 'minor' : 'none';
+  const needed: Bump = has('breaking') ? 'major' : has('added', 'assumed') ? 'minor' : 'none';
   const base = { old, new: next, needed };
   const [before, after] = [parse(old), parse(next)];
   if (!before || !after) {
@@ -41,7 +41,7 @@ export function checkVersion(
     return { ...base, words: `The version was not checked: ${why}.` };
   }
   const step = `${old} to ${next}`;
-  const reaches = (raise: Raise): boolean => compare(after.numbers, leastAfter(before, raise)) >= 0;
+  const reaches = (bump: Bump): boolean => compare(after.numbers, leastAfter(before, bump)) >= 0;
   const isBack = compare(after.numbers, before.numbers) === 0 && after.isPrerelease && !before.isPrerelease;
   if (isBack || !reaches('none'))
     return { ...base, enough: false, words: `The version goes back, from ${step}.` };
@@ -73,11 +73,11 @@ function parse(text: string | undefined): Version | undefined {
     : undefined;
 }
 
-/** As npm's `^` has it: below 1.0.0, the first number that is not 0 marks breaking changes. */
-function leastAfter({ numbers, isPrerelease }: Version, raise: Raise): number[] {
-  if (raise === 'none' || isPrerelease) return numbers;
+/** The lowest version with this bump. As with npm's `^`, below 1.0.0 the first non-zero number marks breaking changes. */
+function leastAfter({ numbers, isPrerelease }: Version, bump: Bump): number[] {
+  if (bump === 'none' || isPrerelease) return numbers;
   const leading = numbers[0] ? 0 : numbers[1] ? 1 : 2;
-  const raised = Math.min(2, raise === 'major' ? leading : leading + 1);
+  const raised = Math.min(2, bump === 'major' ? leading : leading + 1);
   return numbers.map((number, index) => (index < raised ? number : index === raised ? number + 1 : 0));
 }
 

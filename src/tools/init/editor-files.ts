@@ -1,4 +1,4 @@
-// What lets an editor check a new project's YAML, and complete its steps.
+// Sets up editors to validate a new project's YAML and to autocomplete its steps.
 import { existsSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -18,7 +18,7 @@ export function forEditors(files: Files, root: string): Files {
   const entries = Object.entries(files).map(([path, content]) => {
     const sort = /(contract|stage)\.yaml$/.exec(path)?.[1];
     if (!sort) return [path, content];
-    // A relative path holds on a colleague's machine too.
+    // A relative path works on a colleague's machine too.
     const folder = installed ? relative(join(root, dirname(path)), installed) : pathToFileURL(PACKAGE_ROOT);
     return [path, `# yaml-language-server: $schema=${folder}/schemas/${sort}.schema.json\n${content}`];
   });
@@ -28,7 +28,7 @@ export function forEditors(files: Files, root: string): Files {
   return Object.fromEntries(entries);
 }
 
-/** Links are not followed: pnpm's lead to a folder that is named after the version. */
+/** The nearest installed stagecheck. Symlinks are not resolved: pnpm's point to a folder named after the version. */
 function installedFor(folder: string): string | undefined {
   if (existsSync(join(folder, INSTALLED))) return join(folder, INSTALLED);
   return dirname(folder) === folder ? undefined : installedFor(dirname(folder));

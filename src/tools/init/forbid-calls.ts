@@ -6,7 +6,10 @@ import { unredirectedIn } from '../../rig/services/callers.ts';
 const REMEDY =
   'init sends a stage thousands of recorded and invented messages. If its calls can do no harm, as when they go to a test server, add --allow-calls.';
 
-/** Takes the network from every stage that this process starts. Gives a check that throws once one has tried to call. */
+/**
+ * Cuts every stage that this process starts off from the network. Returns a check that throws if one has tried to
+ * call out.
+ */
 export async function forbidCalls(command: string): Promise<() => void> {
   const namespace = await emptyNetworkNamespace();
   const culprit = !namespace && unredirectedIn(command, [process.cwd()]);

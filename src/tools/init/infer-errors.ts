@@ -9,7 +9,10 @@ import type { Clauses } from './draft.ts';
 const BAD_LINE = 'this line is not JSON';
 const REASON_NAME = /err|reason|cause|why|detail|msg|message/i;
 
-/** Sends one bad line, and looks for a record that holds it. A crash is not a policy, so it is never drafted as one. */
+/**
+ * Infers `errors` by sending one bad line and looking for an error record that holds it. A crash is never drafted
+ * as a policy.
+ */
 export async function inferErrors(session: Session, good: JsonMessage): Promise<Clauses['errors']> {
   const history = await session.run([messageFromBytes(Buffer.from(BAD_LINE)), good]);
   for (const record of history.log.map(tryParseJson).filter(isObject)) {

@@ -17,7 +17,7 @@ import { type JsonMessage, messageFromValue } from '../../core/message.ts';
 import { distinct, spread } from '../../engine/sample.ts';
 import type { Session } from '../../engine/session.ts';
 import { writtenDifferences } from '../../judge/checks/comparison/written.ts';
-import { observe, type Sighting } from './observe.ts';
+import { type Observation, observe } from './observe.ts';
 
 const ANCHORS_PER_FATE = 2;
 const VALUES_PER_PLACE = 6;
@@ -26,7 +26,7 @@ const MOST_ALONE = 40;
 
 type Fate = 'written' | 'kept' | 'dropped';
 
-function fateOf({ input, outputs }: Sighting, { contract }: Session): Fate {
+function fateOf({ input, outputs }: Observation, { contract }: Session): Fate {
   const isWritten = ({ value }: JsonMessage): boolean =>
     !same(
       valuesIn(input.value, contract.writes).map(([, each]) => each),
@@ -39,13 +39,16 @@ function fateOf({ input, outputs }: Sighting, { contract }: Session): Fate {
       : 'kept';
 }
 
-/** Changes one place at a time in a few messages, and sees whether the result changes. `donors` lend the values. */
+/**
+ * Infers `reads` by changing one field at a time in a few messages, and seeing whether the result changes. The new
+ * values come from `donors`.
+ */
 export async function inferReads(
   session: Session,
-  sightings: Sighting[],
+  observations: Observation[],
   donors: JsonMessage[],
 ): Promise<Path[]> {
-  const bySize = sightings.toSorted((a, b) => b.input.bytes.length - a.input.bytes.length);
+  const bySize = observations.toSorted((a, b) => b.input.bytes.length - a.input.bytes.length);
   const anchors = (['written', 'kept', 'dropped'] as const).flatMap((fate) =>
     spread(
       bySize.filter((each) => fateOf(each, session) === fate),
@@ -53,7 +56,7 @@ export async function inferReads(
     ),
   );
   const known = new Map<string, Path>();
-  for (const { input } of sightings) {
+  for (const { input } of observations) {
     for (const [path] of walk(input.value)) {
       if (path.length > 0 && path.length <= DEEPEST && !generalise(input.value, path).includes('*'))
         known.set(formatPointer(path), path);
@@ -64,7 +67,7 @@ export async function inferReads(
       (path) => String(path.slice(0, -1)) === String(parent) && path.length === parent.length + 1,
     );
 
-  const lentAt = memo((path: Path) => valuesAt(donors, path));
+  const donorValuesAt = memo((path: Path) => valuesAt(donors, path));
 
   async function readAmong(candidates: Path[]): Promise<Path[]> {
     const read = new Set<Path>();
@@ -73,14 +76,14 @@ export async function inferReads(
         candidates
           .filter((path) => !read.has(path))
           .flatMap((path) =>
-            variantsAt(session, anchor.input.value, path, lentAt(path)).map(
+            variantsAt(session, anchor.input.value, path, donorValuesAt(path)).map(
               (variant) => [variant, path] as const,
             ),
           ),
       );
       const seen = places.size > 0 ? await observe(session, [...places.keys()], MOST_ALONE) : [];
-      for (const sighting of seen)
-        if (differs(anchor, sighting, session)) read.add(places.get(sighting.input) as Path);
+      for (const observation of seen)
+        if (differs(anchor, observation, session)) read.add(places.get(observation.input) as Path);
     }
     const found: Path[] = [];
     for (const path of candidates.filter((each) => read.has(each))) {
@@ -97,15 +100,18 @@ function valuesAt(donors: JsonMessage[], path: Path): Json[] {
   return spread([...new Map(found.map((value) => [canonical(value), value])).values()], VALUES_PER_PLACE);
 }
 
-function variantsAt({ contract }: Session, anchor: Json, path: Path, lent: Json[]): JsonMessage[] {
+function variantsAt({ contract }: Session, anchor: Json, path: Path, donorValues: Json[]): JsonMessage[] {
   if (!isObject(valueAt(anchor, path.slice(0, -1)))) return [];
-  const edited = [withoutValueAt(anchor, path), ...lent.map((value) => withValueAt(anchor, path, value))];
+  const edited = [
+    withoutValueAt(anchor, path),
+    ...donorValues.map((value) => withValueAt(anchor, path, value)),
+  ];
   return distinct(
     edited.filter((value) => !same(anchor, value)).map((value) => messageFromValue(value)),
   ).filter((variant) => isValidInput(contract, variant));
 }
 
-function differs(anchor: Sighting, other: Sighting, { contract }: Session): boolean {
+function differs(anchor: Observation, other: Observation, { contract }: Session): boolean {
   const agree = (one: JsonMessage, two: JsonMessage): boolean =>
     writtenDifferences(
       { input: anchor.input.value, output: one.value },
@@ -119,10 +125,19 @@ function differs(anchor: Sighting, other: Sighting, { contract }: Session): bool
   );
 }
 
-/** A field that every message that the stage worked on has, or has with one value, and that the others lack. */
-export function inferWhen(session: Session, sightings: Sighting[], reads: Path[]): JsonObject | undefined {
+/**
+ * Infers `when`: a field that is present, or has one value, in every message that the stage worked on, and not in
+ * some of the rest.
+ */
+export function inferWhen(
+  session: Session,
+  observations: Observation[],
+  reads: Path[],
+): JsonObject | undefined {
   const [busy, idle] = [false, true].map((isKept) =>
-    sightings.filter((each) => (fateOf(each, session) === 'kept') === isKept).map(({ input }) => input.value),
+    observations
+      .filter((each) => (fateOf(each, session) === 'kept') === isKept)
+      .map(({ input }) => input.value),
   ) as [Json[], Json[]];
   if (busy.length === 0) return undefined;
   const candidates = reads.flatMap((path) => {

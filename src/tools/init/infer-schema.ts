@@ -5,7 +5,7 @@ import { isIntegerLiteral, toDouble } from '../../core/json/number.ts';
 import { coversAll, type Places, placesWithin } from '../../core/json/places.ts';
 import { isNumber, isObject, type Json, type JsonObject, members, typeOf } from '../../core/json/value.ts';
 
-/** "a:b" is a URI and "react@latest" an email, by the letter. The patterns ask for more of a sign. */
+/** Strictly, "a:b" is a URI and "react@latest" an email address, so the patterns ask for stronger evidence. */
 const FORMATS: Keywords[] = [
   ...['date-time', 'iso-date-time', 'date', 'uuid', 'ipv4'].map((format) => ({ format })),
   { format: 'email', pattern: '@.+\\.' },
@@ -14,12 +14,12 @@ const FORMATS: Keywords[] = [
 const ENUM = { mostValues: 8, fewestSamples: 20, fewestOfEach: 3, longest: 30 };
 /** An object with more keys than this, most of them rare, is a map and not a record. */
 const MOST_RARE_KEYS = 40;
-/** What lies deeper may be anything, so that the schema stays within the limit on nesting. */
+/** Deeper values are left unconstrained, so that the schema stays within the limit on nesting. */
 const DEEPEST = 32;
 
 /**
- * A schema that all the samples fit. Objects stay open. `loose` gives types alone, for values of which we have
- * seen too few cases to say more. What is in the `hidden` places is made up, and so no enum.
+ * A schema that all the samples fit. Objects allow other keys. `loose` gives types only, for when there are too few
+ * samples to say more. Values in the `hidden` places are stand-ins for redacted data, so they never form an enum.
  */
 export function inferSchema(samples: Json[], loose = false, hidden: Places = [], depth = 0): JsonObject {
   const types = [...new Set(samples.map(typeOf))].sort() as string[];

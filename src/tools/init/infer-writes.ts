@@ -16,16 +16,16 @@ import { messageFromValue } from '../../core/message.ts';
 import type { Session } from '../../engine/session.ts';
 import { describeDamage, isRenaming } from '../../judge/checks/damage.ts';
 import type { Clauses } from './draft.ts';
-import { observeAlone, type Sighting } from './observe.ts';
+import { type Observation, observeAlone } from './observe.ts';
 
-interface Passage {
+interface InputOutput {
   input: Json;
   output: Json;
 }
 
-type Change = Difference & Passage & { among: Difference[] };
+type Change = Difference & InputOutput & { among: Difference[] };
 
-/** No stage means these. */
+/** Kinds of change that no stage makes on purpose. */
 const ALWAYS_DAMAGE = [
   'dropped',
   'rounded',
@@ -38,28 +38,33 @@ const ALWAYS_DAMAGE = [
 const ZERO_VALUES = ['null', '""', '0', 'false', '[]', '{}'];
 const PROBE_KEY = 'stagecheck_probe';
 
-/** Copies of one output are a fault, and do not make an expand. */
-export function inferKind(sightings: Sighting[]): Kind {
-  const counts = sightings.map(({ outputs }) => new Set(outputs.map(({ value }) => canonical(value))).size);
+/** Duplicate outputs are a fault, so they do not make the stage an `expand`. */
+export function inferKind(observations: Observation[]): Kind {
+  const counts = observations.map(
+    ({ outputs }) => new Set(outputs.map(({ value }) => canonical(value))).size,
+  );
   return counts.some((count) => count > 1) ? 'expand' : counts.includes(0) ? 'filter' : 'map';
 }
 
-/** The changes that the stage means. What looks like damage is left out, so that the laws report it. */
+/**
+ * Infers `writes` and `carries` from the changes that look intended. Likely damage is left out, so that the laws
+ * report it.
+ */
 export async function inferWrites(
   session: Session,
-  sightings: Sighting[],
+  observations: Observation[],
 ): Promise<Pick<Clauses, 'writes' | 'carries'>> {
-  const passages = sightings.flatMap(({ input, outputs }) =>
+  const samples = observations.flatMap(({ input, outputs }) =>
     outputs.map(({ value }) => ({ input: input.value, output: value })),
   );
-  const copies = findCopies(passages);
+  const copies = findCopies(samples);
   const moves = copies.filter(
     ({ from, to }) =>
-      passages.every(({ output }) => valueAt(output, from) === undefined) && !isRespelling(from, to),
+      samples.every(({ output }) => valueAt(output, from) === undefined) && !differsOnlyInCase(from, to),
   );
   const asClause = (pairs: typeof copies): Record<string, string> =>
     Object.fromEntries(pairs.map(({ to, from }) => [formatPointer(to), formatPointer(from)]));
-  const surviving = passages.map(
+  const surviving = samples.map(
     ({ input, output }) =>
       members(input).filter(([key]) => member(output, key) !== undefined).length /
       (members(input).length || 1),
@@ -68,23 +73,23 @@ export async function inferWrites(
     return { writes: [''], carries: asClause(copies) };
 
   const byPlace = new Map<string, Change[]>();
-  for (const passage of passages) {
-    const among = differences(passage.input, passage.output);
+  for (const sample of samples) {
+    const among = differences(sample.input, sample.output);
     for (const difference of among) {
-      const root = difference.before === undefined ? passage.output : passage.input;
+      const root = difference.before === undefined ? sample.output : sample.input;
       const pointer = formatPointer(generalise(root, difference.path));
-      const change = { ...difference, ...passage, among };
+      const change = { ...difference, ...sample, among };
       if (!byPlace.get(pointer)?.push(change)) byPlace.set(pointer, [change]);
     }
   }
   const places = moves.flatMap(({ from, to }) => [from, to]);
   for (const [pointer, changes] of byPlace) {
-    if (await isMeant(session, changes, passages)) places.push(parsePointer(pointer));
+    if (await isIntended(session, changes, samples)) places.push(parsePointer(pointer));
   }
   return { writes: tidyPlaces(places).map(formatPointer), carries: asClause(moves) };
 }
 
-async function isMeant(session: Session, changes: Change[], passages: Passage[]): Promise<boolean> {
+async function isIntended(session: Session, changes: Change[], samples: InputOutput[]): Promise<boolean> {
   const { id, kind } = session.contract;
   const byKind = new Map(changes.toReversed().map((change) => [describeDamage(change).kind, change]));
   for (const [damage, change] of byKind) {
@@ -95,36 +100,42 @@ async function isMeant(session: Session, changes: Change[], passages: Passage[])
       continue;
     }
     const added = changes.filter(({ before }) => before === undefined);
-    const isKnownField = passages.some(({ input }) => valueAt(input, path) !== undefined);
+    const isKnownField = samples.some(({ input }) => valueAt(input, path) !== undefined);
     const isZeroFill =
       isKnownField && added.every(({ after }) => ZERO_VALUES.includes(stringifyJson(after ?? null)));
-    if (!isZeroFill && !among.some((other) => isRenaming(other, change) && isRespelling(other.path, path)))
+    if (
+      !isZeroFill &&
+      !among.some((other) => isRenaming(other, change) && differsOnlyInCase(other.path, path))
+    )
       return true;
   }
   return false;
 }
 
-/** What a stage also does to a field that it cannot know of is a side effect of how it handles JSON. */
+/**
+ * Whether the stage does the same damage to an invented field. If so, it is a side effect of how the stage handles
+ * JSON.
+ */
 async function isDoneToAnyField(
   session: Session,
   { input, before }: Change,
   damage: string,
 ): Promise<boolean> {
   if (!isObject(input) || before === undefined) return false;
-  const [sighting] = await observeAlone(session, messageFromValue({ ...input, [PROBE_KEY]: before }));
-  const after = member(sighting?.outputs[0]?.value, PROBE_KEY);
+  const [observation] = await observeAlone(session, messageFromValue({ ...input, [PROBE_KEY]: before }));
+  const after = member(observation?.outputs[0]?.value, PROBE_KEY);
   return (
     after !== undefined && !same(before, after) && describeDamage({ path: [], before, after }).kind === damage
   );
 }
 
-function isRespelling(from: Path, to: Path): boolean {
+function differsOnlyInCase(from: Path, to: Path): boolean {
   return formatPointer(from).toLowerCase() === formatPointer(to).toLowerCase() && String(from) !== String(to);
 }
 
 /** The places in the output that always hold the value of one place in the input, rounded or not. */
-function findCopies(passages: Passage[]): { to: Path; from: Path }[] {
-  const [first] = passages;
+function findCopies(samples: InputOutput[]): { to: Path; from: Path }[] {
+  const [first] = samples;
   if (!first) return [];
   const fixedPaths = (root: Json): Path[] =>
     [...walk(root)].map(([path]) => path).filter((path) => !generalise(root, path).includes('*'));
@@ -135,14 +146,14 @@ function findCopies(passages: Passage[]): { to: Path; from: Path }[] {
     if (copies.some((copy) => startsWith(to, copy.to))) continue;
     const key = keyAt(first.output, to);
     // A value that never varies may match by chance.
-    const isTelling =
-      passages.length === 1 ? key.length > 6 : passages.some(({ output }) => keyAt(output, to) !== key);
+    const isDistinctive =
+      samples.length === 1 ? key.length > 6 : samples.some(({ output }) => keyAt(output, to) !== key);
     const source =
-      isTelling &&
+      isDistinctive &&
       sources.find(
         (each) =>
           each.key === key &&
-          passages.every(({ input, output }) => keyAt(input, each.path) === keyAt(output, to)),
+          samples.every(({ input, output }) => keyAt(input, each.path) === keyAt(output, to)),
       );
     if (source) copies.push({ to, from: source.path });
   }

@@ -23,7 +23,7 @@ import { inferId } from './infer-id.ts';
 import { inferReads, inferWhen } from './infer-reads.ts';
 import { inferSchema } from './infer-schema.ts';
 import { inferKind, inferWrites } from './infer-writes.ts';
-import { observe, type Sighting, varied } from './observe.ts';
+import { type Observation, observe, varied } from './observe.ts';
 import { outputSchema } from './output-schema.ts';
 
 const MOST_TRIED = 2000;
@@ -33,14 +33,14 @@ const PROMISES: Record<string, Law> = { ordered, idempotent, streaming };
 export interface Inference {
   draft: ContractDraft;
   /** What the stage did with the real messages. */
-  sightings: Sighting[];
+  observations: Observation[];
 }
 
-/** Works out a contract by experiment. `tell` is given each step in words as it begins. */
+/** Works out a contract by experiment. `onProgress` is called with a description of each step as it begins. */
 export async function infer(
   start: Pick<ContractDraft, 'name' | 'command' | 'timeoutMs'> & { redact?: string[] },
   traffic: JsonMessage[],
-  tell: (step: string) => void,
+  onProgress: (step: string) => void,
 ): Promise<Inference> {
   const values = traffic.map(({ value }) => value);
   const id = inferId(values);
@@ -56,16 +56,17 @@ export async function infer(
   const first = sessionFor(draft);
   await refuseEndless(first, real[0] as JsonMessage);
 
-  tell('what it does with bad input');
+  onProgress('what it does with bad input');
   clauses.errors = await inferErrors(first, real[0] as JsonMessage);
 
-  tell('what it writes');
-  const sightings = await learnWrites(draft, real);
+  onProgress('what it writes');
+  const observations = await learnWrites(draft, real);
   const endedAt = Date.now();
-  // Generated messages reach branches that the traffic does not. They may show more writes, but not another kind.
+  // Generated messages reach branches that the traffic does not. They may add to `writes`, but do not change
+  // `kind`.
   const probing = sessionFor(draft);
-  const tame = generated(probing).filter(({ hazard }) => !hazard);
-  const further = await observe(probing, tame);
+  const hazardFree = generated(probing).filter(({ hazard }) => !hazard);
+  const further = await observe(probing, hazardFree);
   const more = clauses.writes?.includes('')
     ? []
     : ((
@@ -78,31 +79,31 @@ export async function infer(
     [...(clauses.writes ?? []), ...more.filter((pointer) => pointer !== '')].map(parsePointer),
   );
   clauses.writes = writes.map(formatPointer);
-  const outputs = [...sightings, ...(clauses.writes.includes('') ? [] : further)].flatMap((each) =>
+  const outputs = [...observations, ...(clauses.writes.includes('') ? [] : further)].flatMap((each) =>
     each.outputs.map(({ value }) => value),
   );
   draft.output = writes.length > 0 ? outputSchema(draft.input, writes, outputs) : undefined;
 
-  tell('what varies from run to run');
+  onProgress('what varies from run to run');
   const before = await probing.run(draft.examples).then(() => Date.now());
   await nextSecondAfter(Math.max(before, endedAt));
   await probing.noise.probe(probing.batch(draft.examples));
   clauses.volatile = probing.noise.places.map(formatPointer);
 
   if (writes.length > 0 || clauses.kind !== 'map') {
-    tell('what it reads');
+    onProgress('what it reads');
     const session = sessionFor(draft);
-    const read = await inferReads(session, await observe(session, draft.examples), [...real, ...tame]);
+    const read = await inferReads(session, await observe(session, draft.examples), [...real, ...hazardFree]);
     clauses.reads = read.map(formatPointer);
-    clauses.when = inferWhen(session, sightings, read);
+    clauses.when = inferWhen(session, observations, read);
   }
 
-  tell('which guesses hold on generated messages');
+  onProgress('which guesses hold on generated messages');
   await keepWhatHolds(draft);
-  return { draft, sightings };
+  return { draft, observations };
 }
 
-/** Every experiment would run to a limit, and what came out would be no ground for a contract. */
+/** Refuses a command that never finishes: every experiment would be cut off at a limit, and its results would mislead. */
 async function refuseEndless(session: Session, message: JsonMessage): Promise<void> {
   const history = await session.run([message]);
   const ending = badEnding(history);
@@ -113,23 +114,23 @@ async function refuseEndless(session: Session, message: JsonMessage): Promise<vo
   );
 }
 
-/** Pairing needs `writes`, and `writes` is learnt from pairs, so the two take turns until nothing changes. */
-async function learnWrites(draft: ContractDraft, messages: JsonMessage[]): Promise<Sighting[]> {
+/** Pairing needs `writes`, and `writes` is learnt from pairs, so alternate between the two until nothing changes. */
+async function learnWrites(draft: ContractDraft, messages: JsonMessage[]): Promise<Observation[]> {
   const { clauses } = draft;
-  const known = new Map<JsonMessage, Sighting>();
+  const known = new Map<JsonMessage, Observation>();
   for (let round = 0; round < 4; round++) {
     const session = sessionFor(draft);
-    for (const sighting of await observe(session, messages)) known.set(sighting.input, sighting);
-    const sightings = [...known.values()];
-    if (!sightings.some(({ outputs }) => outputs.length > 0)) {
+    for (const observation of await observe(session, messages)) known.set(observation.input, observation);
+    const observations = [...known.values()];
+    if (!observations.some(({ outputs }) => outputs.length > 0)) {
       const { log } = await session.run(messages);
       throw new SetupError(
         'no JSON came out of the command, so there is nothing to learn from',
         `It must read lines of JSON on stdin and write them on stdout. ${quoteLog(log)}`,
       );
     }
-    clauses.kind = inferKind(sightings);
-    const found = await inferWrites(sessionFor(draft), sightings);
+    clauses.kind = inferKind(observations);
+    const found = await inferWrites(sessionFor(draft), observations);
     const isSettled = String(found.writes) === String(clauses.writes ?? []) || known.size === messages.length;
     Object.assign(clauses, found);
     if (isSettled) break;
@@ -137,7 +138,7 @@ async function learnWrites(draft: ContractDraft, messages: JsonMessage[]): Promi
   return messages.flatMap((message) => known.get(message) ?? []);
 }
 
-/** A guess that a law refutes is withdrawn. What a law finds besides is the stage's fault, and stays to be reported. */
+/** Withdraws each guess that a law refutes. Any other finding is the stage's fault, and is left for `check` to report. */
 async function keepWhatHolds(draft: ContractDraft): Promise<void> {
   const { clauses } = draft;
   const open = (): [Session, { valid: JsonMessage[]; invalid: [] }] => {
@@ -160,7 +161,7 @@ async function keepWhatHolds(draft: ContractDraft): Promise<void> {
   if (clauses.reads && (await judgeOn(session, reads, traffic)).faults.length > 0) clauses.reads = undefined;
   clauses.promises = [];
   for (const [name, law] of Object.entries(PROMISES)) {
-    // A promise that is missed for want of patience costs nothing.
+    // Short waits are safe here: at worst, the draft omits a promise that the stage keeps.
     const verdict = await session.hurriedIf(name === 'streaming', () => judgeOn(session, law, traffic));
     if (statusOf(verdict) === 'held') clauses.promises.push(name);
   }

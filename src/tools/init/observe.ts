@@ -6,47 +6,48 @@ import { spread } from '../../engine/sample.ts';
 import type { Session } from '../../engine/session.ts';
 import { pair } from '../../judge/pairing/pair.ts';
 
-/** One message, and all that is known to have come of it. */
-export interface Sighting {
+/** One input, and the outputs that it is known to have produced. */
+export interface Observation {
   input: JsonMessage;
   outputs: JsonMessage[];
 }
 
-const ALONE = { most: 24, atLeast: 4, rationMs: 2500 };
+const ALONE = { most: 24, atLeast: 4, budgetMs: 2500 };
 
-/** What each message yields. Those that a batch leaves in doubt are run alone, as many as time allows. */
+/** Finds each message's outputs. Messages that cannot be paired for certain in a batch are rerun alone, as time allows. */
 export async function observe(
   session: Session,
   messages: JsonMessage[],
   mostAlone = ALONE.most,
-): Promise<Sighting[]> {
+): Promise<Observation[]> {
   const history = await session.run(messages);
   const { outcomes, strays } = pair(history, session.contract);
   const isWhole = strays.length === 0 && !badEnding(history);
-  const sightings: Sighting[] = [];
+  const observations: Observation[] = [];
   const doubtful: JsonMessage[] = [];
   for (const { inputs, outputs, stored } of outcomes) {
     // Several outputs may be those of several messages whose ids were rounded to one.
     const isSure = inputs.length === 1 && (outputs.length === 1 || (outputs.length === 0 && isWhole));
     if (stored.length > 0) continue;
-    if (isSure) sightings.push({ input: inputs[0] as JsonMessage, outputs: outputs.filter(isJsonMessage) });
+    if (isSure)
+      observations.push({ input: inputs[0] as JsonMessage, outputs: outputs.filter(isJsonMessage) });
     else doubtful.push(...(inputs as JsonMessage[]));
   }
-  const deadline = performance.now() + ALONE.rationMs;
+  const deadline = performance.now() + ALONE.budgetMs;
   for (const [index, input] of varied(doubtful, mostAlone).entries()) {
     if (index >= ALONE.atLeast && performance.now() > deadline) break;
-    sightings.push(...(await observeAlone(session, input)));
+    observations.push(...(await observeAlone(session, input)));
   }
-  return sightings;
+  return observations;
 }
 
-export async function observeAlone(session: Session, input: JsonMessage): Promise<Sighting[]> {
+export async function observeAlone(session: Session, input: JsonMessage): Promise<Observation[]> {
   const history = await session.run([input]);
   const hasFailed = badEnding(history) || history.events.some(({ type }) => type === 'stored');
   return hasFailed ? [] : [{ input, outputs: messagesOf(history, 'received').filter(isJsonMessage) }];
 }
 
-/** Up to `count` messages, in their order: first those that show a field or type that no earlier one has. */
+/** Picks up to `count` messages, keeping their order. Prefers those with a field or type that no earlier message has. */
 export function varied(messages: JsonMessage[], count: number): JsonMessage[] {
   if (messages.length <= count) return messages;
   const seen = new Set<string>();

@@ -23,7 +23,7 @@ function withSchemaAt(schema: JsonObject, [key, ...rest]: Path, leaf: JsonObject
     ...(isObject(schema.properties) ? schema.properties : {}),
     [key]: within(member(schema.properties, key)),
   };
-  // What the stage writes, it may also remove.
+  // The stage may also remove a field that it writes, so the field is no longer required.
   const { required, ...others } = schema;
   const kept = Array.isArray(required) ? required.filter((name) => name !== key || rest.length > 0) : [];
   return { ...others, ...(kept.length > 0 ? { required: kept } : {}), properties };

@@ -10,28 +10,28 @@ import { docString, quoted } from '../../report/gherkin/gherkin-text.ts';
 import { indent } from '../../report/text.ts';
 import { contractFiles, sessionFor } from './draft.ts';
 import type { Inference } from './infer.ts';
-import type { Sighting } from './observe.ts';
+import type { Observation } from './observe.ts';
 
 /** All the files of the drafted project, by their paths. */
-export function projectFiles({ draft, sightings }: Inference): Record<string, string | Buffer> {
+export function projectFiles({ draft, observations }: Inference): Record<string, string | Buffer> {
   const { name, command, timeoutMs } = draft;
   // A stage runs from its own folder, and the command was written for this one.
   const stage = { contract: name, run: `cd ../.. && ${command}`, timeout: timeoutMs && `${timeoutMs}ms` };
   return {
     ...contractFiles(draft),
     [`stages/${name}/stage.yaml`]: stringify(stage, { lineWidth: 0 }),
-    [`features/${name}.feature`]: firstFeature(sessionFor(draft).contract, sightings),
+    [`features/${name}.feature`]: firstFeature(sessionFor(draft).contract, observations),
   };
 }
 
-function firstFeature(contract: Contract, sightings: Sighting[]): string {
+function firstFeature(contract: Contract, observations: Observation[]): string {
   const { name, writes, when, carries } = contract;
-  const shortFirst = sightings.toSorted((a, b) => a.input.bytes.length - b.input.bytes.length);
-  const isUnchanged = (sighting: Sighting): boolean => {
-    const [only, ...others] = expectedOf(contract, sighting);
-    return others.length === 0 && same(sighting.input.value, only);
+  const shortFirst = observations.toSorted((a, b) => a.input.bytes.length - b.input.bytes.length);
+  const isUnchanged = (observation: Observation): boolean => {
+    const [only, ...others] = expectedOf(contract, observation);
+    return others.length === 0 && same(observation.input.value, only);
   };
-  const sending = ({ input }: Sighting): string[] => [
+  const sending = ({ input }: Observation): string[] => [
     'When upstream sends:',
     ...docString(input.bytes.toString()),
   ];
@@ -71,8 +71,11 @@ function firstFeature(contract: Contract, sightings: Sighting[]): string {
   return `${[`Feature: ${name}`, ...indent(['Background:', `  Given the ${quoted(name)} stage`, ...body])].join('\n')}\n`;
 }
 
-/** What the stage wrote, with its damage undone, its repeats folded, and without what varies. */
-function expectedOf(contract: Contract, { input, outputs }: Sighting): Json[] {
+/**
+ * The outputs to expect in a scenario: what the stage wrote, with damage undone, and without duplicates or volatile
+ * fields.
+ */
+function expectedOf(contract: Contract, { input, outputs }: Observation): Json[] {
   return (contract.kind === 'expand' ? outputs : outputs.slice(0, 1)).map(({ value }) =>
     valuesIn(value, contract.volatile).reduceRight(
       (rest, [path]) => withoutValueAt(rest, path),

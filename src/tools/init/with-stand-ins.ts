@@ -5,7 +5,7 @@ import { type JsonMessage, messageFromBytes } from '../../core/message.ts';
 import { PersonalData } from '../../core/redact/personal-data.ts';
 import { Redactor } from '../../core/redact/redactor.ts';
 
-/** The traffic without its personal data. A draft is learnt from this, so nothing in it can hold any. */
+/** Replaces personal data in the traffic with stand-ins. The draft is inferred from the result, so it cannot leak any. */
 export function withStandIns(traffic: JsonMessage[], pointers: string[]): JsonMessage[] {
   if (pointers.length === 0) return traffic;
   for (const pointer of pointers) {

@@ -2,7 +2,7 @@ import { allowedAnswers } from '../../contract/allowed-outputs.ts';
 import { messageFromBytes } from '../../core/message.ts';
 import { Program, type ProgramSpec } from './program.ts';
 
-/** All that came of some messages. With `failure`, the program did not get through them, and the rest means nothing. */
+/** What the program produced for a batch. If `failure` is set, the program did not finish and the output is incomplete. */
 export interface Result {
   outputs: Buffer[];
   records: Buffer[];
@@ -10,14 +10,15 @@ export interface Result {
   isTimedOut?: boolean;
 }
 
-/** After this long without an answer that is due, the input is closed, and the exit tells instead. */
+/** After this long without an expected answer, close the program's input and wait for it to exit instead. */
 const ANSWER_MS = 5000;
-/** All that comes of a batch is held until the batch is done. A line costs memory beyond its bytes. */
+/** Limits on the output that is buffered until a batch is done. Each line costs memory beyond its bytes. */
 const HELD = { bytes: 256 * 2 ** 20, bytesPerByteGiven: 50, bytesPerLine: 200 };
 
 /**
- * Finds the whole outcome of one batch after another. Only a program's exit shows that of any program, so each
- * batch has a process. One process serves on where the contract says that each message has one answer, at once.
+ * Runs one batch at a time and collects all its output. In general only an exit shows that the output is complete,
+ * so each batch gets a new process. The process is reused if the contract promises one immediate answer per
+ * message.
  */
 export class Batches {
   private program?: Program;
@@ -35,7 +36,7 @@ export class Batches {
     return result;
   }
 
-  /** What a process that was kept has still to say. */
+  /** Ends a reused process, and returns whatever it writes on the way out. */
   end(): Promise<Result> | undefined {
     return this.program && this.run([]);
   }

@@ -4,10 +4,10 @@ import type { Plumbing } from './plumbing.ts';
 import { recordOf } from './records.ts';
 
 /**
- * Puts a message in the error store. Its record is longer than it, and may be too long for the store, or its headers
- * may not suit the store. Then less is sent, down to the message alone.
+ * Puts a message in the error store. If the store refuses the error record, as too long or for its headers, retries
+ * without the headers, and then with the bare message.
  */
-export async function setAside(
+export async function sendToErrorStore(
   { errors, spec }: Plumbing,
   bytes: Buffer,
   reason: string,

@@ -1,20 +1,20 @@
 import { joinLines } from '../../core/json/lines.ts';
 import { bodyOf, NULL_MESSAGE, type WireMessage } from '../../io/transports/wire-message.ts';
 import type { Result } from './batches.ts';
-import { reasonFor, setAside } from './error-store.ts';
+import { reasonFor, sendToErrorStore } from './error-store.ts';
 import { type Metadata, metadataFor } from './metadata.ts';
 import { halves, type Refused } from './outbox.ts';
 import { type Input, type Plumbing, ProgramFailure } from './plumbing.ts';
 
-/** Nothing ties an output to its input but the batch, so all in a batch have the same key, headers and properties. */
+/** An output can be traced only to its batch, so all inputs in a batch must share one key, headers and properties. */
 export interface Batch {
   inputs: Input[];
   metadata: Metadata;
 }
 
 /**
- * Sends on what came of each batch, and acknowledges the batch once that is safe. The next batch need not wait:
- * the source's window bounds how far the program gets ahead.
+ * Sends each batch's results on, and acknowledges the batch once they are delivered. The next batch need not wait:
+ * the source's limit on unacknowledged messages bounds how far the program gets ahead.
  */
 export class Forwarder {
   /** Resolves once every batch so far has been acknowledged. */
@@ -28,7 +28,7 @@ export class Forwarder {
 
   forward(batch: Batch, result: Result): void {
     const { source, to } = this.plumbing;
-    // Where the source has tombstones, the text `null` was not one, and must not come out as one.
+    // If the source has real tombstones, an input of the text `null` was not one, and must not come out as one.
     const isNullText = source.tombstones && batch.inputs.some(({ line }) => line?.equals(NULL_MESSAGE));
     const makesTombstones = to?.traits.tombstones && !isNullText;
     const bodies = result.outputs.map((each) => (makesTombstones && each.equals(NULL_MESSAGE) ? null : each));
@@ -36,7 +36,7 @@ export class Forwarder {
     else this.reply(batch, result);
   }
 
-  /** For what the program is not given: tombstones, and blank messages, which matter only for their metadata. */
+  /** Forwards what bypasses the program: tombstones, and blank messages, which are kept only if they have metadata. */
   forwardUnchanged(batch: Batch): void {
     const hasMetadata = Object.keys(batch.metadata).length > 0;
     const tombstone = this.plumbing.to?.traits.tombstones ? null : NULL_MESSAGE;
@@ -46,13 +46,13 @@ export class Forwarder {
     this.send(batch, bodies, []);
   }
 
-  /** Moves a message to the error store. With none, it ends the pipe. */
+  /** Moves a message to the error store. If there is no store, throws, which ends the pipe. */
   async giveUp({ line, delivery, metadata }: Input, reason: string): Promise<void> {
     if (!this.plumbing.hasErrorStore)
       throw new ProgramFailure(
         `${reason}\n  The message that does this was left with the broker. To set such messages aside, add --errors URL.`,
       );
-    await setAside(this.plumbing, line ?? bodyOf(delivery), reason, metadata);
+    await sendToErrorStore(this.plumbing, line ?? bodyOf(delivery), reason, metadata);
     delivery.acknowledge();
   }
 
@@ -65,7 +65,7 @@ export class Forwarder {
       const culprits = first ? await this.inputsBehind(refused, inputs) : [];
       for (const input of inputs) if (!culprits.includes(input)) input.delivery.acknowledge();
       if (!first) return;
-      // What a kept process writes as it ends has no input.
+      // Output that a reused process writes as it exits has no input to blame.
       if (culprits.length === 0) throw first.error;
       for (const input of culprits) await this.giveUp(input, reasonFor(first.error));
     });
@@ -80,7 +80,7 @@ export class Forwarder {
     });
   }
 
-  /** Without the properties: the input's content type and expiry are not those of a record. */
+  /** Drops the properties: the input's content type and expiry do not apply to an error record. */
   private postRecords(records: Buffer[], { key, headers }: Metadata): Promise<Refused[]> {
     const { errors } = this.plumbing;
     const metadata = metadataFor({ key, headers }, errors.traits);
@@ -92,7 +92,10 @@ export class Forwarder {
     this.acknowledged.catch(this.fail);
   }
 
-  /** The inputs that lead to outputs as long as the refused ones. All of them, if smaller batches do not tell. */
+  /**
+   * Bisects to find the inputs whose outputs are as long as the refused ones. Blames them all if no half reproduces
+   * that.
+   */
   private async inputsBehind(refused: Refused[], inputs: Input[]): Promise<Input[]> {
     if (inputs.length <= 1) return inputs;
     const shortest = refused.map(({ message }) => bodyOf(message).length).reduce((a, b) => Math.min(a, b));

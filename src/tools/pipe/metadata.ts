@@ -5,12 +5,12 @@ import { type Header, headerText, type WireMessage } from '../../io/transports/w
 /** What travels beside a message's body. */
 export type Metadata = Omit<WireMessage, 'bytes'>;
 
-/** Wider than what a report hides: a header that is wrongly kept is stored for all the destination's readers. */
+/** Broader than what reports redact, since a credential that is forwarded reaches every reader of the destination. */
 const CREDENTIAL_WORD =
   /(^|[-_])(auth|authentication|authorization|credentials?|hmac|jwt|oidc|passw(or)?d|secret|sig|signature|token)($|[-_\d])/i;
 const JWT = /\beyJ[\w-]+\.[\w-]+\./;
 
-/** What may leave the source. */
+/** The metadata that may be forwarded from the source: everything except credentials. */
 export function metadataFrom({ key, headers, properties }: WireMessage, source: Traits): Metadata {
   return {
     key,
@@ -19,7 +19,7 @@ export function metadataFrom({ key, headers, properties }: WireMessage, source: 
   };
 }
 
-/** What the destination has a place for, and would not take as an order. */
+/** The metadata that the destination supports, without the reserved headers that it would act on. */
 export function metadataFor({ key, headers = [], properties = {} }: Metadata, sink: Traits): Metadata {
   const kept = sink.headers ? headers.filter(([name]) => !sink.reservedHeaders?.test(name)) : [];
   return {

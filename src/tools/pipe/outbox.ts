@@ -29,8 +29,8 @@ export class Outbox {
   ) {}
 
   /**
-   * Resolves once these, and all before them, are safe, except for those that it gives: the destination will never take
-   * them. After any other failure nothing more is sent.
+   * Resolves once these messages, and all earlier ones, are delivered. Returns those that the destination refuses
+   * for good. After any other failure, nothing more is sent.
    */
   async post(messages: readonly WireMessage[]): Promise<Refused[]> {
     for (const message of messages) {
@@ -62,8 +62,8 @@ export class Outbox {
   }
 
   /**
-   * A refusal does not say which messages of a call arrived, and few brokers tell their limit on size. So a message that
-   * is larger than any accepted so far goes alone, and its neighbours are not sent twice.
+   * A refusal does not say which messages of a call arrived, and few brokers report their size limit. So a message
+   * larger than any accepted so far is sent alone, to avoid sending its neighbours twice.
    */
   private async sendBatch(messages: WireMessage[]): Promise<void> {
     let start = 0;

@@ -10,7 +10,7 @@ import type { Endpoint } from '../../io/transports/endpoint.ts';
 import type { Channel, Traits } from '../../io/transports/transport.ts';
 import { beforeExit } from '../../rig/platform/exit-hooks.ts';
 import { pipeAcknowledging } from './acknowledging.ts';
-import { alarm } from './alarm.ts';
+import { failureSignal } from './failure-signal.ts';
 import { metadataFrom } from './metadata.ts';
 import { Outbox } from './outbox.ts';
 import type { Input, Plumbing } from './plumbing.ts';
@@ -18,7 +18,7 @@ import type { ProgramSpec } from './program.ts';
 import { type End, standardStreams } from './standard-streams.ts';
 import { pipeStreaming } from './streaming.ts';
 
-export interface PipeJob extends ProgramSpec {
+interface PipeJob extends ProgramSpec {
   from: Endpoint | '-';
   to: Endpoint | '-' | 'reply';
   errors?: Endpoint;
@@ -38,7 +38,7 @@ export async function pipe(job: PipeJob): Promise<void> {
     throw new SetupError(`${source.title} has no replies`, 'Give --to a URL, or - for stdout.');
   if (isAcknowledging && job.contract) refuseState(job.contract);
 
-  const { failed, fail } = alarm();
+  const { failed, fail } = failureSignal();
   failed.catch(() => {});
   const opened = new Set<End>();
   const open = async (end: Endpoint | '-', standard: NodeJS.WriteStream = process.stdout): Promise<End> => {
@@ -53,14 +53,14 @@ export async function pipe(job: PipeJob): Promise<void> {
       // A refusal may have ended the last connection.
       if (opened.delete(sink)) await sink.close().catch(() => {});
       sink = await open(end, standard);
-      // Asking makes a publisher's socket, which subscribers must be able to meet before the first message.
+      // `facts()` opens the publisher's socket, so that subscribers can connect before the first message.
       if (traits.joinsSlowly) await (sink as Channel).facts();
       return traits.broker && traits.needsConsumer ? awaitingSubscriber(sink as Channel) : sink;
     }
     return new Outbox(traits, await openSink(), openSink);
   }
-  let come: Input[] = [];
-  let [isStopping, isDry] = [false, false];
+  let arrived: Input[] = [];
+  let [isStopping, isDrained] = [false, false];
   let wake: () => void = () => {};
 
   async function run(): Promise<void> {
@@ -72,10 +72,10 @@ export async function pipe(job: PipeJob): Promise<void> {
       hasErrorStore: job.errors !== undefined,
       isStopping: () => isStopping,
       async next() {
-        while (come.length === 0 && !isStopping && !isDry)
+        while (arrived.length === 0 && !isStopping && !isDrained)
           await new Promise<void>((resolve) => (wake = () => setImmediate(resolve)));
-        const all = isStopping && isAcknowledging ? [] : come;
-        come = [];
+        const all = isStopping && isAcknowledging ? [] : arrived;
+        arrived = [];
         return all;
       },
     };
@@ -94,11 +94,11 @@ export async function pipe(job: PipeJob): Promise<void> {
       if (isStopping) return;
       const line = bytes ? withoutLineEnd(source.isStream ? withoutMarks(bytes) : bytes) : undefined;
       const metadata = job.isBare ? {} : metadataFrom(delivery, source);
-      if (come.push({ delivery, line, metadata }) === 1) wake();
+      if (arrived.push({ delivery, line, metadata }) === 1) wake();
     }, 2 * job.batchSize);
     if (source.isStream || job.untilEmpty) {
       from.drain().then(() => {
-        isDry = true;
+        isDrained = true;
         wake();
       }, fail);
     }
@@ -122,14 +122,14 @@ function traitsOfEnd(end: Endpoint | '-'): Traits {
   return end === '-' ? STANDARD : (traitsOf(end) as Traits);
 }
 
-/** Cut into lines, such a file would reach the destination as rubbish. */
+/** Detects gzip and UTF-16 input, which would reach the destination as rubbish if split into lines. */
 function whyNotLines(first: Buffer, file: string): SetupError | undefined {
   if (isGzip(first))
     return new SetupError('this file is gzipped', 'Write: zcat FILE | stagecheck pipe --from - …', { file });
   return isWideText(first) ? notUtf8(file) : undefined;
 }
 
-/** What is published to nobody is gone, so it is not safe. */
+/** Makes each send wait for a subscriber, since a message published to nobody is lost. */
 function awaitingSubscriber(channel: Channel): End {
   return {
     ...channel,
@@ -140,7 +140,7 @@ function awaitingSubscriber(channel: Channel): End {
   };
 }
 
-/** A new process would have forgotten what the last one knew. */
+/** Refuses a stateful program that would be restarted for each batch, and so lose its state. */
 function refuseState({ kind, stateful, promises, name }: Contract): void {
   if (kind !== 'aggregate' && (!stateful || (kind === 'map' && promises.includes('streaming')))) return;
   const problem = `"${name}" keeps state, and only its exit could show that a message is safe to acknowledge`;

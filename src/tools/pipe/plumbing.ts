@@ -5,21 +5,21 @@ import type { ProgramSpec } from './program.ts';
 
 export interface Input {
   delivery: Delivery;
-  /** What the program is given. A tombstone and a blank message have none. */
+  /** The line to give the program. Absent for a tombstone or a blank message. */
   line?: Buffer;
-  /** What may go on with its outputs. */
+  /** The metadata to copy to this input's outputs. */
   metadata: Metadata;
 }
 
-/** What is on either side of the program. */
+/** The source, the destination and the error store around the program. */
 export interface Plumbing {
   spec: ProgramSpec;
   source: Traits;
-  /** Waits for deliveries, and gives all that have come. None, once there will be no more. */
+  /** Waits for deliveries, and returns all that have arrived. An empty list means that there will be no more. */
   next(): Promise<Input[]>;
-  /** We have been told to stop, so what has not been begun is to be left with the broker. */
+  /** True once the pipe is shutting down. Messages not yet started are then left with the broker. */
   isStopping(): boolean;
-  /** Absent where the outputs are the reply. */
+  /** Absent when the outputs are sent as the reply to a request. */
   to?: Outbox;
   /** Our stderr, unless an error store was named. */
   errors: Outbox;

@@ -12,14 +12,14 @@ import { shapeOf } from './records.ts';
 
 export interface ProgramSpec {
   command: readonly string[];
-  /** The exit statuses that mean that it did its work. */
+  /** The exit statuses that count as success. */
   accepted: readonly number[];
   contract?: Contract;
   /** How long one batch may take. */
   timeoutMs: number;
 }
 
-export interface ProgramListener {
+interface ProgramListener {
   output(bytes: Buffer): void;
   record(bytes: Buffer): void;
   tookInput(): void;
@@ -30,12 +30,12 @@ const REMEMBERED_BYTES = 8 * 2 ** 20;
 
 /** One process of the user's program. What it logs goes to our stderr. */
 export class Program {
-  /** Nothing if it did its work, and otherwise how it ended. */
+  /** Resolves on exit: to `undefined` on success, or else to a description of the failure. */
   readonly failure: Promise<string | undefined>;
   isEnding = false;
   hasEnded = false;
   private readonly process: StageProcess;
-  /** Where a record is the message itself, the recent messages tell it from a log. The newer half is first. */
+  /** Recent inputs, in two generations, newer first. They tell an error record that is just the message from a log line. */
   private records: [ErrorRecords, ErrorRecords];
   private notedBytes = 0;
   private lastLogged?: string;

@@ -3,7 +3,7 @@ import type { Contract, ErrorHandling } from '../../contract/contract.ts';
 import { errorRecord } from '../../contract/ports/error-record.ts';
 import { messageFromBytes } from '../../core/message.ts';
 
-const USUAL: ErrorHandling = {
+const DEFAULT_SHAPE: ErrorHandling = {
   original: ['message'],
   reason: ['error'],
   invalid: 'store',
@@ -11,10 +11,13 @@ const USUAL: ErrorHandling = {
 };
 
 export function shapeOf(contract: Contract | undefined): ErrorHandling {
-  return contract?.errors?.original ? contract.errors : USUAL;
+  return contract?.errors?.original ? contract.errors : DEFAULT_SHAPE;
 }
 
-/** It holds every byte of the message, though JSON has no text for some. */
+/**
+ * An error record for the message. JSON cannot hold bytes that are not UTF-8, so such a message is also added in
+ * base64.
+ */
 export function recordOf(contract: Contract | undefined, message: Buffer, reason: string): Buffer {
   const shape = shapeOf(contract);
   if (isUtf8(message)) return Buffer.from(errorRecord(shape, message, reason));
@@ -27,8 +30,8 @@ export function recordOf(contract: Contract | undefined, message: Buffer, reason
   );
 }
 
-/** Only in JSON is a line end known to be white space. */
-export function whyNoLine(body: Buffer): string | undefined {
+/** Why a body cannot be given as one line, if so. Only in JSON are line breaks known to be safe to remove. */
+export function whyNotOneLine(body: Buffer): string | undefined {
   const isLine = !body.includes(0x0a) || messageFromBytes(body).value !== undefined;
   return isLine
     ? undefined

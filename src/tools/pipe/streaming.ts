@@ -1,18 +1,18 @@
 import { bodyOf } from '../../io/transports/wire-message.ts';
-import { alarm } from './alarm.ts';
-import { reasonFor, setAside } from './error-store.ts';
+import { reasonFor, sendToErrorStore } from './error-store.ts';
+import { failureSignal } from './failure-signal.ts';
 import type { Outbox, Refused } from './outbox.ts';
 import { type Plumbing, ProgramFailure } from './plumbing.ts';
 import { Program } from './program.ts';
-import { recordOf, whyNoLine } from './records.ts';
+import { recordOf, whyNotOneLine } from './records.ts';
 
 const AHEAD_BYTES = 2 * 1024 * 1024;
 
-/** For a source that cannot take a message back, so that there is nothing to acknowledge: one process serves throughout. */
+/** For a source with no redelivery, where acknowledging protects nothing: one process handles the whole stream. */
 export async function pipeStreaming(plumbing: Plumbing, to: Outbox): Promise<void> {
   const { errors } = plumbing;
   let wake: () => void = () => {};
-  const { failed, fail } = alarm();
+  const { failed, fail } = failureSignal();
   const throttle = (): void => program.hold(to.unsentBytes + errors.unsentBytes > AHEAD_BYTES);
   let posted: Promise<unknown> = Promise.resolve();
   const postTo = (outbox: Outbox) => {
@@ -28,11 +28,11 @@ export async function pipeStreaming(plumbing: Plumbing, to: Outbox): Promise<voi
       if (lines.push(bytes) === 1) queueMicrotask(flush);
     };
   };
-  /** Its input is not known, so a refused output is itself set aside. */
+  /** The input behind a refused output is unknown, so the output itself goes to the error store. */
   async function storeRefused(refused: Refused[]): Promise<void> {
     for (const { message, error } of refused) {
       if (!plumbing.hasErrorStore) throw error;
-      await setAside(plumbing, bodyOf(message), reasonFor(error));
+      await sendToErrorStore(plumbing, bodyOf(message), reasonFor(error));
     }
   }
   const program = new Program(plumbing.spec, {
@@ -42,16 +42,16 @@ export async function pipeStreaming(plumbing: Plumbing, to: Outbox): Promise<voi
   });
 
   async function feed(): Promise<void> {
-    for (let come = await plumbing.next(); come.length > 0; come = await plumbing.next()) {
-      const lines = come.flatMap(({ line: bytes }) => {
+    for (let arrived = await plumbing.next(); arrived.length > 0; arrived = await plumbing.next()) {
+      const lines = arrived.flatMap(({ line: bytes }) => {
         if (!bytes) return [];
-        const unfit = whyNoLine(bytes);
+        const unfit = whyNotOneLine(bytes);
         if (unfit) postTo(errors)(recordOf(plumbing.spec.contract, bytes, unfit));
         return unfit ? [] : [bytes];
       });
       program.give(lines);
       while (program.queuedBytes > AHEAD_BYTES) await new Promise<void>((resolve) => (wake = resolve));
-      for (const { delivery } of come) delivery.acknowledge();
+      for (const { delivery } of arrived) delivery.acknowledge();
     }
     program.end();
   }

@@ -45,7 +45,7 @@ export async function buildModel(project: Project, results: SavedResult[]): Prom
   };
 }
 
-/** A pipeline has no `contract`, and is `definedBy` its file. */
+/** For a pipeline, `contract` is undefined and `definedBy` is the pipeline's file. */
 function judgeLaw(
   { name, isOfPipelines }: Law,
   lineUps: LineUp[],
@@ -73,7 +73,8 @@ function judgeFeature(feature: WrittenFeature, inventory: Inventory, evidence: E
   const inFile = evidence.results.filter((result) => result.feature === feature.file);
   const scenarios = feature.scenarios.map((scenario, index) => {
     const digest = digests[index] as string;
-    // The rows of an outline share a name, and one row's result is not another's gone stale.
+    // The rows of a Scenario Outline share a name, so do not mistake another row's result for a stale one of this
+    // row.
     const results = inFile.filter(
       ({ name, basis }) =>
         name === scenario.name && (basis.scenario === digest || !digests.includes(basis.scenario)),
@@ -88,7 +89,7 @@ function judgeFeature(feature: WrittenFeature, inventory: Inventory, evidence: E
   return { ...feature, scenarios };
 }
 
-/** A run that swapped several stages at once speaks for each of them, where none ran with that swap alone. */
+/** If the line-up never ran exactly as it is, falls back to any run that included its swapped stage. */
 function standingOn(
   { stages, swapped }: LineUp,
   results: SavedResult[],

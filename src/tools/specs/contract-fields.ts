@@ -9,9 +9,9 @@ export type Extent = 'all' | 'part' | 'none';
 /** A field, and what one contract does with it. */
 export interface Field extends SchemaField {
   pointer: string;
-  /** Where the output schema says something else of it. */
+  /** Set if the output schema describes the field differently. */
   asOutput?: SchemaField;
-  /** Where only one of two schemas has it. */
+  /** Set if only the input schema, or only the output schema, has the field. */
   only?: 'input' | 'output';
   /** `maybe`: the contract does not limit what it reads. */
   read: Extent | 'maybe';
@@ -76,7 +76,7 @@ export function useOf(contract: Contract, field: SchemaField): Field {
   };
 }
 
-/** A stage must look at what `when` and `keeps` test, whatever `reads` says. */
+/** The places that `when` and `keeps` test. A stage must read them, whatever `reads` says. */
 const tested = memo((contract: Contract): Places => {
   const paths = [contract.when, contract.keeps].flatMap((schema) =>
     schemaFields(schema ?? true).fields.map(({ path }) => path),
@@ -94,7 +94,7 @@ function extentOf(places: Places, path: Path): Extent {
   return places.some(covers) ? 'all' : places.some(meets) ? 'part' : 'none';
 }
 
-/** The first of each. */
+/** Keeps the first field for each pointer. */
 function byPointer(fields: SchemaField[]): Map<string, SchemaField> {
   const found = new Map<string, SchemaField>();
   for (const field of fields)

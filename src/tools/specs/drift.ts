@@ -4,13 +4,13 @@ import { type Files, inFolder, leftOver, SIGNATURE } from './output-folder.ts';
 import { OPEN, RESULTS_END, RESULTS_START } from './rendering/markdown.ts';
 import { isFile } from './results/source-files.ts';
 
-export interface Drift {
+interface Drift {
   file: string;
   problem: 'differs' | 'missing' | 'left over';
   line?: number;
 }
 
-/** How a folder departs from the patterns that `markdownFiles` makes. */
+/** For `docs --check`: how the files in a folder differ from the patterns that `markdownFiles` makes. */
 export function findDrift(folder: string, patterns: Files): Drift[] {
   return inFolder(folder, () => [
     ...[...patterns].flatMap(([name, pattern]): Drift[] => {
@@ -33,14 +33,14 @@ function firstDifference(wanted: string[], found: string[]): number | undefined 
   for (const [index, line] of wanted.entries()) {
     const isOpenSection = line === OPEN && wanted[index - 2] === RESULTS_START;
     if (isOpenSection && found.includes(RESULTS_END, at + 1)) at = found.indexOf(RESULTS_END, at + 1) - 1;
-    // The checksum on the first line covers results that may be open here.
+    // Ignore the checksum on the first line: it covers results that may not have been saved on this machine.
     else if (index === 0 ? found[0]?.includes(SIGNATURE) : fits(line, found[at])) at++;
     else return at + 1;
   }
   return at === found.length ? undefined : at + 1;
 }
 
-/** An open result ends its line or its cell of a table, and a pipe never stands within a cell. */
+/** `OPEN` matches the rest of its line or table cell. Splitting on "|" is safe, since cells escape it. */
 function fits(pattern: string, line: string | undefined): boolean {
   if (!pattern.includes(OPEN)) return pattern === line;
   const [wanted, cells] = [pattern.split('|'), line?.split('|') ?? []];

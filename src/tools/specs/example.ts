@@ -12,13 +12,13 @@ export interface Example {
   output: Json;
   lineUp: string;
   scenario?: ScenarioSpec;
-  /** Whether every run gives this one, whatever its seed. */
-  isSteady: boolean;
+  /** Whether every run produces this example, whatever its seed. */
+  isRepeatable: boolean;
 }
 
 export const VARIES = '(varies)';
 
-/** The best on record: one in which the stage did something, then one that is steady, then the first. */
+/** The best recorded example. Prefers one that the stage changed, then one that is the same in every run. */
 export function chooseExample(
   { lineUps, laws, scenarios }: Judged,
   contracts: Contract[],
@@ -38,7 +38,7 @@ export function chooseExample(
         output,
         lineUp,
         scenario,
-        isSteady: isGiven && (!callsOut || isSpeltOut(output, input, text)),
+        isRepeatable: isGiven && (!callsOut || isSpeltOut(output, input, text)),
       },
     ];
   };
@@ -46,9 +46,9 @@ export function chooseExample(
     ...scenarios.flatMap((scenario) => from(label, scenario.standings, scenario)),
     ...laws.flatMap(({ standings }) => from(label, standings)),
   ]);
-  const merit = ({ input, output, isSteady }: Example): number =>
-    2 * Number(canonical(input) !== canonical(output)) + Number(isSteady);
-  return all.sort((left, right) => merit(right) - merit(left))[0];
+  const score = ({ input, output, isRepeatable }: Example): number =>
+    2 * Number(canonical(input) !== canonical(output)) + Number(isRepeatable);
+  return all.sort((left, right) => score(right) - score(left))[0];
 }
 
 function isExampleOf(contract: Contract, input: Json): boolean {
@@ -57,7 +57,7 @@ function isExampleOf(contract: Contract, input: Json): boolean {
   return contract.examples().some(({ value }) => shown(value) === wanted);
 }
 
-/** An answer that no step scripted comes from the seed. */
+/** Whether every value in the output comes from the input or the steps. Any other may be a service's seeded response. */
 function isSpeltOut(output: Json, input: Json, steps: string): boolean {
   const known = `${stringifyJson(input)} ${steps} "${VARIES}"`;
   return [...walk(output)].every(

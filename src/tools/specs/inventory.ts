@@ -12,7 +12,10 @@ import type { WrittenScenario } from './features.ts';
 import type { LineUp } from './model.ts';
 import { projectPath } from './results/fingerprints.ts';
 
-/** Who is in the project. Unlike a run, the specs can do with a contract that has no stage yet, or several. */
+/**
+ * The project's contracts, stages and pipelines. Unlike a run, `docs` accepts a contract with no stage, or with
+ * several.
+ */
 export interface Inventory {
   root: string;
   contracts: Contract[];
@@ -70,7 +73,10 @@ export function stageLineUps(inventory: Inventory, contract: Contract): LineUp[]
     });
 }
 
-/** What a scenario's steps say that it tests. It has no line-ups where it runs a command, or a user's step chooses. */
+/**
+ * The subject that a scenario's steps name. There are no line-ups if it runs a command, or if a user's step chooses
+ * the stage.
+ */
 export function subjectIn(
   inventory: Inventory,
   { steps, file }: WrittenScenario,
@@ -94,7 +100,7 @@ export function subjectIn(
   const contract = contractNamed(inventory, name);
   if (!contract) return { lineUps: [] };
   const lineUps = stageLineUps(inventory, contract);
-  // Beside a stage that bears the contract's name, a scenario that names another is about that one alone.
+  // If one stage has the contract's name, a scenario that names a different stage is about that stage alone.
   const isParticular = name !== contract.name && lineUps[0]?.label === contract.name;
   return {
     subject: contract,
@@ -102,7 +108,7 @@ export function subjectIn(
   };
 }
 
-/** The usual stages, and then each other implementation in its place. */
+/** The pipeline as written, then one line-up for each alternative implementation swapped in. */
 function chainLineUps(inventory: Inventory, names: string[]): LineUp[] {
   const usual = names.flatMap(
     (name) =>

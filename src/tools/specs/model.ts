@@ -6,7 +6,7 @@ import type { Field } from './contract-fields.ts';
 import type { WrittenFeature, WrittenScenario } from './features.ts';
 import type { SavedResult } from './results/result-store.ts';
 
-/** All that the pages tell: the project as it is written, and how each promise stands. */
+/** Everything that the pages show: the project as it is written, and the result of each law and scenario. */
 export interface Model {
   root: string;
   contracts: ContractSpec[];
@@ -17,12 +17,12 @@ export interface Model {
 export type State =
   'held' | 'broken' | 'passed' | 'failed' | 'skipped' | 'waived' | 'unknown' | 'error' | 'stale' | 'not run';
 
-/** How one law or scenario stands on one line-up. */
+/** The status of one law or scenario on one line-up. */
 export interface Standing {
   state: State;
-  /** The same on every run. */
+  /** Never depends on the seed or the machine, so it can go in committed pages. */
   reason?: string;
-  /** Only where it is current. */
+  /** Absent if there is no result, or if it is stale. */
   result?: SavedResult;
 }
 
@@ -38,7 +38,7 @@ export interface LineUp {
 export type Standings = Map<string, Standing>;
 
 export interface ScenarioSpec extends WrittenScenario {
-  /** What it tests, where its steps name one contract or one pipeline. */
+  /** What the scenario tests, if its steps name one contract or one pipeline. */
   subject?: Contract | Pipeline;
   lineUps: LineUp[];
   standings: Standings;

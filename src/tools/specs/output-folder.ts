@@ -52,7 +52,7 @@ export function writeFolder(folder: string, files: Files): void {
   });
 }
 
-/** Files from an earlier `docs` that it would no longer write. */
+/** Files that an earlier run of `docs` wrote, and that this run would not. */
 export function leftOver(folder: string, files: Files): string[] {
   const extensions = new Set([...files.keys()].map((name) => extname(name)));
   return ['', ...SUBFOLDERS.map((name) => `${name}/`)]
@@ -84,7 +84,10 @@ function isOurs(path: string): boolean {
   );
 }
 
-/** A merge breaks the checksum, and loses nothing if it gave just the page that is `wanted`. */
+/**
+ * Whether someone has edited the file. A git merge breaks the checksum too, but nothing is lost if the text equals
+ * `wanted`.
+ */
 function holdsEdits(path: string, wanted = ''): boolean {
   const text = existsSync(path) ? readFileSync(path, 'utf8') : '';
   return hasSeal(text) && !isUnedited(text) && unsealed(text) !== unsealed(wanted);

@@ -4,7 +4,7 @@ import type { Judged, LineUp, Model, Standing, State } from './model.ts';
 export interface Readiness {
   state: 'ready' | 'not ready' | 'unproven';
   reason: string;
-  /** Whether every result that bears on it was saved here. */
+  /** Whether every relevant law and scenario has a saved result on this machine. */
   isComplete: boolean;
 }
 
@@ -12,7 +12,10 @@ export function standingsOf({ laws, scenarios }: Judged, { label }: LineUp): Sta
   return [...laws, ...scenarios].flatMap(({ standings }) => standings.get(label) ?? []);
 }
 
-/** A stage must prove itself alone. Its run as a swap in a pipeline is not asked for, but a failure there counts. */
+/**
+ * A stage must pass its own laws and scenarios. It need not have run swapped into a pipeline, but a failure there
+ * counts.
+ */
 export function readinessOf(model: Model, judged: Judged, lineUp: LineUp): Readiness {
   const own = standingsOf(judged, lineUp);
   const swappedIn = 'contract' in judged ? asSwap(model, lineUp) : [];
@@ -29,7 +32,7 @@ export function readinessOf(model: Model, judged: Judged, lineUp: LineUp): Readi
   return { state: 'ready', reason: tally(own, 'held', 'passed', 'skipped', 'waived').join(', '), isComplete };
 }
 
-/** How a stage did in place of the usual one, leaving out what goes wrong without it too. */
+/** A stage's results when swapped into a pipeline, except where the pipeline as written fails too. */
 function asSwap({ pipelines, features }: Model, { stages }: LineUp): Standing[] {
   const rows = [
     ...pipelines.flatMap(({ laws, lineUps }) => laws.map(({ standings }) => ({ standings, lineUps }))),

@@ -9,7 +9,7 @@ export interface SchemaField {
   path: Path;
   type: string;
   constraints: Constraint[];
-  /** Those that hold in some branches of `anyOf`, `oneOf` or `if` only. */
+  /** Constraints that hold only in some branches of `anyOf`, `oneOf` or `if`. */
   variants: Constraint[];
   description: string;
 }
@@ -20,42 +20,42 @@ interface Part {
   always: boolean;
 }
 
-interface Spot {
+interface FieldNode {
   path: Path;
   parts: Part[];
   isRequired: boolean;
   isForbidden: boolean;
-  parent?: Spot;
+  parent?: FieldNode;
   repeats?: Path;
 }
 
 export const MOST_FIELDS = 120;
 const MOST_VARIANTS = 4;
 
-/** Breadth first, so that a huge schema loses its depths and keeps its top. The `named` places are never cut. */
+/** Lists fields breadth first, so that a huge schema is cut at its deepest levels. The `named` places are never cut. */
 export function schemaFields(
   schema: SchemaNode,
   named: Places = [],
 ): { fields: SchemaField[]; isCut: boolean } {
-  const top: Spot = { path: [], parts: partsOf([[schema, true]]), isRequired: true, isForbidden: false };
-  const spots = [top];
-  const children = new Map<Spot, Spot[]>();
+  const top: FieldNode = { path: [], parts: partsOf([[schema, true]]), isRequired: true, isForbidden: false };
+  const fieldNodes = [top];
+  const children = new Map<FieldNode, FieldNode[]>();
   let isCut = false;
-  for (const spot of spots) {
-    for (const key of keysOf(spot.parts)) {
-      const path = [...spot.path, key];
+  for (const field of fieldNodes) {
+    for (const key of keysOf(field.parts)) {
+      const path = [...field.path, key];
       if (!named.some((place) => startsWith(place, path))) {
-        if (spot.repeats) continue;
-        isCut ||= spots.length > MOST_FIELDS;
+        if (field.repeats) continue;
+        isCut ||= fieldNodes.length > MOST_FIELDS;
         if (isCut) continue;
       }
-      const child = childOf(spot, key);
-      spots.push(child);
-      children.set(spot, [...(children.get(spot) ?? []), child]);
+      const child = childOf(field, key);
+      fieldNodes.push(child);
+      children.set(field, [...(children.get(field) ?? []), child]);
     }
   }
-  const inOrder = (spot: Spot): Spot[] =>
-    (children.get(spot) ?? []).flatMap((child) => [child, ...inOrder(child)]);
+  const inOrder = (field: FieldNode): FieldNode[] =>
+    (children.get(field) ?? []).flatMap((child) => [child, ...inOrder(child)]);
   return { fields: inOrder(top).map(describe), isCut };
 }
 
@@ -91,7 +91,7 @@ function anyMember(node: Keywords): SchemaNode[] {
   );
 }
 
-function childOf(parent: Spot, key: string): Spot {
+function childOf(parent: FieldNode, key: string): FieldNode {
   const schemas = parent.parts.flatMap(({ node, always }): [SchemaNode | undefined, boolean][] => {
     if (node.properties && Object.hasOwn(node.properties, key)) return [[node.properties[key], always]];
     if (key !== '*') return [[node.prefixItems?.[Number(key)], always]];
@@ -99,9 +99,9 @@ function childOf(parent: Spot, key: string): Spot {
   });
   const parts = partsOf(schemas);
   const shapes = parts.filter(({ node }) => node.properties || anyMember(node).length > 0);
-  const isSameShape = (outer: Spot): boolean =>
+  const isSameShape = (outer: FieldNode): boolean =>
     shapes.length > 0 && shapes.every(({ node }) => outer.parts.some((part) => part.node === node));
-  let outer: Spot | undefined = parent;
+  let outer: FieldNode | undefined = parent;
   while (outer && !isSameShape(outer)) outer = outer.parent;
   return {
     path: [...parent.path, key],
@@ -113,7 +113,7 @@ function childOf(parent: Spot, key: string): Spot {
   };
 }
 
-function describe({ path, parts, isRequired, isForbidden, repeats }: Spot): SchemaField {
+function describe({ path, parts, isRequired, isForbidden, repeats }: FieldNode): SchemaField {
   const nodes = (wanted: boolean): Keywords[] =>
     parts.filter(({ always }) => always === wanted).map(({ node }) => node);
   const [certain, possible] = [nodes(true), nodes(false)];

@@ -15,13 +15,13 @@ import { laterItems, otherKeys, rulesOf } from './rules.ts';
 import { sameSchema, saysNothing } from './same-schema.ts';
 
 /**
- * What two schemas say about one place, where they differ. It is a guess at what the author changed, and serves to
- * list and word the changes. No verdict depends on the guess being right.
+ * The parts of two schemas that apply to one place and differ. Pairing them is a guess at what the author changed,
+ * used to list and describe the changes. No verdict depends on the guess being right.
  */
 export interface BranchPairing {
   from: Keywords[];
   to: Keywords[];
-  /** If `from` has a union to split: one pairing for each branch, and no members. */
+  /** If `from` has a union to split: one pairing for each branch. `members` is then empty. */
   cases: { branch: SchemaNode; pairing?: BranchPairing }[];
   members: Member[];
 }
@@ -30,9 +30,9 @@ export interface Member {
   /** A key, an index or `*`. */
   name: string;
   pairing: BranchPairing;
-  /** A container with such a member that fits the schema. */
+  /** A schema for a container in which at least one such member fits `schema`. */
   some(schema: SchemaNode): SchemaNode;
-  /** A container in which every such member fits the schema. */
+  /** A schema for a container in which every such member fits `schema`. */
   every(schema: SchemaNode): SchemaNode;
 }
 
@@ -46,7 +46,7 @@ export function align(from: SchemaNode, to: SchemaNode): BranchPairing | undefin
   function pair(left: SchemaNode[], right: SchemaNode[]): BranchPairing | undefined {
     if (right.every((b) => saysNothing(b) || left.some((a) => sameSchema(a, b)))) return undefined;
     if (left.includes(false)) return undefined;
-    const [from, to] = [left, right].map((side) => conjuncts(side).filter(speaks)) as [
+    const [from, to] = [left, right].map((side) => conjuncts(side).filter(hasOwnRules)) as [
       Keywords[],
       Keywords[],
     ];
@@ -57,7 +57,7 @@ export function align(from: SchemaNode, to: SchemaNode): BranchPairing | undefin
     depth++;
     const [union] = openUnions(from, to);
     if (union) {
-      // A branch that says nothing would leave no trace among the nodes, so each gets a mark.
+      // The marker node records that this union has been split, since an empty branch would add no node of its own.
       pairing.cases = union.map((branch) => ({
         branch,
         pairing: pair([...from, markOf(union), branch], right),
@@ -94,8 +94,11 @@ export function align(from: SchemaNode, to: SchemaNode): BranchPairing | undefin
   return pair([from], [to]);
 }
 
-/** A bare `$ref` or `allOf` only leads to other nodes. Without them, two ways to one definition are one pairing. */
-function speaks(node: Keywords): boolean {
+/**
+ * A bare `$ref` or `allOf` only points to other nodes. Dropping those gives two routes to one definition the same
+ * pairing.
+ */
+function hasOwnRules(node: Keywords): boolean {
   return rulesOf(node).some(({ keyword }) => keyword !== '$ref' && keyword !== 'allOf');
 }
 

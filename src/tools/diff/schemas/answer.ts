@@ -2,7 +2,7 @@ import type { SchemaNode } from '../../../contract/schema/node.ts';
 import type { Path } from '../../../core/json/pointer.ts';
 import type { Json } from '../../../core/json/value.ts';
 
-/** Is there a value that fits some schemas all at once? `none` is a proof, and giving up is `unknown`. */
+/** The solver's answer to "does any value fit all these schemas?". `none` is a proof; `unknown` means that it gave up. */
 export type Answer =
   { kind: 'value'; value: Json } | { kind: 'none' } | { kind: 'unknown'; keyword: string; path: Path };
 
@@ -18,12 +18,12 @@ export function stuckOn(keyword: string): Answer {
   return { kind: 'unknown', keyword, path: [] };
 }
 
-/** The answer about a member, as its container gives it. */
+/** Turns a member's answer into its container's, by prefixing `key` to the path of an `unknown`. */
 export function under(key: string, answer: Answer): Answer {
   return answer.kind === 'unknown' ? { ...answer, path: [key, ...answer.path] } : answer;
 }
 
-/** The first value that any way leads to. There is none only if every way proves so. */
+/** The first value that any attempt finds. The answer is `none` only if every attempt proves `none`. */
 export function firstValue<Way>(ways: Iterable<Way>, attempt: (way: Way) => Answer): Answer {
   let outcome = NONE;
   for (const way of ways) {

@@ -3,10 +3,10 @@ import { holding, not } from '../../../contract/schema/compose.ts';
 import type { Keywords, SchemaNode } from '../../../contract/schema/node.ts';
 import { memoByKey } from '../../../core/json/memo.ts';
 import { isObject, type Json, typeOf } from '../../../core/json/value.ts';
-import { plainlyApart } from './apart.ts';
+import { obviouslyDisjoint } from './disjoint.ts';
 import { allowsKind, type Rule, type RuleKind, unevaluatedAs } from './rules.ts';
 
-/** A schema, with what JSON Schema can only say through `not`. */
+/** A schema, extended with constraints that JSON Schema can express only through `not`. */
 export interface Demand extends Keywords {
   /** One keyword that the value must break. */
   breaks?: Keywords;
@@ -26,7 +26,7 @@ const NUMBER_FORMATS = new Map<string | undefined, Keywords>([
   ['int64', INTEGER],
 ]);
 
-/** What a format asks of a number, as the validator has it. */
+/** The constraints that the validator puts on a number with this format. */
 export function numberFormat(format: string | undefined): Keywords | undefined {
   return NUMBER_FORMATS.get(format);
 }
@@ -34,8 +34,8 @@ export function numberFormat(format: string | undefined): Keywords | undefined {
 const listed = memoByKey(list);
 
 /**
- * Every value of this kind that breaks the rule meets one of these demands. Proofs rest on that, which is why the
- * generator's ways to break a schema do not serve: they need only lead to some such values.
+ * The negation of a rule: every value of this kind that breaks it meets one of these demands. Proofs need the list
+ * to be complete, so the generator's ways to break a schema, which reach only some such values, cannot be reused.
  */
 export function breachesOf(rule: Rule, kind: RuleKind): (Demand | boolean)[] {
   return rule.about && rule.about !== kind ? [] : listed(rule, kind);
@@ -148,7 +148,7 @@ function ofLogic(keyword: keyof Keywords, schema: Keywords, kind: RuleKind): Sch
         { allOf: oneOf.map(not) },
         ...oneOf.flatMap((branch, index) => {
           const rivals = rivalsOf(oneOf, branch, kind === 'object').filter(
-            (other) => oneOf.includes(other, index + 1) && !plainlyApart(branch, other, kind),
+            (other) => oneOf.includes(other, index + 1) && !obviouslyDisjoint(branch, other, kind),
           );
           return rivals.length > 0 ? [{ allOf: [branch], anyOf: rivals }] : [];
         }),
@@ -161,7 +161,7 @@ function ofLogic(keyword: keyof Keywords, schema: Keywords, kind: RuleKind): Sch
         { allOf: [not(schema.if ?? true), not(schema.else ?? true)] },
       ];
     default:
-      // A keyword that nobody taught this module must never pass for one that cannot be broken.
+      // Assume that any value may break an unhandled keyword. An empty list would claim that none can.
       return [true];
   }
 }

@@ -18,7 +18,7 @@ export interface Change {
 
 type NewRule = Rule & { owner: Keywords };
 
-/** These speak only through members or other nodes, which have pairings of their own. */
+/** Keywords that only apply subschemas, which are compared in pairings of their own. */
 const INDIRECT = [
   '$ref',
   'allOf',
@@ -30,8 +30,8 @@ const INDIRECT = [
 ];
 
 /**
- * Tries each rule that only `to` has, and keeps those that a whole message can break.
- * `witnessFor` gives such a message that also fits the schema it is given.
+ * Lists the rules that only `to` has and that some whole message can break. `witnessFor` finds a message that
+ * `from` allows and `to` refuses, and that also fits the given schema.
  */
 export function changesIn(
   root: BranchPairing,
@@ -42,7 +42,10 @@ export function changesIn(
   const changes = new Map<string, Change>();
   const explained = new Map<BranchPairing, boolean>();
 
-  /** Whether it found a change at this place or beneath it. `within` makes a whole message around the place. */
+  /**
+   * Whether a change was found at or beneath this place. `within` wraps a schema for the place into one for the
+   * whole message.
+   */
   function visit(
     pairing: BranchPairing | undefined,
     path: Path,
@@ -64,7 +67,7 @@ export function changesIn(
       // One edit to a shared definition is one change, however many places use it.
       const key = JSON.stringify([isBan ? at : numberOf(rule.owner), at.slice(path.length), words]);
       if (changes.has(key)) return true;
-      // The value that the words describe is tried first.
+      // Prefer a witness with the same type of value that the description names.
       let witness = rule.keyword === 'type' ? witnessFor(within({ const: local.value })) : undefined;
       if (witness === undefined) witness = witnessFor(within(breach));
       if (witness !== undefined)
@@ -83,7 +86,7 @@ export function changesIn(
         visit(inner, [...path, name], (schema) => within(some(schema))),
       ),
     ];
-    // A change inside a branch says more than the union that it makes fail.
+    // Report a union only if no change was found inside it, since that would be more specific.
     const isExplained = results.includes(true) || rules.filter(isUnion).reverse().some(attempt);
     explained.set(pairing, isExplained);
     return isExplained;

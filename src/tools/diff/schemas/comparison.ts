@@ -6,13 +6,13 @@ import { checkVersion, type VersionCheck } from '../version.ts';
 import { type Compatibility, inclusionOf, worstOf } from './inclusion.ts';
 import type { Sides } from './wording.ts';
 
-export type Direction = 'backward' | 'forward';
+type Direction = 'backward' | 'forward';
 export type Mode = Direction | 'full';
 
 /** The document that `diff --json` prints. */
 export interface SchemaComparison {
   verdict: Compatibility;
-  /** That of the first breaking change that has one. */
+  /** The witness of the first breaking change that has one. */
   witness?: string;
   compared: Operands['kind'];
   mode: Mode;
@@ -28,7 +28,7 @@ export function compareOperands(operands: Operands, mode: Mode, strict: boolean)
   const findings = directions.flatMap((direction) =>
     findingsIn(operands, direction, strict).map((finding) => ({ ...finding, direction })),
   );
-  // A version speaks to those who move from OLD to NEW, whichever way was asked about.
+  // The version bump is always judged from OLD to NEW, whatever the mode.
   const backward = (): ContractChange[] =>
     mode === 'forward'
       ? findingsIn(operands, 'backward', strict)

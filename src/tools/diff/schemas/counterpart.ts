@@ -23,7 +23,7 @@ export function counterpart(nodes: Keywords[], union: SchemaNode[]): SchemaNode 
   return best?.[0];
 }
 
-/** The one value that the nodes allow, or else an object of their tags that have one value. */
+/** The one value that the nodes allow, or else an object of their required keys that allow only one value. */
 function constantsOf(nodes: Keywords[]): Json {
   const own = listedBy(nodes);
   if (own?.length === 1) return own[0] as Json;
@@ -44,7 +44,10 @@ function likeness(nodes: Keywords[], branch: SchemaNode, scoreOf: (inner: Schema
   const shared = otherKeys.filter((key) => keys.has(key));
   const valuesAt = (side: Keywords[], key: string): Keywords[] => conjuncts(schemasOfKey(side, key));
   const tags = requiredKeys(nodes).filter((key) => shared.includes(key));
-  if (areApart(nodes, others) || tags.some((key) => areApart(valuesAt(nodes, key), valuesAt(others, key))))
+  if (
+    areDisjoint(nodes, others) ||
+    tags.some((key) => areDisjoint(valuesAt(nodes, key), valuesAt(others, key)))
+  )
     return -Infinity;
   const inner = others.flatMap((node) => node.oneOf ?? node.anyOf ?? []);
   if (inner.length > 0 && otherKeys.length === 0) return Math.max(...inner.map(scoreOf));
@@ -53,7 +56,7 @@ function likeness(nodes: Keywords[], branch: SchemaNode, scoreOf: (inner: Schema
   return 3 * shared.length - keys.size - otherKeys.length + 2 * alike - rules.length / 2;
 }
 
-function areApart(left: Keywords[], right: Keywords[]): boolean {
+function areDisjoint(left: Keywords[], right: Keywords[]): boolean {
   const [these, those] = [listedBy(left), listedBy(right)];
   return Boolean(these && those && !these.some((a) => isAmong(those, a)));
 }

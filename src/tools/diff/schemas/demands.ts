@@ -2,23 +2,27 @@ import { rivalsOf } from '../../../contract/schema/branch-index.ts';
 import { not } from '../../../contract/schema/compose.ts';
 import type { Keywords, SchemaNode } from '../../../contract/schema/node.ts';
 import { memo } from '../../../core/json/memo.ts';
-import { plainlyApart } from './apart.ts';
 import { breachesOf, type Demand } from './breaches.ts';
+import { obviouslyDisjoint } from './disjoint.ts';
 import { allowsKind, type Rule, type RuleKind, rulesOf, unevaluatedAs } from './rules.ts';
 import { sameSchema } from './same-schema.ts';
 
-/** A keyword that can be met in several ways. Every value that fits `rule` fits one of the options. */
-export interface Fork {
+/**
+ * A choice point in the search: a keyword that can be met in several ways. Every value that fits `rule` fits one of
+ * the options.
+ */
+interface Fork {
   keyword: string;
   rule: SchemaNode;
   options(demands: Demands): (Demand | boolean)[];
 }
 
-/** All that one line of the search asks of a value of one kind. */
+/** Everything that one branch of the search requires of a value of one kind. */
 export interface Demands {
   kind: RuleKind;
+  /** The schemas that the value must fit. */
   held: Demand[];
-  /** The schemas that it must not fit. */
+  /** The schemas that the value must not fit. */
   refused: Keywords[];
   forks: Fork[];
 }
@@ -27,7 +31,7 @@ export function noDemands(kind: RuleKind): Demands {
   return { kind, held: [], refused: [], forks: [] };
 }
 
-/** The demands with some more schemas, or `undefined` where they plainly contradict each other. */
+/** Adds schemas to the demands. Returns `undefined` on an obvious contradiction. */
 export function withSchemas(demands: Demands, schemas: readonly SchemaNode[]): Demands | undefined {
   const { kind } = demands;
   const [held, refused, forks] = [[...demands.held], [...demands.refused], [...demands.forks]];
@@ -111,15 +115,15 @@ const forksOf = memo((node: Keywords): Fork[] => {
   for (const keyword of ['dependentRequired', 'dependentSchemas'] as const) {
     for (const [key, need] of Object.entries<string[] | SchemaNode>(node[keyword] ?? {})) {
       const present = { required: [key], allOf: [Array.isArray(need) ? { required: need } : need] };
-      // Other kinds of value meet the first option, as they meet the rule.
+      // A value that is not an object meets the first option, just as it meets the rule.
       add(keyword, { [keyword]: { [key]: need } }, [{ properties: { [key]: false } }, present]);
     }
   }
   return forks;
 });
 
-/** The branches that are not plainly ruled out by what is held. */
+/** The branches that the held schemas do not obviously rule out. */
 function within(branches: SchemaNode[], { held, kind }: Demands): SchemaNode[] {
-  const telling = held.filter((node) => node.required || node.oneOf || node.anyOf);
-  return branches.filter((branch) => !telling.some((node) => plainlyApart(node, branch, kind)));
+  const discriminating = held.filter((node) => node.required || node.oneOf || node.anyOf);
+  return branches.filter((branch) => !discriminating.some((node) => obviouslyDisjoint(node, branch, kind)));
 }

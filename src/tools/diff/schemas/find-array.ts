@@ -5,7 +5,7 @@ import type { Json } from '../../../core/json/value.ts';
 import { type Answer, type Ask, firstValue, found, NONE, stuckOn, under } from './answer.ts';
 import type { Demand } from './breaches.ts';
 
-/** From `least` to `most` of the items, from an index on, fit `value`. */
+/** Between `least` and `most` of the items from index `from` onwards must fit `value`. */
 interface Quota {
   from: number;
   value: SchemaNode;
@@ -13,8 +13,8 @@ interface Quota {
   most: number;
 }
 
-interface Frame {
-  /** From this index on, all items are alike. */
+interface ArrayConstraints {
+  /** From this index on, all items have the same schema. */
   tail: number;
   least: number;
   most: number;
@@ -34,7 +34,7 @@ export function findArray(demands: readonly Demand[], ask: Ask): Answer {
     ...(someItem ? [{ ...someItem, least: 1, most: Infinity }] : []),
     ...(contains === undefined ? [] : [{ from: 0, value: contains, least: minContains, most: maxContains }]),
   ]);
-  const frame: Frame = {
+  const constraints: ArrayConstraints = {
     tail: Math.max(prefixLength(demands), ...quotas.map(({ from }) => from)),
     least: Math.max(least, ...quotas.map((quota) => quota.from + quota.least)),
     most,
@@ -43,18 +43,22 @@ export function findArray(demands: readonly Demand[], ask: Ask): Answer {
     mustRepeat: demands.some((node) => node.breaks?.uniqueItems),
     item: (index, ...more) => under(String(index), ask([...schemasOfItem(demands, index), ...more])),
   };
-  for (let index = 0; index <= frame.tail && index < frame.most && frame.least > 0; index++)
-    if (frame.item(index).kind === 'none') frame.most = index;
-  if (frame.least > frame.most || (frame.isUnique && frame.mustRepeat)) return NONE;
-  if (quotas.some((quota) => isImpossible(quota, frame, ask))) return NONE;
-  return frame.least > MOST_ITEMS ? stuckOn('maxItems') : build(frame);
+  for (let index = 0; index <= constraints.tail && index < constraints.most && constraints.least > 0; index++)
+    if (constraints.item(index).kind === 'none') constraints.most = index;
+  if (constraints.least > constraints.most || (constraints.isUnique && constraints.mustRepeat)) return NONE;
+  if (quotas.some((quota) => isImpossible(quota, constraints, ask))) return NONE;
+  return constraints.least > MOST_ITEMS ? stuckOn('maxItems') : build(constraints);
 }
 
 function indexes(from: number, below: number): number[] {
   return Array.from({ length: Math.max(0, below - from) }, (_, offset) => from + offset);
 }
 
-function isImpossible(quota: Quota, { tail, least, most, quotas, item }: Frame, ask: Ask): boolean {
+function isImpossible(
+  quota: Quota,
+  { tail, least, most, quotas, item }: ArrayConstraints,
+  ask: Ask,
+): boolean {
   /** How many of the first `length` items could fit `value`, at most. */
   const room = (value: SchemaNode, length: number): number =>
     indexes(quota.from, Math.min(tail + 1, length))
@@ -65,14 +69,14 @@ function isImpossible(quota: Quota, { tail, least, most, quotas, item }: Frame, 
   return quotas.some((cap) => cap.most < quota.least && ask([quota.value, not(cap.value)]).kind === 'none');
 }
 
-function build(frame: Frame): Answer {
-  const { tail, quotas, item } = frame;
+function build(constraints: ArrayConstraints): Answer {
+  const { tail, quotas, item } = constraints;
   const plan = new Map<number, SchemaNode[]>();
-  let length = frame.least;
+  let length = constraints.least;
   for (const quota of quotas) {
     const used = new Set<number>();
     while (used.size < quota.least) {
-      const free = indexes(quota.from, Math.min(frame.most, Math.max(length, tail) + 1)).filter(
+      const free = indexes(quota.from, Math.min(constraints.most, Math.max(length, tail) + 1)).filter(
         (index) => !used.has(index),
       );
       const place = firstValue(free, (index) => {
@@ -91,18 +95,26 @@ function build(frame: Frame): Answer {
   const avoided = quotas.filter(({ most }) => most < Infinity).map(({ value }) => not(value));
   const items: Json[] = [];
   for (let index = 0; index < length; index++) {
-    if (frame.isUnique && index > MOST_DISTINCT) return stuckOn('uniqueItems');
-    const must = [...(plan.get(index) ?? []), frame.isUnique && index > 0 ? not({ enum: [...items] }) : true];
-    const answer = firstValue([avoided, []], (liked) => item(index, ...must, ...liked));
+    if (constraints.isUnique && index > MOST_DISTINCT) return stuckOn('uniqueItems');
+    const must = [
+      ...(plan.get(index) ?? []),
+      constraints.isUnique && index > 0 ? not({ enum: [...items] }) : true,
+    ];
+    const answer = firstValue([avoided, []], (preferred) => item(index, ...must, ...preferred));
     if (answer.kind === 'unknown') return answer;
-    // Where all items are alike, running out of different ones does not depend on which were taken.
+    // If all items share one schema, no other choice of items would have given more distinct values, so this is a
+    // proof.
     if (answer.kind === 'none') return tail === 0 && plan.size === 0 ? NONE : stuckOn('uniqueItems');
     items.push(answer.value);
   }
-  return frame.mustRepeat ? withRepeat(items, frame, plan) : found(items);
+  return constraints.mustRepeat ? withRepeat(items, constraints, plan) : found(items);
 }
 
-function withRepeat(items: Json[], { item, most }: Frame, plan: Map<number, SchemaNode[]>): Answer {
+function withRepeat(
+  items: Json[],
+  { item, most }: ArrayConstraints,
+  plan: Map<number, SchemaNode[]>,
+): Answer {
   for (const to of indexes(1, Math.min(items.length + 1, most))) {
     for (const value of items.slice(0, to)) {
       if (item(to, { const: value }, ...(plan.get(to) ?? [])).kind === 'value')

@@ -5,10 +5,10 @@ import { type Demand, numberFormat } from './breaches.ts';
 
 const WIDEST_EXPONENT = 1000;
 const MOST_TRIES = 5000;
-/** Digits beyond the finest that the schemas use: enough to land between any two of their numbers. */
+/** Extra decimal places beyond the most that the schemas use, so that a value fits between any two of their numbers. */
 const SPARE_DIGITS = 2;
 
-/** The plainest number that meets the demands. All arithmetic is on whole counts of one tiny unit, so it is exact. */
+/** The simplest number that meets the demands. Numbers are scaled to BigInts, so the arithmetic is exact. */
 export function findNumber(demands: readonly Demand[]): Answer {
   const nodes: Demand[] = demands.flatMap((node) => [node, numberFormat(node.format) ?? {}]);
   const read = (pick: (node: Demand) => JsonNumber | JsonNumber[] | undefined): Decimal[] =>
@@ -51,7 +51,8 @@ export function findNumber(demands: readonly Demand[]): Answer {
       if (++tries > MOST_TRIES + excluded.size) return stuckOn('multipleOf');
     }
   }
-  // Without a step, the finest grid has a point in any range that has one at all, and off every coarser grid.
+  // This is a proof: with no `multipleOf`, the finest step reaches a value in any non-empty range, and one that is
+  // no multiple of a coarser step.
   return NONE;
 }
 

@@ -25,7 +25,7 @@ export function findObject(demands: readonly Demand[], ask: Ask): Answer {
   const memberAt = (key: string, ...more: SchemaNode[]): Answer =>
     names.every((name) => fits(name, key)) ? under(key, ask([...schemasOfKey(demands, key), ...more])) : NONE;
 
-  // The latest demand is the likeliest to be impossible, so its keys are tried before anything is built.
+  // The newest demand is the likeliest to be impossible, so check its keys before building anything.
   const latest = demands.at(-1);
   const suspects = [
     ...(latest?.required ?? []),
@@ -35,18 +35,19 @@ export function findObject(demands: readonly Demand[], ask: Ask): Answer {
 
   const members = new Map(required.map((key) => [key, memberAt(key)]));
   if ([...members.values()].some(({ kind }) => kind === 'none')) return NONE;
-  const wishes = demands.flatMap((node) => node.someKey ?? []);
-  const named = wishes.length > 0 || least > 0 ? [...new Set([...required, ...declaredKeys(demands)])] : [];
-  const granted = new Map<string, SchemaNode[]>();
-  let doubt: Answer | undefined;
+  const keyDemands = demands.flatMap((node) => node.someKey ?? []);
+  const named =
+    keyDemands.length > 0 || least > 0 ? [...new Set([...required, ...declaredKeys(demands)])] : [];
+  const assigned = new Map<string, SchemaNode[]>();
+  let undecided: Answer | undefined;
 
-  /** Answers with the key. */
+  /** Answers with the key itself, if the key can hold a value that fits these schemas. */
   const namedKey = (key: string, ...values: SchemaNode[]): Answer => {
     const answer = memberAt(key, ...values);
     return answer.kind === 'value' ? found(key) : answer;
   };
 
-  for (const { name, value } of wishes) {
+  for (const { name, value } of keyDemands) {
     const isFull = required.length >= most;
     const usable = (isFull ? required : named).filter((key) => fits(name, key));
     const fresh = (taken: string[]): Answer => (isFull ? NONE : unnamedKey(demands, taken, name, value, ask));
@@ -55,20 +56,21 @@ export function findObject(demands: readonly Demand[], ask: Ask): Answer {
       (way) => way(),
     );
     if (anywhere.kind === 'none') return NONE;
-    // It can be met alone. Beside the others it may take another key, and failing at that proves nothing.
+    // This demand can be met on its own. Meeting it alongside the others is best effort, so a failure gives
+    // `unknown`.
     const shared = [...new Set([...members.keys(), ...usable])].filter((key) => fits(name, key));
     const ways = [
       () => (members.size < most ? fresh([...named, ...members.keys()]) : NONE),
-      ...shared.map((key) => () => namedKey(key, value, ...(granted.get(key) ?? []))),
+      ...shared.map((key) => () => namedKey(key, value, ...(assigned.get(key) ?? []))),
     ];
     const place = firstValue(ways, (way) => way());
     if (place.kind !== 'value') {
-      doubt ??= place.kind === 'unknown' ? place : stuckOn('additionalProperties');
+      undecided ??= place.kind === 'unknown' ? place : stuckOn('additionalProperties');
       continue;
     }
     const key = place.value as string;
-    granted.set(key, [...(granted.get(key) ?? []), value]);
-    members.set(key, memberAt(key, ...(granted.get(key) ?? [])));
+    assigned.set(key, [...(assigned.get(key) ?? []), value]);
+    members.set(key, memberAt(key, ...(assigned.get(key) ?? [])));
   }
 
   for (const key of named) {
@@ -88,10 +90,13 @@ export function findObject(demands: readonly Demand[], ask: Ask): Answer {
     if (answer.kind !== 'value') return answer.kind === 'unknown' ? answer : stuckOn('patternProperties');
     entries.push([key, answer.value]);
   }
-  return doubt ?? found(Object.fromEntries(entries));
+  return undecided ?? found(Object.fromEntries(entries));
 }
 
-/** A key beyond the `taken` ones that fits `name` and can hold `value`. Keys differ only by the patterns they match. */
+/**
+ * Finds a key, not among `taken`, that fits `name` and can hold `value`. Only the patterns that such a key matches
+ * matter, so each combination of patterns is tried.
+ */
 function unnamedKey(
   demands: readonly Demand[],
   taken: string[],

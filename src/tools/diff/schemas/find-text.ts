@@ -9,7 +9,7 @@ import { textOfPattern } from '../../../generate/values/pattern-text.ts';
 import { randomOf } from '../../../generate/values/random.ts';
 import { type Answer, found, NONE, stuckOn } from './answer.ts';
 import type { Demand } from './breaches.ts';
-import { shortestText, type Wish } from './shortest-text.ts';
+import { type PatternCondition, shortestText } from './shortest-text.ts';
 
 interface TextRules {
   patterns: string[];
@@ -30,7 +30,7 @@ const WIDER = new Map([
   ['time', ['iso-time']],
 ]);
 
-/** A short text that meets the demands. Likely ones are tried first; proofs come from the patterns' automata. */
+/** A short string that meets the demands. Likely strings are tried first; proofs come from the patterns' automata. */
 export function findText(demands: readonly Demand[]): Answer {
   const [least, most] = countLimits(demands, 'Length');
   const broken = demands.flatMap((node) => node.breaks ?? []);
@@ -51,13 +51,13 @@ export function findText(demands: readonly Demand[]): Answer {
     wanted.patterns.every((pattern) => patternTest(pattern)(text)) &&
     !unwanted.patterns.some((pattern) => patternTest(pattern)(text));
   const canBuild = least <= LONGEST_WITNESS;
-  // A long run of one letter is just what makes a careless pattern backtrack for ever.
+  // A long run of one letter can make a badly written pattern backtrack for ever.
   const isSafe = canBuild && (least < 20 || wanted.patterns.length + unwanted.patterns.length === 0);
   const likely = isSafe ? likelyTexts(wanted.formats, least).find(serves) : undefined;
   if (likely !== undefined) return found(likely);
 
-  const wishes = [...wishesOf(wanted, true), ...wishesOf(unwanted, false), ...noneOf(excluded)];
-  const shortest = shortestText(wishes, canBuild ? least : 0, most);
+  const conditions = [...conditionsOf(wanted, true), ...conditionsOf(unwanted, false), ...noneOf(excluded)];
+  const shortest = shortestText(conditions, canBuild ? least : 0, most);
   if (shortest.kind === 'none') return NONE;
   if (!canBuild) return stuckOn('maxLength');
   const first = shortest.kind === 'value' ? [shortest.value as string] : [];
@@ -77,10 +77,11 @@ function refusesNoText(format: string): boolean {
   return !TEXT_FORMATS.has(format);
 }
 
-function wishesOf({ patterns, formats }: TextRules, matches: boolean): Wish[] {
+function conditionsOf({ patterns, formats }: TextRules, matches: boolean): PatternCondition[] {
   const ofFormat = (format: string): RegExp[] => {
     const { syntax, rule } = TEXT_FORMATS.get(format) ?? {};
-    // Where a format has a rule too, a text can match its syntax and still break it.
+    // A format with a `rule` can refuse a string that matches its syntax, so a mismatch of the syntax cannot be
+    // required.
     return syntax && (matches || !rule) ? [syntax] : [];
   };
   return [...patterns.map((source) => compilePattern(source)), ...formats.flatMap(ofFormat)]
@@ -88,7 +89,7 @@ function wishesOf({ patterns, formats }: TextRules, matches: boolean): Wish[] {
     .map((automaton) => ({ automaton, matches }));
 }
 
-function noneOf(texts: Set<string>): Wish[] {
+function noneOf(texts: Set<string>): PatternCondition[] {
   if (texts.size === 0) return [];
   const spelled = [...texts].map((text) =>
     text.replace(/./gsu, (each) => `\\u{${each.codePointAt(0)?.toString(16)}}`),
@@ -99,7 +100,7 @@ function noneOf(texts: Set<string>): Wish[] {
 
 function likelyTexts(formats: string[], least: number): string[] {
   const samples = formats.flatMap((format) => [0, 1].flatMap((serial) => textOfFormat(format, serial) ?? []));
-  // A time grows by a fraction of a second, and most other formats at one of their ends.
+  // Pad the samples to the minimum length: a time with fractional seconds, other formats at either end.
   const stretched = samples.flatMap((text) => [
     text.padEnd(least, 'a'),
     text.padStart(least, 'a'),
@@ -110,7 +111,7 @@ function likelyTexts(formats: string[], least: number): string[] {
   return [...stretched, ...PLAIN.map((text) => text.padEnd(least, 'a'))];
 }
 
-/** For what the automata could not see: lookarounds, and formats that are checked with code. */
+/** More candidates, for what automata cannot express: lookarounds, and formats that are checked by code. */
 function* laterTexts(
   first: string[],
   wanted: TextRules,

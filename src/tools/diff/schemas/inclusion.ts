@@ -15,13 +15,13 @@ import type { Sides } from './wording.ts';
 
 export type Compatibility = 'compatible' | 'breaking' | 'unknown';
 
-export interface Remark {
+interface Remark {
   /** `*` is any key or index. */
   pointer: string;
   words: string;
 }
 
-export interface Break extends Remark {
+interface Break extends Remark {
   keyword: string;
   /** JSON text that the validator accepts under the first schema and refuses under the second. */
   witness: string;
@@ -31,13 +31,13 @@ export interface Inclusion {
   verdict: Compatibility;
   /** At least one where the verdict is `breaking`, and none otherwise. */
   breaks: Break[];
-  /** What a `compatible` rests on: fields that nobody is taken to be sending. */
+  /** What a `compatible` verdict assumes: the fields that nobody is thought to be sending. */
   assumptions: Remark[];
-  /** What kept an `unknown` from being decided. */
+  /** For an `unknown` verdict, the keyword that the solver could not decide. */
   obstacle?: Remark & { keyword: string };
 }
 
-export interface InclusionOptions {
+interface InclusionOptions {
   /** Assume nothing about fields that the first schema does not describe. */
   strict?: boolean;
   /** What is known to be in use, besides what the first schema's own examples hold. */
@@ -47,7 +47,7 @@ export interface InclusionOptions {
 
 const PROVED: Inclusion = { verdict: 'compatible', breaks: [], assumptions: [] };
 
-/** Is all that `from` allows also allowed by `to`? */
+/** Does `to` allow every value that `from` allows? */
 export function inclusionOf(from: SchemaNode, to: SchemaNode, options: InclusionOptions = {}): Inclusion {
   if (sameSchema(from, to)) return PROVED;
   const { strict = false, usage = {}, sides = { from: 'OLD', to: 'NEW' } } = options;
@@ -73,7 +73,7 @@ export function inclusionOf(from: SchemaNode, to: SchemaNode, options: Inclusion
   };
   const changes = confirmed(root ? changesIn(root, sides, ask, witnessFor) : [], from, to);
   if (changes.length === 0 && answer.kind === 'value')
-    changes.push(...confirmed([asTheValidatorPutsIt(to, answer.value, sides)], from, to));
+    changes.push(...confirmed([changeFromValidator(to, answer.value, sides)], from, to));
   if (changes.length > 0) {
     const breaks = changes.map(({ path, keyword, words, witness }) => ({
       pointer: formatPointer(path),
@@ -85,12 +85,12 @@ export function inclusionOf(from: SchemaNode, to: SchemaNode, options: Inclusion
   }
 
   const { keyword, path } =
-    answer.kind === 'unknown' ? answer : asTheValidatorPutsIt(from, answer.value, sides);
+    answer.kind === 'unknown' ? answer : changeFromValidator(from, answer.value, sides);
   const words = `"${keyword}" is in the way: there is no proof that ${sides.to} allows all that ${sides.from} does, and no message was found that shows otherwise.`;
   return { ...PROVED, verdict: 'unknown', obstacle: { pointer: formatPointer(path), keyword, words } };
 }
 
-function asTheValidatorPutsIt(schema: SchemaNode, witness: Json, { from, to }: Sides): Change {
+function changeFromValidator(schema: SchemaNode, witness: Json, { from, to }: Sides): Change {
   const { path = [], keyword = 'type', message = 'is not allowed' } = violation(schema, witness) ?? {};
   return { path, keyword, words: `Under ${to} it ${message}; ${from} allows more.`, witness };
 }

@@ -13,7 +13,7 @@ export const KINDS: RuleKind[] = ['string', 'number', 'boolean', 'null', 'object
 export interface Rule {
   keyword: keyof Keywords;
   schema: Keywords;
-  /** The one kind of value that it can refuse, if there is just one. */
+  /** The only kind of value that the rule can refuse, if there is just one. */
   about?: RuleKind;
 }
 
@@ -36,7 +36,7 @@ export const rulesOf = memo((node: Keywords): Rule[] =>
   })),
 );
 
-/** Some keywords only have a meaning beside others. */
+/** One keyword as a schema of its own, with the sibling keywords that its meaning depends on. */
 function alone(node: Keywords, keyword: keyof Keywords): Keywords {
   const only = (...keywords: (keyof Keywords)[]): Keywords =>
     Object.fromEntries(keywords.filter((each) => node[each] !== undefined).map((each) => [each, node[each]]));
@@ -59,7 +59,7 @@ function alone(node: Keywords, keyword: keyof Keywords): Keywords {
   }
 }
 
-/** Asks `schema` of every key that the nodes neither name nor match. */
+/** Applies `schema` to every key that the nodes neither name nor match by pattern. */
 export function otherKeys(nodes: Keywords[], schema: SchemaNode): Keywords {
   return {
     properties: unconstrained(declaredKeys(nodes)),
@@ -68,7 +68,7 @@ export function otherKeys(nodes: Keywords[], schema: SchemaNode): Keywords {
   };
 }
 
-/** Asks `schema` of every item after the nodes' tuples. */
+/** Applies `schema` to every item after the nodes' `prefixItems`. */
 export function laterItems(nodes: Keywords[], schema: SchemaNode): Keywords {
   const length = prefixLength(nodes);
   return length > 0 ? { prefixItems: Array(length).fill(true), items: schema } : { items: schema };

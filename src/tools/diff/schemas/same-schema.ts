@@ -12,13 +12,13 @@ import { canonical } from '../../../core/json/stringify.ts';
 import type { JsonObject } from '../../../core/json/value.ts';
 import { numberOf } from '../compose.ts';
 
-/** What the search adds to a node may hold cycles, and makes the node one of a kind. */
+/** Keywords that the solver adds. Their values may be cyclic, so a node with one is compared by identity. */
 const SEARCH_ONLY = new Set(['breaks', 'someKey', 'someItem']);
 const [SINGLES, LISTS, MAPS] = [HOLDS_SCHEMA, HOLDS_SCHEMA_LIST, HOLDS_SCHEMA_MAP].map(
   (keywords) => new Set<string>(keywords),
 ) as [Set<string>, Set<string>, Set<string>];
 
-/** What a node says itself, as text, and its subschemas in an order that the text fixes. */
+/** A node's own keywords as canonical text, and its subschemas in the matching order. */
 const outlineOf = memo((node: Keywords): { text: string; children: SchemaNode[] } => {
   const own: JsonObject = {};
   const children: SchemaNode[] = [];
@@ -53,7 +53,7 @@ export function saysNothing(node: SchemaNode | undefined): boolean {
   return typeof node === 'object' ? outlineOf(node).text === '{}' : node !== false;
 }
 
-/** Equal for schemas that are written alike. It looks deep enough to tell a union's branches apart by their tags. */
+/** A hash that is equal for schemas written alike. It goes deep enough to tell a union's branches apart by their tags. */
 const fingerprintOf = memo((node: Keywords) => hashOf(node, 3));
 
 const hashOf = memoByKey((node: Keywords, depth: number): number => {
@@ -94,7 +94,7 @@ export function sameSchema(left: SchemaNode, right: SchemaNode): boolean {
         parent: pair,
       });
   }
-  // A pair inside a cycle is only known to be alike once the whole comparison has held.
+  // Cache only now: a pair inside a cycle is known to be alike only once the whole comparison has succeeded.
   for (const [a, partners] of presumed) for (const b of partners) verdictsOf(a).set(b, true);
   return true;
 }

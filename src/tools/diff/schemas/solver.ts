@@ -17,21 +17,22 @@ import { newUncheckedKeyword } from './unchecked.ts';
 
 /** Steps rather than time, so that a verdict is the same on every machine. */
 const MOST_STEPS = 150_000;
-/** Later questions only explain a verdict, and may be many. */
+/** The budget across all of a solver's questions. Those after the first mostly explain a verdict, and may be many. */
 const MOST_STEPS_IN_ALL = 4 * MOST_STEPS;
 const REFERENCES_PER_STEP = 20;
-/** Of the search, and of a value: a member takes more stack than a fork. */
+/** Depth limits that keep within the stack. Nesting a value uses more stack than taking a fork. */
 const DEEPEST = { search: 600, value: 200 };
-/** In values. Members share their answers, so a few steps can describe more than could ever be written out. */
+/** Counted in JSON values. Members share cached answers, so a few steps can build a value too large to print. */
 const LARGEST_WITNESS = 500_000;
 
 /**
- * Finds a value that fits some schemas, or proves that there is none. Wherever it cannot follow a keyword it allows
- * more values, never fewer, and then tests what it finds: so ignorance can only lead to `unknown`.
+ * Finds a value that fits all the given schemas, or proves that there is none. A keyword that the solver cannot
+ * model is relaxed, never tightened, and each candidate is then tested, so such a keyword can only lead to
+ * `unknown`.
  */
 export function newSolver(): Ask {
   const answers = new Map<string, Answer>();
-  /** The questions under way, and whether each has come up again inside itself. */
+  /** The questions in progress, and whether each has been asked again recursively. */
   const open = new Map<string, boolean>();
   const proved: string[] = [];
   let [steps, earlierSteps, depth] = [0, 0, 0];
@@ -44,7 +45,8 @@ export function newSolver(): Ask {
     const known = answers.get(key);
     if (known) return known;
     if (open.has(key)) {
-      // The smallest answer to a question cannot hold another answer to it as a member.
+      // The smallest value that answers a question cannot contain another that does, so the recursion can stop
+      // here.
       open.set(key, true);
       return NONE;
     }
@@ -64,7 +66,10 @@ export function newSolver(): Ask {
     return answer;
   }
 
-  /** Forks are left open until a candidate breaks one: most are met by chance, and their combinations are countless. */
+  /**
+   * Branches on a fork only when a candidate breaks it: most forks are met by chance, and trying all combinations
+   * is too slow.
+   */
   function search(demands: Demands | undefined, goal: SchemaNode[]): Answer {
     if (!demands) return NONE;
     const { forks } = demands;
@@ -76,7 +81,7 @@ export function newSolver(): Ask {
     steps += (referencesFollowed() - followed) / REFERENCES_PER_STEP;
     followed = referencesFollowed();
     const isTooDeep = depth > DEEPEST.search || open.size > DEEPEST.value;
-    if (++steps > MOST_STEPS || isTooDeep) return stuckOn(isTooDeep ? '$ref' : busiest(demands));
+    if (++steps > MOST_STEPS || isTooDeep) return stuckOn(isTooDeep ? '$ref' : keywordToBlame(demands));
     depth++;
     try {
       const draft = candidate(demands, ask);
@@ -90,7 +95,7 @@ export function newSolver(): Ask {
       if (!fork) return draft.kind === 'value' ? stuckOn(culprit(demands, draft.value)) : draft;
       const rest = { ...demands, forks: forks.filter((each) => each !== fork) };
       return firstValue(fork.options(demands), (option) =>
-        steps > MOST_STEPS ? stuckOn(busiest(demands)) : search(withSchemas(rest, [option]), goal),
+        steps > MOST_STEPS ? stuckOn(keywordToBlame(demands)) : search(withSchemas(rest, [option]), goal),
       );
     } finally {
       depth--;
@@ -109,14 +114,17 @@ function sizeOf(value: Json): number {
   return typeof value === 'object' && value !== null ? sizeOfContainer(value) : 1;
 }
 
-/** Every value that could fit, where they can be counted. */
+/** Every value that could fit, if they can be listed: null, booleans, `enum` and `const`. */
 function listedValues({ kind, held }: Demands): Json[] | undefined {
   if (kind === 'null') return [null];
   if (kind === 'boolean') return [true, false];
   return listedBy(held)?.filter((value) => typeOf(value) === kind);
 }
 
-/** A schema that seems to take the value, and must not, may refuse it by a keyword that is not checked. */
+/**
+ * The answer for a listed value that does not fit: `none`, unless an unchecked `content…` keyword could change the
+ * result.
+ */
 function refusalOf(value: Json, { held, refused }: Demands): Answer {
   if (value === null || typeof value === 'boolean') return NONE;
   const keyword = newUncheckedKeyword(
@@ -127,12 +135,12 @@ function refusalOf(value: Json, { held, refused }: Demands): Answer {
   return keyword ? stuckOn(keyword) : NONE;
 }
 
-/** A refusal here is part of a proof, so numbers that a double would blur go to the validator itself. */
+/** A refusal here is part of a proof, so numbers that a double cannot hold exactly are checked by the real validator. */
 function fitsExactly(schemas: SchemaNode[], value: Json): boolean {
-  const isDelicate = [...walk(value)].some(
+  const needsExactNumbers = [...walk(value)].some(
     ([, each]) => isNumber(each) && (typeof each !== 'number' || Math.abs(each) >= 2 ** 53),
   );
-  return schemas.every((schema) => (isDelicate ? accepts : fits)(schema, value));
+  return schemas.every((schema) => (needsExactNumbers ? accepts : fits)(schema, value));
 }
 
 function candidate({ kind, held }: Demands, ask: Ask): Answer {
@@ -141,11 +149,11 @@ function candidate({ kind, held }: Demands, ask: Ask): Answer {
   return kind === 'number' ? findNumber(held) : findText(held);
 }
 
-function busiest({ forks }: Demands): string {
+function keywordToBlame({ forks }: Demands): string {
   return forks.find(({ keyword }) => keyword !== 'not')?.keyword ?? 'anyOf';
 }
 
-/** The keyword that was followed too loosely for the candidate to fit. */
+/** The keyword to blame when a candidate does not fit, because the solver modelled it too loosely. */
 function culprit({ held, refused }: Demands, value: Json): string {
   for (const node of held) {
     if (node.breaks && fits(node.breaks, value)) return Object.keys(node.breaks)[0] ?? 'not';

@@ -6,7 +6,10 @@ import { conjuncts, inPlace } from '../compose.ts';
 import { hasRule } from './demands.ts';
 import { rulesOf } from './rules.ts';
 
-/** A keyword that the validator lets pass, which `asked` may put on a string in this value and `given` does not. */
+/**
+ * A `content…` keyword, which the validator does not check, that `asked` may apply to a string in this value and
+ * `given` does not.
+ */
 export function newUncheckedKeyword(
   value: Json,
   given: readonly SchemaNode[],

@@ -7,7 +7,7 @@ import { type Json, typeOf } from '../../../core/json/value.ts';
 import { fits } from '../../../generate/values/fits.ts';
 import type { Rule } from './rules.ts';
 
-/** What to call the schema whose values are sent, and the one that must allow them. */
+/** Display names: `from` for the schema whose values are sent, and `to` for the one that must accept them. */
 export interface Sides {
   from: string;
   to: string;

@@ -2,7 +2,7 @@ import type { Keywords, SchemaNode } from '../../../contract/schema/node.ts';
 import { stringifyJson } from '../../../core/json/stringify.ts';
 import { ExactNumber, type Json } from '../../../core/json/value.ts';
 
-/** Words, and the value that follows them, as written. */
+/** A constraint in words, with its value as written: `['at least', '3']`. */
 export type Constraint = [words: string, value?: string];
 
 const MOST_VALUES = 12;

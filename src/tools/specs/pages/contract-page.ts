@@ -92,13 +92,16 @@ function summary(model: Model, contract: Contract, links: Links): Block {
 }
 
 function promise({ params }: Contract, law: LawName): Text {
-  const figures = Object.entries(params[law] ?? {}).map(
+  const parameters = Object.entries(params[law] ?? {}).map(
     ([name, value]): Text => [
       `${name}: `,
       { code: typeof value === 'string' ? value : stringifyJson(value) },
     ],
   );
-  return [{ link: law, to: 'laws', anchor: law }, figures.length > 0 ? [' (', joined(figures), ')'] : ''];
+  return [
+    { link: law, to: 'laws', anchor: law },
+    parameters.length > 0 ? [' (', joined(parameters), ')'] : '',
+  ];
 }
 
 function implementations(model: Model, spec: ContractSpec): Block[] {

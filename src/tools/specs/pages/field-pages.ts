@@ -62,7 +62,10 @@ export function useText({
   return parts.length > 0 ? joined(parts) : 'not used';
 }
 
-/** An index of all fields, and a page for each. Only those that a contract names get a file to commit. */
+/**
+ * An index of all fields, and a page for each. Only fields that a contract names get a Markdown page; the site has
+ * them all.
+ */
 export function fieldPages(model: Model, links: Links): Page[] {
   const uses = usesByPointer(model);
   const named = model.contracts.flatMap(({ contract }) => namedPlaces(contract));
@@ -99,7 +102,7 @@ export function flowTable(uses: [string, Use[]][], links: Links): Block {
   };
 }
 
-/** A stage also meets the fields that only its neighbours in a pipeline declare. */
+/** How each contract uses each field, including fields that only another stage of the same pipeline declares. */
 export function usesByPointer({ contracts, pipelines }: Model): Map<string, Use[]> {
   const uses = new Map<string, Use[]>();
   const listed = (spec: ContractSpec): void => {

@@ -4,7 +4,7 @@ import type { Pipeline } from '../../../contract/subject.ts';
 import type { FeatureSpec, Model, ScenarioSpec } from '../model.ts';
 import type { Span, SUBFOLDERS } from './page.ts';
 
-/** Where each thing's page is. A path holds only letters, digits and dashes, whatever the name held. */
+/** Where each page is. A path holds only letters, digits and dashes, whatever characters the name has. */
 export interface Links {
   pathOf(thing: Contract | Pipeline | FeatureSpec | string): string;
   anchorOf(scenario: ScenarioSpec): string;

@@ -4,7 +4,7 @@ import type { JsonLine } from '../example.ts';
 import type { State } from '../model.ts';
 import type { Readiness } from '../readiness.ts';
 
-/** What a page says, in no format. All text in it is plain: each renderer escapes it, and nothing else does. */
+/** A page's content, independent of format. Its text is unescaped: only the renderers escape. */
 export interface Page {
   /** Without its extension, as in `contracts/links`. */
   path: string;
@@ -22,7 +22,7 @@ export type Span =
   | { strong: string }
   | { link: string | { code: string }; to: string; anchor?: string }
   | { note: Text }
-  /** `isOpen`: it rests on results that were not saved here, so `docs --check` cannot judge it. */
+  /** `isOpen`: the mark depends on results that were not saved on this machine, so `docs --check` accepts any value. */
   | { mark: StatusMark; reason?: string; isOpen?: boolean };
 
 export type Text = Span | Text[];
@@ -30,7 +30,7 @@ export type Text = Span | Text[];
 export interface Diagram {
   title: string;
   stages: { name: string; kind: string; page: string; services: string[]; stores: boolean }[];
-  /** Where the stages are more than a row. */
+  /** Set if the pipeline is not a simple chain. */
   drawing?: Drawing;
 }
 
@@ -64,7 +64,7 @@ export const NAVIGATION: [label: string, path: string][] = [
 ];
 export const SUBFOLDERS = ['contracts', 'pipelines', 'features', 'fields'] as const;
 
-/** A shape for each mark, so that none is told by colour alone. */
+/** A symbol for each mark, so that colour is never the only cue. */
 export const SYMBOLS: Record<StatusMark, string> = {
   held: '✓',
   passed: '✓',

@@ -16,7 +16,7 @@ export function readinessMark(model: Model, judged: Judged, lineUp: LineUp): Spa
   return { mark: state, reason, isOpen: !isComplete };
 }
 
-/** Line-ups against laws and scenarios, under the verdict on each. */
+/** Tables with a column for each line-up and a row for each law or scenario, headed by "Can it ship?". */
 export function matrix(model: Model, judged: Judged, name: string, links: Links): Block[] {
   const { lineUps, laws, scenarios } = judged;
   const labels = [
@@ -128,7 +128,7 @@ export function exampleSection(judged: Judged, contracts: Contract[], links: Lin
     };
     return section([{ siteOnly: [hint], otherwise: [none] }]);
   }
-  const { input, output, scenario, lineUp, isSteady } = example;
+  const { input, output, scenario, lineUp, isRepeatable } = example;
   const masked = stringifyJson(output).includes(VARIES) ? ` A volatile value shows as "${VARIES}".` : '';
   const blocks: Block[] = [
     {
@@ -140,7 +140,7 @@ export function exampleSection(judged: Judged, contracts: Contract[], links: Lin
     },
     { before: jsonLines(input, output), after: jsonLines(output, input) },
   ];
-  return section(isSteady ? blocks : [{ siteOnly: blocks, otherwise: [none] }]);
+  return section(isRepeatable ? blocks : [{ siteOnly: blocks, otherwise: [none] }]);
 }
 
 function hasGaps(judged: Judged, lineUp: LineUp): boolean {

@@ -2,7 +2,7 @@ import type { Edge } from '../../../contract/graphs/graph.ts';
 import { type GraphMember, isToDownstream, shapeOf } from '../../../contract/graphs/graph.ts';
 import type { Drawing } from '../pages/page.ts';
 
-/** The boxes and arrows of a pipeline that is more than a row of stages. */
+/** The boxes and arrows of a pipeline that is not a simple chain. */
 export function drawingOf(members: readonly GraphMember[], edges: readonly Edge[]): Drawing {
   const { order } = shapeOf(edges);
   const sinks = [...new Set(edges.flatMap(({ sink }) => sink ?? []))];

@@ -12,7 +12,10 @@ import {
   type Text,
 } from '../pages/page.ts';
 
-/** Stands for a result that was not saved here. No text can hold it, since controls are escaped. */
+/**
+ * A wildcard for a result that was not saved on this machine. Real text cannot contain it, since control characters
+ * are escaped.
+ */
 export const OPEN = '\0';
 export const RESULTS_START = '<!-- from results -->';
 export const RESULTS_END = '<!-- end -->';
@@ -64,7 +67,7 @@ function block(given: Block, context: Context): string[] {
   if ('gherkin' in given) return [fenced('gherkin', given.gherkin)];
   if ('log' in given) return [fenced('text', printableLines(given.log))];
   if ('diagram' in given) return [fenced('mermaid', mermaid(given.diagram))];
-  // Its times differ in every run.
+  // A timeline differs in every run, so it stays out of committed files.
   if ('timeline' in given) return [];
   if ('siteOnly' in given) return all(given.otherwise ?? []);
   if ('fromResults' in given)
@@ -116,7 +119,7 @@ const ENTITIES: Record<string, string> = {
   '@': '<span>@</span>',
 };
 
-/** What would start a list or a rule at the start of a line. */
+/** Escapes a start of line that Markdown would read as a list or a horizontal rule. */
 function asProse(line: string): string {
   return line
     .trim()

@@ -33,7 +33,7 @@ export function contractFiles(file: string): string[] {
       const target = [path, `${path}.json`, `${path}.yaml`].find(isFile);
       if (target) schemas.add(target);
       if (target || searched.has(dirname(schema))) continue;
-      // The reference is to an $id, which any neighbour that has one might hold.
+      // The reference must be to an $id, which any file near this schema might declare.
       searched.add(dirname(schema));
       for (const each of dataFilesIn(dirname(schema)).filter(hasId)) schemas.add(each);
     }

@@ -16,7 +16,7 @@ import { ENV_FILE, isFile } from './source-files.ts';
 import { CODE_FILE, stageFiles, withImports } from './stage-files.ts';
 import { stepFilesIn } from './step-files.ts';
 
-/** Digests of all that a result rests on. It is current for as long as each stays the same. */
+/** Digests of everything that a result depends on. The result is stale once any of them changes. */
 export interface Basis {
   contract: string;
   stage: string;
@@ -25,12 +25,12 @@ export interface Basis {
   steps?: string;
 }
 
-export type ScenarioSteps = Pick<ScenarioResult, 'file' | 'steps'>;
+type ScenarioSteps = Pick<ScenarioResult, 'file' | 'steps'>;
 
-/** Stands for files that could not be read, or that changed under the run. It matches nothing. */
+/** The digest of files that could not be read, or that changed during the run. It matches nothing, not even itself. */
 export const UNKNOWN = 'unknown';
 
-/** The same on every machine, so that results can be carried from one to another. */
+/** A path that is the same on every machine, so that saved results can be shared. */
 export function projectPath(root: string, file: string): string {
   return relative(root, file).replaceAll(sep, '/');
 }
@@ -40,7 +40,7 @@ export class Fingerprints {
   private readonly known = new Map<string, string>();
   private readonly project: Project;
 
-  /** With `runStartedAt`, a file that was edited since then is not vouched for. */
+  /** A file that was edited after `runStartedAt` gets the digest `UNKNOWN`. */
   constructor(
     private readonly root: string,
     private readonly runStartedAt = Infinity,
@@ -66,7 +66,10 @@ export class Fingerprints {
     });
   }
 
-  /** Its steps, and the files of messages that they name. Moving it or rewording its description changes nothing. */
+  /**
+   * Digests a scenario's steps and the files that they name. Moving the scenario or rewording its description
+   * changes nothing.
+   */
   scenario({ file, steps }: ScenarioSteps): string {
     const folders = [dirname(resolve(this.root, file)), this.root];
     const named = steps
@@ -80,7 +83,7 @@ export class Fingerprints {
     ]);
   }
 
-  /** Any of them may hold a hook, so each counts for every scenario. `loaded` takes in those of `--import`. */
+  /** Digests all step files, since any may hold a hook that affects every scenario. `loaded` adds those from `--import`. */
   steps(loaded: string[] = []): string | undefined {
     const found = this.once(`steps ${loaded}`, () => {
       const files = withImports([
@@ -109,7 +112,7 @@ export class Fingerprints {
     });
   }
 
-  /** As `Project` finds it, but without loading its schemas. */
+  /** Finds the stage's contract as `Project` does, but without loading its schemas. */
   private contractOfStage(file: string): string {
     return this.once(`contract of ${file}`, () => {
       const name = String(member(readDataFile(file).value, 'contract'));
@@ -157,7 +160,7 @@ export class Fingerprints {
   }
 }
 
-/** Git may give text other line ends on each machine, and an editor a byte-order mark. As for git, text has no NUL. */
+/** Normalises a text file's line ends and byte-order mark, which vary between machines. As in git, a NUL means binary. */
 function contentOf(file: string): Buffer {
   const bytes = readFileSync(file);
   if (bytes.includes(0)) return bytes;

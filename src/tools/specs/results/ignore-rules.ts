@@ -15,7 +15,7 @@ export function ignoreRulesIn(folder: string): IgnoreRules[] {
   return [{ folder, matcher: ignore({ ignorecase: false }).add(readFileSync(file, 'utf8')) }];
 }
 
-/** `rules` go from the outermost folder inwards, and the innermost that has a say wins. */
+/** `rules` go from the outermost folder inwards, and the innermost one that matches wins. */
 export function isIgnored(rules: IgnoreRules[], path: string, isFolder: boolean): boolean {
   const verdicts = rules.map(({ folder, matcher }) =>
     matcher.test(relative(folder, path).replaceAll(sep, '/') + (isFolder ? '/' : '')),

@@ -9,12 +9,12 @@ import type { Basis } from './fingerprints.ts';
 const VERSION = 1;
 const STATUSES: unknown[] = ['passed', 'failed', 'skipped', 'error'] satisfies Status[];
 
-/** What one law or scenario came to, on one stage or line-up of stages. Paths are relative to the project. */
+/** The result of one law or scenario, on one stage or line-up of stages. Paths are relative to the project. */
 export interface SavedResult {
   /** The feature's file. Absent for a law. */
   feature?: string;
   line?: number;
-  /** Of the scenario or the law. */
+  /** The name of the scenario or the law. */
   name: string;
   /** Stage files, in order. */
   stages: string[];
@@ -30,7 +30,7 @@ export interface SavedResult {
   reason?: string;
   /** What went wrong. It varies with the seed and the machine. */
   detail?: string;
-  /** The runs in which it went wrong. */
+  /** Timelines of the runs that failed. */
   timelines?: (Timeline & { caption: string })[];
   example?: { input: string; output: string };
   at: string;
@@ -59,14 +59,14 @@ export function readStore(root: string): Store {
         store.files.push(file);
       }
     } catch (error) {
-      // A file that has gone was folded into another run's.
+      // A file that has just vanished was merged into a concurrent run's file.
       if ((error as NodeJS.ErrnoException).code !== 'ENOENT') store.damaged.push(file);
     }
   }
   return { ...store, results: latest(store.results) };
 }
 
-/** Folds the earlier files into the new one, and only then removes them. */
+/** Merges the earlier files into a new one, and only then removes them. */
 export function addToStore(root: string, fresh: SavedResult[]): void {
   const { results, files, damaged } = readStore(root);
   const file = join(resultsFolder(root), `${randomBytes(8).toString('hex')}.json`);
@@ -76,7 +76,7 @@ export function addToStore(root: string, fresh: SavedResult[]): void {
     try {
       rmSync(old, { force: true });
     } catch {
-      // One that stays is only read again.
+      // Harmless: the file will be read and merged again next time.
     }
   }
 }
@@ -94,7 +94,10 @@ function resultFiles(root: string): string[] {
   }
 }
 
-/** Scenarios may share a name, so a newer result replaces one with the same text, or else on the same line. */
+/**
+ * Keeps the newest result of each law or scenario. Scenarios may share a name, so they must also match by steps or
+ * by line.
+ */
 function latest(results: SavedResult[]): SavedResult[] {
   const seen = new Set<string>();
   const isNew = ({ feature, name, stages, definedBy, line, basis }: SavedResult): boolean => {

@@ -29,7 +29,7 @@ interface Group {
 /** The scenarios of one law on one subject make one result. Any other scenario makes its own. */
 function groups(scenarios: ScenarioResult[]): Group[] {
   const byKey = new Map<unknown, Group>();
-  // A missing toolchain says something of this machine, and nothing of the stage.
+  // Do not save a skip for a missing toolchain: it is a fact about this machine, not about the stage.
   for (const scenario of scenarios.filter(({ skipped = '' }) => !MISSING_TOOL.test(skipped))) {
     const key = scenario.law ?? scenario;
     const group = byKey.get(key) ?? { law: scenario.law?.law, scenarios: [] };

@@ -18,7 +18,7 @@ export function sourcesIn(root: string, start: string, isBuilt: boolean): string
     const real = realpathSync(folder);
     if (visited.has(real) || (folder !== start && within(realStart, real))) return [];
     visited.add(real);
-    // This folder is wanted, so rules that ignore it as a whole must not hide what is in it.
+    // This folder has already been chosen, so drop any rules that ignore it as a whole.
     const rules = [...outer.filter((each) => !isIgnored([each], folder, true)), ...ignoreRulesIn(folder)];
     return readdirSync(folder).flatMap((name) => {
       const path = join(folder, name);
@@ -47,7 +47,7 @@ function rulesAbove(root: string, path: string): IgnoreRules[] {
   return foldersAbove(root, path).flatMap(ignoreRulesIn);
 }
 
-/** From the project's root down to the one that holds `path`. */
+/** The folders from the project's root down to the one that holds `path`. */
 export function foldersAbove(root: string, path: string): string[] {
   const parent = dirname(path);
   return parent !== path && within(parent, root) ? [...foldersAbove(root, parent), parent] : [];

@@ -15,7 +15,7 @@ import {
 } from './source-files.ts';
 
 const RELATIVE_PATH = /(?<![\w.])\.\.?\/[\p{L}\p{M}\w@./-]*[\p{L}\p{M}\w]/gu;
-/** In quotes, a path may hold spaces and signs. */
+/** A quoted path may contain spaces and punctuation. */
 const QUOTED = /(?<=")[^"\n]+(?=")|(?<=')[^'\n]+(?=')/g;
 const QUOTED_PATH = /(?<=["'])\.\.?\/[^"'\n]+/g;
 export const CODE_FILE = /\.([cm]?[jt]s|php|py|rb|sh|go|rs|java|c|cc|cpp|h|hpp|jq|awk|pl)$/;
@@ -25,7 +25,7 @@ export function stageFiles(root: string, stageFile: string, settings: Json): str
   const folder = dirname(stageFile);
   const isBuilt = member(settings, 'build') !== undefined;
   const texts = (...keys: string[]): string[] => keys.map((key) => String(member(settings, key) ?? ''));
-  // As in a drafted stage, which runs its command from the project's folder.
+  // A stage drafted by `init` starts with `cd ../.. &&`, so its paths are relative to that folder.
   const [, movedTo = '.'] = /^cd ([./]+) && /.exec(String(member(settings, 'run'))) ?? [];
   const pathsOf = (words: string[]): string[] =>
     [...new Set(words)].flatMap((word) => [resolve(folder, word), resolve(folder, movedTo, word)]);
@@ -55,7 +55,8 @@ export function stageFiles(root: string, stageFile: string, settings: Json): str
     ],
     (path) => isBuilt && within(path, folder),
   );
-  // These may as well be files that the stage writes, so the rules for its own folder decide.
+  // These could also be files that the stage writes, so keep only those that would count as source in its own
+  // folder.
   const mentioned = [...pathsOf(setupWords), ...files.flatMap(pathsInCode)].filter(
     (path) => !within(path, folder) && !isInstalled(path) && isSourceFile(root, path, isBuilt),
   );

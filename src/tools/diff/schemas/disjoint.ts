@@ -4,11 +4,11 @@ import { memo } from '../../../core/json/memo.ts';
 import { conjuncts } from '../compose.ts';
 import { allowsKind, type RuleKind } from './rules.ts';
 
-/** One way to fit a schema, in outline. */
+/** A summary of one branch of a schema. */
 interface Variant {
   nodes: Keywords[];
   required: string[];
-  /** The required keys that hold one of a few texts. */
+  /** Discriminators: the required keys that must hold one of a list of strings. */
   tags: Map<string, string[]>;
 }
 
@@ -33,20 +33,20 @@ function outline(nodes: Keywords[]): Variant {
 }
 
 /**
- * Whether a glance at types, tags and required keys shows that no value of this kind fits both. A `oneOf` of
- * hundreds of events has too many pairs of branches to search each one.
+ * A quick test, on types, tags and required keys, that no value of this kind fits both schemas. A `oneOf` of
+ * hundreds of events has too many pairs of branches to run the solver on each.
  */
-export function plainlyApart(left: SchemaNode, right: SchemaNode, kind: RuleKind): boolean {
+export function obviouslyDisjoint(left: SchemaNode, right: SchemaNode, kind: RuleKind): boolean {
   if (typeof left === 'boolean' || typeof right === 'boolean') return !left || !right;
   const possible = (schema: Keywords): Variant[] =>
     variantsOf(schema).filter(({ nodes }) => nodes.every((node) => allowsKind(node, kind)));
   const others = possible(right);
   return possible(left).every((a) =>
-    others.every((b) => kind === 'object' && (shutsOut(a, b) || shutsOut(b, a))),
+    others.every((b) => kind === 'object' && (excludes(a, b) || excludes(b, a))),
   );
 }
 
-function shutsOut(a: Variant, b: Variant): boolean {
+function excludes(a: Variant, b: Variant): boolean {
   for (const [key, texts] of a.tags) if (b.tags.get(key)?.every((text) => !texts.includes(text))) return true;
   return a.required.some((key) => schemasOfKey(b.nodes, key).includes(false));
 }
