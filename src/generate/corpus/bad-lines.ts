@@ -29,7 +29,7 @@ export const badLines = memoByKey((contract: Contract, seed: number): Message[] 
   lines.push(...(codec ? otherTypesIn(codec) : OTHER_TYPES.map((text) => Buffer.from(text))));
   if (!waiverOf(contract, 'invalid-utf8')) lines.push(NOT_UTF8);
   const raw = lines
-    // Bytes that make no frame of their own would spoil the messages after them.
+    // Bytes that do not form one whole frame would corrupt the messages after them.
     .filter((bytes) => !codec || survives(codec.delimiter, bytes))
     .map((bytes) => ({ ...messageFrom(decoded(codec, bytes)), generated: true }));
   return [...raw, ...invalidMessages(contract, seed)]

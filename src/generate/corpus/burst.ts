@@ -10,7 +10,7 @@ import { LONG_LINE_BYTES } from './hazards.ts';
 
 const PADDING = 'stagecheck_padding';
 
-/** Like messages, each with an id of its own where the schema allows that. */
+/** Copies of `model`, each with its own id where the schema allows that. */
 export function burstOf(contract: Contract, model: Message, count: number): Message[] {
   const form = formOf(contract, model.bytes);
   return Array.from({ length: count }, (_, serial) =>
@@ -18,7 +18,7 @@ export function burstOf(contract: Contract, model: Message, count: number): Mess
   );
 }
 
-/** The message made about so long, by a new field or else by longer text. As it is, where the contract allows neither. */
+/** Pads the message to about `bytes`, with a new field or longer text. Unchanged if the contract allows neither. */
 export function padded(contract: Contract, model: JsonMessage, bytes: number): JsonMessage {
   const { value } = model;
   const { maxBytes = Infinity, longestLine = Infinity, id, reads, services } = contract;
@@ -42,7 +42,7 @@ export function padded(contract: Contract, model: JsonMessage, bytes: number): J
   return model;
 }
 
-/** The best models first: those that the stage has work for, then the plain, then the short. */
+/** Sorts the best messages to copy first: inside `when`, then free of hazards, then short. */
 export function asModels(contract: Contract, messages: readonly JsonMessage[]): JsonMessage[] {
   const rank = ({ value, hazard }: JsonMessage): number =>
     2 * Number(!hasWorkFor(contract, value)) + Number(hazard !== undefined);

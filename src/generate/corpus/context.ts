@@ -14,7 +14,7 @@ import { keysOf, type Shape, shapeOf } from '../values/shape.ts';
 import { solve } from '../values/solve.ts';
 import { namesOf, waivedCases, waivedHazards, waivedWithin } from './hazards.ts';
 
-/** The valid messages that meet one fate. */
+/** The valid messages that the stage must treat alike: keep, pass on untouched (outside `when`), or drop. */
 export interface Fate {
   name: 'kept' | 'outside when' | 'outside keeps';
   shape: Shape;
@@ -23,12 +23,12 @@ export interface Fate {
 /** What generation takes from a contract. */
 export interface Context {
   contract: Contract;
-  sides: Fate[];
+  fates: Fate[];
   /** Where the id stands in the input. */
   id?: Path;
   /** Where the stage may change a message. */
   changeable: Places;
-  /** Where it reads or writes, so that a value which no schema describes would be unfair to it. */
+  /** Where the stage reads or writes. It would be unfair to put a value there that no schema describes. */
   guarded: Places;
   pinned: SchemaNode[];
   hasPayloads: boolean;
@@ -54,10 +54,10 @@ export const contextOf = memo((contract: Contract): Context => {
     not(contract.control ?? false),
     ...fairness(contract, changeable, read, id),
   ];
-  const sides: Fate[] = [{ name: 'kept', shape: shapeOf(...fair, when ?? true, keeps ?? true) }];
-  if (when !== undefined) sides.push({ name: 'outside when', shape: shapeOf(...fair, not(when)) });
+  const fates: Fate[] = [{ name: 'kept', shape: shapeOf(...fair, when ?? true, keeps ?? true) }];
+  if (when !== undefined) fates.push({ name: 'outside when', shape: shapeOf(...fair, not(when)) });
   if (keeps !== undefined)
-    sides.push({ name: 'outside keeps', shape: shapeOf(...fair, when ?? true, not(keeps)) });
+    fates.push({ name: 'outside keeps', shape: shapeOf(...fair, when ?? true, not(keeps)) });
 
   const guarded = [...changeable, ...read, id ?? [], errors?.original ?? [], errors?.reason ?? []].filter(
     (place) => place.length > 0,
@@ -78,7 +78,7 @@ export const contextOf = memo((contract: Contract): Context => {
   };
   return {
     contract,
-    sides,
+    fates,
     id,
     changeable,
     guarded,
@@ -87,13 +87,13 @@ export const contextOf = memo((contract: Contract): Context => {
     styles: {
       minimal: { ...LEAN, shuns: isWaived },
       lean,
-      base: baseStyle(contract, (sides[0] as Fate).shape, lean, read),
+      base: baseStyle(contract, (fates[0] as Fate).shape, lean, read),
       full: { ...lean, optional: 1, room: 1500 },
     },
   };
 });
 
-/** A base should give the stage work to do: it holds what the stage reads, which by default is everything. */
+/** The style of the base messages that edits start from. They hold what the stage reads, so that it has work to do. */
 function baseStyle(contract: Contract, shape: Shape, lean: Style, read: Places): Style {
   const named = (schema: SchemaNode = true): Places =>
     shapesAt(schema, []).flatMap((each) => keysOf(each).named.map((key) => [key]));
@@ -151,7 +151,7 @@ export function isRead({ contract }: Context, path: Path): boolean {
   return !contract.reads || covers(contract.reads, path);
 }
 
-/** Whether a value here may decide what the stage does: it reads it, or `when` or `keeps` names a key on the way. */
+/** Whether a value here may decide what the stage does: the path is read, or `when` or `keeps` names a key on it. */
 export function isDecisive({ contract }: Context, path: Path): boolean {
   const { reads, when, keeps } = contract;
   const isAsked = (key: string): boolean =>

@@ -57,7 +57,9 @@ export const corpusOf = memoByKey((contract: Contract, seed: number): Corpus => 
   return { messages, notes: [...notesOn(context, messages), ...notesOnFormats(contract, messages)] };
 });
 
-/** Just so many messages: a fair selection from the corpus without its long lines, and filler past its end. */
+/**
+ * Exactly `count` messages: an even sample of the corpus without its long lines, plus random ones if it is too small.
+ */
 export function someMessages(contract: Contract, seed: number, count: number): JsonMessage[] {
   const modest = corpusOf(contract, seed).messages.filter(({ hazard }) => hazard !== 'long-line');
   if (count <= modest.length)
@@ -70,18 +72,18 @@ export function someMessages(contract: Contract, seed: number, count: number): J
   return [...modest, ...filler(context, planOf(context), builder, count - modest.length)];
 }
 
-function firstOfEachSide({ sides }: Context, { tops }: Plan): Holder[] {
-  return sides.flatMap(({ name }) => tops.find(({ side }) => side === name) ?? []);
+function firstOfEachFate({ fates }: Context, { tops }: Plan): Holder[] {
+  return fates.flatMap(({ name }) => tops.find(({ fate }) => fate === name) ?? []);
 }
 
 function probes(context: Context, plan: Plan, builder: MessageBuilder): JsonMessage[] {
-  const tops = firstOfEachSide(context, plan);
+  const tops = firstOfEachFate(context, plan);
   const plain = Array.from({ length: PLAIN_FIRST }, () => tops[0] ?? []).flat();
   return [
     ...plain.flatMap((top) => builder.print({ value: builder.base(top), origin: 'a plain message' })),
     ...tops.flatMap((top) =>
       (['full', 'minimal', 'base'] as const).flatMap((style) => {
-        const origin = `a ${style === 'base' ? 'plain' : style} message${top.side === 'kept' ? '' : `, ${top.side}`}`;
+        const origin = `a ${style === 'base' ? 'plain' : style} message${top.fate === 'kept' ? '' : `, ${top.fate}`}`;
         const value = builder.base(top, context.styles[style]);
         return builder.print({
           value,
@@ -96,13 +98,13 @@ function probes(context: Context, plan: Plan, builder: MessageBuilder): JsonMess
   ];
 }
 
-/** Each further branch at the top, and each further way to be outside `when` or `keeps`. */
+/** A message for each other top-level branch of the schema, and each other way to be outside `when` or `keeps`. */
 function forms(context: Context, plan: Plan, builder: MessageBuilder): JsonMessage[] {
-  const firsts = firstOfEachSide(context, plan);
+  const firsts = firstOfEachFate(context, plan);
   const others = plan.tops.filter((top) => !firsts.includes(top));
   const styles =
     others.length * 10 < plan.room ? [context.styles.base, context.styles.full] : [context.styles.base];
-  const bare = plan.sites
+  const bare = plan.fields
     .filter(({ holder }) => !holder)
     .flatMap(({ variants }) => variants)
     .filter(({ shape, sample }) => shape.values || typeof sample !== 'object' || sample === null);
@@ -114,7 +116,7 @@ function forms(context: Context, plan: Plan, builder: MessageBuilder): JsonMessa
 
 function respelt(context: Context, plan: Plan, builder: MessageBuilder): JsonMessage[] {
   if (waivedHazards(context.contract).includes('escapes')) return [];
-  return [...firstOfEachSide(context, plan), ...plan.examples.slice(0, 1)].flatMap((top) => [
+  return [...firstOfEachFate(context, plan), ...plan.examples.slice(0, 1)].flatMap((top) => [
     ...builder.print({
       value: builder.base(top),
       origin: 'escapes in every key and string',
@@ -130,7 +132,7 @@ function respelt(context: Context, plan: Plan, builder: MessageBuilder): JsonMes
   ]);
 }
 
-/** Tame messages drawn by lot, for the combinations that nothing aims at. */
+/** Random, ordinary messages, to reach combinations that no planned edit aims at. */
 function filler(context: Context, plan: Plan, builder: MessageBuilder, count: number): JsonMessage[] {
   const { lean } = context.styles;
   const varied: Style = { ...lean, isVaried: true, optional: 0.5, room: 200 };
@@ -139,9 +141,9 @@ function filler(context: Context, plan: Plan, builder: MessageBuilder, count: nu
     ...varied,
     shuns: (value, key) => lean.shuns(value === false && mayBeFalse ? true : value, key),
   };
-  const sides = context.sides.filter(({ name }) =>
-    plan.sites.some(
-      ({ side, variants }) => side === name && variants.some(({ sample }) => sample !== undefined),
+  const fates = context.fates.filter(({ name }) =>
+    plan.fields.some(
+      ({ fate, variants }) => fate === name && variants.some(({ sample }) => sample !== undefined),
     ),
   );
   const messages: JsonMessage[] = [];
@@ -150,18 +152,18 @@ function filler(context: Context, plan: Plan, builder: MessageBuilder, count: nu
     messages.length < count && turn < 20 + 3 * count && (turn < 40 || messages.length > 0);
     turn++
   ) {
-    const side = turn % 4 === 3 ? builder.random.pick(sides) : sides[0];
+    const fate = turn % 4 === 3 ? builder.random.pick(fates) : fates[0];
     const style = turn % 3 === 2 ? withFalse : varied;
-    const value = side
-      ? solve(side.shape, builder.random, style).value
+    const value = fate
+      ? solve(fate.shape, builder.random, style).value
       : plan.examples[turn % plan.examples.length]?.sample;
     const isFalse =
-      side &&
+      fate &&
       value !== undefined &&
       style === withFalse &&
       [...walk(value)].some(([, each]) => each === false);
-    // Some stay bare, for the laws that need messages with no hazard.
-    const takesUnknown = side && value !== undefined && turn % 3 !== 2 && turn % 5 !== 0;
+    // Some messages get no unknown field, for the laws that need messages with no hazard.
+    const takesUnknown = fate && value !== undefined && turn % 3 !== 2 && turn % 5 !== 0;
     const sent = takesUnknown ? withUnknown(context, value, ONE_FIELD) : value;
     const hazard = isFalse ? 'false' : sent === value ? undefined : 'unknown-fields';
     messages.push(...builder.print({ value: sent, origin: 'drawn by lot', hazard }));
@@ -169,9 +171,9 @@ function filler(context: Context, plan: Plan, builder: MessageBuilder, count: nu
   return messages;
 }
 
-function notesOn({ contract, sides, styles }: Context, messages: JsonMessage[]): string[] {
+function notesOn({ contract, fates, styles }: Context, messages: JsonMessage[]): string[] {
   const remedy = 'Add such messages to the "examples" of the contract.';
-  const [kept] = sides;
+  const [kept] = fates;
   const { obstacle } =
     kept && contract.generate === 'schema'
       ? solve(kept.shape, randomOf(0), styles.lean)

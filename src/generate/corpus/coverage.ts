@@ -11,8 +11,8 @@ import { randomOf } from '../values/random.ts';
 import { solve } from '../values/solve.ts';
 import { describeObstacle } from '../values/value.ts';
 import { type Context, contextOf } from './context.ts';
-import { sideOf } from './edits/example-edits.ts';
-import { type Field, nameOfVariant, sitesOf } from './fields.ts';
+import { fateOf } from './edits/example-edits.ts';
+import { type Field, nameOfVariant, schemaFieldsOf } from './fields.ts';
 import { waivedCases } from './hazards.ts';
 import { planOf } from './plan.ts';
 import { type SeenValues, valuesSeenIn } from './seen-values.ts';
@@ -42,18 +42,18 @@ interface Goal {
   reason?(): string | undefined;
 }
 
-/** Measured on the valid ones among the messages, whatever their origin says. */
+/** Coverage is measured on the content of the valid messages, not on what they were generated for. */
 export function coverageOf(contract: Contract, messages: readonly Message[]): Coverage {
   const context = contextOf(contract);
   const valid = validInputs(contract, messages);
-  const { sites, isComplete } = sitesOf(context);
-  const sightings = valuesSeenIn(contract, sites, valid);
+  const { fields, isComplete } = schemaFieldsOf(context);
+  const seen = valuesSeenIn(contract, fields, valid);
   const all = [
-    ...sideGoals(context, valid),
-    ...hazardGoals(context, sightings),
-    ...sites.flatMap((site) => siteGoals(context, site, sightings)),
+    ...fateGoals(context, valid),
+    ...hazardGoals(context, seen),
+    ...fields.flatMap((field) => fieldGoals(context, field, seen)),
   ];
-  // Sites of one place share goals, and one that any of them reaches is reached.
+  // Fields at the same pointer share goals. A goal counts as reached if any of them reaches it.
   const goals = new Map<string, Goal>();
   for (const goal of all) if (!goals.get(goal.name)?.isReached) goals.set(goal.name, goal);
 
@@ -68,7 +68,7 @@ export function coverageOf(contract: Contract, messages: readonly Message[]): Co
   const missed = [...goals.values()]
     .filter(({ isReached }) => !isReached)
     .map(({ name, reason }) => [name, reason?.() ?? general()].filter(Boolean).join(': '));
-  if (!isComplete) missed.push(`the places past the first ${sites.length}: the schema is too large`);
+  if (!isComplete) missed.push(`the places past the first ${fields.length}: the schema is too large`);
   return {
     goals: SORTS.map((name) => {
       const ofSort = [...goals.values()].filter(({ sort }) => sort === name);
@@ -78,12 +78,12 @@ export function coverageOf(contract: Contract, messages: readonly Message[]): Co
   };
 }
 
-function sideGoals(context: Context, messages: JsonMessage[]): Goal[] {
-  if (context.sides.length < 2) return [];
-  return context.sides.map(({ name, shape }) => ({
+function fateGoals(context: Context, messages: JsonMessage[]): Goal[] {
+  if (context.fates.length < 2) return [];
+  return context.fates.map(({ name, shape }) => ({
     sort: 'when and keeps',
     name: `a message ${name === 'kept' ? 'that the stage works on and keeps' : name}`,
-    isReached: messages.some(({ value }) => sideOf(context, value) === name),
+    isReached: messages.some(({ value }) => fateOf(context, value) === name),
     reason() {
       const { obstacle } = solve(shape, randomOf(0), context.styles.lean);
       return obstacle && describeObstacle(obstacle);
@@ -110,13 +110,13 @@ function hazardGoals(context: Context, { hazards }: SeenValues): Goal[] {
   }));
 }
 
-function siteGoals({ contract }: Context, site: Field, sightings: SeenValues): Goal[] {
-  const { place, key, holder, variants } = site;
+function fieldGoals({ contract }: Context, field: Field, seen: SeenValues): Goal[] {
+  const { place, key, holder, variants } = field;
   const pointer = formatPointer(place) || 'the top';
-  const values = sightings.at(place);
+  const values = seen.at(place);
   const goals: Goal[] = [];
   const [blocked] = variants.every(({ obstacle }) => obstacle) ? variants : [];
-  const inTheWay = ({ obstacle } = blocked ?? { shape: site.shape }): string | undefined =>
+  const inTheWay = ({ obstacle } = blocked ?? { shape: field.shape }): string | undefined =>
     obstacle && describeObstacle({ ...obstacle, path: [...place, ...obstacle.path] });
   if (holder && isObject(holder.sample))
     goals.push({
@@ -125,8 +125,8 @@ function siteGoals({ contract }: Context, site: Field, sightings: SeenValues): G
       isReached: values.length > 0,
       reason: () => inTheWay(),
     });
-  if (site.isOptional) {
-    const isReached = sightings
+  if (field.isOptional) {
+    const isReached = seen
       .at(place.slice(0, -1))
       .some((parent) => isObject(parent) && member(parent, key) === undefined);
     goals.push({ sort: 'fields absent', name: `${pointer} absent`, isReached });

@@ -12,13 +12,13 @@ import { solve } from '../values/solve.ts';
 import type { Context, Fate } from './context.ts';
 import { DECODED, type Holder, holderIn } from './edits/edit.ts';
 
-/** A place that the schema describes. One pointer has several sites where branches describe it differently. */
+/** A place that the schema describes. One pointer has several fields where branches describe it differently. */
 export interface Field {
   holder?: Holder;
   key: string;
   /** With `*` for any index, or any key of a map. */
   place: Path;
-  side: Fate['name'];
+  fate: Fate['name'];
   shape: Shape;
   isOptional: boolean;
   variants: Variant[];
@@ -26,47 +26,47 @@ export interface Field {
   holders: Holder[];
 }
 
-/** A site with one of its options taken, or as it is if it has none. */
+/** A field with one branch of its schema chosen, or the field as it is if it has no branches. */
 export interface Variant {
   shape: Shape;
   option?: Keywords;
-  /** A tame value, or why there is none. */
+  /** An ordinary value. If none could be made, `obstacle` says why. */
   sample?: Json;
   obstacle?: Obstacle;
 }
 
-const MOST_SITES = 4000;
+const MOST_FIELDS = 4000;
 const DEEPEST = 64;
 const MOST_VARIANTS = 300;
 
-/** Every site, shallow ones first. They do not depend on the seed, so neither does what is tried. */
-export const sitesOf = memo((context: Context): { sites: Field[]; isComplete: boolean } => {
+/** Every field, shallowest first. The list does not depend on the seed, so neither does the plan. */
+export const schemaFieldsOf = memo((context: Context): { fields: Field[]; isComplete: boolean } => {
   const random = randomOf(0);
   const lean = { ...context.styles.lean, wanted: [] };
-  const sites: Field[] = [];
+  const fields: Field[] = [];
   const seen = new Map<Shape, Set<string>>();
-  const siteOf = new Map<Holder, Field>();
+  const fieldOf = new Map<Holder, Field>();
   let isComplete = true;
 
-  function add(site: Omit<Field, 'variants' | 'holders'>): void {
-    const name = `${site.isOptional} ${formatPointer(site.place)}`;
-    const names = seen.get(site.shape) ?? new Set();
-    if (names.has(name) || (site.holder && site.shape.conflict)) return;
-    seen.set(site.shape, names.add(name));
-    if (sites.length < MOST_SITES && site.place.length <= DEEPEST)
-      sites.push({ ...site, variants: [], holders: [] });
+  function add(field: Omit<Field, 'variants' | 'holders'>): void {
+    const name = `${field.isOptional} ${formatPointer(field.place)}`;
+    const names = seen.get(field.shape) ?? new Set();
+    if (names.has(name) || (field.holder && field.shape.conflict)) return;
+    seen.set(field.shape, names.add(name));
+    if (fields.length < MOST_FIELDS && field.place.length <= DEEPEST)
+      fields.push({ ...field, variants: [], holders: [] });
     else isComplete = false;
   }
 
   function timesAbove({ holder }: Field, shape: Shape): number {
-    const above = holder && siteOf.get(holder);
+    const above = holder && fieldOf.get(holder);
     return above ? Number(above.shape === shape) + timesAbove(above, shape) : 0;
   }
 
-  function addMembers(site: Field, holder: Holder): void {
+  function addMembers(field: Field, holder: Holder): void {
     const { shape, payload } = holder;
     const inner = (key: string, name: string, child: Shape, isOptional = false): void =>
-      add({ holder, key, place: [...site.place, name], side: site.side, shape: child, isOptional });
+      add({ holder, key, place: [...field.place, name], fate: field.fate, shape: child, isOptional });
     if (payload) inner(DECODED, DECODED, payload.shape);
     else if (isObject(holder.sample)) {
       const { named, required } = keysOf(shape);
@@ -82,18 +82,18 @@ export const sitesOf = memo((context: Context): { sites: Field[]; isComplete: bo
     }
   }
 
-  function holdersOf(site: Field, { shape, sample }: Variant): Holder[] {
+  function holdersOf(field: Field, { shape, sample }: Variant): Holder[] {
     if (sample === undefined || shape.values) return [];
     const isFree = shape.likelyTypes.length === 7;
     return (['object', 'array', 'string'] as const).flatMap((type) => {
       const payload = type === 'string' ? payloadOf(shape) : undefined;
       if (!shape.likelyTypes.includes(type) || (type === 'string' ? !payload || payload.obstacle : isFree))
         return [];
-      const found = solve(ofType(shape, type), random, site.holder ? lean : context.styles.base);
+      const found = solve(ofType(shape, type), random, field.holder ? lean : context.styles.base);
       if (found.obstacle) return [];
-      const isOnly = site.variants.length === 1;
-      return holderIn(site.holder, site.key, {
-        side: site.side,
+      const isOnly = field.variants.length === 1;
+      return holderIn(field.holder, field.key, {
+        fate: field.fate,
         shape: found.shape,
         sample: found.value,
         isOnly,
@@ -102,29 +102,29 @@ export const sitesOf = memo((context: Context): { sites: Field[]; isComplete: bo
     });
   }
 
-  for (const { name, shape } of context.sides)
-    add({ key: '', place: [], side: name, shape, isOptional: false });
-  for (let next = 0, sideAt = 0; sideAt < context.sides.length; sideAt++, next = 0) {
-    // One side after another, so that a site that they share falls to the side that is kept.
-    for (; next < sites.length; next++) {
-      const site = sites[next] as Field;
-      if (site.side !== context.sides[sideAt]?.name) continue;
-      site.variants = variantsOf(site.shape)
+  for (const { name, shape } of context.fates)
+    add({ key: '', place: [], fate: name, shape, isOptional: false });
+  for (let next = 0, fateAt = 0; fateAt < context.fates.length; fateAt++, next = 0) {
+    // One fate at a time, so that a field which several fates share belongs to `kept`.
+    for (; next < fields.length; next++) {
+      const field = fields[next] as Field;
+      if (field.fate !== context.fates[fateAt]?.name) continue;
+      field.variants = variantsOf(field.shape)
         .slice(0, MOST_VARIANTS)
         .map((variant) => {
           const { value, obstacle } = solve(variant.shape, random, lean);
           return { ...variant, sample: value, obstacle };
         });
-      // A schema that holds itself is followed one turn in.
-      if (timesAbove(site, site.shape) > 1) continue;
-      site.holders = site.variants.flatMap((variant) => holdersOf(site, variant));
-      for (const holder of site.holders) {
-        siteOf.set(holder, site);
-        addMembers(site, holder);
+      // A recursive schema is followed one level into itself.
+      if (timesAbove(field, field.shape) > 1) continue;
+      field.holders = field.variants.flatMap((variant) => holdersOf(field, variant));
+      for (const holder of field.holders) {
+        fieldOf.set(holder, field);
+        addMembers(field, holder);
       }
     }
   }
-  return { sites, isComplete };
+  return { fields, isComplete };
 });
 
 /** Each option of each choice, one at a time. The search settles the other choices as it can. */

@@ -6,7 +6,7 @@ import { solve } from '../values/solve.ts';
 import { type Context, isDecisive } from './context.ts';
 import { applyEdits, demandOf, describeEdits, type Edit, pathOf } from './edits/edit.ts';
 import { baseOf } from './edits/edit-groups.ts';
-import { sideOf } from './edits/example-edits.ts';
+import { fateOf } from './edits/example-edits.ts';
 import { hazardFields, PLAIN_FIELDS, withLaterItems, withUnknown } from './edits/unknown-fields.ts';
 import type { Field } from './fields.ts';
 import type { MessageBuilder } from './message-builder.ts';
@@ -15,20 +15,22 @@ import type { Plan } from './plan.ts';
 /** The `hazard` of a message that holds many at once. */
 export const MANY_HAZARDS = 'many-hazards';
 
-/** In the order in which they get room. */
+/** The kinds of edit that count as forks, by priority. */
 const FORKS = ['an enum value', 'a branch', 'a value of one type', 'nothing', 'a value'];
-/** Of the room, in forks. Without `reads` every field counts, so the bound is tighter. */
+/**
+ * The share of the plan's room that forks may take. Without `reads` every field may be a fork, so the share is smaller.
+ */
 const SHARE = { named: 0.1, anywhere: 0.04, tops: 0.02 };
 
-/** Those of a site's edits that may each send a stage down another path. */
+/** The forks among a field's edits: those that may each send a stage down another code path. */
 export function forksAt(context: Context, { place, shape }: Field, edits: Edit[]): Edit[] {
   if (place.length === 0 || !isDecisive(context, place)) return [];
   const kindOf = ({ value = null }: Edit): string =>
     typeof value === 'boolean' ? String(value) : typeOf(value);
   const others = edits.filter(({ what, value }) => value !== undefined && !FORKS.includes(what));
-  // The last of a kind stays: the first that is no hazard, if there is one.
-  const tamestLast = others.toReversed().sort((a, b) => Number(!a.hazard) - Number(!b.hazard));
-  const kinds = [...new Map(tamestLast.map((edit) => [kindOf(edit), edit])).values()];
+  // The map keeps the last edit of each type, so put last the first edit that is not a hazard.
+  const plainestLast = others.toReversed().sort((a, b) => Number(!a.hazard) - Number(!b.hazard));
+  const kinds = [...new Map(plainestLast.map((edit) => [kindOf(edit), edit])).values()];
   const isUnion = shape.nodes.some((node) => node.type) && (kinds.length > 1 || shape.types[0] === 'boolean');
   return [
     ...edits.filter(({ what }) => FORKS.includes(what)),
@@ -45,10 +47,10 @@ export function onEachFork(context: Context, plan: Plan, builder: MessageBuilder
     const top = baseOf(edit);
     if (!top) return undefined;
     const value = applyEdits(builder.base(top), [edit]);
-    if (fits(contract.input, value) && sideOf(context, value) === top.side) return value;
-    // Other fields must change to suit it.
-    const side = context.sides.find(({ name }) => name === top.side) ?? top;
-    return solve(narrowed(side.shape, demandOf(edit)), builder.random, styles.base).value;
+    if (fits(contract.input, value) && fateOf(context, value) === top.fate) return value;
+    // The edit alone makes the message invalid or changes its fate, so generate a whole message around it.
+    const fate = context.fates.find(({ name }) => name === top.fate) ?? top;
+    return solve(narrowed(fate.shape, demandOf(edit)), builder.random, styles.base).value;
   }
 
   function printed(make: () => Json | undefined, where: string, fixed: Edit[] = []): JsonMessage[] {
@@ -77,7 +79,7 @@ export function onEachFork(context: Context, plan: Plan, builder: MessageBuilder
       (['base', 'full'] as const).flatMap((style) =>
         printed(
           () => builder.base(top, styles[style]),
-          `throughout a ${style === 'base' ? 'plain' : style} message${top.side === 'kept' ? '' : `, ${top.side}`}`,
+          `throughout a ${style === 'base' ? 'plain' : style} message${top.fate === 'kept' ? '' : `, ${top.fate}`}`,
         ),
       ),
     ),

@@ -5,7 +5,7 @@ import { stringifyJson } from '../../core/json/stringify.ts';
 import { isNumber, isObject } from '../../core/json/value.ts';
 import { messageFromBytes } from '../../core/message.ts';
 
-/** A message with room in its id for a serial number. */
+/** A message template. `slot` is the byte offset in its id where a serial number goes. */
 export interface Form {
   bytes: Buffer;
   slot: number;
@@ -15,10 +15,10 @@ const DIGITS = 9;
 const SLOT = '#'.repeat(DIGITS);
 const FIELD = 'stagecheck_serial';
 const MARK = 'stagecheck:fresh-id';
-/** Enough to find out a range, a pattern or a `multipleOf`. */
+/** Serial numbers that reveal whether a range, a pattern or a `multipleOf` would refuse new ids. */
 const TRIED = [0, 1, 10 ** DIGITS - 1];
 
-/** Nothing, where the message has no id or the schema allows no other. */
+/** Makes a template of a message. `undefined` if it has no id, or the schema allows no other id. */
 export function formOf(contract: Contract, bytes: Buffer): Form | undefined {
   const { value } = messageFromBytes(bytes);
   const id = contract.id && valueAt(value, contract.id);
@@ -28,7 +28,7 @@ export function formOf(contract: Contract, bytes: Buffer): Form | undefined {
   if (!contract.id || (typeof id !== 'string' && !isNumber(id))) return undefined;
   const [before, after, ...more] = stringifyJson(withValueAt(value, contract.id, MARK)).split(`"${MARK}"`);
   if (more.length > 0) return undefined;
-  // A longer id, or one of the same length as a UUID must be. An integer stays within 32 bits.
+  // Try a longer id, then one of the same length, as a UUID needs. An integer id stays within 32 bits.
   const spellings =
     typeof id === 'string'
       ? [id, id.slice(0, -DIGITS)].map((stem) => JSON.stringify(stem + SLOT))

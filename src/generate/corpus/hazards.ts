@@ -40,7 +40,7 @@ const IN_VALUE: Partial<Record<HazardName, (value: Json) => boolean>> = {
   emoji: text(/[\u2600-\u27bf\ud800-\udbff]/),
   'line-separator': text(/[\u0085\u2028\u2029]/),
   nul: (value) => typeof value === 'string' && value.includes('\0'),
-  // A slash alone would make a hazard of every address.
+  // `/` is left out, or every URL would be a hazard.
   'html-characters': text(/[<>&]/),
   'long-line': (value) =>
     typeof value === 'string' &&
@@ -69,7 +69,7 @@ export function hazardsOf(value: Json): HazardName[] {
   return VALUE_TESTS.filter(([, test]) => test(value)).map(([name]) => name);
 }
 
-/** The same, at any depth. A date-time is left out, since the tamest message may have to hold one. */
+/** The hazards in a value, at any depth. `date-time` is left out, since even the plainest message may need one. */
 export function hazardsWithin(value: Json): HazardName[] {
   const own = hazardsOf(value).filter((name) => name !== 'date-time');
   return [...own, ...members(value).flatMap(([, child]) => hazardsWithin(child))];
@@ -106,7 +106,7 @@ export function waivedCases(contract: Contract, value: Json, key?: string): Haza
   return waived.filter((name) => ofKey.includes(name) || IN_VALUE[name]?.(value));
 }
 
-/** The same, at any depth. */
+/** The waived hazards in a value, at any depth. */
 export function waivedWithin(contract: Contract, value: Json, key?: string): HazardName[] {
   if (waivedHazards(contract).length === 0) return [];
   return [

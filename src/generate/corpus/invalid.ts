@@ -22,7 +22,7 @@ import { waivedCases } from './hazards.ts';
 import { builderFor } from './message-builder.ts';
 import { planOf } from './plan.ts';
 
-/** One way to spoil one place. `undefined` takes the value out. */
+/** One way to make a place invalid. `undefined` removes the value. */
 type Flaw = [what: string, value: Json | undefined];
 
 const MOST = 20;
@@ -30,7 +30,7 @@ const MOST_AT_KEY_PLACES = 14;
 const MOST_PLACES = 40;
 const LONGEST = 2000;
 
-/** Messages that parse but break `input` in one place, above all where the stage looks. */
+/** Messages that parse but break `input` in one place. Places that the stage reads come first. */
 export function invalidMessages(contract: Contract, seed: number): JsonMessage[] {
   const context = contextOf(contract);
   const plan = planOf(context);

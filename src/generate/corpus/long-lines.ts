@@ -12,7 +12,7 @@ import { LONG_LINE_BYTES, waivedHazards } from './hazards.ts';
 import type { MessageBuilder } from './message-builder.ts';
 import type { Plan } from './plan.ts';
 
-/** Somewhere that long text may go: a start that the field needs, and the most characters that it takes. */
+/** A place for long text. The text begins with `start`, repeats `unit`, and has at most `most` characters. */
 interface Slot {
   holder: Holder;
   key: string;
@@ -27,7 +27,7 @@ const LONGEST_REACHED = 16_000_000;
 /** Eleven bytes, so that every buffer of a round size ends inside a character sooner or later. */
 const MULTI_BYTE = 'żó漢字x';
 
-/** The few giants: one in an unknown field, one in a known field, and one of just `maxBytes`. */
+/** The few very long messages: with long text in an unknown field, in a known field, and of exactly `maxBytes`. */
 export function longLines(context: Context, plan: Plan, builder: MessageBuilder): JsonMessage[] {
   const { maxBytes = Infinity, longestLine = Infinity } = context.contract;
   const [long, reached] = [Math.min(LONG, longestLine), Math.min(LONGEST_REACHED, longestLine)];
@@ -60,24 +60,27 @@ export function longLines(context: Context, plan: Plan, builder: MessageBuilder)
   const roomiest = slots.toSorted((a, b) => Math.sign(b.most - a.most) || 0)[0];
   const atLimit = roomiest && maxBytes <= reached ? filled(roomiest, maxBytes, 'maxBytes') : [];
   const count = maxBytes <= long ? 0 : maxBytes <= reached ? 1 : 2;
-  const giants = slots.filter(({ most }) => 2 * most > LONG_LINE_BYTES).slice(0, count);
-  return [...giants.flatMap((slot) => filled(slot, long, 'long-line')), ...atLimit];
+  const longSlots = slots.filter(({ most }) => 2 * most > LONG_LINE_BYTES).slice(0, count);
+  return [...longSlots.flatMap((slot) => filled(slot, long, 'long-line')), ...atLimit];
 }
 
-function unknownSlot(context: Context, plan: Plan, side: Holder['side']): Slot | undefined {
-  const holders = [...plan.sites.flatMap((site) => site.holders), ...exampleHolders(context).flat()];
-  for (const holder of holders.filter((each) => each.side === side && isOpenToUnknown(context, each))) {
+function unknownSlot(context: Context, plan: Plan, fate: Holder['fate']): Slot | undefined {
+  const holders = [...plan.fields.flatMap((field) => field.holders), ...exampleHolders(context).flat()];
+  for (const holder of holders.filter((each) => each.fate === fate && isOpenToUnknown(context, each))) {
     const [key] = unknownNames(context, holder);
     if (key !== undefined) return { holder, key, start: '', most: Infinity, unit: MULTI_BYTE };
   }
   return undefined;
 }
 
-/** The roomiest known field. One that may be sent to a service is spared, since servers refuse long requests. */
+/**
+ * The known field that allows the longest text. Fields that may be sent to a service are skipped, since servers refuse
+ * long requests.
+ */
 function knownSlot(context: Context, plan: Plan): Slot | undefined {
   const { contract, id, changeable } = context;
-  const slots = plan.sites.flatMap((site): Slot[] => {
-    const { holder, key, shape, variants } = site;
+  const slots = plan.fields.flatMap((field): Slot[] => {
+    const { holder, key, shape, variants } = field;
     const start = variants[0]?.sample;
     if (
       !holder ||
@@ -86,7 +89,10 @@ function knownSlot(context: Context, plan: Plan): Slot | undefined {
       variants.some((each) => payloadOf(each.shape))
     )
       return [];
-    if (String(pathOf(site)) === String(id) || (contract.services.length > 0 && isRead(context, site.place)))
+    if (
+      String(pathOf(field)) === String(id) ||
+      (contract.services.length > 0 && isRead(context, field.place))
+    )
       return [];
     const [, most] = countLimits(shape.nodes, 'Length');
     const unit = [MULTI_BYTE, 'x'].find((each) => !misfit(shape, (start + each.repeat(300)).slice(0, most)));

@@ -17,7 +17,7 @@ import { solve } from '../values/solve.ts';
 import { type Context, isGuarded } from './context.ts';
 import { applyEdits, demandOf, describeEdits, type Edit, type Holder, pathOf } from './edits/edit.ts';
 import { baseOf } from './edits/edit-groups.ts';
-import { sideOf } from './edits/example-edits.ts';
+import { fateOf } from './edits/example-edits.ts';
 import { mayAdd } from './edits/unknown-edits.ts';
 import { withLaterItems } from './edits/unknown-fields.ts';
 import type { MANY_HAZARDS } from './forks.ts';
@@ -31,14 +31,14 @@ export interface MessageDraft {
   origin: string;
   hazard?: HazardName | typeof MANY_HAZARDS;
   spelling?: Spelling;
-  /** The places that are its point, and may not be changed to tell it from other messages. `[[]]` is all of it. */
+  /** The places under test, which must not be changed to make the message unique. `[[]]` is the whole message. */
   fixed?: Places;
 }
 
 /** Turns drafts and edits into messages. It gives each an id of its own, and lets no invalid one through. */
 export interface MessageBuilder {
   random: Random;
-  /** A tame message of this form. Its id is not yet its own. */
+  /** An ordinary message of this form. Its id may not be unique yet. */
   base(top: Holder, style?: Style): Json;
   withNewId(value: Json): Json;
   print(draft: MessageDraft): JsonMessage[];
@@ -50,7 +50,7 @@ const NEW_ID_TRIES = 6;
 const MOST_SEARCHES = 300;
 /** Below this much room, messages are large, and making each base anew would take too long. */
 const ROOM_FOR_FRESH_BASES = 700;
-/** Each new value may cost a call to a service. Values that come round again also put a cache to work. */
+/** Each new value may cost a call to a service, so bases are reused. That also exercises the stage's cache. */
 const BASES_WITH_SERVICES = 23;
 
 /** New messages differ from the `earlier` ones too. */
@@ -72,10 +72,10 @@ export function builderFor(
   const poolSize =
     plan.room < ROOM_FOR_FRESH_BASES ? 1 : contract.services.length > 0 ? BASES_WITH_SERVICES : Infinity;
   const distinctive: Style = { ...styles.lean, isVaried: true, span: 100_000 };
-  const sitesAt = (path: Path): Plan['sites'] =>
-    plan.sites.filter((site) => String(pathOf(site)) === String(path));
-  const idSites = id ? sitesAt(id) : [];
-  const markSites = plan.sites
+  const fieldsAt = (path: Path): Plan['fields'] =>
+    plan.fields.filter((field) => String(pathOf(field)) === String(path));
+  const idFields = id ? fieldsAt(id) : [];
+  const markableFields = plan.fields
     .filter(
       ({ place, shape, holder }) =>
         holder &&
@@ -101,16 +101,16 @@ export function builderFor(
     return value;
   }
 
-  /** Another value of the same branch as the one that stands at a site. */
-  function another(sites: Plan['sites'], current: Json): Json | undefined {
-    const variant = sites.flatMap(({ variants }) => variants).find(({ shape }) => !misfit(shape, current));
+  /** A new value for a field, from the same branch of its schema as `current`. */
+  function another(fields: Plan['fields'], current: Json): Json | undefined {
+    const variant = fields.flatMap(({ variants }) => variants).find(({ shape }) => !misfit(shape, current));
     return variant && solve(variant.shape, serials, distinctive).value;
   }
 
   function withNewId(value: Json): Json {
     const current = id && valueAt(value, id);
     for (let tries = 0; id && current !== undefined && tries < NEW_ID_TRIES; tries++) {
-      const next = another(idSites, current);
+      const next = another(idFields, current);
       if (next === undefined) break;
       if (!usedIds.has(canonical(next))) return withValueAt(value, id, next);
     }
@@ -121,17 +121,17 @@ export function builderFor(
     return canonical(coversAll(changeable) ? value : (outside(value, changeable) ?? null));
   }
 
-  /** The value in forms that differ from every earlier message, best first, and then as it is. */
+  /** Variants of the value that differ from every earlier message, best first, and last the value itself. */
   function* distinctForms(value: Json, fixed: Places): Generator<Json> {
     const isFixed = (path: Path): boolean =>
       fixed.some((place) => startsWith(path, place) || startsWith(place, path));
     const renamed = id && !isFixed(id) ? withNewId(value) : value;
     if (renamed !== value) yield renamed;
     if (!coversAll(fixed) && contents.has(contentOf(value))) {
-      for (const site of markSites) {
-        const path = pathOf(site);
+      for (const field of markableFields) {
+        const path = pathOf(field);
         const current = isFixed(path) ? undefined : valueAt(value, path);
-        const next = current === undefined ? undefined : another([site], current);
+        const next = current === undefined ? undefined : another([field], current);
         const marked = next === undefined ? value : withValueAt(value, path, next);
         if (marked !== value && !contents.has(contentOf(marked))) yield marked;
       }
@@ -144,7 +144,7 @@ export function builderFor(
     const ownId = id && valueAt(value, id);
     const isNew = ownId !== undefined && !usedIds.has(canonical(ownId));
     if (isNew) usedIds.add(canonical(ownId));
-    if (!isNew || idSites.length === 0) contents.add(contentOf(value));
+    if (!isNew || idFields.length === 0) contents.add(contentOf(value));
   }
 
   function print({ value: drafted, origin, hazard, spelling, fixed = [] }: MessageDraft): JsonMessage[] {
@@ -184,12 +184,12 @@ export function builderFor(
     };
     const value = applyEdits(top ? base(top, styles[first.style ?? 'base']) : null, edits);
     // Edits that are each inert may together take a message across `when` or `keeps`.
-    const hasStrayed =
-      edits.length > 1 && first.isInert && context.sides.length > 1 && sideOf(context, value) !== top?.side;
+    const hasChangedFate =
+      edits.length > 1 && first.isInert && context.fates.length > 1 && fateOf(context, value) !== top?.fate;
     // A stage may treat the first item of an array, or the output made of it, better than the rest.
     const isLengthened =
       first.hazard && first.rank === 0 && top && !top.example && plan.room >= ROOM_FOR_FRESH_BASES;
-    const printed = hasStrayed
+    const printed = hasChangedFate
       ? []
       : print({ ...draft, value: isLengthened ? withLaterItems(context, value, draft.fixed) : value });
     if (printed.length > 0) return printed;
@@ -197,8 +197,8 @@ export function builderFor(
       return [edits.slice(0, edits.length >> 1), edits.slice(edits.length >> 1)].flatMap(printEdits);
     if (!top || top.example || first.base || searches++ >= MOST_SEARCHES) return [];
     // The edit breaks a rule that ties it to other fields, so those must be made to suit it.
-    const side = context.sides.find(({ name }) => name === top.side)?.shape ?? top.shape;
-    return print({ ...draft, value: solve(narrowed(side, demandOf(first)), random, styles.lean).value });
+    const fate = context.fates.find(({ name }) => name === top.fate)?.shape ?? top.shape;
+    return print({ ...draft, value: solve(narrowed(fate, demandOf(first)), random, styles.lean).value });
   }
 
   for (const { value, hazard } of earlier) if (hazard !== 'long-line') remember(value);

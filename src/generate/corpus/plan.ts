@@ -9,18 +9,18 @@ import { solve } from '../values/solve.ts';
 import { type Context, isRead } from './context.ts';
 import { applyEdits, type Edit, type Holder, pathOf, topOf } from './edits/edit.ts';
 import { baseOf, bytesOf, type EditGroup, pack, sizeOf } from './edits/edit-groups.ts';
-import { crossEdits, exampleHolders, isOpenToUnknown, sideOf } from './edits/example-edits.ts';
+import { crossEdits, exampleHolders, fateOf, isOpenToUnknown } from './edits/example-edits.ts';
 import { editsAt } from './edits/known-edits.ts';
 import { oldValues } from './edits/old-values.ts';
 import { caseVariants, inLaterItems, ties } from './edits/read-edits.ts';
 import { unknownEdits, unknownNames } from './edits/unknown-edits.ts';
-import { type Field, sitesOf } from './fields.ts';
+import { type Field, schemaFieldsOf } from './fields.ts';
 import { forksAt } from './forks.ts';
 import { waivedHazards, waivedWithin } from './hazards.ts';
 
 /** What is tried on a contract, whatever the seed. */
 export interface Plan {
-  sites: Field[];
+  fields: Field[];
   /** The forms of a whole message that the schema allows. */
   tops: Holder[];
   examples: Holder[];
@@ -29,31 +29,31 @@ export interface Plan {
   /** One of each hazard. */
   firstRound: EditGroup[];
   rest: EditGroup[];
-  /** About how many messages there is room for, beside the long lines. */
+  /** About how many messages there is room for, not counting the long lines. */
   room: number;
   /** Whether edits were left out for lack of room. */
   isCut: boolean;
 }
 
 const ROOM = { messages: 1400, bytes: 4_000_000, atLeast: 120 };
-/** The share of the room that is left to probes, twins and filler. */
+/** The share of the room that is kept for plain messages, twins and random filler. */
 const RESERVE = 0.15;
-const WEIGHT = { main: 150, side: 40, example: 40, nested: 1 };
+const WEIGHT = { main: 150, fate: 40, example: 40, nested: 1 };
 const MUTATED_EXAMPLES = 6;
-/** Without `reads`, any field may be read, but there is only room to treat each so in a small schema. */
+/** Without `reads` any field may be read, but only a schema with this few fields has room to test each one in depth. */
 const MOST_STUDIED = 60;
 
 export const planOf = memo((context: Context): Plan => {
   const { contract } = context;
-  const sites = contract.generate === 'schema' ? sitesOf(context).sites : [];
-  const holders = sites.flatMap((site) => site.holders);
+  const fields = contract.generate === 'schema' ? schemaFieldsOf(context).fields : [];
+  const holders = fields.flatMap((field) => field.holders);
   const tops = holders.filter(({ parent }) => !parent);
   const examples = exampleHolders(context).map(([top]) => top as Holder);
-  const mayStudy = contract.reads !== undefined || sites.length <= MOST_STUDIED;
+  const mayStudy = contract.reads !== undefined || fields.length <= MOST_STUDIED;
   const isStudied = ({ place }: Field): boolean =>
     mayStudy && isRead(context, place) && String(place) !== String(context.id);
-  const bySite = sites.map((site) => editsAt(context, site, isStudied(site)));
-  const known = bySite.flat();
+  const byField = fields.map((field) => editsAt(context, field, isStudied(field)));
+  const known = byField.flat();
   const waived = waivedHazards(contract);
   const isAllowed = ({ hazard, value = 1, key }: Edit): boolean =>
     waived.length === 0 ||
@@ -71,7 +71,7 @@ export const planOf = memo((context: Context): Plan => {
   const fullSizeOf = memo(
     (top: Holder) => stringifyJson(solve(top.shape, randomOf(0), context.styles.full).value ?? null).length,
   );
-  // A field is left out of a full message, unless that is far larger than a base.
+  // An optional field is removed from a full message, or from a base message if the full one would be far larger.
   const largest = (top: Holder): number => Math.min(contract.maxBytes ?? Infinity, 4000 + 2 * sizeOf(top));
   for (const edit of edits) {
     const top = baseOf(edit);
@@ -83,7 +83,7 @@ export const planOf = memo((context: Context): Plan => {
   const room = Math.max(ROOM.atLeast, Math.min(ROOM.messages, Math.floor(ROOM.bytes / (1.2 * size))));
   const share = Math.floor(room * (1 - RESERVE));
   const id = String(context.id);
-  // Each hazard is first met alone, so that the plainest message shows it.
+  // The first case of each hazard gets a message to itself, so that a failure has a simple example.
   const leaders = new Set(HAZARD_NAMES.flatMap((name) => edits.find(({ hazard }) => hazard === name) ?? []));
   const isAtId = (edit: Edit): boolean => edit.key === context.id?.at(-1) && String(pathOf(edit)) === id;
   const packs = pack(edits, share, (edit) => leaders.has(edit) || isAtId(edit));
@@ -100,10 +100,10 @@ export const planOf = memo((context: Context): Plan => {
     bytes += bytesOf(each);
   }
   return {
-    sites,
+    fields,
     tops,
     examples,
-    forks: sites.flatMap((site, at) => forksAt(context, site, bySite[at]?.filter(isAllowed) ?? [])),
+    forks: fields.flatMap((field, at) => forksAt(context, field, byField[at]?.filter(isAllowed) ?? [])),
     firstRound,
     rest: others.filter((each) => chosen.has(each)),
     room,
@@ -114,16 +114,16 @@ export const planOf = memo((context: Context): Plan => {
 function inUnknownFields(context: Context, holders: Holder[]): Edit[] {
   const objects = holders.filter(({ sample }) => isObject(sample));
   const isOpen = (holder: Holder): boolean => unknownNames(context, holder).length > 0;
-  const [main, ...sideMains] = context.sides.flatMap(
-    ({ name }) => objects.find((each) => each.side === name && isOpen(each)) ?? [],
+  const [main, ...otherMains] = context.fates.flatMap(
+    ({ name }) => objects.find((each) => each.fate === name && isOpen(each)) ?? [],
   );
   return [
     ...(main ? unknownEdits(context, main, 'every', WEIGHT.main) : []),
-    ...sideMains.flatMap((holder) =>
-      unknownEdits(context, holder, holder.side === 'outside when' ? 'every' : 'firsts', WEIGHT.side),
+    ...otherMains.flatMap((holder) =>
+      unknownEdits(context, holder, holder.fate === 'outside when' ? 'every' : 'firsts', WEIGHT.fate),
     ),
     ...objects
-      .filter((holder) => holder !== main && !sideMains.includes(holder))
+      .filter((holder) => holder !== main && !otherMains.includes(holder))
       .flatMap((holder, index) =>
         unknownEdits(context, holder, index < 40 && holder.parent ? 'hazards' : 'firsts', WEIGHT.nested),
       ),
@@ -135,12 +135,12 @@ function onOtherBases(context: Context, known: Edit[], tops: Holder[], examples:
   const firsts = known.filter(
     ({ hazard, rank, holder }) => hazard && rank === 0 && holder && topOf(holder) === tops[0],
   );
-  const bases = [tops.find(({ side }) => side === 'outside when'), examples[0]];
+  const bases = [tops.find(({ fate }) => fate === 'outside when'), examples[0]];
   // An edit that brings the message back inside `when` would only repeat one that is made there.
   const staysAside = (base: Holder, edit: Edit): boolean =>
     base.example !== undefined ||
     edit.isInert ||
-    sideOf(context, applyEdits(base.sample, [edit])) === base.side;
+    fateOf(context, applyEdits(base.sample, [edit])) === base.fate;
   // In a message of another branch, a field that only this branch names is an unknown field.
   const mayBeUnknown = !waivedHazards(context.contract).includes('unknown-fields');
   const isFair = (base: Holder, edit: Edit): boolean =>
@@ -156,7 +156,7 @@ function onOtherBases(context: Context, known: Edit[], tops: Holder[], examples:
 
 function inExamples(context: Context, isAside: boolean): Edit[] {
   const all = exampleHolders(context);
-  const idle = all.find(([top]) => top?.side === 'outside when');
+  const idle = all.find(([top]) => top?.fate === 'outside when');
   const chosen = [...new Set([...all.slice(0, MUTATED_EXAMPLES), ...(idle ? [idle] : [])])];
   const unknown = chosen.flatMap((holders, turn) =>
     holders

@@ -8,9 +8,9 @@ import { DECODED } from './edits/edit.ts';
 import type { Field } from './fields.ts';
 import { hazardsOf, hazardsOfKey } from './hazards.ts';
 
-/** What some messages hold. */
+/** The values and hazards found in some messages, for measuring coverage. */
 export interface SeenValues {
-  /** The different values at the place of a site. */
+  /** The different values at the place of a field. */
   at(place: Path): Json[];
   hazards: Record<'known' | 'unknown', Set<HazardName>>;
 }
@@ -21,7 +21,7 @@ interface Spot {
   payload?: Payload;
 }
 
-export function valuesSeenIn(contract: Contract, sites: Field[], messages: JsonMessage[]): SeenValues {
+export function valuesSeenIn(contract: Contract, fields: Field[], messages: JsonMessage[]): SeenValues {
   const newSpot = (): Spot => ({ values: new Set(), within: new Map() });
   const top = newSpot();
   const spotAt = (place: Path): Spot =>
@@ -29,7 +29,7 @@ export function valuesSeenIn(contract: Contract, sites: Field[], messages: JsonM
       (spot, key) => spot.within.get(key) ?? (spot.within.set(key, newSpot()).get(key) as Spot),
       top,
     );
-  for (const { place, holders } of sites)
+  for (const { place, holders } of fields)
     spotAt(place).payload ??= holders.find(({ payload }) => payload)?.payload;
 
   const hazards: SeenValues['hazards'] = { known: new Set(), unknown: new Set() };

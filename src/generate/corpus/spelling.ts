@@ -9,13 +9,13 @@ const STRING_OR_MARK = new RegExp(`${STRING.source}|[{}[\\],:]`, 'g');
 /** As PHP writes by default: ASCII alone, with `\/`. */
 export const escaped: Spelling = (json) => escapeNonAscii(json).replaceAll('/', '\\/');
 
-/** The first letter of every key and string too, which a stage that searches the raw text then misses. */
+/** Also escapes the first letter of every key and string, which a stage that searches the raw text then misses. */
 export const overEscaped: Spelling = (json) =>
   escaped(json).replace(STRING, (text) =>
     text.replace(/^"(\w)/, (_, letter: string) => `"\\u00${letter.charCodeAt(0).toString(16).toUpperCase()}`),
   );
 
-/** Between the tokens only: no producer pads the line itself. */
+/** Adds white space between tokens, but not around the line, which no producer does. */
 export const spaced: Spelling = (json) =>
   json
     .replace(STRING_OR_MARK, (token) => (token.length > 1 ? token : token === ',' ? ',\t' : ` ${token} `))

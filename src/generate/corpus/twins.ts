@@ -10,7 +10,9 @@ import type { Plan } from './plan.ts';
 const MOST_FIELDS = 12;
 const PREFIX = '-with-a-long-start-that-two-values-share-and-that-a-short-key-would-not-get-past-';
 
-/** Neighbours that bring out state: a cache with too short a key, a reused variable, a memory of ids. */
+/**
+ * Runs of similar messages that expose hidden state: a cache with too short a key, a reused variable, a memory of ids.
+ */
 export function twinsOf(context: Context, plan: Plan, builder: MessageBuilder): JsonMessage[] {
   const { id, styles, contract } = context;
   const bases = [...plan.tops.slice(0, 1), ...plan.examples.slice(0, 1)];
@@ -40,8 +42,8 @@ export function twinsOf(context: Context, plan: Plan, builder: MessageBuilder): 
       ? nearTwins(context, top, builder, Math.min(MOST_FIELDS, plan.room / 100))
       : [];
   const equals = top && contract.generate === 'schema' ? equalFields(context, top, builder) : [];
-  const contrasts = context.sides.flatMap(({ name }) => {
-    const poor = plan.tops.find(({ side }) => side === name);
+  const contrasts = context.fates.flatMap(({ name }) => {
+    const poor = plan.tops.find(({ fate }) => fate === name);
     return (top && poor ? [styles.lean, styles.minimal] : []).flatMap((style) => [
       ...builder.print({
         value: top && builder.base(top, styles.full),

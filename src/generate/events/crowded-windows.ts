@@ -31,7 +31,7 @@ const ties: Crowd = (writer, at) => {
   for (let item = 0; item < topSize(writer) + 2; item++) writer.event(at(), 0, { item, amount: 7 });
 };
 
-/** Amounts, and counts, that sort otherwise as text. */
+/** Amounts and counts that sort in another order when compared as text. */
 const ninesAndTens: Crowd = (writer, at) => {
   for (const amount of [9, 10, 100])
     for (let left = Math.min(amount, 10); left > 0; left--) writer.event(at(), 1, { amount, item: amount });
@@ -60,7 +60,7 @@ const CROWDS = [
   ofAmounts(...Array(5).fill(LARGE_AMOUNTS)),
 ];
 
-/** What tries the combine and the keys, each crowd in a window of its own. */
+/** Writes the events that test the combine function and the keys, each group in its own window. */
 export function writeCrowds(writer: StreamWriter, start: Nanos): void {
   const { span, hop } = writer;
   for (const [turn, crowd] of CROWDS.entries()) {

@@ -6,7 +6,7 @@ import { type StreamWriter, watermarkMessage } from './stream-writer.ts';
 
 const EVENTS_PER_WATERMARK = 3;
 
-/** Each event is held up, but not for so long that it would be dropped. Watermarks keep pace. */
+/** Reorders events by delaying each, but never so long that it would be dropped. Watermarks are added in between. */
 export function delayed(writer: StreamWriter, events: Message[], how: 'most' | 'by lot'): Message[] {
   const { contract, delay, span, grain } = writer;
   const { window, lateness, watermark } = contract.aggregation;

@@ -34,7 +34,7 @@ export function writeGaps(writer: StreamWriter, start: Nanos): void {
   if (hasZones(writer)) writer.eventIfAllowed(start, 2, { zoneHours: 2 });
 }
 
-/** Two sessions, and then an event between them: at once, and at last after the watermark has passed the first. */
+/** Pairs of sessions, each joined by a later event between them. In the last round that event may be late. */
 export function writeBridges(writer: StreamWriter, start: Nanos): void {
   const { span, grain, delay, contract } = writer;
   const distances = [span, span + floorTo(span / 2n, grain), 2n * span - 2n * grain, span];

@@ -16,24 +16,24 @@ const PROPERTY_NAMES = ['__proto__', 'constructor'];
 const LOOKALIKES = ['A', 'a ', 1, '1', '01'];
 const SEPARATORS = ['', ':', '|', ',', '-', '_', '/', '.', ' '];
 
-/** At least one, unless no event can be made. */
-export function plainKeys(contract: Windowed, stock: EventModels): Values[] {
+/** Ordinary keys. There is at least one, unless no event can be made. */
+export function plainKeys(contract: Windowed, eventModels: EventModels): Values[] {
   const { key } = contract.aggregation;
-  const [first, ...others] = plainValues(contract, stock, key).slice(0, MOST.plainKeys);
+  const [first, ...others] = plainValues(contract, eventModels, key).slice(0, MOST.plainKeys);
   if (!first) return [];
   // The parts of a key must vary one at a time too, or a stage could go by just one of them.
   const mixed = key.map((_, part) => first.with(part, (others[0] ?? first)[part] as Json));
-  return distinct([first, ...allowed(contract, stock, key, mixed), ...others]);
+  return distinct([first, ...allowed(contract, eventModels, key, mixed), ...others]);
 }
 
 /** Keys that stages mix up or damage. */
-export function oddKeys(contract: Windowed, stock: EventModels, plain: Values[]): Values[] {
+export function oddKeys(contract: Windowed, eventModels: EventModels, plain: Values[]): Values[] {
   const { key } = contract.aggregation;
   const [usual = []] = plain;
   const names = [...(waiverOf(contract, 'proto-key') ? [] : PROPERTY_NAMES), ...LOOKALIKES];
   const invented = [
     ...key.flatMap((_, part) => names.map((name) => usual.with(part, name))),
-    // The two of a pair are the same once their parts are joined.
+    // The two keys of each pair collide if a stage joins their parts into one string.
     ...(key.length < 2 ? [] : SEPARATORS).flatMap((mark) => [
       [`a${mark}b`, 'c', ...usual.slice(2)],
       ['a', `b${mark}c`, ...usual.slice(2)],
@@ -48,18 +48,25 @@ export function oddKeys(contract: Windowed, stock: EventModels, plain: Values[])
   ];
   const kindOf = (message: JsonMessage): string =>
     `${message.hazard} ${key.map((path) => canonical(valueAt(message.value, path) ?? null).length)}`;
-  const oneOfEachKind = [...new Map(stock.known.toReversed().map((each) => [kindOf(each), each])).values()];
+  const oneOfEachKind = [
+    ...new Map(eventModels.known.toReversed().map((each) => [kindOf(each), each])).values(),
+  ];
   const isOneWord = (values: Values): boolean => /^\["\w+"\]$/.test(stringifyJson(values));
-  const seen = allowed(contract, stock, key, valuesIn(oneOfEachKind, key)).filter((each) => !isOneWord(each));
-  const odd = [...allowed(contract, stock, key, contract.generate === 'schema' ? invented : []), ...seen];
+  const seen = allowed(contract, eventModels, key, valuesIn(oneOfEachKind, key)).filter(
+    (each) => !isOneWord(each),
+  );
+  const odd = [
+    ...allowed(contract, eventModels, key, contract.generate === 'schema' ? invented : []),
+    ...seen,
+  ];
   return distinct([...plain, ...odd]).slice(plain.length, plain.length + MOST.oddKeys);
 }
 
 /** Short names where the contract allows them, and then what plain messages hold. */
-export function plainValues(contract: Windowed, stock: EventModels, paths: Path[]): Values[] {
+export function plainValues(contract: Windowed, eventModels: EventModels, paths: Path[]): Values[] {
   const named = contract.generate === 'schema' ? NAMES.map((name) => paths.map(() => name)) : [];
-  const plain = stock.known.filter(({ hazard }) => hazard === undefined);
-  return allowed(contract, stock, paths, [...named, ...valuesIn(plain, paths)]);
+  const plain = eventModels.known.filter(({ hazard }) => hazard === undefined);
+  return allowed(contract, eventModels, paths, [...named, ...valuesIn(plain, paths)]);
 }
 
 function valuesIn(messages: JsonMessage[], paths: Path[]): Values[] {

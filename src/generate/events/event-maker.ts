@@ -5,15 +5,15 @@ import { arrivalOf, type TimedEvent, type Windowed } from '../../judge/windows/a
 import { filledIn, formOf } from '../corpus/fresh-ids.ts';
 import type { Random } from '../values/random.ts';
 import { oddKeys, plainKeys, plainValues } from './event-keys.ts';
-import { type EventModels, stockOf, withFirstAllowed, withValuesAt } from './event-models.ts';
+import { type EventModels, eventModelsOf, withFirstAllowed, withValuesAt } from './event-models.ts';
 import { retimed } from './time-spellings.ts';
 
 export interface EventOrder {
   time: Nanos;
   key: Json[];
-  /** In place of one by lot. Of several, the first that the schema allows. */
+  /** Replaces the random amount. Of several, the first that the schema allows is used. */
   amount?: number | number[];
-  /** Its rank among the items of a top. */
+  /** For a `top` combine, the index of the item that the event is about. */
   item?: number;
   zoneHours?: number;
 }
@@ -21,13 +21,16 @@ export interface EventOrder {
 const TRIES = 4;
 const ORIGIN = 'a generated event';
 
-/** Makes valid events for given times and keys, from plain messages of the contract. Amounts by lot add exactly. */
+/**
+ * Makes valid events for given times and keys, from plain messages of the contract. Random amounts add up without
+ * rounding.
+ */
 export class EventMaker {
-  /** Ordinary ones, at least one unless no event can be made. */
+  /** Ordinary keys. There is at least one, unless no event can be made. */
   readonly keys: Json[][];
   readonly oddKeys: Json[][];
   readonly models: JsonMessage[];
-  private readonly stock: EventModels;
+  private readonly eventModels: EventModels;
   private readonly items: Json[];
 
   constructor(
@@ -36,19 +39,19 @@ export class EventMaker {
     private readonly random: Random,
   ) {
     const { combine } = contract.aggregation;
-    this.stock = stockOf(contract, seed);
-    this.models = this.stock.models;
-    this.keys = plainKeys(contract, this.stock);
-    this.oddKeys = this.keys.length > 0 ? oddKeys(contract, this.stock, this.keys) : [];
+    this.eventModels = eventModelsOf(contract, seed);
+    this.models = this.eventModels.models;
+    this.keys = plainKeys(contract, this.eventModels);
+    this.oddKeys = this.keys.length > 0 ? oddKeys(contract, this.eventModels, this.keys) : [];
     this.items =
       combine?.op === 'top' && combine.item
-        ? plainValues(contract, this.stock, [combine.item])
+        ? plainValues(contract, this.eventModels, [combine.item])
             .flat()
             .slice(0, 2 * combine.size + 2)
         : [];
   }
 
-  /** Nothing, where the contract allows no such event. */
+  /** `undefined` if the contract allows no such event. */
   event({ time, key, amount, item, zoneHours }: EventOrder): JsonMessage | undefined {
     for (let tries = 0; tries < TRIES && this.keys.length > 0; tries++) {
       const value = this.placed(this.random.pick(this.models), key, time, zoneHours);
@@ -59,14 +62,14 @@ export class EventMaker {
     return undefined;
   }
 
-  /** The same again, but for its id. */
+  /** A copy of the event with a new id. */
   twinOf({ value }: JsonMessage): JsonMessage {
     return this.finished(value);
   }
 
   /** A message outside `when`, with the key and the time of this event. */
   bystanderOf({ key, time }: TimedEvent): JsonMessage | undefined {
-    const { bystanders } = this.stock;
+    const { bystanders } = this.eventModels;
     const value = bystanders.length > 0 ? this.placed(this.random.pick(bystanders), key, time) : undefined;
     const message = value === undefined ? undefined : this.finished(value);
     return message && arrivalOf(this.contract, message).is === 'idle' ? message : undefined;
@@ -76,7 +79,7 @@ export class EventMaker {
     return retimed(this.contract, withValuesAt(value, this.contract.aggregation.key, key), time, zoneHours);
   }
 
-  /** By lot, the first items come more often. */
+  /** With no `rank` the item is random, and earlier items are likelier. */
   private withItem(value: Json, rank?: number): Json {
     const { contract, items, random } = this;
     const { combine } = contract.aggregation;

@@ -19,7 +19,7 @@ import { describes } from '../values/declared.ts';
 
 /** The messages that generated events are made from. */
 export interface EventModels {
-  /** Plain events that have all that the contract points to. */
+  /** Events with no hazard, and with every field that the aggregation uses. */
   models: JsonMessage[];
   /** All events, with those that hold a hazard. */
   known: JsonMessage[];
@@ -29,7 +29,7 @@ export interface EventModels {
 
 const MOST = { models: 40, bytes: 4000 };
 
-export function stockOf(contract: Windowed, seed: number): EventModels {
+export function eventModelsOf(contract: Windowed, seed: number): EventModels {
   const all = [...validInputs(contract, contract.examples()), ...corpusOf(contract, seed).messages].filter(
     ({ value, bytes }) => bytes.length <= MOST.bytes && !isControl(contract, value),
   );
@@ -42,7 +42,7 @@ export function stockOf(contract: Windowed, seed: number): EventModels {
   const known = all.filter(({ value }) => hasWorkFor(contract, value));
   const tame = ({ value, generated }: JsonMessage): Json =>
     contract.generate === 'schema'
-      ? withExactNumbers(contract, generated ? withoutStrangers(contract, value) : value)
+      ? withExactNumbers(contract, generated ? withoutUnknownFields(contract, value) : value)
       : value;
   return {
     known,
@@ -55,7 +55,7 @@ export function isWork(contract: Windowed, value: Json): boolean {
   return fitsInput(contract, messageFromValue(value)) && hasWorkFor(contract, value);
 }
 
-/** With the first of these choices that the contract allows, or else as it was. */
+/** Sets `path` to the first choice that the contract allows. Unchanged if it allows none. */
 export function withFirstAllowed(contract: Windowed, value: Json, path: Path, choices: Json[]): Json {
   const choice = choices.find((each) => isWork(contract, withValueAt(value, path, each)));
   return choice === undefined ? value : withValueAt(value, path, choice);
@@ -66,12 +66,12 @@ export function withValuesAt(value: Json, paths: Path[], values: Json[]): Json {
 }
 
 /** Fields that the contract does not speak of would only clutter a report. Other laws send them. */
-function withoutStrangers(contract: Windowed, model: Json): Json {
+function withoutUnknownFields(contract: Windowed, model: Json): Json {
   const needed = [...fieldsOf(contract.aggregation), contract.id ?? []];
-  const isStranger = (path: Path): boolean =>
+  const isUnknown = (path: Path): boolean =>
     !describes(contract.input, path) && !needed.some((each) => startsWith(each, path));
   return Object.keys(isObject(model) ? model : {})
-    .filter((name) => isStranger([name]))
+    .filter((name) => isUnknown([name]))
     .reduce((value, name) => {
       const without = withoutValueAt(value, [name]);
       return isWork(contract, without) ? without : value;

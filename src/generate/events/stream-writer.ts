@@ -24,7 +24,7 @@ export class StreamWriter {
   readonly orders = { all: 0, refused: 0 };
   readonly random: Random;
   readonly maker: EventMaker;
-  /** The smallest step of time that it takes. */
+  /** The smallest step between event times. */
   readonly grain: Nanos;
   /** The size of a window or a gap, and how far apart windows start. */
   readonly span: Nanos;
@@ -34,7 +34,10 @@ export class StreamWriter {
   /** The start of a window, at a time that the input schema allows. */
   readonly origin: Nanos;
   private readonly offset: Nanos;
-  /** An experiment must send the same each time that it is given the same. */
+  /**
+   * The closing message for each time. Cached, since an experiment must send the same messages each time it is
+   * repeated.
+   */
   private readonly closers = new Map<Nanos, JsonMessage | undefined>();
 
   constructor(
@@ -83,7 +86,7 @@ export class StreamWriter {
     if (!this.eventIfAllowed(time, key, more)) this.orders.refused++;
   }
 
-  /** For what many schemas keep out, so that a refusal is not worth a remark. */
+  /** For events that many schemas refuse, so that a refusal is not counted. */
   eventIfAllowed(time: Nanos, key: number | Json[], more?: Partial<EventOrder>): boolean {
     const message = this.make(time, key, more);
     if (message) this.messages.push(message);
@@ -102,7 +105,7 @@ export class StreamWriter {
     if (windows.size === 0) return [...messages];
     const { lateness } = this.contract.aggregation;
     const last = [...windows.values()].reduce((most, { end }) => later(most, end), watermark);
-    // A window that never closes is at least due.
+    // With unlimited lateness a window never closes, so the watermark only passes its end.
     const past = floorTo(last + (lateness === FOREVER ? 0n : lateness), this.grain) + this.span;
     if (!this.closers.has(past)) this.closers.set(past, this.mover(past));
     const closer = this.closers.get(past);
@@ -129,7 +132,9 @@ export class StreamWriter {
   }
 }
 
-/** With its time written as in the contract's own. Nothing, where watermarks do not come as messages. */
+/**
+ * A watermark message, its time written as in the contract's own example. `undefined` if watermarks are not messages.
+ */
 export function watermarkMessage(contract: Windowed, time: Nanos): JsonMessage | undefined {
   const { watermark: source, time: field } = contract.aggregation;
   if (!source || !field || 'delay' in source) return undefined;

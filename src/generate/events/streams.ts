@@ -8,7 +8,7 @@ import { writeBridges, writeEdges, writeGaps } from './edge-events.ts';
 import type { StreamWriter } from './stream-writer.ts';
 
 const AFTER_32_BITS = 2n ** 31n * NANOS_IN.s;
-/** A stream is cut short where each event is in so many windows that it would yield more panes than this. */
+/** A stream is thinned out if its windows overlap so much that it would yield more panes than this. */
 const MOST_PANES = 20_000;
 const LEAST_EVENTS = 8;
 const ROUNDS = 5;
@@ -25,7 +25,7 @@ export function edgeStream(writer: StreamWriter): JsonMessage[] {
     ...(waiverOf(contract, 'before-1970') ? [] : [-apart, -hop]),
     ...(waiverOf(contract, 'after-2038') ? [] : [AFTER_32_BITS - hop]),
   ];
-  // Many schemas keep these out, so refusals are counted only from here on.
+  // Many schemas refuse these times, so the count of refusals is reset after them.
   for (const era of shape === 'global' ? [] : eras) write(writer, writer.startOf(era));
   Object.assign(writer.orders, { all: 0, refused: 0 });
   write(writer, origin);
@@ -54,7 +54,10 @@ function withBridges(writer: StreamWriter, inOrder: JsonMessage[]): JsonMessage[
   return without(contract, messages, ({ isLate, at }) => isLate && !bridges.has(at));
 }
 
-/** Each comes after an event of the same time, so it moves no watermark, whether or not the stage reads its time. */
+/**
+ * Adds messages outside `when`. Each follows an event of the same time, so it cannot move the watermark even if the
+ * stage reads it.
+ */
 function withBystanders(writer: StreamWriter, messages: JsonMessage[]): JsonMessage[] {
   const { contract, maker } = writer;
   return messages.flatMap((message, at) => {
@@ -144,7 +147,7 @@ export function inTimeOrder(contract: Windowed, messages: readonly Message[]): J
     .map(({ message }) => message);
 }
 
-/** An event that is taken out may have moved the watermark, which only makes the others less late. */
+/** Removes events. That may hold the watermark back, which can only make the other events less late. */
 export function without<T extends Message>(
   contract: Windowed,
   messages: readonly T[],

@@ -33,7 +33,7 @@ export function isSpeltLike(time: Json, model: Json | undefined): boolean {
   return formOf(time) === formOf(model);
 }
 
-/** The value with this event time. Nothing, where the contract allows no way to write it. */
+/** The value with this event time. `undefined` if the contract allows no way to write the time. */
 export function retimed(contract: Windowed, value: Json, time: Nanos, zoneHours?: number): Json | undefined {
   const field = contract.aggregation.time;
   if (!field) return value;

@@ -10,7 +10,10 @@ const EVENTS_PER_WINDOW = 16n;
 
 const timed = new WeakMap<readonly JsonMessage[], JsonMessage[]>();
 
-/** Generated times lie anywhere, and one far ahead would make all the rest late. These follow one another. */
+/**
+ * Gives the messages increasing event times. Generated times are arbitrary, and one far ahead would make all the rest
+ * late.
+ */
 export function onTimeline(contract: Contract, seed: number, messages: JsonMessage[]): JsonMessage[] {
   if (!isWindowed(contract) || contract.aggregation.window.shape === 'global') return messages;
   const result = timed.get(messages) ?? retimeAll(contract, seed, messages);
@@ -21,7 +24,7 @@ export function onTimeline(contract: Contract, seed: number, messages: JsonMessa
 function retimeAll(contract: Windowed, seed: number, messages: JsonMessage[]): JsonMessage[] {
   const writer = new StreamWriter(contract, seed);
   const { hop, grain } = writer;
-  // The examples are sent first, and their watermark must not have passed these.
+  // The examples are sent first, so start after the watermark that they leave.
   const { watermark } = ledgerOf(contract, contract.examples());
   const next = writer.startOf(watermark) + hop;
   const origin = next > writer.origin && writer.make(next, 0) ? next : writer.origin;

@@ -49,7 +49,7 @@ export function makeArray(shape: Shape, search: Search): Json[] | undefined {
     return giveUp(search, 'uniqueItems');
   }
 
-  /** An item that serves the `contains` that is owed one, and adds to none that has enough. */
+  /** An item that matches the `contains` at index `owed`, and no bounded `contains` that already has enough matches. */
   function makeSought(free: Shape, owed: number): Json | undefined {
     let itemShape = free;
     for (const [index, { contains, maxContains }] of searches.entries())

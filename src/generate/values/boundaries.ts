@@ -105,7 +105,7 @@ export function withCount(
   return known.get(name);
 }
 
-/** None, where no array of just this length is found. */
+/** An array of exactly `count` items, or an empty one if none is found. */
 export function itemsOf(shape: Shape, count: number, style: Style): Json[] {
   return (withCount(shape, 'Items', count, style) as Json[] | undefined) ?? [];
 }

@@ -5,7 +5,7 @@ import { isContainer, type Json, member } from '../../core/json/value.ts';
 import { isUnion } from './choices.ts';
 import { keysOf, memberShape, narrowed, type Shape, settledBy, shapeOf, tupleLength } from './shape.ts';
 
-/** What a schema speaks of, wherever in it. */
+/** A summary of what a schema and all its subschemas declare. */
 export interface Declared {
   names: Set<string>;
   /** Whether it describes keys that it does not name. */
@@ -16,10 +16,10 @@ export interface Declared {
 const NONE: Declared = { names: new Set(), hasMaps: false, hasPayloads: false };
 
 export function declaredIn(schema: SchemaNode | undefined): Declared {
-  return typeof schema === 'object' ? baselineOf(schema) : NONE;
+  return typeof schema === 'object' ? collectDeclared(schema) : NONE;
 }
 
-const baselineOf = memo((root: Keywords): Declared => {
+const collectDeclared = memo((root: Keywords): Declared => {
   const declared = { ...NONE, names: new Set<string>() };
   const nodes = new Set<SchemaNode>([root]);
   for (const node of nodes) {
@@ -36,7 +36,7 @@ const baselineOf = memo((root: Keywords): Declared => {
   return declared;
 });
 
-/** The shape, and each of its options taken alone, but for the ways to meet a `not`. */
+/** The shape, and each of its options taken alone, except the options of a `not`. */
 const readings = memo((shape: Shape): Shape[] => [
   shape,
   ...shape.choices

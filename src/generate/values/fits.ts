@@ -24,16 +24,16 @@ let isJudging = false;
 
 /**
  * Steers the search, which asks about thousands of subschemas a few times each: compiling them all would cost more
- * than the search. The validator has the last word on every finished value. `kin` is a value that is known to fit:
+ * than the search. The validator has the last word on every finished value. `known` is a value that already fits:
  * the parts that the two share are not looked at.
  */
-export function fits(node: SchemaNode | undefined, value: Json, kin?: Json): boolean {
+export function fits(node: SchemaNode | undefined, value: Json, known?: Json): boolean {
   if (typeof node !== 'object') return node !== false;
-  if (value === kin) return true;
-  if (isJudging) return judge(node, value, kin);
+  if (value === known) return true;
+  if (isJudging) return judge(node, value, known);
   isJudging = true;
   try {
-    return allowance.within((root, whole) => judge(root, whole, kin), node, value);
+    return allowance.within((root, whole) => judge(root, whole, known), node, value);
   } catch (error) {
     // Compiled code takes less stack for each level.
     if (error instanceof RangeError) return accepts(node, value);
@@ -43,42 +43,45 @@ export function fits(node: SchemaNode | undefined, value: Json, kin?: Json): boo
   }
 }
 
-/** A measure of the work that `fits` has done. */
+/** How many `$ref`s `fits` has followed, as a measure of its work. */
 export function referencesFollowed(): number {
   return allowance.spent;
 }
 
-function judge(node: Keywords, value: Json, kin?: Json): boolean {
+function judge(node: Keywords, value: Json, known?: Json): boolean {
   if (node.$ref) allowance.spend(node.$ref);
   return (
-    plainMisfit(node, value, kin) === undefined &&
-    fits(node.$ref?.target, value, kin) &&
-    (node.allOf?.every((part) => fits(part, value, kin)) ?? true) &&
+    plainMisfit(node, value, known) === undefined &&
+    fits(node.$ref?.target, value, known) &&
+    (node.allOf?.every((part) => fits(part, value, known)) ?? true) &&
     logicMisfit(node, value) === undefined
   );
 }
 
 const containerFits = memoByPair((node: Keywords, value: JsonObject | Json[]) => fits(node, value));
 
-/** Whether a change to a value leaves it fitting, if it did. Many are tried on one value, and each touches little of it. */
+/**
+ * False only if `before` fits and `after` does not. Parts that the two share are checked once, which makes many small
+ * edits cheap.
+ */
 export function staysFit(node: SchemaNode, before: Json, after: Json): boolean {
   const didFit =
     typeof node === 'object' && isContainer(before) ? containerFits(node, before) : fits(node, before);
   return !didFit || fits(node, after, before);
 }
 
-/** The keyword that refuses the value, among those that say directly what it holds. */
-export function plainMisfit(node: Keywords, value: Json, kin?: Json): string | undefined {
+/** The first simple keyword (type, range, length, members) that the value breaks. */
+export function plainMisfit(node: Keywords, value: Json, known?: Json): string | undefined {
   if (node.type && !node.type.some((type) => hasType(value, type))) return 'type';
   if (node.const !== undefined && !equal(node.const, value)) return 'const';
   if (node.enum && !isAmong(node.enum, value)) return 'enum';
   if (typeof value === 'string') return textMisfit(node, value);
   if (isNumber(value)) return numberMisfit(node, value);
   if (Array.isArray(value)) return arrayMisfit(node, value);
-  return isObject(value) ? objectMisfit(node, value, isObject(kin) ? kin : undefined) : undefined;
+  return isObject(value) ? objectMisfit(node, value, isObject(known) ? known : undefined) : undefined;
 }
 
-/** The keyword that refuses the value, among those that can only be judged once it is whole. */
+/** The first logical keyword (`not`, `oneOf`, `if`, `contains` and so on) that the value breaks. */
 export function logicMisfit(node: Keywords, value: Json): string | undefined {
   if (node.not !== undefined && fits(node.not, value)) return 'not';
   if (node.anyOf && !branchesFor(node.anyOf, value).some((branch) => fits(branch, value))) return 'anyOf';
@@ -105,7 +108,7 @@ export function logicMisfit(node: Keywords, value: Json): string | undefined {
 
 const setOf = memo((values: Json[]) => new Set(values));
 
-/** In constant time for a scalar, once a list has been asked. The list must not change after that. */
+/** Constant time for a scalar, as the list is cached as a set. The list must not change after the first call. */
 export function isAmong(values: Json[], value: Json): boolean {
   return typeof value === 'object' ? values.some((each) => equal(each, value)) : setOf(values).has(value);
 }
@@ -155,20 +158,20 @@ function arrayMisfit(node: Keywords, items: Json[]): string | undefined {
     : 'items';
 }
 
-function objectMisfit(node: Keywords, object: JsonObject, kin?: JsonObject): string | undefined {
+function objectMisfit(node: Keywords, object: JsonObject, known?: JsonObject): string | undefined {
   if (node.required?.some((key) => !Object.hasOwn(object, key))) return 'required';
   const keys = Object.keys(object);
   if (keys.length < (node.minProperties ?? 0)) return 'minProperties';
   if (keys.length > (node.maxProperties ?? Infinity)) return 'maxProperties';
   for (const key of keys) {
     const child = object[key] as Json;
-    const kinChild = kin && Object.hasOwn(kin, key) ? kin[key] : undefined;
-    if (child === kinChild) continue;
+    const knownChild = known && Object.hasOwn(known, key) ? known[key] : undefined;
+    if (child === knownChild) continue;
     const named = namedSchemas(node, key);
     if (!fits(node.propertyNames, key)) return 'propertyNames';
-    if (named.length === 0 && !fits(node.additionalProperties, child, kinChild))
+    if (named.length === 0 && !fits(node.additionalProperties, child, knownChild))
       return 'additionalProperties';
-    for (const schema of named) if (!fits(schema, child, kinChild)) return 'properties';
+    for (const schema of named) if (!fits(schema, child, knownChild)) return 'properties';
   }
   return undefined;
 }

@@ -21,7 +21,9 @@ const COUNTS = [
 
 const irreducible = new WeakSet<Keywords>();
 
-/** Whether this node's `not` cannot be put more plainly, so that values must be tried against it. */
+/**
+ * Whether this node's `not` cannot be rewritten as positive keywords, so that values must be generated and then tested.
+ */
 export function isIrreducible(node: Keywords): boolean {
   return irreducible.has(node);
 }

@@ -104,7 +104,7 @@ function numberAt({ step }: Grid, count: bigint): JsonNumber {
 const wholeGrid = memo((shape: Shape) => gridOf(shape, true, 0));
 const coarseGrid = memo((shape: Shape) => gridOf(shape, isWhole(shape), -2));
 
-/** Where the modest numbers are positive and doubles hold their digits, they need no exact arithmetic. */
+/** The grid in plain doubles, where its numbers are small and positive enough to need no exact arithmetic. */
 function smallGridOf({ step, low, high }: Grid): SmallGrid | undefined {
   const first = low !== undefined && low > 0n ? low : 1n;
   const isSmall = first < 1e6 && step.digits < 1e3 && step.exponent <= 0 && step.exponent >= -6;
@@ -133,7 +133,7 @@ export function modestNumber(shape: Shape, whole: boolean, serial: number, span:
   return numberAt(grid, isNegative ? -count : count);
 }
 
-/** Where a pact has a pattern for the number: a text of that pattern, or the pact's example if the text is no number. */
+/** For a number with a Pact regex matcher: a number that the pattern generates, or else the pact's example. */
 export function numberOfPattern({ nodes }: Shape, random: Random): JsonNumber | undefined {
   const { numberPattern, examples = [] } = nodes.find((node) => node.numberPattern !== undefined) ?? {};
   if (numberPattern === undefined) return undefined;

@@ -102,7 +102,7 @@ export function textOfPattern(source: string, random: Random, length: number, is
         );
         const count = Math.max(part.min, Math.min(part.max, fewest, Math.floor(want / (least || 1))));
         if (isOneOfMany(part.element) && !isWild) return run(part.element, count);
-        // Turns that write nothing need not be taken, however many the pattern asks for.
+        // Repetitions that may be empty can be skipped, however many the pattern asks for.
         const turns = least === 0 ? Math.min(count, want + 1) : count;
         return sequence(Array<Part>(turns).fill(part.element), want);
       }
@@ -133,7 +133,7 @@ export function textOfPattern(source: string, random: Random, length: number, is
     return alternatives.filter((_, index) => gaps[index] === Math.min(...gaps));
   }
 
-  /** Shares out the length that is to spare, leaving no more than the later parts can take. */
+  /** Shares the spare length among the parts, never leaving more than the later parts can take. */
   function sequence(parts: Part[], want: number): string {
     let spare = want;
     let later = 0;

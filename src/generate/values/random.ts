@@ -1,4 +1,4 @@
-/** A seeded source of chance. The same seed gives the same throws on every machine. */
+/** A seeded random number generator. The same seed gives the same numbers on every machine. */
 export interface Random {
   /** A whole number from 0 up to, but not including, `count`. */
   below(count: number): number;
@@ -14,7 +14,7 @@ const STRIDE = 7919;
 export function randomOf(seed: number): Random {
   let serial = Math.abs(Math.trunc(seed)) % 2 ** 48;
   let state = (serial ^ Math.floor(serial / 2 ** 32)) | 0;
-  // A Weyl sequence through an integer hash: small, and good from the first throw.
+  // A Weyl sequence through an integer hash: small, and needs no warm-up.
   const fraction = (): number => {
     state = (state + 0x9e3779b9) | 0;
     let bits = Math.imul(state ^ (state >>> 16), 0x85ebca6b);

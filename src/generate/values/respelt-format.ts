@@ -9,7 +9,7 @@ const FRACTIONS = [
 const ZONES = ['Z', '+00:00', '+01:00', '-05:00', '+0000', '+00', 'z', ''];
 const DRAWS = 8;
 
-/** Texts that are near to a sample of a format, for where a pattern or a length refuses the sample itself. */
+/** Variations on a sample of a format, for when a pattern or a length refuses the sample itself. */
 export function* respellings(sample: string, patterns: string[], random: Random): Generator<string> {
   const spellings = [...spellingsOf(sample)];
   yield* spellings;
@@ -36,7 +36,9 @@ function* spellingsOf(sample: string): Generator<string> {
       for (const fraction of FRACTIONS) yield sample.slice(0, -1).replace('T', mark) + fraction + zone;
 }
 
-/** A pattern knows the layout, and not that there is no month 77. So each character that it lets go becomes the model's. */
+/**
+ * A pattern gives the layout, but allows month 77. So copy each character from `model` that the pattern still accepts.
+ */
 function drawnTowards(model: string, drawn: string, pattern: RegExp): string {
   let text = drawn;
   for (let at = 0; at < Math.min(model.length, drawn.length); at++) {

@@ -10,7 +10,7 @@ export interface Style {
   optional: number;
   /** Optional fields that are present in any case, with all beneath them. */
   wanted: Places;
-  /** Whether branches, types, enum values and counts are drawn by lot. If not, the first that serves is taken. */
+  /** Whether branches, types, enum values and counts are random. If not, the first that works is taken. */
   isVaried: boolean;
   /** Whether the whole value may be of a type that the schema allows only by saying nothing of it. */
   mayStray?: boolean;
@@ -18,7 +18,7 @@ export interface Style {
   room: number;
   /** How many different numbers to draw on. */
   span: number;
-  /** Values to do without, wherever the schema leaves a way round. */
+  /** Values to avoid, wherever the schema allows another. */
   shuns(value: Json, key?: string): boolean;
 }
 

@@ -19,11 +19,11 @@ export interface Shape {
   conflict?: string;
   /** The types that `type` allows. */
   types: TypeName[];
-  /** Those of them that the schema speaks of, or all if it speaks of none. */
+  /** The allowed types that the schema's keywords hint at, or all of them if there is no hint. */
   likelyTypes: TypeName[];
   /** All that can fit, where there is a `const` or an `enum`. */
   values?: Json[];
-  /** Not yet settled. */
+  /** The choices of which no option has been taken yet. */
   choices: Choice[];
 }
 

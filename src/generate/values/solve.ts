@@ -119,7 +119,7 @@ function make(shape: Shape, search: Search): Json | undefined {
   );
 }
 
-/** What the first way that works makes. A shunned value is only taken when no way makes another. */
+/** The value from the first way that works. A value that the style shuns is taken only when no way gives another. */
 function firstOf<Way>(
   ways: readonly Way[],
   search: Search,
@@ -147,7 +147,7 @@ function choose(shape: Shape, { keyword, options }: Choice, search: Search): Jso
     const { types, values } = narrowed(shape, option);
     return Number(!values && (types.includes('object') || types.includes('array')));
   };
-  // Inside itself, a recursive schema heads for its leaves.
+  // Once inside a recursion, or out of room, prefer options that are not containers, so that the value ends.
   const mustEnd = !hasRoom(search) || timesWithin(search, search.within.at(-1)) > 1;
   const ordered = mustEnd ? options.toSorted((a, b) => isBranching(a) - isBranching(b)) : options;
   return firstOf(ordered, search, (option) => make(narrowed(shape, option), search));

@@ -60,7 +60,9 @@ export function plainText(random: Random, format: string | undefined): string {
   );
 }
 
-/** Ordinary text, of just `length` if that is given, or the keyword in the way. Later attempts are odder. */
+/**
+ * Ordinary text, of exactly `length` if given, or else the keyword that prevents it. Later attempts give stranger text.
+ */
 export function makeText(
   shape: Shape,
   random: Random,

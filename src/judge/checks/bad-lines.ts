@@ -33,10 +33,8 @@ export function checkBadLines(runs: BadLineRuns, subject: Subject): Finding[] {
   const parses = bad[0]?.value !== undefined;
   const format = contract.codecs?.input?.title ?? 'JSON';
   const noun = parses ? 'A message that breaks "input"' : `A line that is not ${format}`;
-  const blame = (complaint: RecordProblem | undefined, suspects = bad): Finding[] =>
-    complaint
-      ? [{ ...complaint, law: 'error-store', summary: `${noun} ${complaint.summary}.`, suspects }]
-      : [];
+  const blame = (problem: RecordProblem | undefined, suspects = bad): Finding[] =>
+    problem ? [{ ...problem, law: 'error-store', summary: `${noun} ${problem.summary}.`, suspects }] : [];
 
   const ending = badEnding(baseline) ? undefined : badEnding(mixed);
   if (contract.errors?.invalid === 'exit') {
@@ -107,15 +105,18 @@ export function checkBadLines(runs: BadLineRuns, subject: Subject): Finding[] {
   return blame(checkTally(bad.filter((line) => !records.get(line)?.length).length, extra.length, contract));
 }
 
-/** A stage may make anything of an invalid message, so only an output that shows another's content is ruled out. */
+/**
+ * Whether an output may have come from one of these invalid messages. Only content that matches none of them rules that
+ * out.
+ */
 function mayComeFrom(lines: Message[], { value = null }: Message, contract: Contract): boolean {
-  const isTelling = [...walk(identityOf(contract).output.content(value))].some(
+  const isInformative = [...walk(identityOf(contract).output.content(value))].some(
     ([, part]) => (typeof part === 'string' || isNumber(part)) && Boolean(part),
   );
-  return !isTelling || lines.some((line) => damageDone(contract, line.value ?? null, value).length === 0);
+  return !isInformative || lines.some((line) => damageDone(contract, line.value ?? null, value).length === 0);
 }
 
-/** Whether a message with a sound id has no output that bears it, although something came out in its place. */
+/** Whether an invalid message with a usable id has no output with that id, although there are extra outputs. */
 function wasReplaced(line: Message, extra: Message[], mixed: History, contract: Contract): boolean {
   const { input, output, isIdFixed } = identityOf(contract);
   const id = input.id(line.value ?? null);
@@ -145,7 +146,10 @@ function byCount(expected: Message[], received: Message[], { kind }: Contract): 
   ];
 }
 
-/** A record that holds no line exactly goes to the one line that lacks a record, if there is just one. */
+/**
+ * The error records of each bad line. A record that matches no line exactly goes to the line that lacks one, if there
+ * is only one.
+ */
 function recordsByLine(bad: Message[], mixed: History, baseline: History): Map<Message, Stored[]> {
   const usual = eventsOf(baseline, 'stored').map(({ original }) => JSON.stringify(original));
   const all = eventsOf(mixed, 'stored').filter(({ original }) => !usual.includes(JSON.stringify(original)));
@@ -174,10 +178,10 @@ function checkUnparsed(
       ? undefined
       : { kind: 'not-passed', summary: 'was not passed on as it came, as "errors.invalid" says', facts: [] };
   }
-  const complaint = policy === 'store' ? checkRecords(line, records, mixed, contract) : undefined;
+  const problem = policy === 'store' ? checkRecords(line, records, mixed, contract) : undefined;
   const [output] = extra;
   return (
-    complaint ??
+    problem ??
     (output && {
       kind: 'passed-on',
       summary: 'led to an output',

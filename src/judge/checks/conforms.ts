@@ -24,9 +24,9 @@ export function checkConforms(output: Message, inputs: Message[], contract: Cont
   const broken = violation(contract.output, value, excused);
   if (!broken) return [];
   const input = inputs.length === 1 ? inputs[0]?.value : undefined;
-  const mended =
+  const repaired =
     input === undefined || waiverOf(contract, 'passthrough') ? value : undoDamage(contract, input, value);
-  const remaining = mended === value ? broken : violation(contract.output, mended, excused);
+  const remaining = repaired === value ? broken : violation(contract.output, repaired, excused);
   if (!remaining) return [{ ...misfit(broken, value, inputs), kind: 'damaged', explainedBy: 'passthrough' }];
   const { path } = remaining;
   const isForced =
@@ -36,7 +36,7 @@ export function checkConforms(output: Message, inputs: Message[], contract: Cont
   return [{ ...misfit(remaining, value, inputs), cause: isForced ? IMPOSSIBLE : undefined }];
 }
 
-/** A consumer's own schema, held against one output. */
+/** Checks one output against a consumer's own schema. */
 export function checkNeeds(output: Message, title: string, needs: SchemaNode): Finding[] {
   const broken = output.value === undefined ? undefined : violation(needs, output.value);
   if (!broken) return [];
@@ -44,7 +44,7 @@ export function checkNeeds(output: Message, title: string, needs: SchemaNode): F
   return [{ ...finding, law: 'expectation' }];
 }
 
-/** Any other schema, where there is no input to trace the fault to. */
+/** Checks an output against any schema, where there is no input to trace the fault to. */
 export function checkAgainst(output: Message, title: string, schema: SchemaNode, excused: Places): Finding[] {
   if (output.value === undefined) return [notInFormat(output, []) ?? notJson(output, [])];
   const broken = violation(schema, output.value, excused);

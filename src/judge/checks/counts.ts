@@ -7,7 +7,7 @@ import type { Outcome } from '../pairing/pair.ts';
 export interface Circumstances {
   /** A service was made to fail, so a message may rightly end in the error store. */
   outage: boolean;
-  /** Outputs are left that could not be paired, so an unanswered message may not be lost. */
+  /** Some outputs could not be paired, so an unanswered message is not necessarily lost. */
   hasStrays: boolean;
   /** The inputs that the stage may not drop as repeats, if that is not all of them. */
   owed?: Message[];

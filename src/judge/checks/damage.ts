@@ -118,7 +118,7 @@ export function describeDamage({ path, before, after }: Difference): Damage {
   );
 }
 
-/** A key that was dropped while a like one was added beside it is one fault, not two. */
+/** Whether a dropped key and a similar key added beside it are one renaming, and so one fault. */
 export function isRenaming(dropped: Difference, added: Difference): boolean {
   const spelling = ({ path }: Difference): string =>
     (path.at(-1) ?? '')

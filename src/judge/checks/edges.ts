@@ -10,8 +10,8 @@ import { checkAgainst } from './conforms.ts';
 
 /**
  * Holds what passed along each edge to its producer's schema, its own and its consumer's. The main outputs of the
- * stages in `blamed` are left out. Once a stage has had invalid input it owes nothing, so only the first offence on a
- * path is told, even where the message comes round again.
+ * stages in `blamed` are left out. A stage that has had invalid input is excused, so only the first offence on a
+ * path is reported, even where the message comes round again.
  */
 export function checkEdges(history: History, subject: Subject, blamed: ReadonlySet<number>): Finding[] {
   const { edges, stages, pipeline } = subject;
@@ -28,8 +28,8 @@ export function checkEdges(history: History, subject: Subject, blamed: ReadonlyS
     if (type === 'sent') for (const each of edges) if (each.from === undefined) arrive(each, message);
     const edge = edges[number];
     if (edge?.from === undefined) continue;
-    const isToldElsewhere = edge.port === 'output' && (!pipeline || blamed.has(edge.from));
-    if (!excused.has(edge.from) && !isToldElsewhere && !(mayBeTorn && message.value === undefined))
+    const isReportedElsewhere = edge.port === 'output' && (!pipeline || blamed.has(edge.from));
+    if (!excused.has(edge.from) && !isReportedElsewhere && !(mayBeTorn && message.value === undefined))
       findings.push(...checkPassage(message, edge, subject));
     arrive(edge, message);
   }

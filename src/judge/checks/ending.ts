@@ -33,7 +33,7 @@ export function checkEnding(history: History, subject: Subject, law: Finding['la
   return [{ ...base, kind: 'crash', summary: `${who} ${describeExit(ending)}.`, cause }];
 }
 
-/** For a stage that exits 0 too soon, which only whoever feeds it can see. */
+/** For a stage that exits 0 too soon, which only the code that feeds it can notice. */
 export const QUIT: Finding = {
   law: 'no-loss',
   kind: 'quit',

@@ -25,7 +25,7 @@ export function checkEnvelopes(
     sentWith.set(message, [...(sentWith.get(message) ?? []), envelope]);
   return outcomes.flatMap(({ inputs, outputs }) =>
     parts.flatMap(([kind, name, read]): Finding[] => {
-      // Inputs that share an outcome cannot be told apart, so any of theirs will do.
+      // Inputs that share an outcome cannot be told apart, so the envelope of any of them is accepted.
       const sent = inputs.flatMap((input) => sentWith.get(input) ?? []).map(read);
       const wrong = sent.includes(undefined)
         ? undefined

@@ -88,7 +88,9 @@ function judgeStagesOfGraph(history: History, subject: Subject): Finding[] {
   });
 }
 
-/** `conforms`, for each stage and each edge of the subject. A stage owes nothing for input that breaks its contract. */
+/**
+ * `conforms`, for each stage and each edge of the subject. A stage is not blamed for what it makes of invalid input.
+ */
 export function judgeConformity(history: History, subject: Subject, excused: Stage[] = []): Finding[] {
   const byStage = subject.stages.map((stage, index): Finding[] => {
     const { contract } = stage;

@@ -21,7 +21,7 @@ export function mayBeMispaired(history: History, contract: Contract): boolean {
   );
 }
 
-/** Outputs keep the order of inputs, if there is any way to tie like outputs to like inputs in which they do. */
+/** Outputs must keep the order of inputs. Among identical inputs, any pairing that keeps the order is accepted. */
 export function checkOrder(history: History, contract: Contract): Finding[] {
   if (mayBeMispaired(history, contract)) return [];
   const positions = new Map<Message, number[]>();
@@ -61,7 +61,7 @@ export function checkSequence(
 ): Finding[] {
   const received = messagesOf(together, 'received');
   const groups = alone.map((run) => messagesOf(run, 'received'));
-  // Other outputs than expected are another law's business.
+  // Missing or unexpected outputs are left for another law to report.
   if (unmatchedOutputs(groups.flat(), received, contract, ignore).flat().length > 0) return [];
   let at = 0;
   for (const group of groups) {

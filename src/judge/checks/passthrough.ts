@@ -40,7 +40,7 @@ export function checkPassthrough(outcome: Outcome, contract: Contract): Finding[
   const [first] = inputs;
   if (!first) return [];
   if (inputs.length === 1) return outputs.flatMap((output) => findingsFor(contract, first, output));
-  // These inputs agree outside `writes`, so what remains is that those with no work to do come out whole.
+  // These inputs agree outside `writes`. What is left to check is that those outside `when` come out unchanged.
   const busy = inputs.filter(({ value }) => hasWorkFor(contract, value));
   const idle = inputs.filter((input) => !busy.includes(input));
   const changed = outputs.filter((output) => {

@@ -8,9 +8,9 @@ import { checkConforms } from './conforms.ts';
 
 /** Counts over a whole run. They prove a loss or a repeat even where outputs cannot be tied to their inputs. */
 export class Totals {
-  /** Outputs that inputs are still owed. */
+  /** Required outputs that have not been paired with their inputs. */
   private owed = 0;
-  /** Further outputs that inputs may have, whether owed or not. */
+  /** How many more outputs the inputs may have, required or not. */
   private allowed = 0;
   /** Further outputs that a filter would have, if it kept what it must drop. */
   private barred = 0;
@@ -45,7 +45,7 @@ export class Totals {
     return this.strays.all;
   }
 
-  /** How many owed outputs are missing, even if all that is unaccounted for is taken as theirs. */
+  /** How many required outputs are missing, even if every unpaired output and record is counted as one of them. */
   get lost(): number {
     return Math.max(0, this.owed - this.surplus - this.strays.all - this.strays.records);
   }
@@ -53,12 +53,12 @@ export class Totals {
   /** How many outputs are too many, whichever inputs they are taken to be of. */
   get excess(): number {
     const { all, parsed, conforming } = this.strays;
-    // Lines of pretty-printed JSON are no messages, and nor is a log line where nothing is owed.
+    // Fragments of pretty-printed JSON do not count as messages. Nor does a log line, when no output is missing.
     const messages = all - parsed > 1 ? 0 : this.owed > 0 ? parsed : conforming;
     return Math.max(0, messages + this.surplus - this.allowed);
   }
 
-  /** Whether enough came out, but it may have come of messages that were owed nothing. */
+  /** Whether the count adds up, but the unpaired outputs may belong to messages that needed none. */
   get mayHideLoss(): boolean {
     return this.owed > 0 && this.lost === 0 && this.strays.all > 0 && this.allowed > this.owed;
   }

@@ -6,7 +6,7 @@ import type { Json } from '../../core/json/value.ts';
 /** What tells messages apart, on one side of a stage. */
 export interface Side {
   id(value: Json): Json | undefined;
-  /** All that the stage must leave as it is. */
+  /** The parts of a message that the stage must leave unchanged. */
   content(value: Json): Json;
   contentBesidesId(value: Json): Json;
 }
@@ -23,7 +23,7 @@ export function changeable(contract: Contract): Places {
   return [...contract.writes, ...contract.volatile, ...contract.carries.map(({ to }) => to)];
 }
 
-/** Whether the stage may change all of a message, so that only an id could show whose an output is. */
+/** Whether the stage may change all of a message, so that only an id could pair an output with its input. */
 export function leavesNothing(contract: Contract): boolean {
   return coversAll(changeable(contract)) && contract.carries.length === 0;
 }

@@ -5,7 +5,7 @@ import type { Json } from '../../core/json/value.ts';
 import type { Message } from '../../core/message.ts';
 import type { Stored } from '../../core/script/history.ts';
 
-/** The original as a value, whether the record holds it as text or parsed. */
+/** The original message in an error record, whether the record holds it as text or parsed. */
 export function originalValue({ original }: Stored): Json {
   if (typeof original !== 'string') return original;
   const parsed = tryParseJson(original);

@@ -24,7 +24,7 @@ export interface Outcome {
 export interface Pairing {
   /** In the order of their first inputs. */
   outcomes: Outcome[];
-  /** What cannot be tied to an input without guessing. Smaller batches settle these. */
+  /** Outputs that cannot be paired without guessing. Running smaller batches finds their inputs. */
   strays: Message[];
   strayRecords: Stored[];
 }
@@ -52,7 +52,7 @@ function pairAfresh(history: History, contract: Contract): Pairing {
   const strayRecords = pairRecords(eventsOf(history, 'stored'), outcomes);
   let strays = outputs.filter((output) => !byGroup.get(pairer.sourcesOf(output))?.outputs.push(output));
 
-  // A damaged id or a rounded number still leaves enough to know the message by.
+  // Looser keys, tried in turn: a message with a damaged id or a rounded number can still be recognised.
   const likenesses: ((side: Side, value: Json) => Json | undefined)[] = [
     (side, value) => [side.id(value) ?? null, side.content(value)],
     (side, value) => (contract.kind === 'map' ? side.id(value) : undefined),

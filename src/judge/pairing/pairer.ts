@@ -16,7 +16,7 @@ export interface Held<T> {
 /** The inputs that share a key. A group is split by a finer key only once it has to be, since keys are costly. */
 export class Candidates<T> {
   size = 0;
-  /** Its inputs have not all had the same bytes. */
+  /** Whether the group has ever held inputs with different bytes. */
   isMixed = false;
   /** May still hold inputs that have been forgotten. Empty once the group is split. */
   readonly queue = new Queue<T & Held<T>>();
@@ -43,7 +43,7 @@ export class Candidates<T> {
   }
 }
 
-/** From coarse to fine. The first is the same for a number and for what a double makes of it. */
+/** The keys, from coarse to fine. The first treats a number and its rounding to a double as equal. */
 const KEYS: ((id: Json | undefined, content: () => Json) => string)[] = [
   (id, content) => (id === undefined ? canonicalAsDoubles(content()) : `#${canonicalAsDoubles(id)}`),
   (id) => (id === undefined ? '' : canonical(id)),
@@ -84,7 +84,7 @@ export class Pairer<T extends Held<T>> {
     return group;
   }
 
-  /** The group of an input and of all that no output could tell from it. */
+  /** The group of this input and of every other that no output could distinguish from it. */
   twinsOf(input: T): Candidates<T> | undefined {
     while (input.group && this.split(input.group));
     return input.group;

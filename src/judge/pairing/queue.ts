@@ -1,4 +1,4 @@
-/** First in, first out, at a cost that does not grow with the length as that of `Array.shift` does. */
+/** A first-in, first-out queue. Unlike `Array.shift`, its `shift` takes constant time on long queues. */
 export class Queue<T> {
   private items: (T | undefined)[] = [];
   private head = 0;

@@ -6,7 +6,7 @@ import { type History, isPassed, messagesOf } from '../../core/script/history.ts
 import { identityOf } from './identity.ts';
 import { pair } from './pair.ts';
 
-/** A run without its invalid inputs, and without all that may have come of them. The rest is owed as in any run. */
+/** A run without its invalid inputs and whatever may have come from them, so that the rest can be judged as usual. */
 export function validPart(history: History, contract: Contract): History {
   const invalid = new Set(messagesOf(history, 'sent').filter((input) => !isValidInput(contract, input)));
   if (invalid.size === 0) return history;

@@ -16,7 +16,7 @@ export interface TimedEvent {
   time: Nanos;
 }
 
-/** What a message is to the windows. What a stage may or may not count is a `doubt`. */
+/** What a message means for the windows. A `doubt` is a message that a sound stage may either count or ignore. */
 export type Arrival =
   TimedEvent | { is: 'watermark'; time: Nanos } | { is: 'idle' } | { is: 'doubt'; why: string };
 

@@ -5,13 +5,13 @@ import type { Windowed } from './arrival.ts';
 import { Combiner } from './combiner.ts';
 import {
   afterPane,
+  type CouldKnow,
   contentOf,
   dueSince,
   fewest,
   firstReadings,
   onTimeCut,
   type Reading,
-  type Sight,
   uncovered,
 } from './firing.ts';
 import { type Counted, type Ledger, ledgerOf, type Window } from './ledger.ts';
@@ -22,10 +22,10 @@ export interface Discrepancy {
   kind: 'wrong' | 'mislabelled' | 'premature' | 'repeated' | 'unmerged' | 'missing';
   window: Window;
   pane?: Pane;
-  /** What the next pane should have been of, and its result where that is known. */
+  /** The events that the next pane should have covered. `expected` is their result, where that is known. */
   content: Counted[];
   expected?: Json;
-  /** For one that is missing. */
+  /** For a missing pane: the position in the input at which it became due. */
   dueSince?: number;
 }
 
@@ -33,18 +33,18 @@ export interface Audit {
   ledger: Ledger;
   panes: Panes;
   discrepancies: Discrepancy[];
-  /** Those of a window that holds no event. */
+  /** Panes for windows that hold no event. */
   strays: Pane[];
 }
 
 export interface Moment {
   /** The input has not ended, so nothing can follow from its end. */
   isOpen?: boolean;
-  /** A pane is missing also when only a count trigger calls for it. */
+  /** Also count a pane as missing when only a count trigger calls for it. */
   byCount?: boolean;
 }
 
-/** Holds the panes of a run against the windows that its input makes. */
+/** Compares the panes of a run with the windows that its input should make. */
 export function audit(history: History, contract: Windowed, moment: Moment = {}): Audit {
   return auditPanes(ledgerOf(contract, streamOf(history)), panesOf(history, contract), contract, moment);
 }
@@ -56,14 +56,14 @@ export function auditPanes(
   { isOpen = false, byCount = false }: Moment,
 ): Audit {
   const { endAt, windows } = ledger;
-  const sees: Sight = (at, { after }) => at < after || (after === endAt && !isOpen);
+  const sees: CouldKnow = (at, { after }) => at < after || (after === endAt && !isOpen);
   const leftBy = new Map<Window, Counted[][]>();
   const discrepancies: Discrepancy[] = [];
 
   for (const [name, window] of ledger.doubt ? [] : windows) {
     const inherited = window.parents.map((parent) => leftBy.get(parent));
     for (const parent of window.parents) leftBy.delete(parent);
-    // Once a session has gone wrong, there is no telling what those that it joins should hold.
+    // Once a session is wrong, the right content of the sessions that merge it is unknown.
     if (!inherited.every((each) => each !== undefined)) continue;
     const outcome = follow(
       window,
@@ -113,7 +113,7 @@ function follow(
   first: Reading[],
   panes: Pane[],
   aggregation: Aggregation,
-  sees: Sight,
+  sees: CouldKnow,
 ): Reading[] | Discrepancy {
   let readings = first;
   for (const [index, pane] of panes.entries()) {

@@ -34,11 +34,11 @@ export const CAUSES = {
   key: 'Keys are compared as JSON values. One may have been turned into text, trimmed, folded to one case, rounded, joined to another, or used as a property name.',
 };
 
-/** A bad window, and what is around it. With no `kind`, it is one that only the stage knows of. */
+/** A wrong window and its surroundings. With no `kind`, the stage reported a window that should not exist. */
 interface Scene extends Bounds, Pick<Partial<Discrepancy>, 'kind' | 'pane' | 'expected'> {
   aggregation: Aggregation;
   ledger: Ledger;
-  /** The events of its key, and those of them that are in it. */
+  /** `own` is every event with the window's key. `members` is those of them in the window. */
   own: Counted[];
   members: Counted[];
 }
@@ -47,7 +47,10 @@ const HALF_HOUR = 1800n * NANOS_IN.s;
 const ZONE_OFFSETS = Array.from({ length: 53 }, (_, step) => BigInt(step - 24) * HALF_HOUR).filter(Boolean);
 const SIX_DIGITS = 1e-5;
 
-/** The first sign that shows is taken. A result that some slip would give exactly counts for more than circumstances. */
+/**
+ * The first sign that matches names the cause. Signs that reproduce the wrong result exactly mostly come before
+ * circumstantial ones.
+ */
 const SIGNS: [keyof typeof CAUSES, (scene: Scene) => unknown][] = [
   ['premature', ({ kind }) => kind === 'premature'],
   ['unmerged', ({ kind }) => kind === 'unmerged'],
@@ -120,8 +123,8 @@ function atEnd({ own, end, aggregation }: Scene): Counted[] {
 
 /** Whether the wrong result would be right for these events, which are more than the window holds. */
 function isOf({ kind, pane, aggregation, members }: Scene, events: Counted[]): boolean {
-  const isTelling = kind === 'wrong' && aggregation.combine && events.length > members.length;
-  return Boolean(isTelling) && new Combiner(aggregation, events).fits(pane?.result);
+  const isInformative = kind === 'wrong' && aggregation.combine && events.length > members.length;
+  return Boolean(isInformative) && new Combiner(aggregation, events).fits(pane?.result);
 }
 
 function isResult({ kind, pane, expected }: Scene, test: (got: number, right: number) => boolean): boolean {

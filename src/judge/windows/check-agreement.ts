@@ -25,13 +25,16 @@ interface Final {
   result: Json;
 }
 
-/** With no combine the right result is unknown, but a window that holds the same events in two runs has the same. */
+/**
+ * With no `combine` the right result is unknown, but a window with the same events in two runs must have the same
+ * result.
+ */
 export function checkAgreement(
   [run, other]: [History, History],
   contract: Windowed,
   wording: Pick<Finding, 'law' | 'summary' | 'cause'> & { labels: [string, string] },
 ): Agreement {
-  const { labels, ...told } = wording;
+  const { labels, ...described } = wording;
   const [ours, theirs] = [finalsOf(run, contract), finalsOf(other, contract)];
   const agreement: Agreement = { findings: [], compared: 0 };
   for (const [name, { window, members, result }] of ours) {
@@ -40,7 +43,7 @@ export function checkAgreement(
     agreement.compared++;
     if (!differs(result, twin.result) && !differs(twin.result, result)) continue;
     agreement.findings.push({
-      ...told,
+      ...described,
       kind: 'disagrees',
       facts: [
         ['window', describeWindow(window, contract.aggregation)],
@@ -65,7 +68,7 @@ function isRounding(before: Json | undefined, after: Json | undefined): boolean 
   );
 }
 
-/** The windows whose last pane is of all their events. Discarding panes cannot be put together without the combine. */
+/** The windows whose last pane covers all their events. Discarding panes cannot be added up without the `combine`. */
 function finalsOf(history: History, contract: Windowed): Map<string, Final> {
   const { discards, triggers, watermark, pane: shape } = contract.aggregation;
   const { windows, endAt } = ledgerOf(contract, streamOf(history));

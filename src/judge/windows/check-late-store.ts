@@ -5,7 +5,10 @@ import { holdsOriginal, takeRecord } from '../pairing/original.ts';
 import { CAUSES } from './causes.ts';
 import type { Counted, Ledger } from './ledger.ts';
 
-/** The error store against what came too late. An event that is too late for only some of its windows may be stored or not. */
+/**
+ * Checks the error store against the events that came too late. One that is too late for only some of its windows may
+ * be stored or not.
+ */
 export function checkLateStore(
   history: History,
   { events }: Ledger,

@@ -24,7 +24,7 @@ const UNFLUSHED = {
 } as const;
 const MOST_TIMES_SHOWN = 8;
 
-/** The panes and error records of a run, against what the contract makes of its input. Those that came wrong are first. */
+/** Checks the panes and error records of a run against its input. Wrong outputs are listed before missing ones. */
 export function checkWindows(history: History, contract: Windowed, moment?: Moment): Finding[] {
   return checkAudited(audit(history, contract, moment), history, contract, moment);
 }
@@ -65,11 +65,20 @@ export function findingOf(
 ): Finding {
   const { kind, window, dueSince } = discrepancy;
   const members = membersOf(window);
-  const told = { facts: factsOf(discrepancy, aggregation), suspects: members.map(({ message }) => message) };
-  if (dueSince === ledger.endAt && aggregation.watermark) return { ...UNFLUSHED, ...told };
+  const described = {
+    facts: factsOf(discrepancy, aggregation),
+    suspects: members.map(({ message }) => message),
+  };
+  if (dueSince === ledger.endAt && aggregation.watermark) return { ...UNFLUSHED, ...described };
   const law =
     kind === 'premature' ? 'watermarks' : members.some(({ isLate }) => isLate) ? 'late-data' : 'windows';
-  return { law, kind, summary: SUMMARIES[kind], cause: causeOf(discrepancy, ledger, aggregation), ...told };
+  return {
+    law,
+    kind,
+    summary: SUMMARIES[kind],
+    cause: causeOf(discrepancy, ledger, aggregation),
+    ...described,
+  };
 }
 
 function factsOf({ kind, window, pane, content, expected }: Discrepancy, aggregation: Aggregation): Fact[] {

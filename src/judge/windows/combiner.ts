@@ -102,7 +102,7 @@ export class Combiner {
     );
   }
 
-  /** Any of those that tie may take a place. */
+  /** Checks a top-N list. Items with equal scores may come in any order. */
   private isTop(entries: Json[], top: Extract<Combine, { op: 'top' }>): boolean {
     const { ranked, pane } = this;
     const isBare = !pane.item && !pane.score;

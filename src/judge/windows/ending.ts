@@ -2,7 +2,9 @@ import { FOREVER } from '../../contract/aggregates/aggregation.ts';
 import { type Contract, waiverOf } from '../../contract/contract.ts';
 import type { Windowed } from './arrival.ts';
 
-/** Whether the end of the input closes its windows. A daemon's input has no end, and another stage may waive it. */
+/**
+ * Whether the end of the input closes the stage's windows. A daemon's input has no end, and a contract may waive this.
+ */
 export function flushesAtEnd(contract: Contract): boolean {
   return !contract.inapplicable?.['batch-equals-stream'] && !waiverOf(contract, 'batch-equals-stream');
 }

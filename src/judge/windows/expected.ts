@@ -16,13 +16,13 @@ export interface PaneRow {
   end?: Nanos;
   timing?: Timing;
   result?: Json;
-  /** Those of a top, each with `item`, `score` or both. */
+  /** The entries of a top-N list, each with `item`, `score` or both. */
   entries?: Json[];
   /** Other places in the output. */
   fields: [Path, Json][];
 }
 
-/** Where the parts of an entry are, in a top as the stage writes it. */
+/** Where the item and the score are in each entry of the stage's top-N list. */
 export function entryPaths({ combine, pane }: Aggregation): Pick<PaneShape, 'item' | 'score'> {
   if (combine?.op !== 'top') return {};
   return pane.item || pane.score ? pane : combine.item ? { item: [] } : { score: [] };
@@ -88,7 +88,7 @@ function entriesOf({ result }: Pane, row: PaneRow, aggregation: Aggregation): Js
   return Array.isArray(result) ? result.map(entry) : undefined;
 }
 
-/** Combines each run of events that a pane of the window may be of. */
+/** Whether `holds` is true of any run of events that a pane of the window may cover. */
 function someCombiner(
   row: PaneRow,
   window: Window,
@@ -117,7 +117,7 @@ function someCombiner(
   );
 }
 
-/** What the discarding panes of the sessions that it merged may have left uncovered. */
+/** The events that the discarding panes of a window's parent sessions may have left uncovered. */
 function leftovers({ parents }: Window, aggregation: Aggregation): Counted[][] {
   const leftBy = (parent: Window): Counted[][] => {
     const mayHaveFired = aggregation.triggers.early !== undefined || parent.dueAt < parent.mergedAt;

@@ -10,14 +10,14 @@ import type { Pane, Timing } from './pane.ts';
 export interface Reading {
   /** How many of the window's own events the panes have covered. */
   cut: number;
-  /** What no pane of the sessions that it merged has covered. */
+  /** The events of the window's parent sessions that no pane has covered. */
   carried: Counted[];
   /** An on-time or late pane has come. */
   isPastTime: boolean;
 }
 
 /** Whether the stage could know of what happened at this position, when it gave this pane. */
-export type Sight = (at: number, pane: Pane) => boolean;
+export type CouldKnow = (at: number, pane: Pane) => boolean;
 
 /** Each way to take one of the lists that each merged session may have left, and join them. */
 export function joinings(leftByParents: Counted[][][]): Counted[][] {
@@ -39,7 +39,7 @@ export function uncovered(window: Window, { cut, carried }: Reading): Counted[] 
   return [...carried, ...window.events.slice(cut)];
 }
 
-/** What the next pane is of, if it covers the window's own events up to `upTo`. */
+/** The events in the next pane, if it covers the window's own events up to `upTo`. */
 export function contentOf(
   window: Window,
   reading: Reading,
@@ -61,7 +61,7 @@ export function afterPane(
   readings: Reading[],
   pane: Pane,
   aggregation: Aggregation,
-  sees: Sight,
+  sees: CouldKnow,
 ): Reading[] {
   const next = new Map<string, Reading>();
   const timely = onTimeCut(window);
@@ -89,7 +89,10 @@ export function afterPane(
   );
 }
 
-/** Unless a pane's result depends on where the last one stopped, what lies between the extremes allows nothing more. */
+/**
+ * Keeps only the smallest and largest candidates, as those between allow nothing more. All are kept where a pane's
+ * result depends on where the last pane stopped.
+ */
 export function fewest<T>(
   all: T[],
   { discards, combine }: Aggregation,
@@ -127,7 +130,10 @@ function timingsAt(
   return timings;
 }
 
-/** Engines differ in what they call the first pane past the watermark of a merged window, or of one that had none on time. */
+/**
+ * Whether the pane's timing label is acceptable. Engines disagree on "on-time" and "late" for a merged window, or one
+ * with no on-time pane.
+ */
 function isLabelled(
   timing: Timing,
   { timing: label }: Pane,

@@ -11,10 +11,16 @@ import type { Message } from '../../core/message.ts';
 import { arrivalOf, type TimedEvent, type Windowed } from './arrival.ts';
 import { earlier, floorTo, later } from './event-time.ts';
 
-/** Every `at` is a position among the messages that were sent. The end of the input comes after the last. */
+/**
+ * An event, with how the windows count it. `at` is its position among the messages sent; the end of the input is one
+ * past the last.
+ */
 export interface Counted extends TimedEvent {
   at: number;
-  /** When it came, the watermark had passed its time; or the end of one of its windows. */
+  /**
+   * `isBehind`: on arrival, the watermark had passed the event's time. `isLate`: it had reached the end of one of the
+   * event's windows.
+   */
   isBehind: boolean;
   isLate: boolean;
   droppedFrom: Bounds[];
@@ -30,24 +36,27 @@ export interface Bounds {
 /** A session that grows is a new window, whose parents are those that it takes in. */
 export interface Window extends Bounds {
   key: Json[];
-  /** Without those of its parents. */
+  /** The window's own events, without those of its parents. */
   events: Counted[];
   parents: Window[];
   bornAt: number;
   mergedAt: number;
-  /** When the watermark reaches its end, which may be before it is born, and its end plus the lateness. */
+  /**
+   * The positions at which the watermark reaches the window's end (possibly before `bornAt`), and its end plus the
+   * lateness.
+   */
   dueAt: number;
   closedAt: number;
 }
 
-/** What the contract makes of a stream of messages. */
+/** The reference model: the windows that a stream of messages should make under the contract. */
 export interface Ledger {
   /** By `nameOf`, with parents first. */
   windows: Map<string, Window>;
   events: Counted[];
   watermark: Nanos;
   endAt: number;
-  /** Why there is no telling what the right answer is. */
+  /** Set when the right answer cannot be known, with the reason. */
   doubt?: string;
 }
 
@@ -146,7 +155,7 @@ export function ledgerOf(contract: Windowed, messages: readonly Message[]): Ledg
   return ledger;
 }
 
-/** What it took over from the sessions that it merged. */
+/** The events that a window took over from the sessions that it merged. */
 export function inheritedBy(window: Window): Counted[] {
   const ancestors = [...window.parents];
   for (const { parents } of ancestors) ancestors.push(...parents);
@@ -157,7 +166,7 @@ export function membersOf(window: Window): Counted[] {
   return [...inheritedBy(window), ...window.events];
 }
 
-/** Those that were not merged into another. */
+/** The windows that were not merged into another. */
 export function finalWindows({ windows }: Ledger): Window[] {
   return [...windows.values()].filter(({ mergedAt }) => mergedAt === Infinity);
 }

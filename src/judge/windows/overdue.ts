@@ -4,7 +4,7 @@ import { type Audit, audit, auditPanes, type Discrepancy } from './audit.ts';
 import { type Ledger, ledgerOf, type Window } from './ledger.ts';
 import { PaneReader, streamOf } from './pane.ts';
 
-/** The panes that fell due before so many messages had been sent, and have not come. */
+/** The panes that became due within the first `sent` messages, and have not come. */
 export function overdue(
   history: History,
   contract: Windowed,
@@ -14,7 +14,10 @@ export function overdue(
   return owedIn(audit(history, contract, { isOpen: true, byCount }), sent) ?? [];
 }
 
-/** Nothing, for a stage that has gone wrong. It may never give them, and there is already something to tell. */
+/**
+ * The overdue panes. `undefined` if the stage has already gone wrong: they may never come, and there is a fault to
+ * report anyway.
+ */
 function owedIn({ discrepancies, strays, panes }: Audit, sent: number): Discrepancy[] | undefined {
   if (strays.length + panes.unreadable.length > 0 || discrepancies.some(({ kind }) => kind !== 'missing'))
     return undefined;

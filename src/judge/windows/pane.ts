@@ -50,7 +50,7 @@ export function panesOf(history: History, contract: Windowed): Panes {
 /** Sorts the outputs of a run by window, one event after another. */
 export class PaneReader {
   readonly panes: Panes = { byWindow: new Map(), unreadable: [] };
-  /** Passed through, one of these may look like a pane. */
+  /** The messages outside `when`. One that is passed through may look like a pane. */
   private readonly bystanders: Set<string>;
   private after = 0;
 
@@ -88,7 +88,7 @@ export class PaneReader {
   }
 }
 
-/** Gives the problem, if it is none. */
+/** Reads an output as a pane, or returns the reason why it is not one. */
 export function readPane(message: Message, { pane, window }: Aggregation, after: number): Pane | string {
   const { value } = message;
   if (value === undefined) return 'it is not JSON';

@@ -27,7 +27,7 @@ export function settled(history: History, contract: Contract): History {
   );
   const summaryOf = (window: Window, { message, result, key }: Pane): Message => {
     const right = combine && !ledger.doubt ? new Combiner(aggregation, membersOf(window)).result : undefined;
-    // Without the combine, only a last pane that is of all the events says anything.
+    // Without a `combine`, only a last pane that covers all the events can be compared.
     const whole =
       right ?? (discards || !(isClosed || window.closedAt < ledger.endAt) ? null : result) ?? null;
     const rest = outside(message.value ?? null, shape.timing ? [shape.timing] : []) ?? null;

@@ -9,7 +9,7 @@ export interface EditGroup {
   weight: number;
 }
 
-interface OpenPack extends EditGroup {
+interface OpenGroup extends EditGroup {
   /** By pointer: the container that edits pass through there, or `true` where one of them ends. */
   taken: Map<string, Holder | true>;
 }
@@ -24,7 +24,7 @@ export function baseOf({ base, holder }: Edit): Holder | undefined {
 
 export const sizeOf = memo(({ sample }: Holder): number => stringifyJson(sample).length);
 
-/** About how long its message will be. */
+/** Estimates the size of the message that the group will make. */
 export function bytesOf({ edits }: EditGroup): number {
   const base = baseOf(edits[0] as Edit);
   let bytes = base ? sizeOf(base) : 0;
@@ -39,7 +39,10 @@ export function bytesOf({ edits }: EditGroup): number {
   return bytes;
 }
 
-/** Inert edits of one kind share a message. The others get one each while `room` allows, and share no more than it takes. */
+/**
+ * Groups edits into about `room` messages. Inert edits of one kind always share a message; others share only if they
+ * must.
+ */
 export function pack(edits: Edit[], room: number, standsAlone: (edit: Edit) => boolean): EditGroup[] {
   const groups = new Map<Holder | undefined, Map<string, Edit[]>>();
   const alone: EditGroup[] = [];
@@ -62,12 +65,12 @@ export function pack(edits: Edit[], room: number, standsAlone: (edit: Edit) => b
     lists.reduce((sum, list) => sum + Math.ceil(list.length / widthOf(list, width)), alone.length);
   let width = 1;
   while (width < WIDEST && countAt(width) > room) width = Math.ceil(width * 1.4);
-  return [...alone, ...lists.flatMap((list) => packsOf(list, widthOf(list, width)))];
+  return [...alone, ...lists.flatMap((list) => groupsOf(list, widthOf(list, width)))];
 }
 
-function packsOf(edits: Edit[], width: number): EditGroup[] {
+function groupsOf(edits: Edit[], width: number): EditGroup[] {
   if (width === 1) return edits.map((edit) => ({ edits: [edit], weight: edit.weight }));
-  const packs: OpenPack[] = [];
+  const packs: OpenGroup[] = [];
   for (const edit of edits) {
     const pointer = `${edit.holder?.pointer}/${edit.key}`;
     let chosen = packs
@@ -82,7 +85,7 @@ function packsOf(edits: Edit[], width: number): EditGroup[] {
   return packs;
 }
 
-function isFree({ taken }: OpenPack, pointer: string, holder: Holder | undefined): boolean {
+function isFree({ taken }: OpenGroup, pointer: string, holder: Holder | undefined): boolean {
   for (let at = holder; at; at = at.parent) if ((taken.get(at.pointer) ?? at) !== at) return false;
   return !taken.has(pointer);
 }

@@ -12,18 +12,18 @@ export interface Holder {
   key: string;
   path: Path;
   pointer: string;
-  side: Fate['name'];
+  fate: Fate['name'];
   shape: Shape;
-  /** Stands in where a message lacks it, or has it in another form. */
+  /** The value to use where a message lacks this container, or has it in another form. */
   sample: Json;
   /** Whether the schema allows no other form of its type. */
   isOnly: boolean;
   payload?: Payload;
-  /** For the top of an example, which is used as it is. */
+  /** Set on the root of one of the contract's examples: where the example came from. */
   example?: string;
 }
 
-/** The one key of a payload. */
+/** The pseudo-key under which paths reach the decoded content of a payload. */
 export const DECODED = '(decoded)';
 
 /** One change to a message: `value` goes under `key` in `holder`. With no holder, it is the whole message. */
@@ -32,14 +32,14 @@ export interface Edit extends Omit<ProbeValue, 'value'> {
   key: string;
   /** `undefined` takes the key out. */
   value: Json | undefined;
-  /** How much it matters, where there is not room for every edit. */
+  /** The edit's priority, when there is not room for every edit. */
   weight: number;
-  /** Whether it cannot change what a sound stage does, so that it may share a message with others of its kind. */
+  /** Whether the edit cannot change what a sound stage does, so that it may share a message with others of its kind. */
   isInert?: boolean;
   /** The message to start from, if not the top of `holder` in the base style. */
   base?: Holder;
   style?: 'lean' | 'full';
-  /** The way from `key` down to the point of the edit. */
+  /** The path from `key` down to the value being tested. */
   inner?: Path;
 }
 
@@ -65,7 +65,7 @@ export function describeEdits(edits: Edit[]): string {
   const place = formatPointer([...pathOf(first), ...(first.inner ?? [])]) || 'the top';
   const top = first.base ?? (first.holder && topOf(first.holder));
   const others = edits.length > 1 ? ` and ${edits.length - 1} more` : '';
-  const setting = top?.example ? `, in ${top.example}` : top && top.side !== 'kept' ? `, ${top.side}` : '';
+  const setting = top?.example ? `, in ${top.example}` : top && top.fate !== 'kept' ? `, ${top.fate}` : '';
   return `${first.what} at ${place}${others}${setting}`;
 }
 

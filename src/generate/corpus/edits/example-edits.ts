@@ -24,12 +24,15 @@ const MOST_EXAMPLES = 40;
 const MOST_HOLDERS = 60;
 const MOST_EDITS_EACH = 40;
 
-export function sideOf({ contract }: Context, value: Json): Fate['name'] {
+export function fateOf({ contract }: Context, value: Json): Fate['name'] {
   if (!hasWorkFor(contract, value)) return 'outside when';
   return accepts(contract.keeps ?? true, value) ? 'kept' : 'outside keeps';
 }
 
-/** The containers of each example, its top first. Those that the stage keeps lead, the tamest first. */
+/**
+ * The containers of each example, root first. Examples that the stage keeps come first, then those with the fewest
+ * hazards.
+ */
 export const exampleHolders = memo((context: Context): Holder[][] => {
   const { contract } = context;
   const valid = validInputs(contract, contract.examples()).filter(({ value }) => !isControl(contract, value));
@@ -37,9 +40,9 @@ export const exampleHolders = memo((context: Context): Holder[][] => {
   return valid
     .filter(({ value }, index) => index % stride === 0 && isContainer(value))
     .map(({ value, origin = 'an example' }) => {
-      const side = sideOf(context, value);
-      const form = (shape: Shape, sample: Json): Pick<Holder, 'side' | 'shape' | 'sample' | 'isOnly'> => ({
-        side,
+      const fate = fateOf(context, value);
+      const form = (shape: Shape, sample: Json): Pick<Holder, 'fate' | 'shape' | 'sample' | 'isOnly'> => ({
+        fate,
         shape: settledBy(shape, sample),
         sample,
         isOnly: true,
@@ -53,10 +56,13 @@ export const exampleHolders = memo((context: Context): Holder[][] => {
       }
       return holders;
     })
-    .sort(([a], [b]) => Number(b?.side === 'kept') - Number(a?.side === 'kept') || wildness(a) - wildness(b));
+    .sort(
+      ([a], [b]) =>
+        Number(b?.fate === 'kept') - Number(a?.fate === 'kept') || hazardCount(a) - hazardCount(b),
+    );
 });
 
-function wildness(top: Holder | undefined): number {
+function hazardCount(top: Holder | undefined): number {
   return top ? hazardsWithin(top.sample).length : 0;
 }
 
@@ -65,7 +71,7 @@ export function isOpenToUnknown({ contract }: Context, holder: Holder): boolean 
   return contract.generate === 'schema' || !holder.parent || !covers(contract.reads ?? [], holder.path);
 }
 
-/** What other examples show to be possible: a field left out, or holding the value that it has there. */
+/** Edits that other examples show to be valid: leave a field out, or give it the value that another example has. */
 export function crossEdits(context: Context): Edit[] {
   const examples = exampleHolders(context).map((holders) => holders.filter(({ sample }) => isObject(sample)));
   const placeOf = (holder: Holder): string => formatPointer(generalise(topOf(holder).sample, holder.path));

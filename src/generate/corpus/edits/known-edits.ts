@@ -17,34 +17,37 @@ import { type Context, isDecisive, isGuarded, isRead } from '../context.ts';
 import { type Field, nameOfVariant } from '../fields.ts';
 import { hazardsOf, waivedHazards } from '../hazards.ts';
 import type { Edit, Holder } from './edit.ts';
-import { EXACT_TRIALS, MARKS, type ProbeValue, ROUND_NUMBERS, VALUE_TRIALS } from './probe-values.ts';
+import { EXACT_PROBES, MARKS, type ProbeValue, ROUND_NUMBERS, VALUE_PROBES } from './probe-values.ts';
 import { wideTexts } from './wide-text.ts';
 
-const WEIGHT = { trial: 1, structure: 20, branch: 40, listed: 150, read: 8, id: 60 };
-/** What a stage reads may end up in the address of a request, and servers refuse long ones. */
-const LONGEST_ASKED = 6000;
-/** A byte takes three characters in an address. */
-const WIDE_BYTES = { modest: LONGEST_ASKED / 3 - 100, brief: 600 };
+const WEIGHT = { probe: 1, structure: 20, branch: 40, listed: 150, read: 8, id: 60 };
+/** A value that a stage reads may end up in the URL of a request, and servers refuse long URLs. */
+const LONGEST_IN_URL = 6000;
+/** A percent-encoded byte takes three characters in a URL. */
+const WIDE_BYTES = { modest: LONGEST_IN_URL / 3 - 100, brief: 600 };
 
-/** All that is tried at one site. `isStudied` adds what is only worth its room where the stage reads. */
-export function editsAt(context: Context, site: Field, isStudied: boolean): Edit[] {
-  const { holder, key, place } = site;
+/**
+ * Every edit for one field that the schema describes. `isStudied` adds costlier values, worth trying only where the
+ * stage reads.
+ */
+export function editsAt(context: Context, field: Field, isStudied: boolean): Edit[] {
+  const { holder, key, place } = field;
   const { contract } = context;
-  const sample = site.variants.find((variant) => variant.sample !== undefined)?.sample;
+  const sample = field.variants.find((variant) => variant.sample !== undefined)?.sample;
   if (sample === undefined) return [];
   const isId = String(place) === String(context.id);
   const factor = isId ? WEIGHT.id : contract.reads && covers(contract.reads, place) ? WEIGHT.read : 1;
   const edit = (
-    trial: Omit<ProbeValue, 'value'>,
+    probe: Omit<ProbeValue, 'value'>,
     value: Json | undefined,
     weight: number,
     style?: Edit['style'],
     isInert = false,
   ): Edit => ({
-    what: trial.what,
-    rank: trial.rank,
-    hazard: trial.hazard,
-    spelling: trial.spelling,
+    what: probe.what,
+    rank: probe.rank,
+    hazard: probe.hazard,
+    spelling: probe.spelling,
     holder,
     key,
     value,
@@ -54,23 +57,23 @@ export function editsAt(context: Context, site: Field, isStudied: boolean): Edit
   });
 
   const edits: Edit[] = [];
-  if (site.isOptional) edits.push(edit({ what: 'nothing', rank: 0 }, undefined, WEIGHT.structure, 'full'));
+  if (field.isOptional) edits.push(edit({ what: 'nothing', rank: 0 }, undefined, WEIGHT.structure, 'full'));
   const isSensitive = isGuarded(context, place);
-  const isSpokenOf = site.shape.nodes.length > 0 || describes(contract.input, place);
-  if (isSensitive && !isSpokenOf && holder) return edits;
-  if (site.isOptional) edits.push(edit(labelled('a value', 0, sample), sample, WEIGHT.structure, 'lean'));
+  const isDescribed = field.shape.nodes.length > 0 || describes(contract.input, place);
+  if (isSensitive && !isDescribed && holder) return edits;
+  if (field.isOptional) edits.push(edit(labelled('a value', 0, sample), sample, WEIGHT.structure, 'lean'));
 
-  const isTyped = site.variants.some(({ shape }) => shape.nodes.some((node) => node.type));
-  const hasPayload = context.hasPayloads && site.variants.some(({ shape }) => payloadOf(shape));
+  const isTyped = field.variants.some(({ shape }) => shape.nodes.some((node) => node.type));
+  const hasPayload = context.hasPayloads && field.variants.some(({ shape }) => payloadOf(shape));
   const isAsked = contract.services.length > 0 && isRead(context, place);
-  const takes = judgeFor(context, site.shape);
+  const takes = cachedFitTest(context, field.shape);
   const isAllowed = (value: Json): boolean =>
     takes(value) &&
-    (isTyped || !isSensitive || site.shape.likelyTypes.some((type) => hasType(value, type))) &&
-    (typeof value !== 'string' || (!hasPayload && !(isAsked && value.length > LONGEST_ASKED))) &&
-    (!context.hasPayloads || payloadsFit(site.shape, value));
+    (isTyped || !isSensitive || field.shape.likelyTypes.some((type) => hasType(value, type))) &&
+    (typeof value !== 'string' || (!hasPayload && !(isAsked && value.length > LONGEST_IN_URL))) &&
+    (!context.hasPayloads || payloadsFit(field.shape, value));
 
-  for (const [rank, variant] of site.variants.entries()) {
+  for (const [rank, variant] of field.variants.entries()) {
     const name = nameOfVariant(variant);
     if (variant.sample === undefined) continue;
     if (name && holder)
@@ -83,9 +86,9 @@ export function editsAt(context: Context, site: Field, isStudied: boolean): Edit
         edits.push(edit(labelled(what, 0, value), value, WEIGHT.structure));
     }
   }
-  if (site.shape.values) return edits;
+  if (field.shape.values) return edits;
 
-  const listed = (contract.numbers === 'exact' ? [...VALUE_TRIALS, ...EXACT_TRIALS] : VALUE_TRIALS).filter(
+  const listed = (contract.numbers === 'exact' ? [...VALUE_PROBES, ...EXACT_PROBES] : VALUE_PROBES).filter(
     ({ value }) => isAllowed(value),
   );
   // A reader that damages long lines may do so from its first block of 4,096 bytes, as jq 1.6 does.
@@ -96,36 +99,39 @@ export function editsAt(context: Context, site: Field, isStudied: boolean): Edit
     (contract.maxBytes ?? Infinity) / 2,
   );
   const start = typeof sample === 'string' ? sample : '';
-  const wide = site.shape.types.includes('string')
-    ? wideTexts(site.shape, start, wideBytes, isStudied ? 4 : 2)
+  const wide = field.shape.types.includes('string')
+    ? wideTexts(field.shape, start, wideBytes, isStudied ? 4 : 2)
     : [];
   const fitted = [
     ...wide,
     ...(isStudied ? ROUND_NUMBERS : []),
     ...grownFrom(sample, new Set(listed.map(({ what }) => what))),
-    ...nearMisses(site),
-    ...site.holders.flatMap((each) => containerTrials(context, each, isStudied && !isAsked)),
+    ...nearMisses(field),
+    ...field.holders.flatMap((each) => containerProbes(context, each, isStudied && !isAsked)),
   ].filter(({ value }) => isAllowed(value));
   const isInert = !isId && !isDecisive(context, place);
-  for (const trial of [...listed, ...fitted])
+  for (const probe of [...listed, ...fitted])
     edits.push(
       edit(
-        trial,
-        trial.value,
-        WEIGHT.trial,
+        probe,
+        probe.value,
+        WEIGHT.probe,
         undefined,
-        isInert && !(avoidsLongLines && wide.includes(trial)),
+        isInert && !(avoidsLongLines && wide.includes(probe)),
       ),
     );
   return edits;
 }
 
-const judgesOf = memo((_: Context) => new Map<Shape | string, (value: Json) => boolean>());
+const fitTestsOf = memo((_: Context) => new Map<Shape | string, (value: Json) => boolean>());
 
-/** Each site is offered the same trials, so those that have one shape, or leaves that read alike, share their verdicts. */
-function judgeFor(context: Context, shape: Shape): (value: Json) => boolean {
+/**
+ * A cached test of whether a value fits. Every field is offered the same values, so fields with equal schemas share a
+ * cache.
+ */
+function cachedFitTest(context: Context, shape: Shape): (value: Json) => boolean {
   const isLeaf = !shape.conflict && shape.nodes.every((node) => childrenOf(node).length === 0);
-  const [judges, name] = [judgesOf(context), isLeaf ? JSON.stringify(shape.nodes) : shape];
+  const [judges, name] = [fitTestsOf(context), isLeaf ? JSON.stringify(shape.nodes) : shape];
   const verdicts = new Map<Json, boolean>();
   const judge =
     judges.get(name) ??
@@ -151,21 +157,23 @@ function isPlainlySpelt(shape: Shape, text: string): boolean {
   return textRulesOf(shape).format === undefined || !textMisfit(shape, text);
 }
 
-/** Where a pattern or a range refuses the usual cases of a hazard, one made from the site's own value may fit. */
+/**
+ * Where a pattern or a range refuses the usual cases of a hazard, a case derived from the field's sample may still fit.
+ */
 function grownFrom(sample: Json, reached: Set<string>): ProbeValue[] {
-  const trials: ProbeValue[] = [];
+  const probes: ProbeValue[] = [];
   const offer = (hazard: HazardName, ...values: Json[]): void => {
     const cases = reached.has(hazard) ? [] : values.filter((value) => hazardsOf(value).includes(hazard));
-    trials.push(...cases.map((value, rank) => ({ what: hazard, rank, hazard, value })));
+    probes.push(...cases.map((value, rank) => ({ what: hazard, rank, hazard, value })));
   };
   if (isNumber(sample))
     offer('float17', toDouble(sample) * (1 + 2 ** -50), toDouble(sample) * (1 - 2 ** -50));
-  if (typeof sample !== 'string') return trials;
+  if (typeof sample !== 'string') return probes;
   for (const [hazard, mark] of Object.entries(MARKS) as [HazardName, string][])
     offer(hazard, sample + mark, sample.slice(0, -2) + mark + sample.slice(-1));
   offer('digit-string', '1'.repeat(sample.length), '7'.padStart(sample.length, '0'));
-  if (!reached.has('mixed case')) trials.push({ what: 'mixed case', rank: 0, value: sample.toUpperCase() });
-  return trials;
+  if (!reached.has('mixed case')) probes.push({ what: 'mixed case', rank: 0, value: sample.toUpperCase() });
+  return probes;
 }
 
 /** Values that a careless comparison takes for one that `when` or `keeps` asks for. */
@@ -193,7 +201,7 @@ function nearMisses({ variants }: Field): ProbeValue[] {
 }
 
 /** Arrays and objects made of what the schema allows in them. */
-function containerTrials({ styles }: Context, { shape, sample }: Holder, mayBeLong: boolean): ProbeValue[] {
+function containerProbes({ styles }: Context, { shape, sample }: Holder, mayBeLong: boolean): ProbeValue[] {
   if (isObject(sample)) {
     const value = Object.fromEntries(
       ['0', '1'].map((key) => [
@@ -211,7 +219,7 @@ function containerTrials({ styles }: Context, { shape, sample }: Holder, mayBeLo
   const size = stringifyJson(sample).length;
   const many = size < 60 ? listOf(30) : size < 600 ? listOf(12) : [];
   const unsorted = three.length > 0 ? [...three.slice(1), ...three.slice(0, 1)] : two.toReversed();
-  const trials: ProbeValue[] = [
+  const probes: ProbeValue[] = [
     { what: 'two items', rank: 0, value: two },
     { what: 'many items', rank: 0, value: many },
     { what: 'many items', rank: 1, value: mayBeLong && size < 600 ? listOf(10) : [] },
@@ -219,8 +227,8 @@ function containerTrials({ styles }: Context, { shape, sample }: Holder, mayBeLo
     { what: 'repeated items', rank: 0, value: [...two.slice(0, 1), ...two] },
   ];
   if (hazardsOf(unsorted).includes('unsorted-array'))
-    trials.push({ what: 'unsorted-array', hazard: 'unsorted-array', rank: 0, value: unsorted });
+    probes.push({ what: 'unsorted-array', hazard: 'unsorted-array', rank: 0, value: unsorted });
   if (sample.length > 0)
-    trials.push({ what: 'null', hazard: 'null', rank: 1, value: [...sample, null, ...sample] });
-  return trials.filter(({ value }) => (value as Json[]).length > 0);
+    probes.push({ what: 'null', hazard: 'null', rank: 1, value: [...sample, null, ...sample] });
+  return probes.filter(({ value }) => (value as Json[]).length > 0);
 }

@@ -9,7 +9,10 @@ import { applyEdits, type Edit, type Holder, topOf } from './edit.ts';
 const OLD_VALUES = [73, 'stale'];
 const WEIGHT = 150;
 
-/** A stage that does not read a place must overwrite it, so where no schema speaks of it, any old value is fair. */
+/**
+ * Puts a stale value where the stage writes but does not read. The stage must overwrite it, so any value is fair unless
+ * a schema describes the place.
+ */
 export function oldValues({ contract, guarded }: Context, holders: Holder[]): Edit[] {
   const { input, output, when, keeps, reads, writes, carries, kind } = contract;
   if (!reads || carries.length > 0 || kind === 'aggregate') return [];
@@ -18,14 +21,14 @@ export function oldValues({ contract, guarded }: Context, holders: Holder[]): Ed
     !touches(reads, place) &&
     ![input, output].some((schema) => describes(schema, place)) &&
     ![when, keeps].some((schema) => declaredIn(schema).names.has(key)) &&
-    // Another pointer that ends here or leads through here gives the value a meaning.
+    // Another pointer of the contract that ends here, or leads through here, gives the value a meaning.
     !guarded.some((other) => other !== place && startsWith(other, place));
   return writes.flatMap((place) => {
     const key = place.at(-1);
     if (key === undefined || !isFree(place, key)) return [];
     const holder = holders.find(
-      ({ side, sample, path }) =>
-        side === 'kept' && isObject(sample) && path.length === place.length - 1 && startsWith(place, path),
+      ({ fate, sample, path }) =>
+        fate === 'kept' && isObject(sample) && path.length === place.length - 1 && startsWith(place, path),
     );
     if (!holder) return [];
     return OLD_VALUES.map(

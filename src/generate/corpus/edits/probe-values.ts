@@ -7,12 +7,12 @@ import { escaped, type Spelling } from '../spelling.ts';
 export interface ProbeValue {
   /** The name of its hazard, or a few words. */
   what: string;
-  /** Its place among the trials of that name. The first matters most. */
+  /** Its position among the probe values with the same `what`. Rank 0 matters most. */
   rank: number;
   value: Json;
   hazard?: HazardName;
   spelling?: Spelling;
-  /** For a trial whose point is the key. */
+  /** Set where the key, and not the value, is what is being tested. */
   key?: string;
 }
 
@@ -27,12 +27,12 @@ function ordinary(what: string, ...values: Json[]): ProbeValue[] {
   return values.map((value, rank) => ({ what, rank, value }));
 }
 
-function spelt(spelling: Spelling, trials: ProbeValue[], firstRank = 0): ProbeValue[] {
-  return trials.map((trial) => ({ ...trial, spelling, rank: trial.rank + firstRank }));
+function spelt(spelling: Spelling, probes: ProbeValue[], firstRank = 0): ProbeValue[] {
+  return probes.map((probe) => ({ ...probe, spelling, rank: probe.rank + firstRank }));
 }
 
-function keyed(trials: ProbeValue[], ...keys: string[]): ProbeValue[] {
-  return trials.map((trial, index) => ({ ...trial, key: keys[index] }));
+function keyed(probes: ProbeValue[], ...keys: string[]): ProbeValue[] {
+  return probes.map((probe, index) => ({ ...probe, key: keys[index] }));
 }
 
 const ODD_KEYS = [
@@ -49,7 +49,7 @@ const ODD_KEYS = [
   'toString',
 ];
 
-export const VALUE_TRIALS: ProbeValue[] = [
+export const VALUE_PROBES: ProbeValue[] = [
   ...hazard(
     'int64',
     ...['9007199254740993', '9223372036854775807', '-9223372036854775808', '-9007199254740993'].map(exact),
@@ -121,10 +121,10 @@ export const VALUE_TRIALS: ProbeValue[] = [
     'many items',
     Array.from({ length: 150 }, (_, index) => index + 1),
   ),
-  ...hazard('null', [null, null], ['a', null]).map((trial) => ({ ...trial, rank: trial.rank + 1 })),
+  ...hazard('null', [null, null], ['a', null]).map((probe) => ({ ...probe, rank: probe.rank + 1 })),
 ];
 
-/** For what a stage reads: where `>` and `>=` part ways, and where a byte or two no longer hold a number. */
+/** For fields that a stage reads: likely thresholds, where `>` and `>=` differ, and the limits of 8 and 16 bits. */
 export const ROUND_NUMBERS: ProbeValue[] = ordinary(
   'a round number',
   100,
@@ -138,18 +138,18 @@ export const ROUND_NUMBERS: ProbeValue[] = ordinary(
 );
 
 /** Under `numbers: exact`. */
-export const EXACT_TRIALS: ProbeValue[] = hazard(
+export const EXACT_PROBES: ProbeValue[] = hazard(
   'float17',
   ...['0.12345678901234567890123', '1234567890.12345678901234', '19.990000000000000001'].map(exact),
-).map((trial) => ({ ...trial, rank: trial.rank + 3 }));
+).map((probe) => ({ ...probe, rank: probe.rank + 3 }));
 
-export const KEY_TRIALS: ProbeValue[] = [
+export const KEY_PROBES: ProbeValue[] = [
   ...keyed(hazard('proto-key', { polluted: true }, 'text'), '__proto__', '__proto__'),
   ...keyed(hazard('mixed-case-keys', 'text', { name: 1, Name: 2, NAME: 3 }), 'MixedCase_keyID', 'camelCase'),
   ...keyed(ordinary('an odd key', ...ODD_KEYS.map(() => 'text')), ...ODD_KEYS),
 ];
 
-/** For fields whose pattern refuses the trials above: a mark that may fit inside one of the field's own values. */
+/** For fields whose pattern refuses the values above: a character to insert into one of the field's own values. */
 export const MARKS: Partial<Record<HazardName, string>> = {
   'padded-text': ' ',
   'decomposed-accents': 'e\u0301',

@@ -39,7 +39,7 @@ export function caseVariants(context: Context, top: Holder): Edit[] {
     });
 }
 
-/** Those of another size lead, since a stage may only count what it reads. */
+/** Valid values that differ from `own`. One of another size comes first, since a stage may only count what it reads. */
 function otherValues({ styles }: Context, shape: Shape, own: Json): Json[] {
   const drawn = [1, 2, 3, 4].map(
     (seed) => solve(shape, randomOf(seed), { ...styles.full, isVaried: true, span: 100_000 }).value,
@@ -59,7 +59,10 @@ function otherValues({ styles }: Context, shape: Shape, own: Json): Json[] {
   );
 }
 
-/** Other edits change the first item alone. These put what is blank or absent in the middle of a list, and last. */
+/**
+ * Other edits change only the first item of a list. These put a blank or absent value in a middle item, and in the
+ * last.
+ */
 export function inLaterItems(context: Context, edits: Edit[]): Edit[] {
   return edits
     .filter(({ value, rank }) => rank === 0 && (value === undefined || isBlank(value)))

@@ -9,17 +9,20 @@ import { solve } from '../../values/solve.ts';
 import { type Context, isGuarded } from '../context.ts';
 import { namesOf, waivedHazards } from '../hazards.ts';
 import { applyEdits, type Edit, type Holder, pathOf, topOf } from './edit.ts';
-import { EXACT_TRIALS, KEY_TRIALS, type ProbeValue, VALUE_TRIALS } from './probe-values.ts';
+import { EXACT_PROBES, KEY_PROBES, type ProbeValue, VALUE_PROBES } from './probe-values.ts';
 
-/** Stages drop fields by the look of their names, too. */
+/** The names vary in style, since some stages drop fields by name, such as those that start with an underscore. */
 const NAMES = ['extra', '_internal', 'trace_ref', 'x-vendor', 'remarks', '@context'];
 const WHOLE_VALUE = ['const', 'enum', 'uniqueItems', 'contains', 'unevaluatedItems', 'unevaluatedProperties'];
 const PLAIN: ProbeValue = { what: 'unknown-fields', hazard: 'unknown-fields', rank: 0, value: 'text' };
 
-/** How far to go at one object. `every` adds unknown objects and arrays around each trial. */
+/**
+ * Which probe values an object gets: all, also nested in objects and arrays; every case of each hazard; or only its
+ * first.
+ */
 export type Depth = 'every' | 'hazards' | 'firsts';
 
-/** Whether a key that the schema does not know may stand in this object, and come out at the other end. */
+/** Whether a key that the schema does not know may be added to this object, and may appear in the output. */
 export function mayAdd(context: Context, holder: Holder, key: string): boolean {
   const { contract } = context;
   const shape = memberShape(holder.shape, key);
@@ -54,8 +57,8 @@ export function comesOut({ contract, changeable }: Context, edit: Edit): boolean
   const path = pathOf(edit);
   const carriers = carries.filter(({ from }) => covers([from], path));
   if (!carriers.every(({ from, to }) => hasRoom([...to, ...steps.slice(from.length)]))) return false;
-  const { sample, side } = topOf(holder);
-  if (covers(changeable, path) && side !== 'outside when') return true;
+  const { sample, fate } = topOf(holder);
+  if (covers(changeable, path) && fate !== 'outside when') return true;
   const staysValid = (): boolean => staysFit(output, sample, applyEdits(sample, [edit]));
   if (!isBlindAt(shapeOf(output), steps)) return hasRoom(steps) && staysValid();
   const known = verdictsByKey(holder);
@@ -65,7 +68,7 @@ export function comesOut({ contract, changeable }: Context, edit: Edit): boolean
 
 const verdictsByKey = memo((_: Holder) => new Map<string, boolean>());
 
-/** Whether the schema says the same of a message whatever value stands at this place. */
+/** Whether the value at this place has no effect on whether a message fits the schema. */
 function isBlindAt(shape: Shape, [step, ...rest]: (string | number)[]): boolean {
   if (shape.conflict) return false;
   if (step === undefined) return shape.nodes.length === 0;
@@ -74,33 +77,33 @@ function isBlindAt(shape: Shape, [step, ...rest]: (string | number)[]): boolean 
   return !judgesWhole && isBlindAt(memberShape(shape, step), rest);
 }
 
-/** The trials in fields that the schema does not know, within one object. */
+/** Edits that add probe values to one object, under keys that the schema does not know. */
 export function unknownEdits(context: Context, holder: Holder, depth: Depth, weight: number): Edit[] {
   if (!isObject(holder.sample)) return [];
   const names = unknownNames(context, holder);
-  const all = [...VALUE_TRIALS, ...KEY_TRIALS, ...(context.contract.numbers === 'exact' ? EXACT_TRIALS : [])];
-  const trials =
+  const all = [...VALUE_PROBES, ...KEY_PROBES, ...(context.contract.numbers === 'exact' ? EXACT_PROBES : [])];
+  const probes =
     depth === 'every' ? all : all.filter(({ hazard, rank }) => hazard && (rank === 0 || depth === 'hazards'));
   const edits: Edit[] = [];
-  // Within what it reads, a stage may count or copy keys that it does not know.
+  // Inside an object that it reads, a stage may count or copy keys that it does not know.
   const isInert = !covers(context.contract.reads ?? [], holder.path);
-  const add = (trial: ProbeValue, key: string, value: Json, inner?: string[]): void => {
-    edits.push({ ...trial, holder, key, value, inner, weight, isInert });
+  const add = (probe: ProbeValue, key: string, value: Json, inner?: string[]): void => {
+    edits.push({ ...probe, holder, key, value, inner, weight, isInert });
   };
   for (const [rank, name] of names.slice(0, depth === 'firsts' ? 2 : undefined).entries())
     add({ ...PLAIN, rank }, name, PLAIN.value);
 
-  for (const [index, trial] of (names.length > 0 ? [PLAIN, ...trials] : []).entries()) {
+  for (const [index, probe] of (names.length > 0 ? [PLAIN, ...probes] : []).entries()) {
     const name = (turn: number): string => names[(index + turn) % names.length] as string;
-    const { key = 'value', value } = trial;
-    if (trial.key !== undefined) {
-      if (mayAdd(context, holder, key)) add(trial, key, value);
-    } else if (trial !== PLAIN) add(trial, name(0), value);
-    if (depth !== 'every' || (trial.rank > 1 && trial.key === undefined) || (!trial.hazard && trial.rank > 0))
+    const { key = 'value', value } = probe;
+    if (probe.key !== undefined) {
+      if (mayAdd(context, holder, key)) add(probe, key, value);
+    } else if (probe !== PLAIN) add(probe, name(0), value);
+    if (depth !== 'every' || (probe.rank > 1 && probe.key === undefined) || (!probe.hazard && probe.rank > 0))
       continue;
-    add(trial, name(1), { kind: 'plain', [key]: value }, [key]);
-    if (trial.hazard) add(trial, name(2), [{ kind: 'a' }, { kind: 'b', [key]: value }], ['1', key]);
-    if (trial.hazard && trial.rank === 0 && trial.key === undefined) add(trial, name(3), [value], ['0']);
+    add(probe, name(1), { kind: 'plain', [key]: value }, [key]);
+    if (probe.hazard) add(probe, name(2), [{ kind: 'a' }, { kind: 'b', [key]: value }], ['1', key]);
+    if (probe.hazard && probe.rank === 0 && probe.key === undefined) add(probe, name(3), [value], ['0']);
   }
   const isStrict =
     context.contract.output !== context.contract.input && shapeOf(context.contract.output).nodes.length > 0;
@@ -134,10 +137,10 @@ function caseTwin(context: Context, holder: Holder, weight: number): Edit[] {
 
 /** In a map, the odd keys get values of the map's own kind. */
 function mapKeyEdits(context: Context, holder: Holder, weight: number): Edit[] {
-  return KEY_TRIALS.flatMap(({ key = '', ...trial }) => {
+  return KEY_PROBES.flatMap(({ key = '', ...probe }) => {
     const shape = memberShape(holder.shape, key);
     if (shape.nodes.length === 0 || keysOf(holder.shape).named.includes(key)) return [];
-    const { value } = solve(shape, randomOf(trial.rank), context.styles.lean);
-    return value === undefined ? [] : [{ ...trial, holder, key, value, weight }];
+    const { value } = solve(shape, randomOf(probe.rank), context.styles.lean);
+    return value === undefined ? [] : [{ ...probe, holder, key, value, weight }];
   });
 }

@@ -9,15 +9,15 @@ import { memberShape, misfit, type Shape, settledBy } from '../../values/shape.t
 import type { Context } from '../context.ts';
 import { waivedHazards, waivedWithin } from '../hazards.ts';
 import { applyEdits, type Edit, type Holder, holderIn } from './edit.ts';
-import { sideOf } from './example-edits.ts';
-import { EXACT_TRIALS, KEY_TRIALS, VALUE_TRIALS } from './probe-values.ts';
+import { fateOf } from './example-edits.ts';
+import { EXACT_PROBES, KEY_PROBES, VALUE_PROBES } from './probe-values.ts';
 import { comesOut, mayAdd } from './unknown-edits.ts';
 
 /** Unknown fields, as keys and values. */
 export type Fields = [string, Json][];
 
 const MOST = { holders: 60, objects: 12, lists: 6, items: 3 };
-/** Some readers damage a character from 4,096 bytes into a line. The rest is left for a new id. */
+/** Some readers damage characters past 4,096 bytes into a line, hence `short`. `spare` leaves room for a new id. */
 const BYTES = { short: 3900, usual: 16_000, spare: 20 };
 
 export const ONE_FIELD: Fields = [['trace_ref', 'text']];
@@ -28,25 +28,27 @@ export const PLAIN_FIELDS: Fields = [
 
 /** One case of each hazard that is not waived and can share a line with the others. */
 export const hazardFields = memo(({ contract }: Context): Fields => {
-  const exact = contract.numbers === 'exact' ? EXACT_TRIALS.slice(0, 1) : [];
+  const exact = contract.numbers === 'exact' ? EXACT_PROBES.slice(0, 1) : [];
   const apart = [...waivedHazards(contract), 'deep-nesting', 'escapes'];
-  return [...[...VALUE_TRIALS, ...KEY_TRIALS].filter(({ rank }) => rank === 0), ...exact]
+  return [...[...VALUE_PROBES, ...KEY_PROBES].filter(({ rank }) => rank === 0), ...exact]
     .filter(({ hazard }) => hazard && !apart.includes(hazard))
     .map(({ key, value }, index): Fields[number] => [key ?? `extra_${index + 1}`, value])
     .filter(([key, value]) => waivedWithin(contract, value, key).length === 0);
 });
 
-/** The containers that a message holds and its schema describes, shallow ones first. None, where it may not grow. */
+/**
+ * The containers in a message that its schema describes, shallowest first. Empty if the message is too large to grow.
+ */
 function holdersIn(context: Context, value: Json): Holder[] {
-  const side = context.sides.find(({ name }) => name === sideOf(context, value));
-  if (!side || !isContainer(value) || !isModest(context, value)) return [];
-  const form = (shape: Shape, sample: Json): Pick<Holder, 'side' | 'shape' | 'sample' | 'isOnly'> => ({
-    side: side.name,
+  const fate = context.fates.find(({ name }) => name === fateOf(context, value));
+  if (!fate || !isContainer(value) || !isModest(context, value)) return [];
+  const form = (shape: Shape, sample: Json): Pick<Holder, 'fate' | 'shape' | 'sample' | 'isOnly'> => ({
+    fate: fate.name,
     shape: settledBy(shape, sample),
     sample,
     isOnly: true,
   });
-  const holders = [holderIn(undefined, '', form(side.shape, value))];
+  const holders = [holderIn(undefined, '', form(fate.shape, value))];
   for (const holder of holders) {
     const isList = Array.isArray(holder.sample);
     for (const [key, child] of members(holder.sample).slice(0, isList ? MOST.items : undefined)) {
@@ -64,7 +66,7 @@ function isModest({ contract }: Context, value: Json): boolean {
   return Buffer.byteLength(stringifyJson(value)) <= Math.min(modest, maxBytes - BYTES.spare);
 }
 
-/** Whether a changed message is still valid and modest, meets the same fate, and fits `output` if it did before. */
+/** Whether a changed message is still valid and small, has the same fate, and fits `output` if it did before. */
 function isAsFair(context: Context, before: Json, after: Json): boolean {
   const { contract } = context;
   const { input, output } = contract;
@@ -72,7 +74,7 @@ function isAsFair(context: Context, before: Json, after: Json): boolean {
   return (
     isModest(context, after) &&
     fits(input, after) &&
-    sideOf(context, after) === sideOf(context, before) &&
+    fateOf(context, after) === fateOf(context, before) &&
     waivedWithin(contract, after).every((name) => waived.includes(name)) &&
     (output === input || staysFit(output, before, after))
   );

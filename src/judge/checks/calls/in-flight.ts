@@ -3,7 +3,7 @@ import type { History, Requested } from '../../../core/script/history.ts';
 
 const MOST_LISTED = 8;
 
-/** The most of the wanted calls that were ever in flight together, as they were when that first came about. */
+/** The largest set of wanted calls that were in flight at once. The earliest such set wins a tie. */
 export function busiestMoment({ events }: History, isWanted: (request: Requested) => boolean): Requested[] {
   const open = new Map<number, Requested>();
   let busiest: Requested[] = [];

@@ -18,7 +18,7 @@ import { checkRecords, type RecordProblem } from '../error-record.ts';
 import { countOf } from '../flow/repeats.ts';
 import { damageDone } from '../passthrough.ts';
 
-/** A message, and what it does alone while the services are healthy. */
+/** A message, with its calls and outputs when it is sent alone and the services are healthy. */
 export interface Caller {
   message: Message;
   /** The keys of its calls to the failing service, repeats included. */
@@ -34,7 +34,7 @@ export interface Outage {
   bystanders: Caller[];
   keyOf(request: Requested): string;
   ignore: Places;
-  /** With state, the outputs of bystanders may rightly differ from those that they have alone. */
+  /** The stage has state, so the outputs of unaffected messages may rightly differ from those that they have alone. */
   remembers: boolean;
 }
 
@@ -52,14 +52,14 @@ export function howItFailed(status: CallFault): string {
 }
 
 export function checkOutage(outage: Outage, subject: Subject): Finding[] {
-  const complaint = checkStop(outage, subject) ?? checkTries(outage, subject) ?? checkFates(outage, subject);
-  if (!complaint) return [];
+  const problem = checkStop(outage, subject) ?? checkTries(outage, subject) ?? checkFates(outage, subject);
+  if (!problem) return [];
   const suspects = outage.victims.map(({ message }) => message);
   return [
     {
-      ...complaint,
+      ...problem,
       law: 'retries',
-      summary: `While a service kept failing${howItFailed(outage.status)}, ${complaint.summary}.`,
+      summary: `While a service kept failing${howItFailed(outage.status)}, ${problem.summary}.`,
       suspects,
     },
   ];
@@ -97,14 +97,14 @@ function checkTries(
       ? 'Every failure is tried again, whatever its status.'
       : '"attempts" counts the first try too, and starts afresh for each request.',
   });
-  // An HTTP library may itself repeat a call that met a reset: once, or on each connection that an answer left open.
+  // An HTTP library may retry a reset call by itself: once, or once for each kept-alive connection.
   const answered = eventsOf(history, 'requested').length - failed.length;
   const most = status === 'reset' ? 2 * attempts + answered : attempts;
   const overdone = tries.find((key) => countOf(tries, key) > most * Math.max(1, countOf(needs, key)));
   if (overdone !== undefined) return complain('too-many-tries', overdone);
   // With a short timeout on a busy machine, a call may be given up before we have seen it.
   if (status === 'hang') return undefined;
-  // Once one request has run out of tries the message is lost, so its others need not be seen through.
+  // Once one request has run out of tries the message has failed, so its other requests need not use all of theirs.
   const owed = contract.errors?.exhausted === 'exit' ? [{ requests: needs }] : victims;
   const hasty = owed.find(({ requests }) => !requests.some((key) => countOf(tries, key) >= attempts));
   return (
@@ -135,7 +135,7 @@ function checkFates(
     const isIntact = (message: Message, { value }: Message): boolean =>
       value !== undefined &&
       (same(message.value, value) || damageDone(contract, message.value ?? null, value).length === 0);
-    // Damage that it also does while the service is healthy belongs to passthrough.
+    // Damage that the stage also does while the service is healthy is left for `passthrough` to report.
     const isFair =
       !remembers &&
       victims.every(({ message, outputs }) => outputs.every((output) => isIntact(message, output)));
@@ -173,8 +173,8 @@ function checkFates(
   for (const { message } of victims) {
     const own = stored.filter((record) => holdsOriginal(record, message));
     const records = victims.length === 1 ? stored : own.length > 0 ? own : unclaimed.slice(0, 1);
-    const complaint = checkRecords(message, records, history, contract);
-    if (complaint) return { ...complaint, summary: `a message ${complaint.summary}` };
+    const problem = checkRecords(message, records, history, contract);
+    if (problem) return { ...problem, summary: `a message ${problem.summary}` };
   }
   return undefined;
 }

@@ -1,7 +1,7 @@
 import type { Fact } from '../../../core/finding.ts';
 import type { History, Requested, Timed } from '../../../core/script/history.ts';
 
-/** Timers that count in whole milliseconds may ring this much too soon. */
+/** Timers that count in whole milliseconds may fire this much too soon. */
 const TIMER_SLACK_MS = 2;
 
 export interface Haste {

@@ -41,7 +41,7 @@ export interface Contrast {
 
 /** Where an output came from. */
 interface Source {
-  /** The inputs that are worth a try. */
+  /** The inputs that may have caused the output, and are worth running again. */
   suspects: Message[];
   /** The bytes of its input, where that is known for sure. */
   input?: string;
@@ -50,13 +50,13 @@ interface Source {
 /** What is known of the outputs of both sets of runs. */
 interface Context extends Sameness {
   sourceOf(output: Message): Source;
-  /** Among so few messages, the outputs that look most alike are taken to belong together. */
+  /** So few messages were sent that the outputs which look most alike are taken to belong together. */
   areFew: boolean;
 }
 
 const FEW_MESSAGES = 2;
 
-/** Whether it is a change at a known place, between two outputs that are known to belong together. */
+/** Whether the contrast is a change at a known place, between two outputs that are known to belong together. */
 export function isKnownChange({ place, isLead }: Contrast): boolean {
   return place !== undefined && !isLead;
 }
@@ -153,7 +153,7 @@ function sourcesIn(run: History, outputs: Message[], contract: Contract): [Messa
   });
 }
 
-/** What is known for sure comes first, and leads last. */
+/** Describes the unmatched outputs. Certain differences come first, and guesses (leads) last. */
 function contrastOutputs(missing: Message[], extra: Message[], context: Context): Contrast[] {
   const { sourceOf, ignore = [] } = context;
   const inputOf = (output: Message): string | undefined => sourceOf(output).input;

@@ -31,12 +31,12 @@ export function checkDivergence(
 ): Finding[] {
   const contrasts = contrast([older], [newer], contract, [...ignore, ...noisy]);
   // A crash explains all that is missing after it, and a stored message explains its missing output.
-  const isTold = ({ kind }: Contrast): boolean =>
+  const isExplained = ({ kind }: Contrast): boolean =>
     kind !== 'changed' &&
     kind !== 'ending' &&
     contrasts.some((other) => other.kind === 'ending' || (other.kind === 'stored' && kind !== 'stored'));
   const findings = contrasts
-    .filter((each) => !isTold(each))
+    .filter((each) => !isExplained(each))
     .map(({ kind, before, after, at, place, suspects, difference, output, isLead }): Finding => {
       const isWritten = difference && (output !== undefined || covers(contract.writes, difference.path));
       const how = difference && (isWritten ? formatPointer(place ?? []) : describeDamage(difference).kind);

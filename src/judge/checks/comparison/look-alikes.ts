@@ -3,7 +3,7 @@ import { formatPointer, walk } from '../../../core/json/pointer.ts';
 import { canonical } from '../../../core/json/stringify.ts';
 import { isObject, type Json } from '../../../core/json/value.ts';
 
-/** How many candidates are weighed for one item, so that the cost grows in step with the lists. */
+/** How many candidates are compared with one item, so that the cost stays linear. */
 const MOST_WEIGHED = 48;
 
 /**

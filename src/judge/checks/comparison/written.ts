@@ -35,7 +35,7 @@ export function writtenDifferences(
     return found.map((each) => ({ ...each, path: [...path, ...each.path] }));
   }
 
-  // A `*` stands for what is there, so only members that both inputs have can be held against each other.
+  // A `*` matches only members that exist, so only members that both inputs have can be compared.
   const isCommon = (path: Path): boolean =>
     path.every((_, depth) => {
       const isWildcard = contract.writes.some(
@@ -52,7 +52,7 @@ export function writtenDifferences(
     .flatMap(compare);
 }
 
-/** The donor, with all that stands in `places` taken from the anchor instead. */
+/** A copy of `donor`, with the values at `places` taken from `anchor`. */
 export function graft(anchor: Json | undefined, donor: Json | undefined, places: Places): Json | undefined {
   if (places.length === 0) return donor;
   if (Array.isArray(anchor) && !covers(places, [])) {

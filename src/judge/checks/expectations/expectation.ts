@@ -27,7 +27,10 @@ export function checkHowMany(count: number, actual: Message[], who: string): Fin
   return actual.length === count ? [] : [unmet(summary, listed('received', actual))];
 }
 
-/** Holds what came against what a scenario wrote down. `who` reads on into "received". */
+/**
+ * Compares the actual messages with those that a scenario expects. `who` opens the summary, and ends in a verb such as
+ * "received".
+ */
 export function checkExpectation(expectation: Expectation, actual: Message[], who: string): Finding[] {
   const { messages, inOrder } = expectation;
   const isInOrder =

@@ -43,7 +43,10 @@ export function leftovers(expected: Expected[], actual: Message[], how: Sameness
   const groups = new Map<string, Group>();
   const owners = new Map<Message, Group>();
 
-  /** Finds the group one more message, if need be from a group that can take another: an augmenting path. */
+  /**
+   * Assigns the group one more message, if need be by taking it from a group that can match another (an augmenting
+   * path).
+   */
   function claim(group: Group, visited: Set<Group>): boolean {
     const fits = (message: Message): boolean => differencesFrom(group.expected, message, how).length === 0;
     const take = (message: Message): boolean => Boolean(owners.set(message, group));

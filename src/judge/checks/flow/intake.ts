@@ -21,7 +21,10 @@ const OVERRUNS = {
   },
 };
 
-/** Taken, and not yet answered. Each message yields at least one answer, so this errs on the low side. */
+/**
+ * How many messages the stage had taken and not yet answered. Each yields at least one answer, so this errs on the low
+ * side.
+ */
 export function inHand(gauged: Gauged, { events }: History): number {
   const answers = events
     .slice(0, events.indexOf(gauged))
@@ -29,7 +32,10 @@ export function inHand(gauged: Gauged, { events }: History): number {
   return gauged.taken - answers.length;
 }
 
-/** The most at any gauge while a call was held. A message whose calls are answered may be done, with its output unflushed. */
+/**
+ * The most messages in hand at any measurement while a call was held. One whose calls were answered is not counted: it
+ * may be done, with its output unflushed.
+ */
 export function mostInHand(history: History, callsEach: number): number {
   const counts = eventsOf(history, 'gauged').map((gauged) => {
     const past = { ...history, events: history.events.slice(0, history.events.indexOf(gauged)) };
@@ -71,7 +77,7 @@ export function checkMemory({ peakBytes = 0 }: Gauged, megabytes = Infinity): Fi
   return [{ law: 'buffers', kind: 'memory', summary, facts: [], cause, suspects: [] }];
 }
 
-/** `loss` is what `no-loss` makes of the run, where the contract owes a count. */
+/** The finding for messages lost during a stall. `loss` is the run's `no-loss` finding, if it has one. */
 export function lostWhileHeld(law: Finding['law'], came: number, due: number, loss?: Finding): Finding {
   const ending = loss?.suspects.length === 0 ? loss : undefined;
   return {

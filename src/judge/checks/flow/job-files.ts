@@ -51,7 +51,7 @@ function namesOfCopies(bytes: Buffer, found: Folder, left: Folder): string[] {
   return [...left].flatMap(([name, each]) => (!found.has(name) && each.equals(bytes) ? [name] : []));
 }
 
-/** The files that a failure left and its restart did not clear away, though a clean run leaves none such. */
+/** The files that a failed run left and its restart did not remove, and that a clean run does not leave. */
 export function litterOf(clean: Folder, failed: Folder, restarted: Folder): string[] {
   // Where each run leaves a file with a name of its own, such as a log, the failed run may do so too.
   const pattern = (name: string): string => name.replace(/[\da-f]{6,}|\d+/gi, '#');

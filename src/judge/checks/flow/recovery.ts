@@ -3,7 +3,7 @@ import type { Message } from '../../../core/message.ts';
 import { badEnding, describeExit, type Event, type History } from '../../../core/script/history.ts';
 import type { Tally } from './tally.ts';
 
-/** A disturbance, as a report tells it. */
+/** A kill, stop or cut connection, in the words of the report. */
 export interface Disruption {
   law: Finding['law'];
   /** Opens a sentence, as in "Killed after output 3, and restarted". */
@@ -14,7 +14,7 @@ export interface Disruption {
 const STRANDED =
   'Nothing takes back what a dead copy had in hand (Redis: XAUTOCLAIM, or its own pending entries; a list: move them back). If that takes time, state it as "redelivery" of at-least-once.';
 
-/** The stage must stop when asked, get going again, and lose nothing. Repeats are each law's own business. */
+/** The stage must stop when asked, start again, and lose nothing. Each law judges repeats for itself. */
 export function checkRecovery(history: History, tally: Tally, disruption: Disruption): Finding[] {
   const finding = (kind: string, what: string, cause: string): Finding[] => [
     findingOf(disruption, tally, { kind, what, cause, suspects: tally.lost }),
@@ -64,7 +64,7 @@ export function findingOf(
   return { law, summary: `${story}, the stage ${what}.`, facts, ...rest };
 }
 
-/** Whether it was done with everything before the first signal or cut, which then showed nothing. */
+/** Whether the stage had finished its work before the first signal or cut, so that the run proves nothing. */
 export function wasIdle({ events }: History): boolean {
   const after = (isIt: (event: Event) => boolean): Event[] => {
     const at = events.findIndex(isIt);
@@ -91,7 +91,9 @@ function isStopping({ events }: History): boolean {
   return at >= 0 && !events.slice(at).some(({ type }) => type === 'exited');
 }
 
-/** A stage that is stopped in the middle of its work may say so with any status. */
+/**
+ * Drops the exit that we asked for, since a stage that is stopped in the middle of its work may exit with any status.
+ */
 function withoutAskedExits(history: History): History {
   const at = history.events.findIndex(isStopInRun);
   const exit = at < 0 ? undefined : history.events.slice(at).find(({ type }) => type === 'exited');

@@ -19,7 +19,7 @@ export interface Repetition {
   effectsIn(history: History): string[];
 }
 
-/** Each sender of a request is owed a reply, so a second one is no second outcome. */
+/** Whether the stage replies to requests. Every request gets a reply, so a second reply is not a duplicate. */
 export function repliesToEach({ stages }: Subject): boolean {
   return stages.at(-1)?.wiring.output.transport === 'reply';
 }

@@ -3,7 +3,7 @@ import type { Message } from '../../../core/message.ts';
 import { eventsOf, type History, withRepeats } from '../../../core/script/history.ts';
 import { pair } from '../../pairing/pair.ts';
 
-/** The copies that gave no output while they alone were awake, by the rounds in which the others were frozen. */
+/** The rounds, from 1, in which the one copy that was not frozen gave no output. */
 export function idleRounds({ events }: History): number[] {
   const rounds: boolean[] = [];
   let isFrozen = false;
@@ -16,7 +16,7 @@ export function idleRounds({ events }: History): number[] {
   return rounds.flatMap((hasWorked, index) => (hasWorked ? [] : [index + 1]));
 }
 
-/** How many of a run's outputs came of these messages. Like messages have equal parts. */
+/** How many of a run's outputs came from these messages. Identical inputs get equal shares. */
 export function countOutputsOf(messages: Message[], history: History, contract: Contract): number {
   return pair(history, contract).outcomes.reduce((sum, { inputs, outputs }) => {
     const part = inputs.filter((input) => messages.includes(input)).length / inputs.length;
@@ -24,7 +24,7 @@ export function countOutputsOf(messages: Message[], history: History, contract: 
   }, 0);
 }
 
-/** Whether one of these waited so long for its first output that a broker might have given it out again. */
+/** Whether one of the messages waited so long for its first output that a broker might have redelivered it. */
 export function wereKeptWaiting(
   messages: Message[],
   run: History,

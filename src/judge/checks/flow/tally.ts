@@ -10,14 +10,14 @@ import { pair } from '../../pairing/pair.ts';
 export interface Tally {
   lost: Message[];
   repeated: Message[];
-  /** Those of the repeated that came out twice in full, and so were not just handed back half done. */
+  /** The repeated inputs whose outputs all came out twice, so that they were not merely redelivered half done. */
   redone: Message[];
   /** In the error store, in place of their outputs. */
   stored: Message[];
 }
 
 /**
- * Holds a disturbed run against an undisturbed one of the same messages. Where the stage `remembers`, a restart may
+ * Compares a disturbed run with an undisturbed one of the same messages. Where the stage `remembers`, a restart may
  * rightly change what a message yields, so only the contract says what is due.
  */
 export function tallyOf(usual: History, disturbed: History, contract: Contract, remembers: boolean): Tally {
@@ -30,7 +30,7 @@ export function tallyOf(usual: History, disturbed: History, contract: Contract, 
     const { outputs = [], stored = [] } = outcomeOf.get(inputs[0]) ?? {};
     return { inputs, due, outputs, stored: stored.length, isMany: contract.kind === 'expand' };
   });
-  // What bears no mark of its source is counted as a whole, and put down to the last message.
+  // Outputs that cannot be paired are counted together, and attributed to the last message.
   const whole = (due: Message[], outputs: Message[]): Share => ({
     inputs: messagesOf(usual, 'sent').slice(-1),
     due,
@@ -53,7 +53,7 @@ export function tallyOf(usual: History, disturbed: History, contract: Contract, 
   };
 }
 
-/** Some inputs, with their usual outputs and those that they had. */
+/** Some inputs, with their outputs in the undisturbed run (`due`) and in the disturbed one. */
 interface Share {
   inputs: Message[];
   due: Message[];
