@@ -9,7 +9,7 @@ import type { Stage } from '../contract/stage.ts';
 import type { Subject } from '../contract/subject.ts';
 import type { Inapplicable, Law, Part } from './law.ts';
 
-/** Why a part is not judged at all: it has no meaning on these transports, or is waived. */
+/** Why a part of a law is not judged at all: the part has no meaning on these transports, or is waived. */
 export function excuseFrom(subject: Subject, law: Law, part: Part): string | undefined {
   const waiver = waiverFor(subject.contract, law, part);
   const isWaivedByAll = law.isOfPipelines || stagesHeldTo(subject, law, part).length === 0;
@@ -37,7 +37,7 @@ export function whyInapplicable(
   return undefined;
 }
 
-/** A promise that the contract gives no means to judge is a mistake there, whatever the stage does. */
+/** Promising a law without what it needs (such as "services") is an error in the contract, whatever the stage does. */
 export function refuseEmptyPromises(subject: Subject, laws: Law[]): void {
   const { contract } = subject;
   for (const law of laws.filter(
@@ -67,7 +67,7 @@ export function waiverFor(contract: Contract, law: Law, part: Part): Waiver | un
   return waiverOf(contract, law.name) ?? waiverOf(contract, part.name ?? law.name);
 }
 
-/** The law's own schema has vouched for their type. */
+/** Typed `never` so that any law accepts them. They were validated against the law's schema with the contract. */
 export function lawParams(contract: Contract, law: Law): never {
   return paramsOf(contract, law.name) as never;
 }

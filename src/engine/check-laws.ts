@@ -17,8 +17,8 @@ export interface Judgement {
 }
 
 /**
- * Judges laws in turn, and tells each fault once. A law that only shows another's fault is skipped if that law is
- * reported as broken here. Otherwise a fault that was seen stays broken, and what could not be judged stays unknown.
+ * Judges laws in turn, and reports each fault once. A law whose only faults belong to another law is skipped if
+ * that other law is reported as broken in this run. Otherwise it keeps its own verdict.
  */
 export async function* checkLaws(
   session: Session,
@@ -67,7 +67,7 @@ export async function* checkLaws(
   }
 }
 
-/** A stage that cannot start, say, leaves the other laws and stages to be judged. */
+/** A set-up error, such as a stage that cannot start, must not stop the other laws and stages from being judged. */
 function asUnknown(error: unknown): Examined {
   if (!(error instanceof SetupError)) throw error;
   return { verdict: unknown(error.message), isError: true };

@@ -13,7 +13,7 @@ export interface Comparison {
   kind: string;
   summary: string;
   cause?: string;
-  /** The two ways may rightly differ in their named outputs. */
+  /** Compare only the main output, since the named outputs are allowed to differ. */
   isMainOnly?: boolean;
   /** What to call each way in a report. */
   labels: [before: string, after: string];

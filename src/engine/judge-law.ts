@@ -1,3 +1,5 @@
+// The verdict of one law on one subject: whether the law applies, what is sent, and what the runs show.
+
 import { SetupError } from '../contract/files/setup-error.ts';
 import { subjectOf } from '../contract/subject.ts';
 import { validInputs } from '../contract/validity.ts';
@@ -16,8 +18,6 @@ import { Session } from './session.ts';
 import type { Supply, Traffic } from './traffic.ts';
 import { BAD_LINES, GENERATED, trafficOf } from './traffic.ts';
 
-// The verdict of one law on one subject: whether it applies, what it is sent, and what that shows.
-
 /** Gives the verdict of a part of a law that applies and is not waived. */
 export type Examiner = (session: Session, law: Law, part: Part) => Promise<Examined>;
 
@@ -27,15 +27,15 @@ export interface Examined {
   notes?: string[];
   coverage?: Coverage;
   traffic?: Traffic;
-  /** It is unknown because of a mistake in the set-up, which is told even where something else is broken. */
+  /** The verdict is unknown because of a set-up error, which is reported even if another part is broken. */
   isError?: boolean;
-  /** It is skipped for a reason that even a promise gives way to. */
+  /** The verdict stays skipped even if the law is promised. Any other skip of a promised law becomes unknown. */
   isExcused?: boolean;
 }
 
 const FEW_REPEATS = 10;
 
-/** As `check` judges a part of a law. With `isAsked`, the law need not have been promised. */
+/** Judges one part of a law as `check` does. With `isAsked`, the law need not have been promised. */
 export async function judgePart(
   session: Session,
   law: Law,
@@ -56,7 +56,7 @@ export async function judgePart(
   return { ...examined, verdict: unknown(examined.verdict.skipped as string) };
 }
 
-/** Sends what the law asks for. */
+/** Judges a part on the messages from its own `sends`. */
 export const onOwnTraffic: Examiner = async (session, law, part) => {
   const supplies: Supply[] = [];
   for (const source of part.sends) supplies.push(await source.supply(session));
@@ -71,7 +71,7 @@ export const onOwnTraffic: Examiner = async (session, law, part) => {
         supplies.flatMap(({ messages }) => messages),
       ),
   );
-  // A comparison, and the laws of windows, know what must come out, so they need no other sign of work.
+  // `compare` and the window laws know what must come out, so they need no separate check for a vacuous pass.
   const needsSignOfWork = part.sends.includes(GENERATED) && !session.predecessor;
   const { verdict, notes = [] } = await onTraffic(session, law, part, traffic);
   const mayBeEmpty =
@@ -104,7 +104,7 @@ export async function onTraffic(session: Session, law: Law, part: Part, traffic:
   return { verdict, notes: notes.filter((note): note is string => Boolean(note)), traffic };
 }
 
-/** All the parts of a law on these messages, whether or not it is promised or waived. */
+/** Judges all the parts of a law on these messages, even if the law is waived or not promised. */
 export async function judgeOn(session: Session, law: Law, traffic: Traffic): Promise<Verdict> {
   const verdicts: Verdict[] = [];
   for (const part of law.parts) verdicts.push(await judge(session, law, part, traffic));
@@ -128,7 +128,10 @@ async function judge(session: Session, law: Law, part: Part, traffic: Traffic): 
   }
 }
 
-/** One stage's waiver does not excuse the rest of its pipeline: each of those is judged alone, on what it really got. */
+/**
+ * One stage's waiver does not excuse the rest of its pipeline: each other stage is judged alone, on the input
+ * that it got.
+ */
 async function onEachStage(session: Session, law: Law, part: Part, traffic: Traffic): Promise<Verdict> {
   const { subject, runner } = session;
   const { history } = await baselineOf(session, traffic.valid);

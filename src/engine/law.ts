@@ -19,7 +19,7 @@ export interface Condition<Params = unknown> {
   (subject: Subject, params: Params): true | Inapplicable;
   /** The `Given` step that asks the same. */
   sentence?: string;
-  /** The contract alone decides it, so promising the law without meeting it is an error there. */
+  /** The contract alone decides the condition, so promising the law without meeting it is an error in the contract. */
   isOfContract?: boolean;
 }
 
@@ -46,9 +46,9 @@ export interface Listing {
 /** All that stagecheck knows of a law. Its step, its feature, its page and its keys in a contract come from this. */
 export interface Law<Params = never> extends LawDeclaration {
   about: string;
-  /** Whether `check` lists it unasked. A promised law is always listed. */
+  /** Whether `check` includes the law when no law is named. A promised law is always included. */
   isListed(listing: Listing): boolean;
-  /** It is about how the stages of a pipeline go together, and says nothing of any one of them. */
+  /** The law is about how the stages of a pipeline work together, and not about any one stage. */
   isOfPipelines: boolean;
   applies: Condition<Params>[];
   parts: Part<Params>[];
@@ -99,7 +99,7 @@ export function defineLaw<Params = never>(definition: LawDefinition<Params>): La
   };
 }
 
-/** Prose may be indented as the code around it is. */
+/** Removes the indentation that a template literal takes from the code around it. */
 function withoutMargin(text: string): string {
   const [, margin = ''] = /^\n( *)/.exec(text) ?? [];
   return text.replaceAll(`\n${margin}`, '\n').trim();

@@ -10,7 +10,7 @@ export function spread<T>(items: readonly T[], count: number): T[] {
   return Array.from({ length: count }, (_, index) => items[Math.floor((index * items.length) / count)] as T);
 }
 
-/** Leaves out the giants, which would slow an experiment that has no need of them. */
+/** Leaves out very long messages, which would only slow an experiment, unless there are no others. */
 export function withoutLongMessages<T extends Message>(messages: readonly T[]): T[] {
   const modest = messages.filter(({ bytes }) => bytes.length < 60_000);
   return modest.length > 0 ? modest : [...messages];

@@ -17,11 +17,11 @@ import type { Patience, Runner } from './running/runner.ts';
 export class Session {
   readonly noise: Noise = new Noise(this);
   readonly known: KnownFaults;
-  /** Time spent on shrinking so far, which is rationed. */
+  /** Time spent on shrinking so far, which counts against a budget. */
   shrinkingMs = 0;
   /** How long one fault's list of messages may be shrunk for. */
   listRationMs = 6000;
-  /** What each consumer of its output needs. */
+  /** The schema that each consumer of the subject's output needs. */
   consumers: ReadonlyMap<string, SchemaNode>;
   /** The implementation that this one is compared with, and where the two may differ. */
   predecessor?: { session: Session; ignore: Places };
@@ -47,7 +47,7 @@ export class Session {
     return this.runner.subject.contract;
   }
 
-  /** The one that upstream feeds, and for most laws the only one. */
+  /** The stage that upstream feeds, and for most laws the only stage. */
   get firstStage(): Stage {
     return this.subject.stages[0] as Stage;
   }
@@ -68,7 +68,10 @@ export class Session {
     return this.recall(this.batch(messages, setting));
   }
 
-  /** A run that was given up on in a hurry answers only a question that is asked in a hurry. */
+  /**
+   * Runs a script, or returns its earlier run. A run that timed out under short patience is reused only under
+   * short patience.
+   */
   async recall(script: Script): Promise<History> {
     const run = (name: string): Promise<History> => this.remember(name, script, () => this.afresh(script));
     const key = this.keyOf('run', script);
@@ -89,7 +92,7 @@ export class Session {
     return histories;
   }
 
-  /** Takes a run that has already happened as the run of these messages. */
+  /** Caches a run that has already happened as the run of these messages. */
   adopt(messages: readonly Message[], history: History): void {
     this.memory.set(this.keyOf('run', this.batch(messages)), Promise.resolve(history));
   }
@@ -98,7 +101,7 @@ export class Session {
     return this.memory.has(this.keyOf('run', this.batch(messages)));
   }
 
-  /** Works something out once for these inputs. Messages are compared by identity. */
+  /** Memoises `work` by name and inputs. Messages are compared by identity. */
   remember<T>(name: string, inputs: unknown, work: () => Promise<T>): Promise<T> {
     const key = this.keyOf(name, inputs);
     const result = (this.memory.get(key) as Promise<T> | undefined) ?? work();
@@ -106,7 +109,7 @@ export class Session {
     return result;
   }
 
-  /** Once a hang has been seen, the runs that look into it do not wait in full. */
+  /** Runs `work` with short timeouts if a hang has been seen, so that investigating the hang is quick. */
   async hurriedIf<T>(hasHung: boolean, work: () => Promise<T>): Promise<T> {
     const before = this.patience;
     if (hasHung) this.patience = 'short';

@@ -29,7 +29,7 @@ type Place = [group: (typeof GROUPS)[number], name: string, rank?: number];
 /** The label is worked out only for the marks that are kept. */
 type Draft = Omit<Mark, 'label'> & { label(): string };
 
-/** A run as lanes of marks. A history that was put together, and not recorded, has no times and so none. */
+/** A run as lanes of marks. Undefined for a history that was assembled and not recorded, since it has no times. */
 export function timelineOf(history: History): Timeline | undefined {
   const events = history.events.filter(({ at }) => at !== undefined);
   const [start, end] = [events[0]?.at, events.at(-1)?.at];
@@ -54,7 +54,7 @@ export function timelineOf(history: History): Timeline | undefined {
     ({ place: [a, , aRank = 0] }, { place: [b, , bRank = 0] }) =>
       GROUPS.indexOf(a) - GROUPS.indexOf(b) || aRank - bRank,
   );
-  const kept = fewest(all, MOST.lanes, ({ drafts }) => drafts.some(({ kind }) => kind === 'trouble'));
+  const kept = atMost(all, MOST.lanes, ({ drafts }) => drafts.some(({ kind }) => kind === 'trouble'));
   return {
     ms: since(end),
     lanes: kept.map(({ place: [, name], drafts }) => laneOf(name, drafts)),
@@ -62,7 +62,7 @@ export function timelineOf(history: History): Timeline | undefined {
   };
 }
 
-/** It goes by the fields of an event, so that a new type of event finds its lane too. */
+/** Chooses by the fields of an event, so that a new type of event gets a lane too. */
 function placeOf(event: Event, stages: string[], hasCopies: boolean): Place {
   if (event.type === 'repeated') return placeOf(event.answer, stages, hasCopies);
   const { service, output, stage, copy }: Record<string, unknown> = { ...event };
@@ -118,7 +118,7 @@ function startOf(message: Message): string {
 }
 
 function laneOf(name: string, drafts: Draft[]): Lane {
-  const kept = fewest(drafts, MOST.marks, ({ kind }) => kind === 'sign' || kind === 'trouble');
+  const kept = atMost(drafts, MOST.marks, ({ kind }) => kind === 'sign' || kind === 'trouble');
   return {
     name: shortened(name),
     marks: kept.map((draft) => ({ ...draft, label: shortened(draft.label()) })),
@@ -126,8 +126,8 @@ function laneOf(name: string, drafts: Draft[]): Lane {
   };
 }
 
-/** In their order: those that are notable, and as many of the others as there is room for. */
-function fewest<T>(items: T[], most: number, isNotable: (item: T) => boolean): T[] {
+/** At most `most` items, in their order: the notable ones, and as many others as there is room for. */
+function atMost<T>(items: T[], most: number, isNotable: (item: T) => boolean): T[] {
   const notable = spread(items.filter(isNotable), most);
   const others = items.filter((item) => !isNotable(item));
   const kept = new Set([...notable, ...(notable.length < most ? spread(others, most - notable.length) : [])]);

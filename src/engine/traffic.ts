@@ -18,9 +18,9 @@ import type { Session } from './session.ts';
 export interface Traffic {
   valid: JsonMessage[];
   invalid: Message[];
-  /** All of them in order, with the control messages. */
+  /** All the messages in order, control messages included. */
   stream?: Message[];
-  /** A user's scenario chose them and asked for the law, which counts as promising it. */
+  /** A user's scenario chose the messages and asked for the law, which counts as promising it. */
   isAsked?: boolean;
 }
 
@@ -28,7 +28,7 @@ export interface Supply {
   messages: Message[];
   notes?: string[];
   coverage?: Coverage;
-  /** Why there is no message, where a law cannot be judged without. */
+  /** Why no message could be supplied, which makes the verdict unknown. */
   lack?: string;
 }
 
@@ -41,7 +41,7 @@ export interface Source {
 
 const MOST_LISTED = 3;
 
-/** Every law sends the same list, so it is measured once. */
+/** Every law sends the same messages, so their coverage is measured once. */
 const coverageFor = memo((contract: Contract) =>
   memo((messages: Message[]) => coverageOf(contract, messages)),
 );

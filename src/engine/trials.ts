@@ -29,16 +29,16 @@ export interface Trial {
   inputs: Message[];
   /** Each is run in a process of its own. Default: one script that sends all the inputs, and closes. */
   scripts?(inputs: Message[]): Script[] | Promise<Script[]>;
-  /** Gives no complaint if all is well. A run that crashes or hangs is a fault whatever this says. */
+  /** Returns no complaint if all is well. A run that crashes or hangs is a fault whatever this returns. */
   judge(runs: Run[], inputs: Message[]): Complaint[] | Undecided | Promise<Complaint[] | Undecided>;
   /** Shrinking takes messages out, and does not edit those that are left. */
   keepsValues?: boolean;
 }
 
-export interface TrialTraffic extends Traffic {
+interface TrialTraffic extends Traffic {
   /** The valid messages that the stage gets through. */
   messages: JsonMessage[];
-  /** Those of them that are known to yield an output. */
+  /** Those of `messages` that are known to yield an output. */
   productive: JsonMessage[];
 }
 
@@ -102,7 +102,7 @@ function experimentOf(
   };
 }
 
-/** The history itself is extended, so that what has been worked out about it is not worked out again. */
+/** Extends the history in place, since analyses such as pairing are cached by its identity. */
 export function runOf({ contract }: Session, history: History): Run {
   return Object.assign(history, {
     inputs: messagesOf(history, 'sent'),

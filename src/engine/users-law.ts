@@ -1,4 +1,5 @@
-// A user's law is written against plain values. The engine's own messages keep every digit, and are known by identity.
+// Adapts a user's law, which sees plain JavaScript values, to the engine, whose messages keep every digit and are
+// compared by identity.
 
 import type { Contract } from '../contract/contract.ts';
 import { SetupError } from '../contract/files/setup-error.ts';
@@ -60,7 +61,7 @@ export interface UsersLaw<Params = never>
 const plainViews = new WeakMap<Message, PlainMessage>();
 const originals = new WeakMap<object, Message>();
 
-/** It may always be promised, and must be if it has a parameter that is required. */
+/** A user's law may always be promised, and must be if it has a required parameter. */
 export function lawFromUsers({ name, about, promise, params, applies, trials }: UsersLaw): Law {
   if (typeof about !== 'string' || typeof trials !== 'function')
     throw new SetupError(
@@ -114,7 +115,7 @@ function plainOf(message: Message): PlainMessage {
   return plain;
 }
 
-/** One that the law made itself is known by its value. */
+/** A message that the law made itself has no original, and is built from its value. */
 function messageOf(plain: PlainMessage): Message {
   if (typeof plain !== 'object' || !plain || !('value' in plain))
     throw new Error('a message must be written as { value }');

@@ -11,7 +11,7 @@ function condition(sentence: string, whyNot: (subject: Subject) => string | fals
   return Object.assign(applies, { sentence });
 }
 
-/** A graph is an aggregate from its ends, but each of its stages can be traced. */
+/** A graph as a whole has the kind aggregate, but outputs can be traced through each of its stages. */
 function isUntraceable({ contract, pipeline }: Subject): boolean {
   return contract.kind === 'aggregate' && !pipeline?.graph;
 }
@@ -21,7 +21,7 @@ export const TRACEABLE = condition(
   (subject) => isUntraceable(subject) && 'the kind is aggregate',
 );
 
-/** `TRACEABLE`, for a law whose work the laws of windows do where the contract says how it aggregates. */
+/** `TRACEABLE`, for a law that the window laws cover when the contract has "aggregate". */
 export function traceableOr(how: string): Condition {
   const applies: Condition = (subject) =>
     isUntraceable(subject) && subject.contract.aggregation

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import fc from 'fast-check';
-import { TOO_BUSY } from '../../src/laws/windows/gates.ts';
+import { TOO_BUSY } from '../../src/laws/windows/pane-waits.ts';
 import { report } from '../support/cli.ts';
 import { ROUNDS } from '../support/soak.ts';
 import { blame, contractFor, LAWS, verdicts, windowedProject } from './windowed.ts';

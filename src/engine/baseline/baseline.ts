@@ -14,18 +14,18 @@ import { withoutStoppers } from './stoppers.ts';
 
 /** What the stage does with a set of valid messages. Every law starts from this. */
 export interface Baseline {
-  /** Under conforms, no-loss, no-duplicates and passthrough. */
+  /** Faults of conforms, no-loss, no-duplicates and passthrough. */
   faults: Fault[];
   /** The messages that do not stop the stage, and their run. */
   usable: JsonMessage[];
   history: History;
   /** By the wall clock. */
   endedAt: number;
-  /** Those of them in which no fault shows, or all of them if there are none such. */
+  /** The usable messages that show no fault, or all usable messages if each shows one. */
   clean: JsonMessage[];
   /** Those clean messages that are known to yield an output. */
   productive: JsonMessage[];
-  /** Outputs that could not be paired may or may not be those that messages are owed, and no count can tell. */
+  /** Some outputs could not be paired with an input, and counting cannot tell whether a message was lost. */
   mayHideLoss: boolean;
 }
 
@@ -33,7 +33,7 @@ const TRIED_ALONE = { perKind: 3, unrecognised: 30, perCrowd: 12 };
 const CROWD = 3;
 
 export function baselineOf(session: Session, messages: JsonMessage[]): Promise<Baseline> {
-  return session.remember('survey', messages, async () => {
+  return session.remember('baseline', messages, async () => {
     const experiment: Experiment = async (batch) => {
       const history = await session.run(batch);
       return { history, findings: judgeRun(history, session.subject) };
@@ -42,22 +42,22 @@ export function baselineOf(session: Session, messages: JsonMessage[]): Promise<B
     const usable = await withoutStoppers(session, messages, faultSet);
     const history = await session.run(usable);
     const endedAt = Date.now();
-    const tainted = new Set<Message>();
+    const faulty = new Set<Message>();
     const mayHideLoss = totalsOf(history, session.subject)?.mayHideLoss ?? false;
     const batches = [
       usable,
-      ...partsOfCrowds(session, history),
-      ...withoutTheMostFertile(session, usable, history),
-      // Where every message is owed an output, a count shows any loss.
+      ...splitLargestOutcome(session, history),
+      ...withoutTopYielders(session, usable, history),
+      // In a batch where every message must yield an output, a count shows any loss.
       mayHideLoss ? usable.filter((message) => allowedOutputs(session.contract, message)[0] > 0) : [],
     ];
     for (const batch of batches.filter(({ length }) => length > 0)) {
-      for (const message of await examine(batch, experiment, faultSet)) tainted.add(message);
+      for (const message of await examine(batch, experiment, faultSet)) faulty.add(message);
       await addWrongTotals(session, batch, faultSet);
     }
     session.known.learn(faultSet.faults);
-    const untainted = usable.filter((message) => !tainted.has(message));
-    const clean = untainted.length > 0 ? untainted : usable;
+    const faultless = usable.filter((message) => !faulty.has(message));
+    const clean = faultless.length > 0 ? faultless : usable;
     return {
       faults: faultSet.faults,
       usable,
@@ -70,9 +70,9 @@ export function baselineOf(session: Session, messages: JsonMessage[]): Promise<B
   });
 }
 
-/** Looks into every kind of finding in a batch, and gives the messages that are at fault. */
+/** Adds each kind of finding in a batch to `faultSet`, and returns the messages that are at fault. */
 async function examine(batch: Message[], experiment: Experiment, faultSet: FaultSet): Promise<Message[]> {
-  const tainted = new Set<Message>();
+  const faulty = new Set<Message>();
   const { findings } = await experiment(batch);
   for (const group of byKind(findings)) {
     const isUnrecognised = group[0].kind === 'unrecognised';
@@ -86,18 +86,18 @@ async function examine(batch: Message[], experiment: Experiment, faultSet: Fault
       await faultSet.addAll([suspect], alone);
       isExplained ||= alone.findings.some(({ suspects }) => suspects.length > 0);
     }
-    if (isExplained) for (const { suspects } of group) for (const suspect of suspects) tainted.add(suspect);
+    if (isExplained) for (const { suspects } of group) for (const suspect of suspects) faulty.add(suspect);
   }
 
-  // What is still there without the messages that fail alone takes several messages to bring about.
-  const rest = batch.filter((message) => !tainted.has(message));
+  // A finding that remains without the messages that fail alone must need several messages together.
+  const rest = batch.filter((message) => !faulty.has(message));
   if (rest.length > 0) {
     const remaining = await experiment(rest);
     await faultSet.addAll(rest, remaining);
-    for (const { suspects } of remaining.findings) for (const suspect of suspects) tainted.add(suspect);
+    for (const { suspects } of remaining.findings) for (const suspect of suspects) faulty.add(suspect);
   }
   for (const finding of findings) faultSet.alsoSeen(finding, finding.place && formatPointer(finding.place));
-  return [...tainted];
+  return [...faulty];
 }
 
 /** Damage can make one message look lost or repeated, but it cannot explain a wrong count of the whole batch. */
@@ -127,8 +127,8 @@ function representatives(group: Finding[], most: number): Message[] {
   return [...new Set([...varied, ...spread(suspects, most)])].slice(0, most);
 }
 
-/** Where many inputs share one outcome, a loss could hide a repeat. Smaller batches tell them apart. */
-function partsOfCrowds(session: Session, history: History): Message[][] {
+/** Where many inputs share one outcome, a loss and a duplicate could cancel out. Smaller batches tell them apart. */
+function splitLargestOutcome(session: Session, history: History): Message[][] {
   if (session.contract.kind === 'aggregate') return [];
   const crowd = pair(history, session.contract)
     .outcomes.filter(({ inputs }) => inputs.length > CROWD)
@@ -139,12 +139,15 @@ function partsOfCrowds(session: Session, history: History): Message[][] {
   return [...halves, ...spread(crowd, TRIED_ALONE.perCrowd).map((message) => [message])];
 }
 
-/** An expand may yield any number, so outputs whose id it has lost would pass for those of the message with id 0. */
-function withoutTheMostFertile({ contract }: Session, usable: Message[], history: History): Message[][] {
+/**
+ * A batch without the messages that have most outputs. If an expand resets the id of its outputs to 0, they are
+ * all paired with the message whose id is 0, and look valid until that message is left out.
+ */
+function withoutTopYielders({ contract }: Session, usable: Message[], history: History): Message[][] {
   if (contract.kind !== 'expand' || contract.stateful || usable.length <= CROWD) return [];
   const byYield = pair(history, contract).outcomes.toSorted((a, b) => b.outputs.length - a.outputs.length);
-  const fertile = new Set(byYield.slice(0, CROWD).flatMap(({ inputs }) => inputs));
-  const rest = withoutLongMessages(usable.filter((message) => !fertile.has(message)));
+  const topYielders = new Set(byYield.slice(0, CROWD).flatMap(({ inputs }) => inputs));
+  const rest = withoutLongMessages(usable.filter((message) => !topYielders.has(message)));
   return rest.length > 0 ? [rest] : [];
 }
 

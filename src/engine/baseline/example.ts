@@ -6,7 +6,7 @@ import { pair } from '../../judge/pairing/pair.ts';
 
 const LONGEST_BYTES = 20_000;
 
-/** A real message before and after the stage, for its specification: one that it wrote to, if there is one. */
+/** A real input and its output, for the stage's specification. An input that the stage changed is preferred. */
 export function exampleIn(
   history: History,
   contract: Contract,

@@ -5,30 +5,30 @@ import { type History, perHistory } from '../../core/script/history.ts';
 import { judgeRun } from '../../judge/checks/judge-run.ts';
 import { pair } from '../../judge/pairing/pair.ts';
 
-/** What the survey has found already, so that the laws that come after it do not tell the same fault again. */
+/** The faults found in the baseline run, so that later laws do not report them again. */
 export class KnownFaults {
   private readonly keys = new Set<string>();
 
   constructor(private readonly subject: Subject) {}
 
   learn(faults: Fault[]): void {
-    for (const fault of faults) if (upsetsCounts(fault)) this.keys.add(faultKey(fault));
+    for (const fault of faults) if (canDistortCounts(fault)) this.keys.add(faultKey(fault));
   }
 
   /** Whether a known fault changes how much comes out of any of these runs of valid messages. */
-  upsets(...runs: History[]): boolean {
+  distortsCounts(...runs: History[]): boolean {
     return (
       this.keys.size > 0 &&
       runs.some((run) => judgeRun(run, this.subject).some((finding) => this.isCause(finding, run)))
     );
   }
 
-  /** A run without its lines that are not JSON, if the stage is known to write such. */
-  tidied(history: History): History {
+  /** The run without output lines that are not JSON, if the baseline has already reported such lines. */
+  withoutNonJson(history: History): History {
     return this.keys.has('conforms not-json') ? withoutGarbage(history, undefined) : history;
   }
 
-  /** An output that merely does not fit changes no count, unless it belongs to no message. */
+  /** An output that only breaks the schema changes no count, unless it cannot be paired with an input. */
   private isCause(finding: Finding, run: History): boolean {
     return (
       this.keys.has(faultKey(finding)) &&
@@ -37,7 +37,7 @@ export class KnownFaults {
   }
 }
 
-function upsetsCounts({ law, kind }: Fault): boolean {
+function canDistortCounts({ law, kind }: Fault): boolean {
   return law === 'no-duplicates' || law === 'conforms' || (law === 'no-loss' && kind !== 'kept');
 }
 

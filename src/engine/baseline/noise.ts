@@ -15,10 +15,10 @@ export interface Disagreement {
   contrasts: Contrast[];
 }
 
-/** What varies between identical runs. It is the business of `deterministic`, and no other law is blamed for it. */
+/** What varies between identical runs. Only `deterministic` reports this noise, and the other laws ignore it. */
 export class Noise extends Variation {
   readonly disagreements: Disagreement[] = [];
-  private readonly vetted = new Set<string>();
+  private readonly probed = new Set<string>();
 
   constructor(private readonly session: Session) {
     super();
@@ -45,28 +45,28 @@ export class Noise extends Variation {
     return again;
   }
 
-  /** How two sets of runs differ, once it is clear that the same runs would not differ so from themselves. */
+  /** How two sets of runs differ. On a new difference, each script is run again so that noise can be left out. */
   async compare(law: LawName, before: Script[], after: Script[]): Promise<Contrast[]> {
     const { known, contract } = this.session;
-    const tidy = async (scripts: Script[]): Promise<History[]> =>
-      (await this.session.recallAll(scripts)).map((run) => known.tidied(run));
-    const runs = [await tidy(before), await tidy(after)] as const;
-    // How lines are delivered may bring on a loss of its own, beside one that is known.
-    const areCountsUpset = (): boolean =>
-      known.upsets(...(law === 'framing' || law === 'retries' ? runs[0] : runs.flat()));
-    const look = (): Contrast[] => {
+    const recallCleaned = async (scripts: Script[]): Promise<History[]> =>
+      (await this.session.recallAll(scripts)).map((run) => known.withoutNonJson(run));
+    const runs = [await recallCleaned(before), await recallCleaned(after)] as const;
+    // Framing and failing calls can cause a loss of their own, so only the plain runs may excuse a difference.
+    const areCountsDistorted = (): boolean =>
+      known.distortsCounts(...(law === 'framing' || law === 'retries' ? runs[0] : runs.flat()));
+    const differences = (): Contrast[] => {
       const all = contrast(...runs, contract, this.ignoredBy(law));
-      const isInDoubt = this.isPervasive || (all.some(({ place }) => !place) && areCountsUpset());
+      const isInDoubt = this.isPervasive || (all.some(({ place }) => !place) && areCountsDistorted());
       return isInDoubt ? all.filter(isKnownChange) : all;
     };
-    const found = look();
-    const fresh = found.map(({ place }) => `${law} ${place}`).filter((key) => !this.vetted.has(key));
+    const found = differences();
+    const fresh = found.map(({ place }) => `${law} ${place}`).filter((key) => !this.probed.has(key));
     if (fresh.length === 0) return found;
-    for (const key of fresh) this.vetted.add(key);
+    for (const key of fresh) this.probed.add(key);
     const hasHung = runs.flat().some(wasHalted);
     for (const script of new Set([...before, ...after]))
       await this.session.hurriedIf(hasHung, () => this.probe(script));
-    return look();
+    return differences();
   }
 }
 

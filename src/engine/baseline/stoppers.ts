@@ -9,18 +9,18 @@ import type { FaultSet } from '../shrinking/fault-set.ts';
 import { leastPassing } from '../shrinking/shrink-list.ts';
 
 const FIRST_BATCH = 8;
-/** How many messages that stop the stage are looked for. Each hang costs a wait, so fewer of those are. */
+/** How many messages that stop the stage to look for. Fewer for hangs, since each costs a wait. */
 const MOST_STOPS = { crashes: 12, hangs: 4 };
 
-/** A run that ended before its messages did. `from` is where the answers stop. */
+/** A run that ended before all its messages were handled. `from` is the index at which the outputs stop. */
 interface Stop {
   finding: Finding;
   from: number;
 }
 
 /**
- * Sets aside the messages that stop the stage, so that they hide nothing that comes after them. Gives those that
- * the stage gets through.
+ * Returns the messages that the stage gets through. Those that make it crash or hang are set aside, since they
+ * would hide every later fault, and are recorded in `faultSet`.
  */
 export async function withoutStoppers(
   session: Session,
@@ -66,7 +66,7 @@ export async function withoutStoppers(
   if (queue === messages) return messages;
 
   return session.hurriedIf(hasHung, async () => {
-    // What stops it may be the sheer number of messages, or the end of the input itself.
+    // The stage may be stopped by the number of messages, or by the end of the input itself.
     let through = [...passed, ...queue];
     for (let tries = 0; tries < 3 && through.length > 0; tries++) {
       const stop = await stopOf(through);
@@ -77,7 +77,7 @@ export async function withoutStoppers(
   });
 }
 
-/** Each further run would have to reach a limit that grows with the messages. */
+/** Whether the stage never ends. Each further run would then go on to a limit that grows with the batch. */
 function isEndless({ runner }: Session, finding: Finding | undefined): boolean {
   const kind = finding?.kind;
   return kind === 'endless-loop' || (runner.hangsAlways && (kind === 'flood' || kind === 'endless'));
@@ -99,7 +99,7 @@ function findStop(session: Session, batch: Message[], history: History): Stop | 
   const { contract, subject } = session;
   const findings = judgeRun(history, subject);
   const { outcomes, strays } = pair(history, contract);
-  // Where inputs share an outcome, the first ones are taken as answered: this only says where to look.
+  // Where inputs share an outcome, assume that the first ones were answered. This only guides the search.
   const open = new Set(
     outcomes.flatMap((each) =>
       isAnswered(each) ? [] : each.inputs.slice(each.outputs.length + each.stored.length),
@@ -119,11 +119,11 @@ function findStop(session: Session, batch: Message[], history: History): Stop | 
         : Math.min(answeredUpTo, batch.length - 1);
     return { finding: { ...ending, suspects: batch.slice(from, from + 1) }, from };
   }
-  // A stage may also stop reading without a word, and exit 0.
-  const owed = batch.slice(answeredUpTo).filter((message) => allowedOutputs(contract, message)[0] > 0);
-  const isSuffix = owed.length >= Math.min(2, batch.length);
+  // A stage may also stop reading silently, and exit 0.
+  const expected = batch.slice(answeredUpTo).filter((message) => allowedOutputs(contract, message)[0] > 0);
+  const isSuffix = expected.length >= Math.min(2, batch.length);
   const lost = isSuffix
-    ? findings.find(({ kind, suspects }) => kind === 'lost' && suspects.includes(owed[0] as Message))
+    ? findings.find(({ kind, suspects }) => kind === 'lost' && suspects.includes(expected[0] as Message))
     : undefined;
   return lost && { finding: lost, from: answeredUpTo };
 }

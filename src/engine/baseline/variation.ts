@@ -8,11 +8,11 @@ import { isKnownChange } from '../../judge/checks/comparison/contrast.ts';
 /** What has been seen to vary between identical runs, in one output. */
 export class Variation {
   places: Places = [];
-  /** Messages come out in one run and not in the next, so no comparison of runs means much. */
+  /** Whole messages come out in one run and not in the next, so comparing runs proves little. */
   isPervasive = false;
   private seen: Contrast[] = [];
 
-  /** `differ` compares two identical runs, leaving out the places that it is given. Gives what is newly seen to differ. */
+  /** `differ` compares two identical runs, ignoring the given places. Returns the new differences. */
   learn(differ: (ignored: Places) => Contrast[]): Contrast[] {
     const contrasts = differ(this.places);
     // Places from a guessed pairing count only if leaving them out makes the runs equal.
@@ -26,7 +26,7 @@ export class Variation {
   }
 }
 
-/** The places that cover what varied. One item of an array stands alone; many keys of one object are random keys. */
+/** The places that cover what varied. If only one item of a container varied, just that item is ignored. */
 function narrowest(contrasts: Contrast[]): Places {
   const byPlace = new Map<string, { place: Path; items: Set<string | undefined> }>();
   for (const { place, difference } of contrasts) {

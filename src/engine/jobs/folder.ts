@@ -29,7 +29,7 @@ export function nameOf({ endpoint }: Port): string {
   return basename(endpoint.name).replace(NAME_OF_RUN, '');
 }
 
-/** The error store is left out: it is a log, which a job may rightly add to. */
+/** The error store is left out: it is a log, so a job is allowed to append to it. */
 export function outputFilesOf(stage: Stage, index: number, ports: Ports, folder: Folder): OutputFile[] {
   return ['output', ...stage.outputs.keys()].flatMap((port) => {
     const isOutput = port === 'output';

@@ -20,7 +20,7 @@ const LF = 0x0a;
 /** A named pipe in the place of an input file, so that a job can read so far and no further. */
 export class InputGate {
   private readonly file = join(scratchFolder(), randomUUID());
-  /** Our own name for the pipe, since the job may move the one that it knows. */
+  /** A second link to the pipe, since the job may move the one at its input path. */
   private readonly pipe = `${this.file}.pipe`;
   private rest: Buffer;
   private writer?: number;
@@ -37,20 +37,23 @@ export class InputGate {
     linkSync(this.pipe, path);
   }
 
-  /** Writes as much as the pipe takes. Gives whether the job has opened it, and all its share is written. */
+  /**
+   * Writes as much as the pipe takes. Returns whether the job has opened the pipe and all allowed lines are
+   * written.
+   */
   feed(): boolean {
     try {
       this.writer ??= openSync(this.pipe, constants.O_WRONLY | constants.O_NONBLOCK);
       while (this.rest.length > 0) this.rest = this.rest.subarray(writeSync(this.writer, this.rest));
       return true;
     } catch (error) {
-      // It has not opened the pipe yet, has not emptied it yet, or has closed it.
+      // The job has not opened the pipe yet, has not emptied it yet, or has closed it.
       if (['ENXIO', 'EAGAIN', 'EPIPE'].includes((error as NodeJS.ErrnoException).code ?? '')) return false;
       throw error;
     }
   }
 
-  /** The end of the input, for whoever has the pipe open now. */
+  /** Signals the end of the input to the current reader. */
   end(): void {
     if (this.writer !== undefined) closeSync(this.writer);
     this.writer = undefined;

@@ -9,7 +9,10 @@ import { Workspace } from './workspace.ts';
 /** Between runs there is nothing to wait for. */
 const WAITS: Action['do'][] = ['await', 'pause', 'quiet', 'snapshot', 'close'];
 
-/** Performs a script in which batch jobs run more than once. Its history has the calls of all runs, and the files as they are now. */
+/**
+ * Performs a script in which batch jobs run more than once. `history` has the calls of all runs, and the latest
+ * outputs.
+ */
 export class JobRig {
   readonly wasHasty = false;
   readonly runs: JobRun[] = [];
@@ -56,7 +59,7 @@ export class JobRig {
     this.runs.push(run);
   }
 
-  /** After a failure, a reader finds the files of the jobs that never started as earlier runs left them. */
+  /** After a failure, the jobs that never started still have their old output files, which downstream would read. */
   private eventsOf({ history, outputs }: JobRun): Event[] {
     if (!badEnding(history)) return history.events;
     const { edges } = this.runner.subject;

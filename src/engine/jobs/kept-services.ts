@@ -4,17 +4,17 @@ import { type ServiceListener, Services } from '../../rig/services/services.ts';
 /** Services that outlast a run, with their addresses, their rules and their count of calls. */
 export class KeptServices extends Services {
   private starting?: Promise<void>;
-  private readonly audience: ServiceListener;
+  private readonly current: ServiceListener;
 
   constructor(services: readonly Service[], seed: number) {
-    // No call can come before a run has taken its place here.
-    const audience = {} as ServiceListener;
-    super(services, seed, audience);
-    this.audience = audience;
+    // Empty until `reportTo` is called, which each run does before a call can arrive.
+    const current = {} as ServiceListener;
+    super(services, seed, current);
+    this.current = current;
   }
 
-  heardBy(listener: ServiceListener): this {
-    Object.assign(this.audience, listener);
+  reportTo(listener: ServiceListener): this {
+    Object.assign(this.current, listener);
     return this;
   }
 

@@ -4,21 +4,24 @@ import type { Channel } from '../../io/transports/transport.ts';
 import { openFifo } from '../../rig/platform/fifo.ts';
 import type { Port } from '../../rig/wires/ports.ts';
 
-/** A run writes an input afresh (`lay`) or takes it as written (`keep`). An output starts as it was left (`read`) or absent (`clear`). */
-export type Use = 'lay' | 'keep' | 'read' | 'clear';
+/**
+ * An input file is rewritten (`write`) or left as it is (`keep`). An output starts as it was left (`read`) or
+ * absent (`clear`).
+ */
+export type Use = 'write' | 'keep' | 'read' | 'clear';
 
-/** A channel serves one run, so each run gets a new one on the same file. Nothing, for a port that is no file. */
+/** A channel serves one run, so each run gets a new one on the same file. Undefined for a port that is not a file. */
 export async function reopen(
   { endpoint, traits }: Port,
   use: Use,
   broke: (error: unknown) => void,
 ): Promise<Channel | undefined> {
   if (endpoint.transport !== 'file') return undefined;
-  if (use === 'lay' || use === 'clear' || !traits.isStream)
+  if (use === 'write' || use === 'clear' || !traits.isStream)
     rmSync(endpoint.name, { force: true, recursive: true });
   if (!traits.isStream) return openFifo(endpoint, broke);
   const channel = await connect(endpoint, broke);
-  if (use === 'lay' || use === 'clear') await channel.create();
+  if (use === 'write' || use === 'clear') await channel.create();
   if (use === 'clear') await channel.remove();
   if (use === 'keep') return { ...channel, send: async () => {}, write: async () => {} };
   if (use !== 'read') return channel;

@@ -14,18 +14,18 @@ import type { Rig } from '../../rig/rig.ts';
 import type { Host } from '../../rig/run.ts';
 import type { Port, Ports } from '../../rig/wires/ports.ts';
 import type { Patience, Runner } from '../running/runner.ts';
-import { type Blow, launchFor, waylay } from './failure-injection.ts';
+import { type InjectionResult, injectFailure, launchFor } from './failure-injection.ts';
 import { nameOf, outputFilesOf, readFolder } from './folder.ts';
 import { KeptServices } from './kept-services.ts';
 import { reopen } from './reopen.ts';
 
-/** In the place of a job that is done. The rig then hands on the files that it left. */
-const NOTHING: Launch = { program: 'true', args: [], cwd: '.', env: process.env };
+/** Launched instead of a job that has already finished, so that the rig passes on the files that the job left. */
+const NO_OP: Launch = { program: 'true', args: [], cwd: '.', env: process.env };
 
 /** Where batch jobs run more than once: one folder, one `${run.id}`, one `setup` and one set of services. */
 export class Workspace {
   readonly services: KeptServices;
-  private readonly site: RunEnvironment;
+  private readonly environment: RunEnvironment;
   private readonly prepared: [Launch, Ports][] = [];
   /** The jobs that have started since the last run from the top, each with the input that it was given. */
   private readonly begun = new Map<number, Buffer | undefined>();
@@ -37,30 +37,32 @@ export class Workspace {
     private readonly runner: Runner,
     private readonly patience: Patience = 'full',
   ) {
-    this.site = new RunEnvironment(new RunResources(runner.subject.stages), (error) => this.broke(error));
+    this.environment = new RunEnvironment(new RunResources(runner.subject.stages), (error) =>
+      this.broke(error),
+    );
     this.services = new KeptServices(runner.subject.contract.services, runner.seed);
   }
 
-  /** `sending` is what upstream does, which must be the same each time. */
+  /** `sending` is the script that supplies the input. It must be the same in every run. */
   async run(sending: Script, { isRestart, injection }: Omit<JobAction, 'do'> = {}): Promise<JobRun> {
     const { stages } = this.runner.subject;
     const kept = isRestart ? new Set(this.begun.keys()) : this.startOver();
     const spared = new Set([...this.finished].filter((index) => this.hasHandedOn(index)));
     const channels: Channel[] = [];
     const starts: Omit<JobRun['turns'][number], 'left'>[] = [];
-    let blow: Promise<Blow> | undefined;
+    let injecting: Promise<InjectionResult> | undefined;
     const host: Host = {
-      services: (listener) => this.services.heardBy(listener),
+      services: (listener) => this.services.reportTo(listener),
       site: (broke) => {
         this.broke = broke;
         return {
-          resources: this.site.resources,
+          resources: this.environment.resources,
           relay: () => {},
           clear: async () => void (await Promise.all(channels.map((channel) => channel.close()))),
           prepare: async (stage, index, urls) => {
             const [launch, ports] = await this.prepare(stage, index, urls, kept.has(index), channels);
             const own = injection?.stage === index ? injection : undefined;
-            return [spared.has(index) ? NOTHING : launchFor(own, launch), ports];
+            return [spared.has(index) ? NO_OP : launchFor(own, launch), ports];
           },
         };
       },
@@ -73,21 +75,21 @@ export class Workspace {
         starts.push({ stage, input: nameOf(port), found });
         if (!kept.has(stage)) this.begun.set(stage, found.get(nameOf(port)));
         if (injection?.stage !== stage) return;
-        const { services, site } = this;
-        blow = waylay(injection, {
+        const { services, environment } = this;
+        injecting = injectFailure(injection, {
           live,
           input: port.endpoint.name,
           history: rig.history,
           services,
-          folders: site.folders,
+          folders: environment.folders,
         });
-        blow.catch(this.broke);
+        injecting.catch(this.broke);
       },
     };
     const count = sending.flatMap((action) => (action.do === 'send' ? action.messages : [])).length;
     const rig: Rig = await this.runner.openRig(count, this.patience, undefined, host);
     const history = await this.runner.perform(rig, [...sending, { do: 'close' }]);
-    const [struck, ending, folder] = [await blow, badEnding(history), this.readFolder()];
+    const [injected, ending, folder] = [await injecting, badEnding(history), this.readFolder()];
     for (const { stage, code } of eventsOf(history, 'exited'))
       if (code === 0 && this.begun.has(stage)) this.finished.add(stage);
     return {
@@ -97,17 +99,20 @@ export class Workspace {
       outputs: this.prepared.flatMap(([, ports], index) =>
         isFileJob(stages[index] as Stage) ? outputFilesOf(stages[index] as Stage, index, ports, folder) : [],
       ),
-      isStruck: Boolean(struck) && ending?.type === 'exited' && ending.stage === injection?.stage,
-      settledCalls: struck?.settledCalls,
+      isStruck: Boolean(injected) && ending?.type === 'exited' && ending.stage === injection?.stage,
+      settledCalls: injected?.settledCalls,
     };
   }
 
   async clear(): Promise<void> {
     this.services.close();
-    await this.site.clear().finally(this.removeExitHook);
+    await this.environment.clear().finally(this.removeExitHook);
   }
 
-  /** Gives the jobs whose input from upstream is still as it was laid, and so keeps its age too. */
+  /**
+   * Prepares a run from the first job. Returns the jobs whose input file is unchanged, and so can keep its
+   * modification time.
+   */
   private startOver(): Set<number> {
     const { edges } = this.runner.subject;
     const folder = this.begun.size > 0 ? this.readFolder() : undefined;
@@ -136,11 +141,11 @@ export class Workspace {
     isKept: boolean,
     channels: Channel[],
   ): Promise<[Launch, Ports]> {
-    this.prepared[index] ??= await this.site.prepare(stage, index, urls);
+    this.prepared[index] ??= await this.environment.prepare(stage, index, urls);
     const [launch, ports] = this.prepared[index];
     const reopened: Record<string, Port> = {};
     for (const [role, port] of Object.entries(ports as Record<string, Port>)) {
-      const use = role === 'input' ? (isKept ? 'keep' : 'lay') : isFileJob(stage) ? 'read' : 'clear';
+      const use = role === 'input' ? (isKept ? 'keep' : 'write') : isFileJob(stage) ? 'read' : 'clear';
       const channel = await reopen(port, use, this.broke);
       if (channel) channels.push(channel);
       reopened[role] = { ...port, channel: channel ?? port.channel };

@@ -20,12 +20,15 @@ import { type Fence, profileOf } from '../../rig/ending/daemon-profile.ts';
 
 type Candidate = Pick<Fence, 'message' | 'token'> & { isIdle: boolean };
 
-/** Nine digits, so that it fits an integer of 32 bits as well as any text. */
+/** Nine digits, so that the token fits a 32-bit integer as well as a string. */
 const FIRST_TOKEN = 738_291_640;
 const MOST = { looked: 60, tried: 8, plainBytes: 4000 };
 
-/** Looks for a message that can serve as this daemon's fence. Nothing that it does in these runs is judged. */
-export async function study(
+/**
+ * Looks for a message that can serve as this daemon's fence, and saves it in the daemon's profile. A fence is
+ * sent last, and its output shows that the stage has got that far. These runs are not judged.
+ */
+export async function findFence(
   stage: Stage,
   seed: number,
   run: (script: Script) => Promise<History>,
@@ -47,19 +50,20 @@ export async function study(
   );
   const early = messagesOf(beforeStop(together), 'received');
   const outputs = messagesOf(together, 'received');
-  // A buffer lets through all but the last, and would hold the fence too.
+  // A stage that buffers its last outputs until it is stopped would hold back the fence's output too.
   profile.flushesAtStop = early.length < outputs.length;
   const namedBy = (history: History, token: string): string[] =>
     [...stage.outputs.keys()].filter((name) =>
       emittedBy(beforeStop(history), name).some(({ bytes }) => bytes.includes(token)),
     );
-  // One that also comes out of the ports into a loop vouches for what is on its way through them.
+  // Prefer a candidate that also comes out of the ports into a loop, since it shows that those are drained too.
   const reach = ({ token }: Candidate): number =>
     namedBy(together, token).filter((name) => loopPorts.includes(name)).length;
   const [chosen] = candidates
     .filter(({ token }) => early.some(({ bytes }) => bytes.includes(token)))
     .sort((a, b) => reach(b) - reach(a));
-  // A fence would be what it leaves unacknowledged, or dies of, in place of a real message.
+  // If the stage ends badly, a fence would take the place of the real message that is left unacknowledged or crashes
+  // it.
   if (!chosen || profile.flushesAtStop || badEnding(together)) return;
   const called = callsIn(together);
   const isPlain =
@@ -89,7 +93,7 @@ export async function study(
     profile.fence = { ...chosen, outputs: yielded, requests, named: namedBy(alone, chosen.token) };
 }
 
-/** Those that the stage has no work for are best, since they must come out whole and should call nothing. */
+/** Messages that the stage has no work for are best, since they must come out unchanged and should cause no call. */
 function candidatesFor(contract: Contract, seed: number): Candidate[] {
   const isPlain = ({ bytes, hazard }: Message): boolean =>
     hazard === undefined && bytes.length <= MOST.plainBytes;
@@ -110,16 +114,19 @@ function candidatesFor(contract: Contract, seed: number): Candidate[] {
       : [];
   });
   const [idle, busy] = [marked.filter((each) => each.isIdle), marked.filter((each) => !each.isIdle)];
-  // A filter may keep few, so those tried are far apart.
+  // A filter may keep few messages, so the candidates are spread over the whole list.
   const step = Math.ceil(busy.length / MOST.tried);
   return [...idle.slice(0, 1), ...busy.filter((_, index) => index % step === 0)];
 }
 
-/** The token in the id, which also keeps the fence from passing for a repeat; else in a new field; else in any other. */
+/**
+ * Ways to mark a message, best first: in its id (so that the fence is not dropped as a repeat), in a new field,
+ * in any other field.
+ */
 function withToken(value: Json, token: string, contract: Contract): Json[] {
   const { id } = contract;
   const at = (path: Path): Json[] => {
-    // The publisher would write over it.
+    // The publisher would overwrite a token in the sequence number.
     if (String(path) === String(numberingOf(contract)?.sequence)) return [];
     const old = valueAt(value, path);
     if (typeof old === 'string')

@@ -7,7 +7,7 @@ import { type Event, type History, messagesOf } from '../../core/script/history.
 import type { Action, Script } from '../../core/script/script.ts';
 import { Runner } from './runner.ts';
 
-/** Stands for one process: gives the outputs of each message in turn. Throwing is a crash. */
+/** Stands in for one process: returns the outputs of each message in turn. Throwing is a crash. */
 // biome-ignore lint/suspicious/noExplicitAny: a test's stage reads its own messages freely.
 export type StageFunction = (message: any) => unknown[];
 

@@ -1,3 +1,5 @@
+// Answers the questions of the rig that need pairing or the rules of windows, which the rig may not import.
+
 import type { Subject } from '../../contract/subject.ts';
 import { isWindowed } from '../../judge/windows/arrival.ts';
 import { flushesAtEnd } from '../../judge/windows/ending.ts';

@@ -11,7 +11,10 @@ interface Input extends Held<Input> {
   isAnswered?: boolean;
 }
 
-/** Recognises, as it comes, an answer that has come before. Equal inputs are each owed an answer of their own. */
+/**
+ * Recognises, during a run, an output or error record that repeats an earlier one. Equal inputs may each have
+ * their own.
+ */
 export class Repeats {
   private readonly pairer: Pairer<Input>;
   /** How often each line has been sent, stored or written. */
@@ -25,7 +28,7 @@ export class Repeats {
     this.pairer = new Pairer(identityOf(contract));
   }
 
-  /** For an event that is not yet in the history. */
+  /** Whether this event is a repeat. It must not be in the history yet. */
   has(answer: Repeated['answer']): boolean {
     for (const event of this.history.events.slice(this.read)) this.note(event);
     this.read = this.history.events.length;

@@ -4,7 +4,7 @@ import type { Message } from '../../core/message.ts';
 import { eventsOf, type History } from '../../core/script/history.ts';
 import { isAnswered, pair } from '../../judge/pairing/pair.ts';
 
-/** Standard input has no broker to deliver again, so we play one: this says what a restart is sent. */
+/** Standard input has no broker to redeliver messages, so this class decides what a restarted stage is sent again. */
 export class Resending {
   /** What the latest copy was sent as it started, and how much had been sent in all by then. */
   private resent: Message[] = [];
@@ -13,8 +13,9 @@ export class Resending {
   constructor(private readonly contract: Contract) {}
 
   /**
-   * `history` is the stage's own. `unread` is how many lines a copy that was asked to stop left in its pipe: all
-   * others were its to finish. Without that, whatever may be unanswered goes again. So does what set the stage up.
+   * `history` is the stage's own. `unread` is how many lines a gracefully stopped copy left in its pipe: only
+   * those are sent again, since it had to finish the rest. Without `unread`, every message that may be
+   * unanswered is sent again. Set-up messages are always sent again.
    */
   next(history: History, unread: number | undefined): Message[] {
     const sent = eventsOf(history, 'sent');
@@ -34,8 +35,7 @@ export class Resending {
   }
 
   private unanswered(history: History): Message[] {
-    // Nothing tells that the last of a message's many outputs has come.
-
+    // Where a message may have many outputs, nothing shows that the last has come, so the message counts as unanswered.
     return pair(history, this.contract)
       .outcomes.filter((outcome) => !(isOneForOne(this.contract) && isAnswered(outcome)))
       .flatMap(({ inputs }) => inputs);

@@ -29,13 +29,13 @@ const SIGNS_OF_LIFE = ['relayed', 'received', 'emitted', 'stored', 'requested'];
 
 /** Starts one subject again and again, and learns how long it is worth waiting for. */
 export class Runner {
-  /** Set once a run with no input has hung, so that every run would. */
+  /** Set once a run with no input has hung, which means that every run would. */
   hangsAlways = false;
   /** Set once anything has come out, which shows that the stage can start. */
   hasAnswered = false;
-  /** Where silence was the only evidence, in any run. */
+  /** Notes from all runs on conclusions that rest only on a quiet period. */
   readonly caveats = new Set<string>();
-  /** About how long a message takes, from above. */
+  /** An upper estimate of the time that one message takes. */
   msPerMessage?: number;
   private longestSilenceMs = 0;
   private quickestRunMs?: number;
@@ -56,13 +56,13 @@ export class Runner {
     return runner;
   }
 
-  /** About how long the stage takes to start, from above. */
+  /** An upper estimate of the stage's start-up time. */
   get startMs(): number {
     return this.quickestRunMs ?? this.longestSilenceMs;
   }
 
   async openRig(messageCount = 0, patience: Patience = 'full', tap?: Tap, host?: Host): Promise<Rig> {
-    await this.studyDaemons();
+    await this.profileDaemons();
     this.preambleYield ??=
       this.subject.contract.preamble.length === 0 ? Promise.resolve([]) : this.runPreamble();
     return this.newRig(await this.preambleYield, messageCount, patience, tap, host);
@@ -86,7 +86,7 @@ export class Runner {
     return history;
   }
 
-  /** Counts a run that was stopped before the stage was done. Each waits longer than the last, so few are needed. */
+  /** Counts a run that was stopped before the stage was done, and throws after too many. Each retry waits longer. */
   anotherTry(earlierTries: number): number {
     if (earlierTries + 1 < MOST_TRIES) return earlierTries + 1;
     throw new SetupError(
@@ -122,7 +122,10 @@ export class Runner {
     );
   }
 
-  /** A stage that waits for its input has started, however it ends: grep says "no match" with status 1. */
+  /**
+   * Whether the stage fails with its input still open. Failing at the end of the input is different: grep exits
+   * 1 on "no match".
+   */
   private diesUnprompted(): Promise<boolean> {
     const script: Script = [{ do: 'await', until: 'exit', atMostMs: this.shortPatienceMs }];
     this.unpromptedRun ??= this.perform(this.newRig([], 0, 'full'), script);
@@ -133,7 +136,7 @@ export class Runner {
     return Math.max(SHORT_PATIENCE.atLeastMs, SHORT_PATIENCE.silences * this.longestSilenceMs);
   }
 
-  private async studyDaemons(): Promise<void> {
+  private async profileDaemons(): Promise<void> {
     for (const [index, stage] of this.subject.stages.entries()) {
       const loopPorts = loopPortsOf(this.subject.edges, index);
       const profile = profileOf(stage);
@@ -142,7 +145,12 @@ export class Runner {
       if (profile.isStudied || !needsFence || stage.contract.kind === 'aggregate') continue;
       profile.isStudied = true;
       const alone = this.for(subjectOf(stage.stop === 'signal' ? stage : { ...stage, stop: 'signal' }));
-      await (await import('./fence.ts')).study(stage, this.seed, (script) => alone.run(script), loopPorts);
+      await (await import('./fence.ts')).findFence(
+        stage,
+        this.seed,
+        (script) => alone.run(script),
+        loopPorts,
+      );
       this.longestSilenceMs = Math.max(this.longestSilenceMs, alone.longestSilenceMs);
     }
   }

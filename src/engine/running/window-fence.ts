@@ -15,8 +15,9 @@ import type { WindowFence } from '../../rig/run.ts';
 const writers = new WeakMap<Windowed, StreamWriter>();
 
 /**
- * Stands in for the end of the input, where that closes no window: one event later than all the others, and a watermark
- * past it. They and their panes are kept out of the history. Its pane shows that the stage has got that far.
+ * For a stage that does not close its windows at the end of the input: one event later than all the others, and
+ * a watermark past it. That event's pane shows that the stage has got that far. The event, the watermark and the
+ * pane are kept out of the history.
  */
 export class LastWindow implements WindowFence {
   readonly messages: Message[];
@@ -67,7 +68,7 @@ export class LastWindow implements WindowFence {
     const hasStrays = strays.length > 0 && events.length === history.events.length;
     if (ledger.doubt || hasStrays || discrepancies.some(({ kind }) => kind !== 'missing')) return 'astray';
     const { lateness, tooLate } = contract.aggregation;
-    // A window that never closes owes only its pane on time.
+    // A window that never closes is expected to give only its on-time pane.
     const isOwing = discrepancies.some(
       ({ dueSince = 0, window }) =>
         lateness < FOREVER || dueSince < ledger.endAt || window.dueAt === ledger.endAt,
@@ -79,7 +80,7 @@ export class LastWindow implements WindowFence {
   }
 }
 
-/** Nothing, where the input schema allows no time so late. */
+/** Empty if the input schema allows no time that late. */
 function fenceAfter(writer: StreamWriter, stream: readonly Message[]): Message[] {
   const { contract, span, hop } = writer;
   const { time, watermark } = contract.aggregation;

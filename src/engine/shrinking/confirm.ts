@@ -4,7 +4,7 @@ import type { Message } from '../../core/message.ts';
 import type { Observation } from './shrink.ts';
 import { faultOf } from './shrink.ts';
 
-/** For a failure whose script has nothing to spare: it is run once more, in a fresh process, and not shrunk. */
+/** For a failure whose script is already minimal: runs it once more in a fresh process, without shrinking. */
 export async function confirm(
   messages: Message[],
   { findings: [finding], history }: Observation,

@@ -36,7 +36,7 @@ export class FaultSet {
       this.followed.add(lead);
     }
     const evidence = await followLead(this.session, this.experiment, seen);
-    // A lead that stays unconfirmed may be no more than another view of a fault that is known.
+    // An unconfirmed lead may be just another symptom of a known fault.
     if (this.knows(evidence.finding) || (evidence.finding.isLead && others > 0)) return;
     this.byKey.set(faultKey(evidence.finding), (await shrink(this.session, this.experiment, evidence)).fault);
   }

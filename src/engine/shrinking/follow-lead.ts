@@ -6,13 +6,17 @@ import type { Session } from '../session.ts';
 import type { Evidence, Experiment } from './shrink.ts';
 import { shrinkList } from './shrink-list.ts';
 
-/** Enough to find two messages among thousands. It is a count, so that a slow machine names the same difference. */
+/**
+ * Enough to find two messages among thousands. A count and not a time, so that a slow machine reports the same
+ * difference.
+ */
 const MOST_TRIES = 64;
 const FEW_ENOUGH_TO_CONFIRM = 2;
 
 /**
- * Turns a finding that rests on a guessed pairing into what is really wrong, by finding the fewest messages that break
- * the same law in any way. The finding stays a lead if that takes more than two messages.
+ * A lead is a finding that rests on a guessed pairing of inputs and outputs. This finds what is really wrong, by
+ * looking for the fewest messages that break the same law in any way. The finding stays a lead if that takes
+ * more than two.
  */
 export async function followLead(
   session: Session,
@@ -34,7 +38,7 @@ export async function followLead(
     return finding !== undefined;
   };
 
-  // The guess is usually right. Keeping to it at first lets each lead end at a difference of its own.
+  // The guess is usually right. Looking for the same failure first keeps different leads from ending at one fault.
   const isSame = (finding: Finding): boolean => isSameFailure(finding, lead);
   const suspect = lead.suspects.find((each) => seen.messages.includes(each));
   if (suspect) await shows([suspect], isSame);

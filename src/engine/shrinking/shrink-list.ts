@@ -1,5 +1,5 @@
 /** Whether the failure is still there with just these items. Gives false once the time for shrinking is up. */
-export type StillFails<T> = (items: T[]) => Promise<boolean>;
+type StillFails<T> = (items: T[]) => Promise<boolean>;
 
 /** Fewer items that still fail, in their order. `items` is known to fail. */
 export async function shrinkList<T>(items: T[], fails: StillFails<T>): Promise<T[]> {

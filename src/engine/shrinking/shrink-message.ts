@@ -21,8 +21,8 @@ const LONG_TEXT = 12;
 const WIDEST_LEVEL = 400;
 
 /**
- * Makes one valid message smaller while it stays valid and the failure stays. `fails` keeps the last message that
- * it said yes to. `place` is where the failure shows, which is likely to be all that matters.
+ * Makes one valid message smaller while it stays valid and still fails. The result is the last message for which
+ * `fails` returned true. `place` is where the failure shows, which is likely to be all that matters.
  */
 export async function shrinkMessage(
   original: JsonMessage,
@@ -33,13 +33,15 @@ export async function shrinkMessage(
 ): Promise<void> {
   let current = original.value;
   const keepsEscapes = /\\u(?!00[01])/.test(original.bytes.toString('latin1'));
-  const spell = (value: Json): JsonMessage =>
+  const serialise = (value: Json): JsonMessage =>
     keepsEscapes
       ? { bytes: Buffer.from(escapeNonAscii(stringifyJson(value))), value }
       : messageFromValue(value);
-  // Far more values are weighed than sent, and spelling one costs more than validating it.
+  // Far more values are validated than sent, and serialising one costs more than validating it.
   const isValid = (value: Json): boolean =>
-    contract.maxBytes === undefined ? accepts(contract.input, value) : isValidInput(contract, spell(value));
+    contract.maxBytes === undefined
+      ? accepts(contract.input, value)
+      : isValidInput(contract, serialise(value));
 
   /** Applies each edit that leaves the message acceptable, and keeps the result if it still fails. */
   async function attempt(edits: Edit[], acceptable = isValid): Promise<boolean> {
@@ -48,7 +50,7 @@ export async function shrinkMessage(
       return edited !== value && acceptable(edited) ? edited : value;
     }, current);
     if (candidate === current) return true;
-    const stillFails = await fails(spell(candidate));
+    const stillFails = await fails(serialise(candidate));
     if (stillFails) current = candidate;
     return stillFails;
   }
@@ -60,7 +62,7 @@ export async function shrinkMessage(
   }
 
   const paths = (): Path[] => [...walk(current)].map(([path]) => path);
-  // Last first, so that taking an item out of an array does not move those still to come.
+  // In reverse, so that removing an array item does not shift the items still to be removed.
   const removals = (which: (path: Path) => boolean): Edit[] =>
     paths()
       .filter((path) => path.length > 0 && which(path))
@@ -70,7 +72,7 @@ export async function shrinkMessage(
 
   const focus: Places = place ? [place] : [];
   const hadWork = hasWorkFor(contract, current);
-  const leap = (spared: Places, acceptable = isValid): Promise<boolean> => {
+  const removeAllBut = (spared: Places, acceptable = isValid): Promise<boolean> => {
     if (isOutOfTime()) return Promise.resolve(false);
     let value = current;
     for (let depth = 1; [...walk(value)].some(([path]) => path.length === depth); depth++) {
@@ -84,8 +86,8 @@ export async function shrinkMessage(
     }
     return attempt([() => value]);
   };
-  if (!(await leap(focus))) {
-    await leap(
+  if (!(await removeAllBut(focus))) {
+    await removeAllBut(
       [...focus, ...(contract.reads ?? [])],
       (value) => isValid(value) && hasWorkFor(contract, value) === hadWork,
     );
@@ -108,7 +110,7 @@ export async function shrinkMessage(
   for (const [path] of leaves) {
     const text = valueAt(current, path);
     if (typeof text !== 'string' || text.length < LONG_TEXT || isOutOfTime()) continue;
-    // Text of a set form could be cut to a rarity such as "a@e", which a sound stage may refuse.
+    // A string with a format could be cut to an oddity such as "a@e", which a sound stage may refuse.
     if (!isValid(withValueAt(current, path, ' '.repeat(text.length)))) continue;
     const characters = Array.from(text);
     const cutTo = (cut: string[]): Promise<boolean> => {

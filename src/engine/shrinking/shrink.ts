@@ -32,15 +32,15 @@ export interface Evidence {
 
 export interface Investigation {
   fault: Fault;
-  /** The messages that it takes, as they were before their values were shrunk. */
+  /** The messages needed to cause the fault, as they were before their values were shrunk. */
   culprits: Message[];
 }
 
-const RATION_MS = { values: 3000, inAll: 8000, atLeast: 600 };
+const BUDGET_MS = { values: 3000, inAll: 8000, atLeast: 600 };
 const MOST_MESSAGES_TO_EDIT = 4;
 const OUTPUT_LINES = 50;
 
-/** Runs an experiment again with less in it, while the same failure stays and the input stays valid. */
+/** Reruns an experiment with fewer and smaller messages, while the same failure stays and the input stays valid. */
 export async function shrink(
   session: Session,
   experiment: Experiment,
@@ -48,7 +48,7 @@ export async function shrink(
   only?: 'the list',
 ): Promise<Investigation> {
   const seen = await followLead(session, experiment, evidence);
-  // Each smaller message would be one more question.
+  // Where the stage is a person, each attempt would be one more question for them.
   if (hasPerson(session.subject)) return { fault: faultOf(seen, 'unshrunk'), culprits: seen.messages };
   const hasHung = seen.history.events.some(
     (event) => event.type === 'halted' && ['hang', 'endless'].includes(event.why),
@@ -70,7 +70,7 @@ export async function shrink(
       tried++;
       const { findings, history, messages: sent = messages } = await experiment(messages);
       const finding = findings.find((each) => isSameFailure(each, seen.finding));
-      // How long we waited for a hang is told from the time that we waited in full.
+      // For a hang, keep the first summary, which states the full wait and not the shortened one.
       if (finding)
         best = {
           messages,
@@ -86,7 +86,7 @@ export async function shrink(
     for (const guess of guesses(seen)) recurs ||= await fails(guess);
     if (!recurs) {
       [deadline, wasCutShort] = [Infinity, false];
-      // Copies, so that the lab runs them in a fresh process.
+      // Copies miss the session's cache, and so run in a fresh process.
       if (!(await fails(seen.messages.map(copyOf))))
         return { fault: faultOf(seen, 'once', tried), culprits: seen.messages };
       [best, reported] = [seen, seen.messages];
@@ -96,8 +96,8 @@ export async function shrink(
 
     const culprits = best.messages;
     const left = Math.max(
-      RATION_MS.atLeast,
-      Math.min(RATION_MS.values, RATION_MS.inAll - session.shrinkingMs),
+      BUDGET_MS.atLeast,
+      Math.min(BUDGET_MS.values, BUDGET_MS.inAll - session.shrinkingMs),
     );
     deadline = performance.now() + left;
     for (const [index, message] of !only && culprits.length <= MOST_MESSAGES_TO_EDIT
@@ -120,9 +120,9 @@ export async function shrink(
         isOutOfTime,
       );
     }
-    // With less in each message, fewer of them may do.
+    // Now that the messages are smaller, fewer of them may be enough.
     if (!only && best.messages.length > 2 && best.messages.length <= MOST_MESSAGES_TO_EDIT) {
-      deadline = performance.now() + RATION_MS.atLeast;
+      deadline = performance.now() + BUDGET_MS.atLeast;
       await removeChunks(best.messages, fails);
     }
     session.shrinkingMs += performance.now() - started;
@@ -140,7 +140,7 @@ export async function investigate(
   return shrinkFirst(session, experiment, messages, await experiment(messages));
 }
 
-/** The same, where the experiment has been run on these messages already. */
+/** As `investigate`, where the experiment has already been run on these messages. */
 export async function shrinkFirst(
   session: Session,
   experiment: Experiment,
@@ -155,7 +155,7 @@ export function faultOf({ messages, finding, history }: Evidence, extent: Fault[
   const lines = (each: Message[]): string[] => each.map(({ bytes }) => bytes.toString('latin1'));
   const outputs = messagesOf(history, 'received').slice(0, Math.max(OUTPUT_LINES, 2 * messages.length));
   const quoted = (message: Message): string => quotedBytes(message).toString('latin1');
-  // A kept feature must send a bad message byte for byte.
+  // A feature file saved from this fault must send a malformed message byte for byte.
   const asSent = (message: Message): string =>
     message.wire?.problem ? message.wire.bytes.toString('latin1') : quoted(message);
   const isFormatted = [...messages, ...outputs].some(({ wire }) => wire);

@@ -1,3 +1,5 @@
+// Chooses messages that make different look-ups, for the laws about concurrency, caching and batching.
+
 import { hasWorkFor } from '../../contract/contract.ts';
 import { withoutRepeats } from '../../contract/promises/repeats.ts';
 import { valuesIn } from '../../core/json/places.ts';
@@ -13,15 +15,15 @@ import { someMessages } from '../../generate/corpus/corpus.ts';
 import { judgeRun } from '../../judge/checks/judge-run.ts';
 import type { ServiceProbe } from './callers.ts';
 
-/** A message, and the look-ups that it makes and that the other askers do not. */
+/** A message, and the look-ups that only this message causes. */
 export interface Asker {
   message: JsonMessage;
   own: string[];
 }
 
-export interface Askers {
+interface Askers {
   askers: Asker[];
-  /** What every message asks for, such as a token. Others may rightly wait for it, so it is never held. */
+  /** Look-ups that every message needs, such as a token. Other calls may wait for these, so they are never held. */
   common: string[];
   /** How many messages were run to find them. */
   tried: number;
@@ -29,7 +31,10 @@ export interface Askers {
 
 const MOST_TRIED = 80;
 
-/** Messages that the stage has work for, those first that have least in common. More are generated if `wanted` needs it. */
+/**
+ * Messages that the stage has work for, the most different first. More are generated if there are fewer than
+ * `wanted`.
+ */
 export async function busyMessages(
   session: Session,
   valid: JsonMessage[],
@@ -43,7 +48,7 @@ export async function busyMessages(
     );
   const known = busy(clean).sort((a, b) => Number(Boolean(a.hazard)) - Number(Boolean(b.hazard)));
   const [novel, rest] = byNovelty(session, known);
-  // What has not been surveyed might bring on a fault that is another law's.
+  // If the baseline found faults, new messages might trigger them, and this law would be blamed.
   if (novel.length >= wanted || faults.length > 0) return [...novel, ...rest];
   const more = someMessages(contract, session.runner.seed, valid.length + 4 * wanted).filter(
     ({ hazard }) => !hazard,
@@ -70,7 +75,10 @@ function byNovelty(
   return [novel, [...different, ...alike]];
 }
 
-/** Runs messages alone until `wanted` of them have nothing but `common` in common, or it seems that no more will. */
+/**
+ * Runs messages one at a time until `wanted` of them share no look-up apart from `common`, or too many have been
+ * tried.
+ */
 export async function findAskers(
   session: Session,
   probe: ServiceProbe,
@@ -101,7 +109,10 @@ function setApart(seen: Asker[]): Omit<Askers, 'tried'> {
   return { askers, common };
 }
 
-/** What all the lists hold. Nothing, if they are all alike, since then nothing shows what belongs to a message. */
+/**
+ * The items that are in every list. Empty if the lists are all alike, since nothing then shows which items
+ * belong to a message.
+ */
 export function commonTo(lists: string[][]): string[] {
   const common = (lists[0] ?? []).filter((item) => lists.every((list) => list.includes(item)));
   return lists.every((list) => list.every((item) => common.includes(item))) ? [] : common;

@@ -9,13 +9,13 @@ import { type Experiment, investigate } from '../../engine/shrinking/shrink.ts';
 import { checkBatching, checkSize, MANY } from '../../judge/checks/calls/look-ups.ts';
 import { NAMES_SERVICES } from '../conditions.ts';
 import { SERVICES } from '../params.ts';
-import { faultsOfSharing } from './as-alone.ts';
 import { busyMessages } from './askers.ts';
 import type { ServiceProbe } from './callers.ts';
-import { eachService, servicesUnder, whyFewerThan, whyNever } from './each-service.ts';
+import { eachService, servicesUnder, whyInputLimits, whyRepliesLimit } from './each-service.ts';
+import { faultsOfSharing } from './sharing-faults.ts';
 
 const MESSAGES = { sent: 24, compared: 4 };
-/** Some stages gather only what arrives while a call is open. */
+/** Some stages batch only the messages that arrive while a call is in flight. */
 const DELAY_MS = 10;
 /** On a busy machine, messages that were sent together may arrive apart. */
 const TRIES = 3;
@@ -78,7 +78,7 @@ async function judgeService(
   if (asked < MANY) return unknown(`the messages ask "${probe.service}" for fewer than ${MANY} things`);
   let isFaulty = findings.length > 0;
   if (findings[0]?.kind === 'unbatched') {
-    const why = whyFewerThan(MANY, session);
+    const why = whyInputLimits(MANY, session);
     if (why) return unknown(why);
     for (let tries = 1; tries < TRIES && isFaulty; tries++)
       isFaulty = checkBatching(probe.callsIn(await session.afresh(together(messages)))).length > 0;
@@ -91,7 +91,7 @@ async function judgeService(
   const faults = isFaulty
     ? await investigate(session, experiment, messages)
     : await faultsOfSharing(session, valid, messages.slice(0, MESSAGES.compared), wording, together);
-  const why = size < Infinity ? whyNever(size + 1, session) : undefined;
+  const why = size < Infinity ? whyRepliesLimit(size + 1, session) : undefined;
   const note =
     size < Infinity && asked <= size
       ? `Too little was asked of "${probe.service}" to go beyond ${size} keys.`

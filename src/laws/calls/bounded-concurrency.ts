@@ -18,7 +18,7 @@ import { NAMES_SERVICES } from '../conditions.ts';
 import { SERVICES } from '../params.ts';
 import { busyMessages, findAskers } from './askers.ts';
 import type { ServiceProbe } from './callers.ts';
-import { eachService, holdable, servicesUnder, whyFewerThan, whyNever } from './each-service.ts';
+import { eachService, holdable, servicesUnder, whyInputLimits, whyRepliesLimit } from './each-service.ts';
 
 const LAW = 'bounded-concurrency';
 const QUIET_MS = 100;
@@ -64,7 +64,7 @@ export const boundedConcurrency = defineLaw<{ calls: number }>({
       const verdict = await (isInBulk ? inBulk : oneCallEach)({ session, probe, bound }, pool);
       if (verdict.unknown || verdict.faults.length > 0) return verdict;
       // The input's own limit may be all that held the calls to their bound.
-      const [never, why] = [whyNever(bound + 1, session), whyFewerThan(bound + 1, session)];
+      const [never, why] = [whyRepliesLimit(bound + 1, session), whyInputLimits(bound + 1, session)];
       if (never) return unknown(never);
       return why
         ? { ...verdict, note: `${NOTE} Unless it answers before its work is done, ${why}.` }
@@ -76,14 +76,14 @@ export const boundedConcurrency = defineLaw<{ calls: number }>({
 async function oneCallEach(limit: Limit, pool: JsonMessage[]): Promise<Verdict> {
   const { session, probe, bound } = limit;
   const tooFew = unknown(`too few messages call "${probe.service}" to go beyond ${counted(bound, 'call')}`);
-  const crowd = pool.slice(0, 2 * bound + RELEASES);
-  const first = await attempt(limit, crowd, [], briefMs(session));
+  const batch = pool.slice(0, 2 * bound + RELEASES);
+  const first = await attempt(limit, batch, [], briefMs(session));
   if (first.verdict) return first.verdict;
-  // Messages that call nothing, or wait for another's call, may rightly have taken up its room.
+  // Messages that make no call, or wait for another's call, may have filled the stage's slots. Try again without them.
   const { askers, common, tried } = await findAskers(session, probe, pool, bound + 1);
   const callers =
-    askers.length > bound ? askers.map(({ message }) => message) : askers.length === tried ? crowd : [];
-  const why = whyFewerThan(bound, session) && whyFewerThan(bound + 1, session);
+    askers.length > bound ? askers.map(({ message }) => message) : askers.length === tried ? batch : [];
+  const why = whyInputLimits(bound, session) && whyInputLimits(bound + 1, session);
   if (why) return unknown(why);
   const { verdict, busiest, history } = await attempt(limit, callers, common, session.runner.timeoutMs);
   if (verdict || !history) return verdict ?? tooFew;
@@ -103,7 +103,7 @@ async function oneCallEach(limit: Limit, pool: JsonMessage[]): Promise<Verdict> 
   };
 }
 
-/** Messages that arrive together would share a request, so each is sent once the one before has made its own. */
+/** Messages that arrive together would share a request, so each is sent after the previous one has made its call. */
 async function inBulk(limit: Limit, pool: JsonMessage[]): Promise<Verdict> {
   const { session, probe, bound } = limit;
   const { askers, common } = await findAskers(session, probe, pool, bound + 1);
@@ -129,7 +129,7 @@ async function inBulk(limit: Limit, pool: JsonMessage[]): Promise<Verdict> {
   return busiest.some(({ lookUps }) => lookUps) ? unknown(neverFilled(limit)) : oneCallEach(limit, pool);
 }
 
-/** Gives a verdict if the bound was reached, and no history if these messages could not have gone beyond it. */
+/** Returns a verdict if the bound was reached, and no history if these messages make too few calls to exceed it. */
 async function attempt(
   limit: Limit,
   messages: Message[],

@@ -25,7 +25,7 @@ export async function afterFailure(
   return { note, faults: seen ? await confirm([first, twin.message], seen, again) : [] };
 }
 
-/** `note` says why the run shows nothing. */
+/** `note` says why the run proves nothing. */
 type Attempt = { seen?: Observation; note?: string };
 
 async function attempt(session: Session, probe: ServiceProbe, first: Message, twin: Asker): Promise<Attempt> {

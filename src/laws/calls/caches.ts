@@ -15,11 +15,11 @@ import { type Experiment, investigate } from '../../engine/shrinking/shrink.ts';
 import { checkAskedOnce } from '../../judge/checks/calls/look-ups.ts';
 import { NAMES_SERVICES } from '../conditions.ts';
 import { SERVICES } from '../params.ts';
-import { faultsOfSharing } from './as-alone.ts';
 import { type Asker, busyMessages, findAskers } from './askers.ts';
 import { afterFailure } from './cached-failure.ts';
 import type { ServiceProbe } from './callers.ts';
-import { eachService, servicesUnder, whyNever, widened } from './each-service.ts';
+import { eachService, servicesUnder, whyRepliesLimit, withConcurrency } from './each-service.ts';
+import { faultsOfSharing } from './sharing-faults.ts';
 
 const ASKERS = 3;
 const DELAY_MS = 50;
@@ -74,7 +74,7 @@ async function judgeService(
     ? session.runner.timeoutMs
     : briefMs(session);
   const inTurn = (some: Message[]): Promise<Script> => oneAtATime(session, some, gateMs);
-  const wide = widened(session, 2);
+  const wide = withConcurrency(session, 2);
   const twins = [first.message, twin.message];
   const atOnce = (some: Message[]): Script =>
     session.batch(some, [{ do: 'delay', service: probe.service, ms: DELAY_MS }]);
@@ -105,7 +105,9 @@ async function judgeService(
   }
   const { faults, note } = await afterFailure(session, probe, first.message, twin);
   const isTooWide = coalesces && wide !== session && badEnding(await wide.recall(atOnce(twins)));
-  const why = isTooWide ? 'it did not get through two messages at once' : coalesces && whyNever(2, wide);
+  const why = isTooWide
+    ? 'it did not get through two messages at once'
+    : coalesces && whyRepliesLimit(2, wide);
   const notes = [note, why && `Whether two messages share a call in flight was not judged: ${why}.`];
   return { cases: messages.length, faults, note: noteOf(notes) };
 }
@@ -114,7 +116,10 @@ async function lookUpsAlone(session: Session, probe: ServiceProbe, message: Mess
   return probe.callsIn(await session.run([message])).flatMap(lookUpsOf);
 }
 
-/** Another message that asks some of the same, or failing that the same message. Its `own` is what they share. */
+/**
+ * Another message that makes some of the same look-ups, or else a copy of the message. `own` lists the shared
+ * look-ups.
+ */
 async function twinOf(
   session: Session,
   probe: ServiceProbe,

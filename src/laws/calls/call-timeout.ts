@@ -12,7 +12,7 @@ import type { ServiceProbe } from './callers.ts';
 const SLACK = { share: 0.1, ms: 200, runs: 2 };
 const TRIALS = 3;
 
-/** Leaves one request unanswered. The stage is blamed only if it outstays its stated timeout in every trial. */
+/** Leaves one request unanswered. The stage is blamed only if it exceeds its stated timeout in every trial. */
 export async function judgeCallTimeout(
   session: Session,
   probe: ServiceProbe,

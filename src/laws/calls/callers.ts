@@ -1,3 +1,5 @@
+// Finds which calls to a service belong to which message, and chooses the messages for an outage.
+
 import { hasWorkFor } from '../../contract/contract.ts';
 import { numberingOf } from '../../contract/promises/numbering.ts';
 import { matchesRoute, type Service } from '../../contract/services/service.ts';
@@ -29,7 +31,7 @@ export async function probeService(session: Session, { name, routes }: Service):
     eventsOf(history, 'requested').filter(
       ({ service, method, target }) =>
         service === name &&
-        // A replay is asked for when a poll overtakes a message, which is chance.
+        // Whether the stage calls the replay service of `fills-gaps` depends on timing, so those calls are left out.
         service !== numberingOf(session.contract)?.service &&
         routes.find(({ pattern }) => matchesRoute(pattern, method, target))?.faults !== false,
     );
@@ -45,7 +47,7 @@ export async function probeService(session: Session, { name, routes }: Service):
 export async function callerOf(session: Session, probe: ServiceProbe, message: Message): Promise<Caller> {
   const alone = await session.run([message]);
   const requests = probe.callsIn(alone).map(({ key }) => (probe.isRepeatable ? key : probe.service));
-  return { message, requests, outputs: messagesOf(session.known.tidied(alone), 'received') };
+  return { message, requests, outputs: messagesOf(session.known.withoutNonJson(alone), 'received') };
 }
 
 /** A few messages with no request in common, the one with most calls last, and then one that calls nothing. */

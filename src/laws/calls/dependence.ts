@@ -1,4 +1,4 @@
-// What a call may be waiting for, learnt from runs of one message with other answers.
+// Finds which calls depend on the answers to others, by rerunning one message with different answers.
 import { same } from '../../core/json/differences.ts';
 import { members } from '../../core/json/value.ts';
 import type { Message } from '../../core/message.ts';
@@ -6,13 +6,16 @@ import { eventsOf, type History, lookUpsOf, messagesOf, type Requested } from '.
 import { type Calls, OUTAGE_STATUS } from '../../core/script/script.ts';
 import type { Session } from '../../engine/session.ts';
 
-/** How many other sets of answers a call must survive: to be waited for, and to be blamed for not coming. */
+/**
+ * How many other sets of answers a call must be unchanged by: before it is awaited, and before its lateness is a
+ * fault.
+ */
 export const SEEDS = { waited: 1, blamed: 10 };
 
 const SAFE_METHODS = ['GET', 'HEAD', 'OPTIONS'];
 
 /** One message, and its calls when it is sent alone. */
-export interface Case {
+export interface MessageCalls {
   message: Message;
   healthy: History;
   requests: Requested[];
@@ -27,7 +30,7 @@ export function callsFor(request: Requested): Calls {
 }
 
 /** The calls that are made just the same, whatever the services answer. */
-export async function independent(session: Session, own: Case, seeds: number): Promise<Requested[]> {
+export async function independent(session: Session, own: MessageCalls, seeds: number): Promise<Requested[]> {
   let left = own.requests;
   for (let round = 1; round <= seeds && left.length > 1; round++) {
     const again = namesIn(await reseeded(session, own, round));
@@ -36,10 +39,10 @@ export async function independent(session: Session, own: Case, seeds: number): P
   return left;
 }
 
-/** Whether the `late` calls may rightly wait for this one, though no other answer to it changes them. */
+/** Whether the `late` calls are allowed to wait for `request`, although no other answer to it changes them. */
 export async function mayGuard(
   session: Session,
-  own: Case,
+  own: MessageCalls,
   request: Requested,
   late: Requested[],
 ): Promise<boolean> {
@@ -51,18 +54,21 @@ export async function mayGuard(
   });
   const isFixed = rest.every((body) => same(body, first));
   const isEmpty = first === undefined || (typeof first === 'object' && members(first).length === 0);
-  // An answer that says something, and that no seed changes, hides what depends on it.
+  // If no seed changes a non-empty answer, no run can show what depends on that answer.
   if (isFixed && !isEmpty) return true;
   if (!isFixed && (await isAnswerUsed(session, own, request))) return false;
-  // So it is made for its success, for a header or a token, or for its side effect.
+  // The body is unused, so the call is made for its success, a header, a token or a side effect.
   const made = await madeWithout(session, own, request);
   return !late.some((each) => made.includes(nameOf(each)));
 }
 
-/** The `late` calls that may change something, and are not made once one of `earlier` has failed. They could not be taken back. */
+/**
+ * The `late` writes that are not made if one of `earlier` fails. They are allowed to wait, since a write cannot
+ * be undone.
+ */
 export async function guardedWrites(
   session: Session,
-  own: Case,
+  own: MessageCalls,
   earlier: Requested[],
   late: Requested[],
 ): Promise<Requested[]> {
@@ -72,7 +78,11 @@ export async function guardedWrites(
   return writes.filter((write) => runs.some((made) => !made.includes(nameOf(write))));
 }
 
-async function madeWithout(session: Session, { message }: Case, request: Requested): Promise<string[]> {
+async function madeWithout(
+  session: Session,
+  { message }: MessageCalls,
+  request: Requested,
+): Promise<string[]> {
   return namesIn(
     await session.run(
       [message],
@@ -82,7 +92,7 @@ async function madeWithout(session: Session, { message }: Case, request: Request
 }
 
 /** Whether another answer to this call alone changes an output, or another call. */
-async function isAnswerUsed(session: Session, own: Case, request: Requested): Promise<boolean> {
+async function isAnswerUsed(session: Session, own: MessageCalls, request: Requested): Promise<boolean> {
   const outputsOf = (run: History) => messagesOf(run, 'received').map(({ value }) => value);
   const [outputs, names] = [outputsOf(own.healthy), namesIn(own.healthy).sort()];
   const ignore = session.noise.ignoredBy('parallel-requests');
@@ -98,7 +108,7 @@ async function isAnswerUsed(session: Session, own: Case, request: Requested): Pr
 
 function reseeded(
   session: Session,
-  { message }: Case,
+  { message }: MessageCalls,
   round: number,
   calls: Calls[] = session.contract.services.map(({ name }) => ({ service: name })),
 ): Promise<History> {

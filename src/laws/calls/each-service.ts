@@ -17,7 +17,7 @@ export function servicesUnder({ contract }: Session, law: LawName): Service[] {
   return contract.services.filter(({ name }) => [service ?? name].flat().includes(name));
 }
 
-/** Judges each service on its own. One that is never called is named beside those that are. */
+/** Judges each service on its own. Services that are never called are listed in the note. */
 export async function eachService(
   session: Session,
   valid: JsonMessage[],
@@ -39,7 +39,10 @@ export async function eachService(
   return { ...verdict, note: noteOf([verdict.note, ...idle.map((each) => `Not judged: ${each}.`)]) };
 }
 
-/** The calls that may be held: not those of the start, of spared routes, or that all messages wait for. */
+/**
+ * The calls that may be held: all but start-up calls, routes with `faults: false`, and calls that every message
+ * waits for.
+ */
 export function holdable(probe: ServiceProbe, healthy: History, common: string[] = []): Calls {
   const own = new Set(probe.callsIn(healthy));
   const spared = eventsOf(healthy, 'requested').filter(
@@ -48,26 +51,29 @@ export function holdable(probe: ServiceProbe, healthy: History, common: string[]
   return { service: probe.service, except: [...probe.startUp, ...spared.map(({ key }) => key), ...common] };
 }
 
-/** Why a stage that replies only when it is done cannot have had so many messages in hand. */
-export function whyNever(count: number, session: Session): string | undefined {
+/**
+ * `whyInputLimits`, for a stage with `output: reply`. Its requests stay open until it is done, so the limit is
+ * certain.
+ */
+export function whyRepliesLimit(count: number, session: Session): string | undefined {
   return session.subject.stages[0]?.wiring.output.transport === 'reply'
-    ? whyFewerThan(count, session)
+    ? whyInputLimits(count, session)
     : undefined;
 }
 
-/** Why it may be our doing that the stage never had so many messages in hand. */
-export function whyFewerThan(count: number, { subject }: Session): string | undefined {
+/** Why the input's `concurrency` option may have kept the stage from having `count` messages at once. */
+export function whyInputLimits(count: number, { subject }: Session): string | undefined {
   const input = subject.stages[0]?.wiring.input;
-  const isWindowed = input !== undefined && traitsOf(input)?.options?.concurrency !== undefined;
-  return isWindowed && Number(input.options.concurrency ?? 1) < count
+  const hasConcurrency = input !== undefined && traitsOf(input)?.options?.concurrency !== undefined;
+  return hasConcurrency && Number(input.options.concurrency ?? 1) < count
     ? `it takes ${count} messages at once: give the input "concurrency=${count}"`
     : undefined;
 }
 
-/** A lab whose input takes so many messages at once, unless the stage file says how many it may. */
-export function widened(session: Session, count: number): Session {
+/** A session whose input delivers `count` messages at once, unless the stage file sets its own `concurrency`. */
+export function withConcurrency(session: Session, count: number): Session {
   const [stage, another] = session.subject.stages;
-  if (!stage || another || !whyFewerThan(count, session)) return session;
+  if (!stage || another || !whyInputLimits(count, session)) return session;
   const { input } = stage.wiring;
   if (input.options.concurrency !== undefined) return session;
   const wiring = {

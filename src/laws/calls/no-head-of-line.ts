@@ -16,7 +16,7 @@ import { NAMES_SERVICES } from '../conditions.ts';
 import { SERVICES } from '../params.ts';
 import { type Asker, busyMessages, findAskers } from './askers.ts';
 import type { ServiceProbe } from './callers.ts';
-import { eachService, holdable, servicesUnder, whyFewerThan } from './each-service.ts';
+import { eachService, holdable, servicesUnder, whyInputLimits } from './each-service.ts';
 
 const LAW = 'no-head-of-line';
 const OVERTAKERS = { least: 8, most: 32 };
@@ -26,7 +26,7 @@ interface Race {
   askers: Asker[];
   history: History;
   slow?: Requested;
-  /** The calls that came before its answer. */
+  /** The calls that arrived before the slow call was answered. */
   before: Requested[];
   haveAllPassed: boolean;
 }
@@ -66,7 +66,7 @@ export const noHeadOfLine = defineLaw({
         race(session, probe, some, common, atMostMs);
       const first = await run(askers, briefMs(session));
       if (first.haveAllPassed) return passed(first, probe);
-      const why = whyFewerThan(2, session);
+      const why = whyInputLimits(2, session);
       if (why) return unknown(why);
       const asked = first.before.flatMap(lookUpsOf);
       const stuckAt = askers.findIndex(({ own }, at) => at > 0 && !own.every((each) => asked.includes(each)));
@@ -77,7 +77,10 @@ export const noHeadOfLine = defineLaw({
   },
 });
 
-/** More than its bound, so that a stage that works in rounds is found out. One that keeps order has only so much room. */
+/**
+ * More than the concurrency bound, to catch a stage that works in rounds. An ordered stage may have room for
+ * only one.
+ */
 function overtakersFor(contract: Contract): number {
   const { calls = 0 } = paramsOf<{ calls: number }>(contract, 'bounded-concurrency');
   const usual = Math.min(OVERTAKERS.most, Math.max(OVERTAKERS.least, calls + 1));

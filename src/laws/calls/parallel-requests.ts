@@ -15,7 +15,15 @@ import { NAMES_SERVICES } from '../conditions.ts';
 import { SERVICES } from '../params.ts';
 import { busyMessages, commonTo } from './askers.ts';
 import { probeService, type ServiceProbe } from './callers.ts';
-import { type Case, callsFor, guardedWrites, independent, mayGuard, nameOf, SEEDS } from './dependence.ts';
+import {
+  callsFor,
+  guardedWrites,
+  independent,
+  type MessageCalls,
+  mayGuard,
+  nameOf,
+  SEEDS,
+} from './dependence.ts';
 import { servicesUnder } from './each-service.ts';
 
 const LAW = 'parallel-requests';
@@ -63,9 +71,13 @@ export const parallelRequests = defineLaw({
   },
 });
 
-/** Those with most services first, then those with most calls. What every message asks for, such as a token, is left out. */
-async function casesAmong(session: Session, probes: ServiceProbe[], pool: Message[]): Promise<Case[]> {
-  const seen: Case[] = [];
+/** Messages that call most services first, then those with most calls. Calls that every message makes are left out. */
+async function casesAmong(
+  session: Session,
+  probes: ServiceProbe[],
+  pool: Message[],
+): Promise<MessageCalls[]> {
+  const seen: MessageCalls[] = [];
   for (const [index, message] of pool.slice(0, MESSAGES.atMost).entries()) {
     if (index >= MESSAGES.lookedAt && seen.some(({ requests }) => requests.length > 1)) break;
     const healthy = await session.run([message]);
@@ -74,7 +86,8 @@ async function casesAmong(session: Session, probes: ServiceProbe[], pool: Messag
     if (requests.length > 0) seen.push({ message, healthy, requests });
   }
   const common = commonTo(seen.map(({ requests }) => requests.map(nameOf)));
-  const breadth = ({ requests }: Case): number => new Set(requests.map(({ service }) => service)).size;
+  const breadth = ({ requests }: MessageCalls): number =>
+    new Set(requests.map(({ service }) => service)).size;
   return seen
     .map((each) => ({
       ...each,
@@ -84,23 +97,23 @@ async function casesAmong(session: Session, probes: ServiceProbe[], pool: Messag
     .sort((a, b) => breadth(b) - breadth(a) || b.requests.length - a.requests.length);
 }
 
-async function judgeMessage(session: Session, own: Case): Promise<Verdict> {
+async function judgeMessage(session: Session, own: MessageCalls): Promise<Verdict> {
   const { calls: bound = Infinity } = paramsOf<{ calls: number }>(session.contract, 'bounded-concurrency');
   const unjudged: Verdict = { cases: 0, faults: [] };
   const likely = await independent(session, own, SEEDS.waited);
   if (likely.length < 2) return unjudged;
   const bounded = servicesUnder(session, 'bounded-concurrency').map(({ name }) => name);
   const isBounded = ({ service }: Requested): boolean => bounded.includes(service);
-  const isEnough = ({ together, late }: Gathering): boolean =>
+  const isEnough = ({ together, late }: HeldRun): boolean =>
     late.length === 0 || (late.every(isBounded) && together.filter(isBounded).length >= bound);
-  let seen = await gather(session, own, likely, briefMs(session));
+  let seen = await runWithCallsHeld(session, own, likely, briefMs(session));
   if (!isEnough(seen)) {
     const writes = await guardedWrites(session, own, seen.together, seen.late);
     const requests = own.requests.filter((each) => !writes.includes(each));
     if (writes.length > 0) return { ...(await judgeMessage(session, { ...own, requests })), note: WRITE };
     const sure = await independent(session, own, SEEDS.blamed);
     if (sure.length < 2) return unjudged;
-    seen = await gather(session, own, sure, session.runner.timeoutMs);
+    seen = await runWithCallsHeld(session, own, sure, session.runner.timeoutMs);
   }
   const { together, late, history } = seen;
   const verdict = { cases: together.length > 1 ? 1 : 0, faults: [] };
@@ -123,18 +136,18 @@ async function judgeMessage(session: Session, own: Case): Promise<Verdict> {
   return { cases: 1, faults: [faultOf({ messages: [own.message], finding, history }, 'confirmed', 2)] };
 }
 
-interface Gathering {
+interface HeldRun {
   history: History;
   together: Requested[];
   late: Requested[];
 }
 
-async function gather(
+async function runWithCallsHeld(
   session: Session,
-  { message }: Case,
+  { message }: MessageCalls,
   wanted: Requested[],
   atMostMs: number,
-): Promise<Gathering> {
+): Promise<HeldRun> {
   const calls = wanted.map(callsFor);
   const history = await session.afresh([
     ...session.setting,

@@ -82,7 +82,7 @@ export const retries = defineLaw({
         ...(isShared && probe.isRepeatable ? [keepsFailing(session, probe, 'in copies', hasState)] : []),
       ];
       cases += messages.length * experiments.length;
-      // One wrong count shows in every experiment, so the first that fails speaks for the rest.
+      // One wrong count shows in every experiment, so only the first failure is reported.
       let found: Fault[] = [];
       for (const experiment of experiments)
         if (found.length === 0) found = await investigate(session, experiment, messages);
@@ -107,7 +107,10 @@ export const retries = defineLaw({
   },
 });
 
-/** With `last`, only the last request of the last caller fails, so that the stage has results in hand to misuse. */
+/**
+ * With `last`, only the last request of the last caller fails, so that the stage has partial results that it
+ * could misuse.
+ */
 function keepsFailing(
   session: Session,
   probe: ServiceProbe,
@@ -130,14 +133,14 @@ function keepsFailing(
       requests,
       except: probe.startUp,
     };
-    const history = session.known.tidied(
+    const history = session.known.withoutNonJson(
       await session.recall(
         extent === 'in copies'
           ? inTwoCopies(session, probe, messages, failure)
           : session.batch(messages, [failure]),
       ),
     );
-    // Two like messages would each be taken to own the other's record.
+    // With two equal messages, each would be matched with the other's error record.
     if (victims.length === 0 || distinct(messages).length < messages.length) return { history, findings: [] };
     const bystanders = callers.filter((caller) => !victims.includes(caller));
     const keyOf = ({ key }: Requested): string => (probe.isRepeatable ? key : probe.service);
@@ -158,20 +161,22 @@ function keepsFailing(
       for (const { message } of bystanders) await session.noise.probe(session.batch([message]));
     const healthy = await session.run(messages);
     const usualEnding = checkEnding(healthy, session.subject)[0]?.kind;
-    const areCountsUpset = session.noise.isPervasive || session.known.upsets(session.known.tidied(healthy));
+    const areCountsDistorted =
+      session.noise.isPervasive || session.known.distortsCounts(session.known.withoutNonJson(healthy));
     return {
       history,
       findings: look()
         .filter(
           ({ kind }) =>
-            kind !== usualEnding && !(areCountsUpset && ['harms', 'passed-on', 'not-passed'].includes(kind)),
+            kind !== usualEnding &&
+            !(areCountsDistorted && ['harms', 'passed-on', 'not-passed'].includes(kind)),
         )
         .map((finding) => (extent === 'in copies' ? inCopies(finding) : finding)),
     };
   };
 }
 
-/** The first calls are held until there are two, so that a message that goes back can meet the other copy. */
+/** The first calls are held until there are two, so that a requeued message can reach the other copy. */
 function inTwoCopies(
   session: Session,
   { service, startUp }: ServiceProbe,

@@ -8,13 +8,13 @@ import { judgeCallTimeout } from './call-timeout.ts';
 import { callerOf, type ServiceProbe } from './callers.ts';
 import { backsOff, heedsRetryAfter, soleRequest } from './retry-waits.ts';
 
-/** The two experiments of every outage, with another failure in the place of the usual one. */
-export interface Outages {
+/** The two outage experiments, for any kind of failure: one that persists, and one that happens once. */
+interface Outages {
   lasting(status: CallFault): Experiment;
   brief(status: CallFault): Experiment;
 }
 
-/** One thing that the contract states. The first of its experiments to fail speaks for the rest. */
+/** One rule that the contract states. Only the first of its experiments to fail is reported. */
 interface Rule {
   experiments: Experiment[];
   messages: Message[];
@@ -27,7 +27,10 @@ const CAUSES: Record<Breakdown, string> = {
   'not-json': 'The body is parsed outside the loop of tries, or an error in parsing it is swallowed.',
 };
 
-/** Judges what `errors` states beyond the count of tries, on one of these callers and those that call nothing. */
+/**
+ * Judges what `errors` states beyond the number of attempts, on one message that calls the service and any that
+ * do not.
+ */
 export async function judgeRetryRules(
   session: Session,
   probe: ServiceProbe,
@@ -93,7 +96,7 @@ export async function judgeRetryRules(
   return { cases, faults, gaps };
 }
 
-/** Each way of failing has faults of its own, and its own usual cause. */
+/** Labels findings with the kind of failure, so that each kind is a separate fault with its own likely cause. */
 function under(fault: CallFault, experiment: Experiment): Experiment {
   return async (messages) => {
     const seen = await experiment(messages);
@@ -109,7 +112,7 @@ function under(fault: CallFault, experiment: Experiment): Experiment {
   };
 }
 
-/** A stage may rightly leave unread a body of which its contract says nothing. */
+/** A stage need not read a body that its contract does not describe. */
 async function areAnswersDescribed(
   session: Session,
   probe: ServiceProbe,

@@ -12,7 +12,7 @@ import { firstHaste, inMs } from '../../judge/checks/calls/waits.ts';
 import type { RecordProblem } from '../../judge/checks/error-record.ts';
 import { callerOf, type ServiceProbe } from './callers.ts';
 
-/** The last request that a message makes just once, so that each call with its key is a try of the same thing. */
+/** The last request that a message makes only once, so that any further call with the same key is a retry. */
 export async function soleRequest(
   session: Session,
   probe: ServiceProbe,
@@ -45,19 +45,19 @@ export function backsOff(
 }
 
 export function heedsRetryAfter(session: Session, probe: ServiceProbe): Experiment {
-  // Longer than its own back-off, which would otherwise pass for obedience.
+  // Longer than the stage's own back-off, which could otherwise be mistaken for obeying the header.
   const retryAfter = Math.ceil((waitAfter(session.contract.errors?.backoff, 1)[1] + 500) / 1000);
-  const told = `After status ${TOO_MANY_REQUESTS} with "Retry-After: ${retryAfter}", a request was`;
+  const opening = `After status ${TOO_MANY_REQUESTS} with "Retry-After: ${retryAfter}", a request was`;
   return timing(session, probe, { status: TOO_MANY_REQUESTS, times: 1, retryAfter }, (tries) => {
     if (tries.length === 1) {
       const cause = 'Every status from 400 to 499 is taken for a permanent failure.';
-      return { kind: 'retry-after', summary: `${told} not tried again.`, facts: [], cause };
+      return { kind: 'retry-after', summary: `${opening} not tried again.`, facts: [], cause };
     }
     const haste = firstHaste(tries, () => 1000 * retryAfter);
     return (
       haste && {
         kind: 'retry-after',
-        summary: `${told} tried again in ${inMs(haste.waitedMs)}.`,
+        summary: `${opening} tried again in ${inMs(haste.waitedMs)}.`,
         facts: haste.facts,
         cause: 'The header is not read, or is taken for milliseconds. It gives seconds.',
       }
@@ -65,7 +65,7 @@ export function heedsRetryAfter(session: Session, probe: ServiceProbe): Experime
   });
 }
 
-/** One request of one message fails. Were there more, a try might be the answer to another's failure. */
+/** Only one request of one message fails. With more, a call might be the retry of another failure. */
 function timing(
   session: Session,
   probe: ServiceProbe,

@@ -10,11 +10,11 @@ import { checkRecovery } from '../../judge/checks/flow/recovery.ts';
 import { SINGLE_STAGE, TRACEABLE } from '../conditions.ts';
 import { DURATION } from '../params.ts';
 import { DisturbedRuns, type DisturbedTrial } from './disturbed-runs.ts';
-import { gateAt, type InterruptionPoint, momentsOf, strike, TOO_QUICK } from './moments.ts';
+import { gateAt, type InterruptionPoint, interrupt, interruptionPoints, TOO_QUICK } from './interruptions.ts';
 
 export const ACKNOWLEDGES_EARLY =
   'A message is acknowledged, committed or marked as seen before its output is safe (BLPOP, auto-ack, auto-commit with work in other threads). Do that last.';
-/** Long enough for a stage to run into the cut. One that is slower finds its connections dead all the same. */
+/** Long enough for a stage to notice the cut. A slower stage still finds its connections dead afterwards. */
 const CUT_MS = 150;
 
 export const atLeastOnce = defineLaw({
@@ -53,35 +53,35 @@ export function judgeKills(session: Session, { valid }: Traffic): Promise<Verdic
     const trials = await DisturbedRuns.on(session, valid);
     if (trials.pool.length === 0) return nothingGetsThrough();
     const noCut = whyNoCut(stage);
-    const moments = momentsOf(trials, ['call', 'answer', 'output']);
-    const blows = [
-      ...moments.map((moment) => [moment, 'kill'] as const),
-      ...(noCut ? [] : [[moments[0] as InterruptionPoint, 'cut'] as const]),
+    const points = interruptionPoints(trials, ['call', 'answer', 'output']);
+    const interruptions = [
+      ...points.map((point) => [point, 'kill'] as const),
+      ...(noCut ? [] : [[points[0] as InterruptionPoint, 'cut'] as const]),
     ];
-    const struck = { kill: 0, cut: 0 };
+    const done = { kill: 0, cut: 0 };
     const account = (): string =>
-      `${counted(struck.kill, 'kill')} and ${counted(struck.cut, 'cut')} in the middle of work: ${trials.account}`;
-    for (const [moment, blow] of blows) {
-      const outcome = await strike(trials, moment, (when) =>
-        (blow === 'kill' ? killed : cutOff)(trials, when),
+      `${counted(done.kill, 'kill')} and ${counted(done.cut, 'cut')} in the middle of work: ${trials.account}`;
+    for (const [point, how] of interruptions) {
+      const outcome = await interrupt(trials, point, (when) =>
+        (how === 'kill' ? killed : cutOff)(trials, when),
       );
-      if (outcome) struck[blow]++;
+      if (outcome) done[how]++;
       if (outcome?.faults.length) return { cases: trials.cases, faults: outcome.faults, note: account() };
     }
-    if (struck.kill === 0) return unknown(TOO_QUICK);
+    if (done.kill === 0) return unknown(TOO_QUICK);
     const whyUncut =
       noCut ?? 'it was idle by then, or did not connect through the relay (TLS, or an address of its own)';
     return {
       cases: trials.cases,
       faults: [],
-      note: account() + (struck.cut > 0 ? '' : ` It was not cut off: ${whyUncut}.`),
+      note: account() + (done.cut > 0 ? '' : ` It was not cut off: ${whyUncut}.`),
     };
   });
 }
 
-function killed(trials: DisturbedRuns, moment: InterruptionPoint): DisturbedTrial {
+function killed(trials: DisturbedRuns, point: InterruptionPoint): DisturbedTrial {
   return (messages, usual) => {
-    const { reach, open, words } = gateAt(trials, moment, messages, usual);
+    const { reach, open, words } = gateAt(trials, point, messages, usual);
     const script: Script = [
       ...reach,
       { do: 'signal', signal: 'SIGKILL' },
@@ -98,9 +98,9 @@ function killed(trials: DisturbedRuns, moment: InterruptionPoint): DisturbedTria
   };
 }
 
-function cutOff(trials: DisturbedRuns, moment: InterruptionPoint): DisturbedTrial {
+function cutOff(trials: DisturbedRuns, point: InterruptionPoint): DisturbedTrial {
   return (messages, usual) => {
-    const { reach, open, words } = gateAt(trials, moment, messages, usual);
+    const { reach, open, words } = gateAt(trials, point, messages, usual);
     const script: Script = [
       { do: 'relay' },
       ...reach,

@@ -1,3 +1,5 @@
+// The burst trial that `back-pressure` and `pulls` share: a blocked stage may take only so many messages.
+
 import { allowanceOf } from '../../contract/promises/intake.ts';
 import type { Stage } from '../../contract/stage.ts';
 import { counted } from '../../core/finding.ts';
@@ -6,9 +8,9 @@ import { checkBound, inHand } from '../../judge/checks/flow/intake.ts';
 import type { BurstModel } from './burst-model.ts';
 import { type BurstTrial, LARGE_BYTES } from './burst-trial.ts';
 
-/** What a burst is to weigh: much more than pipes hold, and still quick. */
+/** The total size of a burst: much more than pipes hold, and still quick to send. */
 const BURST_BYTES = 32 * 2 ** 20;
-/** How far a burst goes past what may be taken, since counts err on the low side. */
+/** How far a burst exceeds what the stage may take, since the count of messages taken can be too low. */
 const EXCESS = { atLeast: 10, share: 0.25 };
 
 export function bounded(
@@ -29,7 +31,7 @@ export function bounded(
   };
 }
 
-/** As long as the burst can afford, so that few fit in the buffers of the transports. */
+/** The size of each message: as large as the burst allows, so that few fit in the buffers of the transports. */
 export function bytesFor({ wiring }: Stage, most: number): number {
   const count = most + allowanceOf(wiring.input).messages + allowanceOf(wiring.output).messages;
   return Math.min(LARGE_BYTES, Math.floor(BURST_BYTES / count));

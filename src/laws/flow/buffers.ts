@@ -113,7 +113,7 @@ function absorbs(
     };
     const behind = dues.filter(({ name, due }) => early(history, name) < due);
     if (behind.length === 0) return [];
-    // It may keep the last of them in a buffer until its input ends, stalled or not.
+    // The stage may buffer its last outputs until its input ends, stalled or not, so compare with an unstalled run.
     const usual = await session.afresh([...session.setting, { do: 'send', messages }, ...awaitOthers]);
     return behind.flatMap(({ name }) => checkNotHeldUp(name, early(history, name), early(usual, name)));
   }

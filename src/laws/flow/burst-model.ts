@@ -1,5 +1,4 @@
 import { allowanceOf, messagesIn, wiresByOutput } from '../../contract/promises/intake.ts';
-import type { Stage } from '../../contract/stage.ts';
 import type { JsonMessage, Message } from '../../core/message.ts';
 import { emittedBy, type History, messagesOf } from '../../core/script/history.ts';
 import type { Session } from '../../engine/session.ts';
@@ -12,25 +11,28 @@ import { pair } from '../../judge/pairing/pair.ts';
 export interface BurstModel {
   message: Message;
   history: History;
-  /** For each output that it comes out of (the main one has no name): how often, and its `slack` there. */
+  /**
+   * For each output (the main one has no name): outputs per message, and how many messages' outputs its
+   * transport can buffer.
+   */
   outputs: Map<string | undefined, { each: number; slack: number }>;
-  /** How many of them fit in the buffers of the input, and how many have outputs that fit in those of the output. */
+  /** How many messages the input's transport can buffer, and how many messages' outputs the main output's can. */
   slack: { input: number; output: number };
-  /** How long a stage that is still taking them may seem not to be. */
+  /** The longest that a stage which is still reading may show no progress. */
   quietMs: number;
 }
 
 export const PROBED = 4;
 const QUIET = { atLeastMs: 300, paces: 3, writeBytes: 64 * 1024 };
 
-/** Padded to `bytes`, if the stage takes that well. */
+/** The message is padded to `bytes`, unless the stage mishandles the padded one. */
 export async function modelOf(
   session: Session,
   plain: JsonMessage,
   bytes: number,
 ): Promise<BurstModel | undefined> {
-  const { contract, subject, runner } = session;
-  const stage = subject.stages[0] as Stage;
+  const { contract, runner } = session;
+  const stage = session.firstStage;
   const { wiring, timeoutMs } = stage;
   const { input } = wiring;
   for (const message of new Set([padded(contract, plain, bytes), plain])) {
@@ -44,7 +46,7 @@ export async function modelOf(
       if (came.length > 0)
         outputs.set(name, { each: came.length / PROBED, slack: messagesIn(allowanceOf(wire), bytesOut) });
     }
-    // On a pipe, taking shows only once a whole write has gone.
+    // On a pipe, progress shows only when a whole write has been read.
     const perSign = input.transport === 'stdin' ? Math.ceil(QUIET.writeBytes / bytesIn) : 1;
     return {
       message,
@@ -64,7 +66,7 @@ export function outputsOf(history: History, name: string | undefined): Message[]
   return name === undefined ? messagesOf(history, 'received') : emittedBy(history, name);
 }
 
-/** A message that is dropped by design is taken and not held, and would be counted as if it were. */
+/** Every message must come out: one that is dropped by design would be counted as held in the stage. */
 export function isHealthy({ subject, contract }: Session, history: History): boolean {
   return (
     judgeRun(history, subject).every(({ law }) => law !== 'no-loss' && law !== 'no-duplicates') &&

@@ -20,12 +20,12 @@ import { lostWhileHeld } from '../../judge/checks/flow/intake.ts';
 import { judgeRun } from '../../judge/checks/judge-run.ts';
 import { type BurstModel, isHealthy, modelOf } from './burst-model.ts';
 
-/** One way to hold a stage up under a burst. */
+/** One way to block a stage while it is sent a burst. */
 export interface BurstTrial {
   count: number;
   facts?: Fact[];
   script(burst: Message[]): Script;
-  /** On the moment at which it was held up. */
+  /** Checks the measurement that was taken while the stage was blocked. */
   check(gauged: Gauged, history: History, burst: Message[]): Finding[] | Promise<Finding[]>;
   /** Why a run with no finding is still no pass. */
   doubt?(gauged: Gauged): string | undefined;
@@ -33,11 +33,11 @@ export interface BurstTrial {
   note(gauged: Gauged): string;
 }
 
-export interface BurstLaw {
+interface BurstLaw {
   law: 'back-pressure' | 'buffers' | 'pulls';
   /** How long to make each message. */
   bytes: number;
-  /** Or why this model will not do. */
+  /** Returns the trial, or why this model is unsuitable. */
   plan(model: BurstModel): BurstTrial | string | Promise<BurstTrial | string>;
 }
 
@@ -45,7 +45,10 @@ export interface BurstLaw {
 export const LARGE_BYTES = 48 * 1024;
 const MOST = { models: 3, messages: 200_000, bytes: 512 * 2 ** 20 };
 
-/** Sends a burst of like messages to a stage that is held up. What is shrunk is the message that they are like. */
+/**
+ * Sends a burst of similar messages to a blocked stage. Shrinking works on the one message that they are
+ * modelled on.
+ */
 export async function tryBurst(session: Session, valid: JsonMessage[], law: BurstLaw): Promise<Verdict> {
   let whyNot = whyUngauged(session.firstStage, law.law === 'buffers' ? 'at least' : 'at most');
   if (whyNot) return unknown(whyNot);
@@ -65,7 +68,7 @@ export async function tryBurst(session: Session, valid: JsonMessage[], law: Burs
     const history = await session.afresh([...session.setting, ...trial.script(burst), { do: 'close' }]);
     const [gauged] = eventsOf(history, 'gauged');
     const seen = gauged ? await trial.check(gauged, history, burst) : [];
-    const findings = await blamed(session, { law: law.law, burst, model, history }, seen);
+    const findings = await causedByBlocking(session, { law: law.law, burst, model, history }, seen);
     if (!findings) return nothing('a burst does not come through even when nothing holds it up');
     const doubt = gauged?.hasBegun ? trial.doubt?.(gauged) : 'it did nothing until it was let go';
     if (findings.length === 0 && doubt) return nothing(doubt);
@@ -92,10 +95,11 @@ export async function tryBurst(session: Session, valid: JsonMessage[], law: Burs
 }
 
 /**
- * What of these findings and of any loss is owed to its being held up. Nothing, where the burst fares badly anyway.
- * A stage that drops what it has no room for may do so unstalled too, but not with just the same messages.
+ * The findings, and any loss, that come from blocking the stage. Undefined if the burst also fails with nothing
+ * blocked. A stage that drops messages when it is full may do so unblocked too, but would not drop exactly the
+ * same ones.
  */
-async function blamed(
+async function causedByBlocking(
   session: Session,
   {
     law,
@@ -110,18 +114,18 @@ async function blamed(
   const countOf = (run: History): number => messagesOf(run, 'received').length + emittedBy(run).length;
   const due = Math.floor(burst.length * [...model.outputs.values()].reduce((sum, { each }) => sum + each, 0));
   // Upstream does not send again what was refused.
-  const isAllOwed = !eventsOf(history, 'gauged').some(({ refused }) => refused > 0);
-  const losses = isAllOwed ? lossesIn(history) : [];
-  const isShort = isAllOwed && countOf(history) < due;
+  const isAllExpected = !eventsOf(history, 'gauged').some(({ refused }) => refused > 0);
+  const losses = isAllExpected ? lossesIn(history) : [];
+  const isShort = isAllExpected && countOf(history) < due;
   if (findings.length === 0 && losses.length === 0 && !isShort) return [];
   const usual = await session.run(burst);
   const lost = [lostWhileHeld(law, countOf(history), Math.max(due, countOf(usual)), losses[0])];
-  // A filter or an expand owes no count, but for what it yields when nothing holds it up.
+  // A filter or an expand has no fixed count of outputs, so the unblocked run is the measure.
   if (isHealthy(session, usual))
     return losses.length > 0 || (isShort && countOf(history) < countOf(usual))
       ? [...lost, ...findings]
       : findings;
-  if (!isAllOwed) return findings;
+  if (!isAllExpected) return findings;
   const usualVictims = new Set(lossesIn(usual).flatMap(({ suspects }) => suspects));
   const isDifferent = losses.some(({ suspects }) => suspects.some((each) => !usualVictims.has(each)));
   return isDifferent && !badEnding(usual) ? lost : undefined;

@@ -18,11 +18,11 @@ const CAUSES = {
 };
 /** Members hear of a rebalance at their next heartbeat, by default within 3 s. */
 const REBALANCE_MS = 10_000;
-const GLANCE_MS = 50;
+const BRIEF_WAIT_MS = 50;
 
 /** The scripts in which copies share one input. */
 export class CopyTrials {
-  /** A repeat went unjudged, since we had kept a message waiting until the broker might give it out again. */
+  /** A repeat was excused, since the script kept a message waiting long enough for the broker to redeliver it. */
   wasLenient = false;
   readonly partitions: number | undefined;
 
@@ -33,7 +33,7 @@ export class CopyTrials {
     this.partitions = traitsOf(trials.stage.wiring.input)?.partitions;
   }
 
-  /** Enough that each partition gets one, and that frozen copies cannot take them all. */
+  /** Enough messages that each partition gets one, and that frozen copies cannot take them all. */
   get roundSize(): number {
     return Math.max(3 * this.copies, this.partitions ?? 0);
   }
@@ -62,7 +62,7 @@ export class CopyTrials {
         // A frozen copy may have asked for a batch, and gets all of the next part.
         const parts = inParts(round, this.copies).flatMap((part) => [
           send(part),
-          awaiting({ of: 'received', count: count + 1 }, GLANCE_MS),
+          awaiting({ of: 'received', count: count + 1 }, BRIEF_WAIT_MS),
         ]);
         return [
           awaiting({ of: 'received', count }, this.timeoutMs),

@@ -5,7 +5,7 @@ import { isJsonMessage, type Message } from '../../core/message.ts';
 import { eventsOf } from '../../core/script/history.ts';
 import { type Action, type Calls, OUTAGE_STATUS, type Setting, send } from '../../core/script/script.ts';
 import { noteOf, nothingGetsThrough, unknown } from '../../core/verdict.ts';
-import { momentMs } from '../../engine/brief-waits.ts';
+import { settleMs } from '../../engine/brief-waits.ts';
 import { defineLaw } from '../../engine/law.ts';
 import type { Session } from '../../engine/session.ts';
 import { type Experiment, investigate } from '../../engine/shrinking/shrink.ts';
@@ -13,18 +13,18 @@ import { burstOf, padded } from '../../generate/corpus/burst.ts';
 import { checkDoneOnce, countOf, repliesToEach } from '../../judge/checks/flow/repeats.ts';
 import { TRACEABLE } from '../conditions.ts';
 import {
+  awaitBriefly,
   before,
   effectsOf,
-  gateOn,
-  isUpset,
+  isUnreliable,
   outputsIn,
   type RepeatSample,
   repeatSampleFor,
   runToEnd,
-  upset,
+  unreliable,
 } from './side-effects.ts';
 
-/** One moment at which a message may come again. */
+/** One point at which a message may be delivered again. */
 interface Timing {
   when: string;
   cause: string;
@@ -89,7 +89,7 @@ export const deduplicates = defineLaw({
       cases += untried.has(timing.when) ? 0 : messages.length;
       if (faults.length > 0) return { cases, faults };
     }
-    if (cases === 0) return upset();
+    if (cases === 0) return unreliable();
     const notes = [
       ...shortfalls,
       ...(sample.gate && !session.hasBatchJob ? [QUIET] : []),
@@ -106,7 +106,10 @@ function toppedUp({ contract }: Session, messages: Message[], size: number): Mes
   return withoutRepeats(contract, [...messages, ...burstOf(contract, model as Message, size)]).slice(0, size);
 }
 
-/** A repeat that differs outside its id, as when a producer stamps each try anew. Itself, where the contract allows none. */
+/**
+ * A repeat that differs outside its id, as when a producer timestamps each attempt. The message itself, if the
+ * contract allows no such change.
+ */
 function twinOf({ contract }: Session, message: Message): Message {
   if (!isJsonMessage(message)) return message;
   const twin = padded(contract, message, message.bytes.length + TWIN_EXTRA_BYTES);
@@ -116,7 +119,8 @@ function twinOf({ contract }: Session, message: Message): Message {
 function timingsFor(session: Session, gate: Calls | undefined): Timing[] {
   const { within } = paramsOf<{ within: number }>(session.contract, 'deduplicates') as { within: number };
   const canWait = !session.hasBatchJob;
-  const outputs = (count: number): Action[] => (canWait ? [gateOn(session, { of: 'received', count })] : []);
+  const outputs = (count: number): Action[] =>
+    canWait ? [awaitBriefly(session, { of: 'received', count })] : [];
   const timings: Timing[] = [
     {
       when: 'straight after itself',
@@ -150,7 +154,7 @@ function timingsFor(session: Session, gate: Calls | undefined): Timing[] {
       ],
     });
   if (!gate || !canWait) return timings;
-  const called = gateOn(session, { of: 'requested', ...gate, count: 1 });
+  const called = awaitBriefly(session, { of: 'requested', ...gate, count: 1 });
   timings.push({
     when: 'while its first call was held',
     cause: 'A message is marked only when its work has ended. Claim it before the work begins.',
@@ -161,7 +165,7 @@ function timingsFor(session: Session, gate: Calls | undefined): Timing[] {
       send([first]),
       called,
       send([first, ...others]),
-      { do: 'pause', ms: momentMs(session) },
+      { do: 'pause', ms: settleMs(session) },
     ],
   });
   if ((session.contract.errors?.attempts ?? 1) > 1)
@@ -192,12 +196,12 @@ function redelivery(
   return async (given) => {
     const messages = withoutRepeats(session.contract, given);
     const [first, ...others] = messages;
-    // Where a failed message is put back, its second try is itself a redelivery.
+    // Where a failed message is requeued, its second attempt is itself a redelivery.
     const usualSetting = session.contract.errors?.requeues ? [] : setting;
-    const once = session.known.tidied(await session.run(messages, usualSetting));
-    if (isUpset(session, once)) untried.add(when);
-    if (!first || isUpset(session, once)) return { history: once, findings: [] };
-    const alone = session.known.tidied(await session.run([first]));
+    const once = session.known.withoutNonJson(await session.run(messages, usualSetting));
+    if (isUnreliable(session, once)) untried.add(when);
+    if (!first || isUnreliable(session, once)) return { history: once, findings: [] };
+    const alone = session.known.withoutNonJson(await session.run([first]));
     const actions = timing.actions(first, others, { first: outputsIn(alone), all: outputsIn(once) });
     const twice = await runToEnd(session, [...setting, ...actions]);
     if (timing.followsCall && eventsOf(before(twice, first), 'requested').length === 0) untried.add(when);
@@ -206,7 +210,7 @@ function redelivery(
     const apart = others.length > 1 ? [before(twice, first)] : [alone, await session.run(others)];
     for (const [key, count] of allowed)
       allowed.set(key, Math.max(count, countOf(apart.flatMap(effectsIn), key)));
-    // A message that is put back makes again the calls that had succeeded.
+    // A requeued message repeats the calls that had already succeeded.
     if (usualSetting !== setting && setting.length > 0 && effectsIn(alone).length > 1) allowed.clear();
     const what = `A message that came again ${when}`;
     const findings = checkDoneOnce(

@@ -36,9 +36,9 @@ export class DisturbedRuns {
   private constructor(
     readonly session: Session,
     private readonly valid: JsonMessage[],
-    /** Messages that come out, the most telling first. */
+    /** Messages that yield an output, those best suited to show a loss first. */
     readonly pool: Message[],
-    /** A service that the stage calls for them. */
+    /** A service that the stage calls for these messages. */
     readonly probe: ServiceProbe | undefined,
     private readonly areAlike: boolean,
   ) {
@@ -65,8 +65,8 @@ export class DisturbedRuns {
   /** As in "36 messages sent, 0 lost, 2 repeated." */
   get account(): string {
     const { sent, lost, repeated, doubtful } = this.totals;
-    const blur = this.areAlike ? ' Nothing tells these messages apart, so a repeat could hide a loss.' : '';
-    return `${counted(sent, 'message')} sent, ${lost} lost, ${repeated} repeated.${doubtAbout(doubtful)}${blur}`;
+    const caveat = this.areAlike ? ' Nothing tells these messages apart, so a repeat could hide a loss.' : '';
+    return `${counted(sent, 'message')} sent, ${lost} lost, ${repeated} repeated.${doubtAbout(doubtful)}${caveat}`;
   }
 
   get cases(): number {
@@ -76,8 +76,8 @@ export class DisturbedRuns {
   async run(trial: DisturbedTrial, messages: Message[]): Promise<TrialResult> {
     // So that the first run of each trial waits in full.
     forgetDisturbances(this.stage);
-    const { history, findings, tally, isAmiss } = await this.observe(trial, messages);
-    if (!isAmiss) this.totals.sent += messages.length;
+    const { history, findings, tally, failsUndisturbed } = await this.observe(trial, messages);
+    if (!failsUndisturbed) this.totals.sent += messages.length;
     this.totals.lost += tally.lost.length;
     this.totals.repeated += tally.repeated.length;
     this.totals.doubtful += tally.doubtful.length;
@@ -88,12 +88,12 @@ export class DisturbedRuns {
   private async observe(
     trial: DisturbedTrial,
     messages: Message[],
-  ): Promise<{ history: History; findings: Finding[]; tally: StatefulTally; isAmiss: boolean }> {
+  ): Promise<{ history: History; findings: Finding[]; tally: StatefulTally; failsUndisturbed: boolean }> {
     const { session } = this;
     const { contract } = session;
-    const usual = session.known.tidied(await session.run(messages));
+    const usual = session.known.withoutNonJson(await session.run(messages));
     const { script, judge } = trial(messages, usual);
-    const history = session.known.tidied(await session.afresh([...session.setting, ...script]));
+    const history = session.known.withoutNonJson(await session.afresh([...session.setting, ...script]));
     let tally: StatefulTally = { ...tallyOf(usual, history, contract, false), doubtful: [] };
     const differs = tally.lost.length + tally.repeated.length > 0;
     const mayVary = differs && contract.kind !== 'map';
@@ -102,10 +102,10 @@ export class DisturbedRuns {
       (mayVary && ((await remembers(session, this.valid)) || session.noise.isPervasive))
     )
       tally = await statefulTally(session, messages, usual, history);
-    // What goes wrong undisturbed is another law's to tell.
-    const isAmiss =
-      session.known.upsets(usual) ||
+    // A fault that also shows in the undisturbed run is for another law to report.
+    const failsUndisturbed =
+      session.known.distortsCounts(usual) ||
       judgeRun(usual, session.subject).some(({ law }) => law === 'no-loss' || law === 'no-duplicates');
-    return { history, tally, isAmiss, findings: isAmiss ? [] : judge(history, tally) };
+    return { history, tally, failsUndisturbed, findings: failsUndisturbed ? [] : judge(history, tally) };
   }
 }

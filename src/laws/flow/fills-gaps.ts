@@ -19,7 +19,7 @@ import { judgeRun } from '../../judge/checks/judge-run.ts';
 import { checkOrder } from '../../judge/checks/order.ts';
 import { TRACEABLE } from '../conditions.ts';
 import { POINTER } from '../params.ts';
-import { gateOn, isUpset, outputsIn, runToEnd, upset } from './side-effects.ts';
+import { awaitBriefly, isUnreliable, outputsIn, runToEnd, unreliable } from './side-effects.ts';
 
 /** One way to lose some of the messages that follow the first. It works on a list of any length. */
 interface Loss {
@@ -78,12 +78,12 @@ export const fillsGaps = defineLaw({
       .filter(({ value }) => isNumber(valueAt(value, numbering.sequence) ?? null))
       .slice(0, MESSAGES);
     if (messages.length < 3) return unknown('it takes three numbered messages that come out');
-    if (isUpset(session, session.known.tidied(await session.run(messages)))) return upset();
+    if (isUnreliable(session, session.known.withoutNonJson(await session.run(messages)))) return unreliable();
     for (const loss of lossesFor(session, numbering.service)) {
       const experiment = losing(session, loss);
       const { findings, history } = await experiment(messages);
       if (!findings[0]) continue;
-      // With less patience, any stage that polls would seem not to.
+      // Shrinking a hang uses short timeouts, in which no stage would have time to poll.
       const faults = badEnding(history)
         ? await confirm(messages, { findings, history }, () => experiment(messages))
         : await shrinkFirst(session, experiment, messages, { findings, history });
@@ -116,7 +116,7 @@ function lossesFor(session: Session, service: string): Loss[] {
       cause: 'A message whose number has been passed must be dropped, and must not set the count back.',
       actions: (messages, count) => [
         ...inGaps(messages),
-        gateOn(session, { of: 'received', count }),
+        awaitBriefly(session, { of: 'received', count }),
         { do: 'deliver-lost' },
       ],
     },
@@ -133,11 +133,11 @@ function lossesFor(session: Session, service: string): Loss[] {
 function losing(session: Session, { what, cause, actions }: Loss): Experiment {
   return async (given) => {
     const messages = withoutRepeats(session.contract, given);
-    const whole = session.known.tidied(await session.run(messages));
+    const whole = session.known.withoutNonJson(await session.run(messages));
     const [first, ...rest] = messages;
-    if (!first || rest.length < 2 || isUpset(session, whole)) return { history: whole, findings: [] };
+    if (!first || rest.length < 2 || isUnreliable(session, whole)) return { history: whole, findings: [] };
     // A subscriber may take the first number that it sees for the start.
-    const start = [send([first]), gateOn(session, { of: 'received', count: 1 })];
+    const start = [send([first]), awaitBriefly(session, { of: 'received', count: 1 })];
     const history = await runToEnd(session, [...start, ...actions(rest, outputsIn(whole))]);
     const [kind, result] = harmDone(session, history, outputsIn(whole)) ?? [];
     const facts = eventsOf(history, 'requested')

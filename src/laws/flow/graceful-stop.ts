@@ -10,7 +10,14 @@ import { checkRecovery, checkRepeats, type Disruption, findingOf } from '../../j
 import { SINGLE_STAGE, TRACEABLE } from '../conditions.ts';
 import { DURATION } from '../params.ts';
 import { DisturbedRuns, type DisturbedTrial } from './disturbed-runs.ts';
-import { BREATH, gateAt, type InterruptionPoint, momentsOf, strike, TOO_QUICK } from './moments.ts';
+import {
+  gateAt,
+  type InterruptionPoint,
+  interrupt,
+  interruptionPoints,
+  SHORT_PAUSE,
+  TOO_QUICK,
+} from './interruptions.ts';
 
 const CAUSES = {
   loss: 'It has no handler for SIGTERM, or exits with work in hand or in a buffer. Stop taking, finish what was taken, flush, and then exit.',
@@ -52,16 +59,16 @@ export const gracefulStop = defineLaw({
       );
     const trials = await DisturbedRuns.on(session, valid);
     if (trials.pool.length === 0) return nothingGetsThrough();
-    // Where no restart can take over, only a call shows that a message has been taken, so there is just the one.
+    // Without a restart, only a call shows that the stage has taken a message, so just one message is sent.
     const noRestart = whyNoRestart(stage);
     if (noRestart && !trials.probe)
       return unknown(`${noRestart}, and no call to a service shows what it has taken`);
     const faults: Fault[] = [];
     let stops = 0;
-    for (const moment of momentsOf(trials, ['call', 'output']).slice(0, noRestart ? 1 : undefined)) {
-      const outcome = await strike(
+    for (const point of interruptionPoints(trials, ['call', 'output']).slice(0, noRestart ? 1 : undefined)) {
+      const outcome = await interrupt(
         trials,
-        moment,
+        point,
         (when) => stopped(trials, when, !noRestart),
         noRestart ? 1 : undefined,
       );
@@ -79,13 +86,13 @@ export const gracefulStop = defineLaw({
   },
 });
 
-function stopped(trials: DisturbedRuns, moment: InterruptionPoint, isRestarted: boolean): DisturbedTrial {
+function stopped(trials: DisturbedRuns, point: InterruptionPoint, isRestarted: boolean): DisturbedTrial {
   return (messages, usual) => {
-    const { reach, open, words } = gateAt(trials, moment, messages, usual);
+    const { reach, open, words } = gateAt(trials, point, messages, usual);
     const script: Script = [
       ...reach,
       { do: 'signal', signal: 'SIGTERM' },
-      ...(open.length > 0 ? [BREATH, ...open] : []),
+      ...(open.length > 0 ? [SHORT_PAUSE, ...open] : []),
       ...(isRestarted ? [{ do: 'restart' } as const] : []),
       { do: 'close' },
     ];

@@ -11,7 +11,7 @@ import { bounded, bytesFor } from './bounds.ts';
 import { type BurstModel, PROBED } from './burst-model.ts';
 import { type BurstTrial, tryBurst } from './burst-trial.ts';
 
-/** Each costs a quiet period. */
+/** Each round costs a quiet period. */
 const MOST_ROUNDS = 8;
 
 export const pulls = defineLaw<{ capacity: number }>({
@@ -58,7 +58,10 @@ export const pulls = defineLaw<{ capacity: number }>({
   },
 });
 
-/** A worker that was waiting gets the first message alone, however many it asked for. So it must fetch again, from a full queue. */
+/**
+ * An idle worker gets the first message alone, however many it asked for. So calls are released in rounds, to
+ * make it fetch from a full queue.
+ */
 function heldAtCalls(model: BurstModel, capacity: number, gates: Calls[], callsEach: number): BurstTrial {
   const holds = gates.map((gate): Action => ({ do: 'hold', ...gate }));
   const trial = bounded('pulls', model, capacity, 0, holds);
@@ -78,7 +81,7 @@ function heldAtCalls(model: BurstModel, capacity: number, gates: Calls[], callsE
   };
 }
 
-/** The services that this message calls, and how many calls it has to itself. */
+/** The services that this message calls, and the number of calls per message (0 if messages share calls). */
 async function callsOf(
   session: Session,
   { history }: BurstModel,

@@ -1,3 +1,5 @@
+// What `deduplicates`, `unique-jobs` and `fills-gaps` share: choosing messages, and counting side effects.
+
 import { hasWorkFor } from '../../contract/contract.ts';
 import type { LawName } from '../../contract/promises/names.ts';
 import { paramsOf } from '../../contract/promises/promises.ts';
@@ -8,7 +10,7 @@ import type { Action, Awaited, Calls } from '../../core/script/script.ts';
 import type { Verdict } from '../../core/verdict.ts';
 import { blocked } from '../../core/verdict.ts';
 import { baselineOf } from '../../engine/baseline/baseline.ts';
-import { momentMs } from '../../engine/brief-waits.ts';
+import { settleMs } from '../../engine/brief-waits.ts';
 import { distinct, withoutLongMessages } from '../../engine/sample.ts';
 import type { Session } from '../../engine/session.ts';
 import { countOf, succeeded } from '../../judge/checks/flow/repeats.ts';
@@ -16,7 +18,7 @@ import { chooseMessages, probeService, type ServiceProbe } from '../calls/caller
 
 /** The messages for an experiment on repeats, and the calls that count as their side effects. */
 export interface RepeatSample {
-  /** All different. The first is the one to repeat, and calls `gate` if there is one. */
+  /** All different. The first is the one to repeat, and makes the calls in `gate` if there are any. */
   messages: Message[];
   probes: ServiceProbe[];
   gate?: Calls;
@@ -44,7 +46,7 @@ export async function repeatSampleFor(
   return { messages: startingWith(callers), probes, gate };
 }
 
-/** The successful calls of one message, and how often each is made in `once`. */
+/** The successful calls of one message, and how often each is made in `once`, the run with no repeat. */
 export function effectsOf(
   probes: ServiceProbe[],
   alone: History,
@@ -52,20 +54,20 @@ export function effectsOf(
 ): { allowed: Map<string, number>; effectsIn(history: History): string[] } {
   const callsIn = (run: History) => succeeded(probes.flatMap((probe) => probe.callsIn(run)));
   const usual = new Set(callsIn(once).map(({ key }) => key));
-  // Where each request carries something new, such as a random id, only their number tells.
+  // Where each request carries something new, such as a random id, requests can only be counted.
   const varying = new Set(callsIn(alone).flatMap(({ key, service }) => (usual.has(key) ? [] : [service])));
   const effectsIn = (run: History): string[] =>
     callsIn(run).map(({ key, service }) => (varying.has(service) ? `any to "${service}"` : key));
   return { effectsIn, allowed: new Map(effectsIn(alone).map((key) => [key, countOf(effectsIn(once), key)])) };
 }
 
-/** Goes on without the event if the stage stays silent, since it may hold all back until its input ends. */
-export function gateOn(session: Session, until: Awaited): Action {
+/** A wait that gives up without failing, since the stage may hold its outputs back until its input ends. */
+export function awaitBriefly(session: Session, until: Awaited): Action {
   const isDue =
     until.of !== 'received' ||
     session.contract.promises.includes('streaming') ||
     session.subject.stages.every(({ stop }) => stop === 'signal');
-  return { do: 'await', until, atMostMs: (isDue ? 5 : 2) * momentMs(session) };
+  return { do: 'await', until, atMostMs: (isDue ? 5 : 2) * settleMs(session) };
 }
 
 export function outputsIn(history: History): number {
@@ -78,19 +80,23 @@ export function before(history: History, message: Message): History {
   return { ...history, events: history.events.slice(0, Math.max(0, at)) };
 }
 
-export const UPSET = 'the stage is not reliable even when each message arrives once: see the other laws';
+export const UNRELIABLE = 'the stage is not reliable even when each message arrives once: see the other laws';
 
-export function upset(): Verdict {
-  return blocked(['no-loss', 'no-duplicates', 'conforms', 'deterministic'], UPSET);
+export function unreliable(): Verdict {
+  return blocked(['no-loss', 'no-duplicates', 'conforms', 'deterministic'], UNRELIABLE);
 }
 
-/** Whether a run with no fault in its script went wrong already. */
-export function isUpset(session: Session, history: History): boolean {
+/** Whether a run went wrong although its script injected no failure. */
+export function isUnreliable(session: Session, history: History): boolean {
   return (
-    Boolean(badEnding(history)) || eventsOf(history, 'stored').length > 0 || session.known.upsets(history)
+    Boolean(badEnding(history)) ||
+    eventsOf(history, 'stored').length > 0 ||
+    session.known.distortsCounts(history)
   );
 }
 
 export async function runToEnd(session: Session, actions: Action[]): Promise<History> {
-  return session.known.tidied(await session.afresh([...session.setting, ...actions, { do: 'close' }]));
+  return session.known.withoutNonJson(
+    await session.afresh([...session.setting, ...actions, { do: 'close' }]),
+  );
 }

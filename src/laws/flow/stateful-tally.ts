@@ -5,13 +5,13 @@ import { type Tally, tallyOf } from '../../judge/checks/flow/tally.ts';
 import { isAnswered, pair } from '../../judge/pairing/pair.ts';
 
 export interface StatefulTally extends Tally {
-  /** They gave less than they do undisturbed, which the stage's state may explain. */
+  /** Messages with fewer outputs than in the undisturbed run, which the stage's state may explain. */
   doubtful: Message[];
 }
 
 /**
- * The contract lets a filter or an expand that remembers drop any message. But where it drops none of these, in
- * either order, its state is no excuse for one that gave nothing.
+ * A stateful filter or expand may drop any message. But if it drops none of these messages undisturbed, in
+ * either order, then a message with no output in the disturbed run counts as lost.
  */
 export async function statefulTally(
   session: Session,
@@ -27,16 +27,16 @@ export async function statefulTally(
       isAnswered(outcome) ? [] : outcome.inputs,
     );
   const silent = silentIn(disturbed).filter((each) => short.includes(each));
-  const areOwed =
+  const areLost =
     silent.length > 0 &&
     !session.noise.isPervasive &&
     silentIn(usual).length === 0 &&
     silentIn(await session.run(messages.toReversed())).length === 0;
-  const lost = areOwed ? [...tally.lost, ...silent] : tally.lost;
+  const lost = areLost ? [...tally.lost, ...silent] : tally.lost;
   return { ...tally, lost, doubtful: short.filter((each) => !lost.includes(each)) };
 }
 
-/** Reads on from a sentence that counts what was lost. */
+/** A sentence to append to one that counts the losses. */
 export function doubtAbout(count: number): string {
   return count > 0
     ? ` ${count} gave less than undisturbed, which may be a loss or the effect of its state.`

@@ -5,7 +5,7 @@ import type { History } from '../../core/script/history.ts';
 import type { Action, Calls } from '../../core/script/script.ts';
 import { send } from '../../core/script/script.ts';
 import { unknown } from '../../core/verdict.ts';
-import { momentMs } from '../../engine/brief-waits.ts';
+import { settleMs } from '../../engine/brief-waits.ts';
 import { defineLaw } from '../../engine/law.ts';
 import type { Session } from '../../engine/session.ts';
 import { confirm } from '../../engine/shrinking/confirm.ts';
@@ -13,18 +13,18 @@ import type { Observation } from '../../engine/shrinking/shrink.ts';
 import { checkDoneOnce, countOf, repliesToEach } from '../../judge/checks/flow/repeats.ts';
 import { TRACEABLE } from '../conditions.ts';
 import {
+  awaitBriefly,
   before,
   effectsOf,
-  gateOn,
-  isUpset,
+  isUnreliable,
   outputsIn,
   type RepeatSample,
   repeatSampleFor,
   runToEnd,
-  UPSET,
+  UNRELIABLE,
 } from './side-effects.ts';
 
-/** `untried` says why the run shows nothing. */
+/** `untried` says why the run proves nothing. */
 type Attempt = Observation & { untried?: string };
 
 const WAITING = {
@@ -34,7 +34,7 @@ const WAITING = {
 } as const;
 const QUIET = 'A quiet period was the evidence that a job was waiting, and that it had been finished with.';
 
-/** Each script is already the least that shows its fault, and fewer jobs would not keep the workers busy. */
+/** Faults are not shrunk: each script is already minimal, and fewer jobs would not keep the workers busy. */
 export const uniqueJobs = defineLaw<{ workers: number }>({
   name: 'unique-jobs',
   about: `
@@ -85,7 +85,10 @@ export const uniqueJobs = defineLaw<{ workers: number }>({
   },
 });
 
-/** Held calls keep every worker busy, so that the job has to wait. `next` marks in the history where they are let go. */
+/**
+ * Held calls keep every worker busy, so that the job has to wait. Sending `next` marks their release in the
+ * history.
+ */
 async function whileWaiting(
   session: Session,
   { probes }: RepeatSample,
@@ -94,14 +97,14 @@ async function whileWaiting(
   blockers: Message[],
 ): Promise<Attempt> {
   const messages = [...blockers, job, next];
-  const once = session.known.tidied(await session.run(messages));
-  if (isUpset(session, once)) return { history: once, findings: [], untried: UPSET };
-  const pause: Action = { do: 'pause', ms: momentMs(session) };
+  const once = session.known.withoutNonJson(await session.run(messages));
+  if (isUnreliable(session, once)) return { history: once, findings: [], untried: UNRELIABLE };
+  const pause: Action = { do: 'pause', ms: settleMs(session) };
   const triggering = (...jobs: Message[]): Promise<History> =>
     runToEnd(session, [
       { do: 'hold', ...gate },
       send(blockers),
-      gateOn(session, { of: 'requested', ...gate, count: 1 }),
+      awaitBriefly(session, { of: 'requested', ...gate, count: 1 }),
       pause,
       send(jobs),
       pause,
@@ -119,16 +122,16 @@ async function whileWaiting(
   const ranTogether = own.some((key) => countOf(started, key) > countOf(own, key));
   const against = (usual: History): Finding[] =>
     checkDoneOnce({ ...WAITING, twice, once: usual, ...effectsOf(probes, alone, usual) }, session.subject);
-  // Which jobs share a call, by a cache or in bulk, depends on the hold. So a fault must also show against a run with it.
+  // Holding calls changes which jobs share one (by a cache or in bulk), so a fault must also show against a held run.
   const findings = against(once).length > 0 ? against(await triggering(job)) : [];
-  // A trigger that comes once the job has begun may rightly have it done again afterwards.
+  // A job that is triggered again after it has begun is allowed to run again.
   const hasWaited = busy.length > 0 && started.length === 0;
   if (findings.length === 0 || hasWaited || ranTogether) return { history: twice, findings, messages };
   const untried = `the job did not wait behind ${counted(blockers.length, 'held job')}: state "workers"`;
   return { history: twice, findings: [], untried };
 }
 
-/** The other job's output and a pause follow, since a job's output may come before its lock is given up. */
+/** Waits for the next job's output and then pauses, since a job's output may come before its lock is released. */
 async function afterDone(
   session: Session,
   { probes }: RepeatSample,
@@ -137,17 +140,17 @@ async function afterDone(
 ): Promise<Attempt> {
   const messages = [job, next];
   const [alone, once] = [
-    session.known.tidied(await session.run([job])),
-    session.known.tidied(await session.run(messages)),
+    session.known.withoutNonJson(await session.run([job])),
+    session.known.withoutNonJson(await session.run(messages)),
   ];
-  if (isUpset(session, once)) return { history: once, findings: [], untried: UPSET };
+  if (isUnreliable(session, once)) return { history: once, findings: [], untried: UNRELIABLE };
   const due = outputsIn(once) + outputsIn(alone);
   const history = await runToEnd(session, [
     send(messages),
-    gateOn(session, { of: 'received', count: outputsIn(once) }),
-    { do: 'pause', ms: momentMs(session) },
+    awaitBriefly(session, { of: 'received', count: outputsIn(once) }),
+    { do: 'pause', ms: settleMs(session) },
     send([job]),
-    gateOn(session, { of: 'received', count: due }),
+    awaitBriefly(session, { of: 'received', count: due }),
   ]);
   const { allowed, effectsIn } = effectsOf(probes, alone, once);
   // A reply may come from memory, and so may a call that is cached.

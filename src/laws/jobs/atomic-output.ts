@@ -37,19 +37,20 @@ export const atomicOutput = defineLaw({
   sentence: 'a failure leaves no half-written output',
   async judge(session, { valid, isAsked }) {
     const { stages } = session.subject;
-    const isOwed = ({ contract }: Stage): boolean => isAsked || contract.promises.includes('atomic-output');
-    const whyNot = stages.filter(isFileJob).some(isOwed) ? undefined : 'not promised';
+    const isRequired = ({ contract }: Stage): boolean =>
+      isAsked || contract.promises.includes('atomic-output');
+    const whyNot = stages.filter(isFileJob).some(isRequired) ? undefined : 'not promised';
     return afterCleanRun(session, valid, whyNot, async (messages, clean) => {
-      const fresh = await plansFor(session, messages, isOwed);
-      // Over an old output, where what a whole second run writes is known.
+      const fresh = await plansFor(session, messages, isRequired);
+      // Also fail over an old output, if a whole second run is known to write the same as the first.
       const isRerunnable = (await runTwice(session, messages)).findings.length === 0;
       const second = fresh.filter(({ share, at }) => isRerunnable && share >= 0.5 && at !== 'call');
       const plans = [...fresh, ...second.map((plan) => ({ ...plan, isSecond: true }))];
       const verdict = await tryFailures(session, plans, messages, (failure, some) =>
         checkFailure(session, failure, some),
       );
-      const owed = clean.outputs.filter(({ stage }) => isOwed(stages[stage] as Stage));
-      if (verdict.faults.length === 0 && !(await hasResult(session, owed)))
+      const required = clean.outputs.filter(({ stage }) => isRequired(stages[stage] as Stage));
+      if (verdict.faults.length === 0 && !(await hasResult(session, required)))
         return unknown('it writes nothing to a file that could be compared');
       return verdict;
     });

@@ -19,7 +19,7 @@ export interface Failure {
   restarted?: JobRun;
 }
 
-export type FailureCheck = (failure: Failure, messages: Message[]) => Promise<Finding[]>;
+type FailureCheck = (failure: Failure, messages: Message[]) => Promise<Finding[]>;
 
 const WAYS: Record<FailurePlan['at'], string> = {
   input: 'killed in its input',
@@ -50,13 +50,13 @@ export async function tryFailures(
   messages: Message[],
   judge: FailureCheck,
 ): Promise<Verdict> {
-  const struck: FailurePlan[] = [];
+  const injected: FailurePlan[] = [];
   for (const plan of plans) {
     const experiment = async (some: Message[]): Promise<Observation> => {
       const failure = await fail(session, plan, some);
       if (!failure) return { history: (await cleanRun(session, some)).history, findings: [] };
       const findings = await judge(failure, some);
-      // What came out of the restart would hide what the failure left.
+      // For atomic-output, the restart's outputs would hide what the failure left.
       return {
         history: findings[0]?.law === 'atomic-output' ? failure.failed.history : historyOf(failure),
         findings,
@@ -64,12 +64,12 @@ export async function tryFailures(
     };
     const faults = await investigate(session, experiment, messages);
     if (faults.length > 0) return { cases: messages.length, faults };
-    if ((await fail(session, plan, messages))?.failed.isStruck) struck.push(plan);
+    if ((await fail(session, plan, messages))?.failed.isStruck) injected.push(plan);
   }
-  const missed = plans.find(({ stage }) => !struck.some((plan) => plan.stage === stage));
+  const missed = plans.find(({ stage }) => !injected.some((plan) => plan.stage === stage));
   if (missed) return unknown(`no way was found to make ${jobName(session, missed.stage)} fail part-way`);
   const ways = Object.entries(WAYS).flatMap(([at, words]) => {
-    const count = struck.filter((plan) => plan.at === at).length;
+    const count = injected.filter((plan) => plan.at === at).length;
     return count > 0 ? [`${times(count)} ${words}`] : [];
   });
   return withNoiseNote(session, {

@@ -15,7 +15,7 @@ import { Workspace } from '../../engine/jobs/workspace.ts';
 import { spread, withoutLongMessages } from '../../engine/sample.ts';
 import type { Session } from '../../engine/session.ts';
 
-export type RunJob = (how?: Omit<JobAction, 'do'>) => Promise<JobRun>;
+type RunJob = (how?: Omit<JobAction, 'do'>) => Promise<JobRun>;
 
 const MOST_MESSAGES = 60;
 
@@ -44,7 +44,7 @@ export function cleanRun(session: Session, messages: Message[]): Promise<JobRun>
   return session.remember('clean job', messages, () => freshRun(session, messages));
 }
 
-/** Mostly messages that there is work for, and no more than a job that drops repeats has to remember. */
+/** Mostly messages that the jobs have work for, and no more than a deduplicating job promises to remember. */
 async function messagesForJobs(session: Session, valid: JsonMessage[]): Promise<Message[]> {
   const { clean, productive } = await baselineOf(session, valid);
   const memories = session.subject.stages.map(
@@ -59,7 +59,7 @@ async function messagesForJobs(session: Session, valid: JsonMessage[]): Promise<
   return pool.filter((message) => chosen.has(message));
 }
 
-/** Judges by `work` if the jobs can run again, and a clean run ends well. */
+/** Calls `work` only if the jobs can be run again and a clean run succeeds. */
 export async function afterCleanRun(
   session: Session,
   valid: JsonMessage[],
@@ -76,8 +76,8 @@ export async function afterCleanRun(
     : work(messages, clean);
 }
 
-export function whyExempt({ contract }: Session, isOwed: boolean): string | undefined {
-  return contract.stateful && !isOwed
+export function whyExempt({ contract }: Session, isRequired: boolean): string | undefined {
+  return contract.stateful && !isRequired
     ? 'the stage is stateful by design, and does not promise it'
     : undefined;
 }

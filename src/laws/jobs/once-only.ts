@@ -10,7 +10,7 @@ import { countOf, succeeded } from '../../judge/checks/flow/repeats.ts';
 import { probeService, type ServiceProbe } from '../calls/callers.ts';
 import { freshRun } from './job-runs.ts';
 
-export type Miscount = Pick<Finding, 'kind' | 'facts' | 'cause'> & { words: string };
+type Miscount = Pick<Finding, 'kind' | 'facts' | 'cause'> & { words: string };
 
 const CAUSES = {
   doubled:
@@ -18,7 +18,10 @@ const CAUSES = {
   dropped: 'The work is recorded as done before the call has succeeded.',
 };
 
-/** The services that jobs promise to call once for a message. A call does not say which stage made it, so all their callers must promise that. */
+/**
+ * The services that must be called only once per message. A call does not name its stage, so every caller must
+ * promise this.
+ */
 async function onceOnlyProbes(session: Session): Promise<ServiceProbe[]> {
   const promises = (stage: Stage, name: string): boolean =>
     isFileJob(stage) &&
@@ -40,8 +43,9 @@ export async function sideEffectsOf(session: Session, { history }: JobRun): Prom
 }
 
 /**
- * Two runs together must have the side effects of one clean run. `settled` is the calls of the first whose answers
- * the job is known to have had: nobody can tell whether another has taken effect, so it may be made again or not.
+ * Two runs together must have the side effects of one clean run. `settled` lists the first run's calls that were
+ * answered before it failed. The job cannot know whether any other call took effect, so it may repeat that call
+ * or not.
  */
 export async function miscountIn(
   session: Session,
@@ -71,7 +75,7 @@ export async function miscountIn(
   };
   const isNew = (call: Requested): boolean => !due.some(({ key }) => key === call.key);
   if (due.length === 0 || (!look(new Set()) && !made.some(isNew))) return undefined;
-  // Where each request carries something new, such as a random id, only their number tells.
+  // Where each request carries something new, such as a random id, requests can only be counted.
   const again = await sideEffectsOf(session, await freshRun(session, messages));
   const usual = new Set(due.flatMap(lookUpsOf));
   return look(

@@ -9,7 +9,10 @@ import { randomOf } from '../../generate/values/random.ts';
 import { cleanRun, inOneFolder } from './job-runs.ts';
 import { discrepancyIn } from './results.ts';
 
-/** A way to fail, at a share of the work, so that it means the same for fewer messages. */
+/**
+ * A way to make a job fail. The point is a share of the work, so that the plan still applies when the input is
+ * shrunk.
+ */
 export interface FailurePlan {
   stage: number;
   at: Exclude<InjectedFailure['at'], 'open-gate'>;
@@ -19,7 +22,7 @@ export interface FailurePlan {
   isSecond?: boolean;
 }
 
-/** For each job in turn. The one that rests on timing comes last, so that a fault is shown by a gate where it can be. */
+/** The plans for each job in turn. `write` depends on timing, so it comes last, after the plans that repeat exactly. */
 export async function plansFor(
   session: Session,
   messages: Message[],
@@ -50,7 +53,10 @@ export async function plansFor(
   return plans;
 }
 
-/** A job that seeks in its input, asks for its size or reads it twice would be misled by the gate, which is no fault. */
+/**
+ * Whether the job works on a named pipe. One that seeks, asks for the size or reads twice does not, which is no
+ * fault.
+ */
 function takesInputFromPipe(session: Session, messages: Message[], stage: number): Promise<boolean> {
   return session.remember('job on a pipe', [stage, messages], async () => {
     const piped = await inOneFolder(session, messages, (run) =>
@@ -63,7 +69,7 @@ function takesInputFromPipe(session: Session, messages: Message[], stage: number
   });
 }
 
-/** Nothing, where the job does nothing of the kind. */
+/** Undefined if the job never does what the plan would interrupt. */
 export function injectionOf(
   { stage, at, service = '', share }: FailurePlan,
   clean: JobRun,

@@ -39,8 +39,8 @@ export const rerunnable = defineLaw({
   title: 'A second run changes nothing',
   sentence: 'a second run in the same folder leaves the same result',
   async judge(session, { valid, isAsked }) {
-    const isOwed = isAsked || isPromised(session, 'rerunnable');
-    return afterCleanRun(session, valid, whyExempt(session, isOwed), async (messages, clean) => {
+    const isRequired = isAsked || isPromised(session, 'rerunnable');
+    return afterCleanRun(session, valid, whyExempt(session, isRequired), async (messages, clean) => {
       const { first, findings } = await runTwice(session, messages);
       if (badEnding(first.history))
         return blocked(
@@ -48,7 +48,7 @@ export const rerunnable = defineLaw({
           'one clean run ended well, and the next did not: see deterministic',
         );
       if (findings.length === 0 && !(await leavesAnything(session, clean))) return skipped(NO_RESULT);
-      if (findings[0]?.kind === 'refused' && !isOwed) return skipped(REFUSES);
+      if (findings[0]?.kind === 'refused' && !isRequired) return skipped(REFUSES);
       const faults = await investigate(session, (some) => runTwice(session, some), messages);
       return withNoiseNote(session, { cases: messages.length, faults });
     });
@@ -65,7 +65,7 @@ export function describeEnding(session: Session, ending: Exited | Halted): strin
     : `${jobName(session, ending.stage)} ${describeExit(ending)}`;
 }
 
-/** The gravest finding comes first, so that `refused` there means that no harm was done. */
+/** The most serious finding comes first, so if the first is `refused`, the second run did no harm. */
 export function runTwice(session: Session, messages: Message[]): Promise<Observation & { first: JobRun }> {
   return session.remember('job run twice', messages, async () => {
     const [first, second] = await inOneFolder(

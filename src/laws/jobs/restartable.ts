@@ -38,26 +38,26 @@ export const restartable = defineLaw({
   title: 'A restart makes up for a failure',
   sentence: 'a restart after a failure gives the result of a clean run',
   async judge(session, { valid, isAsked }) {
-    const isOwed = isAsked || isPromised(session, 'restartable');
-    return afterCleanRun(session, valid, whyExempt(session, isOwed), async (messages, clean) => {
+    const isRequired = isAsked || isPromised(session, 'restartable');
+    return afterCleanRun(session, valid, whyExempt(session, isRequired), async (messages, clean) => {
       const { findings } = await runTwice(session, messages);
-      // A restart is a second run too, so the same fault would be told twice.
-      if (findings.length > 0 && !isOwed)
+      // A restart is a second run too, so the same fault would be reported twice.
+      if (findings.length > 0 && !isRequired)
         return skipped('it does not keep rerunnable, and does not promise this');
       const refusesWhenDone = findings[0]?.kind === 'refused';
-      let wasAtRest = false;
+      let wasIdle = false;
       const verdict = await tryFailures(
         session,
         await plansFor(session, messages, () => true),
         messages,
         (failure, some) => {
-          wasAtRest ||= Boolean(failure.restarted && failure.failed.settledCalls);
+          wasIdle ||= Boolean(failure.restarted && failure.failed.settledCalls);
           return checkRestart(session, failure, some, refusesWhenDone);
         },
       );
       if (verdict.faults.length > 0) return verdict;
       if (!(await leavesAnything(session, clean))) return skipped(NO_RESULT);
-      if (!verdict.unknown && !wasAtRest && (await sideEffectsOf(session, clean)).length > 0)
+      if (!verdict.unknown && !wasIdle && (await sideEffectsOf(session, clean)).length > 0)
         return unknown('it was never at rest when it failed, so its side effects could not be counted');
       return verdict;
     });
@@ -83,7 +83,7 @@ async function checkRestart(
   ];
   const ending = badEnding(restarted.history);
   if (ending) {
-    // It may have been killed with all its work done.
+    // The job may have been killed after it had finished its work.
     const own = failed.outputs.filter(({ stage }) => stage === plan.stage);
     const wasDone =
       refusesWhenDone &&
@@ -94,7 +94,7 @@ async function checkRestart(
   const discrepancy = await discrepancyIn(session, messages, [clean, restarted], ['clean run', 'restart']);
   if (discrepancy)
     return blame(discrepancy.kind, discrepancy.words, { ...discrepancy, cause: CAUSES[discrepancy.kind] });
-  // A job that was not at rest may have been between a call and its record of it, which no job can make one step.
+  // A job that was not idle may have been killed between a call and recording it, which no job can make atomic.
   const { settledCalls } = failed;
   const miscount =
     settledCalls && (await miscountIn(session, messages, [clean, failed, restarted], settledCalls));

@@ -1,3 +1,5 @@
+// Compares the output files of two runs of a batch job.
+
 import { placesWaived } from '../../contract/contract.ts';
 import { contractAsWired } from '../../contract/ports/as-wired.ts';
 import type { Stage } from '../../contract/stage.ts';
@@ -15,21 +17,21 @@ import { type Contrast, contrast, outputKey } from '../../judge/checks/compariso
 import { freshRun, jobName } from './job-runs.ts';
 
 /** How one output file differs between two runs. */
-export interface FileDifference {
+interface FileDifference {
   kind: 'more' | 'fewer' | 'other' | 'reordered';
   /** As in "the output had 4 messages, not 2". */
   words: string;
   facts: Fact[];
 }
 
-/** By the name of each file. */
+/** What varies between clean runs, by the name of the output file. */
 type Noise = Map<string, Variation>;
 
 function noiseOf(session: Session): Promise<Noise> {
   return session.remember('noise of jobs', [], async () => new Map());
 }
 
-/** Whether these runs left anything that another could be held to. */
+/** Whether these outputs hold anything that another run could be compared with. */
 export async function hasResult(session: Session, outputs: OutputFile[]): Promise<boolean> {
   const noise = await noiseOf(session);
   return outputs.some(({ name, messages }) => messages.length > 0 && !noise.get(name)?.isPervasive);
@@ -44,7 +46,10 @@ export async function withNoiseNote(session: Session, verdict: Verdict): Promise
   return { ...verdict, note: [verdict.note ?? [], note].flat().join(' ') };
 }
 
-/** The first of these files of `actual` that is not as in `clean`, once it is clear that a clean run would not differ so. */
+/**
+ * The first of `files` that differs between `clean` and `actual`, apart from what also differs between two clean
+ * runs.
+ */
 export async function discrepancyIn(
   session: Session,
   messages: Message[],
@@ -56,7 +61,7 @@ export async function discrepancyIn(
   const look = (): FileDifference | undefined =>
     files.map((file) => compare(session, file, [clean, actual], noise, labels)).find(Boolean);
   if (!look()) return undefined;
-  // It comes after both, so a clock that has ticked between them has ticked by now.
+  // This run comes after both, so any timestamp that differs between those two differs here too.
   const again = await freshRun(session, messages);
   for (const file of files) {
     const variation = noise.get(file.name) ?? new Variation();

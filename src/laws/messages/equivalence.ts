@@ -24,24 +24,24 @@ import { isWindowed } from '../../judge/windows/arrival.ts';
 import { chooseMessages, probeService } from '../calls/callers.ts';
 import { NAMES_SERVICES } from '../conditions.ts';
 
-interface Rivals {
+interface Implementations {
   older: Session;
   newer: Session;
   ignore: Places;
-  /** Aggregates may be sent streams besides the traffic. */
-  mayInvent?: boolean;
+  /** Whether aggregates may also be sent generated event streams. */
+  mayGenerate?: boolean;
 }
 
 /** What both implementations get through, and what varies between two runs of the old one. */
-interface CommonGround {
+interface SharedBaseline {
   shared: JsonMessage[];
   leeway: Leeway;
 }
 
-const aggregates = () => import('../windows/rivals.ts');
+const aggregates = () => import('../windows/compare-aggregates.ts');
 
 const TRIED_ALONE = 20;
-/** Where the contract states no attempts, enough lengths of outage to tell any usual counts apart. */
+/** Where the contract states no attempts: enough outage lengths to tell the usual numbers of retries apart. */
 const OUTAGE_LENGTHS = [1, 2, 3, 4, 5];
 
 /** Sent twice, so that each generated message also meets an earlier copy of itself. */
@@ -79,8 +79,8 @@ export const equivalence = defineLaw({
   ],
 });
 
-/** The two may differ in format, and are compared on what both can be sent. */
-function against(compare: (rivals: Rivals, traffic: Traffic) => Promise<Verdict>): Judge {
+/** The two implementations may differ in format, so they are compared on the messages that both can be sent. */
+function against(compare: (both: Implementations, traffic: Traffic) => Promise<Verdict>): Judge {
   return async (newer, { valid, invalid, stream, isAsked }) => {
     if (!newer.predecessor)
       return unknown('there is nothing to compare with\n  Add: And it replaces the "NAME" stage');
@@ -89,43 +89,43 @@ function against(compare: (rivals: Rivals, traffic: Traffic) => Promise<Verdict>
     const isFair = ({ value }: Message): boolean =>
       value === undefined ? isAlike : !whyUncarried(older.contract, value);
     return compare(
-      { older, newer, ignore, mayInvent: !isAsked },
+      { older, newer, ignore, mayGenerate: !isAsked },
       { valid: valid.filter(isFair), invalid: invalid.filter(isFair), stream: stream?.filter(isFair) },
     );
   };
 }
 
-async function onValidMessages(rivals: Rivals, { valid, stream = [] }: Traffic): Promise<Verdict> {
-  const { older, newer } = rivals;
-  const ground = await groundOf(rivals, valid);
+async function onValidMessages(both: Implementations, { valid, stream = [] }: Traffic): Promise<Verdict> {
+  const { older, newer } = both;
+  const baseline = await sharedBaselineOf(both, valid);
   if (older.noise.isPervasive)
     return unknown(
       'Two runs of the old one differ in which messages come out, so there is nothing to match.\n  Make it repeatable first: "stagecheck check" shows where it is not.',
     );
-  const shared = new Set(ground.shared);
+  const shared = new Set(baseline.shared);
   const stoppers = valid.filter((message) => !shared.has(message));
   const firstOfKind = new Map(
     stoppers.toReversed().map((message) => [message.hazard ?? message.origin, message]),
   );
   const alone = [...new Set([...stoppers.slice(0, 1), ...spread([...firstOfKind.values()], TRIED_ALONE)])];
   const { contract } = newer;
-  const invented =
-    isWindowed(contract) && rivals.mayInvent
-      ? (await aggregates()).rivalStreams(contract, newer.runner.seed)
+  const generated =
+    isWindowed(contract) && both.mayGenerate
+      ? (await aggregates()).comparisonStreams(contract, newer.runner.seed)
       : [];
   const timed = stream.filter(
     (message) => shared.has(message as JsonMessage) || isControl(contract, message.value),
   );
   // The whole batch, too: one of the two may stop on it, and on no message alone.
-  const faults = await collect(newer, diverging(rivals, ground), [
-    ...invented,
+  const faults = await collect(newer, diverging(both, baseline), [
+    ...generated,
     ...(isWindowed(contract) && timed.length > shared.size ? [timed] : []),
-    ground.shared,
+    baseline.shared,
     ...alone.map((message) => [message]),
     valid,
   ]);
 
-  const run = await older.run(ground.shared);
+  const run = await older.run(baseline.shared);
   const outputs = [...messagesOf(run, 'received'), ...emittedBy(run)];
   const untried = stoppers.length - alone.length;
   const notes = [
@@ -142,18 +142,18 @@ async function onValidMessages(rivals: Rivals, { valid, stream = [] }: Traffic):
       ? 'Nothing ever came out of either, so their agreeing proves nothing.\n  Check the commands, or add --traffic that they let through.'
       : undefined;
   return {
-    cases: ground.shared.length + alone.length + invented.flat().length,
+    cases: baseline.shared.length + alone.length + generated.flat().length,
     faults,
     unknown: whyEmpty,
     note: noteOf(notes, '\n'),
   };
 }
 
-async function onBadLines(rivals: Rivals, { valid, invalid }: Traffic): Promise<Verdict> {
+async function onBadLines(both: Implementations, { valid, invalid }: Traffic): Promise<Verdict> {
   if (invalid.length === 0) return skipped('no bad line was sent');
-  const ground = await groundOf(rivals, valid);
-  const experiment = diverging(rivals, ground, [], [['on', 'input that breaks the contract']]);
-  const good = spread(distinct(withoutLongMessages(ground.shared)), invalid.length + 1);
+  const baseline = await sharedBaselineOf(both, valid);
+  const experiment = diverging(both, baseline, [], [['on', 'input that breaks the contract']]);
+  const good = spread(distinct(withoutLongMessages(baseline.shared)), invalid.length + 1);
   if ((await experiment(good)).findings.length > 0)
     return unknown('the two already differ on the valid messages around them');
   const among = (lines: Message[]): Message[] => [
@@ -164,24 +164,24 @@ async function onBadLines(rivals: Rivals, { valid, invalid }: Traffic): Promise<
   const batch = among(lines);
   // Where both stop at the first bad line, the others have yet to be tried.
   const [ends, differs] = [
-    badEnding(await rivals.older.run(batch)),
+    badEnding(await both.older.run(batch)),
     (await experiment(batch)).findings.length > 0,
   ];
   const batches = [...(ends || differs ? lines.map((line) => among([line])) : []), batch];
-  return { cases: lines.length, faults: await collect(rivals.newer, experiment, batches) };
+  return { cases: lines.length, faults: await collect(both.newer, experiment, batches) };
 }
 
-async function onOutages(rivals: Rivals, { valid }: Traffic): Promise<Verdict> {
-  const { older, newer } = rivals;
-  const ground = await groundOf(rivals, valid);
+async function onOutages(both: Implementations, { valid }: Traffic): Promise<Verdict> {
+  const { older, newer } = both;
+  const baseline = await sharedBaselineOf(both, valid);
   const attempts = newer.contract.errors?.attempts;
   let cases = 0;
   for (const service of newer.contract.services) {
-    const line = await probeService(older, service);
-    const messages = await chooseMessages(older, line, distinct(withoutLongMessages(ground.shared)));
-    if ((await diverging(rivals, ground)(messages)).findings.length > 0)
+    const probe = await probeService(older, service);
+    const messages = await chooseMessages(older, probe, distinct(withoutLongMessages(baseline.shared)));
+    if ((await diverging(both, baseline)(messages)).findings.length > 0)
       return unknown('the two already differ while the services are healthy');
-    const except = [...line.startUp, ...(await probeService(newer, service)).startUp];
+    const except = [...probe.startUp, ...(await probeService(newer, service)).startUp];
     for (const count of messages.length === 0
       ? []
       : (['always', ...(attempts ? [attempts - 1, attempts] : OUTAGE_LENGTHS)] as const)) {
@@ -191,7 +191,7 @@ async function onOutages(rivals: Rivals, { valid }: Traffic): Promise<Verdict> {
           service: service.name,
           status: OUTAGE_STATUS,
           times: count,
-          each: line.isRepeatable,
+          each: probe.isRepeatable,
           except,
         },
       ];
@@ -199,7 +199,7 @@ async function onOutages(rivals: Rivals, { valid }: Traffic): Promise<Verdict> {
       cases += messages.length;
       const faults = await investigate(
         newer,
-        diverging(rivals, ground, setting, [['while', outage]]),
+        diverging(both, baseline, setting, [['while', outage]]),
         messages,
       );
       if (faults.length > 0) return { cases, faults };
@@ -212,10 +212,13 @@ function isBundling({ aggregation }: Contract): boolean {
   return aggregation !== undefined && !hasOnePane(aggregation);
 }
 
-function groundOf({ older, newer, ignore }: Rivals, valid: JsonMessage[]): Promise<CommonGround> {
-  return newer.remember('ground', [valid, ignore], async () => {
+function sharedBaselineOf(
+  { older, newer, ignore }: Implementations,
+  valid: JsonMessage[],
+): Promise<SharedBaseline> {
+  return newer.remember('shared baseline', [valid, ignore], async () => {
     const shared = await withoutStoppers(newer, await withoutStoppers(older, valid));
-    // Two runs may bundle their panes differently, and that must not pass for noise in the results.
+    // Two runs may group events into panes differently, and that must not be taken for noise in the results.
     if (isBundling(newer.contract)) return { shared, leeway: { ignore, noisy: newer.contract.volatile } };
     const first = await older.run(shared);
     const endedAt = Date.now();
@@ -229,8 +232,8 @@ function groundOf({ older, newer, ignore }: Rivals, valid: JsonMessage[]): Promi
 }
 
 function diverging(
-  { older, newer }: Rivals,
-  { leeway }: CommonGround,
+  { older, newer }: Implementations,
+  { leeway }: SharedBaseline,
   setting: Setting = [],
   facts: Finding['facts'] = [],
 ): Experiment {

@@ -15,9 +15,9 @@ import { SINGLE_STAGE, TRACEABLE_OR_WINDOWED } from '../conditions.ts';
 import { areInPlace, aroundBadLines, byWindow } from '../windows/bad-lines.ts';
 import { remembers } from './order-dependence.ts';
 
-/** The findings that rest on how much comes out, which another fault may have upset. */
+/** The findings that depend on the number of outputs, which another fault may have changed. */
 const ABOUT_OUTPUTS = ['harms', 'repeats', 'passed-on', 'too-many', 'vanished', 'stored-and-passed'];
-const ALONE = { rationMs: 2500, atLeast: 3, whenExiting: 6 };
+const ALONE = { budgetMs: 2500, atLeast: 3, whenExiting: 6 };
 
 export const errorStore = defineLaw({
   name: 'error-store',
@@ -48,14 +48,14 @@ export const errorStore = defineLaw({
       return blocked(['conforms']);
     const hasState = !events && valid.length > 0 && (await remembers(session, valid));
 
-    const tidied = (run: History): History =>
-      contract.errors?.invalid === 'pass' ? run : session.known.tidied(run);
+    const withoutNonJson = (run: History): History =>
+      contract.errors?.invalid === 'pass' ? run : session.known.withoutNonJson(run);
     const experiment: Experiment = async (messages) => {
       const healthy = messages.filter((message) => isValidInput(contract, message));
       if (events && !areInPlace(session, healthy)) return { history: await session.run([]), findings: [] };
       const runs = {
-        baseline: session.known.tidied(await session.run(healthy)),
-        mixed: tidied(await session.run(messages)),
+        baseline: session.known.withoutNonJson(await session.run(healthy)),
+        mixed: withoutNonJson(await session.run(messages)),
         remembers: hasState,
       };
       const compared = isWindowed(contract) ? byWindow(contract, runs) : runs;
@@ -70,7 +70,7 @@ export const errorStore = defineLaw({
         findings: look().filter(
           ({ kind }) =>
             !ABOUT_OUTPUTS.includes(kind) ||
-            !(session.noise.isPervasive || session.known.upsets(runs.baseline)),
+            !(session.noise.isPervasive || session.known.distortsCounts(runs.baseline)),
         ),
       };
     };
@@ -113,7 +113,7 @@ export const errorStore = defineLaw({
         continue;
       }
       // One line that stops the stage would hide what it does with the others.
-      const deadline = performance.now() + ALONE.rationMs;
+      const deadline = performance.now() + ALONE.budgetMs;
       const suspects = new Set([...findings.flatMap((finding) => finding.suspects), ...tried]);
       let isExplained = false;
       await session.hurriedIf(wasHalted(history), async () => {

@@ -135,7 +135,10 @@ function mayComeFromPieces({ input, law, extent }: Fault): boolean {
   return law !== 'framing' && (extent === 'once' || bytes > PIPE_ATOMIC_BYTES);
 }
 
-/** Each write ends inside the next message. Pieces merge in a pipe unless the stage is waiting, so it answers first. */
+/**
+ * Each write ends inside the next message. Writes merge in a pipe unless the stage is waiting, so each waits for
+ * an output.
+ */
 function inPieces([first, ...rest]: Buffer[], session: Session): Action[] {
   // Only a stage that holds its output back waits this out. Too short a wait would let the pieces merge, and pass.
   const firstMs = firstAnswerMs(session);
@@ -160,7 +163,7 @@ function inPieces([first, ...rest]: Buffer[], session: Session): Action[] {
   return [...actions, write(tail)];
 }
 
-/** Inside the widest character, or else halfway. */
+/** Where to cut a line: inside its widest UTF-8 character, or else halfway. */
 function cutPoint(line: Buffer): number {
   const lead = line.reduce((widest, byte) => Math.max(widest, byte), 0);
   return lead >= 0xc0 ? line.indexOf(lead) + 1 : line.length >> 1;

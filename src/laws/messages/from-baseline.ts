@@ -5,7 +5,7 @@ import { blocked, nothingGetsThrough } from '../../core/verdict.ts';
 import { baselineOf } from '../../engine/baseline/baseline.ts';
 import type { Session } from '../../engine/session.ts';
 
-/** The verdict of a law that the survey's own runs can judge. */
+/** The verdict of a law that the baseline runs are enough to judge. */
 export async function judgeFromBaseline(
   session: Session,
   law: string,

@@ -38,22 +38,22 @@ export const idempotent = defineLaw({
       async scripts(messages) {
         const [outputs, run] = [await outputsOf(messages), await session.run(messages)];
         // Shrinking may lead to a message whose output cannot be sent in again.
-        const isWhole = outputs.length === messagesOf(session.known.tidied(run), 'received').length;
+        const isWhole = outputs.length === messagesOf(session.known.withoutNonJson(run), 'received').length;
         return [[session.batch(messages)], [session.batch(isWhole ? outputs : messages)]];
       },
     });
     if (clean.length === 0) return nothingGetsThrough();
 
-    // What it cannot take as input, it cannot be asked to leave alone.
+    // Leave out messages whose outputs are not valid input, since those cannot be sent in again.
     const run = await session.run(clean);
     const refused = pair(run, session.contract).outcomes.filter(
       ({ outputs }) => validInputs(session.contract, outputs).length < outputs.length,
     );
     const unfit = new Set(refused.flatMap(({ inputs }) => inputs));
     const fit = withoutLongMessages(clean.filter((message) => !unfit.has(message)));
-    // A line that belongs to no message comes with every batch, and a pass on nothing would be empty.
+    // An invalid line that belongs to no message would be in every batch, so nothing could be sent in again.
     if (
-      pair(session.known.tidied(run), session.contract).strays.some(
+      pair(session.known.withoutNonJson(run), session.contract).strays.some(
         (stray) => !isValidInput(session.contract, stray),
       )
     )

@@ -39,9 +39,9 @@ const SCATTERED: Arrangement = {
 };
 
 export async function judgeOrder(session: Session, valid: JsonMessage[]): Promise<Verdict> {
-  const { usable, faults: surveyed } = await baselineOf(session, valid);
-  // A fault that takes an earlier message to bring about breaks this law too, and is told once.
-  const shared = surveyed.find(
+  const { usable, faults: baselineFaults } = await baselineOf(session, valid);
+  // A fault that needs an earlier message breaks this law too, and is reported once.
+  const shared = baselineFaults.find(
     (fault) =>
       fault.input.length > 1 && hasRecurred(fault) && !fault.explainedBy && fault.kind !== 'not-json',
   );

@@ -74,7 +74,7 @@ function inOneRun(session: Session, inputs: Message[], setting: Setting = []): T
       // A repeat is out of order by its nature.
       const hasRepeat = (): boolean =>
         judgeRun(run, session.subject).some(({ law }) => law === 'no-duplicates') &&
-        session.known.upsets(run);
+        session.known.distortsCounts(run);
       const findings = checkOrder(run, session.contract);
       return findings.length > 0 && hasRepeat() ? [] : findings;
     },

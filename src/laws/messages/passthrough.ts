@@ -24,7 +24,8 @@ export const passthrough = defineLaw({
     if (mayWriteAll(session.contract) && !envelope.passesKey && envelope.passesHeaders.length === 0)
       return { ...skipped('the contract lets the stage write the whole message'), note };
     const verdict = await judgeFromBaseline(session, 'passthrough', valid);
-    // A filter or an expand may drop messages, so here it is this law that forbids the loss.
+    // A filter or an expand may drop messages, but one outside "when" must pass through, so its loss breaks this law
+    // too.
     const dropped = (await baselineOf(session, valid)).faults
       .filter(({ kind }) => kind === 'dropped-outside-when')
       .map((fault) => ({ ...fault, law: 'passthrough', sameAs: 'no-loss' }));

@@ -24,7 +24,10 @@ import { remembers } from './order-dependence.ts';
 const ANCHORS = 3;
 const TRIED_ALONE = 6;
 
-/** Keeps what a few messages hold under `reads`, and gives them the rest of every other message in turn. */
+/**
+ * Takes a few messages (anchors), keeps their fields under `reads`, and swaps in the other fields of each other
+ * message (donor).
+ */
 export const reads = defineLaw({
   name: 'reads',
   about: `
@@ -46,7 +49,7 @@ export const reads = defineLaw({
     if (anchors.length === 0) return unknown('no message is inside "when"');
 
     const experiment = eachAlone(session);
-    // In a batch, a stage that remembers would differ for another reason.
+    // In a batch, the outputs of a stateful stage would differ for another reason.
     const hasState = await remembers(session, valid);
     let cases = 0;
     for (const anchor of anchors) {
@@ -109,7 +112,7 @@ async function suspectsAmong(
   session: Session,
   anchor: JsonMessage,
   variants: JsonMessage[],
-  surveyed: History,
+  baseline: History,
 ): Promise<Message[]> {
   if (variants.length === 0) return [];
   const together = await session.run(variants);
@@ -120,7 +123,7 @@ async function suspectsAmong(
         inputs.length === 1 && inputs[0] === anchor && (strays.length === 0 || outcomes.length === 1),
     );
   };
-  const expected = (outcomeIn(surveyed) ?? outcomeIn(await session.run([anchor]))) as Outcome;
+  const expected = (outcomeIn(baseline) ?? outcomeIn(await session.run([anchor]))) as Outcome;
   const look = (): Message[] =>
     pair(together, session.contract).outcomes.flatMap((outcome) => {
       const { inputs, outputs, stored } = outcome;
@@ -143,11 +146,14 @@ async function suspectsAmong(
       return isUniform ? [] : inputs;
     });
   if (look().length === 0) return [];
-  await session.noise.probe(session.batch(messagesOf(surveyed, 'sent')));
+  await session.noise.probe(session.batch(messagesOf(baseline, 'sent')));
   return look();
 }
 
-/** Runs two messages alone, the second with the first's `reads`, so that no earlier message is to blame. */
+/**
+ * Runs two messages alone, the second with the first's fields under `reads`, so that no earlier message is to
+ * blame.
+ */
 function eachAlone(session: Session): Experiment {
   return async ([anchor, donor]) => {
     const history = await session.run(anchor ? [anchor] : []);
@@ -158,7 +164,7 @@ function eachAlone(session: Session): Experiment {
     const outcomeOf = (run: History): Outcome => pair(run, session.contract).outcomes[0] as Outcome;
     const look = (): Finding | undefined => {
       const finding = compareOutcomes(session, outcomeOf(history), outcomeOf(other));
-      return finding && !finding.place && session.known.upsets(history, other) ? undefined : finding;
+      return finding && !finding.place && session.known.distortsCounts(history, other) ? undefined : finding;
     };
     const first = look();
     if (first)

@@ -35,7 +35,7 @@ export class Chains {
     return session;
   }
 
-  /** Outputs that differ are only a lead: it is followed up over real pipes. */
+  /** A difference between the given outputs is confirmed by running both orders over real pipes. */
   async agreement(
     orders: TwoOrders,
     [first, second]: [Message[], Message[]],

@@ -49,7 +49,10 @@ export const doNotCommute: PairClaim = async (chains, orders, messages) => {
   };
 };
 
-/** The fewest of the messages on which the orders differ again. Their values stay: a passing step should be quick. */
+/**
+ * The fewest messages on which the orders differ again. Their values are not shrunk, so that a passing step
+ * stays quick.
+ */
 async function witnessOf(
   chains: Chains,
   orders: TwoOrders,

@@ -13,7 +13,7 @@ import { describePairs, type PairResult } from './commute-table.ts';
 const MOST_FOR_EVERY_SUBSET = 10;
 const SAMPLED_ORDERS = 12;
 /** Messages times subsets: with many stages, each subset gets fewer of the generated messages. */
-const WORK_RATION = 40_000;
+const WORK_BUDGET = 40_000;
 const MOST_FAULTS = 3;
 
 export const stageOrder = defineLaw({
@@ -42,20 +42,20 @@ export const stageOrder = defineLaw({
     const isExhaustive = stages.length <= MOST_FOR_EVERY_SUBSET;
     const generated = usable.filter(({ generated }) => generated);
     const kept = new Set(
-      spread(generated, WORK_RATION / (isExhaustive ? 2 ** stages.length : stages.length ** 2)),
+      spread(generated, WORK_BUDGET / (isExhaustive ? 2 ** stages.length : stages.length ** 2)),
     );
     const messages = usable.filter((message) => !message.generated || kept.has(message));
 
     const chains = new Chains(session, pipeline);
     const forward = [...stages.keys()];
-    // The shortcut takes stages to depend on values alone, so a few whole orders go over real pipes too.
+    // Building up subsets assumes that stages depend only on values, so a few whole orders also run over real pipes.
     const whole = [
       forward.toReversed(),
       ...Array.from({ length: isExhaustive ? 1 : SAMPLED_ORDERS }, (_, index) => scatter(forward, index + 1)),
     ];
-    const { rivals, pairs } = await findRivals(chains, messages, isExhaustive ? stages.length : 2);
+    const { conflicts, pairs } = await findConflicts(chains, messages, isExhaustive ? stages.length : 2);
     const faults: Fault[] = [];
-    for (const orders of [...rivals, ...whole.map((order): TwoOrders => [forward, order])]) {
+    for (const orders of [...conflicts, ...whole.map((order): TwoOrders => [forward, order])]) {
       const isEnough = faults.length >= MOST_FAULTS || (faults.length > 0 && orders[0].length > 2);
       if (!isEnough) faults.push(...(await investigate(session, chains.comparing(orders), messages)));
     }
@@ -72,17 +72,17 @@ export const stageOrder = defineLaw({
 });
 
 /** Builds up each subset from those one smaller. Its result must be the same whichever stage came last. */
-async function findRivals(
+async function findConflicts(
   chains: Chains,
   messages: Message[],
   largest: number,
-): Promise<{ rivals: TwoOrders[]; pairs: PairResult[] }> {
+): Promise<{ conflicts: TwoOrders[]; pairs: PairResult[] }> {
   const pairs: PairResult[] = [];
   const { session } = chains;
   let level = [{ order: [] as Order, outputs: messages }];
   for (let size = 1; size <= largest; size++) {
     const next = new Map<string, (typeof level)[number]>();
-    const rivals: TwoOrders[] = [];
+    const conflicts: TwoOrders[] = [];
     for (const stage of session.subject.stages.keys()) {
       const sources = level.filter(({ order }) => !order.includes(stage));
       const results = await applyStage(
@@ -98,15 +98,15 @@ async function findRivals(
           continue;
         }
         const agreement = await chains.agreement([known.order, order], [known.outputs, outputs], messages);
-        if (agreement === 'different') rivals.push([known.order, order]);
+        if (agreement === 'different') conflicts.push([known.order, order]);
         if (size === 2) pairs.push({ stages: order, agreement });
       }
     }
     // Larger subsets would only repeat the disagreement.
-    if (rivals.length > 0) return { rivals, pairs };
+    if (conflicts.length > 0) return { conflicts, pairs };
     level = [...next.values()];
   }
-  return { rivals: [], pairs };
+  return { conflicts: [], pairs };
 }
 
 function scatter(order: Order, turn: number): Order {

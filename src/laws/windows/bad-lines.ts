@@ -13,8 +13,9 @@ import { writerOf } from './trial.ts';
 const KEYS = 3;
 
 /**
- * Valid events of one instant, and the bad lines to put among them. A stage may count a message that breaks the schema,
- * so each is moved to a time where it would share no window with them, and would not make them late.
+ * Valid events of one instant, and the bad lines to put among them. A stage may count a message that breaks the
+ * schema, so each bad line is moved to a time where it shares no window with the valid events, and does not make
+ * them late.
  */
 export function aroundBadLines(session: Session, invalid: Message[]): { good: Message[]; bad: Message[] } {
   const writer = writerOf(session);
@@ -31,7 +32,7 @@ export function aroundBadLines(session: Session, invalid: Message[]): { good: Me
   return { good: [...bad, undefined].flatMap((_, at) => writer.make(origin, at % KEYS) ?? []), bad };
 }
 
-/** Shrinking must not move a valid event to where a bad line may rightly touch its window. */
+/** Shrinking must not move a valid event into a window that a bad line is allowed to change. */
 export function areInPlace(session: Session, messages: Message[]): boolean {
   const { contract, origin } = writerOf(session);
   return !contract.aggregation.time || eventsIn(contract, messages).every(({ time }) => time === origin);

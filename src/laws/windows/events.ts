@@ -3,7 +3,7 @@
 import type { Verdict } from '../../core/verdict.ts';
 import type { Session } from '../../engine/session.ts';
 import type { Source, Supply, Traffic } from '../../engine/traffic.ts';
-import type { AggregateLaw } from './inquiry.ts';
+import type { AggregateLaw } from './first-fault.ts';
 
 const REMEDY = 'Check "aggregate.time", "unit" and "window" against the input schema.';
 

@@ -11,9 +11,7 @@ import { declaredIn, describes } from '../../generate/values/declared.ts';
 import { eventsIn, isBystander, isWindowed, type Windowed } from '../../judge/windows/arrival.ts';
 import { ledgerOf } from '../../judge/windows/ledger.ts';
 import { explainerOf } from './blame.ts';
-import { type AggregateLaw, type Found, generatedFor, inquire } from './inquiry.ts';
-
-export type { AggregateLaw };
+import { type AggregateLaw, type Found, firstFaultOf, generatedFor } from './first-fault.ts';
 
 const SHORT_BYTES = 120;
 const COUNTS_BYSTANDERS = 'A message outside "when" is taken for an event.';
@@ -24,7 +22,7 @@ export async function streamFor(session: Session, name: AggregateLaw): Promise<M
   return (await generatedFor(session, name)).messages;
 }
 
-/** Why what `check` sends for a law proves little, if it does. */
+/** Why the generated stream proves little, if the input schema refused most of its events. */
 export async function shortfallOf(
   session: Session,
   name: AggregateLaw,
@@ -46,10 +44,10 @@ export async function judgeAggregate(
   const { doubt, events } = ledgerOf(contract, stream);
   if (doubt) return unknown(doubt);
   if (events.length === 0) return skipped('no event was sent');
-  const { skipped: whyNot, found, compared } = await inquire(session, name, stream);
+  const { skipped: whyNot, found, compared } = await firstFaultOf(session, name, stream);
   if (whyNot) return skipped(whyNot);
   if (found?.fault.explainedBy === 'deterministic') return blocked(['deterministic']);
-  if (found) return { cases: events.length, faults: [await told(session, name, found)] };
+  if (found) return { cases: events.length, faults: [await faultToReport(session, name, found)] };
   const notes = [
     name === 'watermarks' &&
       contract.inapplicable?.streaming &&
@@ -59,30 +57,33 @@ export async function judgeAggregate(
   return { cases: events.length, faults: [], note: noteOf(notes) };
 }
 
-async function told(session: Session, name: AggregateLaw, found: Found): Promise<Fault> {
+async function faultToReport(session: Session, name: AggregateLaw, found: Found): Promise<Fault> {
   const { fault } = found;
   if (fault.explainedBy || !hasRecurred(fault)) return fault;
   const explainedBy = await explainerOf(session, name, found);
   if (explainedBy) return { ...fault, explainedBy };
-  const smallest = await withLessInEach(session, found);
+  const smallest = await withValuesShrunk(session, found);
   const needsBystander = found.culprits.some(({ value }) => isBystander(session.contract, value));
   const cause =
     misspelling(session.contract as Windowed) ?? (needsBystander ? COUNTS_BYSTANDERS : smallest.cause);
   return { ...smallest, cause };
 }
 
-async function withLessInEach(
+async function withValuesShrunk(
   session: Session,
   { fault, culprits, experiment, evidence }: Found,
 ): Promise<Fault> {
-  // Generated events are plain already, and each try at a smaller one that must be waited for is slow.
+  // Generated events are already small, and shrinking a hang costs a wait for each attempt.
   const isShort = culprits.every(({ bytes }) => bytes.length < SHORT_BYTES);
   if (isShort || badEnding(evidence.history)?.type === 'halted') return fault;
   const smaller = (await shrink(session, experiment, { ...evidence, messages: culprits })).fault;
   return smaller.tried > 0 && smaller.input.join().length < fault.input.join().length ? smaller : fault;
 }
 
-/** Events are given each field that `aggregate` points to, so a slip there looks like a fault of the stage. */
+/**
+ * Generated events get every field that `aggregate` points to, so a misspelt pointer looks like a fault of the
+ * stage.
+ */
 function misspelling({ input, aggregation }: Windowed): string | undefined {
   const unknown = fieldsOf(aggregation).find((path) => !describes(input, path.slice(0, 1)));
   if (!unknown || declaredIn(input).names.size === 0) return undefined;

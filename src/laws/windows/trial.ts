@@ -1,3 +1,5 @@
+// What the trials of all the window laws share: running a stream, and judging or comparing its panes.
+
 import type { LawName } from '../../contract/promises/names.ts';
 import type { Finding } from '../../core/finding.ts';
 import { memo } from '../../core/json/memo.ts';
@@ -13,10 +15,10 @@ import { type Agreement, checkAgreement } from '../../judge/windows/check-agreem
 import { checkWindows } from '../../judge/windows/check-windows.ts';
 import { flushesAtEnd } from '../../judge/windows/ending.ts';
 
-/** An experiment that also tells how many windows it compared with those of another run. */
+/** An experiment that also reports how many windows it compared with those of another run. */
 export type WindowExperiment = (messages: Message[]) => Promise<Observation & { compared?: number }>;
 
-/** Messages to send, and what to make of the run. */
+/** Messages to send, and the experiment to run on them. */
 export type StreamTrial = [messages: Message[], experiment: WindowExperiment];
 
 /** The trials that a law makes of a stream, or why it has nothing to judge. */
@@ -36,7 +38,10 @@ export function runStream(session: Session, messages: Message[]): Promise<Histor
   return session.afresh(batchScript(session.setting, messages));
 }
 
-/** What is wrong with a run, told under `law`. What is owed at the end of the input is for one law alone to ask. */
+/**
+ * What is wrong with a run, as findings of `law`. Only `batch-equals-stream` reports windows left open at the
+ * end of the input.
+ */
 export function judgeStream(session: Session, history: History, law: LawName): Finding[] {
   const ending = checkEnding(history, session.subject, law);
   if (ending.length > 0) return ending;

@@ -1,10 +1,12 @@
+// The trials of `watermarks`, `message-order`, `late-data` and `batch-equals-stream`.
+
 import type { Message } from '../../core/message.ts';
 import { delayed } from '../../generate/events/delays.ts';
 import type { StreamWriter } from '../../generate/events/stream-writer.ts';
 import { inTimeOrder, without } from '../../generate/events/streams.ts';
 import { arrivalOf, eventsIn, type Windowed } from '../../judge/windows/arrival.ts';
 import { boundsOf, ledgerOf } from '../../judge/windows/ledger.ts';
-import { waitingForCount, waitingInSilence, waitingInTraffic } from './gates.ts';
+import { waitingForCount, waitingInSilence, waitingInTraffic } from './pane-waits.ts';
 import {
   compareRuns,
   judgeStream,
@@ -33,7 +35,7 @@ function isAnyDue(writer: StreamWriter, stream: Message[]): boolean {
 }
 
 /** The events that count in full, in the order of their times, with no watermark message. */
-export function plainly(contract: Windowed, messages: readonly Message[]): Message[] {
+export function inPlainOrder(contract: Windowed, messages: readonly Message[]): Message[] {
   return inTimeOrder(contract, undropped(contract, messages));
 }
 
@@ -42,7 +44,7 @@ function againstPlain(contract: Windowed, label: string, summary: string, cause?
     labels: [label, 'in time order'],
     summary,
     cause,
-    streams: (messages) => [plainly(contract, messages)],
+    streams: (messages) => [inPlainOrder(contract, messages)],
   };
 }
 
@@ -78,7 +80,7 @@ function copiesOf(writer: StreamWriter, stream: Message[], count: number): Messa
 export const orderTrials: TrialsOfLaw = (session, stream) => {
   const writer = writerOf(session);
   const { contract } = writer;
-  const events = plainly(contract, stream);
+  const events = inPlainOrder(contract, stream);
   if (events.length < 2) return 'it takes two events';
   const experiment = streaming(
     session,
@@ -140,7 +142,7 @@ export const batchTrials: TrialsOfLaw = (session, stream) => {
   if (!isAnyDue(writer, stream)) return NONE_DUE;
   const law = 'batch-equals-stream';
   const experiment: WindowExperiment = async (some) => {
-    const messages = plainly(contract, some);
+    const messages = inPlainOrder(contract, some);
     const history = await runStream(session, messages);
     const findings = judgeStream(session, history, law);
     if (findings.length > 0) return { findings, history, messages };

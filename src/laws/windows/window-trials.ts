@@ -20,13 +20,13 @@ export const windowTrials: TrialsOfLaw = (session, stream) => {
       'The end of a window is taken as part of it, or something is kept from one window or key to the next.',
     streams: (messages) => isolations(contract, messages),
   });
-  // Ordinary times go first, so that a fault that is shown in 1969 or 2038 is about that.
+  // Ordinary times go first, so that a fault is shown in 1969 or 2038 only if it needs such a date.
   const ordinary = without(contract, stream, ({ time }) => !isOrdinary(time, writerOf(session)));
   const isMixed = eventsIn(contract, ordinary).length > 0 && ordinary.length < stream.length;
-  // One window tries the combine only once, so it is tried on parts too.
+  // A stream with few windows tests the combine on few inputs, so parts of the stream are sent too.
   const isFew = finalWindows(ledgerOf(contract, stream)).length < FEW_WINDOWS && stream.length > FEW_WINDOWS;
   const parts = isFew ? partsOf(contract, stream) : [];
-  // With no combine, only an event that is alone is missed when it is lost.
+  // With no combine, a lost event shows only if it was alone in its window.
   const alone = isFew || !contract.aggregation.combine ? [stream.slice(0, 1)] : [];
   return [...(isMixed ? [ordinary] : []), stream, ...alone, ...parts].map((messages) => [
     messages,

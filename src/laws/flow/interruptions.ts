@@ -11,8 +11,8 @@ export interface InterruptionPoint {
   share: number;
 }
 
-/** How to bring a stage to a moment, and how to let it go on. */
-export interface Gate {
+/** The actions that bring a stage to an interruption point, and those that let it go on. */
+interface Gate {
   reach: Action[];
   open: Action[];
   /** As in "after output 3". */
@@ -21,11 +21,11 @@ export interface Gate {
 
 export const TOO_QUICK = 'the stage had always done its work before it could be interrupted';
 const MESSAGES = { few: 8, many: 400 };
-/** Lets a stage that works on several at once get past the call that is held. It proves nothing. */
-export const BREATH: Action = { do: 'pause', ms: 50 };
+/** Lets a concurrent stage start on messages behind the held call. No verdict rests on this pause. */
+export const SHORT_PAUSE: Action = { do: 'pause', ms: 50 };
 
-/** A seeded moment of each sort. Without a service, there are only outputs to go by. */
-export function momentsOf(
+/** A seeded point of each sort. If the stage calls no service, every point is after an output. */
+export function interruptionPoints(
   { session, probe }: DisturbedRuns,
   sorts: InterruptionPoint['at'][],
 ): InterruptionPoint[] {
@@ -63,20 +63,23 @@ export function gateAt(
     { do: 'await', until: { of: 'requested', ...calls, count: 1 }, atMostMs },
   ];
   return at === 'call'
-    ? { reach: [...held, BREATH], open: [release], words: `while it waited for "${service}"` }
+    ? { reach: [...held, SHORT_PAUSE], open: [release], words: `while it waited for "${service}"` }
     : { reach: [...held, release], open: [], words: `just as "${service}" answered` };
 }
 
-/** Runs a trial at a moment. Gives nothing if the stage was done before it, with more messages too. */
-export async function strike(
+/**
+ * Runs a trial that interrupts the stage. Undefined if the stage had finished by then, even when given more
+ * messages.
+ */
+export async function interrupt(
   trials: DisturbedRuns,
-  moment: InterruptionPoint,
-  trialAt: (moment: InterruptionPoint) => DisturbedTrial,
+  point: InterruptionPoint,
+  trialAt: (point: InterruptionPoint) => DisturbedTrial,
   most = MESSAGES.many,
 ): Promise<TrialResult | undefined> {
   const { pool, probe } = trials;
-  const attempts: [InterruptionPoint, number][] = [[moment, Math.min(most, MESSAGES.few)]];
-  if (Math.min(most, pool.length) > MESSAGES.few) attempts.push([{ ...moment, share: 0 }, most]);
+  const attempts: [InterruptionPoint, number][] = [[point, Math.min(most, MESSAGES.few)]];
+  if (Math.min(most, pool.length) > MESSAGES.few) attempts.push([{ ...point, share: 0 }, most]);
   for (const [when, count] of attempts) {
     const outcome = await trials.run(trialAt(when), pool.slice(0, count));
     const { history, faults } = outcome;
@@ -88,12 +91,12 @@ export async function strike(
 
 function hadCallOpen({ events }: History, service: string): boolean {
   const at = events.findIndex((event) => event.type === 'signalled' || event.type === 'cut');
-  const blow = events[at];
+  const interruption = events[at];
   const count = (type: 'requested' | 'answered'): number =>
     events.slice(0, at).filter((event) => event.type === type && event.service === service).length;
   return (
-    blow !== undefined &&
-    (blow.type !== 'cut' || blow.connections > 0) &&
+    interruption !== undefined &&
+    (interruption.type !== 'cut' || interruption.connections > 0) &&
     count('requested') > count('answered')
   );
 }

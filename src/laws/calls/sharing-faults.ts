@@ -6,7 +6,7 @@ import type { Session } from '../../engine/session.ts';
 import { investigate } from '../../engine/shrinking/shrink.ts';
 import { orderFaults } from '../messages/order-dependence.ts';
 
-/** Whether messages that share a cache or a request get what each gets alone. */
+/** Checks that messages which share a cache or a request get the same result as each gets alone. */
 export async function faultsOfSharing(
   session: Session,
   valid: JsonMessage[],

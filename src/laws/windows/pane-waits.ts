@@ -1,3 +1,5 @@
+// Experiments that wait for panes while the input is still open.
+
 import type { LawName } from '../../contract/promises/names.ts';
 import type { Finding } from '../../core/finding.ts';
 import type { Message } from '../../core/message.ts';
@@ -24,7 +26,7 @@ const OVERDUE = {
 export const TOO_BUSY =
   'This machine was too busy to keep up steady traffic, so a stage that closes windows only when idle may have passed.';
 const MOST_GATES = 8;
-/** Spread over the stage's timeout, they come about every 12 ms. */
+/** The events are spread over the stage's timeout, so they come about every 12 ms. */
 const STEADY = { events: 400, lullMs: 100, tries: 4 };
 
 /** Waits for the panes each time that the watermark makes some due, with nothing more sent. */
@@ -50,7 +52,7 @@ export function waitingInSilence(session: Session): Experiment {
   };
 }
 
-/** Waits for the last panes while events keep coming, which move no watermark. */
+/** Waits for the last panes while sending a steady stream of events that do not move the watermark. */
 export function waitingInTraffic(session: Session): Experiment {
   return async (some) => {
     const writer = writerOf(session);
@@ -96,7 +98,8 @@ export function waitingForCount(session: Session, law: LawName, trigger: 'early'
     const last = eventsIn(writer.contract, messages).at(-1);
     const meanwhile = steady(session, () => last && writer.make(last.time, last.key));
     const until = { of: 'panes' as const, count: 1, sent: messages.length, byCount: true };
-    // More events help only the windows that they fall in. With none, a stage that fires in bundles may rightly wait.
+    // More events reach only the last event's windows. In any other window, a stage that fires in bundles is allowed to
+    // wait.
     const isHelped = ({ events }: Window): boolean => events.some(({ message }) => message === last?.message);
     const isFair = trigger === 'late' || finalWindows(ledgerOf(writer.contract, messages)).every(isHelped);
     const wait: Action[] = isFair && meanwhile.length > 0 ? [{ do: 'await', until, meanwhile }] : [];
@@ -132,13 +135,13 @@ async function observe(
   const history = await session.afresh([...session.setting, ...steps, { do: 'close' }]);
   const ending = badEnding(history);
   const isStuck = ending?.type === 'halted' && ending.why === 'hang';
-  const owedFor = (byCount: boolean): Discrepancy | undefined =>
+  const overdueBy = (byCount: boolean): Discrepancy | undefined =>
     isStuck ? overdue(history, contract, messages.length, byCount)[0] : undefined;
   const isForCount = wording.kind.startsWith('no-');
-  const byWatermark = owedFor(false);
-  const owed = byWatermark ?? (isForCount ? owedFor(true) : undefined);
-  if (!owed) return { history, messages, findings: judgeStream(session, history, wording.law) };
-  const finding = findingOf(owed, audit(history, contract), contract);
+  const byWatermark = overdueBy(false);
+  const missing = byWatermark ?? (isForCount ? overdueBy(true) : undefined);
+  if (!missing) return { history, messages, findings: judgeStream(session, history, wording.law) };
+  const finding = findingOf(missing, audit(history, contract), contract);
   return {
     history,
     messages,

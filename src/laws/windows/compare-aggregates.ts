@@ -1,3 +1,5 @@
+// The part of `equivalence` that compares two windowed aggregates.
+
 import { hasOnePane, hasRows } from '../../contract/aggregates/aggregation.ts';
 import type { Finding } from '../../core/finding.ts';
 import { stringifyJson } from '../../core/json/stringify.ts';
@@ -15,8 +17,8 @@ import { describeWindow, type Pane, paneCount, panesOf, streamOf } from '../../j
 
 const MOST_TIED = 100;
 
-/** Streams on which two aggregates are likely to part: ties, repeated keys, edges, watermarks and late events. */
-export function rivalStreams(contract: Windowed, seed: number): Message[][] {
+/** Streams on which two aggregates are likely to differ: ties, repeated keys, edges, watermarks and late events. */
+export function comparisonStreams(contract: Windowed, seed: number): Message[][] {
   const writer = new StreamWriter(contract, seed);
   const { combine, watermark } = contract.aggregation;
   const size = Math.min(combine?.op === 'top' ? combine.size : 1, MOST_TIED);
@@ -48,7 +50,7 @@ export function checkPaneDivergence(
   return checkDivergence(before, after, contract, { ...leeway, ignore: [...leeway.ignore, ...timing] });
 }
 
-/** The same runs, with only those panes that are of all the events of their windows in each. */
+/** The same runs, keeping only the panes that cover all the events of their window in both runs. */
 function withFinalPanes(runs: History[], contract: Windowed): History[] {
   const { windows } = ledgerOf(contract, streamOf(runs[0] as History));
   const all = runs.map((run) => panesOf(run, contract).byWindow);

@@ -25,19 +25,19 @@ const LAWS: Record<AggregateLaw, { trials: TrialsOfLaw; stream(writer: StreamWri
 export type Found = Investigation & { experiment: Experiment; evidence: Evidence };
 
 /** What the trials of one law showed. */
-export interface Inquiry {
+interface TrialsResult {
   skipped?: string;
   found?: Found;
   /** How many windows were compared between runs. */
   compared: number;
 }
 
-export interface GeneratedStream {
+interface GeneratedStream {
   messages: Message[];
   orders: StreamWriter['orders'];
 }
 
-/** What `check` sends for a law. The same lab gets the very same messages. */
+/** What `check` sends for a law. Laws that use the same stream get the same message objects. */
 export function generatedFor(session: Session, name: AggregateLaw): Promise<GeneratedStream> {
   const { stream } = LAWS[name];
   const first = Object.entries(LAWS).find(([, each]) => each.stream === stream)?.[0];
@@ -47,8 +47,8 @@ export function generatedFor(session: Session, name: AggregateLaw): Promise<Gene
   });
 }
 
-/** Makes the trials of a law as far as the first fault, and shrinks that. */
-export function inquire(session: Session, name: AggregateLaw, stream: Message[]): Promise<Inquiry> {
+/** Runs the trials of a law up to the first fault, and shrinks that fault. */
+export function firstFaultOf(session: Session, name: AggregateLaw, stream: Message[]): Promise<TrialsResult> {
   return session.remember(name, stream, async () => {
     const trials = LAWS[name].trials(session, stream);
     if (typeof trials === 'string') return { skipped: trials, compared: 0 };
