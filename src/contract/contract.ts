@@ -12,6 +12,7 @@ import type { Leg } from './ports/encodings.ts';
 import type { EnvelopeRules } from './ports/envelope.ts';
 import type { LawName } from './promises/names.ts';
 import type { PromiseParams } from './promises/promises.ts';
+import type { Rule } from './rules/rule.ts';
 import type { SchemaFolders } from './schema/library.ts';
 import type { SchemaNode } from './schema/node.ts';
 import { accepts } from './schema/validator.ts';
@@ -62,6 +63,7 @@ export interface Contract {
   /** Personal data, which no report may show. */
   redact: Places;
   carries: { to: Path; from: Path }[];
+  rules: Rule[];
   envelope: EnvelopeRules;
   numbers: NumberMode;
   /** The recorded examples, read on first use. They need not fit `input`. */

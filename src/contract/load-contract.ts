@@ -13,6 +13,7 @@ import { refuseMistypedRedact } from './mistyped-redact.ts';
 import { type EnvelopeRules, NO_ENVELOPE } from './ports/envelope.ts';
 import { readPromises } from './promises/promises.ts';
 import { readWaivers } from './promises/waivers.ts';
+import { readRules } from './rules/rule.ts';
 import { asCondition } from './schema/content.ts';
 import { loadSchemaAt } from './schema/load.ts';
 import type { SchemaNode } from './schema/node.ts';
@@ -92,6 +93,7 @@ export function loadContract(path: string, namedAt?: Location): Contract {
       to: parsePointer(to),
       from: parsePointer(from),
     })),
+    rules: readRules(source),
     envelope: envelopeRules(written, source),
     numbers: written.numbers ?? 'double',
     examples(codec) {
@@ -117,6 +119,10 @@ export function loadContract(path: string, namedAt?: Location): Contract {
       `"keeps" is for filters, and this is a ${contract.kind}`,
       'Add "kind: filter".',
     );
+  }
+  if (contract.rules.length > 0 && contract.kind === 'aggregate') {
+    const problem = 'a rule is about one message, and the outputs of an aggregate come from many';
+    refuse(source, ['rules'], problem, 'Say what it computes under "aggregate".');
   }
   if (contract.generate === 'examples' && exampleFiles.length === 0) {
     refuse(source, ['generate'], 'there are no examples to generate from', 'Add "examples: [FILE]".');

@@ -80,6 +80,7 @@ function joinContracts(pipeline: Pipeline, all: Contract[], entries: Contract[])
     aggregation: undefined,
     reads: undefined,
     carries: [],
+    rules: [],
     envelope: {
       ...first.envelope,
       passesKey: all.every(({ envelope }) => envelope.passesKey),

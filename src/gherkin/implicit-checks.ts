@@ -9,6 +9,7 @@ import { exampleIn } from '../engine/baseline/example.ts';
 import { notesOnInvalid } from '../engine/traffic.ts';
 import { checkEnding } from '../judge/checks/ending.ts';
 import { judgeConformity } from '../judge/checks/judge-run.ts';
+import { checkRules, isMistakeInRule } from '../judge/checks/rules.ts';
 import { isAnswered, pair } from '../judge/pairing/pair.ts';
 import { replayOnce } from '../tools/replay/verdicts.ts';
 import { checkConsumers } from './consumers.ts';
@@ -36,6 +37,16 @@ export async function runImplicitChecks(scenario: Scenario): Promise<void> {
       scenario,
       (history) => judgeConformity(history, subject, excused),
       'every output fits the contract',
+    );
+  // Under a script of its own, a stage may be cut short or disturbed, so only what did come out is judged.
+  if (!waiverOf(subject.contract, 'rules'))
+    await checkAndShrink(
+      scenario,
+      (history) =>
+        checkRules({ ...history, isExcerpt: true }, subject).findings.filter(
+          (each) => !isMistakeInRule(each),
+        ),
+      'every rule of the contract holds',
     );
   if (subject.stages.some(({ contract }) => contract.aggregation))
     await (await import('./windows/implicit-checks.ts')).checkWindowsImplicitly(scenario);

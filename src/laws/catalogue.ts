@@ -36,6 +36,7 @@ import { noLoss } from './messages/no-loss.ts';
 import { ordered } from './messages/ordered.ts';
 import { passthrough } from './messages/passthrough.ts';
 import { reads } from './messages/reads.ts';
+import { rules } from './messages/rules.ts';
 import { streaming } from './messages/streaming.ts';
 import { fits } from './pipelines/fits.ts';
 import { stageOrder } from './pipelines/stage-order.ts';
@@ -51,6 +52,7 @@ export const BUILT_IN_LAWS: Law[] = [
   noLoss,
   noDuplicates,
   passthrough,
+  rules,
   windows,
   watermarks,
   lateData,

@@ -48,6 +48,12 @@ export const HAS_EXAMPLES = condition(
   ({ contract }) => contract.examples().length === 0 && 'the contract has no examples',
 );
 
+export const HAS_RULES = condition(
+  'its contract has rules',
+  ({ stages }) =>
+    stages.every(({ contract }) => contract.rules.length === 0) && 'the contract has no "rules"',
+);
+
 export const STATELESS = condition(
   'it is not stateful',
   ({ contract }) => contract.stateful && 'the stage is stateful by design',
@@ -89,6 +95,7 @@ export const CONDITIONS: Condition[] = [
   TRACEABLE_OR_WINDOWED,
   WINDOWED,
   HAS_EXAMPLES,
+  HAS_RULES,
   STATELESS,
   SINGLE_STAGE,
   ANY_ORDER,

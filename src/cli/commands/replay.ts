@@ -1,5 +1,6 @@
 import { requireChain } from '../../contract/subject.ts';
 import { findFiles } from '../../contract/traffic.ts';
+import type { Law } from '../../engine/law.ts';
 import { DEFAULT_SEED } from '../../gherkin/settings.ts';
 import { lawNamed } from '../../laws/catalogue.ts';
 import { quoted } from '../../report/gherkin/gherkin-text.ts';
@@ -19,7 +20,11 @@ export function replay(
   const file = trafficFile(traffic, () => findFiles(traffic, [process.cwd()]));
   const names = [...ONE_PASS_LAWS, ...(target.subject.contract.aggregation ? ONE_PASS_WINDOW_LAWS : [])];
   // The parts of a law differ only in what they send, and a replay sends one thing.
-  const laws = names.map((name) => lawNamed(name)).map((law) => ({ ...law, parts: law.parts.slice(0, 1) }));
+  const isListed = (law: Law): boolean => law.name !== 'rules' || law.isListed(target.subject);
+  const laws = names
+    .map((name) => lawNamed(name))
+    .filter(isListed)
+    .map((law) => ({ ...law, parts: law.parts.slice(0, 1) }));
   return runLaws(
     {
       root,

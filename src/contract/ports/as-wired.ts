@@ -4,9 +4,11 @@ import { type Contract, type Waiver, waiverOf } from '../contract.ts';
 import { isBatchJob, NEEDS_ALL_INPUT } from '../promises/batch-job.ts';
 import { FRAMING_NAMES, WINDOW_LAWS } from '../promises/names.ts';
 import { numberingOf } from '../promises/numbering.ts';
+import { type Rule, readsEnvelope } from '../rules/rule.ts';
 import { type Stage, wiresOf } from '../stage.ts';
 import { contractAsFormatted } from './as-formatted.ts';
 import { NO_ENVELOPE } from './envelope.ts';
+import type { Wiring } from './wiring.ts';
 import { traitsOf, whyNoEnvelope } from './wiring.ts';
 
 /**
@@ -36,7 +38,8 @@ function adapt(stage: Stage): Contract {
   const all = wiresOf(stage).flatMap((wire) => traitsOf(wire) ?? []);
   const isNumbered = numberingOf(contract) !== undefined;
   const { aggregation } = contract;
-  if (all.length === 0 && contract.envelope === NO_ENVELOPE && !isNumbered && !aggregation) return contract;
+  const hasEnvelope = contract.envelope !== NO_ENVELOPE || contract.rules.some(readsEnvelope);
+  if (all.length === 0 && !hasEnvelope && !isNumbered && !aggregation) return contract;
   const input = traitsOf(wiring.input);
   const reordering = [input, traitsOf(wiring.output)].find((traits) => traits?.reorders);
   const inapplicable: Contract['inapplicable'] = { ...contract.inapplicable };
@@ -61,9 +64,14 @@ function adapt(stage: Stage): Contract {
     whyNoEnvelope(wiring, 'input', part) ?? whyNoEnvelope(wiring, 'output', part);
   if (envelope.passesKey) inapplicable.keys = lacking('keys');
   if (envelope.passesHeaders.length > 0) inapplicable.headers = lacking('headers');
+  const unfit = contract.rules.filter((each) => whyUnfit(each, wiring));
+  const reasons = unfit.map((each) => `The rule "${each.name}" was not checked: ${whyUnfit(each, wiring)}.`);
+  if (unfit.length > 0)
+    inapplicable[unfit.length < contract.rules.length ? 'some rules' : 'rules'] = reasons.join(' ');
   return {
     ...contract,
     inapplicable,
+    rules: contract.rules.filter((each) => !unfit.includes(each)),
     envelope:
       inapplicable.keys || inapplicable.headers
         ? {
@@ -87,4 +95,12 @@ function whyWindowsAreMixed({ wiring }: Stage, aggregation: Aggregation): string
   if (output?.reorders && (!hasOnePane(aggregation) || hasRows(aggregation)))
     return `${output.title} does not keep messages in order, so there is no telling which output of a window was first`;
   return undefined;
+}
+
+function whyUnfit({ uses }: Rule, wiring: Wiring): string | undefined {
+  const reasons = (['input', 'output'] as const).flatMap((role) => [
+    uses.has(`${role}Key`) && whyNoEnvelope(wiring, role, 'keys'),
+    uses.has(`${role}Headers`) && whyNoEnvelope(wiring, role, 'headers'),
+  ]);
+  return reasons.find(Boolean) || undefined;
 }

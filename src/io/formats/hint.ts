@@ -7,6 +7,8 @@ type Type = ReturnType<typeof typeOf>;
 /** What the schemas say about one position in a message. XML needs this, as it has no types of its own. */
 export interface Hint {
   types: ReadonlySet<Type>;
+  /** The schemas name a type of number, and not just "integer". */
+  allowsFraction: boolean;
   /** The members that must be there, whichever branch is taken. */
   required: string[];
   declares(key: string): boolean;
@@ -50,6 +52,7 @@ function hintFrom(ranks: SchemaNode[][], certain: SchemaNode[]): Hint {
   const prefixLength = Math.max(0, ...all.map(({ prefixItems = [] }) => prefixItems.length));
   return {
     types: new Set(possible.map(typesIn).find((types) => types.length > 0)),
+    allowsFraction: all.some(({ type }) => type?.includes('number')),
     required: sure.flatMap(({ required = [] }) => required),
     declares: (key) => declared.has(key),
     // Keys that match the same patterns share a hint, so that endless new keys take no memory.

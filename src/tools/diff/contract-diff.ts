@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Contract, Kind } from '../../contract/contract.ts';
+import type { Rule } from '../../contract/rules/rule.ts';
 import type { SchemaNode } from '../../contract/schema/node.ts';
 import { OUTAGE_STATUS } from '../../contract/services/retrying.ts';
 import type { Route, Service } from '../../contract/services/service.ts';
@@ -21,6 +22,7 @@ export function contractFindings(replacement: Replacement): ContractChange[] {
     ...schemaFindings(replacement),
     ...placeFindings(replacement),
     ...guaranteeFindings(replacement),
+    ...ruleFindings(replacement),
     ...settingFindings(replacement),
     ...promiseFindings(replacement),
     ...aggregateFindings(replacement),
@@ -90,6 +92,30 @@ function guaranteeFindings({ before, after, sides: { from, to } }: Replacement):
     ...waivedOnlyBy(before, after).map((words) =>
       finding('added', 'waive', `${from} ${words}; ${to} does not.`),
     ),
+  ];
+}
+
+/** Rules are matched by what they say, so a new name is no change. Whether one rule implies another is not worked out. */
+function ruleFindings({ before, after, sides: { from, to } }: Replacement): ContractChange[] {
+  const only = (these: Contract, those: Contract): Rule[] =>
+    these.rules.filter(({ normalText }) => !those.rules.some((other) => other.normalText === normalText));
+  const [gone, added] = [only(before, after), only(after, before)];
+  return [
+    ...gone.map(({ name, text }) => {
+      const changed = added.find((rule) => rule.name === name);
+      return changed
+        ? finding(
+            'unknown',
+            'rules',
+            `The rule "${name}" is ${changed.text} in ${to}, and ${text} in ${from}.`,
+          )
+        : finding('breaking', 'rules', `${from} has the rule "${name}", ${text}; ${to} does not.`);
+    }),
+    ...added
+      .filter(({ name }) => !gone.some((rule) => rule.name === name))
+      .map(({ name, text }) =>
+        finding('added', 'rules', `${to} has the rule "${name}", ${text}; ${from} does not.`),
+      ),
   ];
 }
 

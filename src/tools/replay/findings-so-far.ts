@@ -2,12 +2,14 @@ import { allowedOutputs } from '../../contract/allowed-outputs.ts';
 import type { Contract } from '../../contract/contract.ts';
 import type { Subject } from '../../contract/subject.ts';
 import { type Finding, faultKey } from '../../core/finding.ts';
+import type { JsonMessage } from '../../core/message.ts';
 import { type Message, messageFromBytes } from '../../core/message.ts';
 import type { Event, History } from '../../core/script/history.ts';
 import type { Evidence } from '../../engine/shrinking/shrink.ts';
 import { judgeRun } from '../../judge/checks/judge-run.ts';
 import { checkOrder, outOfOrder } from '../../judge/checks/order.ts';
 import { wasWritten } from '../../judge/checks/passthrough.ts';
+import { checkRules, testRules } from '../../judge/checks/rules.ts';
 import { Totals } from '../../judge/checks/totals.ts';
 import { type Outcome, type Pairing, pair } from '../../judge/pairing/pair.ts';
 
@@ -66,6 +68,7 @@ export class FindingsSoFar {
   /** Counts only the backlog, since everything else was paired one for one. */
   readonly totals: Totals;
   hasWritten = false;
+  judgedByRules = 0;
 
   /** `subject` is the stage, or a pipeline seen from its two ends. */
   constructor(private readonly subject: Subject) {
@@ -93,6 +96,26 @@ export class FindingsSoFar {
         this.add(finding, history, earlier, countOf(finding));
       counted.add(key);
     }
+  }
+
+  /** Puts the rules to one message, whose outputs have all come. */
+  judgeRules(input: Message, outputs: Message[]): void {
+    const results = testRules(this.subject.contract, {
+      input: input as JsonMessage,
+      outputs,
+      isComplete: true,
+    });
+    if (results.length > 0) this.judgedByRules++;
+    const history = { events: [], log: [], caveats: [] };
+    for (const [, finding] of results) if (finding) this.add(finding, history);
+  }
+
+  /** Puts the rules to messages that were paired outside the window. */
+  judgeRulesOn(events: Event[]): void {
+    const history = { events, log: [], caveats: [], isExcerpt: true };
+    const { findings, judged } = checkRules(history, this.subject);
+    this.judgedByRules += Math.max(0, ...judged.values());
+    for (const finding of findings) this.add(finding, history);
   }
 
   addLate(output: Message, suspects: Message[]): void {

@@ -19,6 +19,8 @@ interface Entry extends Held<Entry> {
   flags: number;
   isAnswered: boolean;
   isInBacklog?: boolean;
+  /** Kept only for the contract's rules. */
+  outputs?: Message[];
 }
 
 const WINDOW = { aheadBytes: 32 * 2 ** 20, bytesPerEntry: 200, behind: 256, repeats: 3, context: 8 };
@@ -172,6 +174,7 @@ export class Matcher {
     const at = entry.serial - this.dropped;
     const latest = this.entries[this.cursor - 1];
     entry.isAnswered = true;
+    if (this.contract.rules.length > 0) (entry.outputs ??= []).push(messageFromBytes(Buffer.from(output)));
     const slot = this.answers++ % WINDOW.repeats;
     const old = this.recent[slot];
     if (old?.group && !isOpen(old)) this.pairer.forget(old);
@@ -200,8 +203,10 @@ export class Matcher {
   private retire(entry: Entry, isOvertaken: boolean): void {
     const { bytes, line, flags, isAnswered, isInBacklog } = entry;
     if (entry.group) this.pairer.forget(entry);
-    if (isInBacklog) return;
     const isOwed = !isAnswered && (flags & FLAGS.owed) !== 0;
+    if (this.contract.rules.length > 0 && !isOwed && !(flags & FLAGS.idle))
+      this.soFar.judgeRules(this.messageOf(entry), entry.outputs ?? []);
+    if (isInBacklog) return;
     if (isOwed || (isOpen(entry) && !(this.isOrdered && isOvertaken && this.backlog.hasNoOutputs)))
       this.backlog.addInput(bytes, line, isOwed);
   }

@@ -1,5 +1,6 @@
 import { ALL_JSON } from '../../contract/ports/codecs.ts';
 import type { LawName } from '../../contract/promises/names.ts';
+import { readsEnvelope } from '../../contract/rules/rule.ts';
 import type { Stage } from '../../contract/stage.ts';
 import { type Subject, subjectOf } from '../../contract/subject.ts';
 import { type Fault, hasRecurred } from '../../core/fault.ts';
@@ -13,6 +14,7 @@ import type { Session } from '../../engine/session.ts';
 import { FaultSet } from '../../engine/shrinking/fault-set.ts';
 import type { Experiment } from '../../engine/shrinking/shrink.ts';
 import { checkEnding, QUIT } from '../../judge/checks/ending.ts';
+import { checkRules } from '../../judge/checks/rules.ts';
 import { identityOf } from '../../judge/pairing/identity.ts';
 import type { Rig } from '../../rig/rig.ts';
 import { Backlog } from './backlog.ts';
@@ -34,6 +36,7 @@ export interface Progress {
 
 export interface Replay {
   judged: number;
+  judgedByRules?: number;
   received: number;
   /** How many lines were not valid, and so not sent. */
   refused: number;
@@ -96,14 +99,21 @@ class ReplayRun {
     this.name = trafficName(file);
     this.refused = new RefusedLines(this.name);
     const originOf = (line: number): string => `${this.name}:${line}`;
-    const fromItsEnds: Subject = subjectOf({ ...(subject.stages[0] as Stage), contract, formats: ALL_JSON });
+    const fromItsEnds: Subject = subjectOf({
+      ...(subject.stages[0] as Stage),
+      contract: { ...contract, rules: contract.rules.filter((rule) => !readsEnvelope(rule)) },
+      formats: ALL_JSON,
+    });
     this.repeats = repeatSieve(contract);
     this.soFar = new FindingsSoFar(fromItsEnds);
     this.backlog = new Backlog(contract, originOf);
     this.matcher = new Matcher(contract, this.soFar, this.backlog, originOf);
     this.experiment = async (messages) => {
       const history = await session.run(messages);
-      return { history, findings: judgeOnePass(history, subject) };
+      return {
+        history,
+        findings: [...judgeOnePass(history, subject), ...checkRules(history, subject).findings],
+      };
     };
     this.faultSet = new FaultSet(session, this.experiment);
   }
@@ -139,7 +149,10 @@ class ReplayRun {
 
   async finish(): Promise<Replay> {
     await this.end(false);
-    for await (const events of this.backlog.parts()) this.soFar.judge(events, undefined, true);
+    for await (const events of this.backlog.parts()) {
+      this.soFar.judge(events, undefined, true);
+      this.soFar.judgeRulesOn(events);
+    }
     const { soFar, faultSet, experiment, sample } = this;
     const found = await explainGroups(soFar, faultSet, experiment, sample, this.restarts > 0);
     // With no id, damage can make one output look like another's. Its order then counts only if it shows again.
@@ -154,6 +167,7 @@ class ReplayRun {
       );
     return {
       judged: this.sent - this.unjudged,
+      judgedByRules: soFar.judgedByRules,
       received: this.received,
       refused: this.refused.count,
       sample: this.sample,

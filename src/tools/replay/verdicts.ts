@@ -2,18 +2,32 @@ import { waiverOf } from '../../contract/contract.ts';
 import { SetupError } from '../../contract/files/setup-error.ts';
 import { hasPerson } from '../../contract/person.ts';
 import type { LawName } from '../../contract/promises/names.ts';
-import { blocked, skipped, unknown } from '../../core/verdict.ts';
+import { readsEnvelope } from '../../contract/rules/rule.ts';
+import { type Fault, hasRecurred } from '../../core/fault.ts';
+import { blocked, combine, skipped, unknown, type Verdict } from '../../core/verdict.ts';
 import { whyNothingShown } from '../../engine/baseline/vacuity.ts';
 import type { Examined, Examiner } from '../../engine/judge-law.ts';
+import { judgeOn } from '../../engine/judge-law.ts';
 import type { Session } from '../../engine/session.ts';
+import { trafficOf } from '../../engine/traffic.ts';
+import { verdictOfRules } from '../../judge/checks/rules.ts';
+import { identityOf } from '../../judge/pairing/identity.ts';
 import { orderFaults } from '../../laws/messages/order-dependence.ts';
+import { rules } from '../../laws/messages/rules.ts';
 import { progressBar } from '../../report/progress-bar.ts';
 import type { Replay } from './replay.ts';
 import { replay } from './replay.ts';
 import { STDIN } from './traffic-blocks.ts';
 
 /** The laws that one pass over the traffic can judge. */
-export const ONE_PASS_LAWS: LawName[] = ['conforms', 'no-loss', 'no-duplicates', 'passthrough', 'ordered'];
+export const ONE_PASS_LAWS: LawName[] = [
+  'conforms',
+  'no-loss',
+  'no-duplicates',
+  'passthrough',
+  'rules',
+  'ordered',
+];
 
 /** The further laws that one pass can judge if the contract has `aggregate`. */
 export const ONE_PASS_WINDOW_LAWS: LawName[] = ['windows', 'late-data'];
@@ -61,6 +75,7 @@ async function examine(session: Session, file: string, law: LawName): Promise<Ex
     judged === 0 || refused > MOST_REFUSED_PER_JUDGED * judged
       ? `The traffic holds ${judged === 0 ? 'no' : 'hardly a'} valid message.\n  Check the file, and the input schema.`
       : whyNothingShown(session.subject, received > 0, hasWritten);
+  if (law === 'rules') return { verdict: await judgeRulesOf(session, result), notes };
   const own = faults.filter((fault) => fault.law === law);
   // An expand may yield any number of outputs, so compare with what each message yields alone.
   if (
@@ -75,6 +90,32 @@ async function examine(session: Session, file: string, law: LawName): Promise<Ex
   if (own.length > 0) return { verdict: { cases: judged, faults: own }, notes };
   const unjudged = vacuous ? blocked(['no-loss', 'conforms'], vacuous) : result.unjudged?.[law];
   return { verdict: unjudged ?? { cases: judged, faults: [] }, notes };
+}
+
+async function judgeRulesOf(
+  session: Session,
+  { faults, judgedByRules = 0, sample }: Replay,
+): Promise<Verdict> {
+  const { contract, subject } = session;
+  const own = faults.filter(({ law }) => law === 'rules');
+  // The pass pairs by order where there is no id, and cannot wait for ever for a message's last output.
+  const isSure = (fault: Fault): boolean =>
+    hasRecurred(fault) ||
+    (identityOf(contract).isIdFixed &&
+      !contract.rules.find(({ name }) => name === fault.kind)?.uses.has('outputs'));
+  const doubted = own
+    .filter((fault) => !isSure(fault))
+    .map(({ kind }) =>
+      unknown(
+        `the rule "${kind}" failed on outputs that may not be its message's, and held when that was sent alone\n  Give the contract an "id".`,
+      ),
+    );
+  const ofPass = combine([verdictOfRules(own.filter(isSure), judgedByRules), ...doubted]);
+  if (!subject.pipeline && !contract.rules.some(readsEnvelope)) return ofPass;
+  // The pass sees neither keys and headers nor the messages between stages.
+  const ofSample = await judgeOn(session, rules, trafficOf(contract, sample));
+  const note = `Rules about keys, headers or a pipeline's stages were put only to the first ${sample.length} messages.`;
+  return { ...(own.length > 0 ? combine([ofPass, ofSample]) : ofSample), note };
 }
 
 export function replayOnce(session: Session, file: string): Promise<Replay> {

@@ -45,6 +45,7 @@ export function contractPage(model: Model, spec: ContractSpec, links: Links): Pa
       ...implementations(model, spec),
       ...exampleSection(spec, [contract], links),
       ...fields(spec, links),
+      ...ruleTable(contract),
       ...namedOutputs(contract),
       ...errorPolicy(contract),
       ...services(contract.services),
@@ -148,6 +149,12 @@ function fields({ contract, fields, isCut }: ContractSpec, links: Links): Block[
       : []),
     { paragraph: (rows.length > 0 ? cut : 'The schema names no field. ') + others },
   ];
+}
+
+function ruleTable({ rules }: Contract): Block[] {
+  if (rules.length === 0) return [];
+  const rows = rules.map(({ name, text }): Text[] => [name, { code: text.replace(/\s*\n\s*/g, ' ') }]);
+  return [{ heading: 'Rules' }, { table: 'Rules', layout: 'list', head: ['Rule', 'Must be true'], rows }];
 }
 
 function namedOutputs({ outputs }: Contract): Block[] {

@@ -1,0 +1,29 @@
+import type { CelInput, CelList, CelMap, CelValue } from '@bufbuild/cel';
+import { isIntegerLiteral, literalOf, numberFrom, toDouble } from '../../core/json/number.ts';
+import { isNumber, isObject, type Json } from '../../core/json/value.ts';
+import type { Hint } from '../../io/formats/hint.ts';
+
+/**
+ * A whole number is an `int`, with every digit. Where the schema allows a fraction it is a `double`, so that
+ * `input.price / 2` means the same for a price of 5 as for one of 5.5.
+ */
+export function toCel(value: Json, schema?: Hint): CelInput {
+  if (Array.isArray(value)) return value.map((item, index) => toCel(item, schema?.item(index)));
+  if (isObject(value))
+    return new Map(Object.entries(value).map(([key, member]) => [key, toCel(member, schema?.member(key))]));
+  if (!isNumber(value)) return value;
+  const isDouble = !isIntegerLiteral(value) || (schema?.allowsFraction && typeof value === 'number');
+  return isDouble ? toDouble(value) : BigInt(literalOf(value));
+}
+
+/** `undefined` for what JSON does not have, such as a timestamp or bytes. */
+export function fromCel(value: CelValue): Json | undefined {
+  if (typeof value === 'bigint') return numberFrom(String(value));
+  if (typeof value === 'number') return Number.isFinite(value) ? value : String(value);
+  if (typeof value !== 'object' || value === null) return value;
+  if ('keys' in value && 'get' in value)
+    return Object.fromEntries(
+      [...(value as CelMap)].map(([key, member]) => [String(key), fromCel(member) ?? null]),
+    );
+  return 'size' in value ? [...(value as CelList)].map((item) => fromCel(item) ?? null) : undefined;
+}
