@@ -72,7 +72,7 @@ function explain(broken: Violation, source: DataFile, schema: SchemaNode, format
     keyword === 'pattern' ? `cannot be ${stringifyJson(value)}` : message.replace('array', 'a list');
   return [
     `"${name}" ${problem}`,
-    node.description ?? nodeAt(schema, path.slice(0, -1)).description ?? 'Mend it.',
+    node.description ?? nodeAt(schema, path.slice(0, -1)).description ?? 'Fix it.',
   ];
 }
 

@@ -149,7 +149,7 @@ export function documentsOf(text: string, codec: Codec, start: Required<Location
     const at = { ...start, line: start.line + lineAt(text, error.offset) - 1 };
     throw new SetupError(
       `not a message in ${codec.title}: ${error.message}`,
-      'Mend it, or the "format" of the stage.',
+      'Fix it, or the "format" of the stage.',
       at,
     );
   }

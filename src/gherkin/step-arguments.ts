@@ -103,7 +103,7 @@ function parseDocString(scenario: Scenario, text: string, codec?: Codec): JsonMe
     return parseJsonDocuments(text).map((document) => messageFromDocument(document));
   } catch (error) {
     if (!(error instanceof JsonSyntaxError)) throw error;
-    const remedy = 'Mend it. To send what is not JSON on purpose, use "upstream sends the raw lines:".';
+    const remedy = 'Fix it. To send what is not JSON on purpose, use "upstream sends the raw lines:".';
     throw new SetupError(`the doc string is not JSON: ${error.message}`, remedy, {
       file,
       line: line + 1 + lineAt(text, error.offset),

@@ -119,7 +119,7 @@ test('with --json, what a step prints stays off stdout', async () => {
 });
 
 test('every report shows a waiver', async () => {
-  const cwd = project(oneStage({ code: PHP_LIKE, contract: { waive: { passthrough: 'being mended' } } }));
+  const cwd = project(oneStage({ code: PHP_LIKE, contract: { waive: { passthrough: 'being fixed' } } }));
   const args = ['check', 's', '--seed', '1', '--law', 'passthrough', '--law', 'no-loss'];
   const [json, text] = await Promise.all([
     report(args, { cwd }),
@@ -127,14 +127,14 @@ test('every report shows a waiver', async () => {
   ]);
   assert.deepEqual(
     [json.code, json.law('passthrough').status, json.waivers],
-    [0, 'skipped', [{ contract: 's', name: 'passthrough', reason: 'being mended' }]],
+    [0, 'skipped', [{ contract: 's', name: 'passthrough', reason: 'being fixed' }]],
   );
-  assert.match(text.stdout, /Waived by s: passthrough \(being mended\)/);
+  assert.match(text.stdout, /Waived by s: passthrough \(being fixed\)/);
   assert.match(
     readFileSync(join(cwd, 'j.xml'), 'utf8'),
-    /<property name="waived by s: passthrough" value="being mended"\/>/,
+    /<property name="waived by s: passthrough" value="being fixed"\/>/,
   );
-  assert.match(readFileSync(join(cwd, 'r.html'), 'utf8'), /Waived: passthrough \(being mended\)/);
+  assert.match(readFileSync(join(cwd, 'r.html'), 'utf8'), /Waived: passthrough \(being fixed\)/);
 });
 
 for (const [name, contract, command, message] of [

@@ -1,4 +1,4 @@
-// The command and the scenario that a failure gives are run: each fails on the faulty stage and passes on the mended one.
+// The command and the scenario that a failure gives are run: each fails on the faulty stage and passes on the fixed one.
 import assert from 'node:assert/strict';
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
@@ -18,7 +18,7 @@ const retrying = (attempts) =>
     CALL,
   );
 
-/** Each: the law, the faulty stage, the mended one, and what the contract needs to say. */
+/** Each: the law, the faulty stage, the fixed one, and what the contract needs to say. */
 const faults = [
   ['passthrough', nodeStage('out(m)'), COPY],
   [
@@ -59,7 +59,7 @@ const faults = [
   ],
 ];
 
-async function failsThenPasses(cwd, { repeat, keep }, mended) {
+async function failsThenPasses(cwd, { repeat, keep }, fixed) {
   const statuses = async () => {
     const runs = [
       run('sh', ['-c', repeat], { cwd, env: { PATH: `${bin}:${process.env.PATH}` } }),
@@ -69,11 +69,11 @@ async function failsThenPasses(cwd, { repeat, keep }, mended) {
   };
   await run('cp', [keep, 'kept.feature'], { cwd });
   assert.deepEqual(await statuses(), [1, 1]);
-  project({ 'stages/s/stage.mjs': mended }, cwd);
+  project({ 'stages/s/stage.mjs': fixed }, cwd);
   assert.deepEqual(await statuses(), [0, 0]);
 }
 
-for (const [index, [law, code, mended, contract]] of faults.entries()) {
+for (const [index, [law, code, fixed, contract]] of faults.entries()) {
   const target =
     index % 2 === 0
       ? ['s']
@@ -84,7 +84,7 @@ for (const [index, [law, code, mended, contract]] of faults.entries()) {
       await report(['check', '--seed', '1', '--law', law, ...target], { cwd })
     ).law(law);
     assert.ok(counterexamples[0].input.length <= 3);
-    await failsThenPasses(cwd, counterexamples[0], mended);
+    await failsThenPasses(cwd, counterexamples[0], fixed);
   });
 }
 

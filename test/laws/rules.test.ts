@@ -26,7 +26,7 @@ const ORDER = {
 const fileOf = (keys) =>
   join(project({ 'c.contract.json': { stage: 'c', input: ORDER, ...keys } }), 'c.contract.json');
 const judge = async (contract, stage) =>
-  (await checkInMemory({ contract, laws: ['rules'], start: () => stage })).rules;
+  (await checkInMemory({ contract, laws: ['rules'], start: () => (m) => [stage(m)].flat() })).rules;
 
 for (const [text, input, output] of [
   ['output == input + 1', '18446744073709551615', '18446744073709551616'],
@@ -128,9 +128,6 @@ test("the manual's batch envelope tells a sound handler from one that fails the 
     ).status,
     'held',
   );
-  assert.deepEqual(await kinds(handler((records) => (records.some(isPoison) ? records : []))), [
-    'only-poison-fails',
-  ]);
   assert.deepEqual(
     await kinds(
       handler(

@@ -18,9 +18,9 @@ test('a client that is needed is refused if it is missing, too old or does not l
     'node_modules/testcontainers/package.json': { version: '12.2.0' },
     'node_modules/ioredis/package.json': { version: '10.0.0', engines: { node: '>=99' } },
   });
-  for (const file of ['transports/client.ts', 'files/setup-error.ts'])
+  for (const file of ['io/transports/client.ts', 'contract/files/setup-error.ts'])
     cpSync(join(ROOT, 'src', file), join(folder, file));
-  const { loadClient } = await import(join(folder, 'transports/client.ts'));
+  const { loadClient } = await import(join(folder, 'io/transports/client.ts'));
   await assert.rejects(loadClient(['zeromq'], assert.fail), /zeromq must be installed.*npm install/s);
   await assert.rejects(
     loadClient(['amqplib'], assert.fail),

@@ -8,7 +8,7 @@ import { CLI, project, ROOT, run } from '../support/cli.ts';
 
 const [oldest] = /[\d.]+/.exec(manifest.peerDependencies['@cucumber/cucumber']);
 
-test('a Cucumber that cannot run is refused, with the command that mends it', () => {
+test('a Cucumber that cannot run is refused, with the command that fixes it', () => {
   refuseUnfitCucumber(oldest, '20.19.0');
   refuseUnfitCucumber('12.10.0', '20.19.0');
   refuseUnfitCucumber('13.0.0', '22.0.0');

@@ -40,7 +40,7 @@ test('the Markdown shows a real message, and is the same in any folder and with 
   );
 });
 
-test('--check names what differs, is missing or is left over, and docs mends it', async () => {
+test('--check names what differs, is missing or is left over, and docs fixes it', async () => {
   const root = shop({ 'reports/specs/notes.md': 'Mine.' });
   await inside(root, 'docs');
   rmSync(join(root, 'reports/specs/laws.md'));

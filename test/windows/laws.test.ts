@@ -162,7 +162,7 @@ test('a law that could compare no result says so', async () => {
   assert.match(note, /No result was judged/);
 });
 
-test('check runs the laws of windows, and what it keeps of a fault fails until that is mended', async () => {
+test('check runs the laws of windows, and what it keeps of a fault fails until that is fixed', async () => {
   const sound = await report(['check', 's', '--seed', '1'], {
     cwd: windowedProject({ ...LATE, stores: true }, 'sound', { contract: closed(LATE) }),
   });
@@ -174,8 +174,8 @@ test('check runs the laws of windows, and what it keeps of a fault fails until t
   const { keep } = (await report(['check', 's', '--law', 'late-data'], { cwd })).law('late-data')
     .counterexamples[0];
   assert.equal((await report(['test', keep], { cwd })).code, 1);
-  const mended = windowedProject(LATE, 'sound', {
+  const fixed = windowedProject(LATE, 'sound', {
     more: { 'features/kept.feature': readFileSync(join(cwd, keep)) },
   });
-  assert.equal((await report(['test'], { cwd: mended })).code, 0);
+  assert.equal((await report(['test'], { cwd: fixed })).code, 0);
 });

@@ -221,7 +221,7 @@ for (const name of Object.keys(SCENARIOS)) {
   });
 }
 
-test('the smallest input and the kept feature hold the watermark, and the feature fails until the stage is mended', async () => {
+test('the smallest input and the kept feature hold the watermark, and the feature fails until the stage is fixed', async () => {
   const [{ input, keep }] = (await resultOf('failed forgiving')).counterexamples;
   assert.equal(input.length, 2);
   assert.equal(input[0], '{"watermark":120000}');

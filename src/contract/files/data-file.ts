@@ -53,7 +53,7 @@ export function locatingSyntaxErrors<T>(text: string, file: string, parse: (text
     if (!(error instanceof JsonSyntaxError)) throw error;
     if (error instanceof JsonLimitError)
       throw new SetupError(error.message, 'Make it smaller.', { file, line: lineAt(text, error.offset) });
-    const remedy = 'Mend the JSON: it takes double quotes, no comments and no trailing commas.';
+    const remedy = 'Fix the JSON: it takes double quotes, no comments and no trailing commas.';
     throw new SetupError(`not JSON: ${error.message}`, remedy, { file, line: lineAt(text, error.offset) });
   }
 }

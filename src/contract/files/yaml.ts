@@ -32,7 +32,7 @@ export const YAML_OPTIONS = {
 export const REPEATED_KEY_REMEDY = 'Keep one of them: readers of such a file disagree on which counts.';
 
 const SYNTAX_REMEDY =
-  'Mend the YAML: indent with spaces, and quote text that holds ": " or starts with a symbol.';
+  'Fix the YAML: indent with spaces, and quote text that holds ": " or starts with a symbol.';
 const MOST = { depth: 200, megabytes: 32, aliasedMegabytes: 8 };
 const TOO_DEEP = `this YAML is nested deeper than the limit of ${MOST.depth}`;
 

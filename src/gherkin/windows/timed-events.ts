@@ -122,7 +122,7 @@ async function send(scenario: Scenario, contract: Windowed, messages: JsonMessag
         `"${subject.name}" does not take ${message.bytes}: ${why}`,
         subject.pipeline
           ? 'Write out what its first stage takes, with "upstream sends:".'
-          : 'Mend the row, or name a day with "the day is". To send it on purpose, use "upstream sends:".',
+          : 'Fix the row, or name a day with "the day is". To send it on purpose, use "upstream sends:".',
       );
   }
   windowsOfMovers(scenario, contract, messages);

@@ -64,7 +64,7 @@ export function isSettledByContract(contract: Windowed, rows: PaneRow[], { event
 export function blameScenario(
   scenario: Scenario,
   problem: string,
-  remedy = 'Mend the scenario, or the contract.',
+  remedy = 'Fix the scenario, or the contract.',
 ): never {
   return scenario.refuse(`the scenario is wrong, not the stage: ${problem}`, remedy);
 }

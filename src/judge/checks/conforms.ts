@@ -14,7 +14,7 @@ import { changeable } from '../pairing/identity.ts';
 import { damageDone } from './passthrough.ts';
 
 const IMPOSSIBLE =
-  'The stage left this as it came in, as the contract demands. "input" allows it and "output" does not: mend one of them.';
+  'The stage left this as it came in, as the contract demands. "input" allows it and "output" does not: fix one of them.';
 
 /** `inputs` are those that the output may have come from. */
 export function checkConforms(output: Message, inputs: Message[], contract: Contract): Finding[] {

@@ -101,7 +101,7 @@ async function edit(stage: Stage, draft: { bytes: Buffer }): Promise<Decision | 
     return { do: 'write', lines: messages.map((message) => encoded(output, message)) };
   } catch (error) {
     if (!(error instanceof SetupError)) throw error;
-    return void say(`Line ${error.location?.line ?? 1}: ${error.problem}. Edit it again to mend it.`);
+    return void say(`Line ${error.location?.line ?? 1}: ${error.problem}. Edit it again to fix it.`);
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }

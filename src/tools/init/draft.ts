@@ -78,7 +78,7 @@ export function contractFiles({
   };
   const document = new Document({ stage: name, ...files, ...Object.fromEntries(given) });
   document.commentBefore =
-    ' Drafted from real traffic and from what the stage did with it. Read it, and mend what is not meant.';
+    ' Drafted from real traffic and from what the stage did with it. Read it, and fix what is not meant.';
   for (const { key, value } of isMap(document.contents) ? document.contents.items : []) {
     if (isMap(value) || isSeq(value)) value.flow = true;
     const remark = isScalar(key) && REMARKS[key.value as keyof Clauses];

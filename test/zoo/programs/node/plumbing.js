@@ -1,6 +1,6 @@
 // Variants that have to do with reading, writing and storing, whatever the job.
 
-// Only the edges of a chunk are decoded early: mending the bad bytes within it would be a second fault.
+// Only the edges of a chunk are decoded early: fixing the bad bytes within it would be a second fault.
 const EDGES = /^[\x80-\xbf]+|[\xc0-\xff][\x80-\xbf]*$/g;
 const decodeAlone = (bytes) => Buffer.from(Buffer.from(bytes, 'latin1').toString()).toString('latin1');
 
