@@ -55,7 +55,7 @@ function orderAndItsValue() {
 }
 
 export const SAMPLES = [
-  { page: 'docs/safety.md', start: 'A string was cut', checkedIn: 'test/safety/commands.test.ts' },
+  { page: 'docs/safety.md', start: 'A string was cut', checkedIn: 'test/safety/commands.system.ts' },
   {
     page: 'README.md',
     start: '✗ passthrough',
@@ -139,5 +139,5 @@ export const SAMPLES = [
       parseCommand(['load', 'factory', ...wordsOf(/run with: (.*)/.exec(text)[1])]);
     },
   },
-  { page: 'examples/images/README.md', start: 'Note: The stages', checkedIn: 'test/examples/images.test.ts' },
+  { page: 'examples/images/README.md', start: 'Note: The stages', checkedIn: 'test/examples/images.long.ts' },
 ];

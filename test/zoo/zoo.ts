@@ -231,3 +231,9 @@ export const ZOO: Specimen[] = [
 
 export const SOUND = ZOO.filter(({ laws }) => laws.length === 0);
 export const FAULTY = ZOO.filter(({ laws }) => laws.length > 0);
+
+export function firstOfEach(specimens: Specimen[], groupOf: (specimen: Specimen) => string): Specimen[] {
+  return specimens.filter(
+    (specimen) => specimen === specimens.find((each) => groupOf(each) === groupOf(specimen)),
+  );
+}
