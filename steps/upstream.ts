@@ -14,7 +14,7 @@ import {
   textIn,
   unescapeBytes,
 } from '../src/gherkin/step-arguments.ts';
-import { isByLine } from '../src/io/formats/codec.ts';
+import { delimiterFor } from '../src/io/formats/codec.ts';
 import { docString, type StepDefinition, When } from './define.ts';
 
 export function sourceStep(...sources: Source[]): StepDefinition {
@@ -77,7 +77,7 @@ export const upstreamSteps: StepDefinition[] = [
       under: docString('{"id": 1, "text": "cut sh'),
     },
     (scenario, argument: Argument) =>
-      isByLine(scenario.contract.codecs?.input)
+      delimiterFor(scenario.contract.codecs?.input).isText
         ? scenario.act({ do: 'write', bytes: Buffer.from(`${textIn(scenario, argument)}\n`) })
         : scenario.refuse("this stage's messages are not lines", 'Use: upstream sends the bytes "…"'),
   ),

@@ -13,13 +13,13 @@ import {
   tryParseJson,
 } from '../core/json/parse.ts';
 import { isJsonMessage, type JsonMessage, messageFrom, messageFromBytes } from '../core/message.ts';
-import { type Codec, codecOf, isByLine } from '../io/formats/codec.ts';
+import { type Codec, codecInFile, codecOf, isByLine } from '../io/formats/codec.ts';
 import { isFormatError } from '../io/formats/format-error.ts';
 import { delimiterOf } from '../io/formats/framing.ts';
 import { hintOf } from '../io/formats/hint.ts';
 import { decoded, messageOnWire } from '../io/formats/wire-form.ts';
 import { locatingSyntaxErrors } from './files/data-file.ts';
-import { decodeText, isGzip, lineAt, readBytes, refuseBareCr } from './files/read.ts';
+import { decodeText, isGzip, isWideText, lineAt, notUtf8, readBytes, refuseBareCr } from './files/read.ts';
 import { displayPath, type Location, SetupError } from './files/setup-error.ts';
 import type { SchemaNode } from './schema/node.ts';
 import { accepts } from './schema/validator.ts';
@@ -80,7 +80,7 @@ export function cutShort(file: string, cause: unknown): SetupError {
 
 /**
  * The codec to read a file with, or `undefined` for JSON. A file is taken to be in the format of `wire`, unless it
- * is clearly JSON. With no `wire`, it is taken for JSON unless it is clearly XML or text.
+ * is clearly JSON. With no `wire`, it is taken for JSON unless it is clearly CSV, XML or text.
  */
 export function codecForFile(
   file: string,
@@ -90,6 +90,12 @@ export function codecForFile(
 ): Codec | undefined {
   if (/\.(json|ndjson|jsonl)(\.gz)?$/i.test(file)) return undefined;
   const start = head.toString('utf8', 0, 1000).trimStart();
+  const codec = wire ?? (/\.[ct]sv(\.gz)?$/i.test(file) ? codecOf({ name: 'csv' }, [schema]) : undefined);
+  if (codec?.format.header) {
+    // A quoted cell may hold LF, whatever ends the rows.
+    refuseBareCr(start.replace(/"[^"]*"?/g, '""'), file);
+    return codecInFile(codec);
+  }
   if (wire?.format.holdsOnlyStrings) refuseBareCr(start, file);
   if (wire) return wire.format.opening && /^[{["]/.test(start) ? undefined : wire;
   if (/\.xml(\.gz)?$/i.test(file)) return codecOf({ name: 'xml' }, [schema]);
@@ -119,20 +125,21 @@ export function parseMessages(
 }
 
 /** How a file holds messages of a format, whichever transport they are for. */
-export function delimiterInFile(file: string, { format }: Codec): Delimiter {
-  const delimiter = delimiterOf(format);
+export function delimiterInFile(file: string, { format, delimiter: own }: Codec): Delimiter {
+  const delimiter = format.header ? own : delimiterOf(format);
   if (delimiter !== WHOLE) return delimiter;
   const problem = `the binary format "${format.name}" has no framing, so a file cannot hold its messages`;
   throw new SetupError(problem, 'Write them as JSON, in a file named .ndjson.', { file });
 }
 
-/** Each message's `line` is its number in the file. */
+/** Each message's `line` is its number in the file. A header counts as one, as it does in a spreadsheet. */
 function delimitedMessages(bytes: Buffer, file: string, codec: Codec): Recorded[] {
+  const [noun, first] = codec.format.header ? ['row', 2] : ['message', 1];
+  if (codec.format.header && isWideText(bytes)) throw notUtf8(file);
   return splitAll(delimiterInFile(file, codec), bytes).map((each, index) => {
-    const message = messageFrom(decoded(codec, each));
-    if (isJsonMessage(message))
-      return { ...message, line: index + 1, origin: `${displayPath(file)}:${index + 1}` };
-    const problem = `message ${index + 1} is not ${codec.title}: ${message.wire?.problem}`;
+    const [message, line] = [messageFrom(decoded(codec, each)), first + index];
+    if (isJsonMessage(message)) return { ...message, line, origin: `${displayPath(file)}:${line}` };
+    const problem = `${noun} ${line} is not ${codec.title}: ${message.wire?.problem}`;
     throw new SetupError(problem, 'Fix it. If the file holds JSON, name it .json or .ndjson.', { file });
   });
 }

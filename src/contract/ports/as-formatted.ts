@@ -1,6 +1,6 @@
 import { coversAll } from '../../core/json/places.ts';
 import type { JsonMessage } from '../../core/message.ts';
-import { type Codec, isByLine } from '../../io/formats/codec.ts';
+import type { Codec } from '../../io/formats/codec.ts';
 import type { Contract } from '../contract.ts';
 import { refuseMistypedRedact } from '../mistyped-redact.ts';
 import type { SchemaNode } from '../schema/node.ts';
@@ -17,9 +17,11 @@ export function contractAsFormatted(stage: Stage): Contract {
   const codecs = codecsOf(stage);
   const { writes, volatile, carries, kind } = contract;
   const rewritten = kind === 'aggregate' ? [[]] : [...writes, ...volatile, ...carries.map(({ to }) => to)];
+  // What came in a cell can go out in one, even where the two schemas would type it differently.
+  const isCellToCell = codecs.input?.format.asField && codecs.input.format === codecs.output?.format;
   const legs: Leg[] = [
     ...(codecs.input ? [{ codec: codecs.input, rewritten: [], carries: [] }] : []),
-    ...(codecs.output ? [{ codec: codecs.output, rewritten, carries }] : []),
+    ...(codecs.output && !isCellToCell ? [{ codec: codecs.output, rewritten, carries }] : []),
   ];
   const isText = codecs.input?.format.holdsOnlyStrings;
   const input = isText ? asText(contract.input) : contract.input;
@@ -44,7 +46,7 @@ export function contractAsFormatted(stage: Stage): Contract {
 
 function meaninglessFor(input: Codec): Inapplicable {
   const why = `${input.title} is not cut at line ends`;
-  const ofLines = isByLine(input) ? {} : { crlf: why, 'blank-lines': why, 'no-final-newline': why };
+  const ofLines = input.delimiter.isText ? {} : { crlf: why, 'blank-lines': why, 'no-final-newline': why };
   return { ...ofLines, ...input.format.meaninglessAsInput };
 }
 

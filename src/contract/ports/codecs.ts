@@ -1,8 +1,10 @@
 import { WHOLE } from '../../core/json/delimiter.ts';
 import { memo } from '../../core/json/memo.ts';
 import { type Path, valueAt } from '../../core/json/pointer.ts';
-import { type FormatChoice, JSON_FORMAT, parseFormat } from '../../io/formats/catalogue.ts';
+import { isObject } from '../../core/json/value.ts';
+import { type FormatChoice, formatNamed, JSON_FORMAT, parseFormat } from '../../io/formats/catalogue.ts';
 import { type Codec, codecOf } from '../../io/formats/codec.ts';
+import { hintOf } from '../../io/formats/hint.ts';
 import type { Contract } from '../contract.ts';
 import type { DataFile } from '../files/data-file.ts';
 import { SetupError } from '../files/setup-error.ts';
@@ -15,6 +17,9 @@ export type Formats = Record<Role, FormatChoice>;
 export type Codecs = Partial<Record<Role, Codec>>;
 
 export const ALL_JSON: Formats = { input: JSON_FORMAT, output: JSON_FORMAT, errors: JSON_FORMAT };
+
+/** Reads a row with a key for every column, even where its cell is empty. */
+const NULL_IF_EMPTY: SchemaNode = { additionalProperties: { type: ['string', 'null'] } };
 
 export function readFormats(source: DataFile): Formats {
   const [input, output, errors] = ROLES.map((role) => {
@@ -57,17 +62,40 @@ function makeCodecs(stage: Stage): Codecs {
   const others = [contract, ...neighbours].flatMap(schemasOf);
   const carried = carries.map(({ to, from }) => placedAt(to, partAt(input, from)));
   const record = placedAt(errors?.original ?? [], input);
+  const hasHeader = [formats.input, formats.output].some(({ name }) => formatNamed(name)?.header);
+  const fieldsIn = hasHeader ? inputFields(stage) : [];
+  const fieldsOut = hasHeader ? [...new Set([...fieldsIn, ...hintOf([output, ...carried]).names])] : [];
   return {
-    input: codecFor(stage, 'input', [input, ...others]),
-    output: codecFor(stage, 'output', [output, ...carried, ...others]),
+    input: codecFor(stage, 'input', [input, ...others], fieldsIn),
+    output: codecFor(stage, 'output', [output, ...carried, ...others], fieldsOut),
     errors: codecOf(formats.errors, [record], { isStream: false, isRecord: true }),
   };
 }
 
-function codecFor(stage: Stage, role: 'input' | 'output', schemas: SchemaNode[]): Codec | undefined {
+/** The fields of the examples come first, in their order, since a stage may take its columns by position. */
+function inputFields({ name, contract, formats }: Stage): string[] {
+  const { input, when = true, keeps = true, control = true, preamble } = contract;
+  const hasHeader = formatNamed(formats.input.name)?.header;
+  const examples = contract.examples(codecOf(formats.input, [hasHeader ? NULL_IF_EMPTY : input]));
+  const seen = [...examples, ...preamble].flatMap(({ value }) => (isObject(value) ? Object.keys(value) : []));
+  const fields = [...new Set([...seen, ...hintOf([input, when, keeps, control]).names])];
+  if (fields.length > 0 || !hasHeader) return fields;
+  throw new SetupError(
+    `the input of "${name}" has a header, and its contract names no field`,
+    'List the fields under "properties" in "input", or give "examples".',
+    { file: contract.file },
+  );
+}
+
+function codecFor(
+  stage: Stage,
+  role: 'input' | 'output',
+  schemas: SchemaNode[],
+  fields: string[],
+): Codec | undefined {
   const wire = stage.wiring[role];
   const isStream = wire.transport !== 'reply' && (traitsOf(wire) ?? { isStream: true }).isStream === true;
-  const codec = codecOf(stage.formats[role], schemas, { isStream });
+  const codec = codecOf(stage.formats[role], schemas, { isStream, isInput: role === 'input', fields });
   if (isStream && codec?.delimiter === WHOLE)
     throw new SetupError(
       `the ${role} of "${stage.name}" is a stream of bytes, and the binary format "${codec.format.name}" has no framing`,

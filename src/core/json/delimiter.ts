@@ -12,11 +12,16 @@ export interface Splitter {
 
 /** How messages are told apart in a stream of bytes. */
 export interface Delimiter {
+  /** Each message is followed by a line end. */
+  isText?: boolean;
+  /** What a stream starts with, given the first bytes that will follow it. */
+  header?(first: Buffer): Buffer;
   join(messages: readonly Buffer[]): Buffer;
   splitter(longestLineBytes?: number): Splitter;
 }
 
 export const LINES: Delimiter = {
+  isText: true,
   join: (messages) => joinLines(messages.map(asLine)),
   splitter: (longestLineBytes) => new LineSplitter(longestLineBytes),
 };

@@ -20,7 +20,7 @@ export class LineSplitter {
   /** Avoids copying: a line is valid only during its call to `take`. The caller may reuse `chunk` afterwards. */
   lend(chunk: Buffer, take: (line: Buffer) => void): void {
     let start = 0;
-    for (let end = chunk.indexOf(LF); end >= 0; end = chunk.indexOf(LF, start)) {
+    for (let end = this.endOfLine(chunk, 0); end >= 0; end = this.endOfLine(chunk, start)) {
       const piece = chunk.subarray(start, end);
       const line = trimmed(this.heldBytes === 0 ? piece : this.hold(piece));
       this.heldBytes = 0;
@@ -34,6 +34,11 @@ export class LineSplitter {
   /** The line that has no line end yet, if there is one. */
   flush(): Buffer[] {
     return this.push(Buffer.of(LF));
+  }
+
+  /** -1 if the line goes on in the next chunk. */
+  protected endOfLine(chunk: Buffer, start: number): number {
+    return chunk.indexOf(LF, start);
   }
 
   private hold(piece: Buffer): Buffer {

@@ -2,6 +2,7 @@ import { type Location, SetupError } from '../../contract/files/setup-error.ts';
 import { suggest } from '../../contract/files/suggest.ts';
 import { memo } from '../../core/json/memo.ts';
 import { registered } from '../../core/plugin-registry.ts';
+import { csv } from './csv.ts';
 import type { Format, FormatDefinition } from './format.ts';
 import { isFormatError } from './format-error.ts';
 import { text } from './text.ts';
@@ -17,7 +18,7 @@ export interface FormatChoice {
 /** The engine's own form of a message, so it needs no definition. */
 export const JSON_FORMAT: FormatChoice = { name: 'json' };
 
-const BUILT_IN = [xml, text];
+const BUILT_IN = [csv, xml, text];
 const adapted = memo(usersFormat);
 
 /** Undefined for JSON. */

@@ -6,6 +6,7 @@ import { type FormatChoice, formatNamed } from './catalogue.ts';
 import type { Format, SchemaContext } from './format.ts';
 import { FormatError } from './format-error.ts';
 import { BROKEN_FRAME, delimiterOf } from './framing.ts';
+import { headerAndRow, readingHeader, withHeader, writingHeader } from './header.ts';
 import { hintOf } from './hint.ts';
 
 /** A format, set up for one wire. `write` and `read` throw a `FormatError`. */
@@ -21,28 +22,56 @@ export interface Codec {
   read(bytes: Buffer): Json;
 }
 
+export interface WireOptions {
+  /** Its messages follow one another in a stream of bytes. Otherwise each travels whole. */
+  isStream?: boolean;
+  /** We write it, and a stage reads it. */
+  isInput?: boolean;
+  isRecord?: boolean;
+  /** For a format with a header: the fields to write. */
+  fields?: readonly string[];
+}
+
 /** Undefined for JSON, which needs no codec. The first of `schemas` to describe a field decides its type. */
 export function codecOf(
   { name, argument }: FormatChoice,
   schemas: readonly SchemaNode[],
-  { isStream = true, isRecord = false } = {},
+  { isRecord, fields = [], ...wire }: WireOptions = {},
 ): Codec | undefined {
   const format = formatNamed(name);
-  if (!format) return undefined;
-  const context = { argument, hint: hintOf(schemas), isRecord };
-  const delimiter = delimiterOf(format);
+  return format && codecFrom(format, { argument, hint: hintOf(schemas), isRecord, fields }, wire);
+}
+
+/** The codec that reads a user's file of such messages, whichever transport they are for. */
+export function codecInFile(codec: Codec): Codec {
+  return codec.format.header ? codecFrom(codec.format, { ...codec.context, isFile: true }, {}) : codec;
+}
+
+function codecFrom(format: Format, context: SchemaContext, { isStream = true, isInput }: WireOptions): Codec {
+  const frames = delimiterOf(format);
+  const header = format.header && context.fields.length > 0 ? Buffer.from(format.header(context)) : undefined;
+  const inStream = !format.header
+    ? frames
+    : header && isInput
+      ? writingHeader(frames, header)
+      : readingHeader(frames);
   return {
-    id: `${name}:${argument}`,
+    id: `${format.name}:${context.argument}`,
     format,
     context,
-    title: format.title ?? name,
-    delimiter: isStream || delimiter === LINES ? delimiter : WHOLE,
-    write: (value, isOrnate) => Buffer.from(format.encode(value, { ...context, isOrnate })),
+    title: format.title ?? format.name,
+    delimiter: isStream || inStream === LINES ? inStream : WHOLE,
+    write(value, isOrnate) {
+      const bytes = Buffer.from(format.encode(value, { ...context, isOrnate }));
+      return header && !isStream ? withHeader(header, bytes) : bytes;
+    },
     read(bytes) {
       if (BROKEN_FRAME.equals(bytes.subarray(0, BROKEN_FRAME.length)))
         throw new FormatError('it is not a whole frame');
       if (!format.binary && !isUtf8(bytes)) throw new FormatError('it is not UTF-8');
-      return format.decode(bytes, context);
+      if (!format.header) return format.decode(bytes, context);
+      const [own, row] = headerAndRow(frames, bytes, isStream || isInput ? header : undefined);
+      return format.decode(row, { ...context, header: own });
     },
   };
 }

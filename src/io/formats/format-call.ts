@@ -9,14 +9,20 @@ export interface Call {
   method: 'encode' | 'decode';
   bytes: Uint8Array;
   argument?: string;
+  fields: readonly string[];
+  header?: Uint8Array;
 }
 
 /** Gives what the plugin gives, which may be a promise. */
-export function callFormat(definition: FormatDefinition, { method, bytes, argument }: Call): unknown {
+export function callFormat(
+  definition: FormatDefinition,
+  { method, bytes, argument, fields, header }: Call,
+): unknown {
+  const context = { argument, fields, header: header && Buffer.from(header) };
   const copy = Buffer.from(bytes);
   return method === 'encode'
-    ? definition.encode(toNative(parseJson(copy.toString())), { argument })
-    : definition.decode(copy, { argument });
+    ? definition.encode(toNative(parseJson(copy.toString())), context)
+    : definition.decode(copy, context);
 }
 
 export function resultOf({ method }: Call, result: unknown): Buffer {

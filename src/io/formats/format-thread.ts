@@ -61,7 +61,8 @@ export class FormatThread {
   }
 
   call(call: Call): Buffer {
-    const key = `${call.method} ${call.argument} ${Buffer.from(call.bytes).toString('latin1')}`;
+    const parts = [call.header ?? [], call.bytes].map((each) => Buffer.from(each).toString('latin1'));
+    const key = JSON.stringify([call.method, call.argument, call.fields, parts]);
     const { bytes, refusal } = this.cache.get(key) ?? this.remember(key, this.ask(call));
     if (!bytes) throw new FormatError(refusal as string);
     return Buffer.from(bytes);
@@ -71,7 +72,11 @@ export class FormatThread {
     // After a time-out, a late answer would be taken for that of the next call.
     if (this.failure !== undefined) throw new Error(this.failure);
     // A copy, since a view would take all the memory behind it along.
-    this.channel.port1.postMessage({ ...call, bytes: new Uint8Array(call.bytes) });
+    this.channel.port1.postMessage({
+      ...call,
+      bytes: new Uint8Array(call.bytes),
+      header: call.header && new Uint8Array(call.header),
+    });
     return this.awaitAnswer(this.definition.timeoutMs ?? CALL_MS);
   }
 

@@ -10,13 +10,15 @@ export interface FormatDefinition<Value = NativeJson, Context = FormatContext> {
   /** Its messages may hold any bytes. Otherwise they are UTF-8. */
   binary?: boolean;
   /** How messages are delimited on stdio and in files. Default: one a line. */
-  framing?: 'lines' | 'uint32' | 'varint' | Framing;
+  framing?: 'lines' | 'rows' | 'uint32' | 'varint' | Framing;
   /** For requests over HTTP. */
   contentType?: string;
   /** Bytes that no reader of the format takes, to be sent as bad input. */
   malformed?: (string | Uint8Array)[];
   /** How long an asynchronous `encode` or `decode` may take. */
   timeoutMs?: number;
+  /** The line that starts each stream, and names the fields. `decode` is told the header that each message came under. */
+  header?(context: Context): string | Uint8Array;
   /** Throws a `FormatError` for a value that it cannot carry. */
   encode(value: Value, context: Context): string | Uint8Array | Promise<string | Uint8Array>;
   /** Throws a `FormatError` for bytes that are no message. */
@@ -26,6 +28,10 @@ export interface FormatDefinition<Value = NativeJson, Context = FormatContext> {
 export interface FormatContext {
   /** What follows the colon in `format: NAME:ARGUMENT`. */
   argument?: string;
+  /** For a format with a header: the fields that messages on this wire may have, in order. */
+  fields: readonly string[];
+  /** For `decode`, in a format with a header: that of the stream or file that the message is from. */
+  header?: Buffer;
 }
 
 export interface Framing {
@@ -42,6 +48,8 @@ export interface SchemaContext extends FormatContext {
   isOrnate?: boolean;
   /** It is an error record, not a message. */
   isRecord?: boolean;
+  /** It is from a file of the user's, and not from a stage. */
+  isFile?: boolean;
 }
 
 /** Explanations, keyed by the name of a hazard or a framing. */
@@ -57,6 +65,8 @@ export interface Format extends FormatDefinition<Json, SchemaContext> {
   documents?(text: string, context: SchemaContext): { value: Json; spelling: string; offset: number }[];
   /** How a message starts, where that tells it from JSON. Such a message may take several lines of a file or a reply. */
   opening?: RegExp;
+  /** For a format of untyped cells: what a field would be read back as, had it been written with this value. */
+  asField?(value: Json | undefined, key: string, context: SchemaContext): Json | undefined;
   /** Every message is a string. */
   holdsOnlyStrings?: boolean;
   /** Matches text that it has no way to write. */

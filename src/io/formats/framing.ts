@@ -1,4 +1,5 @@
 import { type Delimiter, LINES, type Splitter, WHOLE } from '../../core/json/delimiter.ts';
+import { ROWS } from '../../core/json/rows.ts';
 import type { Format, Framing } from './format.ts';
 import { isFormatError } from './format-error.ts';
 
@@ -29,15 +30,16 @@ const PREFIXES: Record<string, Framing> = {
   },
 };
 
-export const FRAMING_WORDS = ['lines', ...Object.keys(PREFIXES)];
+export const FRAMING_WORDS = ['lines', 'rows', ...Object.keys(PREFIXES)];
 
 /** A binary format that names no framing can only travel whole. */
 export function delimiterOf({ binary, framing }: Pick<Format, 'binary' | 'framing'>): Delimiter {
   if (framing === undefined || framing === 'lines') return binary ? WHOLE : LINES;
+  if (framing === 'rows') return ROWS;
   const rules = typeof framing === 'string' ? (PREFIXES[framing] as Framing) : framing;
   return {
     join: (messages) => Buffer.concat(messages.map((message) => rules.frame(message))),
-    splitter: () => new FrameSplitter(rules),
+    splitter: (longestBytes) => new FrameSplitter(rules, longestBytes),
   };
 }
 
@@ -47,30 +49,54 @@ function afterPrefix(bytes: Buffer, width: number, size: number): ReturnType<Fra
 }
 
 class FrameSplitter implements Splitter {
-  private held = Buffer.alloc(0);
+  /** A buffer with room to grow. The bytes from `start` to `end` are the unfinished frame. */
+  private store = Buffer.alloc(0);
+  private start = 0;
+  private end = 0;
+  private hasOverflowed = false;
 
-  constructor(private readonly framing: Framing) {}
+  /** A frame longer than `mostBytes` is reported as broken. Nothing tells where the next one starts, so the rest is dropped. */
+  constructor(
+    private readonly framing: Framing,
+    private readonly mostBytes = Infinity,
+  ) {}
 
   push(chunk: Buffer): Buffer[] {
+    if (this.hasOverflowed) return [];
     const messages: Buffer[] = [];
-    this.held = Buffer.concat([this.held, chunk]);
+    this.hold(chunk);
     try {
-      while (this.held.length > 0) {
+      while (this.start < this.end) {
         const frame = this.framing.split(this.held);
         if (!frame) break;
         messages.push(Buffer.from(frame.message));
-        this.held = this.held.subarray(frame.length);
+        this.start += frame.length;
       }
     } catch (error) {
       if (!isFormatError(error)) throw error;
       messages.push(...this.flush());
     }
-    return messages;
+    this.hasOverflowed = this.end - this.start > this.mostBytes;
+    return this.hasOverflowed ? [...messages, ...this.flush()] : messages;
   }
 
   flush(): Buffer[] {
     const rest = this.held;
-    this.held = Buffer.alloc(0);
+    [this.store, this.start, this.end] = [Buffer.alloc(0), 0, 0];
     return rest.length > 0 ? [Buffer.concat([BROKEN_FRAME, rest])] : [];
+  }
+
+  private get held(): Buffer {
+    return this.store.subarray(this.start, this.end);
+  }
+
+  /** Doubling keeps the copying linear in the size of a frame, however many chunks it comes in. */
+  private hold(chunk: Buffer): void {
+    if (this.end + chunk.length > this.store.length) {
+      const { held } = this;
+      this.store = Buffer.allocUnsafe(2 * held.length + chunk.length);
+      [this.start, this.end] = [0, held.copy(this.store)];
+    }
+    this.end += chunk.copy(this.store, this.end);
   }
 }

@@ -4,13 +4,17 @@ import { typeOf } from '../../core/json/value.ts';
 
 type Type = ReturnType<typeof typeOf>;
 
-/** What the schemas say about one position in a message. XML needs this, as it has no types of its own. */
+/** What the schemas say about one position in a message. XML and CSV need this, as they have no types of their own. */
 export interface Hint {
   types: ReadonlySet<Type>;
   /** The schemas name a type of number, and not just "integer". */
   allowsFraction: boolean;
   /** The members that must be there, whichever branch is taken. */
   required: string[];
+  /** The members that the schemas name, in their order. */
+  names: string[];
+  /** Whether the first schema to name this member requires it. */
+  requires(key: string): boolean;
   declares(key: string): boolean;
   member(key: string): Hint;
   item(index: number): Hint;
@@ -50,10 +54,17 @@ function hintFrom(ranks: SchemaNode[][], certain: SchemaNode[]): Hint {
     .flatMap(({ patternProperties = {} }) => Object.keys(patternProperties))
     .map(patternTest);
   const prefixLength = Math.max(0, ...all.map(({ prefixItems = [] }) => prefixItems.length));
+  const namesByRank = possible.map((nodes) => nodes.flatMap(namesIn));
+  const requiredByRank = ranks.map((nodes) =>
+    unfolded(nodes, false).flatMap(({ required = [] }) => required),
+  );
   return {
     types: new Set(possible.map(typesIn).find((types) => types.length > 0)),
     allowsFraction: all.some(({ type }) => type?.includes('number')),
     required: sure.flatMap(({ required = [] }) => required),
+    names: [...new Set(namesByRank.flat())],
+    requires: (key) =>
+      requiredByRank[namesByRank.findIndex((names) => names.includes(key))]?.includes(key) ?? false,
     declares: (key) => declared.has(key),
     // Keys that match the same patterns share a hint, so that endless new keys take no memory.
     member: (key) =>
@@ -63,6 +74,10 @@ function hintFrom(ranks: SchemaNode[][], certain: SchemaNode[]): Hint {
     item: (index) =>
       inner(Math.min(index, prefixLength), (node) => [node.prefixItems?.[index] ?? node.items ?? true]),
   };
+}
+
+function namesIn({ properties = {}, required = [] }: Keywords): string[] {
+  return [...Object.keys(properties), ...required];
 }
 
 function unfolded(nodes: SchemaNode[], withBranches: boolean): Keywords[] {

@@ -11,7 +11,7 @@ import { delimiterOf, FRAMING_WORDS } from './framing.ts';
 
 /** Wraps a plugin's format, so that calls are synchronous and the plugin's failures are never blamed on the stage. */
 export function usersFormat(definition: FormatDefinition): Format {
-  const { name, binary, framing } = definition;
+  const { name, binary, framing, header } = definition;
   requireKeys(definition);
   let thread: FormatThread | undefined;
 
@@ -44,17 +44,27 @@ export function usersFormat(definition: FormatDefinition): Format {
     framing: checkedFraming,
     parseArgument: (argument) => argument,
     meaninglessAsInput: { escapes: `${definition.title ?? name} spells its own messages` },
-    encode(value, { argument }) {
+    header:
+      header &&
+      (({ argument, fields }) => guarded('header', () => Buffer.from(header({ argument, fields })))),
+    encode(value, { argument, fields }) {
       const bytes = guarded('encode', () => {
-        const written = answer({ method: 'encode', bytes: Buffer.from(stringifyJson(value)), argument });
+        const written = answer({
+          method: 'encode',
+          bytes: Buffer.from(stringifyJson(value)),
+          argument,
+          fields,
+        });
         if (binary || isUtf8(written)) return written;
         throw new Error('it gave bytes that are not UTF-8, and does not say "binary: true"');
       });
       if (survives(delimiter, bytes)) return bytes;
       throw new FormatError('its framing does not give the message back');
     },
-    decode: (bytes, { argument }) =>
-      guarded('decode', () => parseJson(answer({ method: 'decode', bytes, argument }).toString())),
+    decode: (bytes, { argument, fields, header }) =>
+      guarded('decode', () =>
+        parseJson(answer({ method: 'decode', bytes, argument, fields, header }).toString()),
+      ),
   };
 }
 
@@ -70,7 +80,7 @@ function guardedFraming(framing: Framing, guarded: <T>(method: string, work: () 
   };
 }
 
-function requireKeys({ name, encode, decode, binary, framing }: FormatDefinition): void {
+function requireKeys({ name, encode, decode, binary, framing, header }: FormatDefinition): void {
   const refuse = (problem: string): never => {
     throw new SetupError(`the format "${name}" ${problem}`, 'See "Your own format" in docs/formats.md.');
   };
@@ -81,5 +91,7 @@ function requireKeys({ name, encode, decode, binary, framing }: FormatDefinition
       ? typeof framing?.frame === 'function' && typeof framing.split === 'function'
       : FRAMING_WORDS.includes(framing ?? 'lines');
   if (!isFraming) refuse(`needs a "framing" of ${FRAMING_WORDS.join(', ')} or { frame, split }`);
-  if (binary && framing === 'lines') refuse('is binary, so a line end cannot delimit its messages');
+  const { isText } = delimiterOf({ binary: binary && !framing, framing });
+  if (binary && isText) refuse('is binary, so a line end cannot delimit its messages');
+  if (header && !isText) refuse('has a header, so its "framing" must be lines or rows');
 }

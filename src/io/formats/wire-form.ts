@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { SetupError } from '../../contract/files/setup-error.ts';
 import { escapeBytes } from '../../core/json/body.ts';
-import type { Json } from '../../core/json/value.ts';
+import { isObject, type Json } from '../../core/json/value.ts';
 import {
   type JsonMessage,
   messageFromBytes,
@@ -54,9 +54,12 @@ export function encoded(codec: Codec | undefined, message: Parcel): Buffer {
   const { bytes: json, wire } = message;
   if (wire?.problem) return wire.bytes;
   if (!codec) return json;
-  if (wire?.codec.id === codec.id && !(isByLine(codec) && wire.bytes.includes(LF))) return wire.bytes;
+  // A row may have been read under another header than the one that it will be sent under.
+  const isSpeltAlike = wire?.codec.id === codec.id && !codec.format.header;
+  if (isSpeltAlike && !(isByLine(codec) && wire.bytes.includes(LF))) return wire.bytes;
   const { value } = messageFromBytes(json);
   if (value === undefined) return json;
+  if (codec.format.header) refuseUnknownFields(codec, value);
   try {
     message.wire = { codec, bytes: codec.write(value, OVER_ESCAPED.test(json.toString('latin1'))) };
     return message.wire.bytes;
@@ -65,6 +68,17 @@ export function encoded(codec: Codec | undefined, message: Parcel): Buffer {
     const problem = `a message cannot be sent in ${codec.title}: ${error.message}`;
     throw new SetupError(problem, 'Narrow the schema to what the format can carry.');
   }
+}
+
+/** Leaving such a field out would look as if the stage had dropped it. */
+function refuseUnknownFields({ title, context }: Codec, value: Json): void {
+  const unknown = Object.keys(isObject(value) ? value : {}).find((key) => !context.fields.includes(key));
+  if (unknown === undefined) return;
+  const problem = `a message cannot be sent in ${title}: the header has no field "${unknown}"`;
+  throw new SetupError(
+    problem,
+    'Name the field in the contract\'s "input", or give "examples" that have it.',
+  );
 }
 
 function standIn(codec: Codec, bytes: Buffer): Buffer {

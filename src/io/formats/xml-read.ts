@@ -1,10 +1,10 @@
 import { createRequire } from 'node:module';
 import type * as Parser from '@rgrove/parse-xml';
-import { isNumberTooLong, MAX_DEPTH } from '../../core/json/limits.ts';
-import { numberFrom } from '../../core/json/number.ts';
+import { MAX_DEPTH } from '../../core/json/limits.ts';
 import { type Json, type JsonObject, setMember } from '../../core/json/value.ts';
 import { FormatError } from './format-error.ts';
 import type { Hint } from './hint.ts';
+import { scalarIn } from './typed-text.ts';
 import { ATTRIBUTE_MARK, formatName, ITEM, TEXT_KEY, XML_NAMESPACE } from './xml-names.ts';
 
 /** An element with its names resolved, so that prefixes make no difference. */
@@ -19,8 +19,6 @@ export interface Element {
 }
 
 const BLANK = /^[ \t\r\n]*$/;
-const NUMBER = /^[ \t\r\n]*(?:\+|(-))?(?=\.?\d)(\d*)(?:\.(\d*))?([eE][+-]?\d+)?[ \t\r\n]*$/;
-const BOOLEAN = /^[ \t\r\n]*(?:(true|1)|false|0)[ \t\r\n]*$/;
 /** Each level may be an array as well as an object. */
 const DEEPEST = MAX_DEPTH / 2;
 const TOO_DEEP = `it is nested deeper than the limit of ${DEEPEST}`;
@@ -115,17 +113,4 @@ function memberIn(group: Element[], hint: Hint, usual: string): Json {
   const isOnlyArray = isArray && [...hint.types].every((type) => type === 'array' || type === 'null');
   if (group.length === 1 && !isOnlyArray) return valueIn(group[0] as Element, hint, usual);
   return group.map((each, index) => valueIn(each, isArray ? hint.item(index) : hint, usual));
-}
-
-/** If the schema also allows a string, only JSON's spelling makes a number or a boolean. Otherwise XML Schema's does. */
-function scalarIn(text: string, { types }: Hint): Json {
-  const mayBeText = types.has('string');
-  const number = types.has('number') ? NUMBER.exec(text) : null;
-  if (number) {
-    const [, sign = '', whole = '', fraction, power = ''] = number;
-    const literal = sign + (whole.replace(/^0+/, '') || '0') + (fraction ? `.${fraction}` : '') + power;
-    if ((!mayBeText || literal === text) && !isNumberTooLong(literal)) return numberFrom(literal);
-  }
-  const truth = types.has('boolean') ? BOOLEAN.exec(text) : null;
-  return truth && (!mayBeText || text === 'true' || text === 'false') ? truth[1] !== undefined : text;
 }

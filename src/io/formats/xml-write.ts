@@ -1,5 +1,5 @@
-import { literalOf } from '../../core/json/number.ts';
-import { isNumber, isObject, type Json } from '../../core/json/value.ts';
+import { isObject, type Json } from '../../core/json/value.ts';
+import { scalarText } from './typed-text.ts';
 import { ATTRIBUTE_MARK, ITEM, NOT_IN_XML, parseName, TEXT_KEY } from './xml-names.ts';
 
 const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' };
@@ -59,8 +59,7 @@ function attribute(key: string, value: Json, prefix: string): string {
 }
 
 function textOf(value: Json): string | undefined {
-  if (typeof value === 'string') return value.replace(FORBIDDEN, '');
-  return isNumber(value) ? literalOf(value) : typeof value === 'boolean' ? String(value) : undefined;
+  return scalarText(value)?.replace(FORBIDDEN, '');
 }
 
 function escaped(text: string, characters: RegExp): string {

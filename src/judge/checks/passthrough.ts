@@ -1,4 +1,5 @@
 import { type Contract, hasWorkFor, placesWaived } from '../../contract/contract.ts';
+import { retypedAsInput } from '../../contract/ports/retyped.ts';
 import { type Finding, located, shown } from '../../core/finding.ts';
 import { type Difference, differences, same } from '../../core/json/differences.ts';
 import { placesWithin } from '../../core/json/places.ts';
@@ -29,9 +30,13 @@ export function damageDone(contract: Contract, input: Json, output: Json): Diffe
         }),
       ]
     : differences(input, output, { numbers, ignore: waived });
-  return found.filter(
-    ({ before, path }) => before === undefined || !isWaivedHazard(contract, before, path.at(-1)),
-  );
+  const retyped = found.length > 0 ? retypedAsInput(contract, output) : output;
+  return found
+    .filter(
+      ({ before, path }) =>
+        retyped === output || differences(before, valueAt(retyped, path), { numbers }).length > 0,
+    )
+    .filter(({ before, path }) => before === undefined || !isWaivedHazard(contract, before, path.at(-1)));
 }
 
 export function checkPassthrough(outcome: Outcome, contract: Contract): Finding[] {

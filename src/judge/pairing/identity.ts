@@ -1,4 +1,5 @@
 import type { Contract } from '../../contract/contract.ts';
+import { retypedAsInput } from '../../contract/ports/retyped.ts';
 import { covers, coversAll, outside, type Places } from '../../core/json/places.ts';
 import { type Path, startsWith, valueAt } from '../../core/json/pointer.ts';
 import type { Json } from '../../core/json/value.ts';
@@ -36,7 +37,7 @@ export function identityOf(contract: Contract): Identity {
   const idIn = backward ? [...backward.from, ...id.slice(backward.to.length)] : id;
   const idOut = forward ? [...forward.to, ...id.slice(forward.from.length)] : id;
 
-  const side = (idAt: Path | undefined, carried: Path[]): Side => {
+  const side = (idAt: Path | undefined, carried: Path[], typed = (value: Json) => value): Side => {
     const content = (value: Json, besides: Places): Json => [
       outside(value, [...free, ...besides]) ?? null,
       ...carried.map((path) => {
@@ -47,9 +48,9 @@ export function identityOf(contract: Contract): Identity {
       }),
     ];
     return {
-      id: (value) => idAt && valueAt(value, idAt),
-      content: (value) => content(value, []),
-      contentBesidesId: (value) => content(value, idAt ? [idAt] : []),
+      id: (value) => idAt && valueAt(typed(value), idAt),
+      content: (value) => content(typed(value), []),
+      contentBesidesId: (value) => content(typed(value), idAt ? [idAt] : []),
     };
   };
   return {
@@ -60,6 +61,7 @@ export function identityOf(contract: Contract): Identity {
     output: side(
       idOut,
       carries.map(({ to }) => to),
+      (value) => retypedAsInput(contract, value),
     ),
     isIdFixed: Boolean(forward || backward) || (id !== undefined && !covers(free, id)),
   };

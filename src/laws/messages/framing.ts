@@ -38,7 +38,8 @@ const FRAMINGS: Record<FramingName, Framing> = {
   crlf: {
     sentence: 'the result is the same with CRLF line ends',
     label: 'with CRLF',
-    cause: 'The CR is taken for part of the message. JSON parsers skip it, so parse the line as it is.',
+    cause:
+      'The CR is taken for part of the message. JSON and CSV parsers skip it, so give them the line as it is.',
     frame: (lines) => [write(joinLines(lines, '\r\n'))],
   },
   'blank-lines': {

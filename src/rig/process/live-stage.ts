@@ -223,6 +223,8 @@ export class LiveStage {
   /** A daemon's input stays open, since a fence may follow. */
   endInput(): void {
     this.sendRaw(this.rawInput.flush());
+    // A file with no message must still get its header.
+    if (this.delimiter.header) this.inlet?.send([Buffer.alloc(0)]);
     this.hasInputEnded = true;
     if (!this.inlet && !this.isDaemon) this.replicas.newest?.closeInput();
     if (this.hasStarted) this.replicas.expectNoMore();

@@ -40,6 +40,7 @@ export class StageProcess {
   private readonly queue: Buffer[] = [];
   private readonly held = new Set<Stream>();
   private isWriting = false;
+  private hasInputBegun = false;
   private isClosing = false;
   private grace?: NodeJS.Timeout;
   private isTorn = false;
@@ -105,12 +106,14 @@ export class StageProcess {
 
   /** Larger pieces are quicker, and show progress less often. */
   write(bytes: Buffer, pieceSize = WRITE_SIZE): void {
+    this.beginInput(bytes);
     this.queuedBytes += bytes.length;
     for (let at = 0; at < bytes.length; at += pieceSize) this.queue.push(bytes.subarray(at, at + pieceSize));
     this.pump();
   }
 
   closeInput(): void {
+    this.beginInput(Buffer.alloc(0));
     this.isClosing = true;
     this.pump();
   }
@@ -143,6 +146,14 @@ export class StageProcess {
     } catch {
       // It has gone by itself.
     }
+  }
+
+  /** Each process is sent the header of its format, even one that gets no message. */
+  private beginInput(first: Buffer): void {
+    if (this.hasInputBegun) return;
+    this.hasInputBegun = true;
+    const header = this.listener.delimiters?.stdin.header?.(first);
+    if (header) this.write(header);
   }
 
   /** One write at a time, so that each one taken shows progress. */

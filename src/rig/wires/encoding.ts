@@ -5,6 +5,8 @@ import { type Delimiter, LINES, splitAll } from '../../core/json/delimiter.ts';
 import { valueAt, withValueAt } from '../../core/json/pointer.ts';
 import { messageFromBytes, messageFromValue, type Parcel } from '../../core/message.ts';
 import { type Codec, delimiterFor, isByLine } from '../../io/formats/codec.ts';
+import { delimiterOf } from '../../io/formats/framing.ts';
+import { readingHeader } from '../../io/formats/header.ts';
 import { decoded, encoded } from '../../io/formats/wire-form.ts';
 import type { StreamRole } from './sources.ts';
 
@@ -26,6 +28,8 @@ export function messageInBody(stage: Stage, source: StreamRole, body: Buffer): B
 
 /** A reply is one message, on any number of lines, or else a message a line. */
 export function messagesInReply(stage: Stage, source: StreamRole, body: Buffer): Buffer[] {
+  const { format } = codecOfSource(stage, source) ?? {};
+  if (format?.header && source.isOutput) return splitAll(readingHeader(delimiterOf(format)), body);
   if (!isByLine(codecOfSource(stage, source))) return body.length > 0 ? [body] : [];
   const { output, errors } = codecsOf(stage);
   if ([output, errors].some((codec) => codec?.format.opening && !decoded(codec, body).wire?.problem))

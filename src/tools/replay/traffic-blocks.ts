@@ -34,9 +34,8 @@ export async function* trafficBlocks(
   onRead: (bytes: number) => void,
 ): AsyncGenerator<Buffer> {
   const name = trafficName(file);
-  const wire = codecs?.input;
-  if (wire && !isByLine(wire) && codecForFile(file, NO_BYTES, schema, wire))
-    return yield* framesAsJson(chunksOf(file, name, onRead), name, wire);
+  const framed = codecForFile(file, NO_BYTES, schema, codecs?.input);
+  if (framed && !isByLine(framed)) return yield* framesAsJson(chunksOf(file, name, onRead), name, framed);
   const blocks = wholeLines(chunksOf(file, name, onRead), name);
   // A pipe may deliver a line at a time, and the layout must not depend on that.
   let head: Buffer = NO_BYTES;
@@ -79,6 +78,8 @@ async function* framesAsJson(
   const splitter = delimiterInFile(file, codec).splitter();
   const asBlocks = (messages: Buffer[]): Buffer[] =>
     messages.length > 0 ? [joinLines(messages.map((bytes) => decoded(codec, bytes).bytes))] : [];
+  // A blank line stands for the header, so that each row keeps its number.
+  if (codec.format.header) yield Buffer.of(LF);
   for await (const chunk of chunks) yield* asBlocks(splitter.push(chunk));
   yield* asBlocks(splitter.flush());
 }

@@ -12,16 +12,21 @@ export const open: OpenChannel = async ({ name: path, delimiter = LINES }, broke
   let file: FileHandle | undefined;
   let follower: FileFollower | undefined;
   let lacksLineEnd = false;
+  let isEmpty = true;
 
   async function opened(): Promise<FileHandle> {
     if (file) return file;
     file = await openFile(path, 'a+');
     const { size } = await file.stat();
+    isEmpty = size === 0;
     lacksLineEnd = size > 0 && (await file.read(Buffer.alloc(1), 0, 1, size - 1)).buffer[0] !== LF;
     return file;
   }
   async function write(bytes: Buffer): Promise<void> {
-    await (await opened()).appendFile(bytes);
+    const target = await opened();
+    const header = isEmpty && delimiter.header?.(bytes);
+    isEmpty = false;
+    await target.appendFile(header ? Buffer.concat([header, bytes]) : bytes);
     if (bytes.length > 0) lacksLineEnd = bytes.at(-1) !== LF;
   }
 
@@ -37,9 +42,7 @@ export const open: OpenChannel = async ({ name: path, delimiter = LINES }, broke
     async send(messages) {
       const target = await opened();
       const bodies = messages.map(bodyOf);
-      await write(
-        delimiter.join(lacksLineEnd && delimiter === LINES ? [Buffer.alloc(0), ...bodies] : bodies),
-      );
+      await write(delimiter.join(lacksLineEnd && delimiter.isText ? [Buffer.alloc(0), ...bodies] : bodies));
       // Skip the sync for our own temporary file, and for a device.
       if (!isOurs && (await target.stat()).isFile()) await target.datasync();
     },
