@@ -64,6 +64,8 @@ export interface Contract {
   redact: Places;
   carries: { to: Path; from: Path }[];
   rules: Rule[];
+  /** In a pipeline, which has no rules of its own, those of its stages. */
+  stageRules?: Rule[];
   envelope: EnvelopeRules;
   numbers: NumberMode;
   /** The recorded examples, read on first use. They need not fit `input`. */

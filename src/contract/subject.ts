@@ -81,6 +81,7 @@ function joinContracts(pipeline: Pipeline, all: Contract[], entries: Contract[])
     reads: undefined,
     carries: [],
     rules: [],
+    stageRules: all.flatMap(({ rules }) => rules),
     envelope: {
       ...first.envelope,
       passesKey: all.every(({ envelope }) => envelope.passesKey),

@@ -137,6 +137,19 @@ test("the manual's batch envelope tells a sound handler from one that fails the 
     ),
     ['failures-name-records'],
   );
+  assert.deepEqual(await kinds(handler((records) => (records.some(isPoison) ? records : []))), [
+    'only-poison-fails',
+  ]);
+});
+
+test("the manual's threshold tells > from >=", async () => {
+  const contract = join(MANUAL, 'contracts/order.contract.yaml');
+  assert.equal((await judge(contract, (m) => ({ ...m, big: m.cents >= 100000 }))).status, 'held');
+  const { faults } = await judge(contract, (m) => ({ ...m, big: m.cents > 100000 }));
+  assert.deepEqual(
+    faults.map(({ kind, input }) => [kind, JSON.parse(input[0]).cents]),
+    [['big', 100000]],
+  );
 });
 
 const FILES = {

@@ -6,6 +6,7 @@ import { contentOf, jsonIn } from '../schema/content.ts';
 import { toCel } from './cel-values.ts';
 
 type Library = typeof Cel;
+export type Expression = ReturnType<Library['parse']>['expr'];
 type Arithmetic = (left: never, right: never) => unknown;
 
 let loaded: { library: Library; env: Cel.CelEnv } | undefined;

@@ -4,10 +4,9 @@ import type { Json } from '../../core/json/value.ts';
 import { type DataFile, textsAt } from '../files/data-file.ts';
 import { type Location, SetupError } from '../files/setup-error.ts';
 import { suggest } from '../files/suggest.ts';
-import { cel } from './cel.ts';
+import { cel, type Expression } from './cel.ts';
 import { fromCel } from './cel-values.ts';
-
-type Expression = ReturnType<ReturnType<typeof cel>['library']['parse']>['expr'];
+import { type Comparison, comparisonsIn } from './comparisons.ts';
 
 const VARIABLES = [
   'input',
@@ -42,8 +41,8 @@ export interface Rule {
   /** The same for rules that differ only in spaces, quotes and comments. */
   normalText: string;
   uses: ReadonlySet<Variable>;
-  /** The numbers and strings that it spells out, at which generation aims. */
-  constants: Json[];
+  /** What it compares, at which generation aims. */
+  comparisons: Comparison[];
   /** `undefined` if it holds. */
   test(bindings: Bindings): RuleFailure | undefined;
   /** Its text with values in place of the fields, and if it is a comparison, the value of each side. */
@@ -73,7 +72,7 @@ export function compileRule(name: string, text: string, at?: Location): Rule {
     throw new SetupError(`the rule "${name}" ${problem}`, remedy, at);
   };
   const root = parsed(text, (problem) => refuse(`is not CEL: ${problem}`, 'See docs/rules.md.'));
-  const { uses, constants, readsOutput } = inspect(root, refuse);
+  const { uses, readsOutput } = inspect(root, refuse);
   if (!readsOutput.has(root.id))
     refuse(
       'says nothing of the output',
@@ -85,7 +84,7 @@ export function compileRule(name: string, text: string, at?: Location): Rule {
     text: text.trim(),
     normalText: library.unparse(library.parse(text)),
     uses,
-    constants,
+    comparisons: comparisonsIn(root),
     test(bindings) {
       const result = evaluate(bindings);
       if (typeof result === 'boolean') return result ? undefined : {};
@@ -111,9 +110,9 @@ function parsed(text: string, refuse: (problem: string) => never): Expression {
 function inspect(
   root: Expression,
   refuse: (problem: string, remedy: string) => never,
-): { uses: Set<Variable>; constants: Json[]; readsOutput: Set<bigint> } {
+): { uses: Set<Variable>; readsOutput: Set<bigint> } {
   const functions = [...cel().env.funcs].map(({ name }) => name);
-  const [uses, constants, readsOutput] = [new Set<Variable>(), [] as Json[], new Set<bigint>()];
+  const [uses, readsOutput] = [new Set<Variable>(), new Set<bigint>()];
 
   /** `locals` says of each loop variable whether it comes from the output. */
   function visit(expression: Expression | undefined, locals: ReadonlyMap<string, boolean>): boolean {
@@ -126,12 +125,6 @@ function inspect(
     const inAny = (parts: (Expression | undefined)[], scope = locals): boolean =>
       parts.map((part) => visit(part, scope)).includes(true);
     switch (exprKind.case) {
-      case 'constExpr': {
-        const { case: type, value } = exprKind.value.constantKind;
-        if (type === 'int64Value' || type === 'doubleValue' || type === 'stringValue')
-          constants.push(fromCel(value) as Json);
-        return false;
-      }
       case 'identExpr': {
         const { name } = exprKind.value;
         if (locals.has(name) || TYPE_NAMES.includes(name)) return locals.get(name) ?? false;
@@ -177,7 +170,7 @@ function inspect(
   }
 
   visit(root, new Map());
-  return { uses, constants, readsOutput };
+  return { uses, readsOutput };
 }
 
 /** A string, a `has()`, or a path such as `input.items[0].price`, without any method that is called on it. */

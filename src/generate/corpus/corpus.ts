@@ -42,6 +42,7 @@ export const corpusOf = memoByKey((contract: Contract, seed: number): Corpus => 
     ...respelt(context, plan, builder),
     ...forms(context, plan, builder),
     ...twinsOf(context, plan, builder),
+    ...printed(plan.aimed),
     ...printed(plan.rest),
     ...onEachFork(context, plan, builder),
   ];

@@ -13,6 +13,7 @@ import { crossEdits, exampleHolders, fateOf, isOpenToUnknown } from './edits/exa
 import { editsAt } from './edits/known-edits.ts';
 import { oldValues } from './edits/old-values.ts';
 import { caseVariants, inLaterItems, ties } from './edits/read-edits.ts';
+import { ruleEdits } from './edits/rule-edits.ts';
 import { unknownEdits, unknownNames } from './edits/unknown-edits.ts';
 import { type Field, schemaFieldsOf } from './fields.ts';
 import { forksAt } from './forks.ts';
@@ -28,6 +29,8 @@ export interface Plan {
   forks: Edit[];
   /** One of each hazard. */
   firstRound: EditGroup[];
+  /** The edits that aim at the rules, which are never left out. */
+  aimed: EditGroup[];
   rest: EditGroup[];
   /** About how many messages there is room for, not counting the long lines. */
   room: number;
@@ -105,6 +108,7 @@ export const planOf = memo((context: Context): Plan => {
     examples,
     forks: fields.flatMap((field, at) => forksAt(context, field, byField[at]?.filter(isAllowed) ?? [])),
     firstRound,
+    aimed: ruleEdits(context, fields).map((edits) => ({ edits, weight: 0 })),
     rest: others.filter((each) => chosen.has(each)),
     room,
     isCut: chosen.size < others.length,

@@ -34,10 +34,17 @@ interface SmallGrid {
   scale: number;
 }
 
-const FORMAT_RANGES = new Map<string | undefined, JsonNumber[]>([
-  ['int32', [-(2 ** 31), 2 ** 31 - 1]],
-  ['int64', [numberFrom('-9223372036854775808'), numberFrom('9223372036854775807')]],
-]);
+/** The formats `int8` to `int64`, and `uint8` to `uint64`. */
+const FORMAT_RANGES = new Map<string | undefined, JsonNumber[]>(
+  [8n, 16n, 32n, 64n].flatMap((bits): [string, JsonNumber[]][] => {
+    const range = (least: bigint): JsonNumber[] =>
+      [least, least + 2n ** bits - 1n].map((end) => numberFrom(String(end)));
+    return [
+      [`int${bits}`, range(-(2n ** (bits - 1n)))],
+      [`uint${bits}`, range(0n)],
+    ];
+  }),
+);
 const FINEST_EXPONENT = -330;
 
 export const rangeOf = memo(({ nodes }: Shape): { low?: Bound; high?: Bound } => {
@@ -55,6 +62,13 @@ export const rangeOf = memo(({ nodes }: Shape): { low?: Bound; high?: Bound } =>
   };
   return { low: tightest(0), high: tightest(1) };
 });
+
+export function isInRange(shape: Shape, number: JsonNumber): boolean {
+  const { low, high } = rangeOf(shape);
+  return (
+    (!low || compareNumbers(number, low.value) >= 0) && (!high || compareNumbers(number, high.value) <= 0)
+  );
+}
 
 function isWhole({ types, nodes }: Shape): boolean {
   return !types.includes('number') || nodes.some(({ format }) => FORMAT_RANGES.has(format));

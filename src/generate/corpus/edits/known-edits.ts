@@ -1,28 +1,22 @@
 import type { HazardName } from '../../../contract/promises/names.ts';
-import { childrenOf } from '../../../contract/schema/node.ts';
-import { memo } from '../../../core/json/memo.ts';
 import { toDouble } from '../../../core/json/number.ts';
 import { covers } from '../../../core/json/places.ts';
 import { stringifyJson } from '../../../core/json/stringify.ts';
 import { isNumber, isObject, type Json } from '../../../core/json/value.ts';
 import { boundariesOf, itemsOf } from '../../values/boundaries.ts';
-import { describes } from '../../values/declared.ts';
-import { hasType } from '../../values/fits.ts';
-import { payloadOf, payloadsFit } from '../../values/payload.ts';
+import { nearMissesOf } from '../../values/neighbours.ts';
 import { randomOf } from '../../values/random.ts';
-import { memberShape, misfit, type Shape } from '../../values/shape.ts';
+import { memberShape } from '../../values/shape.ts';
 import { solve } from '../../values/solve.ts';
-import { textMisfit, textRulesOf } from '../../values/text.ts';
-import { type Context, isDecisive, isGuarded, isRead } from '../context.ts';
+import { type Context, isDecisive, isRead } from '../context.ts';
 import { type Field, nameOfVariant } from '../fields.ts';
 import { hazardsOf, waivedHazards } from '../hazards.ts';
 import type { Edit, Holder } from './edit.ts';
+import { fairnessTestOf, LONGEST_IN_URL, labelled, sampleOf, takesValues } from './field-values.ts';
 import { EXACT_PROBES, MARKS, type ProbeValue, ROUND_NUMBERS, VALUE_PROBES } from './probe-values.ts';
 import { wideTexts } from './wide-text.ts';
 
 const WEIGHT = { probe: 1, structure: 20, branch: 40, listed: 150, read: 8, id: 60 };
-/** A value that a stage reads may end up in the URL of a request, and servers refuse long URLs. */
-const LONGEST_IN_URL = 6000;
 /** A percent-encoded byte takes three characters in a URL. */
 const WIDE_BYTES = { modest: LONGEST_IN_URL / 3 - 100, brief: 600 };
 
@@ -33,7 +27,7 @@ const WIDE_BYTES = { modest: LONGEST_IN_URL / 3 - 100, brief: 600 };
 export function editsAt(context: Context, field: Field, isStudied: boolean): Edit[] {
   const { holder, key, place } = field;
   const { contract } = context;
-  const sample = field.variants.find((variant) => variant.sample !== undefined)?.sample;
+  const sample = sampleOf(field);
   if (sample === undefined) return [];
   const isId = String(place) === String(context.id);
   const factor = isId ? WEIGHT.id : contract.reads && covers(contract.reads, place) ? WEIGHT.read : 1;
@@ -58,20 +52,11 @@ export function editsAt(context: Context, field: Field, isStudied: boolean): Edi
 
   const edits: Edit[] = [];
   if (field.isOptional) edits.push(edit({ what: 'nothing', rank: 0 }, undefined, WEIGHT.structure, 'full'));
-  const isSensitive = isGuarded(context, place);
-  const isDescribed = field.shape.nodes.length > 0 || describes(contract.input, place);
-  if (isSensitive && !isDescribed && holder) return edits;
+  if (!takesValues(context, field)) return edits;
   if (field.isOptional) edits.push(edit(labelled('a value', 0, sample), sample, WEIGHT.structure, 'lean'));
 
-  const isTyped = field.variants.some(({ shape }) => shape.nodes.some((node) => node.type));
-  const hasPayload = context.hasPayloads && field.variants.some(({ shape }) => payloadOf(shape));
   const isAsked = contract.services.length > 0 && isRead(context, place);
-  const takes = cachedFitTest(context, field.shape);
-  const isAllowed = (value: Json): boolean =>
-    takes(value) &&
-    (isTyped || !isSensitive || field.shape.likelyTypes.some((type) => hasType(value, type))) &&
-    (typeof value !== 'string' || (!hasPayload && !(isAsked && value.length > LONGEST_IN_URL))) &&
-    (!context.hasPayloads || payloadsFit(field.shape, value));
+  const isAllowed = fairnessTestOf(context, field);
 
   for (const [rank, variant] of field.variants.entries()) {
     const name = nameOfVariant(variant);
@@ -123,40 +108,6 @@ export function editsAt(context: Context, field: Field, isStudied: boolean): Edi
   return edits;
 }
 
-const fitTestsOf = memo((_: Context) => new Map<Shape | string, (value: Json) => boolean>());
-
-/**
- * A cached test of whether a value fits. Every field is offered the same values, so fields with equal schemas share a
- * cache.
- */
-function cachedFitTest(context: Context, shape: Shape): (value: Json) => boolean {
-  const isLeaf = !shape.conflict && shape.nodes.every((node) => childrenOf(node).length === 0);
-  const [judges, name] = [fitTestsOf(context), isLeaf ? JSON.stringify(shape.nodes) : shape];
-  const verdicts = new Map<Json, boolean>();
-  const judge =
-    judges.get(name) ??
-    ((value: Json): boolean => {
-      let verdict = verdicts.get(value);
-      if (verdict === undefined)
-        verdicts.set(
-          value,
-          (verdict = !misfit(shape, value) && (typeof value !== 'string' || isPlainlySpelt(shape, value))),
-        );
-      return verdict;
-    });
-  judges.set(name, judge);
-  return judge;
-}
-
-/** A value that is tried for another reason may happen to be a hazard. */
-function labelled(what: string, rank: number, value: Json): Omit<ProbeValue, 'value'> {
-  return { what, rank, hazard: hazardsOf(value).find((name) => name !== 'date-time') };
-}
-
-function isPlainlySpelt(shape: Shape, text: string): boolean {
-  return textRulesOf(shape).format === undefined || !textMisfit(shape, text);
-}
-
 /**
  * Where a pattern or a range refuses the usual cases of a hazard, a case derived from the field's sample may still fit.
  */
@@ -184,17 +135,7 @@ function nearMisses({ variants }: Field): ProbeValue[] {
   return refused
     .slice(0, 4)
     .flatMap((value): Json[] => {
-      if (typeof value === 'string')
-        return [
-          value.toUpperCase(),
-          value.toLowerCase(),
-          `${value}x`,
-          `${value}-x`,
-          `x${value}`,
-          value.slice(0, -1),
-          ` ${value}`,
-          `${value.slice(0, -1)}x`,
-        ];
+      if (typeof value === 'string') return nearMissesOf(value);
       return [stringifyJson(value), ...(typeof value === 'number' ? [value + 1, value - 1] : [])];
     })
     .map((value, rank) => ({ ...labelled('a near miss', rank, value), value }));

@@ -1,5 +1,5 @@
-import { formatPointer, valueAt } from '../../../core/json/pointer.ts';
-import { isNumber, isObject, type Json, members } from '../../../core/json/value.ts';
+import { formatPointer, startsWith } from '../../../core/json/pointer.ts';
+import { isNumber, isObject, type Json, member, members } from '../../../core/json/value.ts';
 import { itemsOf, withCount } from '../../values/boundaries.ts';
 import { equal } from '../../values/fits.ts';
 import { randomOf } from '../../values/random.ts';
@@ -7,7 +7,7 @@ import { isBlank } from '../../values/search.ts';
 import { memberShape, misfit, type Shape } from '../../values/shape.ts';
 import { solve } from '../../values/solve.ts';
 import { type Context, isRead } from '../context.ts';
-import { applyEdits, type Edit, type Holder, pathOf, topOf } from './edit.ts';
+import { applyEdits, DECODED, type Edit, type Holder, pathOf, topOf } from './edit.ts';
 import { mayAdd } from './unknown-edits.ts';
 
 const WEIGHT = { caseVariant: 150, item: 4 };
@@ -59,28 +59,38 @@ function otherValues({ styles }: Context, shape: Shape, own: Json): Json[] {
   );
 }
 
-/**
- * Other edits change only the first item of a list. These put a blank or absent value in a middle item, and in the
- * last.
- */
+/** Other edits change only the first item of a list. These put a blank, an absence or an extreme in later items. */
 export function inLaterItems(context: Context, edits: Edit[]): Edit[] {
-  return edits
-    .filter(({ value, rank }) => rank === 0 && (value === undefined || isBlank(value)))
-    .flatMap((edit) => {
-      let list = edit.holder;
-      while (list && !Array.isArray(list.sample)) list = list.parent;
-      if (!list || !isRead(context, pathOf(edit))) return [];
-      const [first, second] = twoItems(context, list);
-      const item = valueAt(applyEdits(topOf(list).sample, [edit]), [...list.path, '0']);
-      if (first === undefined || second === undefined || item === undefined) return [];
-      const inner = formatPointer(pathOf(edit).slice(list.path.length + 1));
-      const what = inner ? `${edit.what} at ${inner} of` : `${edit.what} as`;
-      return [
-        ...asList(list, `${what} a middle item`, [first, item, second], edit.hazard),
-        ...asList(list, `${what} the last item`, [first, item], edit.hazard),
-      ];
-    })
+  const isBare = ({ value, rank }: Edit): boolean => rank === 0 && (value === undefined || isBlank(value));
+  const isExtreme = (edit: Edit): boolean =>
+    !isBare(edit) && /^the (least|greatest) |^an enum/.test(edit.what);
+  return [...edits.filter(isBare), ...edits.filter(isExtreme)]
+    .filter((edit) => isRead(context, pathOf(edit)))
+    .flatMap((edit) => amongOrdinaryItems(context, [edit]).slice(0, isBare(edit) ? 2 : 1))
     .slice(0, MOST.laterItems);
+}
+
+/** Where the edits change one item of a list: the list with that item between ordinary ones, and with it last. */
+export function amongOrdinaryItems(context: Context, edits: Edit[]): Edit[] {
+  const [edit] = edits as [Edit];
+  let list = edit.holder;
+  while (list && !Array.isArray(list.sample)) list = list.parent;
+  if (!list || !edits.every((each) => startsWith(pathOf(each), list.path))) return [];
+  const [first, second] = twoItems(context, list);
+  const item = member(contentOf(list, applyEdits(topOf(list).sample, edits)), '0');
+  if (first === undefined || second === undefined || item === undefined) return [];
+  const inner = formatPointer(pathOf(edit).slice(list.path.length + 1));
+  const what = inner ? `${edit.what} at ${inner} of` : `${edit.what} as`;
+  return [
+    ...asList(list, `${what} a middle item`, [first, item, second], edit.hazard),
+    ...asList(list, `${what} the last item`, [first, item], edit.hazard),
+  ];
+}
+
+/** What a holder holds in a message, through any payloads on the way. */
+function contentOf({ parent, key, payload }: Holder, message: Json): Json | undefined {
+  const value = parent ? member(contentOf(parent, message), key) : message;
+  return payload && typeof value === 'string' ? { [DECODED]: payload.decode(value) ?? null } : value;
 }
 
 /** Two items that agree in one field and differ in the others, for sorting, grouping and picking the greatest. */
