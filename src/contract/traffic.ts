@@ -92,8 +92,7 @@ export function codecForFile(
   const start = head.toString('utf8', 0, 1000).trimStart();
   const codec = wire ?? (/\.[ct]sv(\.gz)?$/i.test(file) ? codecOf({ name: 'csv' }, [schema]) : undefined);
   if (codec?.format.header) {
-    // A quoted cell may hold LF, whatever ends the rows.
-    refuseBareCr(start.replace(/"[^"]*"?/g, '""'), file);
+    refuseUnreadableRows(head, file);
     return codecInFile(codec);
   }
   if (wire?.format.holdsOnlyStrings) refuseBareCr(start, file);
@@ -103,6 +102,13 @@ export function codecForFile(
   return types.size === 1 && types.has('string') && !/^(\[\s*)?"/.test(start)
     ? codecOf({ name: 'text' }, [])
     : undefined;
+}
+
+/** Such a file would be read as one long header, with no row. */
+export function refuseUnreadableRows(head: Buffer, file: string): void {
+  if (isWideText(head)) throw notUtf8(file);
+  // A quoted cell may hold LF, whatever ends the rows.
+  refuseBareCr(head.toString('utf8', 0, 1000).replace(/"[^"]*"?/g, '""'), file);
 }
 
 /** The messages of a whole file. Without a codec they are JSON. */
@@ -135,7 +141,6 @@ export function delimiterInFile(file: string, { format, delimiter: own }: Codec)
 /** Each message's `line` is its number in the file. A header counts as one, as it does in a spreadsheet. */
 function delimitedMessages(bytes: Buffer, file: string, codec: Codec): Recorded[] {
   const [noun, first] = codec.format.header ? ['row', 2] : ['message', 1];
-  if (codec.format.header && isWideText(bytes)) throw notUtf8(file);
   return splitAll(delimiterInFile(file, codec), bytes).map((each, index) => {
     const [message, line] = [messageFrom(decoded(codec, each)), first + index];
     if (isJsonMessage(message)) return { ...message, line, origin: `${displayPath(file)}:${line}` };

@@ -46,6 +46,9 @@ export function asCarried({ legs = [] }: Contract, value: Json): Json {
 function lossOn({ codec, rewritten, carries }: Leg, value: Json): string | undefined {
   if (!coversAll(rewritten)) {
     const [lost] = differences(value, readBack(codec, value), { numbers: 'exact', ignore: rewritten });
+    const [key] = lost?.path ?? [];
+    if (codec.format.header && key !== undefined && !codec.context.fields.includes(key))
+      return `the field "${key}", which has no column: name it in the contract's "input"`;
     if (lost) return described(lost.before, formatPointer(lost.path));
   }
   for (const { to, from } of carries) {

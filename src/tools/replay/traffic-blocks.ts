@@ -10,6 +10,7 @@ import {
   delimiterInFile,
   parseMessages,
   type Recorded,
+  refuseUnreadableRows,
 } from '../../contract/traffic.ts';
 import { joinLines, trimmed, withoutMarks } from '../../core/json/lines.ts';
 import { type Codec, isByLine } from '../../io/formats/codec.ts';
@@ -80,7 +81,12 @@ async function* framesAsJson(
     messages.length > 0 ? [joinLines(messages.map((bytes) => decoded(codec, bytes).bytes))] : [];
   // A blank line stands for the header, so that each row keeps its number.
   if (codec.format.header) yield Buffer.of(LF);
-  for await (const chunk of chunks) yield* asBlocks(splitter.push(chunk));
+  let isFirst = true;
+  for await (const chunk of chunks) {
+    if (isFirst && codec.format.header) refuseUnreadableRows(chunk, file);
+    isFirst = false;
+    yield* asBlocks(splitter.push(chunk));
+  }
   yield* asBlocks(splitter.flush());
 }
 
