@@ -25,7 +25,16 @@ export function whyInapplicable(
   conditions: Law['applies'],
 ): Inapplicable | undefined {
   for (const condition of conditions) {
-    const answer = condition(subject, lawParams(subject.contract, law));
+    let answer: ReturnType<typeof condition>;
+    try {
+      answer = condition(subject, lawParams(subject.contract, law));
+    } catch (error) {
+      if (error instanceof SetupError) throw error;
+      throw new SetupError(
+        `"applies" of the law "${law.name}" failed: ${(error as Error).stack ?? error}`,
+        'That says nothing of the stage.',
+      );
+    }
     if (answer === true) continue;
     if (typeof answer?.no !== 'string')
       throw new SetupError(

@@ -1,4 +1,6 @@
+import { SetupError } from '../contract/files/setup-error.ts';
 import type { Finding } from '../core/finding.ts';
+import { mapKey } from '../core/json/map-key.ts';
 import type { JsonMessage, Message } from '../core/message.ts';
 import { type History, messagesOf } from '../core/script/history.ts';
 import type { Script } from '../core/script/script.ts';
@@ -7,7 +9,7 @@ import { checkEnding } from '../judge/checks/ending.ts';
 import { type Outcome, pair } from '../judge/pairing/pair.ts';
 import { baselineOf } from './baseline/baseline.ts';
 import type { Session } from './session.ts';
-import { type Experiment, shrink } from './shrinking/shrink.ts';
+import { type Experiment, type Observation, shrink } from './shrinking/shrink.ts';
 import type { Traffic } from './traffic.ts';
 
 /** One run, with the usual ways to read it. */
@@ -58,48 +60,45 @@ export async function runTrials<Params>(
 ): Promise<Verdict> {
   const { usable: messages, productive } = await baselineOf(session, traffic.valid);
   if (messages.length === 0) return nothingGetsThrough();
-  const tried = new Set<Message>();
+  const tried = new Set<string>();
   let undecided: Undecided | undefined;
   for await (const trial of trials(session, params, { ...traffic, messages, productive })) {
     if ('unknown' in trial) return { ...trial, cases: tried.size, faults: [] };
-    const experiment = experimentOf(session, law, trial, (why) => (undecided ??= why));
-    const { findings, history } = await experiment(trial.inputs);
+    const { findings, history, runs, why } = await perform(session, law, trial, trial.inputs);
+    undecided ??= why;
     const [finding] = findings;
-    for (const input of trial.inputs) tried.add(input);
+    for (const input of runs.flatMap(({ inputs }) => inputs)) tried.add(mapKey(input.bytes));
     if (!finding) continue;
     const evidence = { messages: trial.inputs, finding, history };
+    // A trial that cannot cope with fewer messages has still shown its fault.
+    const experiment: Experiment = (inputs) =>
+      perform(session, law, trial, inputs).catch((error) => {
+        if (error instanceof SetupError) throw error;
+        return { history, findings: [] };
+      });
     const { fault } = await shrink(session, experiment, evidence, trial.keepsValues ? 'the list' : undefined);
     return { cases: tried.size, faults: [fault] };
   }
-  return tried.size > 0
-    ? { ...undecided, cases: tried.size, faults: [] }
-    : unknown('it found no message to try');
+  return tried.size > 0 ? { ...undecided, cases: tried.size, faults: [] } : unknown('it sent no message');
 }
 
-function experimentOf(
+async function perform(
   session: Session,
   law: string,
   trial: Trial,
-  onUndecided: (why: Undecided) => void,
-): Experiment {
-  return async (inputs) => {
-    const histories = await session.recallAll((await trial.scripts?.(inputs)) ?? [session.batch(inputs)]);
-    const history = histories.at(-1);
-    if (!history) throw new Error('"scripts" must give at least one script');
-    const judged = await trial.judge(
-      histories.map((each) => runOf(session, each)),
-      inputs,
-    );
-    const complaints = Array.isArray(judged) ? judged : [];
-    if (!Array.isArray(judged)) onUndecided(judged);
-    return {
-      history,
-      findings: [
-        ...complaints.map((complaint) => ({ kind: law, facts: [], suspects: [], ...complaint, law })),
-        ...histories.flatMap((each) => checkEnding(each, session.subject, law)),
-      ],
-    };
-  };
+  inputs: Message[],
+): Promise<Observation & { runs: Run[]; why?: Undecided }> {
+  const histories = await session.recallAll((await trial.scripts?.(inputs)) ?? [session.batch(inputs)]);
+  const history = histories.at(-1);
+  if (!history) throw new Error('"scripts" must give at least one script');
+  const runs = histories.map((each) => runOf(session, each));
+  const judged = await trial.judge(runs, inputs);
+  const [complaints, why] = Array.isArray(judged) ? [judged] : [[], judged];
+  const findings = [
+    ...complaints.map((complaint) => ({ kind: law, facts: [], suspects: [], ...complaint, law })),
+    ...histories.flatMap((each) => checkEnding(each, session.subject, law)),
+  ];
+  return { history, findings, runs, why };
 }
 
 /** Extends the history in place, since analyses such as pairing are cached by its identity. */

@@ -1,12 +1,13 @@
 // Adapts a user's law, which sees plain JavaScript values, to the engine, whose messages keep every digit and are
 // compared by identity.
 
+import { isDeepStrictEqual } from 'node:util';
 import type { Contract } from '../contract/contract.ts';
 import { SetupError } from '../contract/files/setup-error.ts';
 import { fromNative, toNative } from '../core/json/native.ts';
 import type { Message } from '../core/message.ts';
-import { copyOf, messageFromValue } from '../core/message.ts';
-import type { Stored } from '../core/script/history.ts';
+import { copyOf, messageFromBytes, messageFromValue } from '../core/message.ts';
+import { badEnding, type Stored } from '../core/script/history.ts';
 import type { Script } from '../core/script/script.ts';
 import type { Condition, Law, LawDefinition } from './law.ts';
 import { defineLaw } from './law.ts';
@@ -69,20 +70,47 @@ export function lawFromUsers({ name, about, promise, params, applies, trials }: 
       'Give defineLaw "about", a text, and "trials", a function.',
     );
   const ownTrials: Trials<never> = async function* (session, given, { messages }) {
+    /** The law's own runs that crashed or hung. Each is a trial that fails. */
+    const crashes: Trial[] = [];
     const lawSession: LawSession = {
       contract: session.contract,
       seed: session.runner.seed,
       messages: messages.map(plainOf),
       batch: (some) => [...session.setting, { do: 'send', messages: some }, { do: 'close' }] as Plain<Script>,
-      run: async (script) => plainRun(runOf(session, await session.recall(scriptOf(script)))),
+      async run(script) {
+        const run = runOf(session, await session.recall(scriptOf(script)));
+        if (badEnding(run))
+          crashes.push({
+            inputs: run.inputs,
+            scripts: (some) => [
+              scriptOf(script).map((action) =>
+                'messages' in action
+                  ? {
+                      ...action,
+                      messages: action.messages.filter(({ bytes }) =>
+                        some.some((each) => each.bytes.equals(bytes)),
+                      ),
+                    }
+                  : action,
+              ),
+            ],
+            judge: () => [],
+            keepsValues: true,
+          });
+        return plainRun(run);
+      },
     };
-    for await (const trial of trials(lawSession, given)) yield 'unknown' in trial ? trial : trialOf(trial);
+    for await (const trial of trials(lawSession, given))
+      yield* [...crashes, 'unknown' in trial ? trial : trialOf(trial)];
+    yield* crashes;
   };
   const usual = params?.required?.length ? 'required' : 'optional';
   return defineLaw({ name, about, promise: promise ?? usual, params, applies, trials: ownTrials });
 }
 
-function trialOf({ inputs, scripts, judge, keepsValues }: PlainTrial): Trial {
+function trialOf({ inputs, scripts, judge, keepsValues, ...others }: PlainTrial): Trial {
+  const [stray] = Object.keys(others);
+  if (stray) throw new Error(`a trial has no key "${stray}"`);
   return {
     inputs: inputs.map(messageOf),
     keepsValues,
@@ -115,11 +143,16 @@ function plainOf(message: Message): PlainMessage {
   return plain;
 }
 
-/** A message that the law made itself has no original, and is built from its value. */
+/** A message that the law made or changed is built from its value, or with no value, from its bytes. */
 function messageOf(plain: PlainMessage): Message {
-  if (typeof plain !== 'object' || !plain || !('value' in plain))
-    throw new Error('a message must be written as { value }');
-  return originals.get(plain) ?? messageFromValue(fromNative(plain.value));
+  const original = originals.get(plain);
+  if (plain?.value === undefined) {
+    if (plain?.bytes) return original ?? messageFromBytes(Buffer.from(plain.bytes));
+    throw new Error('a message must be written as { value } or { bytes }');
+  }
+  const isUnchanged =
+    original?.value !== undefined && isDeepStrictEqual(toNative(original.value), plain.value);
+  return isUnchanged ? original : messageFromValue(fromNative(plain.value));
 }
 
 function scriptOf(script: Plain<Script>): Script {

@@ -3,17 +3,18 @@ import { describeLocation } from '../contract/files/setup-error.ts';
 import { contractAsWired } from '../contract/ports/as-wired.ts';
 import type { Subject } from '../contract/subject.ts';
 import { isValidInput } from '../contract/validity.ts';
+import type { Finding } from '../core/finding.ts';
 import type { Message } from '../core/message.ts';
 import { badEnding, eventsOf, type History, messagesOf } from '../core/script/history.ts';
 import { exampleIn } from '../engine/baseline/example.ts';
 import { notesOnInvalid } from '../engine/traffic.ts';
 import { checkEnding } from '../judge/checks/ending.ts';
 import { judgeConformity } from '../judge/checks/judge-run.ts';
-import { checkRules, isMistakeInRule } from '../judge/checks/rules.ts';
+import { checkRules, GUARD_THE_RULE, isMistakeInRule } from '../judge/checks/rules.ts';
 import { isAnswered, pair } from '../judge/pairing/pair.ts';
 import { replayOnce } from '../tools/replay/verdicts.ts';
 import { checkConsumers } from './consumers.ts';
-import { checkAndShrink, fail, failUnshrunk } from './failure.ts';
+import { checkAndShrink, fail, failUnshrunk, isRepeatable } from './failure.ts';
 import type { Scenario } from './scenario.ts';
 import { refuseEmptyRun, refuseUnusedGivens } from './unused-steps.ts';
 
@@ -38,19 +39,24 @@ export async function runImplicitChecks(scenario: Scenario): Promise<void> {
       (history) => judgeConformity(history, subject, excused),
       'every output fits the contract',
     );
-  // Under a script of its own, a stage may be cut short or disturbed, so only what did come out is judged.
-  if (!waiverOf(subject.contract, 'rules'))
-    await checkAndShrink(
-      scenario,
-      (history) =>
-        checkRules({ ...history, isExcerpt: true }, subject).findings.filter(
-          (each) => !isMistakeInRule(each),
-        ),
-      'every rule of the contract holds',
-    );
+  if (subject.pipeline || !waiverOf(subject.contract, 'rules')) await checkRulesOf(scenario);
   if (subject.stages.some(({ contract }) => contract.aggregation))
     await (await import('./windows/implicit-checks.ts')).checkWindowsImplicitly(scenario);
   await checkConsumers(scenario);
+}
+
+async function checkRulesOf(scenario: Scenario): Promise<void> {
+  // A run that is still open, or was disturbed, may not have all of a message's outputs.
+  const isExcerpt = !scenario.isClosed || !isRepeatable(scenario);
+  const check = (history: History): Finding[] =>
+    checkRules(isExcerpt ? { ...history, isExcerpt } : history, scenario.runner.subject).findings;
+  await checkAndShrink(
+    scenario,
+    (history) => check(history).filter((each) => !isMistakeInRule(each)),
+    'every rule of the contract holds',
+  );
+  const [mistake] = check(scenario.history);
+  if (mistake) scenario.refuse(mistake.summary, GUARD_THE_RULE);
 }
 
 /** Ends a scenario whose steps all passed. */

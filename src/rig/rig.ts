@@ -152,6 +152,7 @@ export class Rig {
       else if (action.do === 'quiet') await awaitQuiet(action.ms, this.run, this.services);
       else if (action.do === 'gauge') await gauge(action, this.running, this, this.recorder);
       else if (action.do === 'await') await this.awaitCount(action);
+      else if (action.do !== 'job') throw new Error(`there is no action "${(action as Action).do}"`);
     }
     await unlessLeaving();
     this.environment.resources.requireAlive();

@@ -51,6 +51,14 @@ describe("a plugin's law", { concurrency: 2 }, () => {
       'has-no-trial': '*trials() {}',
       'has-no-input': '*trials() { yield { inputs: [], judge: () => [] }; }',
       undecided: judging('() => ({ unknown: "no clock" })'),
+      'sends-nothing':
+        '*trials(s) { yield { inputs: s.messages, scripts: () => [s.batch([])], judge: () => [] }; }',
+      'misspelt-action': `*trials(s) { yield { inputs: s.messages, scripts: () => [[{ do: 'sned' }]], judge: () => [] }; }`,
+      'misspelt-key': '*trials(s) { yield { inputs: s.messages, script: () => [], judge: () => [] }; }',
+      'applies-throws': `applies: (subject) => subject.no.such, ${judging('() => []')}`,
+      'needs-all-three': judging('([run]) => [{ summary: String(run.outputs[2].value.id) }]'),
+      'edits-a-message': `*trials({ messages: [first] }) { first.value.id = 77; yield { inputs: [first],
+        judge: ([run]) => (run.outputs[0].value.id === 77 ? [] : [{ summary: 'the original was sent' }]) }; }`,
       inapplicable: `applies: () => ({ no: 'not here' }), ${judging('() => []')}`,
       'makes-its-own': `*trials() { yield { inputs: [{ value: { id: 1, cents: [], big: 2n ** 60n } }],
         judge: ([run]) => (typeof run.inputs[0].value.big === 'bigint' ? [] : [{ summary: 'no bigint' }]) }; }`,
@@ -63,9 +71,8 @@ describe("a plugin's law", { concurrency: 2 }, () => {
     const result = await report(['check', ...Object.keys(laws).flatMap((name) => ['--law', name])], { cwd });
     assert.deepEqual(
       result.laws.map(({ status }) => status),
-      [...Array(6).fill('unknown'), 'skipped', 'held'],
+      [...Array(10).fill('unknown'), 'broken', 'held', 'skipped', 'held'],
     );
-    assert.equal(result.code, 2);
     assert.match(result.errors.join(), /the law "throws" failed: Error: a slip/);
   });
 

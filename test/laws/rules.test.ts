@@ -46,6 +46,13 @@ for (const [text, input, output] of [
   ['output == timestamp(input).getHours("-03:30")', '"2024-07-01T22:30:00Z"', '19'],
   ['output == json(input).n', `"${btoa('{"n":9007199254740993}')}"`, '9007199254740993'],
   ['output == string(base64.decode(input))', `"${btoa('text')}"`, '"text"'],
+  ['has(output.a) && "a" in output && !has(input.a)', '{}', '{"a":null}'],
+  ['output != input', '9007199254740993', '9007199254740992.0'],
+  [
+    'output == input.substring(0, 2) && input.indexOf("b") == 2 && input.charAt(1) == "😀"',
+    '"a😀b"',
+    '"a😀"',
+  ],
   ['output == input.__proto__ && !has(input.constructor)', '{"__proto__":1}', '1'],
 ])
   test(`${text} holds of ${input} and ${output}`, () => {
@@ -58,11 +65,59 @@ for (const [rule, complaint] of [
   ['output.a ==', /contract\.json:\d+: the rule "r" is not CEL/],
   ['output.a == inptu.a', /"inptu", which is not defined\s+Did you mean "input"/],
   ['output.a == sise(input)', /"sise", which is no function\s+Did you mean "size"/],
+  ['output.a.startsWith(1, 2)', /in a way that it cannot be called/],
   ['input.cents > 0', /says nothing of the output/],
 ])
   test(`the rule ${rule} is refused`, () => {
     assert.throws(() => loadContract(fileOf({ rules: { r: rule } })), complaint);
   });
+
+for (const [text, input, output, isOfInput] of [
+  ['timestamp(output) > timestamp(input)', '"2023-02-28T00:00:00Z"', '"2023-02-30T00:00:00Z"', false],
+  ['string(base64.decode(output)) == input', '"hi"', '"a!G*k"', false],
+  ['output <= input', 'null', '1', true],
+  ['output <= input', '1', 'null', false],
+  ['output.matches("(") && input == 1', '1', '"a"', true],
+])
+  test(`${text} cannot be evaluated on ${input} and ${output}`, () => {
+    const failure = compileRule('r', text).test({
+      input: toCel(parseJson(input)),
+      output: toCel(parseJson(output)),
+    });
+    assert.deepEqual([typeof failure.error, failure.isOfInput], ['string', isOfInput], failure.error);
+  });
+
+test('with nothing to pair by, a stale value and a rare wrong one are caught, and a sound filter is not', async () => {
+  const start = () => {
+    let before = null;
+    return ({ cents }) => [{ twice: [before ?? cents, (before = cents)][0] * 2 }];
+  };
+  const { rules } = await checkInMemory({ contract: fileOf(RESHAPED), laws: ['rules'], start });
+  assert.deepEqual([rules.status, rules.faults[0].input.length], ['broken', 2]);
+  const filter = fileOf({ ...RESHAPED, kind: 'filter' });
+  const keeps =
+    (isWrong) =>
+    ({ cents }) =>
+      cents % 2 ? [{ twice: cents * 2 + Number(isWrong(cents)) }] : [];
+  assert.equal(
+    (
+      await judge(
+        filter,
+        keeps(() => false),
+      )
+    ).status,
+    'held',
+  );
+  assert.equal(
+    (
+      await judge(
+        filter,
+        keeps((cents) => cents % 50 === 7),
+      )
+    ).status,
+    'broken',
+  );
+});
 
 const DOUBLE = { writes: ['/twice'], rules: { twice: 'output.twice == input.cents * 2' } };
 const RESHAPED = { writes: [''], output: true, rules: DOUBLE.rules };
@@ -190,6 +245,20 @@ test('a scenario checks the rules unasked', async () => {
   ];
   const { named } = await runScenarios(FILES, { right: sends(1), wrong: sends(4321) });
   assert.deepEqual([named.right.status, named.wrong.status], ['passed', 'failed']);
+});
+
+test('a scenario is an error where a rule cannot be evaluated, and fails on a rule about all the outputs', async () => {
+  const rules = { few: 'size(outputs) < input.cents', typo: 'input.id == 1 || output.id == input.idd' };
+  const sends = (id, cents) => [
+    `When upstream sends: >> {"id":${id},"cents":${cents}}`,
+    'Then downstream receives 1 message',
+  ];
+  const files = oneStage({ contract: { input: ORDER, kind: 'expand', rules } });
+  const { scenarios } = await runScenarios(files, { a: sends(1, 2), b: sends(1, 1), c: sends(2, 2) });
+  assert.deepEqual(
+    scenarios.map(({ status }) => status),
+    ['passed', 'failed', 'error'],
+  );
 });
 
 test('diff weighs a rule that is gone, changed, new or only respelt', async () => {

@@ -13,12 +13,12 @@ async function wasHastyAfter(answers) {
   const stage = new Project(project(files)).stage('s');
   const [message, fence] = [1, 738291640].map((id) => messageFromValue({ id }));
   profileOf(stage).fence = { message: fence, token: '738291640', outputs: 1, named: [], requests: [] };
-  const echo = ([{ bytes }]) => void (endDetector.takes(bytes, true) || endDetector.account.answers++);
+  const echo = ([{ bytes }]) => void (endDetector.takes(bytes, true) || endDetector.pending.answers++);
   const endDetector = new EndDetector({ stage, hasEnded: false, refusals: {}, send: echo });
-  endDetector.account.gave(message);
+  endDetector.pending.gave(message);
   for (let count = 0; count < answers; count++) echo([message]);
-  const watch = { until: async (isMet) => isMet() };
-  await endDetector.await({ watch, patienceMs: 1, shortMs: 1, isRepeatable: true, isCallOpen: () => false });
+  const waiter = { until: async (isMet) => isMet() };
+  await endDetector.await({ waiter, patienceMs: 1, shortMs: 1, isRepeatable: true, isCallOpen: () => false });
   assert.equal(endDetector.wasHasty, false);
   echo([message]);
   return endDetector.wasHasty;

@@ -1,7 +1,16 @@
+import { createRequire } from 'node:module';
+import type * as Cel from '@bufbuild/cel';
 import type { CelInput, CelList, CelMap, CelValue } from '@bufbuild/cel';
 import { isIntegerLiteral, literalOf, numberFrom, toDouble } from '../../core/json/number.ts';
 import { isNumber, isObject, type Json } from '../../core/json/value.ts';
 import type { Hint } from '../../io/formats/hint.ts';
+
+let library: typeof Cel | undefined;
+
+/** It takes a tenth of a second to load, which only a contract with rules should pay. */
+export function celLibrary(): typeof Cel {
+  return (library ??= createRequire(import.meta.url)('@bufbuild/cel') as typeof Cel);
+}
 
 /**
  * A whole number is an `int`, with every digit. Where the schema allows a fraction it is a `double`, so that
@@ -9,8 +18,13 @@ import type { Hint } from '../../io/formats/hint.ts';
  */
 export function toCel(value: Json, schema?: Hint): CelInput {
   if (Array.isArray(value)) return value.map((item, index) => toCel(item, schema?.item(index)));
-  if (isObject(value))
-    return new Map(Object.entries(value).map(([key, member]) => [key, toCel(member, schema?.member(key))]));
+  if (isObject(value)) {
+    const members = new Map(
+      Object.entries(value).map(([key, member]) => [key, toCel(member, schema?.member(key))]),
+    );
+    // The library's own `has` takes a null for an absent key, which CEL does not.
+    return Object.assign(celLibrary().celMap(members), { has: (key: string) => members.has(key) });
+  }
   if (!isNumber(value)) return value;
   const isDouble = !isIntegerLiteral(value) || (schema?.allowsFraction && typeof value === 'number');
   return isDouble ? toDouble(value) : BigInt(literalOf(value));

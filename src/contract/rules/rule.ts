@@ -1,4 +1,4 @@
-import type { CelInput, CelResult } from '@bufbuild/cel';
+import type { CelFunc, CelInput, CelResult } from '@bufbuild/cel';
 import { stringifyJson } from '../../core/json/stringify.ts';
 import type { Json } from '../../core/json/value.ts';
 import { type DataFile, textsAt } from '../files/data-file.ts';
@@ -52,7 +52,7 @@ export interface Rule {
 export interface RuleFailure {
   /** Why it could not be evaluated. Without this, it was false. */
   error?: string;
-  /** The error lies in a part that reads only the input, so it says nothing of the stage. */
+  /** The error lies in the rule itself, or in a part that reads only the input, so it says nothing of the stage. */
   isOfInput?: boolean;
 }
 
@@ -72,7 +72,7 @@ export function compileRule(name: string, text: string, at?: Location): Rule {
     throw new SetupError(`the rule "${name}" ${problem}`, remedy, at);
   };
   const root = parsed(text, (problem) => refuse(`is not CEL: ${problem}`, 'See docs/rules.md.'));
-  const { uses, readsOutput } = inspect(root, refuse);
+  const { uses, readsOutput, operands } = inspect(root, refuse);
   if (!readsOutput.has(root.id))
     refuse(
       'says nothing of the output',
@@ -89,9 +89,13 @@ export function compileRule(name: string, text: string, at?: Location): Rule {
       const result = evaluate(bindings);
       if (typeof result === 'boolean') return result ? undefined : {};
       if (!library.isCelError(result)) return { error: 'it is neither true nor false', isOfInput: true };
+      // Where a function refuses a null, the error lists the types of its operands, and the null is the one at fault.
+      const types: string[] = /applied to '(.*)'$/.exec(result.message)?.[1]?.match(/\w+(\(.*?\))?/g) ?? [];
+      const culprit = operands.get(result.exprId)?.[types.indexOf('null_type')] ?? result.exprId;
       return {
         error: result.message,
-        isOfInput: result.exprId !== undefined && !readsOutput.has(result.exprId),
+        isOfInput:
+          /parsing regexp/.test(result.message) || (culprit !== undefined && !readsOutput.has(culprit)),
       };
     },
     explain: (bindings) => ({ filledIn: filledIn(text.trim(), bindings), sides: sidesOf(root, bindings) }),
@@ -110,8 +114,14 @@ function parsed(text: string, refuse: (problem: string) => never): Expression {
 function inspect(
   root: Expression,
   refuse: (problem: string, remedy: string) => never,
-): { uses: Set<Variable>; readsOutput: Set<bigint> } {
-  const functions = [...cel().env.funcs].map(({ name }) => name);
+): {
+  uses: Set<Variable>;
+  readsOutput: Set<bigint>;
+  operands: Map<bigint | undefined, bigint[]>;
+} {
+  const overloads = [...cel().env.funcs];
+  const functions = overloads.map(({ name }) => name);
+  const operands = new Map<bigint | undefined, bigint[]>();
   const [uses, readsOutput] = [new Set<Variable>(), new Set<bigint>()];
 
   /** `locals` says of each loop variable whether it comes from the output. */
@@ -121,7 +131,7 @@ function inspect(
     return reads;
   }
 
-  function readsOutputIn({ exprKind }: Expression, locals: ReadonlyMap<string, boolean>): boolean {
+  function readsOutputIn({ id, exprKind }: Expression, locals: ReadonlyMap<string, boolean>): boolean {
     const inAny = (parts: (Expression | undefined)[], scope = locals): boolean =>
       parts.map((part) => visit(part, scope)).includes(true);
     switch (exprKind.case) {
@@ -144,6 +154,17 @@ function inspect(
               functions.filter((each) => /^[a-z]/.test(each)),
             ),
           );
+        const fits = (each: CelFunc): boolean =>
+          each.name === name && each.arguments.length === args.length && !each.target === !target;
+        if (/^[a-z]/i.test(name) && !overloads.some(fits))
+          refuse(
+            `calls "${name}" in a way that it cannot be called`,
+            'Check its arguments, and whether it is a method.',
+          );
+        operands.set(
+          id,
+          [target ?? [], args].flat().map((each) => each.id),
+        );
         return inAny([target, ...args]);
       }
       case 'comprehensionExpr': {
@@ -170,7 +191,7 @@ function inspect(
   }
 
   visit(root, new Map());
-  return { uses, readsOutput };
+  return { uses, readsOutput, operands };
 }
 
 /** A string, a `has()`, or a path such as `input.items[0].price`, without any method that is called on it. */

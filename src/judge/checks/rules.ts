@@ -1,4 +1,4 @@
-import { type Contract, hasWorkFor } from '../../contract/contract.ts';
+import { type Contract, hasWorkFor, waiverOf } from '../../contract/contract.ts';
 import { contractAsWired } from '../../contract/ports/as-wired.ts';
 import { toCel } from '../../contract/rules/cel-values.ts';
 import type { Bindings, Rule, RuleFailure } from '../../contract/rules/rule.ts';
@@ -9,9 +9,10 @@ import { type Fact, type Finding, shown } from '../../core/finding.ts';
 import { memo } from '../../core/json/memo.ts';
 import { type Envelope, isJsonMessage, type JsonMessage, type Message } from '../../core/message.ts';
 import { historyOfStage } from '../../core/script/along-edges.ts';
-import { badEnding, eventsOf, type History, messagesOf } from '../../core/script/history.ts';
+import { badEnding, eventsOf, type History } from '../../core/script/history.ts';
 import type { Verdict } from '../../core/verdict.ts';
 import { hintOf } from '../../io/formats/hint.ts';
+import { firstUnmatched } from '../pairing/bipartite.ts';
 import { pair } from '../pairing/pair.ts';
 import { whereFrom } from './edges.ts';
 
@@ -32,7 +33,10 @@ interface Answer {
   isComplete: boolean;
 }
 
+export const GUARD_THE_RULE = 'Guard the rule, as with has(input.field), or narrow the input schema.';
 const CANNOT_EVALUATE = 'cannot evaluate ';
+/** Matching outputs to inputs that nothing tells apart may take quadratic time. */
+const LARGEST_CROWD = 2000;
 
 const schemasOf = memo(({ input, output }: Contract) => ({
   input: hintOf([input]),
@@ -44,6 +48,7 @@ export function checkRules(history: History, subject: Subject): RulesChecked {
   const checked: RulesChecked = { findings: [], judged: new Map(), unpaired: [] };
   if (!subject.pipeline) addRun(checked, history, subject.contract);
   for (const [index, stage] of subject.pipeline ? subject.stages.entries() : []) {
+    if (waiverOf(contractAsWired(stage), 'rules')) continue;
     const own: RulesChecked = { ...checked, findings: [] };
     addRun(own, historyOfStage(history, subject.edges, index), contractAsWired(stage));
     const where = whereFrom(subject, index);
@@ -54,43 +59,80 @@ export function checkRules(history: History, subject: Subject): RulesChecked {
   return checked;
 }
 
-function addRun({ findings, judged, unpaired }: RulesChecked, history: History, contract: Contract): void {
-  if (contract.rules.length === 0) return;
+function addRun(checked: RulesChecked, history: History, contract: Contract): void {
+  const hadOutage = eventsOf(history, 'requested').some(({ failed }) => failed);
+  // After an outage, such a stage may rightly drop a message or pass it on with its work undone.
+  if (contract.rules.length === 0 || (hadOutage && contract.errors?.exhausted !== 'store')) return;
   const { outcomes, strays, strayRecords } = pair(history, contract);
-  const sent = eventsOf(history, 'sent');
-  const envelopes = new Map(sent.map(({ message, envelope }) => [message, envelope]));
-  const isWhole = !history.isExcerpt && !badEnding(history);
+  const envelopes = new Map(eventsOf(history, 'sent').map(({ message, envelope }) => [message, envelope]));
+  const isWhole = !history.isExcerpt && !badEnding(history) && strays.length + strayRecords.length === 0;
   const isJudged = (input: Message): input is JsonMessage =>
     isJsonMessage(input) && isValidInput(contract, input) && hasWorkFor(contract, input.value);
+  const count = (rule: Rule, more: number): void =>
+    void checked.judged.set(rule, (checked.judged.get(rule) ?? 0) + more);
 
   for (const { inputs, outputs, stored } of outcomes) {
-    // A message in the error store has no result to judge: `no-loss` reports it.
-    if (stored.length > 0 && inputs.length === 1) continue;
-    const isCertain =
-      inputs.length === 1 && (strays.length + strayRecords.length === 0 || outputs.length > 0);
+    const judged = inputs.filter(isJudged);
+    const [first] = judged;
+    // A message in the error store has no result, and a line that is not JSON has no fields. Other laws report both.
+    if (!first || stored.length >= inputs.length || !outputs.every(isJsonMessage)) continue;
     const isOneEach = contract.kind === 'map' && outputs.length === inputs.length;
-    for (const [index, input] of inputs.entries()) {
-      if (!isJudged(input)) continue;
-      if (!isCertain && !isOneEach) {
-        unpaired.push(input);
+    if (inputs.length === 1) {
+      const answer = {
+        input: first,
+        envelope: envelopes.get(first),
+        outputs,
+        isComplete: isOneEach || isWhole,
+      };
+      for (const [rule, finding] of testRules(contract, answer)) {
+        count(rule, 1);
+        if (finding) checked.findings.push(finding);
+      }
+      if (!answer.isComplete) checked.unpaired.push(first);
+      continue;
+    }
+
+    // Nothing tells these inputs apart, so a rule fails only if no way of sharing out the outputs makes it true.
+    const ofInputs = inputs.map(
+      (input) => isJudged(input) && inputBindings(contract, input, envelopes.get(input)),
+    );
+    const ofOutputs = outputs.map((output) => outputBindings(contract, output));
+    for (const rule of contract.rules) {
+      if ((rule.uses.has('outputs') && !isOneEach) || inputs.length > LARGEST_CROWD) {
+        checked.unpaired.push(...judged);
         continue;
       }
-      const isComplete = isOneEach || (isWhole && strays.length === 0);
-      const own = isCertain ? outputs : outputs.slice(index, index + 1);
-      const answer = { input, envelope: envelopes.get(input), outputs: own, isComplete };
-      const results = testRules(contract, answer);
-      const failures = results.flatMap(([, finding]) => finding ?? []);
-      // Inputs that nothing tells apart were paired by their order. That is a guess, so a failure is only a suspicion.
-      if (!isCertain && failures.length > 0) {
-        unpaired.unshift(input);
-        continue;
-      }
-      findings.push(...failures);
-      for (const [rule] of results) judged.set(rule, (judged.get(rule) ?? 0) + 1);
-      if (!isComplete && contract.rules.some(({ uses }) => uses.has('outputs'))) unpaired.push(input);
+      const holds = (output: number, input: number): boolean => {
+        const given = ofInputs[input];
+        return !given || !rule.test({ ...given, ...ofOutputs[output] });
+      };
+      const orphan = firstUnmatched(outputs.length, inputs.length, holds, contract.kind === 'expand');
+      if (orphan !== undefined)
+        checked.findings.push(orphanFinding(rule, outputs[orphan] as Message, inputs));
+      if (outputs.length > 0) count(rule, Math.min(judged.length, outputs.length));
+      // Two wrong outputs may each fit the other's input. Taken in order they show, and can be run alone.
+      if (isOneEach) checked.unpaired.unshift(...inputs.filter((_, at) => !holds(at, at)));
+      else checked.unpaired.push(...judged);
     }
   }
-  if (messagesOf(history, 'sent').length === 1) unpaired.length = 0;
+}
+
+function inputBindings(contract: Contract, { value }: JsonMessage, envelope: Envelope | undefined): Bindings {
+  return {
+    input: toCel(value, schemasOf(contract).input),
+    inputKey: envelope?.key ?? null,
+    inputHeaders: toCel(envelope?.headers ?? {}),
+  };
+}
+
+function outputBindings(contract: Contract, { value, envelope }: JsonMessage): Bindings {
+  const output = toCel(value, schemasOf(contract).output);
+  return {
+    output,
+    outputs: [output],
+    outputKey: envelope?.key ?? null,
+    outputHeaders: toCel(envelope?.headers ?? {}),
+  };
 }
 
 /** Each rule that could be put to one message and its outputs, with the finding if it failed. */
@@ -99,22 +141,12 @@ export function testRules(
   { input, envelope, outputs, isComplete }: Answer,
 ): [Rule, Finding | undefined][] {
   if (!outputs.every(isJsonMessage)) return [];
-  const schemas = schemasOf(contract);
-  const values = outputs.map(({ value }) => toCel(value, schemas.output));
-  const shared: Bindings = {
-    input: toCel(input.value, schemas.input),
-    inputKey: envelope?.key ?? null,
-    inputHeaders: toCel(envelope?.headers ?? {}),
-    outputs: values,
+  const ofOutputs = outputs.map((output) => outputBindings(contract, output));
+  const shared = {
+    ...inputBindings(contract, input, envelope),
+    outputs: ofOutputs.map(({ output }) => output ?? null),
   };
-  const perOutput = outputs.map(
-    (output, index): Bindings => ({
-      ...shared,
-      output: values[index],
-      outputKey: output.envelope?.key ?? null,
-      outputHeaders: toCel(output.envelope?.headers ?? {}),
-    }),
-  );
+  const perOutput = ofOutputs.map((each): Bindings => ({ ...each, ...shared }));
   return contract.rules.flatMap((rule): [Rule, Finding | undefined][] => {
     const isPerOutput =
       rule.uses.has('output') || rule.uses.has('outputKey') || rule.uses.has('outputHeaders');
@@ -126,6 +158,19 @@ export function testRules(
     }
     return [[rule, undefined]];
   });
+}
+
+function orphanFinding({ name, text }: Rule, output: Message, suspects: Message[]): Finding {
+  return {
+    law: 'rules',
+    kind: name,
+    summary: `The rule "${name}" does not hold, whichever output is taken to be whose.`,
+    facts: [
+      ['rule', text],
+      ['received', shown(output.value)],
+    ],
+    suspects,
+  };
 }
 
 function findingOf(
@@ -167,8 +212,6 @@ export function verdictOfRules(faults: Fault[], cases: number): Verdict {
   return {
     cases,
     faults: faults.filter((fault) => !isMistakeInRule(fault)),
-    unknown:
-      mistake &&
-      `${mistake.summary}\n  On the valid message ${input}\n  Guard the rule, as with has(input.field), or narrow the input schema.`,
+    unknown: mistake && `${mistake.summary}\n  On the valid message ${input}\n  ${GUARD_THE_RULE}`,
   };
 }

@@ -1,6 +1,4 @@
 import { contractAsWired } from '../../contract/ports/as-wired.ts';
-import type { Rule } from '../../contract/rules/rule.ts';
-import { counted } from '../../core/finding.ts';
 import type { Message } from '../../core/message.ts';
 import { blocked, combine, nothingGetsThrough } from '../../core/verdict.ts';
 import { baselineOf } from '../../engine/baseline/baseline.ts';
@@ -8,11 +6,11 @@ import { defineLaw } from '../../engine/law.ts';
 import { spread, withoutLongMessages } from '../../engine/sample.ts';
 import { FaultSet } from '../../engine/shrinking/fault-set.ts';
 import type { Experiment } from '../../engine/shrinking/shrink.ts';
-import { checkRules, verdictOfRules } from '../../judge/checks/rules.ts';
+import { checkRules, isMistakeInRule, type RulesChecked, verdictOfRules } from '../../judge/checks/rules.ts';
 import { HAS_RULES } from '../conditions.ts';
 
 /** How many messages are run alone where a batch does not show whose output is whose. */
-const MOST_ALONE = 40;
+const MOST_ALONE = 24;
 
 export const rules = defineLaw({
   name: 'rules',
@@ -33,39 +31,43 @@ export const rules = defineLaw({
       return { history, findings: checkRules(history, subject).findings };
     };
     const faultSet = new FaultSet(session, experiment);
-    const judged = new Map<Rule, number>();
-    async function judge(messages: Message[]): Promise<Message[]> {
+    async function judge(messages: Message[]): Promise<RulesChecked> {
       const history = await session.run(messages);
       const checked = checkRules(history, subject);
-      for (const [rule, count] of checked.judged) judged.set(rule, (judged.get(rule) ?? 0) + count);
-      await faultSet.addAll(messages, { history, findings: checked.findings });
-      return checked.unpaired;
+      await faultSet.addAll(messages, {
+        history,
+        findings: checked.findings.filter(({ suspects }) => suspects.length <= 1),
+      });
+      return checked;
     }
 
-    const unpaired = await judge(usable);
+    const batch = await judge(usable);
+    const unpaired = [...new Set(batch.unpaired)];
     const candidates = withoutLongMessages(subject.pipeline && unpaired.length > 0 ? usable : unpaired);
     const aimed = candidates.filter(({ origin }) => origin?.startsWith("a rule's"));
-    const alone = new Set([
+    const judged = new Map(batch.judged);
+    for (const message of new Set([
       ...candidates.slice(0, MOST_ALONE / 4),
       ...spread(aimed, MOST_ALONE),
-      ...spread(candidates, MOST_ALONE / 2),
-    ]);
-    for (const message of alone) await judge([message]);
+      ...spread(candidates, MOST_ALONE / 4),
+    ]))
+      for (const [rule] of (await judge([message])).judged)
+        if (!batch.judged.has(rule)) judged.set(rule, (judged.get(rule) ?? 0) + 1);
+    // Last, since one message alone explains a failure better, and may show that the mistake is in the rule.
+    const ofCrowds = batch.findings.filter(
+      ({ kind }) =>
+        !faultSet.faults.some((fault) => isMistakeInRule(fault) && fault.summary.includes(`"${kind}"`)),
+    );
+    await faultSet.addAll(usable, { history: await session.run(usable), findings: ofCrowds });
 
     const all = subject.pipeline
       ? subject.stages.flatMap((stage) => contractAsWired(stage).rules)
       : contract.rules;
     const idle = all.find((rule) => !judged.has(rule));
-    const left = unpaired.length - alone.size;
-    const note = [
-      left > 0 &&
-        `The outputs of ${counted(left, 'message')} could not be tied to them, so no rule judged those. Give the contract an "id".`,
-      contract.inapplicable?.['some rules'],
-    ];
     return combine([
       {
-        ...verdictOfRules(faultSet.faults, Math.max(0, ...judged.values())),
-        note: note.filter(Boolean).join(' ') || undefined,
+        ...verdictOfRules(faultSet.faults, Math.min(usable.length, ...judged.values())),
+        note: contract.inapplicable?.['some rules'],
       },
       ...(idle
         ? [blocked(['no-loss', 'conforms'], `nothing came out that the rule "${idle.name}" could judge`)]
