@@ -6,6 +6,9 @@ Feature: passthrough
   Sameness is by JSON value: key order, white space and escapes never matter. An integer keeps every digit. Any other
   number keeps its value as a double, or every digit with `numbers: exact`. `volatile` fields are not compared.
 
+  From JSON to JSON, an integer below 2^53 does not come out as `1071.0` or `1e3`, unless a schema gives its field
+  the type `number`. Waive `integer-spelling` to allow that.
+
   Background:
     Given the stage under test
     And each output comes from one message

@@ -32,6 +32,9 @@ export const HAZARD_NAMES = [
 /** The ranges of event time that a contract can waive. */
 export const ERA_NAMES = ['before-1970', 'after-2038'] as const;
 
+/** The two kinds of ambiguous line that are sent, and the check that an integer is not written as a float. */
+export const SPELLING_NAMES = ['lone-surrogate', 'repeated-key', 'integer-spelling'] as const;
+
 export const FRAMING_NAMES = ['crlf', 'blank-lines', 'no-final-newline', 'pieces'] as const;
 
 /** A built-in law, or one of a plugin. */

@@ -13,6 +13,11 @@ export function namesAt(schema: SchemaNode, place: Path): string[] {
   return branchesOf(schemasAt(schema, place)).flatMap(namesIn);
 }
 
+/** The types that any branch names for the value at `place`. */
+export function typesAt(schema: SchemaNode, place: Path): string[] {
+  return branchesOf(schemasAt(schema, place)).flatMap(({ type = [] }) => type);
+}
+
 /** Each definition is listed once, under the shortest way to it. */
 export function declaredPlaces(schema: SchemaNode): Path[] {
   const seen = new Set<Keywords>();

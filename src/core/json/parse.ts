@@ -8,7 +8,7 @@ import {
   mayBeTooDeep,
 } from './limits.ts';
 import { numberFrom } from './number.ts';
-import { type Json, type JsonObject, setMember } from './value.ts';
+import { ExactNumber, type Json, type JsonNumber, type JsonObject, setMember } from './value.ts';
 
 export class JsonSyntaxError extends Error {
   constructor(
@@ -53,6 +53,11 @@ export function parseJson(text: string): Json {
   const value = reader.value(0);
   if (reader.peek() !== undefined) reader.fail('the end of the text');
   return value;
+}
+
+/** Parses valid JSON, with every number as an `ExactNumber` that holds its spelling. */
+export function parseJsonAsSpelt(text: string): Json {
+  return new Reader(text, (literal) => new ExactNumber(literal)).value(0);
 }
 
 export function tryParseJson(text: string): Json | undefined {
@@ -135,7 +140,10 @@ class Reader {
   private containers = 0;
   private gaps: [number, number][] = [];
 
-  constructor(private readonly text: string) {}
+  constructor(
+    private readonly text: string,
+    private readonly toNumber: (literal: string) => JsonNumber = numberFrom,
+  ) {}
 
   /** Skips white space, and gives the next character. */
   peek(): string | undefined {
@@ -230,7 +238,7 @@ class Reader {
       );
     }
     const [spelling, value] = literal
-      ? [literal, numberFrom(literal)]
+      ? [literal, this.toNumber(literal)]
       : (WORDS.find(([word]) => this.text.startsWith(word, this.at)) ?? this.fail('a JSON value'));
     // "01" and "1-2" are mistakes, not two values.
     if (/[\w.+-]/.test(this.text[this.at + spelling.length] ?? '')) this.fail('a JSON value');

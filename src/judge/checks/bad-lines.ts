@@ -8,6 +8,7 @@ import { walk } from '../../core/json/pointer.ts';
 import { isNumber } from '../../core/json/value.ts';
 import type { Message } from '../../core/message.ts';
 import { badEnding, eventsOf, type History, messagesOf, type Stored } from '../../core/script/history.ts';
+import { isAmbiguous } from '../../generate/corpus/ambiguous-lines.ts';
 import { identityOf } from '../pairing/identity.ts';
 import { holdsOriginal } from '../pairing/original.ts';
 import { pair } from '../pairing/pair.ts';
@@ -16,7 +17,7 @@ import { checkEnding } from './ending.ts';
 import { checkRecords, type RecordProblem } from './error-record.ts';
 import { damageDone } from './passthrough.ts';
 
-/** A run with bad lines in it, all of which parse or none of which do, and the same run without them. */
+/** A run with bad lines in it, all of one sort, and the same run without them. */
 export interface BadLineRuns {
   mixed: History;
   baseline: History;
@@ -25,14 +26,29 @@ export interface BadLineRuns {
   remembers: boolean;
 }
 
+/** A line that does not parse, a message that breaks `input`, or one that parsers disagree on. */
+export function sortOfBadLine(
+  contract: Contract,
+  message: Message,
+): 'unparsed' | 'invalid' | 'ambiguous' | undefined {
+  if (message.value === undefined) return 'unparsed';
+  if (!isValidInput(contract, message)) return 'invalid';
+  return isAmbiguous(message) ? 'ambiguous' : undefined;
+}
+
 export function checkBadLines(runs: BadLineRuns, subject: Subject): Finding[] {
   const { contract } = subject;
   const { mixed, baseline, ignore } = runs;
-  const bad = messagesOf(mixed, 'sent').filter((message) => !isValidInput(contract, message));
-  if (bad.length === 0) return [];
-  const parses = bad[0]?.value !== undefined;
+  const bad = messagesOf(mixed, 'sent').filter((message) => sortOfBadLine(contract, message));
+  const sort = bad[0] && sortOfBadLine(contract, bad[0]);
+  if (!sort) return [];
+  const parses = sort !== 'unparsed';
   const format = contract.codecs?.input?.title ?? 'JSON';
-  const noun = parses ? 'A message that breaks "input"' : `A line that is not ${format}`;
+  const noun = {
+    unparsed: `A line that is not ${format}`,
+    invalid: 'A message that breaks "input"',
+    ambiguous: 'A message with a lone surrogate or a repeated key',
+  }[sort];
   const blame = (problem: RecordProblem | undefined, suspects = bad): Finding[] =>
     problem ? [{ ...problem, law: 'error-store', summary: `${noun} ${problem.summary}.`, suspects }] : [];
 
@@ -63,11 +79,14 @@ export function checkBadLines(runs: BadLineRuns, subject: Subject): Finding[] {
     });
   }
   if (ending && (lost || ending.type === 'halted')) {
-    const cause = parses
-      ? 'The stage trusts the shape of what it has parsed.'
-      : `The error from the ${format} parser is not caught.`;
+    const cause = {
+      unparsed: `The error from the ${format} parser is not caught.`,
+      invalid: 'The stage trusts the shape of what it has parsed.',
+      ambiguous:
+        'An error from parsing it, or from encoding it as UTF-8, is not caught. If no producer sends such lines, waive "lone-surrogate" or "repeated-key".',
+    }[sort];
     return blame({
-      kind: 'stops',
+      kind: sort === 'ambiguous' ? 'stops-on-ambiguous' : 'stops',
       summary: ending.type === 'halted' && ending.why === 'refused' ? 'got no reply' : 'stopped the stage',
       facts: [['ending', checkEnding(mixed, subject)[0]?.summary ?? '']],
       cause,
@@ -79,6 +98,8 @@ export function checkBadLines(runs: BadLineRuns, subject: Subject): Finding[] {
       summary: 'cost a valid message its output, or changed it',
       facts: [['expected', lost.bytes.toString()]],
     });
+  // The stage may take such a line or refuse it, and may read it in its own way.
+  if (sort === 'ambiguous') return [];
   const known = new Set(isLoose ? [] : expected.map((output) => outputKey(output, contract, ignore)));
   const repeated = extra.find(
     (output) =>

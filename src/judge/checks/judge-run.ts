@@ -7,6 +7,7 @@ import type { Message } from '../../core/message.ts';
 import { historyOfStage } from '../../core/script/along-edges.ts';
 import {
   badEnding,
+  emittedBy,
   eventsOf,
   type History,
   messagesOf,
@@ -22,6 +23,7 @@ import { checkEdges, whereFrom } from './edges.ts';
 import { checkEnding } from './ending.ts';
 import { checkEnvelopes } from './envelopes.ts';
 import { checkPassthrough } from './passthrough.ts';
+import { checkIntegersKept, checkSpelling, checkSurrogates } from './spelling.ts';
 import { Totals } from './totals.ts';
 
 /** The laws that need only one run of valid messages: conforms, no-loss, no-duplicates and passthrough. */
@@ -50,6 +52,7 @@ function judgeAfresh(history: History, subject: Subject): Finding[] {
         !(isCutShort || (isGarbled && pairing.outcomes.length === 1)),
     ),
     ...checkPassthrough(outcome, contract),
+    ...outcome.outputs.flatMap((output) => checkIntegersKept(output, outcome.inputs, contract)),
   ]);
   const findings = [
     ...ending,
@@ -102,17 +105,23 @@ export function judgeConformity(history: History, subject: Subject, excused: Sta
     const open = outcomes.filter((outcome) => !isAnswered(outcome)).flatMap(({ inputs }) => inputs);
     // A stage that dies leaves half a line behind.
     const torn = checkEnding(seen, subject).length > 0 ? messagesOf(seen, 'received').at(-1) : undefined;
-    const mayBeFromInvalid =
-      contract.kind === 'expand' ? !areValid(messagesOf(seen, 'sent')) : !areValid(open);
+    const sent = messagesOf(seen, 'sent');
+    const mayBeFromInvalid = !areValid(contract.kind === 'expand' ? sent : open);
+    const check = (output: Message, inputs: Message[], suspects: Message[]): Finding[] =>
+      [
+        ...checkConforms(output, inputs, contract),
+        ...checkSpelling(output, contract.stateful || inputs.length === 0 ? sent : inputs, contract),
+      ].map((finding) => ({ ...finding, suspects }));
     const findings = [
       ...outcomes.flatMap(({ inputs, outputs }) =>
-        areValid(inputs) ? outputs.flatMap((output) => checkConforms(output, inputs, contract)) : [],
+        areValid(inputs) ? outputs.flatMap((output) => check(output, inputs, inputs)) : [],
       ),
       ...strays
         .filter((stray) => !mayBeFromInvalid && (stray !== torn || stray.value !== undefined))
-        .flatMap((stray) =>
-          checkConforms(stray, [], contract).map((finding) => ({ ...finding, suspects: open })),
-        ),
+        .flatMap((stray) => check(stray, [], open)),
+      ...(areValid(sent) ? emittedBy(seen) : [])
+        .flatMap((named) => checkSurrogates(named, sent, contract))
+        .map((finding) => ({ ...finding, suspects: [], explainedBy: undefined })),
     ];
     if (!subject.pipeline) return findings;
     return findings.map((finding) => ({

@@ -1,4 +1,3 @@
-import { isValidInput } from '../../contract/validity.ts';
 import type { Message } from '../../core/message.ts';
 import type { History } from '../../core/script/history.ts';
 import { wasHalted } from '../../core/script/history.ts';
@@ -9,7 +8,8 @@ import { distinct, spread, withoutLongMessages } from '../../engine/sample.ts';
 import { FaultSet } from '../../engine/shrinking/fault-set.ts';
 import type { Experiment } from '../../engine/shrinking/shrink.ts';
 import { BAD_LINES, EXAMPLES, GENERATED } from '../../engine/traffic.ts';
-import { checkBadLines } from '../../judge/checks/bad-lines.ts';
+import { ambiguousLines, isAmbiguous } from '../../generate/corpus/ambiguous-lines.ts';
+import { checkBadLines, sortOfBadLine } from '../../judge/checks/bad-lines.ts';
 import { isWindowed } from '../../judge/windows/arrival.ts';
 import { SINGLE_STAGE, TRACEABLE_OR_WINDOWED } from '../conditions.ts';
 import { areInPlace, aroundBadLines, byWindow } from '../windows/bad-lines.ts';
@@ -29,6 +29,8 @@ export const errorStore = defineLaw({
     that is not JSON yields nothing, and an invalid message may be dropped. With \`pass\`, the line comes out as it
     went in. With \`exit\`, the line makes the stage exit with a failure, and nothing is asked about its neighbours.
 
+    A message with a lone surrogate or a repeated key may be taken or refused, but it too must do no harm.
+
     Of an aggregate, no window of the valid events may have another result. A message that breaks \`input\` may be counted
     in a window of its own time, unless it is stored.`,
   applies: [TRACEABLE_OR_WINDOWED, SINGLE_STAGE],
@@ -39,11 +41,20 @@ export const errorStore = defineLaw({
     const { contract } = session;
     const { valid } = traffic;
     const events = isWindowed(contract) ? aroundBadLines(session, traffic.invalid) : undefined;
-    const invalid = events?.bad ?? traffic.invalid;
-    if (invalid.length === 0) return skipped('no bad line was sent');
+    const given = events?.bad ?? [
+      ...traffic.invalid,
+      ...valid.filter((each) => !each.generated && isAmbiguous(each)),
+    ];
+    if (given.length === 0) return skipped('no bad line was sent');
     const { productive, clean, faults } = await baselineOf(session, valid);
-    const good = events?.good ?? distinct(withoutLongMessages(productive.length > 0 ? productive : clean));
-    if (good.length === 0 && valid.length > 0) return nothingGetsThrough();
+    const usable = events?.good ?? distinct(withoutLongMessages(productive.length > 0 ? productive : clean));
+    if (usable.length === 0 && valid.length > 0 && !valid.every(isAmbiguous)) return nothingGetsThrough();
+    // Ambiguous lines are made from messages that are known to come out, so that they reach the code that writes.
+    // A scenario that lists its own bad lines is sent no others.
+    const models = !events && given.some(({ generated }) => generated) ? usable.slice(1) : [];
+    const ambiguous = ambiguousLines(contract, models);
+    const invalid = [...given, ...ambiguous.values()];
+    const good = usable.filter((each) => !ambiguous.has(each) && !given.includes(each));
     if (productive.length === 0 && faults.some(({ kind }) => kind === 'not-json'))
       return blocked(['conforms']);
     const hasState = !events && valid.length > 0 && (await remembers(session, valid));
@@ -51,7 +62,7 @@ export const errorStore = defineLaw({
     const withoutNonJson = (run: History): History =>
       contract.errors?.invalid === 'pass' ? run : session.known.withoutNonJson(run);
     const experiment: Experiment = async (messages) => {
-      const healthy = messages.filter((message) => isValidInput(contract, message));
+      const healthy = messages.filter((message) => !sortOfBadLine(contract, message));
       if (events && !areInPlace(session, healthy)) return { history: await session.run([]), findings: [] };
       const runs = {
         baseline: session.known.withoutNonJson(await session.run(healthy)),
@@ -97,19 +108,19 @@ export const errorStore = defineLaw({
     };
     const isExiting = contract.errors?.invalid === 'exit';
     let cases = 0;
-    for (const parses of [false, true]) {
-      const lines = distinct(invalid).filter(({ value }) => (value !== undefined) === parses);
+    for (const sort of ['unparsed', 'invalid', 'ambiguous']) {
+      const lines = distinct(invalid).filter((line) => sortOfBadLine(contract, line) === sort);
       const tried = isExiting ? spread(lines, ALONE.whenExiting) : lines;
       cases += tried.length;
       if (tried.length === 0) continue;
-      if (isExiting) {
+      if (isExiting && sort !== 'ambiguous') {
         for (const line of tried) await record(among([line]));
         continue;
       }
       const { findings, history } = await experiment(among(tried));
       if (findings.length === 0) {
         // A bad line may also come first, last, or straight after another.
-        if (!parses) await record([...tried.slice(0, -1), ...neighbours, ...tried.slice(-1)]);
+        if (sort === 'unparsed') await record([...tried.slice(0, -1), ...neighbours, ...tried.slice(-1)]);
         continue;
       }
       // One line that stops the stage would hide what it does with the others.

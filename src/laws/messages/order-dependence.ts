@@ -6,18 +6,23 @@ import type { Verdict } from '../../core/verdict.ts';
 import { blocked, nothingGetsThrough } from '../../core/verdict.ts';
 import { baselineOf } from '../../engine/baseline/baseline.ts';
 import { comparing } from '../../engine/comparison.ts';
-import { spread, withoutLongMessages } from '../../engine/sample.ts';
+import { mostUnlike } from '../../engine/most-unlike.ts';
+import { distinct, spread, withoutLongMessages } from '../../engine/sample.ts';
 import type { Session } from '../../engine/session.ts';
 import { faultOf, investigate } from '../../engine/shrinking/shrink.ts';
+import { rotated } from '../../generate/values/random.ts';
 
 /** Another way to send the same messages: in one process or several. It works on a list of any length. */
 interface Arrangement {
   label: string;
   arrange(messages: Message[]): Message[][];
+  wording?: Pick<Finding, 'summary' | 'cause'>;
 }
 
 const FEW = 4;
 const REPEATED = 12;
+/** Each costs a process start. A count, unlike a time limit, gives a seed the same verdict on every machine. */
+const UNLIKE_EXAMPLES = 4;
 
 const REVERSED: Arrangement = { label: 'in reverse', arrange: (messages) => [messages.toReversed()] };
 const APART: Arrangement = {
@@ -37,6 +42,22 @@ const SCATTERED: Arrangement = {
     );
   },
 };
+
+/** Sends each of the last `count` messages alone, and the rest together. */
+function lastAlone(count: number): Arrangement {
+  return {
+    label: 'sent alone',
+    arrange: (messages) =>
+      messages.length <= FEW
+        ? APART.arrange(messages)
+        : [messages.slice(0, -count), ...messages.slice(-count).map((message) => [message])],
+    wording: {
+      summary: 'A message yields one thing alone, and another in a batch.',
+      cause:
+        'Types or columns are guessed from the whole batch, or something outlives its message. If that is by design, set "stateful: true".',
+    },
+  };
+}
 
 export async function judgeOrder(session: Session, valid: JsonMessage[]): Promise<Verdict> {
   const { usable, faults: baselineFaults } = await baselineOf(session, valid);
@@ -68,21 +89,26 @@ export function orderFaults(session: Session, valid: JsonMessage[]): Promise<Fau
   return session.remember('message-order', valid, async () => {
     const { usable } = await baselineOf(session, valid);
     const modest = withoutLongMessages(usable);
+    const sample = spread(modest, REPEATED);
+    const alone = examplesToSendAlone(modest, session.runner.seed);
     const trials: [Message[], Arrangement][] = [
       [usable, REVERSED],
       [usable, SCATTERED],
-      [spread(modest, REPEATED).flatMap((message) => [message, message]), APART],
+      [sample.flatMap((message) => [message, message]), APART],
       ...(modest.length <= FEW
         ? orders(modest).map((order): [Message[], Arrangement] => [order, APART])
         : []),
     ];
-    for (const [messages, { label, arrange }] of usable.length > 0 ? trials : []) {
+    if (alone.length > 0 && modest.length > FEW)
+      trials.push([[...sample, ...alone], lastAlone(alone.length)]);
+    for (const [messages, { label, arrange, wording }] of usable.length > 0 ? trials : []) {
       const experiment = comparing(session, {
         law: 'message-order',
         kind: 'order',
         summary: 'What a message yields depends on the messages before it.',
         cause:
           'Something outlives its message: a reused variable or buffer, or a cache with too short a key. If that is by design, set "stateful: true".',
+        ...wording,
         labels: [label, 'as listed'],
         scripts: (some) => [arrange(some).map((batch) => session.batch(batch)), [session.batch(some)]],
       });
@@ -91,6 +117,14 @@ export function orderFaults(session: Session, valid: JsonMessage[]): Promise<Fau
     }
     return [];
   });
+}
+
+/** Those most unlike each other, and one more that the seed picks, so that every example has its turn. */
+function examplesToSendAlone(messages: JsonMessage[], seed: number): Message[] {
+  const examples = distinct(messages.filter(({ generated }) => !generated));
+  const unlike = mostUnlike(examples, UNLIKE_EXAMPLES);
+  const others = examples.filter((example) => !unlike.includes(example));
+  return [...unlike, ...rotated(others, seed).slice(0, 1)];
 }
 
 function orders<T>(items: T[]): T[][] {

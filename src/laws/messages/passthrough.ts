@@ -12,7 +12,10 @@ export const passthrough = defineLaw({
     \`when\` comes out whole. Each pointer in \`carries\` holds the value of its source.
 
     Sameness is by JSON value: key order, white space and escapes never matter. An integer keeps every digit. Any other
-    number keeps its value as a double, or every digit with \`numbers: exact\`. \`volatile\` fields are not compared.`,
+    number keeps its value as a double, or every digit with \`numbers: exact\`. \`volatile\` fields are not compared.
+
+    From JSON to JSON, an integer below 2^53 does not come out as \`1071.0\` or \`1e3\`, unless a schema gives its field
+    the type \`number\`. Waive \`integer-spelling\` to allow that.`,
   isWaivableAtPointer: true,
   applies: traceableOr('a pane is built anew, and its key and result are judged under "windows"'),
   title: 'What the stage does not write is left alone',

@@ -1,5 +1,6 @@
 import { same } from '../../core/json/differences.ts';
 import { coversAll, type Places, placesWithin } from '../../core/json/places.ts';
+import { mayBeMisspelt } from '../../core/json/spelling.ts';
 import type { NumberMode } from '../../core/json/stringify.ts';
 import type { Json } from '../../core/json/value.ts';
 import { messageFromBytes } from '../../core/message.ts';
@@ -56,6 +57,8 @@ export function freeTreeOf(places: Places): FreeTree | undefined {
 export class ByteSameness {
   /** The changes that the last successful comparison found. */
   written: Written[] = [];
+  /** Whether a token that it found changed may be a whole float or hold a lone surrogate. */
+  isSpellingInDoubt = false;
   private sent: Buffer = Buffer.alloc(0);
   private received: Buffer = Buffer.alloc(0);
   /** How far `sent` and `received` have been read. */
@@ -67,6 +70,7 @@ export class ByteSameness {
 
   holds(sent: Buffer, received: Buffer, free: FreeTree | undefined): boolean {
     if (this.written.length > 0) this.written = [];
+    this.isSpellingInDoubt = false;
     if (sent.length === received.length && sent.equals(received)) return true;
     this.sent = sent;
     this.received = received;
@@ -203,12 +207,15 @@ export class ByteSameness {
     if (!branch?.tree.isFree || received[colon] !== COLON) return false;
     if (branch.name === undefined && messageFromBytes(received.subarray(key, keyEnd)).value === undefined)
       return false;
+    if (branch.name === undefined) this.isSpellingInDoubt ||= mayBeMisspelt(received.subarray(key, keyEnd));
     this.r = skipValue(received, skipSpace(received, colon + 1));
     return this.r <= received.length && this.noteWritten(colon + 1, isTop ? branch.name : undefined);
   }
 
   private noteWritten(from: number, key: string | undefined, sentFrom?: number): boolean {
-    const { value } = messageFromBytes(this.received.subarray(from, this.r));
+    const bytes = this.received.subarray(from, this.r);
+    const { value } = messageFromBytes(bytes);
+    this.isSpellingInDoubt ||= mayBeMisspelt(bytes);
     const old =
       sentFrom === undefined ? undefined : messageFromBytes(this.sent.subarray(sentFrom, this.s)).value;
     if (!same(old, value, { numbers: 'exact' })) this.written.push({ key, value });
@@ -220,6 +227,7 @@ export class ByteSameness {
     const [before, after] = [this.sent.subarray(s, this.s), this.received.subarray(r, this.r)];
     if (before[0] === QUOTE && !before.includes(BACKSLASH) && !after.includes(BACKSLASH)) return false;
     const { value } = messageFromBytes(after);
+    this.isSpellingInDoubt ||= before[0] !== QUOTE && mayBeMisspelt(after);
     return value !== undefined && same(messageFromBytes(before).value, value, { numbers: this.numbers });
   }
 

@@ -3,6 +3,7 @@ import { same } from '../../core/json/differences.ts';
 import { type Message, messageFromBytes } from '../../core/message.ts';
 import { checkConforms } from '../../judge/checks/conforms.ts';
 import { damageDone } from '../../judge/checks/passthrough.ts';
+import { checkIntegersKept, checkSpelling } from '../../judge/checks/spelling.ts';
 import { changeable, identityOf, leavesNothing } from '../../judge/pairing/identity.ts';
 import { type Held, Pairer } from '../../judge/pairing/pairer.ts';
 import type { Backlog } from './backlog.ts';
@@ -26,6 +27,8 @@ interface Entry extends Held<Entry> {
 const WINDOW = { aheadBytes: 32 * 2 ** 20, bytesPerEntry: 200, behind: 256, repeats: 3, context: 8 };
 /** A budget of comparisons, topped up by each message sent, so that no stage can make the search quadratic. */
 const PROBES = { perMessage: 8, most: 100_000 };
+
+const OUTPUT_CHECKS = [checkConforms, checkSpelling, checkIntegersKept];
 
 const isOpen = ({ isAnswered, flags }: Entry): boolean => !isAnswered || (flags & FLAGS.several) !== 0;
 
@@ -86,7 +89,8 @@ export class Matcher {
   /** The caller may reuse `bytes`, so whatever is kept must be copied. */
   received(bytes: Buffer): void {
     const found = this.canWalk ? this.search(bytes) : undefined;
-    if (found && !(found.flags & FLAGS.barred) && this.conforms(bytes, this.sameness.written)) {
+    const isPlain = found && !(found.flags & FLAGS.barred) && !this.sameness.isSpellingInDoubt;
+    if (isPlain && this.conforms(bytes, this.sameness.written)) {
       this.soFar.hasWritten ||= this.sameness.written.length > 0;
       this.settle(found, bytes);
       return;
@@ -214,7 +218,7 @@ export class Matcher {
   private judge(entry: Entry, output: Message): void {
     const input = this.messageOf(entry);
     const isAllowed = !(entry.flags & FLAGS.barred) && this.isIntact(input, output);
-    if (isAllowed && checkConforms(output, [input], this.contract).length === 0) {
+    if (isAllowed && OUTPUT_CHECKS.every((check) => check(output, [input], this.contract).length === 0)) {
       this.soFar.hasWritten ||= !same(input.value, output.value);
       return;
     }

@@ -1,0 +1,33 @@
+import { kindOf } from '../core/json/kind.ts';
+import { formatPointer, generalise, walk } from '../core/json/pointer.ts';
+import type { JsonMessage } from '../core/message.ts';
+import { spread } from './sample.ts';
+
+const MOST_COMPARED = 1000;
+
+/** Up to `count` messages. Each next one has the rarest kinds of value, field by field, that those before it lack. */
+export function mostUnlike(messages: JsonMessage[], count: number): JsonMessage[] {
+  const traits = new Map(spread(messages, MOST_COMPARED).map((message) => [message, traitsOf(message)]));
+  const holders = new Map<string, number>();
+  for (const trait of [...traits.values()].flat()) holders.set(trait, (holders.get(trait) ?? 0) + 1);
+  const rarity = (own: string[]): number =>
+    own.reduce((sum, trait) => sum + 1 / (holders.get(trait) ?? Infinity) ** 2, 0);
+
+  const chosen: JsonMessage[] = [];
+  while (chosen.length < count && traits.size > 0) {
+    const [message, own] = [...traits].reduce((best, next) =>
+      rarity(next[1]) > rarity(best[1]) ? next : best,
+    );
+    chosen.push(message);
+    traits.delete(message);
+    for (const trait of own) holders.delete(trait);
+  }
+  return chosen;
+}
+
+function traitsOf({ value }: JsonMessage): string[] {
+  const traits = [...walk(value)].map(
+    ([path, part]) => `${formatPointer(generalise(value, path))} ${kindOf(part)}`,
+  );
+  return [...new Set(traits)];
+}
