@@ -1,6 +1,7 @@
 import { parseDuration, shellWords } from '../contract/stage.ts';
 import type { Subject } from '../contract/subject.ts';
 import type { Places } from '../core/json/places.ts';
+import type { JsonMessage } from '../core/message.ts';
 import { skipped } from '../core/verdict.ts';
 import { refuseEmptyPromises } from '../engine/applicability.ts';
 import { checkLaws } from '../engine/check-laws.ts';
@@ -8,6 +9,7 @@ import type { Examiner } from '../engine/judge-law.ts';
 import { onOwnTraffic } from '../engine/judge-law.ts';
 import type { Law } from '../engine/law.ts';
 import { Runner } from '../engine/running/runner.ts';
+import { search } from '../engine/search/search.ts';
 import { Session } from '../engine/session.ts';
 import type { Casting } from '../report/gherkin/law-feature.ts';
 import type { LawResult } from '../report/law-results.ts';
@@ -25,6 +27,8 @@ export interface LawRun {
   root: string;
   seed: number;
   targets: (Target & { laws: Law[] })[];
+  /** For `check --for`: how long to search. The targets share the time. */
+  searchMs?: number;
   /** The old implementation, which `compare` compares the targets with. */
   predecessor?: { subject: Subject; ignore: Places };
   /** Default: each law is sent the messages that it asks for. */
@@ -41,22 +45,36 @@ export async function runLaws(run: LawRun, options: RunOptions): Promise<number>
   const { root, seed, targets, predecessor } = run;
   for (const { subject, laws } of targets) refuseEmptyPromises(subject, laws);
   const timeoutMs = options.timeout === undefined ? undefined : parseDuration(options.timeout);
-  const sessionFor = (subject: Subject): Session => new Session(new Runner(subject, seed, timeoutMs));
+  const sessionFor = (subject: Subject, ofRun = seed, mutants: JsonMessage[] = []): Session =>
+    Object.assign(new Session(new Runner(subject, ofRun, timeoutMs)), { mutants });
+  const examine = ifInstalled(run.examine ?? onOwnTraffic);
+  const endsAt = performance.now() + (run.searchMs ?? 0);
   const reports = openReports(options);
   const total = targets.reduce((sum, { laws }) => sum + laws.length, 0);
   const repeats = new Map<LawResult | undefined, string>();
 
-  for (const target of targets) {
-    const session = sessionFor(target.subject);
+  for (const [index, target] of targets.entries()) {
+    const judge = (session: Session) => checkLaws(session, target.laws, examine);
+    const searched =
+      run.searchMs === undefined
+        ? undefined
+        : await search({
+            seed,
+            deadline: performance.now() + (endsAt - performance.now()) / (targets.length - index),
+            sessionFor: (ofRound, mutants) => sessionFor(target.subject, ofRound, mutants),
+            judge,
+            tell: (news) => console.error(news),
+          });
+    const session = searched?.session ?? sessionFor(target.subject);
     session.predecessor = predecessor && {
       session: sessionFor(predecessor.subject),
       ignore: predecessor.ignore,
     };
-    const report = lawReporter(session, target.given, run);
-    for await (const judgement of checkLaws(session, target.laws, ifInstalled(run.examine ?? onOwnTraffic))) {
+    const report = lawReporter(session, target.given, { ...run, seed: session.runner.seed });
+    for await (const judgement of searched?.judgements ?? judge(session)) {
       await unlessLeaving();
       const [law, parts] = await report(judgement);
-      repeats.set(law, shellWords(run.repeat(target, law.law, sharedWords(options, seed))));
+      repeats.set(law, shellWords(run.repeat(target, law.law, sharedWords(options, session.runner.seed))));
       reports.addLaw(law, parts, repeats.size, total);
     }
   }

@@ -155,11 +155,13 @@ export function wiresOf({ wiring, outputs }: Stage): Wire[] {
   return [...Object.values(wiring), ...outputs.values()];
 }
 
-/** Milliseconds, from `500ms`, `30s`, `2m` or a bare number of seconds. */
+const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
+
+/** Milliseconds, from `500ms`, `30s`, `2m`, `1h` or a bare number of seconds. */
 export function parseDuration(text: string): number {
-  const [, amount, unit = 's'] = /^(\d+(?:\.\d+)?) ?(ms|s|m)?$/.exec(text) ?? [];
+  const [, amount, unit = 's'] = /^(\d+(?:\.\d+)?) ?(ms|s|m|h)?$/.exec(text) ?? [];
   if (!Number(amount)) throw new SetupError(`"${text}" is not a duration`, 'Write it as 500ms, 30s or 2m.');
-  const ms = Number(amount) * (unit === 'ms' ? 1 : unit === 's' ? 1000 : 60_000);
+  const ms = Number(amount) * (UNIT_MS[unit] as number);
   if (ms <= LONGEST_DURATION_MS) return ms;
   throw new SetupError(`"${text}" is longer than the limit of 3 days`, 'Write a shorter duration.');
 }

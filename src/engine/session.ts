@@ -5,7 +5,7 @@ import type { SchemaNode } from '../contract/schema/node.ts';
 import type { Stage } from '../contract/stage.ts';
 import type { Subject } from '../contract/subject.ts';
 import type { Places } from '../core/json/places.ts';
-import type { Message } from '../core/message.ts';
+import type { JsonMessage, Message } from '../core/message.ts';
 import type { History } from '../core/script/history.ts';
 import { wasHalted } from '../core/script/history.ts';
 import { batchScript, type Script, type Setting } from '../core/script/script.ts';
@@ -17,6 +17,8 @@ import type { Patience, Runner } from './running/runner.ts';
 export class Session {
   readonly noise: Noise = new Noise(this);
   readonly known: KnownFaults;
+  /** In a round of `check --for`, what is sent beside the generated messages. */
+  mutants: JsonMessage[] = [];
   /** Time spent on shrinking so far, which counts against a budget. */
   shrinkingMs = 0;
   /** How long one fault's list of messages may be shrunk for. */

@@ -12,6 +12,7 @@ import { personalDataIn } from '../core/redact/personal-data.ts';
 import { badLines } from '../generate/corpus/bad-lines.ts';
 import { corpusOf } from '../generate/corpus/corpus.ts';
 import { type Coverage, coverageOf } from '../generate/corpus/coverage.ts';
+import { foundMessages } from '../generate/corpus/found.ts';
 import type { Session } from './session.ts';
 
 /** The messages that a law is judged on. */
@@ -46,6 +47,13 @@ const coverageFor = memo((contract: Contract) =>
   memo((messages: Message[]) => coverageOf(contract, messages)),
 );
 
+/** Runs are cached by the identity of their messages, so every law must get the same objects. */
+const generatedFor = memo(({ contract, runner, mutants }: Session) => [
+  ...corpusOf(contract, runner.seed).messages,
+  ...foundMessages(contract),
+  ...mutants,
+]);
+
 export const EXAMPLES: Source = {
   sentence: "upstream sends the contract's examples",
   about: 'Sends those of the "examples" that fit the input schema.',
@@ -58,7 +66,7 @@ export const EXAMPLES: Source = {
 export const GENERATED: Source = {
   sentence: 'upstream sends generated messages',
   about: 'Sends valid messages made from the contract: every branch, boundary and hazard.',
-  supply: (session) => supplyGenerated(session, corpusOf(session.contract, session.runner.seed).messages),
+  supply: (session) => supplyGenerated(session, generatedFor(session)),
 };
 
 export const BAD_LINES: Source = {

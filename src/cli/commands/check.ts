@@ -1,4 +1,5 @@
 import { randomInt } from 'node:crypto';
+import { parseDuration } from '../../contract/stage.ts';
 import type { Subject } from '../../contract/subject.ts';
 import type { Law } from '../../engine/law.ts';
 import { allLaws, lawNamed, lawsFor } from '../../laws/catalogue.ts';
@@ -8,6 +9,7 @@ import { afterDashes, findTargets } from '../targets.ts';
 
 export interface CheckCommandOptions extends RunOptions {
   law?: string[];
+  for?: string;
 }
 
 export function check(
@@ -25,6 +27,7 @@ export function check(
     {
       root,
       seed: options.seed ?? randomInt(1_000_000),
+      searchMs: options.for === undefined ? undefined : parseDuration(options.for),
       targets: targets.map((target) => ({ ...target, laws: lawsOf(target.subject) })),
       repeat: ({ word }, law, shared) => [
         'stagecheck',

@@ -12,14 +12,16 @@ export function memo<Subject extends object, Answer>(
   };
 }
 
-/** The same, for each subject and plain key, such as a seed. */
+/** The same, for each subject and plain key, such as a seed. Past `mostKeys`, the oldest result is forgotten. */
 export function memoByKey<Subject extends object, Key extends string | number, Answer>(
   work: (subject: Subject, key: Key) => Answer,
+  mostKeys = Infinity,
 ): (subject: Subject, key: Key) => Answer {
   const answersFor = memo((_: Subject) => new Map<Key, Answer>());
   return (subject, key) => {
     const answers = answersFor(subject);
     if (!answers.has(key)) answers.set(key, work(subject, key));
+    if (answers.size > mostKeys) answers.delete(answers.keys().next().value as Key);
     return answers.get(key) as Answer;
   };
 }

@@ -28,6 +28,8 @@ export interface Corpus {
 const AT_LEAST = 560;
 const FILLER_SHARE = 0.03;
 const PLAIN_FIRST = 4;
+/** A search goes through thousands of seeds, and a corpus takes megabytes. */
+const SEEDS_CACHED = 8;
 
 /** The valid messages that `check` sends. The same contract and seed give the very same objects. */
 export const corpusOf = memoByKey((contract: Contract, seed: number): Corpus => {
@@ -56,7 +58,7 @@ export const corpusOf = memoByKey((contract: Contract, seed: number): Corpus => 
     ...longLines(context, plan, builder),
   ];
   return { messages, notes: [...notesOn(context, messages), ...notesOnFormats(contract, messages)] };
-});
+}, SEEDS_CACHED);
 
 /**
  * Exactly `count` messages: an even sample of the corpus without its long lines, plus random ones if it is too small.
