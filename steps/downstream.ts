@@ -74,7 +74,9 @@ async function expectMessages(
   const isAside = ({ value }: Expected): boolean => isControl(scenario.contract, value);
   const counting = messages.filter((each) => !isAside(each));
   const actual = await received(scenario, counting.length);
-  requireMessages(scenario, expecting(scenario, counting, how), actual, WHO, argument);
+  const expectation = expecting(scenario, counting, how);
+  requireMessages(scenario, expectation, actual, WHO, argument);
+  scenario.assertions.push({ outputs: actual, expectation });
   // Control messages are not counted, so those that are named need only have come.
   const controls = eventsOf(scenario.history, 'received').flatMap(({ aside, message }) =>
     aside === 'control' ? [message] : [],
@@ -104,10 +106,18 @@ async function expectUnchanged(scenario: Scenario): Promise<void> {
   const actual = await received(scenario, count);
   const sent = scenario.sent.slice(sentBefore);
   if (!sent.some(isJsonMessage)) scenario.refuse('no message was sent', 'Send some first.');
+  scenario.assertions.push({ outputs: actual, expectation: expecting(scenario, sent.filter(isJsonMessage)) });
   if (sentBefore > 0 || !scenario.isClosed) return failUnshrunk(scenario, check(sent, actual));
   await checkAndShrink(scenario, (history: History) =>
     check(messagesOf(history, 'sent'), messagesOf(history, 'received')),
   );
+}
+
+async function expectCount(scenario: Scenario, count: number): Promise<void> {
+  if (count === 0) return expectMessages(scenario, []);
+  const outputs = await received(scenario, count);
+  failUnshrunk(scenario, checkHowMany(count, outputs, WHO));
+  scenario.assertions.push({ outputs });
 }
 
 async function expectConsumersServed(scenario: Scenario, name?: string): Promise<void> {
@@ -151,11 +161,7 @@ export const downstreamSteps: StepDefinition[] = [
     { about: 'Exactly what was sent, by JSON value.' },
     expectUnchanged,
   ),
-  Then('downstream receives {count}', { phrases: { count: COUNT } }, async (scenario, count: number) =>
-    count === 0
-      ? expectMessages(scenario, [])
-      : failUnshrunk(scenario, checkHowMany(count, await received(scenario, count), WHO)),
-  ),
+  Then('downstream receives {count}', { phrases: { count: COUNT } }, expectCount),
   Given(
     'the {string=search} consumer needs:',
     {

@@ -4,6 +4,7 @@ import type { Places } from '../core/json/places.ts';
 import type { JsonMessage } from '../core/message.ts';
 import { skipped } from '../core/verdict.ts';
 import { refuseEmptyPromises } from '../engine/applicability.ts';
+import type { Judgement } from '../engine/check-laws.ts';
 import { checkLaws } from '../engine/check-laws.ts';
 import type { Examiner } from '../engine/judge-law.ts';
 import { onOwnTraffic } from '../engine/judge-law.ts';
@@ -12,10 +13,13 @@ import { Runner } from '../engine/running/runner.ts';
 import { search } from '../engine/search/search.ts';
 import { Session } from '../engine/session.ts';
 import type { Casting } from '../report/gherkin/law-feature.ts';
+import { hideInRecord } from '../report/hide-secrets.ts';
 import type { LawResult } from '../report/law-results.ts';
+import type { ScenarioResult } from '../report/results.ts';
 import { unlessLeaving } from '../rig/platform/exit-hooks.ts';
 import { whyUnavailable } from '../rig/process/build.ts';
 import { stopResources } from '../rig/resources/live-resource.ts';
+import { sessionStrength } from '../tools/strength/session-strength.ts';
 import { lawReporter } from './law-reporter.ts';
 import { openReports } from './reports.ts';
 import type { RunOptions } from './run-options.ts';
@@ -71,12 +75,15 @@ export async function runLaws(run: LawRun, options: RunOptions): Promise<number>
       ignore: predecessor.ignore,
     };
     const report = lawReporter(session, target.given, { ...run, seed: session.runner.seed });
+    const judged = new Map<Judgement, ScenarioResult[]>();
     for await (const judgement of searched?.judgements ?? judge(session)) {
       await unlessLeaving();
       const [law, parts] = await report(judgement);
       repeats.set(law, shellWords(run.repeat(target, law.law, sharedWords(options, session.runner.seed))));
       reports.addLaw(law, parts, repeats.size, total);
+      judged.set(judgement, parts);
     }
+    if (!run.isReplay && !predecessor) await addStrength(session, judged);
   }
   await stopResources().catch((error) => reports.results.errors.push(error.message));
   return reports.close({
@@ -85,6 +92,13 @@ export async function runLaws(run: LawRun, options: RunOptions): Promise<number>
     savesResults: !run.isReplay && !asksPerson(options),
     repeat: ({ law }) => repeats.get(law) ?? '',
   });
+}
+
+/** Strength is reported and saved with the result of the law whose runs it was measured on. */
+async function addStrength(session: Session, judged: Map<Judgement, ScenarioResult[]>): Promise<void> {
+  const measured = await sessionStrength(session, [...judged.keys()]);
+  const [result] = (measured && judged.get(measured.judgement)) ?? [];
+  if (result) result.strength = hideInRecord({ strength: measured?.fields }, session.contract).strength;
 }
 
 function ifInstalled(examine: Examiner): Examiner {

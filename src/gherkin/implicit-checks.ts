@@ -4,7 +4,7 @@ import { contractAsWired } from '../contract/ports/as-wired.ts';
 import type { Subject } from '../contract/subject.ts';
 import { isValidInput } from '../contract/validity.ts';
 import type { Finding } from '../core/finding.ts';
-import type { Message } from '../core/message.ts';
+import { isJsonMessage, type Message } from '../core/message.ts';
 import { badEnding, eventsOf, type History, messagesOf } from '../core/script/history.ts';
 import { exampleIn } from '../engine/baseline/example.ts';
 import { notesOnInvalid } from '../engine/traffic.ts';
@@ -13,6 +13,7 @@ import { judgeConformity } from '../judge/checks/judge-run.ts';
 import { checkRules, GUARD_THE_RULE, isMistakeInRule } from '../judge/checks/rules.ts';
 import { isAnswered, pair } from '../judge/pairing/pair.ts';
 import { replayOnce } from '../tools/replay/verdicts.ts';
+import { type Assertion, scenarioStrength } from '../tools/strength/scenario-strength.ts';
 import { checkConsumers } from './consumers.ts';
 import { checkAndShrink, fail, failUnshrunk, isRepeatable } from './failure.ts';
 import type { Scenario } from './scenario.ts';
@@ -79,7 +80,18 @@ export async function conclude(scenario: Scenario): Promise<void> {
   await runImplicitChecks(scenario);
   for (const check of scenario.finalChecks) failUnshrunk(scenario, await check());
   refuseEmptyRun(scenario);
-  scenario.record({ example: exampleIn(scenario.history, scenario.contract) });
+  scenario.record({
+    example: exampleIn(scenario.history, scenario.contract),
+    strength: scenarioStrength(scenario.contract, [...scenario.assertions, ...comparisonIn(scenario)]),
+  });
+}
+
+/** A comparison with an old implementation expects each output to be just what it was. */
+function comparisonIn({ predecessor, history, contract }: Scenario): Assertion[] {
+  if (!predecessor.subject) return [];
+  const outputs = messagesOf(history, 'received').filter(isJsonMessage);
+  const ignore = [...predecessor.ignore, ...contract.volatile];
+  return [{ outputs, expectation: { messages: outputs, inOrder: true, ignore } }];
 }
 
 export function noteInvalid(scenario: Scenario, messages: Message[], what: string): void {

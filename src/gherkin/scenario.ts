@@ -19,6 +19,7 @@ import { subjectRecord } from '../report/record.ts';
 import { whyUnavailable } from '../rig/process/build.ts';
 import { forgetDecisions } from '../rig/process/person.ts';
 import type { Rig } from '../rig/rig.ts';
+import type { Assertion } from '../tools/strength/scenario-strength.ts';
 import { Cursor } from './cursor.ts';
 import type { ScenarioText } from './scenario-text.ts';
 import { DEFAULT_SEED, type RunSettings } from './settings.ts';
@@ -30,6 +31,8 @@ export class Scenario {
   readonly ports = { received: new Cursor(), stored: new Cursor() };
   /** Checks that steps could only partly make while the input was open. They run once the stage has ended. */
   readonly finalChecks: (() => Finding[] | Promise<Finding[]>)[] = [];
+  /** What the steps have asserted of the outputs, from which the scenario's strength is measured. */
+  readonly assertions: Assertion[] = [];
   readonly statedConsumers = new Map<string, SchemaNode>();
   /** What the subject is to be compared with, and the places to leave out. */
   readonly predecessor: { subject?: Subject; ignore: Path[] } = { ignore: [] };

@@ -26,10 +26,12 @@ export function hideInText(text: string, contract?: Contract): string {
 
 /** The record's faults are left alone, since `hideInFault` has already been applied to them. */
 export function hideInRecord(record: StepRecord, contract: Contract | undefined): StepRecord {
-  const { subject, notes, skipped, example } = record;
+  const { subject, notes, skipped, example, strength } = record;
   const hidden = {
     subject: subject && { ...subject, how: withoutSecrets(subject.how) },
     example: example && hideInExample(example, contract),
+    strength: strength?.map(({ missed, ...texts }) => ({
+...withTexts(texts, (text) => hideInText(text, contract)), missed })),
     ...withTexts({ notes, skipped }, (text) => hideInText(text, contract)),
   };
   return {

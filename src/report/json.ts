@@ -4,6 +4,7 @@ import type { LawResult } from './law-results.ts';
 import { lawResults } from './law-results.ts';
 import type { RunOutcome } from './outcome.ts';
 import type { ScenarioResult } from './results.ts';
+import { type StrengthReport, strengthsOf } from './strength.ts';
 import type { Advice } from './terminal.ts';
 import { lineText } from './text.ts';
 
@@ -27,6 +28,7 @@ export interface JsonReport {
   })[];
   scenarios?: object[];
   coverage?: ReturnType<typeof coveragesOf>;
+  strength?: StrengthReport[];
   waivers?: ReturnType<typeof waiversOf>;
   notes?: string[];
   errors: string[];
@@ -79,6 +81,7 @@ export function jsonReport(
     laws,
     scenarios: features,
     coverage: coveragesOf(scenarios),
+    strength: strengthsOf(scenarios),
     waivers: waiversOf(scenarios),
     notes: [...new Set(scenarios.flatMap(({ notes }) => notes))],
     errors,

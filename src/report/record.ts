@@ -2,6 +2,7 @@ import { describeCommand } from '../contract/stage.ts';
 import type { Subject } from '../contract/subject.ts';
 import type { Fault } from '../core/fault.ts';
 import { formatPointer } from '../core/json/pointer.ts';
+import type { FieldStrength } from '../core/strength.ts';
 import type { Coverage } from '../generate/corpus/coverage.ts';
 
 /** The media type of the attachment, a list of records, that carries a scenario's findings to the reports. */
@@ -30,6 +31,8 @@ export interface StepRecord {
   coverage?: Coverage;
   /** One real message, before and after, as JSON text. */
   example?: { input: string; output: string };
+  /** What the scenario's expectations guard. For a law, what the contract does. */
+  strength?: FieldStrength[];
 }
 
 /** The waivers, skips and notes that every report must show. */

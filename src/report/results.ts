@@ -41,6 +41,7 @@ export interface ScenarioResult {
   coverage?: StepRecord['coverage'];
   run?: StepRecord['run'];
   example?: StepRecord['example'];
+  strength?: StepRecord['strength'];
   notes: string[];
 }
 

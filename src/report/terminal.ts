@@ -10,6 +10,7 @@ import type { RunOutcome } from './outcome.ts';
 import { bar } from './progress-bar.ts';
 import type { SubjectRecord } from './record.ts';
 import type { ScenarioResult } from './results.ts';
+import { describeStrength, strengthsOf } from './strength.ts';
 import { clip, indent, printable, printableLines } from './text.ts';
 
 /** For each fault, the command that repeats it and the file that keeps it. */
@@ -79,6 +80,7 @@ export class Terminal {
       ...coveragesOf(scenarios).map((coverage) =>
         describeCoverage(coverage).map((line) => this.paint('dim', line)),
       ),
+      ...(outcome.verdict === 'pass' ? strengthsOf(scenarios).map(describeStrength) : []),
       waiversOf(scenarios).map(({ contract, name, reason }) =>
         printable(`Waived by ${contract}: ${name} (${reason})`),
       ),

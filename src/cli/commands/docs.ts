@@ -2,8 +2,11 @@ import { join, resolve } from 'node:path';
 import { hideRunsFromGit, runsFolder } from '../../contract/files/run-files.ts';
 import { describeLocation, displayPath, SetupError } from '../../contract/files/setup-error.ts';
 import { findProjectRoot, Project } from '../../contract/project.ts';
+import { counted } from '../../core/finding.ts';
 import { withTexts } from '../../core/json/texts.ts';
+import { unguardedIn } from '../../core/strength.ts';
 import { withoutCredentials } from '../../io/transports/credentials.ts';
+import { listUnguarded } from '../../report/strength.ts';
 import { printable } from '../../report/text.ts';
 import { watchForExit } from '../../rig/platform/exit-hooks.ts';
 import { buildModel } from '../../tools/specs/build-model.ts';
@@ -12,7 +15,7 @@ import type { Model, Standing } from '../../tools/specs/model.ts';
 import { refuseForeignFiles, writeFolder } from '../../tools/specs/output-folder.ts';
 import type { Page } from '../../tools/specs/pages/page.ts';
 import { pagesOf } from '../../tools/specs/pages/pages.ts';
-import { tally } from '../../tools/specs/readiness.ts';
+import { readinessOf, tally } from '../../tools/specs/readiness.ts';
 import { siteFiles } from '../../tools/specs/rendering/html.ts';
 import { markdownFiles } from '../../tools/specs/rendering/markdown.ts';
 import { readStore } from '../../tools/specs/results/result-store.ts';
@@ -57,7 +60,19 @@ export async function docs(options: DocsOptions): Promise<number> {
   console.log(`Markdown: ${printable(displayPath(join(folder, 'README.md')))} (${markdown.size} pages)`);
   const gaps = tally(standingsIn(model), 'stale', 'not run');
   if (gaps.length > 0) console.log(`Results:  ${gaps.join(', ')}. ${REFRESH} bring them up to date.`);
+  explainUnguarded(model);
   return 0;
+}
+
+function explainUnguarded(model: Model): void {
+  for (const spec of model.contracts)
+    for (const lineUp of spec.lineUps) {
+      const fields = readinessOf(model, spec, lineUp).weakFields;
+      if (!fields) continue;
+      const unguarded = unguardedIn(fields);
+      const heading = `Unproven: ${lineUp.label}. Neither its contract nor a scenario guards ${unguarded.length} of ${counted(fields.length, 'field')} that it writes:`;
+      console.log([printable(heading), ...listUnguarded(unguarded, 'the site')].join('\n'));
+    }
 }
 
 function checkDrift(folder: string, pages: Page[], standings: Standing[]): number {

@@ -1,4 +1,6 @@
-import type { Judged, LineUp, Model, Standing, State } from './model.ts';
+import { type FieldStrength, unguardedIn } from '../../core/strength.ts';
+import { combinedStrength } from './guarded-fields.ts';
+import type { ContractSpec, Judged, LineUp, Model, Standing, State } from './model.ts';
 
 /** The answer to "can it ship?". */
 export interface Readiness {
@@ -6,6 +8,8 @@ export interface Readiness {
   reason: string;
   /** Whether every relevant law and scenario has a saved result on this machine. */
   isComplete: boolean;
+  /** The fields that the stage writes, where too few of them are guarded for it to be ready. */
+  weakFields?: FieldStrength[];
 }
 
 export function standingsOf({ laws, scenarios }: Judged, { label }: LineUp): Standing[] {
@@ -16,7 +20,7 @@ export function standingsOf({ laws, scenarios }: Judged, { label }: LineUp): Sta
  * A stage must pass its own laws and scenarios. It need not have run swapped into a pipeline, but a failure there
  * counts.
  */
-export function readinessOf(model: Model, judged: Judged, lineUp: LineUp): Readiness {
+export function readinessOf(model: Model, judged: Judged | ContractSpec, lineUp: LineUp): Readiness {
   const own = standingsOf(judged, lineUp);
   const swappedIn = 'contract' in judged ? asSwap(model, lineUp) : [];
   const isComplete = [...own, ...swappedIn].every(({ state }) => state !== 'not run');
@@ -29,6 +33,9 @@ export function readinessOf(model: Model, judged: Judged, lineUp: LineUp): Readi
   if (gaps.length > 0) return { state: 'unproven', reason: gaps.join(', '), isComplete };
   if (tally(own, 'held', 'passed').length === 0)
     return { state: 'unproven', reason: 'nothing was judged', isComplete };
+  const fields = 'contract' in judged ? combinedStrength(model, judged, lineUp) : [];
+  if (unguardedIn(fields).length > fields.length / 2)
+    return { state: 'unproven', reason: 'most of what it writes is unguarded', isComplete, weakFields: fields };
   return { state: 'ready', reason: tally(own, 'held', 'passed', 'skipped', 'waived').join(', '), isComplete };
 }
 

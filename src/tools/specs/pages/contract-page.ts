@@ -17,6 +17,7 @@ import { constraintsText, typeText, useText } from './field-pages.ts';
 import type { Links } from './links.ts';
 import { type Block, joined, type Page, paragraphs, type Text } from './page.ts';
 import { exampleSection, readinessMark, resultsSection } from './result-blocks.ts';
+import { strengthSection } from './strength-section.ts';
 import { windowsSection } from './windows-section.ts';
 
 const KINDS: Record<Kind, string> = {
@@ -46,6 +47,7 @@ export function contractPage(model: Model, spec: ContractSpec, links: Links): Pa
       ...exampleSection(spec, [contract], links),
       ...fields(spec, links),
       ...ruleTable(contract),
+      ...strengthSection(model, spec),
       ...namedOutputs(contract),
       ...errorPolicy(contract),
       ...services(contract.services),

@@ -10,7 +10,10 @@ import { failures, markOf, matrix, readinessMark, waivers } from './result-block
 const MEANINGS: [StatusMark, string][] = [
   ['ready', 'Every law and scenario that applies has a current result, and none is broken.'],
   ['not ready', 'A law is broken, or a scenario fails.'],
-  ['unproven', 'Nothing is known to be broken, but some results are missing, stale, unknown or in error.'],
+  [
+    'unproven',
+    'Nothing is known to be broken, but some results are missing, stale, unknown or in error, or neither the contract nor a scenario guards most of what the stage writes.',
+  ],
   ['stale', 'The contract, the stage or the scenario has changed since the last run.'],
   ['unknown', 'The law applies, and the run could not tell whether it holds.'],
   ['error', 'The run reached no verdict: the stage could not start, say.'],

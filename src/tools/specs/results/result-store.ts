@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { runsFolder, writeRunFile } from '../../../contract/files/run-files.ts';
+import { type FieldStrength, isFieldStrength } from '../../../core/strength.ts';
 import { isTimeline, type Timeline } from '../../../core/timeline.ts';
 import type { Status } from '../../../report/results.ts';
 import type { Basis } from './fingerprints.ts';
@@ -33,6 +34,8 @@ export interface SavedResult {
   /** Timelines of the runs that failed. */
   timelines?: (Timeline & { caption: string })[];
   example?: { input: string; output: string };
+  /** The fields that the stage writes, and the damage to each that this law or scenario would miss. */
+  strength?: FieldStrength[];
   at: string;
 }
 
@@ -122,6 +125,7 @@ function isSavedResult(result: SavedResult): boolean {
       (each) => typeof each === 'string',
     ) &&
     timelines.every((each) => isTimeline(each) && typeof each.caption === 'string') &&
+    (result.strength ?? []).every(isFieldStrength) &&
     STATUSES.includes(status) &&
     !Number.isNaN(Date.parse(at))
   );
