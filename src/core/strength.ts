@@ -11,10 +11,12 @@ export interface FieldStrength {
   missed: Damage[];
   /** The line that would guard it. A `…` is for the reader to fill in. */
   guard?: string;
+  /** A user's own step was given the field. Such code cannot be put to a damaged output, so it is trusted. */
+  isTrusted?: boolean;
 }
 
 export function unguardedIn(fields: FieldStrength[]): FieldStrength[] {
-  return fields.filter(({ missed }) => missed.length > 0);
+  return fields.filter(({ missed, isTrusted }) => missed.length > 0 && !isTrusted);
 }
 
 export function fieldName({ pointer }: FieldStrength): string {

@@ -29,6 +29,7 @@ export function stageApi(scenario: Scenario): StageApi {
     sendRaw: (bytes) => scenario.act({ do: 'write', bytes: Buffer.from(bytes) }),
     async received<T = NativeJson>(count = 1) {
       const outputs = await atLeast(scenario, 'received', count);
+      scenario.assertions.push({ outputs, isOfOwnStep: true });
       return outputs.map(
         ({ value, bytes }) => (value === undefined ? bytes.toString() : toNative(value)) as T,
       );

@@ -31,7 +31,9 @@ export function hideInRecord(record: StepRecord, contract: Contract | undefined)
     subject: subject && { ...subject, how: withoutSecrets(subject.how) },
     example: example && hideInExample(example, contract),
     strength: strength?.map(({ missed, ...texts }) => ({
-...withTexts(texts, (text) => hideInText(text, contract)), missed })),
+      ...withTexts(texts, (text) => hideInText(text, contract)),
+      missed,
+    })),
     ...withTexts({ notes, skipped }, (text) => hideInText(text, contract)),
   };
   return {

@@ -88,6 +88,10 @@ test('a filter is unguarded without "keeps", and an expand without a count', () 
   assert.deepEqual(measure({ kind: 'expand', rules: { two: 'size(outputs) == 2' } }, twice)[''].missed, []);
 });
 
+test('all that an aggregate puts out is written', () => {
+  assert.deepEqual(Object.keys(measure({ kind: 'aggregate' }, ({ cents }) => ({ cents }))), ['/cents']);
+});
+
 test('a stage that answers {} to everything is unguarded', () => {
   assert.deepEqual(measure({ writes: [''] }, () => ({}))[''].missed, ['off by one']);
 });
@@ -110,6 +114,8 @@ test('a scenario guards the fields that it names, and a count guards only the co
     scenarioStrength(contract, [{ outputs }]).map(({ pointer }) => pointer),
     [''],
   );
+  const ofOwnStep = scenarioStrength(contract, [{ outputs, isOfOwnStep: true }]);
+  assert.deepEqual(ofOwnStep[1], { pointer: '/tax', missed: EVERY_DAMAGE, isTrusted: true });
 });
 
 test('a session is measured with no further start, and the unknown fields that it was sent are left out', async () => {
@@ -117,7 +123,7 @@ test('a session is measured with no further start, and the unknown fields that i
   let starts = 0;
   const start = () => {
     starts++;
-    return (order) => ({ ...order, tax: order.cents * 2 });
+    return (order) => [{ ...order, tax: order.cents * 2 }];
   };
   const subject = subjectOf(stageForCommand(contract, { shell: 'a function' }, process.cwd()));
   const session = new Session(new MemoryRunner(subject, 1, start));

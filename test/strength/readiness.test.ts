@@ -59,7 +59,10 @@ test('check reports a gap and passes, and docs withholds "ready" until a scenari
   const folder = join(root, 'reports/runs/results');
   for (const file of readdirSync(folder).map((name) => join(folder, name))) {
     const saved = JSON.parse(readFileSync(file, 'utf8'));
-    writeFileSync(file, JSON.stringify(saved, (key, value) => (key === 'strength' ? undefined : value)));
+    writeFileSync(
+      file,
+      JSON.stringify(saved, (key, value) => (key === 'strength' ? undefined : value)),
+    );
   }
   assert.match((await readiness())[0], /^✓ ready/);
 });

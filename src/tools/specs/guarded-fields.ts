@@ -13,13 +13,14 @@ export function combinedStrength(model: Model, spec: ContractSpec, lineUp: LineU
   const ofScenarios = [
     ...spec.scenarios.flatMap(({ standings }) => guardedBy(standings.get(lineUp.label))),
     ...guardedInPipelines(model, lineUp),
-  ].map(({ pointer, missed }) => ({ place: parsePointer(pointer), missed }));
+  ].map((field) => ({ ...field, place: parsePointer(field.pointer) }));
   return (measured.at(-1)?.strength ?? []).map((field) => {
     const place = parsePointer(field.pointer);
     const guards = ofScenarios.filter((each) => isSameField(place, each.place));
     return {
       ...field,
       missed: field.missed.filter((damage) => guards.every(({ missed }) => missed.includes(damage))),
+      isTrusted: guards.some(({ isTrusted }) => isTrusted),
     };
   });
 }

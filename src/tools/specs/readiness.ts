@@ -35,8 +35,18 @@ export function readinessOf(model: Model, judged: Judged | ContractSpec, lineUp:
     return { state: 'unproven', reason: 'nothing was judged', isComplete };
   const fields = 'contract' in judged ? combinedStrength(model, judged, lineUp) : [];
   if (unguardedIn(fields).length > fields.length / 2)
-    return { state: 'unproven', reason: 'most of what it writes is unguarded', isComplete, weakFields: fields };
-  return { state: 'ready', reason: tally(own, 'held', 'passed', 'skipped', 'waived').join(', '), isComplete };
+    return {
+      state: 'unproven',
+      reason: 'most of what it writes is unguarded',
+      isComplete,
+      weakFields: fields,
+    };
+  const restsOnTrust = fields.filter(({ missed }) => missed.length > 0).length > fields.length / 2;
+  const grounds = [
+    ...tally(own, 'held', 'passed', 'skipped', 'waived'),
+    ...(restsOnTrust ? ["the project's own steps are trusted to guard what it writes"] : []),
+  ];
+  return { state: 'ready', reason: grounds.join(', '), isComplete };
 }
 
 /** A stage's results when swapped into a pipeline, except where the pipeline as written fails too. */

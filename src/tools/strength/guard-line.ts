@@ -78,7 +78,9 @@ function constantOf({ occurrences }: WrittenField): string | undefined {
 
 function presenceTest(path: Path): string {
   const key = path.at(-1) as string;
-  return isIdentifier(key) ? `has(${selector(path)})` : `${JSON.stringify(key)} in ${selector(path.slice(0, -1))}`;
+  return isIdentifier(key)
+    ? `has(${selector(path)})`
+    : `${JSON.stringify(key)} in ${selector(path.slice(0, -1))}`;
 }
 
 /** A path in the output, as CEL. */

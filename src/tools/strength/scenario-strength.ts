@@ -15,6 +15,8 @@ import { writtenFields } from './written-fields.ts';
 export interface Assertion {
   outputs: Message[];
   expectation?: Expectation;
+  /** The outputs were handed to a user's own step, and what it asserted is not known. */
+  isOfOwnStep?: boolean;
 }
 
 const MOST = { outputsOfStep: 32, valuesOfField: 8 };
@@ -40,8 +42,11 @@ export function scenarioStrength(contract: Contract, assertions: Assertion[]): F
         ...(testsOf.get(output) ?? []),
         ...(expectation ? [testInPlaceOf(output, index, expectation)] : []),
       ]);
+  const outputsOf = (some: Assertion[]): Set<Message> => new Set(some.flatMap(({ outputs }) => outputs));
+  const counted = outputsOf(assertions.filter(({ isOfOwnStep }) => !isOfOwnStep));
+  const handedOut = outputsOf(assertions.filter(({ isOfOwnStep }) => isOfOwnStep));
   const isNoticed = ({ at, outputs: [damaged] }: Mutant): boolean =>
-    !damaged || (testsOf.get(at.output) ?? []).some((passes) => !passes(damaged));
+    damaged ? (testsOf.get(at.output) ?? []).some((passes) => !passes(damaged)) : counted.has(at.output);
 
   const answers = [...testsOf.keys()].filter(isJsonMessage).map((output) => ({ outputs: [output] }));
   return writtenFields(contract, answers).flatMap(({ place, occurrences }) => {
@@ -49,7 +54,9 @@ export function scenarioStrength(contract: Contract, assertions: Assertion[]): F
     const missed = DAMAGES.filter(
       (damage) => !sample.flatMap((at) => mutantOf(at, damage, WRONG_VALUES) ?? []).some(isNoticed),
     );
-    return missed.length < DAMAGES.length ? [{ pointer: formatPointer(place), missed }] : [];
+    const field = { pointer: formatPointer(place), missed };
+    if (occurrences.some(({ output }) => handedOut.has(output))) return [{ ...field, isTrusted: true }];
+    return missed.length < DAMAGES.length ? [field] : [];
   });
 }
 

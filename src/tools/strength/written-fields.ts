@@ -32,7 +32,8 @@ const RARE_SHARE = 0.2;
 
 /** The fields that the stage may write and did, without the volatile ones. `passthrough` guards all the others. */
 export function writtenFields(contract: Contract, answers: Answer[]): WrittenField[] {
-  const writable: Places = waiverOf(contract, 'passthrough')
+  const isAllWritten = contract.kind === 'aggregate' || waiverOf(contract, 'passthrough');
+  const writable: Places = isAllWritten
     ? [[]]
     : [...changeable(contract), ...placesWaived(contract, 'passthrough')];
   const declared = declaredKeys(contract);
