@@ -84,8 +84,9 @@ export const SAMPLES = [
       assert.equal((await report(['test'], { cwd })).code, 0);
       const [saved] = globSync('reports/runs/results/*.json', { cwd });
       const real = JSON.parse(readFileSync(join(cwd, saved), 'utf8'));
-      // The page lists it among the optional keys.
+      // The page lists these among the optional keys.
       delete real.results[0].example;
+      delete real.results[0].strength;
       assertSameKeys(real, withoutComments(text));
     },
   },

@@ -19,6 +19,8 @@ export interface WrongValues {
   swapped(at: Occurrence): Json | undefined;
 }
 
+const END_LENGTH = 40;
+
 /** `undefined` where the damage would change nothing. */
 export function mutantOf(at: Occurrence, damage: Damage, wrong: WrongValues): Mutant | undefined {
   const { output, path } = at;
@@ -53,12 +55,12 @@ function offByOne(value: Json): Json | undefined {
   return isObject(value) ? { ...value, 'one more': null } : [...value, value.at(-1) ?? null];
 }
 
-/** Prefers a digit, so that a date or an id stays one. */
+/** Changes the last digit, or else letter, of the text's end, so that a date or an id stays one. */
 function withLastCharacterChanged(text: string): string {
-  const characters = text.split('');
-  const digit = characters.findLastIndex((each) => /\d/.test(each));
-  const index = digit >= 0 ? digit : characters.findLastIndex((each) => /[a-z]/i.test(each));
-  if (index < 0) return `${text}a`;
-  const step = /[9z]/i.test(text.charAt(index)) ? -1 : 1;
-  return characters.with(index, String.fromCharCode(text.charCodeAt(index) + step)).join('');
+  const end = text.slice(-END_LENGTH);
+  const found = /\d(?=\D*$)/.exec(end) ?? /[a-z](?=[^a-z]*$)/i.exec(end);
+  if (!found) return `${text}a`;
+  const index = text.length - end.length + found.index;
+  const step = /[9z]/i.test(found[0]) ? -1 : 1;
+  return text.slice(0, index) + String.fromCharCode(text.charCodeAt(index) + step) + text.slice(index + 1);
 }

@@ -38,9 +38,14 @@ export function writtenFields(contract: Contract, answers: Answer[]): WrittenFie
     : [...changeable(contract), ...placesWaived(contract, 'passthrough')];
   const declared = declaredKeys(contract);
   const keysIn = memo((input: JsonMessage) => new Set([...walk(input.value)].map(([path]) => path.at(-1))));
-  // The generator makes up unknown fields, which vary with the seed. A stage that copies them does not write them.
-  const isMadeUp = (key: string, { input }: Answer): boolean =>
-    !declared.has(key) && input?.generated === true && keysIn(input).has(key);
+  const ownKeys = new Set(declared);
+
+  /** The generator makes up unknown fields, which vary with the seed. A stage that copies them does not write them. */
+  function isMadeUp(key: string, { input }: Answer): boolean {
+    if (ownKeys.has(key) || !input?.generated) return false;
+    if (!keysIn(input).has(key)) ownKeys.add(key);
+    return !ownKeys.has(key);
+  }
 
   function childrenByKey(parents: Occurrence[]): Map<string, Occurrence[]> {
     const children = new Map<string, Occurrence[]>();

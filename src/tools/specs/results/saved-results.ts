@@ -77,7 +77,7 @@ function toSaved(root: string, { law, scenarios }: Group, fingerprints: Fingerpr
       timelines: timelines.length > 0 ? timelines : undefined,
       example:
         example && example.input.length + example.output.length <= LONGEST_EXAMPLE ? example : undefined,
-      strength: first.strength,
+      strength: first.strength?.length ? first.strength : undefined,
       at: new Date().toISOString(),
     },
   ];
