@@ -1,8 +1,8 @@
+import { counted } from '../core/finding.ts';
 import type { LawStatus } from '../core/verdict.ts';
 import { reasonOf, statusOf } from '../core/verdict.ts';
 import { baselineOf } from '../engine/baseline/baseline.ts';
 import { exampleIn } from '../engine/baseline/example.ts';
-import type { Judgement } from '../engine/check-laws.ts';
 import type { Session } from '../engine/session.ts';
 import { describeFaults } from '../report/fault-text.ts';
 import { faultsToReport } from '../report/gherkin/kept-scenario.ts';
@@ -11,7 +11,9 @@ import { hideInRecord, hideInText } from '../report/hide-secrets.ts';
 import type { LawResult } from '../report/law-results.ts';
 import type { SubjectRecord } from '../report/record.ts';
 import { subjectRecord } from '../report/record.ts';
+import { remedyFor } from '../report/remedy.ts';
 import type { ScenarioResult, Status } from '../report/results.ts';
+import type { ReportedJudgement } from './accepted-findings.ts';
 import type { LawRun } from './run-laws.ts';
 
 const STATUSES: Record<LawStatus, Status> = {
@@ -25,14 +27,14 @@ const STATUSES: Record<LawStatus, Status> = {
 export function lawReporter(
   session: Session,
   given: string[][],
-  { seed, sends, isReplay }: Pick<LawRun, 'seed' | 'sends' | 'isReplay'>,
-): (judgement: Judgement) => Promise<[LawResult, ScenarioResult[]]> {
+  { seed, sends, isReplay, check }: Pick<LawRun, 'seed' | 'sends' | 'isReplay' | 'check'>,
+): (judgement: ReportedJudgement) => Promise<[LawResult, ScenarioResult[]]> {
   const { contract, subject } = session;
   const record = hideInRecord({ subject: subjectRecord(subject) }, contract).subject as SubjectRecord;
   const redacted = (text: string | undefined): string | undefined => text && hideInText(text, contract);
   let lastReportAt = performance.now();
 
-  return async ({ law, verdict, parts }) => {
+  return async ({ law, verdict, parts, accepted = [], session: judgedIn }) => {
     const seconds = (performance.now() - lastReportAt) / 1000 / parts.length;
     lastReportAt = performance.now();
     const result: LawResult = {
@@ -44,14 +46,19 @@ export function lawReporter(
       faults: [],
       gaps: [],
     };
+    const seen = accepted.filter(({ state }) => state === 'seen');
+    if (seen.length > 0) result.gaps.push(`${counted(seen.length, 'finding')} accepted`);
     const scenarios: ScenarioResult[] = [];
     for (const { part, verdict, notes = [], coverage, traffic, isError } of parts) {
       const status = statusOf(verdict);
-      const faults = faultsToReport(verdict.faults, { contract, seed, given, then: part.sentence, isReplay });
+      const found = verdict.faults.map((fault) =>
+        check ? { ...fault, remedy: remedyFor(fault, law, part, subject) } : fault,
+      );
+      const faults = faultsToReport(found, { subject, seed, given, then: part.sentence, isReplay });
       const reason = faults[0]?.summary ?? redacted(reasonOf(verdict));
       const showsExample = law.name === 'passthrough' && status === 'held' && traffic && !isReplay;
       const example = showsExample
-        ? exampleIn((await baselineOf(session, traffic.valid)).history, contract)
+        ? exampleIn((await baselineOf(judgedIn, traffic.valid)).history, contract)
         : undefined;
       scenarios.push({
         law: result,
@@ -70,6 +77,7 @@ export function lawReporter(
         seconds,
         faults,
         coverage,
+        accepted: scenarios.length === 0 ? accepted : undefined,
         notes: [verdict.note ?? [], notes].flat().map((note) => hideInText(note, contract)),
         example: hideInRecord({ example }, contract).example,
       });

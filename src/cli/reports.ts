@@ -45,8 +45,8 @@ export function isStdoutTaken({ format, json = false }: ReportOptions): boolean 
 }
 
 /** All the reports of one run: the terminal's, `--json`, each `--format`, and GitHub's. */
-export function openReports(options: ReportOptions): Reports {
-  const terminal = isStdoutTaken(options) ? undefined : new Terminal(process.stdout);
+export function openReports(options: ReportOptions, foldsExtremes = false): Reports {
+  const terminal = isStdoutTaken(options) ? undefined : new Terminal(process.stdout, foldsExtremes);
   const commands = terminal ? process.stdout : process.stderr;
   const resumeCommands = isOnGitHub() ? suspendCommands(commands) : undefined;
   const results: Results = new Results((result) =>

@@ -20,6 +20,7 @@ import { unlessLeaving } from '../rig/platform/exit-hooks.ts';
 import { whyUnavailable } from '../rig/process/build.ts';
 import { stopResources } from '../rig/resources/live-resource.ts';
 import { sessionStrength } from '../tools/strength/session-strength.ts';
+import { checkerWithAccepted } from './accepted-findings.ts';
 import { lawReporter } from './law-reporter.ts';
 import { openReports } from './reports.ts';
 import type { RunOptions } from './run-options.ts';
@@ -41,6 +42,8 @@ export interface LawRun {
   sends?: Casting['sends'];
   /** A replay judges a law on one file, which proves less than `check` does, so its results are not saved for `docs`. */
   isReplay?: boolean;
+  /** Only `check` ranks its findings, offers remedies, and knows of accepted findings. */
+  check?: { isRecording: boolean; foldsExtremes: boolean };
   /** The command that repeats a failure. `shared` is the options that all runs have. */
   repeat(target: Target, law: string, shared: string[]): string[];
 }
@@ -53,12 +56,14 @@ export async function runLaws(run: LawRun, options: RunOptions): Promise<number>
     Object.assign(new Session(new Runner(subject, ofRun, timeoutMs)), { mutants });
   const examine = ifInstalled(run.examine ?? onOwnTraffic);
   const endsAt = performance.now() + (run.searchMs ?? 0);
-  const reports = openReports(options);
+  const checker = run.check && checkerWithAccepted({ ...run.check, root, examine, sessionFor });
+  const reports = openReports(options, run.check?.foldsExtremes);
   const total = targets.reduce((sum, { laws }) => sum + laws.length, 0);
   const repeats = new Map<LawResult | undefined, string>();
 
   for (const [index, target] of targets.entries()) {
-    const judge = (session: Session) => checkLaws(session, target.laws, examine);
+    const judge = (session: Session) =>
+      checker?.(session, target.laws) ?? checkLaws(session, target.laws, examine);
     const searched =
       run.searchMs === undefined
         ? undefined
@@ -83,7 +88,7 @@ export async function runLaws(run: LawRun, options: RunOptions): Promise<number>
       reports.addLaw(law, parts, repeats.size, total);
       judged.set(judgement, parts);
     }
-    if (!run.isReplay && !predecessor) await addStrength(session, judged);
+    if (!run.isReplay && !predecessor) await addStrength(judged);
   }
   await stopResources().catch((error) => reports.results.errors.push(error.message));
   return reports.close({
@@ -95,7 +100,9 @@ export async function runLaws(run: LawRun, options: RunOptions): Promise<number>
 }
 
 /** Strength is reported and saved with the result of the law whose runs it was measured on. */
-async function addStrength(session: Session, judged: Map<Judgement, ScenarioResult[]>): Promise<void> {
+async function addStrength(judged: Map<Judgement, ScenarioResult[]>): Promise<void> {
+  const [{ session } = {}] = judged.keys();
+  if (!session) return;
   const measured = await sessionStrength(session, [...judged.keys()]);
   const [result] = (measured && judged.get(measured.judgement)) ?? [];
   if (result) result.strength = hideInRecord({ strength: measured?.fields }, session.contract).strength;

@@ -1,9 +1,25 @@
 import type { LawName } from '../contract/promises/names.ts';
 import type { Finding } from './finding.ts';
+import { type Message, messageFromBytes } from './message.ts';
 import type { Timeline } from './timeline.ts';
 
+/** What it is about an input that sets a fault off. */
+export interface Trigger {
+  /** A hazard's name, or a condition such as `absent` or `> 1000`. */
+  is: string;
+  /** The pointer to the field of the input. Absent for any field. */
+  at?: string;
+}
+
+/** Lines to add to a contract, so that it no longer asks for what the stage fails at. */
+export interface Remedy {
+  action: 'bound' | 'waive';
+  where: string;
+  lines: string[];
+}
+
 /** A finding after confirming and shrinking. Plain JSON, so that it can be saved and attached to reports. */
-export interface Fault extends Omit<Finding, 'suspects' | 'place' | 'isLead'> {
+export interface Fault extends Omit<Finding, 'suspects' | 'isLead'> {
   /** Each line as it was sent, one character per byte (latin1), so that no byte is lost. */
   input: string[];
   output: string[];
@@ -22,6 +38,10 @@ export interface Fault extends Omit<Finding, 'suspects' | 'place' | 'isLead'> {
   count?: number;
   /** Other places or inputs that show the same fault. */
   alsoSeen: string[];
+  /** The file and line of one of the contract's examples that shows it. */
+  example?: string;
+  trigger?: Trigger;
+  remedy?: Remedy;
   /** The law under which the same fault is explained in full. */
   sameAs?: LawName;
   /** The input is that of one stage inside a pipeline, so no feature about the pipeline can send it. */
@@ -30,6 +50,10 @@ export interface Fault extends Omit<Finding, 'suspects' | 'place' | 'isLead'> {
   hasStandIns?: boolean;
   /** The text of a feature that fails until the fault is fixed. */
   keep?: string;
+}
+
+export function inputOf({ input }: Fault): Message[] {
+  return input.map((line) => messageFromBytes(Buffer.from(line, 'latin1')));
 }
 
 /** Whether the fault showed again in a fresh process. */

@@ -6,6 +6,8 @@ import type { Message } from './message.ts';
 
 export type Fact = [label: string, text: string];
 
+export type Language = 'go' | 'javascript' | 'jq' | 'php' | 'python';
+
 /** One thing that a check saw wrong in one run. */
 export interface Finding {
   /** `expectation` is a step in a user's own scenario. */
@@ -16,7 +18,10 @@ export interface Finding {
   facts: Fact[];
   /** Where in the message, with `*` for each array index. Shrinking keeps it. */
   place?: Path;
+  /** The usual cause, in words that name no language. */
   cause?: string;
+  /** What to add to `cause` for a stage in one of these languages. */
+  causeIn?: Partial<Record<Language, string>>;
   /** The inputs that may have brought it about. Empty if any might have. */
   suspects: Message[];
   /** The law whose fault explains this one. */
@@ -29,7 +34,9 @@ export function faultKey({ law, kind }: Pick<Finding, 'law' | 'kind'>): string {
   return `${law} ${kind}`;
 }
 
-export function isSameFailure(left: Finding, right: Finding): boolean {
+type Failure = Pick<Finding, 'law' | 'kind' | 'place'>;
+
+export function isSameFailure(left: Failure, right: Failure): boolean {
   return faultKey(left) === faultKey(right) && String(left.place) === String(right.place);
 }
 

@@ -12,6 +12,8 @@ import type { Traffic } from './traffic.ts';
 /** What one run of `check` concluded of one law. */
 export interface Judgement {
   law: Law;
+  /** Holds the runs that the law was judged on. */
+  session: Session;
   verdict: Verdict;
   parts: (Examined & { part: Part })[];
 }
@@ -63,7 +65,7 @@ export async function* checkLaws(
   for (const law of laws) {
     const parts: Judgement['parts'] = [];
     for (const part of await partsOf(law)) parts.push({ ...part, verdict: await withBlame(law, part) });
-    yield { law, parts, verdict: combine(parts.map(({ verdict }) => verdict)) };
+    yield { law, session, parts, verdict: combine(parts.map(({ verdict }) => verdict)) };
   }
 }
 

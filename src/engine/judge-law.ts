@@ -68,7 +68,7 @@ export const onOwnTraffic: Examiner = async (session, law, part) => {
     async () =>
       trafficOf(
         session.contract,
-        supplies.flatMap(({ messages }) => messages),
+        supplies.flatMap(({ messages }) => messages).filter((message) => !session.avoids(message)),
       ),
   );
   // `compare` and the window laws know what must come out, so they need no separate check for a vacuous pass.
@@ -91,8 +91,7 @@ export async function onTraffic(session: Session, law: Law, part: Part, traffic:
   const { contract, noise, runner, subject } = session;
   const isPartlyWaived = waiverFor(contract, law, part) !== undefined;
   const verdict = await (isPartlyWaived ? onEachStage : judge)(session, law, part, traffic);
-  const noisy =
-    law.name !== 'deterministic' && verdict.cases > 0 ? noise.places.map(formatPointer).join(', ') : '';
+  const noisy = !noise.isReported && verdict.cases > 0 ? noise.places.map(formatPointer).join(', ') : '';
   const sent = validInputs(contract, traffic.stream ?? []).length;
   const notes = [
     noisy && `Identical runs of "${subject.name}" differ at ${noisy}, which comparisons therefore left out.`,

@@ -27,6 +27,10 @@ export class Session {
   consumers: ReadonlyMap<string, SchemaNode>;
   /** The implementation that this one is compared with, and where the two may differ. */
   predecessor?: { session: Session; ignore: Places };
+  /** Whether to find out what sets each fault off, and whether time may cut that short. Only `check` does. */
+  triggerSearch?: 'rationed' | 'thorough';
+  /** The messages to leave out, since they set off an accepted fault. */
+  avoids: (message: Message) => boolean = () => false;
   private readonly memory = new Map<string, Promise<unknown>>();
   private readonly ids = new WeakMap<object, number>();
   private idCount = 0;

@@ -20,9 +20,9 @@ export class StageFault extends Error {
 
 /** Fails the scenario. `then` is the last step of the scenario that is saved to reproduce the fault. */
 export function fail(scenario: Scenario, found: Fault[], then = scenario.text.step?.text ?? ''): never {
-  const { text, contract, seed } = scenario;
+  const { text, subject, seed } = scenario;
   const faults = faultsToReport(found, {
-    contract,
+    subject,
     seed,
     given: text.given,
     then,

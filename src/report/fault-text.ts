@@ -1,5 +1,6 @@
-import type { Fault } from '../core/fault.ts';
+import type { Fault, Remedy } from '../core/fault.ts';
 import { counted } from '../core/finding.ts';
+import { describeTrigger } from '../engine/triggers/conditions.ts';
 import { clip, indent, lineText, printable } from './text.ts';
 
 const MOST_LINES = 6;
@@ -15,9 +16,12 @@ export function describeFault(fault: Fault, extras: [string, string][] = []): st
   const also =
     alsoSeen.slice(0, 4).join(', ') + (alsoSeen.length > 4 ? `, and ${alsoSeen.length - 4} more` : '');
   const closing: [string, string][] = [];
+  if (fault.example) closing.push(['Your example:', fault.example]);
+  if (fault.trigger) closing.push(['When:', clip(describeTrigger(fault.trigger))]);
   if (also) closing.push(['Also seen:', also]);
   if (fault.hasStandIns) closing.push(['Redacted:', STAND_INS]);
   if (cause) closing.push(['Usual cause:', cause]);
+  if (fault.remedy) closing.push(...remedyRows(fault.remedy));
   const sections = [
     [printable(summary)],
     indent(table(facts.map(([label, text]) => [label, clip(text)]))),
@@ -31,6 +35,10 @@ export function describeFault(fault: Fault, extras: [string, string][] = []): st
   return sections
     .filter((lines) => lines.length > 0)
     .flatMap((lines, index) => (index === 0 ? lines : ['', ...lines]));
+}
+
+export function remedyRows({ action, where, lines }: Remedy): [string, string][] {
+  return [[`To ${action}:`, `${where}, add`], ...lines.map((line): [string, string] => ['', `  ${line}`])];
 }
 
 function inputHeading({ extent, tried, input }: Fault): string {

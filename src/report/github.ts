@@ -2,8 +2,11 @@ import { randomUUID } from 'node:crypto';
 import { appendFileSync, statSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
 import { counted } from '../core/finding.ts';
+import { describeAccepted } from './accepted-text.ts';
 import { describeFault } from './fault-text.ts';
-import { waiversOf } from './json.ts';
+import { describeFinding } from './finding-text.ts';
+import { findingsOf, lawsOf, type ReportedFinding } from './findings.ts';
+import { acceptedOf, waiversOf } from './json.ts';
 import { lawResults } from './law-results.ts';
 import { NO_VERDICT, type RunOutcome } from './outcome.ts';
 import type { ScenarioResult } from './results.ts';
@@ -45,8 +48,9 @@ export function reportToGitHub(
   advice: Advice,
 ): void {
   const problems = [
+    ...findingsOf(scenarios).map((finding) => problemOfFinding(finding, advice)),
     ...scenarios
-      .filter(({ status }) => status === 'failed')
+      .filter(({ status, law }) => status === 'failed' && !law)
       .flatMap((scenario) => problemsOf(scenario, advice)),
     ...outcome.errors.map((error): Problem => {
       const [, file, line] = /^(\S.*?\.\w+)(?::(\d+))?: /.exec(error) ?? [];
@@ -86,13 +90,22 @@ function appendSummary(file: string, blocks: string[]): void {
   }
 }
 
+function problemOfFinding(finding: ReportedFinding, advice: Advice): Problem {
+  const { subject, symptoms } = finding;
+  return {
+    title: `${lawsOf(finding).join(', ')} (${subject.name})`,
+    // A law's own feature is not in the user's repository, but the contract is.
+    file: subject.contractFile,
+    lines: describeFinding(finding, [['Repeat:', advice.get(symptoms[0].fault)?.repeat ?? '']]),
+  };
+}
+
 function problemsOf(
-  { name, law, subject, file, line, failedStep, faults, message = '' }: ScenarioResult,
+  { name, subject, file, line, failedStep, faults, message = '' }: ScenarioResult,
   advice: Advice,
 ): Problem[] {
-  // A law's own feature is not in the user's repository, but the contract is.
-  const where = law ? { file: subject?.contractFile } : { file, line: failedStep?.line ?? line };
-  const title = `${law?.law ?? name}${subject ? ` (${subject.name})` : ''}`;
+  const where = { file, line: failedStep?.line ?? line };
+  const title = `${name}${subject ? ` (${subject.name})` : ''}`;
   const texts = faults.map((fault) => describeFault(fault, [['Repeat:', advice.get(fault)?.repeat ?? '']]));
   return (texts.length > 0 ? texts : [printableLines(message)]).map((lines) => ({ title, ...where, lines }));
 }
@@ -127,10 +140,17 @@ function summary(scenarios: ScenarioResult[], { verdict }: RunOutcome, problems:
   const waivers = waiversOf(scenarios).map(
     ({ contract, name, reason }) => `<p>Waived by ${escapeMarkup(`${contract}: ${name} (${reason})`)}</p>`,
   );
+  const accepted = acceptedOf(scenarios).map((each) => `<p>${escapeMarkup(describeAccepted(each))}</p>`);
   const details = problems.map(({ title, lines }) => {
     const text = clip(lines.join('\n'), LONGEST_PROBLEM).split('\n').map(escapeMarkup).join('&#10;');
     return `<details><summary>${escapeMarkup(title)}</summary><pre>${text}</pre></details>`;
   });
   const heading = { pass: '✅ pass', fail: '❌ fail', error: '⚠️ no verdict' }[verdict];
-  return [`<h3>stagecheck: ${heading}</h3>`, `<table>${rows.join('')}</table>`, ...waivers, ...details];
+  return [
+    `<h3>stagecheck: ${heading}</h3>`,
+    `<table>${rows.join('')}</table>`,
+    ...waivers,
+    ...accepted,
+    ...details,
+  ];
 }

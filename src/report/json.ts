@@ -1,5 +1,7 @@
-import type { Fault } from '../core/fault.ts';
+import type { Fault, Remedy } from '../core/fault.ts';
 import type { Coverage } from '../generate/corpus/coverage.ts';
+import type { AcceptedRecord } from './accepted-text.ts';
+import { findingsOf, lawsOf, type Rank, remediesOf } from './findings.ts';
 import type { LawResult } from './law-results.ts';
 import { lawResults } from './law-results.ts';
 import type { RunOutcome } from './outcome.ts';
@@ -9,7 +11,20 @@ import type { Advice } from './terminal.ts';
 import { lineText } from './text.ts';
 
 export interface Counterexample
-  extends Pick<Fault, 'law' | 'summary' | 'facts' | 'cause' | 'log' | 'extent' | 'count' | 'sameAs'> {
+  extends Pick<
+    Fault,
+    | 'law'
+    | 'summary'
+    | 'facts'
+    | 'cause'
+    | 'log'
+    | 'extent'
+    | 'count'
+    | 'sameAs'
+    | 'example'
+    | 'trigger'
+    | 'remedy'
+  > {
   input: string[];
   output: string[];
   pointer?: string;
@@ -26,6 +41,9 @@ export interface JsonReport {
     gaps?: string[];
     counterexamples: Counterexample[];
   })[];
+  /** The laws' counterexamples, one for each cause, the most pressing first. */
+  findings?: (Counterexample & { stage: string; laws: string[]; rank: Rank; remedies: Remedy[] })[];
+  accepted?: AcceptedRecord[];
   scenarios?: object[];
   coverage?: ReturnType<typeof coveragesOf>;
   strength?: StrengthReport[];
@@ -52,6 +70,9 @@ export function jsonReport(
     extent: fault.extent,
     count: fault.count,
     sameAs: fault.sameAs,
+    example: fault.example,
+    trigger: fault.trigger,
+    remedy: fault.remedy,
     ...advice.get(fault),
   });
   const laws = lawResults(scenarios).map(({ law, subject, status, cases, reason, faults, gaps }) => ({
@@ -79,6 +100,15 @@ export function jsonReport(
     verdict,
     seed,
     laws,
+    findings: findingsOf(scenarios).map((finding) => ({
+      stage: finding.subject.name,
+      laws: lawsOf(finding),
+      rank: finding.rank,
+      ...counterexample(finding.symptoms[0].fault),
+      remedy: undefined,
+      remedies: remediesOf(finding),
+    })),
+    accepted: acceptedOf(scenarios),
     scenarios: features,
     coverage: coveragesOf(scenarios),
     strength: strengthsOf(scenarios),
@@ -86,6 +116,10 @@ export function jsonReport(
     notes: [...new Set(scenarios.flatMap(({ notes }) => notes))],
     errors,
   };
+}
+
+export function acceptedOf(scenarios: ScenarioResult[]): AcceptedRecord[] {
+  return scenarios.flatMap(({ accepted = [] }) => accepted);
 }
 
 export function waiversOf(scenarios: ScenarioResult[]): { contract: string; name: string; reason: string }[] {

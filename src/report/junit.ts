@@ -1,3 +1,4 @@
+import { describeAccepted } from './accepted-text.ts';
 import { waiversOf } from './json.ts';
 import { NO_VERDICT, type RunOutcome } from './outcome.ts';
 import type { ScenarioResult } from './results.ts';
@@ -45,13 +46,17 @@ export function junitReport(scenarios: ScenarioResult[], outcome: RunOutcome): s
 }
 
 function testCaseOf(scenario: ScenarioResult, error: string | undefined): TestCase {
-  const { feature, file, distinctName, seconds, steps, notes } = scenario;
+  const { feature, file, distinctName, seconds, steps, notes, accepted = [] } = scenario;
   return {
     classname: feature || file,
     name: distinctName,
     seconds,
     result: error === undefined ? resultOf(scenario) : { kind: 'error', text: error },
-    output: [...steps.map(({ keyword, text }) => `${keyword} ${text}`), ...notes],
+    output: [
+      ...steps.map(({ keyword, text }) => `${keyword} ${text}`),
+      ...accepted.map(describeAccepted),
+      ...notes,
+    ],
   };
 }
 

@@ -4,6 +4,7 @@ import type { Fault } from '../core/fault.ts';
 import { formatPointer } from '../core/json/pointer.ts';
 import type { FieldStrength } from '../core/strength.ts';
 import type { Coverage } from '../generate/corpus/coverage.ts';
+import { type AcceptedRecord, describeAccepted } from './accepted-text.ts';
 
 /** The media type of the attachment, a list of records, that carries a scenario's findings to the reports. */
 export const RECORD_MEDIA_TYPE = 'application/vnd.stagecheck+json';
@@ -28,6 +29,7 @@ export interface StepRecord {
   faults?: Fault[];
   skipped?: string;
   notes?: string[];
+  accepted?: AcceptedRecord[];
   coverage?: Coverage;
   /** One real message, before and after, as JSON text. */
   example?: { input: string; output: string };
@@ -35,10 +37,15 @@ export interface StepRecord {
   strength?: FieldStrength[];
 }
 
-/** The waivers, skips and notes that every report must show. */
-export function remarksIn({ subject, skipped, notes = [] }: StepRecord): string[] {
+/** The waivers, accepted findings, skips and notes that every report must show. */
+export function remarksIn({ subject, skipped, notes = [], accepted = [] }: StepRecord): string[] {
   const waivers = subject?.waivers.map(({ name, reason }) => `Waived: ${name} (${reason})`) ?? [];
-  return [...waivers, ...(skipped ? [`Skipped: ${skipped}`] : []), ...notes];
+  return [
+    ...waivers,
+    ...accepted.map(describeAccepted),
+    ...(skipped ? [`Skipped: ${skipped}`] : []),
+    ...notes,
+  ];
 }
 
 export function subjectRecord({ name, contract, stages, pipeline }: Subject): SubjectRecord {

@@ -39,6 +39,8 @@ export interface ScenarioResult {
   /** That part of the law could not be judged, though nothing was wrong with the set-up. */
   isUnknown?: boolean;
   coverage?: StepRecord['coverage'];
+  /** The accepted findings of its law, if it is the law's first part. */
+  accepted?: StepRecord['accepted'];
   run?: StepRecord['run'];
   example?: StepRecord['example'];
   strength?: StepRecord['strength'];

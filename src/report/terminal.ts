@@ -3,8 +3,11 @@ import { describeLocation, displayPath } from '../contract/files/setup-error.ts'
 import { CLEAR_LINE } from '../contract/files/terminal-text.ts';
 import type { Fault } from '../core/fault.ts';
 import { counted } from '../core/finding.ts';
+import { describeAccepted } from './accepted-text.ts';
 import { describeFault } from './fault-text.ts';
-import { coveragesOf, waiversOf } from './json.ts';
+import { describeFinding, foldFinding } from './finding-text.ts';
+import { findingsOf, lawsOf, type ReportedFinding } from './findings.ts';
+import { acceptedOf, coveragesOf, waiversOf } from './json.ts';
 import { type LawResult, lawResults } from './law-results.ts';
 import type { RunOutcome } from './outcome.ts';
 import { bar } from './progress-bar.ts';
@@ -37,7 +40,10 @@ export class Terminal {
   private flushing?: NodeJS.Timeout;
   private readonly started = performance.now();
 
-  constructor(private readonly stream: NodeJS.WriteStream) {}
+  constructor(
+    private readonly stream: NodeJS.WriteStream,
+    private readonly foldsExtremes = false,
+  ) {}
 
   scenario(result: ScenarioResult, done: number, total: number): void {
     this.printHeading(
@@ -68,15 +74,14 @@ export class Terminal {
   }
 
   finish(scenarios: ScenarioResult[], outcome: RunOutcome, seed: number, advice: Advice): void {
-    const brokenLaws = new Set(
-      lawResults(scenarios)
-        .filter(({ status }) => status === 'broken')
-        .map(({ subject, law }) => `${subject.name} ${law}`),
-    );
+    const findings = findingsOf(scenarios);
+    const folded = findings.filter(({ rank }) => rank === 'extreme' && this.foldsExtremes);
     const blocks = [
+      ...findings.filter((each) => !folded.includes(each)).map((each) => this.finding(each, advice)),
+      this.extremes(folded),
       ...scenarios
-        .filter(({ status }) => status === 'failed')
-        .flatMap((scenario) => this.failures(scenario, advice, brokenLaws)),
+        .filter(({ status, law }) => status === 'failed' && !law)
+        .flatMap((scenario) => this.failures(scenario, advice)),
       ...coveragesOf(scenarios).map((coverage) =>
         describeCoverage(coverage).map((line) => this.paint('dim', line)),
       ),
@@ -84,7 +89,10 @@ export class Terminal {
       waiversOf(scenarios).map(({ contract, name, reason }) =>
         printable(`Waived by ${contract}: ${name} (${reason})`),
       ),
-      ...[...new Set(scenarios.flatMap(({ notes }) => notes))].map((note) => printableLines(`Note: ${note}`)),
+      acceptedOf(scenarios).map((each) =>
+        this.paint(each.state === 'unneeded' ? 'yellow' : 'dim', printable(describeAccepted(each))),
+      ),
+      ...notesThatBear(scenarios).map((note) => printableLines(`Note: ${note}`)),
       ...outcome.errors.map((error) =>
         printableLines(error).map((line, index) => (index === 0 ? `${this.mark('error')} ${line}` : line)),
       ),
@@ -94,30 +102,33 @@ export class Terminal {
     this.flush();
   }
 
-  private failures(scenario: ScenarioResult, advice: Advice, brokenLaws: Set<string>): string[][] {
-    const { failedStep, file, line, subject, faults } = scenario;
-    const law = scenario.law?.law;
-    const title = `${this.mark('failed')} ${this.paint('bold', printable(law ?? scenario.name))}  ${subject ? titleOf(subject) : ''}`;
+  private finding(finding: ReportedFinding, advice: Advice): string[] {
+    const lines = describeFinding(finding, adviceOn(finding.symptoms[0].fault, advice));
+    return [this.failureTitle(lawsOf(finding).join(', '), finding.subject), ...indent(lines)];
+  }
+
+  private extremes(findings: ReportedFinding[]): string[] {
+    return [...new Set(findings.map(({ subject }) => subject))].flatMap((subject) => [
+      `${this.paint('bold', 'Only on extreme values')}, in ${titleOf(subject)}. --law NAME shows each in full.`,
+      ...findings
+        .filter((finding) => finding.subject === subject)
+        .map((finding) => `  ${this.mark('failed')} ${lawsOf(finding).join(', ')}  ${foldFinding(finding)}`),
+    ]);
+  }
+
+  private failures(scenario: ScenarioResult, advice: Advice): string[][] {
+    const { name, failedStep, file, line, subject, faults, message = '' } = scenario;
     const step = failedStep ? `${failedStep.keyword} ${failedStep.text}` : 'After the last step';
-    const where = law
-      ? []
-      : [
-          this.paint(
-            'dim',
-            printable(`${step}  ${describeLocation({ file, line: failedStep?.line ?? line })}`),
-          ),
-          '',
-        ];
-    if (faults.length === 0)
-      return [[title, ...indent([...where, ...printableLines(scenario.message ?? '')])]];
-    return faults
-      .filter(({ sameAs }) => !law || !brokenLaws.has(`${subject?.name} ${sameAs}`))
-      .map((fault) => {
-        const { repeat = '', keep } = advice.get(fault) ?? {};
-        const extras: [string, string][] = [['Repeat:', repeat]];
-        if (keep) extras.push(['Keep:', keep]);
-        return [title, ...indent([...where, ...describeFault(fault, extras)])];
-      });
+    const where = printable(`${step}  ${describeLocation({ file, line: failedStep?.line ?? line })}`);
+    const texts = faults.map((fault) => describeFault(fault, adviceOn(fault, advice)));
+    return (texts.length > 0 ? texts : [printableLines(message)]).map((lines) => [
+      this.failureTitle(name, subject),
+      ...indent([this.paint('dim', where), '', ...lines]),
+    ]);
+  }
+
+  private failureTitle(name: string, subject: SubjectRecord | undefined): string {
+    return `${this.mark('failed')} ${this.paint('bold', printable(name))}  ${subject ? titleOf(subject) : ''}`;
   }
 
   private summary(scenarios: ScenarioResult[], { verdict }: RunOutcome, seed: number): string {
@@ -143,7 +154,9 @@ export class Terminal {
       fail: this.paint('red', 'Fail.'),
       error: this.paint('yellow', 'No verdict.'),
     }[verdict];
-    return `${word} ${counted(statuses.length, noun)}${tally.length > 0 ? `: ${tally.join(', ')}` : ''}${judged} (${seconds} s, seed ${seed})`;
+    const accepted = acceptedOf(scenarios).filter(({ state }) => state === 'seen').length;
+    const known = accepted > 0 ? `, ${counted(accepted, 'finding')} accepted` : '';
+    return `${word} ${counted(statuses.length, noun)}${tally.length > 0 ? `: ${tally.join(', ')}` : ''}${known}${judged} (${seconds} s, seed ${seed})`;
   }
 
   private printHeading(heading: string): void {
@@ -174,6 +187,21 @@ export class Terminal {
     }
     this.stream.write(`${this.stream.isTTY ? CLEAR_LINE : ''}${lines.join('\n')}\n`);
   }
+}
+
+function adviceOn(fault: Fault, advice: Advice): [string, string][] {
+  const { repeat = '', keep } = advice.get(fault) ?? {};
+  const rows: [string, string][] = [['Repeat:', repeat]];
+  return keep ? [...rows, ['Keep:', keep]] : rows;
+}
+
+/** A note says what a verdict does not cover, which cannot change that of a broken law. Each is given once. */
+function notesThatBear(scenarios: ScenarioResult[]): string[] {
+  const notes = new Set(
+    scenarios.filter(({ law }) => law?.status !== 'broken').flatMap(({ notes }) => notes),
+  );
+  // One law's note may join several, of which another law has just one.
+  return [...notes].filter((note) => ![...notes].some((other) => other !== note && other.includes(note)));
 }
 
 function titleOf({ name, how }: SubjectRecord): string {

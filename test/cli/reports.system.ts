@@ -16,7 +16,7 @@ const SCENARIOS = {
 const PHP_LIKE = nodeStage('console.error("\\u001b[2J<b>&\\0"); out(line.replaceAll("{}", "[]"))');
 const faulty = () => project({ ...oneStage({ code: PHP_LIKE }), 'features/a.feature': feature(SCENARIOS) });
 
-test('the terminal report explains a failure, and shows control characters as text', async () => {
+test("the terminal report explains a failure, drops a log's terminal codes, and shows other control characters as text", async () => {
   const { code, stdout } = await stagecheck(['test'], { cwd: faulty() });
   assert.equal(code, 1);
   assert.equal(
@@ -38,9 +38,9 @@ test('the terminal report explains a failure, and shows control characters as te
     {"id":2,"user":{"settings":{}}}
 
   The end of its log:
-    \\u001b[2J<b>&\\u0000
+    <b>&\\u0000
 
-  Usual cause: PHP's json_decode($line, true) cannot tell an object from a list. Leave out the true.
+  Usual cause: Objects are decoded into a type that also serves for lists.
   Repeat:      stagecheck test features/a.feature:9 --seed 1
   Keep:        reports/runs/s/bad.feature
 

@@ -1,10 +1,12 @@
+import { stripVTControlCharacters } from 'node:util';
 import type { History } from './history.ts';
 
 const TAIL_LINES = 14;
 const STACK_FRAME = /^\s+(at|from) \S/;
 
-/** The end of a log. A long stack trace is cut short, or it would push out the error that it belongs to. */
-export function logTail(log: readonly string[]): string[] {
+/** The end of a log, without colour codes. A long stack trace is cut short, or it would push out the error that it belongs to. */
+export function logTail(coloured: readonly string[]): string[] {
+  const log = coloured.map(stripVTControlCharacters);
   const isDeepFrame = (index: number): boolean =>
     [0, 1, 2].every((back) => STACK_FRAME.test(log[index - back] ?? ''));
   return log.filter((line, index) => line !== '' && !isDeepFrame(index)).slice(-TAIL_LINES);

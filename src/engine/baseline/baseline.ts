@@ -74,7 +74,10 @@ export function baselineOf(session: Session, messages: JsonMessage[]): Promise<B
 async function examine(batch: Message[], experiment: Experiment, faultSet: FaultSet): Promise<Message[]> {
   const faulty = new Set<Message>();
   const { findings } = await experiment(batch);
-  for (const group of byKind(findings)) {
+  // A message may show several kinds, and each kind is reported from the first that does: an example, if possible.
+  const isGenerated = ([{ suspects }]: [Finding, ...Finding[]]): number =>
+    Number(!suspects[0] || Boolean(suspects[0].generated));
+  for (const group of byKind(findings).sort((left, right) => isGenerated(left) - isGenerated(right))) {
     const isUnrecognised = group[0].kind === 'unrecognised';
     let isExplained = false;
     for (const suspect of representatives(

@@ -18,6 +18,8 @@ export interface Disagreement {
 /** What varies between identical runs. Only `deterministic` reports this noise, and the other laws ignore it. */
 export class Noise extends Variation {
   readonly disagreements: Disagreement[] = [];
+  /** `deterministic` has reported the noise, so no note need tell of it again. */
+  isReported = false;
   private readonly probed = new Set<string>();
 
   constructor(private readonly session: Session) {

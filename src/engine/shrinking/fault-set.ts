@@ -2,6 +2,7 @@ import type { Fault } from '../../core/fault.ts';
 import { type Finding, faultKey } from '../../core/finding.ts';
 import type { Message } from '../../core/message.ts';
 import type { Session } from '../session.ts';
+import { findTrigger } from '../triggers/find-trigger.ts';
 import { followLead } from './follow-lead.ts';
 import { type Evidence, type Experiment, type Observation, shrink } from './shrink.ts';
 
@@ -38,7 +39,9 @@ export class FaultSet {
     const evidence = await followLead(this.session, this.experiment, seen);
     // An unconfirmed lead may be just another symptom of a known fault.
     if (this.knows(evidence.finding) || (evidence.finding.isLead && others > 0)) return;
-    this.byKey.set(faultKey(evidence.finding), (await shrink(this.session, this.experiment, evidence)).fault);
+    const { fault } = await shrink(this.session, this.experiment, evidence);
+    if (this.session.triggerSearch) fault.trigger = await findTrigger(this.session, this.experiment, fault);
+    this.byKey.set(faultKey(evidence.finding), fault);
   }
 
   async addAll(messages: Message[], { findings, history }: Observation): Promise<void> {

@@ -1,3 +1,4 @@
+import { readableExamples } from '../../contract/contract.ts';
 import { hasPerson } from '../../contract/person.ts';
 import { isValidInput } from '../../contract/validity.ts';
 import type { Fault } from '../../core/fault.ts';
@@ -116,7 +117,7 @@ export async function shrink(
         message,
         session.contract,
         seen.finding.place,
-        (edited) => fails(put(edited)),
+        async (edited) => !session.avoids(edited) && fails(put(edited)),
         isOutOfTime,
       );
     }
@@ -127,8 +128,16 @@ export async function shrink(
     }
     session.shrinkingMs += performance.now() - started;
     const extent = wasCutShort ? 'confirmed' : 'shrunk';
-    return { fault: faultOf({ ...best, messages: reported }, extent, tried), culprits };
+    const fault = faultOf({ ...best, messages: reported }, extent, tried);
+    return { fault: { ...fault, example: exampleAmong(session, culprits) }, culprits };
   });
+}
+
+/** Where the last of these messages is recorded, if they are all among the contract's examples. */
+export function exampleAmong({ contract, triggerSearch }: Session, messages: Message[]): string | undefined {
+  const examples = triggerSearch ? readableExamples(contract) : [];
+  const found = messages.map(({ bytes }) => examples.find((example) => example.bytes.equals(bytes)));
+  return found.every(Boolean) ? found.at(-1)?.origin : undefined;
 }
 
 /** Runs an experiment, and shrinks its first failure. */
@@ -151,7 +160,7 @@ export async function shrinkFirst(
 }
 
 export function faultOf({ messages, finding, history }: Evidence, extent: Fault['extent'], tried = 1): Fault {
-  const { suspects: _, place: __, isLead: ___, ...described } = finding;
+  const { suspects: _, isLead: __, ...described } = finding;
   const lines = (each: Message[]): string[] => each.map(({ bytes }) => bytes.toString('latin1'));
   const outputs = messagesOf(history, 'received').slice(0, Math.max(OUTPUT_LINES, 2 * messages.length));
   const quoted = (message: Message): string => quotedBytes(message).toString('latin1');

@@ -15,6 +15,7 @@ import { damageDone } from './passthrough.ts';
 
 const IMPOSSIBLE =
   'The stage left this as it came in, as the contract demands. "input" allows it and "output" does not: fix one of them.';
+const NOT_NUMBERS = 'NaN and Infinity are not JSON.';
 
 /** `inputs` are those that the output may have come from. */
 export function checkConforms(output: Message, inputs: Message[], contract: Contract): Finding[] {
@@ -79,14 +80,23 @@ function notJson({ bytes, problem }: Message, suspects: Message[]): Finding {
   const cause = !isUtf8(bytes)
     ? CUT_TEXT
     : /\b(NaN|Infinity)\b/.test(text)
-      ? "NaN and Infinity are not JSON, though Python's json.dumps writes them."
+      ? NOT_NUMBERS
       : /^\s*[{[]\s*$/.test(text)
         ? 'The JSON is pretty-printed. Write each message on one line.'
         : /^\s*[{[]/.test(text)
           ? 'JSON is put together by hand, or messages are written with no line end between them.'
           : 'A log line is written to the output. Logs belong on stderr.';
   const summary = `A line came out that is not JSON: ${problem}.`;
-  return { law: 'conforms', kind: 'not-json', summary, facts: [['received', text]], cause, suspects };
+  const causeIn = cause === NOT_NUMBERS ? { python: "Python's json.dumps writes them." } : undefined;
+  return {
+    law: 'conforms',
+    kind: 'not-json',
+    summary,
+    facts: [['received', text]],
+    cause,
+    causeIn,
+    suspects,
+  };
 }
 
 export function undoDamage(contract: Contract, input: Json, output: Json): Json {

@@ -14,6 +14,12 @@ export interface Circumstances {
 }
 
 const SCANNER_LIMIT = 64 * 1024;
+const LINE_TOO_LONG = {
+  cause: "The line is longer than its reader's buffer.",
+  causeIn: {
+    go: "Go's bufio.Scanner stops at a line of 64 KB. Give it a larger Buffer, and check its Err().",
+  },
+};
 
 /** `no-loss` and `no-duplicates`, on one outcome. */
 export function checkCounts(
@@ -56,7 +62,9 @@ export function checkCounts(
       : `${inputs.length} like messages went in, and ${outputs.length} came out.`;
   return finding('no-loss', 'lost', summary).map((lost) => ({
     ...lost,
-    cause: causeOfLoss(inputs, hasWork, contract),
+    ...(inputs[0].bytes.length >= SCANNER_LIMIT - 1
+      ? LINE_TOO_LONG
+      : { cause: causeOfLoss(inputs, hasWork, contract) }),
   }));
 }
 
@@ -66,9 +74,6 @@ export function unrecognised(suspects: Message[], facts: Fact[] = []): Finding {
 }
 
 function causeOfLoss(inputs: Outcome['inputs'], hasWork: boolean, contract: Contract): string | undefined {
-  if (inputs[0].bytes.length >= SCANNER_LIMIT - 1) {
-    return "Go's bufio.Scanner stops at a line of 64 KB. Give it a larger Buffer, and check its Err().";
-  }
   if (contract.dropsRepeats && hasWork)
     return 'It may be taken for a repeat. Only a message with the same "id", or else the same value, is one.';
   if (inputs.length > 1)

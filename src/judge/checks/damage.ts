@@ -1,16 +1,18 @@
+import type { Finding } from '../../core/finding.ts';
 import { type Difference, isReordering, same } from '../../core/json/differences.ts';
 import { isIntegerLiteral, toDouble } from '../../core/json/number.ts';
 import { stringifyJson } from '../../core/json/stringify.ts';
 import { isNumber, isObject, type Json, type JsonNumber, members, typeOf } from '../../core/json/value.ts';
 
 /** A way in which stages damage values, in words, with the usual cause where there is one. */
-export interface Damage {
-  kind: string;
-  summary: string;
-  cause?: string;
-}
+export type Damage = Pick<Finding, 'kind' | 'summary' | 'cause' | 'causeIn'>;
 
-const damage = (kind: string, summary: string, cause?: string): Damage => ({ kind, summary, cause });
+const damage = (kind: string, summary: string, cause?: string, causeIn?: Damage['causeIn']): Damage => ({
+  kind,
+  summary,
+  cause,
+  causeIn,
+});
 
 const TEXT_DAMAGE: [(sent: string, received: string) => boolean, Damage][] = [
   [
@@ -88,11 +90,9 @@ export function describeDamage({ path, before, after }: Difference): Damage {
       members(before).length === 0
         ? 'An empty object came out as an empty array.'
         : 'An object came out as an array.';
-    return damage(
-      'object-to-array',
-      summary,
-      "PHP's json_decode($line, true) cannot tell an object from a list. Leave out the true.",
-    );
+    return damage('object-to-array', summary, 'Objects are decoded into a type that also serves for lists.', {
+      php: "PHP's json_decode($line, true) does that. Leave out the true.",
+    });
   }
   if (Array.isArray(before) && Array.isArray(after)) {
     return isReordering(before, after)
@@ -104,18 +104,21 @@ export function describeDamage({ path, before, after }: Difference): Damage {
       : damage('array-length', 'An array came out with more or fewer items.');
   }
   if (Array.isArray(before) && before.length === 0 && after === null) {
-    return damage('empty-to-null', 'An empty array came out as null.', 'Go writes a nil slice as null.');
+    return damage(
+      'empty-to-null',
+      'An empty array came out as null.',
+      'An empty list is not told from a missing one.',
+      { go: 'Go writes a nil slice as null.' },
+    );
   }
   if (typeOf(before) === typeOf(after)) return damage('value', 'A value was changed.');
-  const cause =
-    typeof before === 'string' && isNumber(after)
-      ? "Text that looks like a number is converted, as by PHP's JSON_NUMERIC_CHECK."
-      : undefined;
-  return damage(
+  const retyped = damage(
     `to-${typeOf(after)}`,
     `A value of type ${typeOf(before)} came out as ${typeOf(after)}.`,
-    cause,
   );
+  if (typeof before !== 'string' || !isNumber(after)) return retyped;
+  const causeIn = { php: "PHP's JSON_NUMERIC_CHECK does that." };
+  return { ...retyped, cause: 'Text that looks like a number is converted.', causeIn };
 }
 
 /** Whether a dropped key and a similar key added beside it are one renaming, and so one fault. */
@@ -136,16 +139,19 @@ export function isRenaming(dropped: Difference, added: Difference): boolean {
 function describeDrop(before: Json, key: string | undefined): Damage {
   const summary = 'A field was dropped.';
   if (key === '__proto__') {
-    return damage(
-      'dropped',
-      summary,
-      'In JavaScript, assigning to __proto__ sets the prototype. Copy with spread or Object.fromEntries.',
-    );
+    return damage('dropped', summary, 'The key is taken for a reserved name.', {
+      javascript:
+        'In JavaScript, assigning to __proto__ sets the prototype. Copy with spread or Object.fromEntries.',
+    });
   }
   const isEmpty = ['null', '""', '0', 'false', '[]', '{}'].includes(stringifyJson(before));
-  const cause = isEmpty
-    ? "Empty values are left out, as by Go's omitempty, PHP's array_filter or a test for truth."
-    : 'The message is decoded into a struct or class, or rebuilt from the fields that the stage knows.';
+  if (isEmpty)
+    return damage('dropped', summary, 'Empty values are left out, as by a test for truth.', {
+      go: "Go's omitempty does that.",
+      php: "PHP's array_filter does that.",
+    });
+  const cause =
+    'The message is decoded into a struct or class, or rebuilt from the fields that the stage knows.';
   return damage('dropped', summary, cause);
 }
 
@@ -153,11 +159,11 @@ function describeNumbers(before: JsonNumber, after: JsonNumber): Damage {
   const [sent, received] = [toDouble(before), toDouble(after)];
   if (sent === received) {
     const summary = isIntegerLiteral(before) ? 'An integer came out rounded.' : 'A number lost digits.';
-    return damage(
-      'rounded',
-      summary,
-      "It is held in a double, which is exact only up to 2^53: JSON.parse, jq 1.6, Go's interface{}.",
-    );
+    return damage('rounded', summary, 'It is held in a double, which is exact only up to 2^53.', {
+      go: "Go's interface{} is one. Call UseNumber.",
+      javascript: 'JSON.parse makes one.',
+      jq: 'jq 1.6 has no other numbers.',
+    });
   }
   if (!isIntegerLiteral(before) && Math.abs(sent - received) <= Math.abs(sent) * 1e-5) {
     return damage(

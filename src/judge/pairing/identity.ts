@@ -1,4 +1,4 @@
-import type { Contract } from '../../contract/contract.ts';
+import { type Contract, placesWaived } from '../../contract/contract.ts';
 import { retypedAsInput } from '../../contract/ports/retyped.ts';
 import { covers, coversAll, outside, type Places } from '../../core/json/places.ts';
 import { type Path, startsWith, valueAt } from '../../core/json/pointer.ts';
@@ -31,7 +31,7 @@ export function leavesNothing(contract: Contract): boolean {
 
 export function identityOf(contract: Contract): Identity {
   const { id, carries } = contract;
-  const free = changeable(contract);
+  const free = [...changeable(contract), ...placesWaived(contract, 'passthrough')];
   const forward = id && carries.find(({ from }) => startsWith(id, from));
   const backward = id && !forward && carries.find(({ to }) => startsWith(id, to));
   const idIn = backward ? [...backward.from, ...id.slice(backward.to.length)] : id;

@@ -9,7 +9,7 @@ import { type Disagreement, nextSecondAfter } from '../../engine/baseline/noise.
 import { findingOf } from '../../engine/comparison.ts';
 import { defineLaw } from '../../engine/law.ts';
 import type { Session } from '../../engine/session.ts';
-import { type Experiment, faultOf, shrink } from '../../engine/shrinking/shrink.ts';
+import { type Experiment, exampleAmong, faultOf, shrink } from '../../engine/shrinking/shrink.ts';
 import { type Contrast, contrast } from '../../judge/checks/comparison/contrast.ts';
 
 export const deterministic = defineLaw({
@@ -27,6 +27,7 @@ export const deterministic = defineLaw({
     await nextSecondAfter(endedAt);
     await session.noise.probe(session.batch(usable));
     const [first] = session.noise.disagreements;
+    session.noise.isReported = first !== undefined;
     return { cases: usable.length, faults: first ? [await explain(session, first)] : [] };
   },
 });
@@ -68,7 +69,9 @@ async function explain(session: Session, { history, contrasts }: Disagreement): 
     const [finding] = observed.findings;
     const evidence = finding && { messages: [suspect], finding, history: observed.history };
     if (evidence)
-      return isQuick ? (await shrink(session, atOnce, evidence)).fault : faultOf(evidence, 'confirmed', 3);
+      return isQuick
+        ? (await shrink(session, atOnce, evidence)).fault
+        : { ...faultOf(evidence, 'confirmed', 3), example: exampleAmong(session, [suspect]) };
   }
   return (
     await shrink(session, atOnce, {

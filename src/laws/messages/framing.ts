@@ -52,7 +52,7 @@ const FRAMINGS: Record<FramingName, Framing> = {
     sentence: 'the result is the same with no final newline',
     label: 'with no final newline',
     cause:
-      "What is left at the end of the input is never looked at, as with a shell's `while read`, or Go's ReadString at EOF.",
+      'What is left at the end of the input is never looked at. A read that meets the end may still hold a line.',
     frame: (lines) => [write(joinLines(lines).subarray(0, -1))],
   },
   pieces: {

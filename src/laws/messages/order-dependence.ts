@@ -1,6 +1,6 @@
-import { type Fault, hasRecurred } from '../../core/fault.ts';
+import { type Fault, hasRecurred, inputOf } from '../../core/fault.ts';
 import { counted, type Finding } from '../../core/finding.ts';
-import { type JsonMessage, type Message, messageFromBytes } from '../../core/message.ts';
+import type { JsonMessage, Message } from '../../core/message.ts';
 import { messagesOf } from '../../core/script/history.ts';
 import type { Verdict } from '../../core/verdict.ts';
 import { blocked, nothingGetsThrough } from '../../core/verdict.ts';
@@ -136,7 +136,7 @@ function orders<T>(items: T[]): T[][] {
 async function asRepeat(session: Session, fault: Fault): Promise<Fault> {
   const { contract } = session;
   if (contract.kind !== 'expand' || fault.input.length > FEW) return fault;
-  const messages = fault.input.map((line) => messageFromBytes(Buffer.from(line, 'latin1')));
+  const messages = inputOf(fault);
   const count = async (batches: Message[][]): Promise<number> =>
     (await session.recallAll(batches.map((batch) => session.batch(batch)))).flatMap((run) =>
       messagesOf(run, 'received'),

@@ -76,8 +76,12 @@ function checkAnswered(run: Run, due: number): Complaint[] | Undecided {
     {
       kind: 'held-back',
       summary: `An output was held back while the input stayed open: the stage ${what}.`,
-      cause:
-        'Output to a pipe is buffered in blocks. Flush after each message (Python: flush=True; Go: Flush; jq: --unbuffered).',
+      cause: 'Output to a pipe is buffered in blocks. Flush after each message.',
+      causeIn: {
+        go: 'In Go, call Flush.',
+        jq: 'Give jq --unbuffered.',
+        python: 'In Python, pass flush=True.',
+      },
     },
   ];
 }

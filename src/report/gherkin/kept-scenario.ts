@@ -1,4 +1,4 @@
-import type { Contract } from '../../contract/contract.ts';
+import type { Subject } from '../../contract/subject.ts';
 import type { Fault } from '../../core/fault.ts';
 import { hasRecurred } from '../../core/fault.ts';
 import { escapeBytes } from '../../core/json/body.ts';
@@ -9,12 +9,13 @@ import { type Codec, isByLine } from '../../io/formats/codec.ts';
 import { withoutKnownSecrets } from '../../io/transports/secrets.ts';
 import { STAND_INS } from '../fault-text.ts';
 import { hideInFault } from '../hide-secrets.ts';
+import { causeFor } from '../languages.ts';
 import { indent, printable } from '../text.ts';
 import { docString, keyworded, quoted } from './gherkin-text.ts';
 
 /** The scenario in which some faults were found. */
 interface FaultSource {
-  contract: Contract;
+  subject: Subject;
   seed: number;
   /** The steps that set the scene, a list of lines each. */
   given: string[][];
@@ -26,12 +27,12 @@ interface FaultSource {
 /** The faults with their secrets hidden. Each that can be reproduced gets a regression feature in `keep`. */
 export function faultsToReport(
   found: Fault[],
-  { contract, seed, given, then, isReplay }: FaultSource,
+  { subject: { contract, stages }, seed, given, then, isReplay }: FaultSource,
 ): Fault[] {
   const needsSeed = contract.services.length > 0 && !given.some(([text]) => text?.startsWith('the seed is'));
   const scene = needsSeed ? [...given, [`the seed is ${seed}`]] : given;
   return found.map((fault) => {
-    const hidden = hideInFault(fault, contract);
+    const hidden = hideInFault({ ...fault, cause: causeFor(fault, stages), causeIn: undefined }, contract);
     const canRecur = (hasRecurred(fault) || (fault.extent === 'once' && !isReplay)) && !fault.isOfOneStage;
     // With "***" for the secret the input would differ, and a feature that sent it could pass.
     const holdsSecret = fault.input.some((line) => withoutKnownSecrets(line) !== line);

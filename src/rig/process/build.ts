@@ -15,7 +15,8 @@ import { runShellStep } from './shell-step.ts';
 /** The folder through which the workers of one `--parallel` run agree on who builds. */
 const SHARED_FOLDER_VARIABLE = 'STAGECHECK_SHARED_FOLDER';
 
-const builds = new WeakMap<Stage, Promise<string | undefined>>();
+/** By command, which a stage shares with its copies that differ only in their contract. */
+const builds = new WeakMap<Stage['command'], Promise<string | undefined>>();
 
 /** What came of a build. */
 interface Built {
@@ -53,8 +54,8 @@ function missingNeed(stage: Stage): string | undefined {
 /** Gives the image, for a stage that runs in a container. */
 export function ensureBuilt(stage: Stage): Promise<string | undefined> {
   const isReady = stage.build === undefined && !isContained(stage.command);
-  const build = builds.get(stage) ?? (isReady ? Promise.resolve(undefined) : buildOnce(stage));
-  builds.set(stage, build);
+  const build = builds.get(stage.command) ?? (isReady ? Promise.resolve(undefined) : buildOnce(stage));
+  builds.set(stage.command, build);
   return build;
 }
 

@@ -11,7 +11,7 @@ const OVERRUNS = {
     when: 'With its consumer stalled',
     bound: 'bound',
     cause:
-      'It reads on whether or not its writes have gone. Wait for each write (Node: "drain", or a pipeline), or put a limit on the queue between reader and writer.',
+      'It reads on whether or not its writes have gone. Wait for each write, or put a limit on the queue between reader and writer.',
   },
   pulls: {
     when: 'With its work held',

@@ -6,6 +6,7 @@ import { readDataFile } from '../../../contract/files/data-file.ts';
 import { Project } from '../../../contract/project.ts';
 import { withoutMarks } from '../../../core/json/lines.ts';
 import { member } from '../../../core/json/value.ts';
+import { readAccepted } from '../../../engine/accepting/accepted-file.ts';
 import { lawNamed } from '../../../laws/catalogue.ts';
 import { equivalence } from '../../../laws/messages/equivalence.ts';
 import { pluginFilesIn } from '../../../plugins/load.ts';
@@ -60,7 +61,10 @@ export class Fingerprints {
 
   law(name: string): string {
     return this.once(`law ${name}`, () => {
-      const own = digest([lawFeature(name === equivalence.name ? equivalence : lawNamed(name))]);
+      const accepted = [...readAccepted(this.root)].flatMap(([subject, entries]) =>
+        entries.filter(({ law }) => law === name).map((entry) => JSON.stringify([subject, entry])),
+      );
+      const own = digest([lawFeature(name === equivalence.name ? equivalence : lawNamed(name)), ...accepted]);
       const plugins = withImports(pluginFilesIn(this.root));
       return plugins.length > 0 ? combine([own, this.files(plugins)]) : own;
     });

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { type Fault, firstFaults } from '../../../core/fault.ts';
+import { describeAccepted } from '../../../report/accepted-text.ts';
 import type { ScenarioResult, Status } from '../../../report/results.ts';
 import { clip, lineText } from '../../../report/text.ts';
 import { Fingerprints, projectPath } from './fingerprints.ts';
@@ -54,6 +55,7 @@ function toSaved(root: string, { law, scenarios }: Group, fingerprints: Fingerpr
   const gaps = scenarios
     .filter((each) => each.status === 'skipped')
     .map((each) => `${each.name}: ${each.skipped}`);
+  const accepted = (first.accepted ?? []).map(describeAccepted);
   const example = scenarios.map((each) => each.example).find(Boolean);
   const timelines = firstFaults(worst.faults).flatMap(({ summary, timeline }) =>
     timeline ? [{ ...timeline, caption: clip(summary) }] : [],
@@ -71,7 +73,7 @@ function toSaved(root: string, { law, scenarios }: Group, fingerprints: Fingerpr
         steps: law ? undefined : fingerprints.steps(stepFiles),
       },
       status,
-      reason: status === 'skipped' ? worst.skipped : gaps.join('; ') || undefined,
+      reason: [...(status === 'skipped' ? [worst.skipped] : gaps), ...accepted].join('; ') || undefined,
       isUnknown: worst.isUnknown,
       detail: status === 'failed' || status === 'error' ? detailOf(worst) : undefined,
       timelines: timelines.length > 0 ? timelines : undefined,

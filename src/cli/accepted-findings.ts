@@ -1,0 +1,64 @@
+import type { Subject } from '../contract/subject.ts';
+import type { JsonMessage } from '../core/message.ts';
+import { statusOf } from '../core/verdict.ts';
+import { describeScope } from '../engine/accepting/accepted.ts';
+import { readAccepted, writeAccepted } from '../engine/accepting/accepted-file.ts';
+import { checkPastAccepted } from '../engine/accepting/check-past-accepted.ts';
+import { recordAccepted } from '../engine/accepting/record-accepted.ts';
+import { checkLaws, type Judgement } from '../engine/check-laws.ts';
+import type { Examiner } from '../engine/judge-law.ts';
+import type { Law } from '../engine/law.ts';
+import type { Session } from '../engine/session.ts';
+import type { AcceptedRecord } from '../report/accepted-text.ts';
+import { hideInText } from '../report/hide-secrets.ts';
+
+export type ReportedJudgement = Judgement & { accepted?: AcceptedRecord[] };
+
+interface Check {
+  root: string;
+  isRecording: boolean;
+  examine: Examiner;
+  sessionFor(subject: Subject, seed: number, mutants?: JsonMessage[]): Session;
+}
+
+/** Judges laws as `check` does: past the project's accepted findings, which `isRecording` brings up to date. */
+export function checkerWithAccepted({
+  root,
+  isRecording,
+  examine,
+  sessionFor,
+}: Check): (session: Session, laws: Law[]) => AsyncGenerator<ReportedJudgement> {
+  const all = readAccepted(root);
+  return async function* (session, laws) {
+    const { subject, mutants, runner } = session;
+    const check = { subject, laws, examine, accepted: all.get(subject.name) ?? [] };
+    if (!isRecording && check.accepted.length === 0) {
+      session.triggerSearch = 'rationed';
+      return yield* checkLaws(session, laws, examine);
+    }
+    const { judgements, accepted, seen } = isRecording
+      ? await recordAccepted(check, runner.seed, sessionFor)
+      : await checkPastAccepted({ ...check, sessionFor: (each) => sessionFor(each, runner.seed, mutants) });
+    const hide = (text: string): string => hideInText(text, subject.contract);
+    if (isRecording) {
+      const hidden = accepted.map((entry) => ({ ...entry, summary: hide(entry.summary) }));
+      writeAccepted(root, all.set(subject.name, hidden));
+    }
+    for (const judgement of judgements) {
+      const { law, verdict } = judgement;
+      const unseen = statusOf(verdict) === 'held' ? 'unneeded' : 'unjudged';
+      const records = accepted
+        .filter((entry) => entry.law === law.name)
+        .map(
+          (entry): AcceptedRecord => ({
+            stage: subject.name,
+            law: law.name,
+            summary: hide(entry.summary),
+            scope: describeScope(entry),
+            state: seen.has(entry) ? 'seen' : unseen,
+          }),
+        );
+      yield { ...judgement, accepted: records };
+    }
+  };
+}

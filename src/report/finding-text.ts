@@ -1,0 +1,27 @@
+import { describeTrigger } from '../engine/triggers/conditions.ts';
+import { describeFault, remedyRows } from './fault-text.ts';
+import { type ReportedFinding, remediesOf } from './findings.ts';
+import { clip, printable } from './text.ts';
+
+/** A finding in full. `extras` are further labelled lines, such as the command that repeats it. */
+export function describeFinding(finding: ReportedFinding, extras: [string, string][]): string[] {
+  const [{ fault }, ...others] = finding.symptoms;
+  const alsoBreaks = others
+    .filter((other) => !other.fault.sameAs)
+    .map((other): [string, string] => ['Also breaks:', `${other.law}: ${clip(other.fault.summary)}`]);
+  return describeFault({ ...fault, remedy: undefined }, [
+    ...alsoBreaks,
+    ...remediesOf(finding).flatMap(remedyRows),
+    ...extras,
+  ]);
+}
+
+/** A finding on one line. */
+export function foldFinding(finding: ReportedFinding): string {
+  const { summary, trigger } = finding.symptoms[0].fault;
+  const remedies = remediesOf(finding).map(
+    ({ action, where, lines }) => `To ${action}: ${where}, add  ${lines.join(', ')}`,
+  );
+  const when = trigger ? [`When: ${describeTrigger(trigger)}.`] : [];
+  return printable([clip(summary, 200), ...when, ...remedies].join(' '));
+}

@@ -1,0 +1,17 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { logTail } from '../../src/core/script/log.ts';
+import { causeFor } from '../../src/report/languages.ts';
+
+test('a usual cause names a language only where the stage is in it', () => {
+  const fault = { cause: 'Why.', causeIn: { php: 'PHP.', go: 'Go.' }, facts: [] };
+  const causeOf = (shell, build) => causeFor(fault, [{ command: { shell }, build }]);
+  assert.equal(causeOf('/usr/bin/php8.2 stage'), 'Why. PHP.');
+  assert.equal(causeOf('./stage', 'go build .'), 'Why. Go.');
+  assert.equal(causeOf('node php/go.js'), 'Why.');
+  assert.equal(causeOf("jq 'if .a then go else php end'"), 'Why.');
+});
+
+test('a log loses its colour codes', () => {
+  assert.deepEqual(logTail(['\u001b[31mERROR\u001b[39m: no', '\u001b[0m']), ['ERROR: no']);
+});
