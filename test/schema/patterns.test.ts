@@ -4,6 +4,8 @@ import { loadSchemaValue } from '../../src/contract/schema/load.ts';
 import { accepts } from '../../src/contract/schema/validator.ts';
 import { textOfPattern } from '../../src/generate/values/pattern-text.ts';
 import { randomOf } from '../../src/generate/values/random.ts';
+import { shapeOf } from '../../src/generate/values/shape.ts';
+import { makeText } from '../../src/generate/values/text.ts';
 import { inclusionOf } from '../../src/tools/diff/schemas/inclusion.ts';
 
 const load = (schema) => loadSchemaValue(schema, { file: 's.json', line: 1 });
@@ -76,4 +78,17 @@ test('diff compares what patterns mean', () => {
     inclusionOf(...patterns.map((pattern) => load({ type: 'string', pattern }))).verdict;
   assert.equal(verdict('^[0-9]+$', r`\A[[:alnum:]]+\z`), 'compatible');
   assert.equal(verdict('(?i)^a$', '^a$'), 'breaking');
+});
+
+test('the repetitions of a long pattern grow, and its alternatives vary', () => {
+  const shape = shapeOf({
+    type: ['string'],
+    pattern: '^[0-9]{4}-[0-9]{2}-[0-9]{2} (GET|DELETE) /[a-z]* HTTP$',
+  });
+  const texts = Array.from({ length: 20 }, (_, seed) => makeText(shape, randomOf(seed)));
+  for (const part of [/GET \/[a-z]/, /DELETE \/[a-z]/])
+    assert.ok(
+      texts.some((text) => part.test(text)),
+      String(texts),
+    );
 });

@@ -78,9 +78,16 @@ export function patternLengths(source: string): [least: number, most: number] {
 
 /**
  * Text that is likely to match, as near to `length` as the pattern allows. Lookarounds are left to chance, so the
- * caller tests it. `isWild` draws on every printable character, and spells out lookaheads now and then.
+ * caller tests it. `isWild` draws on every printable character, and spells out lookaheads now and then. With `isEnd`, the
+ * length matters more than variety, so only the alternatives that come nearest to it are taken.
  */
-export function textOfPattern(source: string, random: Random, length: number, isWild = false): string {
+export function textOfPattern(
+  source: string,
+  random: Random,
+  length: number,
+  isWild = false,
+  isEnd = length === 0 || length > 24,
+): string {
   const captured = new Map<AST.Node, string>();
 
   function write(part: Part, want: number): string {
@@ -127,7 +134,6 @@ export function textOfPattern(source: string, random: Random, length: number, is
   }
 
   function suited(alternatives: AST.Alternative[], want: number): AST.Alternative[] {
-    const isEnd = length === 0 || length > 24;
     if (alternatives.length === 1 || isWild || !isEnd) return alternatives;
     const gaps = alternatives.map(lengthsOf).map(({ least, most }) => Math.max(0, least - want, want - most));
     return alternatives.filter((_, index) => gaps[index] === Math.min(...gaps));

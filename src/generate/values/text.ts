@@ -3,7 +3,7 @@ import { compilePattern } from '../../contract/schema/pattern.ts';
 import { memo } from '../../core/json/memo.ts';
 import { lengthOf, plainMisfit } from './fits.ts';
 import { isTextFormat, letters, textOfFormat } from './formats.ts';
-import { textOfPattern } from './pattern-text.ts';
+import { patternLengths, textOfPattern } from './pattern-text.ts';
 import type { Random } from './random.ts';
 import { respellings } from './respelt-format.ts';
 import type { Shape } from './shape.ts';
@@ -86,9 +86,12 @@ export function makeText(
     const formatted = format && textOfFormat(format, random.serial());
     if (formatted && (patterns.length === 0 || turn % 4 === 0))
       return resizedWithin(formatted, least, most, turn);
-    const want = Math.min(most, Math.max(least, turn === 0 ? 10 : random.below(30)));
+    // A long pattern needs room beyond its shortest match, or every repetition in it would stay at its minimum.
+    const shortest = Math.max(0, ...patterns.map((source) => patternLengths(source)[0]));
+    const room = shortest < 10 ? 0 : 2 * shortest;
+    const want = Math.min(most, Math.max(least, room + (turn === 0 ? 10 : random.below(30))));
     const pieces = patterns.map((source) =>
-      textOfPattern(source, random, want, turn + 4 * attempt > 8 && turn % 3 > 0),
+      textOfPattern(source, random, want, turn + 4 * attempt > 8 && turn % 3 > 0, least > 24 || want === 0),
     );
     const piece = random.pick(pieces);
     // A pattern that is not anchored may stand anywhere in a longer text.
