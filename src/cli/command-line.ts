@@ -60,7 +60,12 @@ export function commandLine(stageCommand: string[]): Command {
     .argument('[target]', 'default: every stage and pipeline of the project')
     .option(...MESSAGE_FORMAT)
     .option('--law <name>', 'only this law (repeatable)', each)
-    .option('--for <duration>', 'search for this long, such as 10m, and keep what is found as examples')
+    .addOption(
+      new Option(
+        '--for <duration>',
+        'search for this long, such as 10m, and keep what is found as examples',
+      ).conflicts('accept'),
+    )
     .option('--accept', "record today's findings in accepted-findings.yaml, so that only new ones fail")
     .action(async (target: string | undefined, options) => {
       process.exitCode = await (await import('./commands/check.ts')).check(target, stageCommand, options);

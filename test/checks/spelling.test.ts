@@ -74,3 +74,13 @@ test('replay and scenarios see both', async () => {
     'passthrough',
   ]);
 });
+
+test('the replay of an aggregate sees half a pair, unless one went in', async () => {
+  const cwd = project({
+    ...oneStage({ contract: { kind: 'aggregate' }, code: nodeStage('out({ id: 1, text: m.text[0] })') }),
+    'whole.ndjson': '{"id":1,"text":"😀"}\n',
+    'half.ndjson': '{"id":1,"text":"\\ud83d"}\n',
+  });
+  assert.deepEqual((await report(['replay', 's', 'whole.ndjson'], { cwd })).broken, ['conforms']);
+  assert.equal((await report(['replay', 's', 'half.ndjson'], { cwd })).code, 0);
+});

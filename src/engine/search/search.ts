@@ -88,13 +88,15 @@ function hasFailed({ judgements }: Round): boolean {
 type Finds = Record<keyof typeof PARENTS, JsonMessage[]>;
 
 /** The messages of a round whose outputs had a new shape. An aggregate's outputs belong to no one message. */
-async function findsOf({ session, judgements }: Round, shapes: OutputShapes): Promise<Finds> {
+async function findsOf({ judgements }: Round, shapes: OutputShapes): Promise<Finds> {
   const finds: Finds = { trait: [], combination: [] };
-  const { traffic } =
-    judgements
-      .flatMap(({ parts }) => parts)
-      .find((each) => each.traffic && each.part.sends.includes(GENERATED)) ?? {};
-  if (!traffic || session.contract.kind === 'aggregate') return finds;
+  const [judged] = judgements.flatMap(({ session, parts }) =>
+    parts.flatMap(({ part, traffic }) =>
+      traffic && part.sends.includes(GENERATED) ? { session, traffic } : [],
+    ),
+  );
+  if (!judged || judged.session.contract.kind === 'aggregate') return finds;
+  const { session, traffic } = judged;
   const { history } = await baselineOf(session, traffic.valid);
   await unlessLeaving();
   const modest = new Set(withoutLongMessages(traffic.valid));

@@ -2,6 +2,7 @@ import { isControl } from '../../contract/contract.ts';
 import type { LawName } from '../../contract/promises/names.ts';
 import type { Fault } from '../../core/fault.ts';
 import { counted, type Finding, faultKey } from '../../core/finding.ts';
+import { spellsLoneSurrogate } from '../../core/json/spelling.ts';
 import { type Message, messageFromBytes } from '../../core/message.ts';
 import { personalDataIn } from '../../core/redact/personal-data.ts';
 import type { History } from '../../core/script/history.ts';
@@ -10,6 +11,7 @@ import type { Session } from '../../engine/session.ts';
 import { faultOf, shrink } from '../../engine/shrinking/shrink.ts';
 import { checkConforms } from '../../judge/checks/conforms.ts';
 import { checkEnding, QUIT } from '../../judge/checks/ending.ts';
+import { checkSurrogates } from '../../judge/checks/spelling.ts';
 import { isWindowed } from '../../judge/windows/arrival.ts';
 import { streaming } from '../../laws/windows/trial.ts';
 import { OpenWindows } from './open-windows.ts';
@@ -36,11 +38,13 @@ export async function replayAggregate(
   const personal = personalDataIn(contract.redact);
   const misfits = new Map<string, Fault>();
   let [sent, received, line] = [0, 0, 1];
+  let hasSentLoneSurrogate = false;
   const came = (message: Message): void => {
     if (isControl(contract, message.value)) return;
     received++;
     windows?.add({ type: 'received', stage: 0, message });
-    for (const finding of checkConforms(message, [], contract)) {
+    const halfPairs = hasSentLoneSurrogate ? [] : checkSurrogates(message, [], contract);
+    for (const finding of [...checkConforms(message, [], contract), ...halfPairs]) {
       if (!misfits.has(faultKey(finding)) && misfits.size < MOST.kinds) personal?.keepRecent();
       const fault =
         misfits.get(faultKey(finding)) ??
@@ -63,6 +67,7 @@ export async function replayAggregate(
       const { lines, index } = repeats.sift(screened);
       const bytes = Buffer.from(lines.buffer, lines.byteOffset, lines.byteLength);
       refused.add(screened, line);
+      hasSentLoneSurrogate ||= spellsLoneSurrogate(bytes);
       for (
         let at = 0, start = 0;
         (windows || personal) && at < index.length;
