@@ -101,14 +101,17 @@ export function commandLine(stageCommand: string[]): Command {
   program
     .command('init')
     .description('draft a project from real traffic and a command, or with no arguments set up a small one')
-    .usage('[options] [TRAFFIC -- COMMAND...]')
+    .usage('[options] [TRAFFIC -- COMMAND... | TRAFFIC STAGE_FILE]')
     .argument('[traffic]', 'a file of real input messages, or - for stdin')
+    .argument('[stage-file]', 'how to run the stage, in place of a command')
+    .option(...MESSAGE_FORMAT)
     .option('--redact <pointer>', 'a field of personal data, to be replaced by stand-ins (repeatable)', each)
     .option('--name <name>', 'what to call the stage (default: after its program)')
     .option('--allow-calls', 'let the command call out over the network, with invented messages too')
     .option(...TIMEOUT)
-    .action(async (traffic: string | undefined, options) => {
-      process.exitCode = await (await import('./commands/init.ts')).init(traffic, stageCommand, options);
+    .action(async (traffic: string | undefined, stageFile: string | undefined, options) => {
+      const { init } = await import('./commands/init.ts');
+      process.exitCode = await init(traffic, stageFile, stageCommand, options);
     });
 
   program

@@ -37,7 +37,7 @@ test('without a namespace, calls are stopped and noticed by redirecting them', a
 test('with --allow-calls the command may call out', async () => {
   const cwd = project({ ...TRAFFIC, 's.cjs': CALL });
   const { output } = await stagecheck(['init', 'in.ndjson', '--allow-calls', '--', 'node', 's.cjs'], { cwd });
-  assert.match(output, /no JSON came out/);
+  assert.match(output, /no message came out/);
   assert.ok(calls > 0);
 });
 

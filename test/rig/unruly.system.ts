@@ -180,7 +180,11 @@ test('a stage that floods whatever it is sent is told of once, and not tried on 
 });
 
 test('init drafts nothing from a flood', async () => {
-  const drafting = infer({ name: 'a', command: `yes '{"id":1}'`, timeoutMs: 60_000 }, MESSAGES, () => {});
+  const drafting = infer(
+    { name: 'a', implementation: { command: `yes '{"id":1}'` }, timeoutMs: 60_000 },
+    MESSAGES,
+    () => {},
+  );
   await assert.rejects(drafting, /given one message, the command wrote \d+ bytes/);
 });
 

@@ -1,21 +1,28 @@
 import { existsSync, lstatSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { basename, dirname, extname, join } from 'node:path';
+import { basename, dirname, extname, join, resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { globSync } from 'tinyglobby';
+import { textAt } from '../../contract/files/data-file.ts';
 import { PACKAGE_ROOT } from '../../contract/files/package-root.ts';
+import { readBytes } from '../../contract/files/read.ts';
 import { fileName } from '../../contract/files/run-files.ts';
-import { SetupError } from '../../contract/files/setup-error.ts';
+import { displayPath, SetupError } from '../../contract/files/setup-error.ts';
+import { parseFormats, readFormats } from '../../contract/ports/codecs.ts';
+import { findProjectRoot, Project } from '../../contract/project.ts';
+import { readSettingsFile } from '../../contract/settings-file.ts';
 import { parseDuration } from '../../contract/stage.ts';
-import { readTraffic, trafficIn } from '../../contract/traffic.ts';
 import { counted } from '../../core/finding.ts';
 import { parsePointer } from '../../core/json/pointer.ts';
 import { personalDataIn } from '../../core/redact/personal-data.ts';
+import { type FormatChoice, JSON_FORMAT } from '../../io/formats/catalogue.ts';
 import { keepSecretsAmong } from '../../io/transports/secrets.ts';
 import { indent, printableLines } from '../../report/text.ts';
 import { watchForExit } from '../../rig/platform/exit-hooks.ts';
+import type { Implementation } from '../../tools/init/draft.ts';
 import { EDITOR_SETTINGS_FILE, forEditors } from '../../tools/init/editor-files.ts';
-import { forbidCalls } from '../../tools/init/forbid-calls.ts';
+import { confinableCommand, forbidCalls } from '../../tools/init/forbid-calls.ts';
 import { infer } from '../../tools/init/infer.ts';
+import { formatOfTraffic, readRecorded } from '../../tools/init/infer-formats.ts';
 import { projectFiles } from '../../tools/init/project-files.ts';
 import { withStandIns } from '../../tools/init/with-stand-ins.ts';
 import { STDIN } from '../../tools/replay/traffic-blocks.ts';
@@ -27,61 +34,120 @@ export interface InitOptions {
   timeout?: string;
   redact?: string[];
   allowCalls?: boolean;
+  messageFormat?: string;
+}
+
+/** The stage to draft a contract for. */
+interface Candidate {
+  name: string;
+  /** How a feature and a command line name the stage. */
+  word: string;
+  implementation: Implementation;
+  /** Unknown for a command without `--message-format`. */
+  inputFormat?: FormatChoice;
+  /** The credentials that were moved from the command to the environment. */
+  variables: string[];
+  forbidCalls(): Promise<() => void>;
 }
 
 export async function init(
   traffic: string | undefined,
+  stageFile: string | undefined,
   command: string[],
   options: InitOptions,
 ): Promise<number> {
   if (traffic === undefined && command.length === 0) return scaffold();
-  if (traffic === undefined || command.length === 0) {
+  if (traffic === undefined || (stageFile === undefined) === (command.length === 0)) {
     throw new SetupError(
-      'a draft needs both traffic and a command',
-      'Write: stagecheck init TRAFFIC -- COMMAND',
+      'a draft needs both traffic and a command, or traffic and a stage file',
+      'Write: stagecheck init TRAFFIC -- COMMAND, or stagecheck init TRAFFIC STAGE_FILE',
     );
   }
-  const name = options.name ?? nameOf(command);
-  if (!/^[\p{L}\p{N}][\p{L}\p{N}_-]*$/u.test(name))
-    throw new SetupError(`"${name}" cannot be the name of a stage`, 'Use letters, digits, "-" and "_".');
-  refuseToOverwrite([`contracts/${name}.contract.yaml`, `stages/${name}/stage.yaml`]);
+  const candidate =
+    stageFile === undefined ? fromCommand(command, options) : fromStageFile(stageFile, options);
+  const { name, word, implementation, inputFormat, variables } = candidate;
+  refuseToOverwrite([`contracts/${name}.contract.yaml`, `features/${name}.feature`]);
   const { redact = [] } = options;
   // Register the redacted fields before reading messages, since a parse error quotes the message.
   personalDataIn(redact.map(parsePointer));
-  const messages =
-    traffic === STDIN ? trafficIn(await buffer(process.stdin), 'stdin', false) : readTraffic(traffic, false);
+  const [bytes, file] =
+    traffic === STDIN ? [await buffer(process.stdin), 'stdin'] : [readBytes(traffic), traffic];
+  const trafficFormat = inputFormat ? undefined : formatOfTraffic(bytes, file);
+  const messages = readRecorded(bytes, file, inputFormat ?? trafficFormat ?? JSON_FORMAT);
   if (messages.length === 0)
-    throw new SetupError('this file holds no message', 'Record some, one JSON value on each line.', {
-      file: traffic,
-    });
+    throw new SetupError('this file holds no message', 'Record some, one on each line.', { file: traffic });
 
   const timeoutMs = options.timeout === undefined ? undefined : parseDuration(options.timeout);
-  const { command: run, variables } = withSecretsInVariables(command, name, process.env);
-  Object.assign(process.env, variables);
-  keepSecretsAmong(variables);
-  const refuseCalls = options.allowCalls ? () => {} : await forbidCalls(run);
+  const refuseCalls = options.allowCalls ? () => {} : await candidate.forbidCalls();
 
   console.log(`Learning from ${counted(messages.length, 'message')}:`);
   // A blocked call may be why an experiment failed, so its error takes the place of any other.
   const inference = await infer(
-    { name, command: run, timeoutMs, redact },
+    { name, implementation, timeoutMs, redact, trafficFormat },
     withStandIns(messages, redact),
     (step) => {
       refuseCalls();
       console.log(`  ${step}`);
     },
   ).finally(refuseCalls);
-  const files = projectFiles(inference);
+  const files = projectFiles(inference, word);
   write(files);
-  if (Object.keys(variables).length > 0)
+  if (variables.length > 0)
     console.log(
-      `\nstages/${name}/stage.yaml takes its credentials from the environment. Before you run it again, set ${Object.keys(variables).join(', ')}.`,
+      `\nstages/${name}/stage.yaml takes its credentials from the environment. Before you run it again, set ${variables.join(', ')}.`,
     );
   console.log(
     ['', ...indent(printableLines(String(files[`contracts/${name}.contract.yaml`])).slice(2))].join('\n'),
   );
   console.log('Damage is never drafted as intended, so the check reports any that there is.\n');
-  return check(name, [], {}).finally(refuseCalls);
+  return check(word, [], { timeout: options.timeout }).finally(refuseCalls);
+}
+
+function fromCommand(words: string[], options: InitOptions): Candidate {
+  const name = validName(options.name ?? nameOf(words));
+  refuseToOverwrite([`contracts/${name}.contract.yaml`, `stages/${name}/stage.yaml`]);
+  const formats = options.messageFormat === undefined ? undefined : parseFormats(options.messageFormat);
+  const { command, variables } = withSecretsInVariables(words, name, process.env);
+  Object.assign(process.env, variables);
+  keepSecretsAmong(variables);
+  return {
+    name,
+    word: name,
+    implementation: { command, formats },
+    inputFormat: formats?.input,
+    variables: Object.keys(variables),
+    forbidCalls: () => forbidCalls(command),
+  };
+}
+
+function fromStageFile(path: string, options: InitOptions): Candidate {
+  if (options.name !== undefined || options.messageFormat !== undefined)
+    throw new SetupError(
+      '--name and --message-format are for a command after "--"',
+      'In a stage file, write "contract: …" and "format: …".',
+    );
+  const file = resolve(
+    statSync(path, { throwIfNoEntry: false })?.isDirectory() ? join(path, 'stage.yaml') : path,
+  );
+  const source = readSettingsFile(file, 'stage');
+  const root = findProjectRoot(dirname(file)) ?? process.cwd();
+  if (root !== process.cwd())
+    throw new SetupError('the stage file belongs to another project', `Run init in ${displayPath(root)}.`, {
+      file,
+    });
+  return {
+    name: validName(textAt(source, ['contract']) ?? ''),
+    word: new Project(root).files('stage').includes(file) ? basename(dirname(file)) : displayPath(file),
+    implementation: { file },
+    inputFormat: readFormats(source).input,
+    variables: [],
+    forbidCalls: () => forbidCalls(confinableCommand(source)),
+  };
+}
+
+function validName(name: string): string {
+  if (/^[\p{L}\p{N}][\p{L}\p{N}_-]*$/u.test(name)) return name;
+  throw new SetupError(`"${name}" cannot be the name of a stage`, 'Use letters, digits, "-" and "_".');
 }
 
 function scaffold(): number {

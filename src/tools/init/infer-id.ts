@@ -4,6 +4,10 @@ import { isNumber, type Json } from '../../core/json/value.ts';
 
 const ID_NAME = /(^|[_-])(id|uuid|guid|key|seq|offset)$|[a-z]I[dD]$/;
 
+export function isIdName(key = ''): boolean {
+  return ID_NAME.test(key);
+}
+
 /** A field that is named like an id, and that tells nearly all the messages apart. */
 export function inferId(values: Json[]): Path | undefined {
   const different = new Set(values.map((value) => canonical(value))).size;
@@ -15,7 +19,7 @@ export function inferId(values: Json[]): Path | undefined {
   const rank = (path: Path): number => 2 * path.length - Number(/^_?id$/.test(path.at(-1) ?? ''));
   return [...walk(values[0] ?? null)]
     .map(([path]) => path)
-    .filter((path) => ID_NAME.test(path.at(-1) ?? '') && !path.some((key) => /^\d+$/.test(key)))
+    .filter((path) => isIdName(path.at(-1)) && !path.some((key) => /^\d+$/.test(key)))
     .sort((a, b) => rank(a) - rank(b))
     .find(isIdentifying);
 }

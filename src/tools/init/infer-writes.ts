@@ -1,40 +1,24 @@
 import type { Kind } from '../../contract/contract.ts';
 import { type Difference, differences, same } from '../../core/json/differences.ts';
-import { tidyPlaces } from '../../core/json/places.ts';
+import { covers, tidyPlaces, valuesIn } from '../../core/json/places.ts';
 import {
   formatPointer,
   generalise,
   type Path,
   parsePointer,
-  startsWith,
   valueAt,
-  walk,
+  withValueAt,
 } from '../../core/json/pointer.ts';
-import { canonical, canonicalAsDoubles, stringifyJson } from '../../core/json/stringify.ts';
+import { canonical, stringifyJson } from '../../core/json/stringify.ts';
 import { isObject, type Json, member, members } from '../../core/json/value.ts';
 import { messageFromValue } from '../../core/message.ts';
 import type { Session } from '../../engine/session.ts';
 import { describeDamage, isRenaming } from '../../judge/checks/damage.ts';
-import type { Clauses } from './draft.ts';
-import { type Observation, observeAlone } from './observe.ts';
+import { findCopies, NEVER_MEANT } from './infer-carries.ts';
+import { type Observation, observeAlone, type Sample, samplesOf } from './observe.ts';
 
-interface InputOutput {
-  input: Json;
-  output: Json;
-}
+type Change = Difference & Sample & { among: Difference[] };
 
-type Change = Difference & InputOutput & { among: Difference[] };
-
-/** Kinds of change that no stage makes on purpose. */
-const ALWAYS_DAMAGE = [
-  'dropped',
-  'rounded',
-  'object-to-array',
-  'empty-to-null',
-  'broken-characters',
-  'wrong-encoding',
-  'cut-at-nul',
-];
 const ZERO_VALUES = ['null', '""', '0', 'false', '[]', '{}'];
 const PROBE_KEY = 'stagecheck_probe';
 
@@ -46,31 +30,14 @@ export function inferKind(observations: Observation[]): Kind {
   return counts.some((count) => count > 1) ? 'expand' : counts.includes(0) ? 'filter' : 'map';
 }
 
-/**
- * Infers `writes` and `carries` from the changes that look intended. Likely damage is left out, so that the laws
- * report it.
- */
-export async function inferWrites(
-  session: Session,
-  observations: Observation[],
-): Promise<Pick<Clauses, 'writes' | 'carries'>> {
-  const samples = observations.flatMap(({ input, outputs }) =>
-    outputs.map(({ value }) => ({ input: input.value, output: value })),
-  );
-  const copies = findCopies(samples);
-  const moves = copies.filter(
+/** Infers `writes` from the changes that look intended. Likely damage is left out, so that the laws report it. */
+export async function inferWrites(session: Session, observations: Observation[]): Promise<Path[]> {
+  const samples = samplesOf(observations);
+  const moves = findCopies(samples).filter(
     ({ from, to }) =>
       samples.every(({ output }) => valueAt(output, from) === undefined) && !differsOnlyInCase(from, to),
   );
-  const asClause = (pairs: typeof copies): Record<string, string> =>
-    Object.fromEntries(pairs.map(({ to, from }) => [formatPointer(to), formatPointer(from)]));
-  const surviving = samples.map(
-    ({ input, output }) =>
-      members(input).filter(([key]) => member(output, key) !== undefined).length /
-      (members(input).length || 1),
-  );
-  if (surviving.every((share) => share === 0 || (share < 0.5 && moves.length > 0)))
-    return { writes: [''], carries: asClause(copies) };
+  if (await buildsAnew(session, samples, moves.length > 0)) return [[]];
 
   const byPlace = new Map<string, Change[]>();
   for (const sample of samples) {
@@ -84,17 +51,64 @@ export async function inferWrites(
   }
   const places = moves.flatMap(({ from, to }) => [from, to]);
   for (const [pointer, changes] of byPlace) {
-    if (await isIntended(session, changes, samples)) places.push(parsePointer(pointer));
+    const path = parsePointer(pointer);
+    const isRemoved = samples.every(({ output }) => valuesIn(output, [path]).length === 0);
+    // A stage that renames fields, or turns them into others, is meant to remove some.
+    const isMeant = isRemoved
+      ? !changes.some(isCaseChange) && (moves.length > 0 || (await isConsumed(session, changes)))
+      : await isIntended(session, changes, samples);
+    if (isMeant) places.push(path);
   }
-  return { writes: tidyPlaces(places).map(formatPointer), carries: asClause(moves) };
+  return tidyPlaces(places);
 }
 
-async function isIntended(session: Session, changes: Change[], samples: InputOutput[]): Promise<boolean> {
+/**
+ * Whether the stage builds its output anew, rather than passing the message on with changes. Dropping unknown fields
+ * does not show that alone, since decoding into a struct does the same by accident.
+ */
+async function buildsAnew(session: Session, samples: Sample[], movesFields: boolean): Promise<boolean> {
+  const [first] = samples;
+  const keepsNothing = ({ input, output }: Sample): boolean =>
+    !isObject(input) || members(input).every(([key]) => member(output, key) === undefined);
+  if (!first || !isObject(first.input)) return !samples.every(({ input, output }) => same(input, output));
+  const isLeftOut = (key: string): boolean =>
+    samples.every(
+      ({ input, output }) => member(input, key) !== undefined && member(output, key) === undefined,
+    );
+  if (!movesFields && !samples.every(keepsNothing) && !Object.keys(first.input).some(isLeftOut)) return false;
+  const [probed] = await observeAlone(session, messageFromValue({ ...first.input, [PROBE_KEY]: 'x' }));
+  return member(probed?.outputs[0]?.value, PROBE_KEY) === undefined;
+}
+
+/** Whether another value in a removed field changes the output. */
+async function isConsumed(session: Session, changes: Change[]): Promise<boolean> {
+  const { input, output, path, before } = changes[0] as Change;
+  const other = changes.findLast((change) => !same(change.before, before))?.before;
+  if (other === undefined) return false;
+  const changedBy = async (value: Json): Promise<Path[]> => {
+    const [seen] = await observeAlone(session, messageFromValue(value));
+    return differences(output, seen?.outputs[0]?.value ?? output).map((each) => each.path);
+  };
+  const changed = await changedBy(withValueAt(input, path, other));
+  const noise = await changedBy(input);
+  return changed.some((place) => !covers(noise, place));
+}
+
+/** Whether a key only came out in another case. */
+function isCaseChange(change: Change): boolean {
+  return change.among.some(
+    (other) =>
+      (isRenaming(other, change) || isRenaming(change, other)) && differsOnlyInCase(other.path, change.path),
+  );
+}
+
+async function isIntended(session: Session, changes: Change[], samples: Sample[]): Promise<boolean> {
   const { id, kind } = session.contract;
   const byKind = new Map(changes.toReversed().map((change) => [describeDamage(change).kind, change]));
   for (const [damage, change] of byKind) {
-    const { path, among } = change;
-    if (ALWAYS_DAMAGE.includes(damage) || (id && String(path) === String(id) && kind !== 'expand')) continue;
+    const { path } = change;
+    const isId = id && String(path) === String(id) && kind !== 'expand';
+    if (damage === 'dropped' || NEVER_MEANT.includes(damage) || isId) continue;
     if (damage !== 'added') {
       if (!(await isDoneToAnyField(session, change, damage))) return true;
       continue;
@@ -103,11 +117,7 @@ async function isIntended(session: Session, changes: Change[], samples: InputOut
     const isKnownField = samples.some(({ input }) => valueAt(input, path) !== undefined);
     const isZeroFill =
       isKnownField && added.every(({ after }) => ZERO_VALUES.includes(stringifyJson(after ?? null)));
-    if (
-      !isZeroFill &&
-      !among.some((other) => isRenaming(other, change) && differsOnlyInCase(other.path, path))
-    )
-      return true;
+    if (!isZeroFill && !isCaseChange(change)) return true;
   }
   return false;
 }
@@ -131,31 +141,4 @@ async function isDoneToAnyField(
 
 function differsOnlyInCase(from: Path, to: Path): boolean {
   return formatPointer(from).toLowerCase() === formatPointer(to).toLowerCase() && String(from) !== String(to);
-}
-
-/** The places in the output that always hold the value of one place in the input, rounded or not. */
-function findCopies(samples: InputOutput[]): { to: Path; from: Path }[] {
-  const [first] = samples;
-  if (!first) return [];
-  const fixedPaths = (root: Json): Path[] =>
-    [...walk(root)].map(([path]) => path).filter((path) => !generalise(root, path).includes('*'));
-  const keyAt = (root: Json, path: Path): string => canonicalAsDoubles(valueAt(root, path) ?? null);
-  const sources = fixedPaths(first.input).map((path) => ({ path, key: keyAt(first.input, path) }));
-  const copies: { to: Path; from: Path }[] = [];
-  for (const to of fixedPaths(first.output)) {
-    if (copies.some((copy) => startsWith(to, copy.to))) continue;
-    const key = keyAt(first.output, to);
-    // A value that never varies may match by chance.
-    const isDistinctive =
-      samples.length === 1 ? key.length > 6 : samples.some(({ output }) => keyAt(output, to) !== key);
-    const source =
-      isDistinctive &&
-      sources.find(
-        (each) =>
-          each.key === key &&
-          samples.every(({ input, output }) => keyAt(input, each.path) === keyAt(output, to)),
-      );
-    if (source) copies.push({ to, from: source.path });
-  }
-  return copies;
 }

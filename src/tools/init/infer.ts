@@ -1,106 +1,136 @@
 import { SetupError } from '../../contract/files/setup-error.ts';
-import { validInputs } from '../../contract/validity.ts';
-import { tidyPlaces } from '../../core/json/places.ts';
+import { covers, coversAll, tidyPlaces } from '../../core/json/places.ts';
 import { formatPointer, parsePointer } from '../../core/json/pointer.ts';
+import { isObject, type Json, member } from '../../core/json/value.ts';
 import type { JsonMessage } from '../../core/message.ts';
-import { badEnding } from '../../core/script/history.ts';
-import { statusOf } from '../../core/verdict.ts';
-import { baselineOf } from '../../engine/baseline/baseline.ts';
-import { nextSecondAfter } from '../../engine/baseline/noise.ts';
-import { judgeOn } from '../../engine/judge-law.ts';
-import type { Law } from '../../engine/law.ts';
-import { withoutLongMessages } from '../../engine/sample.ts';
+import { badEnding, eventsOf, messagesOf } from '../../core/script/history.ts';
 import type { Session } from '../../engine/session.ts';
-import { corpusOf } from '../../generate/corpus/corpus.ts';
-import { idempotent } from '../../laws/messages/idempotent.ts';
-import { ordered } from '../../laws/messages/ordered.ts';
-import { reads } from '../../laws/messages/reads.ts';
-import { streaming } from '../../laws/messages/streaming.ts';
+import type { FormatChoice } from '../../io/formats/catalogue.ts';
 import { quoteLog } from '../../rig/process/shell-step.ts';
 import { type ContractDraft, sessionFor } from './draft.ts';
+import { inferCarries } from './infer-carries.ts';
+import {
+  controlSchema,
+  opensWithHeader,
+  type SortedTraffic,
+  sortTraffic,
+  withDeclaredNames,
+} from './infer-control.ts';
 import { inferErrors } from './infer-errors.ts';
+import { columnTypes, inferFormats } from './infer-formats.ts';
 import { inferId } from './infer-id.ts';
 import { inferReads, inferWhen } from './infer-reads.ts';
-import { inferSchema } from './infer-schema.ts';
+import { inferSchema, withKinds } from './infer-schema.ts';
+import { inferVolatile } from './infer-volatile.ts';
 import { inferKind, inferWrites } from './infer-writes.ts';
-import { type Observation, observe, varied } from './observe.ts';
+import { keepWhatHolds } from './keep-what-holds.ts';
+import { fixedPaths, type Observation, observe, samplesOf, varied } from './observe.ts';
 import { outputSchema } from './output-schema.ts';
+import { generated, type Probe, probe } from './probe.ts';
+import { doubtsOf, guessRules, refute, rulesOf } from './rules/infer-rules.ts';
+import { type DraftedScenario, draftControlScenario, draftScenarios } from './scenarios.ts';
 
 const MOST_TRIED = 2000;
 const MOST_EXAMPLES = 100;
-const PROMISES: Record<string, Law> = { ordered, idempotent, streaming };
+/** The generated messages start with this many that are wholly ordinary. */
+const PLAIN_MESSAGES = 4;
+
+export type Start = Pick<ContractDraft, 'name' | 'implementation' | 'timeoutMs'> & {
+  redact?: string[];
+  /** The format of the traffic, for a command whose formats are not given. */
+  trafficFormat?: FormatChoice;
+};
 
 export interface Inference {
   draft: ContractDraft;
-  /** What the stage did with the real messages. */
-  observations: Observation[];
+  scenarios: DraftedScenario[];
 }
 
 /** Works out a contract by experiment. `onProgress` is called with a description of each step as it begins. */
 export async function infer(
-  start: Pick<ContractDraft, 'name' | 'command' | 'timeoutMs'> & { redact?: string[] },
+  { trafficFormat, ...start }: Start,
   traffic: JsonMessage[],
   onProgress: (step: string) => void,
 ): Promise<Inference> {
-  const values = traffic.map(({ value }) => value);
-  const id = inferId(values);
-  const draft: ContractDraft = {
-    ...start,
-    examples: varied(traffic, MOST_EXAMPLES),
-    input: inferSchema(values, false, start.redact?.map(parsePointer)),
-    clauses: { kind: 'expand', id: id && formatPointer(id), redact: start.redact },
-  };
+  let sorted = sortTraffic(traffic);
+  if (trafficFormat && 'command' in start.implementation) {
+    const { command } = start.implementation;
+    start.implementation = {
+      command,
+      formats: await inferFormats(outline(start, sorted), command, trafficFormat),
+    };
+  }
+  const first = sessionFor(outline(start, sorted));
+  await refuseEndless(first, sorted.data[0] as JsonMessage);
+  if (!sorted.tag && (await opensWithHeader(first, traffic)))
+    sorted = { ...sorted, preamble: traffic.slice(0, 1), data: traffic.slice(1) };
+  const draft = outline(start, sorted);
   const { clauses } = draft;
-  const real = varied(traffic, MOST_TRIED);
-
-  const first = sessionFor(draft);
-  await refuseEndless(first, real[0] as JsonMessage);
+  const messages = varied(sorted.data, MOST_TRIED);
 
   onProgress('what it does with bad input');
-  clauses.errors = await inferErrors(first, real[0] as JsonMessage);
+  clauses.errors = await inferErrors(sessionFor(draft), messages[0] as JsonMessage);
 
   onProgress('what it writes');
-  const observations = await learnWrites(draft, real);
-  const endedAt = Date.now();
-  // Generated messages reach branches that the traffic does not. They may add to `writes`, but do not change
-  // `kind`.
-  const probing = sessionFor(draft);
-  const hazardFree = generated(probing).filter(({ hazard }) => !hazard);
-  const further = await observe(probing, hazardFree);
-  const more = clauses.writes?.includes('')
-    ? []
-    : ((
-        await inferWrites(
-          probing,
-          further.filter(({ outputs }) => outputs.length > 0),
-        )
-      ).writes ?? []);
-  const writes = tidyPlaces(
-    [...(clauses.writes ?? []), ...more.filter((pointer) => pointer !== '')].map(parsePointer),
-  );
-  clauses.writes = writes.map(formatPointer);
-  const outputs = [...observations, ...(clauses.writes.includes('') ? [] : further)].flatMap((each) =>
-    each.outputs.map(({ value }) => value),
-  );
-  draft.output = writes.length > 0 ? outputSchema(draft.input, writes, outputs) : undefined;
+  if (first.contract.codecs?.output?.format.header)
+    draft.output = {
+      ...columnTypes(messagesOf(await sessionFor(draft).run(messages), 'received')),
+      // An empty cell is "" only in a required column, and must read the same on both sides.
+      required: draft.input.required ?? [],
+    };
+  const real = await learnWrites(draft, messages);
+  const probes = [await learnFromGenerated(draft, real)];
+  const probed = (): Observation[] => probes.flatMap(({ observations }) => observations);
 
   onProgress('what varies from run to run');
-  const before = await probing.run(draft.examples).then(() => Date.now());
-  await nextSecondAfter(Math.max(before, endedAt));
-  await probing.noise.probe(probing.batch(draft.examples));
-  clauses.volatile = probing.noise.places.map(formatPointer);
+  clauses.volatile = (await inferVolatile(sessionFor(draft), draft.examples, samplesOf(real))).map(
+    formatPointer,
+  );
 
-  if (writes.length > 0 || clauses.kind !== 'map') {
+  if (clauses.writes?.length || clauses.kind !== 'map') {
     onProgress('what it reads');
     const session = sessionFor(draft);
-    const read = await inferReads(session, await observe(session, draft.examples), [...real, ...hazardFree]);
-    clauses.reads = read.map(formatPointer);
-    clauses.when = inferWhen(session, observations, read);
+    const donors = [...messages, ...ordinary(probed()).map(({ input }) => input)];
+    const read = await inferReads(session, await observe(session, draft.examples), donors);
+    // A line of text has no fields to choose among.
+    clauses.reads = messages.every(({ value }) => isObject(value)) ? read.map(formatPointer) : undefined;
+    clauses.when = inferWhen(session, real, read);
+
+    onProgress('how it computes what it writes');
+    const questions = await guessRules(sessionFor(draft), real, probed());
+    clauses.rules = rulesOf(questions);
+    // Generation aims at what the stage reads and at the rules' constants, so this probe reaches further than the first.
+    probes.push(await probe(sessionFor(draft, 2)));
+    fitOutput(draft, real, probes);
+    refute(questions, sessionFor(draft).contract, probed());
+    clauses.rules = rulesOf(questions);
+    draft.doubts.push(...doubtsOf(questions), ...doubtsOnRemoved(draft, real));
   }
 
   onProgress('which guesses hold on generated messages');
   await keepWhatHolds(draft);
-  return { draft, observations };
+  const session = sessionFor(draft);
+  const scenarios = await draftScenarios(session, real);
+  for (const control of sorted.controls)
+    scenarios.push(
+      ...(await draftControlScenario(session, control, String(member(control.value, sorted.tag?.key ?? '')))),
+    );
+  return { draft, scenarios };
+}
+
+/** What the traffic shows by itself. */
+function outline({ redact, ...start }: Start, sorted: SortedTraffic): ContractDraft {
+  const values = sorted.data.map(({ value }) => value);
+  const id = inferId(values);
+  const input = withDeclaredNames(inferSchema(values, false, redact?.map(parsePointer)), sorted);
+  return {
+    ...start,
+    examples: varied(sorted.data, MOST_EXAMPLES),
+    preamble: sorted.preamble,
+    input: withKinds(input, values),
+    clauses: { kind: 'expand', id: id && formatPointer(id), control: controlSchema(sorted), redact },
+    doubts: [],
+  };
 }
 
 /** Refuses a command that never finishes: every experiment would be cut off at a limit, and its results would mislead. */
@@ -118,55 +148,90 @@ async function refuseEndless(session: Session, message: JsonMessage): Promise<vo
 async function learnWrites(draft: ContractDraft, messages: JsonMessage[]): Promise<Observation[]> {
   const { clauses } = draft;
   const known = new Map<JsonMessage, Observation>();
+  const learnt = (): string => JSON.stringify([clauses.writes ?? [], clauses.carries ?? {}]);
   for (let round = 0; round < 4; round++) {
-    const session = sessionFor(draft);
+    const [session, before] = [sessionFor(draft), learnt()];
     for (const observation of await observe(session, messages)) known.set(observation.input, observation);
     const observations = [...known.values()];
     if (!observations.some(({ outputs }) => outputs.length > 0)) {
       const { log } = await session.run(messages);
       throw new SetupError(
-        'no JSON came out of the command, so there is nothing to learn from',
-        `It must read lines of JSON on stdin and write them on stdout. ${quoteLog(log)}`,
+        'no message came out of the stage, so there is nothing to learn from',
+        `A command must read messages on stdin and write them on stdout, one on each line. ${quoteLog(log)}`,
       );
     }
     clauses.kind = inferKind(observations);
-    const found = await inferWrites(sessionFor(draft), observations);
-    const isSettled = String(found.writes) === String(clauses.writes ?? []) || known.size === messages.length;
-    Object.assign(clauses, found);
-    if (isSettled) break;
+    const writes = await inferWrites(sessionFor(draft), observations);
+    clauses.writes = writes.map(formatPointer);
+    clauses.carries = inferCarries(writes, samplesOf(observations));
+    if (learnt() === before || known.size === messages.length) break;
   }
   return messages.flatMap((message) => known.get(message) ?? []);
 }
 
-/** Withdraws each guess that a law refutes. Any other finding is the stage's fault, and is left for `check` to report. */
-async function keepWhatHolds(draft: ContractDraft): Promise<void> {
+/** Generated messages may add to `writes`, and settle `carries` and the output's schema. */
+async function learnFromGenerated(draft: ContractDraft, real: Observation[]): Promise<Probe> {
   const { clauses } = draft;
-  const open = (): [Session, { valid: JsonMessage[]; invalid: [] }] => {
-    const session = sessionFor(draft);
-    return [
-      session,
-      { valid: [...validInputs(session.contract, draft.examples), ...generated(session)], invalid: [] },
-    ];
-  };
-  let [session, traffic] = open();
-  const kinds = (await baselineOf(session, traffic.valid)).faults.map(({ kind }) => kind);
-  const isStrict =
-    kinds.includes('stored') &&
-    !(await baselineOf(session, draft.examples)).faults.some(({ kind }) => kind === 'stored');
-  const isWhenWrong = kinds.some((kind) => kind.endsWith('outside-when'));
-  if (isStrict) clauses.generate = 'examples';
-  if (isWhenWrong) clauses.when = undefined;
-  if (isStrict || isWhenWrong) [session, traffic] = open();
-
-  if (clauses.reads && (await judgeOn(session, reads, traffic)).faults.length > 0) clauses.reads = undefined;
-  clauses.promises = [];
-  for (const [name, law] of Object.entries(PROMISES)) {
-    // Short waits are safe here: at worst, the draft omits a promise that the stage keeps.
-    const verdict = await session.hurriedIf(name === 'streaming', () => judgeOn(session, law, traffic));
-    if (statusOf(verdict) === 'held') clauses.promises.push(name);
+  if (await refusesPlainMessages(sessionFor(draft), draft.examples)) clauses.generate = 'examples';
+  const session = sessionFor(draft);
+  const probed = await probe(session);
+  if (probed.hasStored && eventsOf(await session.run(draft.examples), 'stored').length === 0)
+    clauses.generate = 'examples';
+  if (clauses.generate)
+    draft.doubts.push(
+      'What input it takes. Known fields get only recorded values, until the schema says more.',
+    );
+  // In text, a line end within a field makes two messages of one. Otherwise the traffic alone decides the kind.
+  if (session.contract.codecs?.output?.format.holdsOnlyStrings)
+    clauses.kind = inferKind([...real, ...probed.observations]);
+  const { writes } = session.contract;
+  if (!coversAll(writes)) {
+    const more = await inferWrites(session, ordinary(probed.observations));
+    clauses.writes = tidyPlaces([...writes, ...more.filter((place) => place.length > 0)]).map(formatPointer);
   }
+  fitOutput(draft, real, [probed]);
+  return probed;
 }
 
-function generated(session: Session): JsonMessage[] {
-  return withoutLongMessages(corpusOf(session.contract, session.runner.seed).messages);
+/** Whether the schema plainly fails to describe the input. A stage that fails only on edge values is at fault. */
+async function refusesPlainMessages(session: Session, examples: JsonMessage[]): Promise<boolean> {
+  if (examples.every(({ value }) => typeof value === 'string')) return true;
+  const plain = (await generated(session)).slice(0, PLAIN_MESSAGES);
+  const history = await session.run(plain);
+  const isSilent = session.contract.kind === 'map' && eventsOf(history, 'received').length === 0;
+  return (isSilent || badEnding(history) !== undefined) && !badEnding(await session.run(examples));
+}
+
+function fitOutput(draft: ContractDraft, real: Observation[], probes: Probe[]): void {
+  const writes = (draft.clauses.writes ?? []).map(parsePointer);
+  const probed = probes.flatMap(({ observations }) => observations);
+  const outputsOf = (observations: Pick<Observation, 'outputs'>[]): Json[] =>
+    observations.flatMap(({ outputs }) => outputs.map(({ value }) => value));
+  draft.clauses.carries = inferCarries(writes, samplesOf(real), samplesOf(probed));
+  draft.output =
+    writes.length === 0
+      ? undefined
+      : outputSchema(draft.input, writes, outputsOf([...real, ...ordinary(probed)]), outputsOf(probes));
+}
+
+function ordinary(observations: Observation[]): Observation[] {
+  return observations.filter(({ input }) => !input.hazard);
+}
+
+/** A field that leaves no trace may be left out on purpose, or lost. */
+function doubtsOnRemoved({ clauses }: ContractDraft, real: Observation[]): string[] {
+  const samples = samplesOf(real);
+  const used = [...(clauses.reads ?? []), ...Object.values(clauses.carries ?? {})].map(parsePointer);
+  const writes = (clauses.writes ?? []).map(parsePointer);
+  const removed = fixedPaths(samples.map(({ input }) => input)).filter(
+    ([key, ...rest]) =>
+      key !== undefined &&
+      rest.length === 0 &&
+      covers(writes, [key]) &&
+      !used.some(([top = key]) => top === key) &&
+      samples.every(({ output }) => member(output, key) === undefined),
+  );
+  return removed.length > 0
+    ? [`Whether it is meant to leave out ${removed.map(formatPointer).join(', ')}.`]
+    : [];
 }

@@ -1,5 +1,6 @@
-import { formatPointer, generalise, walk } from '../../core/json/pointer.ts';
-import { typeOf } from '../../core/json/value.ts';
+import { whyUnsendable } from '../../contract/ports/encodings.ts';
+import { formatPointer, generalise, type Path, walk } from '../../core/json/pointer.ts';
+import { isObject, type Json, members, typeOf } from '../../core/json/value.ts';
 import { isJsonMessage, type JsonMessage } from '../../core/message.ts';
 import { badEnding, messagesOf } from '../../core/script/history.ts';
 import { spread } from '../../engine/sample.ts';
@@ -10,6 +11,31 @@ import { pair } from '../../judge/pairing/pair.ts';
 export interface Observation {
   input: JsonMessage;
   outputs: JsonMessage[];
+}
+
+/** One input with one of its outputs. */
+export interface Sample {
+  input: Json;
+  output: Json;
+}
+
+export function samplesOf(observations: Observation[]): Sample[] {
+  return observations.flatMap(({ input, outputs }) =>
+    outputs.map(({ value }) => ({ input: input.value, output: value })),
+  );
+}
+
+/** The paths in these values that lead through no array, parents first. */
+export function fixedPaths(values: Json[]): Path[] {
+  const paths = new Map<string, Path>();
+  function visit(value: Json, path: Path): void {
+    paths.set(formatPointer(path), path);
+    if (!isObject(value)) return;
+    // In a contract's pointers, "*" is a wildcard.
+    for (const [key, child] of members(value)) if (key !== '*') visit(child, [...path, key]);
+  }
+  for (const value of values) visit(value, []);
+  return [...paths.values()];
 }
 
 const ALONE = { most: 24, atLeast: 4, budgetMs: 2500 };
@@ -25,13 +51,21 @@ export async function observe(
   const isWhole = strays.length === 0 && !badEnding(history);
   const observations: Observation[] = [];
   const doubtful: JsonMessage[] = [];
-  for (const { inputs, outputs, stored } of outcomes) {
-    // Several outputs may be those of several messages whose ids were rounded to one.
-    const isSure = inputs.length === 1 && (outputs.length === 1 || (outputs.length === 0 && isWhole));
-    if (stored.length > 0) continue;
-    if (isSure)
-      observations.push({ input: inputs[0] as JsonMessage, outputs: outputs.filter(isJsonMessage) });
-    else doubtful.push(...(inputs as JsonMessage[]));
+  const { kind, writes } = session.contract;
+  // Until `writes` is known, several outputs may be those of several messages whose ids were rounded to one.
+  const mayHaveSeveral = isWhole && kind === 'expand' && writes.length > 0;
+  for (const outcome of outcomes) {
+    if (outcome.stored.length > 0) continue;
+    const [inputs, outputs] = [outcome.inputs as JsonMessage[], outcome.outputs];
+    const isOneEach = outputs.length === inputs.length && (inputs.length === 1 || kind !== 'expand');
+    // Inputs that nothing tells apart are paired by order. A wrong guess makes the draft say less, never more.
+    if (isOneEach)
+      observations.push(
+        ...inputs.map((input, at) => ({ input, outputs: outputs.slice(at, at + 1).filter(isJsonMessage) })),
+      );
+    else if ((isWhole && outputs.length === 0) || (mayHaveSeveral && inputs.length === 1))
+      observations.push(...inputs.map((input) => ({ input, outputs: outputs.filter(isJsonMessage) })));
+    else doubtful.push(...inputs);
   }
   const deadline = performance.now() + ALONE.budgetMs;
   for (const [index, input] of varied(doubtful, mostAlone).entries()) {
@@ -42,6 +76,7 @@ export async function observe(
 }
 
 export async function observeAlone(session: Session, input: JsonMessage): Promise<Observation[]> {
+  if (whyUnsendable(session.contract, input.value)) return [];
   const history = await session.run([input]);
   const hasFailed = badEnding(history) || history.events.some(({ type }) => type === 'stored');
   return hasFailed ? [] : [{ input, outputs: messagesOf(history, 'received').filter(isJsonMessage) }];

@@ -1,0 +1,107 @@
+import type { Contract } from '../../contract/contract.ts';
+import { same } from '../../core/json/differences.ts';
+import { covers, valuesIn } from '../../core/json/places.ts';
+import { formatPointer, type Path, valueAt, withoutValueAt } from '../../core/json/pointer.ts';
+import { stringifyJson } from '../../core/json/stringify.ts';
+import { isContainer, type Json, typeOf } from '../../core/json/value.ts';
+import type { JsonMessage } from '../../core/message.ts';
+import { eventsOf, type History } from '../../core/script/history.ts';
+import type { Session } from '../../engine/session.ts';
+import { undoDamage } from '../../judge/checks/conforms.ts';
+import { fixedPaths, type Observation, observeAlone } from './observe.ts';
+
+export interface DraftedScenario {
+  title: string;
+  input: Json;
+  expected: Json[];
+}
+
+const MOST_SCENARIOS = 12;
+/** A computed field with at most this many values names a case, as "level" or "is_late" does. */
+const MOST_CASES = 5;
+
+/** A scenario for each shape of output, made of the shortest real message that shows it. */
+export async function draftScenarios(
+  session: Session,
+  observations: Observation[],
+): Promise<DraftedScenario[]> {
+  const { contract } = session;
+  const traitsOf = traitsAmong(contract, observations);
+  const shown = new Set<string>();
+  const scenarios: DraftedScenario[] = [];
+  for (const observation of observations.toSorted((a, b) => a.input.bytes.length - b.input.bytes.length)) {
+    const fate = fateOf(observation.input.value, expectedOf(contract, observation));
+    const traits = fate.includes('worked on') ? traitsOf(observation) : [];
+    const fresh = traits.filter((trait) => !shown.has(trait));
+    if (shown.has(fate) && (fresh.length === 0 || scenarios.length >= MOST_SCENARIOS)) continue;
+    for (const each of [fate, ...traits]) shown.add(each);
+    // A scenario sends the message alone, and a stage with state may then answer otherwise than in a batch.
+    for (const alone of await observeAlone(session, observation.input)) {
+      const title = fresh.length > 0 ? `${fate}: ${fresh.slice(0, 3).join(', ')}` : fate;
+      scenarios.push({ title, input: alone.input.value, expected: expectedOf(contract, alone) });
+    }
+  }
+  return scenarios;
+}
+
+/** The laws do not count control messages, so only a scenario can say what becomes of them. */
+export async function draftControlScenario(
+  session: Session,
+  control: JsonMessage,
+  kind: string,
+): Promise<DraftedScenario[]> {
+  const controlsIn = (history: History): Json[] =>
+    eventsOf(history, 'received').flatMap(({ aside, message }) =>
+      aside === 'control' ? [message.value ?? null] : [],
+    );
+  const script = session.batch([control]);
+  const [first, second] = [
+    controlsIn(await session.afresh(script)),
+    controlsIn(await session.afresh(script)),
+  ];
+  const expected = first.filter((value) => second.some((other) => same(value, other)));
+  return expected.length > 0 ? [{ title: `A control message: ${kind}`, input: control.value, expected }] : [];
+}
+
+function fateOf(input: Json, outputs: Json[]): string {
+  if (outputs.length === 0) return 'A message is dropped';
+  if (outputs.length > 1) return 'A message is worked on, and yields several';
+  return same(input, outputs[0]) ? 'A message passes through' : 'A message is worked on';
+}
+
+/** Describes an output by the written fields in which outputs differ in shape, as in "no /tax" or "/big is true". */
+function traitsAmong(
+  contract: Contract,
+  observations: Observation[],
+): (observation: Observation) => string[] {
+  const outputs = observations.flatMap((each) => each.outputs.map(({ value }) => value));
+  const carried = contract.carries.map(({ to }) => to);
+  const describers = fixedPaths(outputs)
+    .filter((path) => covers(contract.writes, path) && !covers(contract.volatile, path))
+    .map((path) => {
+      const cases = new Set(outputs.map((output) => valueAt(output, path))).size;
+      const namesCase = !covers(carried, path) && cases <= Math.min(MOST_CASES, outputs.length / 2);
+      return (output: Json) => traitAt(output, path, namesCase);
+    })
+    .filter((describe) => new Set(outputs.flatMap(describe)).size > 1);
+  return (observation) => [
+    ...new Set(observation.outputs.flatMap(({ value }) => describers.flatMap((describe) => describe(value)))),
+  ];
+}
+
+function traitAt(output: Json, path: Path, namesCase: boolean): string[] {
+  const [value, name] = [valueAt(output, path), formatPointer(path).replace(/\s/g, ' ') || 'it'];
+  if (value === undefined) return isContainer(valueAt(output, path.slice(0, -1))) ? [`no ${name}`] : [];
+  const isNamed = value === null || (namesCase && !isContainer(value)) || same(value, []);
+  return [isNamed ? `${name} is ${stringifyJson(value)}` : `${typeOf(value)} at ${name}`];
+}
+
+/** What the stage wrote, with damage undone, and without duplicates or volatile fields. */
+function expectedOf(contract: Contract, { input, outputs }: Observation): Json[] {
+  return (contract.kind === 'expand' ? outputs : outputs.slice(0, 1)).map(({ value }) =>
+    valuesIn(value, contract.volatile).reduceRight(
+      (rest, [path]) => withoutValueAt(rest, path),
+      undoDamage(contract, input.value, value),
+    ),
+  );
+}
