@@ -1,5 +1,6 @@
 import { parseDuration, shellWords } from '../contract/stage.ts';
 import type { Subject } from '../contract/subject.ts';
+import { memo } from '../core/json/memo.ts';
 import type { Places } from '../core/json/places.ts';
 import type { JsonMessage } from '../core/message.ts';
 import { skipped } from '../core/verdict.ts';
@@ -19,6 +20,7 @@ import type { ScenarioResult } from '../report/results.ts';
 import { unlessLeaving } from '../rig/platform/exit-hooks.ts';
 import { whyUnavailable } from '../rig/process/build.ts';
 import { stopResources } from '../rig/resources/live-resource.ts';
+import { dictionaryOf } from '../tools/dictionary/dictionary.ts';
 import { sessionStrength } from '../tools/strength/session-strength.ts';
 import { checkerWithAccepted } from './accepted-findings.ts';
 import { lawReporter } from './law-reporter.ts';
@@ -52,8 +54,14 @@ export async function runLaws(run: LawRun, options: RunOptions): Promise<number>
   const { root, seed, targets, predecessor } = run;
   for (const { subject, laws } of targets) refuseEmptyPromises(subject, laws);
   const timeoutMs = options.timeout === undefined ? undefined : parseDuration(options.timeout);
+  const dictionaryFor = memo(({ stages }: Subject) =>
+    dictionaryOf(root, [...stages, ...(predecessor?.subject.stages ?? [])]),
+  );
   const sessionFor = (subject: Subject, ofRun = seed, mutants: JsonMessage[] = []): Session =>
-    Object.assign(new Session(new Runner(subject, ofRun, timeoutMs)), { mutants });
+    Object.assign(new Session(new Runner(subject, ofRun, timeoutMs)), {
+      mutants,
+      dictionary: dictionaryFor(subject),
+    });
   const examine = ifInstalled(run.examine ?? onOwnTraffic);
   const endsAt = performance.now() + (run.searchMs ?? 0);
   const checker = run.check && checkerWithAccepted({ ...run.check, root, examine, sessionFor });

@@ -9,6 +9,7 @@ import type { JsonMessage, Message } from '../core/message.ts';
 import type { History } from '../core/script/history.ts';
 import { wasHalted } from '../core/script/history.ts';
 import { batchScript, type Script, type Setting } from '../core/script/script.ts';
+import type { Dictionary } from '../generate/corpus/dictionary.ts';
 import { KnownFaults } from './baseline/known-faults.ts';
 import { Noise } from './baseline/noise.ts';
 import type { Patience, Runner } from './running/runner.ts';
@@ -31,6 +32,8 @@ export class Session {
   triggerSearch?: 'rationed' | 'thorough';
   /** The messages to leave out, since they set off an accepted fault. */
   avoids: (message: Message) => boolean = () => false;
+  /** Values from the stage's own files, for generated messages to try. */
+  dictionary: Dictionary = [];
   private readonly memory = new Map<string, Promise<unknown>>();
   private readonly ids = new WeakMap<object, number>();
   private idCount = 0;

@@ -12,6 +12,7 @@ import { personalDataIn } from '../core/redact/personal-data.ts';
 import { badLines } from '../generate/corpus/bad-lines.ts';
 import { corpusOf } from '../generate/corpus/corpus.ts';
 import { type Coverage, coverageOf } from '../generate/corpus/coverage.ts';
+import { corpusWith } from '../generate/corpus/dictionary.ts';
 import { foundMessages } from '../generate/corpus/found.ts';
 import type { Session } from './session.ts';
 
@@ -48,8 +49,8 @@ const coverageFor = memo((contract: Contract) =>
 );
 
 /** Runs are cached by the identity of their messages, so every law must get the same objects. */
-const generatedFor = memo(({ contract, runner, mutants }: Session) => [
-  ...corpusOf(contract, runner.seed).messages,
+const generatedFor = memo(({ contract, runner, dictionary, mutants }: Session) => [
+  ...corpusWith(contract, runner.seed, dictionary),
   ...foundMessages(contract),
   ...mutants,
 ]);

@@ -14,10 +14,15 @@ export const HAZARD_NAMES = [
   'index-keys',
   'proto-key',
   'mixed-case-keys',
+  'reserved-keys',
+  'dotted-keys',
   'unsorted-array',
   'padded-text',
   'digit-string',
+  'keyword-string',
   'date-time',
+  'before-1970',
+  'after-2038',
   'decomposed-accents',
   'emoji',
   'line-separator',
@@ -28,9 +33,6 @@ export const HAZARD_NAMES = [
   'deep-nesting',
   'invalid-utf8',
 ] as const;
-
-/** The ranges of event time that a contract can waive. */
-export const ERA_NAMES = ['before-1970', 'after-2038'] as const;
 
 /** The two kinds of ambiguous line that are sent, and the check that an integer is not written as a float. */
 export const SPELLING_NAMES = ['lone-surrogate', 'repeated-key', 'integer-spelling'] as const;

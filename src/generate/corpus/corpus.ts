@@ -30,6 +30,8 @@ const FILLER_SHARE = 0.03;
 const PLAIN_FIRST = 4;
 /** A search goes through thousands of seeds, and a corpus takes megabytes. */
 const SEEDS_CACHED = 8;
+/** The origin of random messages. */
+export const FILLER = 'drawn by lot';
 
 /** The valid messages that `check` sends. The same contract and seed give the very same objects. */
 export const corpusOf = memoByKey((contract: Contract, seed: number): Corpus => {
@@ -169,7 +171,7 @@ function filler(context: Context, plan: Plan, builder: MessageBuilder, count: nu
     const takesUnknown = fate && value !== undefined && turn % 3 !== 2 && turn % 5 !== 0;
     const sent = takesUnknown ? withUnknown(context, value, ONE_FIELD) : value;
     const hazard = isFalse ? 'false' : sent === value ? undefined : 'unknown-fields';
-    messages.push(...builder.print({ value: sent, origin: 'drawn by lot', hazard }));
+    messages.push(...builder.print({ value: sent, origin: FILLER, hazard }));
   }
   return messages;
 }

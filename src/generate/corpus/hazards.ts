@@ -11,6 +11,20 @@ export const LONG_LINE_BYTES = 60_000;
 const DEEP = 20;
 const DIGITS_OF_ANY_DOUBLE = 15;
 
+/** Words that readers of CSV, YAML or SQL take for a missing value, a boolean or a number. */
+export const KEYWORDS = [
+  ...['NA', 'null', 'N/A', 'NULL', 'None', 'nil', 'undefined', '\\N', '-', 'NaN', 'nan', 'Infinity'],
+  ...['true', 'False', 'no', 'NO', 'on'],
+];
+/** Names that log shippers, search engines and databases keep for themselves. */
+export const RESERVED_KEYS = [
+  ...['tags', '@timestamp', '@version', '@metadata', 'type', 'host', 'message', 'timestamp', 'time', 'level'],
+  ...['_id', '_index', '_type', '_source', '$ref', 'index', 'key', 'class', 'self', 'length'],
+];
+const DATE = /^\d{4}([-/])\d\d\1\d\d([T ]\d\d:\d\d|$)/i;
+
+const date = (isInEra: (year: number) => boolean) => (value: Json) =>
+  typeof value === 'string' && DATE.test(value) && isInEra(Number(value.slice(0, 4)));
 const text = (pattern: RegExp) => (value: Json) => typeof value === 'string' && pattern.test(value);
 
 /** The hazards that show in a value. `escapes` and `invalid-utf8` show only in bytes. */
@@ -34,8 +48,11 @@ const IN_VALUE: Partial<Record<HazardName, (value: Json) => boolean>> = {
     Array.isArray(value) &&
     value.some((item, index) => index > 0 && compareItems(value[index - 1] as Json, item) > 0),
   'padded-text': text(/^\s|\s$/),
-  'digit-string': text(/^[+-]?\d+(\.\d+)?(e[+-]?\d+)?$/i),
-  'date-time': text(/^\d{4}-\d\d-\d\d([T ]\d\d:\d\d|$)/i),
+  'digit-string': text(/^[+-]?((\d+(_\d{3})*(\.\d+)?|\.\d+)(e[+-]?\d+)?|0x[\da-f]+)$/i),
+  'keyword-string': (value) => typeof value === 'string' && KEYWORDS.includes(value),
+  'before-1970': date((year) => year < 1970),
+  'after-2038': date((year) => year >= 2038),
+  'date-time': text(DATE),
   'decomposed-accents': text(/[\u0300-\u036f]/),
   emoji: text(/[\u2600-\u27bf\ud800-\udbff]/),
   'line-separator': text(/[\u0085\u2028\u2029]/),
@@ -80,7 +97,10 @@ export function hazardsOfKey(contract: Contract, key: string | undefined): Hazar
   if (key === undefined || /^\d+$/.test(key)) return [];
   if (key === '__proto__') return ['proto-key'];
   if (namesOf(contract).has(key)) return [];
-  const names: HazardName[] = /\p{Lu}/u.test(key) ? ['mixed-case-keys'] : [];
+  const names: HazardName[] = [];
+  if (/\p{Lu}/u.test(key)) names.push('mixed-case-keys');
+  if (RESERVED_KEYS.includes(key)) names.push('reserved-keys');
+  if (key.includes('.')) names.push('dotted-keys');
   return declaredIn(contract.input).hasMaps ? names : [...names, 'unknown-fields'];
 }
 

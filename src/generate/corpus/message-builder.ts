@@ -183,9 +183,12 @@ export function builderFor(
       fixed: edits.map(pathOf),
     };
     const value = applyEdits(top ? base(top, styles[first.style ?? 'base']) : null, edits);
-    // Edits that are each inert may together take a message across `when` or `keeps`.
+    // Edits that were packed to save room may together take a message across `when` or `keeps`.
     const hasChangedFate =
-      edits.length > 1 && first.isInert && context.fates.length > 1 && fateOf(context, value) !== top?.fate;
+      edits.length > 1 &&
+      (first.isInert || first.isShared) &&
+      context.fates.length > 1 &&
+      fateOf(context, value) !== top?.fate;
     // A stage may treat the first item of an array, or the output made of it, better than the rest.
     const isLengthened =
       first.hazard && first.rank === 0 && top && !top.example && plan.room >= ROOM_FOR_FRESH_BASES;

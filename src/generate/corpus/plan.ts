@@ -7,9 +7,11 @@ import { randomOf } from '../values/random.ts';
 import { shapeOf } from '../values/shape.ts';
 import { solve } from '../values/solve.ts';
 import { type Context, isRead } from './context.ts';
+import { choicesTogether } from './edits/combinations.ts';
 import { applyEdits, type Edit, type Holder, pathOf, topOf } from './edits/edit.ts';
 import { baseOf, bytesOf, type EditGroup, pack, sizeOf } from './edits/edit-groups.ts';
 import { crossEdits, exampleHolders, fateOf, isOpenToUnknown } from './edits/example-edits.ts';
+import { keyEdits } from './edits/key-edits.ts';
 import { editsAt } from './edits/known-edits.ts';
 import { oldValues } from './edits/old-values.ts';
 import { caseVariants, inLaterItems, ties } from './edits/read-edits.ts';
@@ -41,7 +43,7 @@ export interface Plan {
 const ROOM = { messages: 1400, bytes: 4_000_000, atLeast: 120 };
 /** The share of the room that is kept for plain messages, twins and random filler. */
 const RESERVE = 0.15;
-const WEIGHT = { main: 150, fate: 40, example: 40, nested: 1 };
+const WEIGHT = { main: 150, fate: 40, example: 40, together: 20, nested: 1 };
 const MUTATED_EXAMPLES = 6;
 /** Without `reads` any field may be read, but only a schema with this few fields has room to test each one in depth. */
 const MOST_STUDIED = 60;
@@ -89,7 +91,17 @@ export const planOf = memo((context: Context): Plan => {
   // The first case of each hazard gets a message to itself, so that a failure has a simple example.
   const leaders = new Set(HAZARD_NAMES.flatMap((name) => edits.find(({ hazard }) => hazard === name) ?? []));
   const isAtId = (edit: Edit): boolean => edit.key === context.id?.at(-1) && String(pathOf(edit)) === id;
-  const packs = pack(edits, share, (edit) => leaders.has(edit) || isAtId(edit));
+  const forks = fields.map((field, at) => forksAt(context, field, byField[at]?.filter(isAllowed) ?? []));
+  const together = [
+    ...bases
+      .slice(0, 1)
+      .flatMap((top) => keyEdits(context, top).map((edits) => ({ edits, weight: WEIGHT.main }))),
+    ...choicesTogether(context, forks).map((edits) => ({ edits, weight: WEIGHT.together })),
+  ];
+  const packs = [
+    ...pack(edits, share - together.length, (edit) => leaders.has(edit) || isAtId(edit)),
+    ...together,
+  ];
   const firstRound = [...leaders].flatMap((leader) => packs.find(({ edits }) => edits[0] === leader) ?? []);
   const others = packs.filter((each) => !firstRound.includes(each));
   const worth = ({ weight, edits: [first] }: EditGroup): number =>
@@ -106,7 +118,7 @@ export const planOf = memo((context: Context): Plan => {
     fields,
     tops,
     examples,
-    forks: fields.flatMap((field, at) => forksAt(context, field, byField[at]?.filter(isAllowed) ?? [])),
+    forks: forks.flat(),
     firstRound,
     aimed: ruleEdits(context, fields).map((edits) => ({ edits, weight: 0 })),
     rest: others.filter((each) => chosen.has(each)),

@@ -1,7 +1,9 @@
 import { covers } from '../../core/json/places.ts';
 import { formatPointer, type Path, startsWith, valueAt, walk, withValueAt } from '../../core/json/pointer.ts';
-import type { Json } from '../../core/json/value.ts';
+import { isNumber, type Json } from '../../core/json/value.ts';
 import type { JsonMessage } from '../../core/message.ts';
+import { shapesAt } from '../values/declared.ts';
+import { isInRange } from '../values/numbers.ts';
 import { type Context, isRead } from './context.ts';
 import type { Holder } from './edits/edit.ts';
 import type { MessageBuilder } from './message-builder.ts';
@@ -75,12 +77,16 @@ function equalFields(context: Context, top: Holder, builder: MessageBuilder): Js
   for (const [index, one] of fields.entries()) {
     for (const other of fields.slice(index + 1)) {
       if (messages.length >= MOST_FIELDS || typeof one[1] !== typeof other[1] || one[1] === true) continue;
-      const copy = ([from, leaf]: [Path, Json], [to]: [Path, Json]): JsonMessage[] =>
-        builder.print({
+      const copy = ([from, leaf]: [Path, Json], [to]: [Path, Json]): JsonMessage[] => {
+        // The validator would let a number past the range of a format such as `uint8`.
+        const [shape] = shapesAt(context.contract.input, to);
+        if (shape && isNumber(leaf) && !isInRange(shape, leaf)) return [];
+        return builder.print({
           value: withValueAt(value, to, leaf),
           origin: `the value of ${formatPointer(from)} at ${formatPointer(to)}`,
           fixed: [from, to],
         });
+      };
       const forth = copy(one, other);
       messages.push(...(forth.length > 0 ? forth : copy(other, one)));
     }

@@ -54,7 +54,6 @@ export function misshapen(text: string): string[] {
       return [
         text.slice(0, last),
         text.slice(0, last + 1),
-        text.slice(first),
         text.slice(0, first) + mark + text.slice(first),
         text + text.slice(last),
       ];

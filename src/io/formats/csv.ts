@@ -57,6 +57,8 @@ export const csv: Format = {
     'index-keys': FIXED_COLUMNS,
     'proto-key': FIXED_COLUMNS,
     'mixed-case-keys': FIXED_COLUMNS,
+    'reserved-keys': FIXED_COLUMNS,
+    'dotted-keys': FIXED_COLUMNS,
     'empty-object': FLAT,
     'empty-array': FLAT,
     'unsorted-array': FLAT,

@@ -8,6 +8,8 @@ import { fateOf } from './example-edits.ts';
 /** The settings that one thing can have. Each setting is the edits that make it. */
 export type Factor = Edit[][];
 
+const MOST_CHOICES = { fields: 16, each: 8, everyCombination: 24, messages: 80 };
+
 /** Whether the edits touch separate places of one base message, which stays valid and keeps its fate. */
 export function goTogether(context: Context, edits: Edit[]): boolean {
   const top = edits[0] && baseOf(edits[0]);
@@ -18,12 +20,11 @@ export function goTogether(context: Context, edits: Edit[]): boolean {
   return fits(context.contract.input, value) && fateOf(context, value) === top.fate;
 }
 
-/** Every combination of settings if there are at most `most`. Otherwise up to `most` that cover the pairs of settings. */
-export function combinationsOf(context: Context, given: Factor[], most: number): Edit[][] {
+/** Every combination of settings if there are `few`. Otherwise up to `most` that cover the pairs of settings. */
+export function combinationsOf(context: Context, given: Factor[], few: number, most = few): Edit[][] {
   const factors = given.filter((factor) => factor.length > 0);
   if (factors.length < 2) return [];
-  if (factors.reduce((count, { length }) => count * length, 1) > most)
-    return pairwise(context, factors, most);
+  if (factors.reduce((count, { length }) => count * length, 1) > few) return pairwise(context, factors, most);
   const extended = (row: Edit[], factor: Factor): Edit[][] => {
     const rows = factor.map((setting) => [...row, ...setting]).filter((each) => goTogether(context, each));
     return rows.length > 0 ? rows : [row];
@@ -61,4 +62,17 @@ function pairwise(context: Context, factors: Factor[], most: number): Edit[][] {
 export function describedAs(what: string, edits: Edit[]): Edit[] {
   const hazard = edits.find((edit) => edit.hazard)?.hazard;
   return edits.map((edit) => ({ ...edit, what, hazard, rank: 1, style: undefined, isInert: false }));
+}
+
+/** The edits of each message that combines the choices of several fields. `forks` has the forks of each field. */
+export function choicesTogether(context: Context, forks: Edit[][]): Edit[][] {
+  const factors = forks
+    .map((edits) => edits.filter((edit) => baseOf(edit)?.fate === 'kept'))
+    // Each of an optional field's other choices shows it present.
+    .map((edits) => (edits.length > 2 ? edits.filter(({ what }) => what !== 'a value') : edits))
+    .filter(({ length }) => length > 1)
+    .slice(0, MOST_CHOICES.fields)
+    .map((edits) => edits.slice(0, MOST_CHOICES.each).map((edit) => [edit]));
+  const rows = combinationsOf(context, factors, MOST_CHOICES.everyCombination, MOST_CHOICES.messages);
+  return rows.map((edits) => describedAs('choices together', edits));
 }

@@ -15,7 +15,7 @@ interface OpenGroup extends EditGroup {
 }
 
 const WIDEST = 512;
-const INERT_TOGETHER = 16;
+const SHARED_BY = 16;
 const LOOKED_BACK = 6;
 
 export function baseOf({ base, holder }: Edit): Holder | undefined {
@@ -40,8 +40,8 @@ export function bytesOf({ edits }: EditGroup): number {
 }
 
 /**
- * Groups edits into about `room` messages. Inert edits of one kind always share a message; others share only if they
- * must.
+ * Groups edits into about `room` messages. Inert and shared edits of one kind always share a message; others do
+ * only if they must.
  */
 export function pack(edits: Edit[], room: number, standsAlone: (edit: Edit) => boolean): EditGroup[] {
   const groups = new Map<Holder | undefined, Map<string, Edit[]>>();
@@ -53,14 +53,14 @@ export function pack(edits: Edit[], room: number, standsAlone: (edit: Edit) => b
     }
     const base = baseOf(edit);
     const byKind = groups.get(base) ?? new Map<string, Edit[]>();
-    const kind = `${edit.what} ${edit.rank} ${edit.hazard} ${edit.isInert === true}`;
+    const kind = `${edit.what} ${edit.rank} ${edit.hazard} ${Boolean(edit.isInert || edit.isShared)}`;
     const group = byKind.get(kind);
     if (group) group.push(edit);
     else groups.set(base, byKind.set(kind, [edit]));
   }
   const lists = [...groups.values()].flatMap((byKind) => [...byKind.values()]);
   const widthOf = ([first]: Edit[], width: number): number =>
-    Math.max(width, first?.isInert ? INERT_TOGETHER : 1);
+    Math.max(width, first?.isInert || first?.isShared ? SHARED_BY : 1);
   const countAt = (width: number): number =>
     lists.reduce((sum, list) => sum + Math.ceil(list.length / widthOf(list, width)), alone.length);
   let width = 1;

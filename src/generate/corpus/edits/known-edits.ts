@@ -14,6 +14,7 @@ import { hazardsOf, waivedHazards } from '../hazards.ts';
 import type { Edit, Holder } from './edit.ts';
 import { fairnessTestOf, LONGEST_IN_URL, labelled, sampleOf, takesValues } from './field-values.ts';
 import { EXACT_PROBES, MARKS, type ProbeValue, ROUND_NUMBERS, VALUE_PROBES } from './probe-values.ts';
+import { specialValues } from './special-values.ts';
 import { wideTexts } from './wide-text.ts';
 
 const WEIGHT = { probe: 1, structure: 20, branch: 40, listed: 150, read: 8, id: 60 };
@@ -42,6 +43,7 @@ export function editsAt(context: Context, field: Field, isStudied: boolean): Edi
     rank: probe.rank,
     hazard: probe.hazard,
     spelling: probe.spelling,
+    isShared: probe.isShared,
     holder,
     key,
     value,
@@ -92,6 +94,7 @@ export function editsAt(context: Context, field: Field, isStudied: boolean): Edi
     ...(isStudied ? ROUND_NUMBERS : []),
     ...grownFrom(sample, new Set(listed.map(({ what }) => what))),
     ...nearMisses(field),
+    ...(isId ? [] : specialValues(context, field, isStudied)),
     ...field.holders.flatMap((each) => containerProbes(context, each, isStudied && !isAsked)),
   ].filter(({ value }) => isAllowed(value));
   const isInert = !isId && !isDecisive(context, place);

@@ -14,6 +14,8 @@ export interface ProbeValue {
   spelling?: Spelling;
   /** Set where the key, and not the value, is what is being tested. */
   key?: string;
+  /** Whether one message tries it in many fields at once, even in those that the stage reads. */
+  isShared?: boolean;
 }
 
 const exact = (literal: string): Json => new ExactNumber(literal);
@@ -31,23 +33,15 @@ function spelt(spelling: Spelling, probes: ProbeValue[], firstRank = 0): ProbeVa
   return probes.map((probe) => ({ ...probe, spelling, rank: probe.rank + firstRank }));
 }
 
+function shared(probes: ProbeValue[]): ProbeValue[] {
+  return probes.map((probe) => ({ ...probe, isShared: true }));
+}
+
 function keyed(probes: ProbeValue[], ...keys: string[]): ProbeValue[] {
   return probes.map((probe, index) => ({ ...probe, key: keys[index] }));
 }
 
-const ODD_KEYS = [
-  'a.b',
-  'a/b',
-  'two words',
-  '',
-  'clé',
-  'constructor',
-  '404',
-  'a~1b',
-  'say "x"',
-  'a[0]',
-  'toString',
-];
+const ODD_KEYS = ['a/b', 'two words', '', 'clé', 'constructor', '404', 'a~1b', 'say "x"', 'a[0]', 'toString'];
 
 export const VALUE_PROBES: ProbeValue[] = [
   ...hazard(
@@ -76,6 +70,9 @@ export const VALUE_PROBES: ProbeValue[] = [
     '2024-03-05 12:34:56',
     '2024-03-05',
   ),
+  ...shared(hazard('before-1970', '1601-01-01T00:00:00Z')),
+  ...shared(hazard('after-2038', '9999-12-31T23:59:59Z')),
+  ...shared(hazard('keyword-string', 'NA')),
   ...hazard('decomposed-accents', 'cafe\u0301 A\u030a', 'e\u0301'),
   ...hazard('emoji', 'ok 😀 👩‍👩‍👧 🇳🇴', '😀'),
   ...hazard('line-separator', 'one\u2028two', 'one\u2029two\u0085three'),
@@ -114,7 +111,6 @@ export const VALUE_PROBES: ProbeValue[] = [
   ...ordinary('percent signs', '100% %s %d a+b %20', 'https://example.com/a%20b+c?q=%2F#part'),
   ...ordinary('shell characters', 'a  $HOME $& $1 * ; b'),
   ...ordinary('non-ASCII text', 'Zoë Straße İ Ж 日本語', 'é', 'a\u00a0b\ufeffc\ufffdd'),
-  ...ordinary('a word of JSON', 'null', 'true', 'NaN'),
   ...ordinary('repeated items', ['a', 'a', 'b'], [1, 1]),
   ...ordinary('one item', ['only'], [['inner']]),
   ...ordinary(
@@ -146,6 +142,8 @@ export const EXACT_PROBES: ProbeValue[] = hazard(
 export const KEY_PROBES: ProbeValue[] = [
   ...keyed(hazard('proto-key', { polluted: true }, 'text'), '__proto__', '__proto__'),
   ...keyed(hazard('mixed-case-keys', 'text', { name: 1, Name: 2, NAME: 3 }), 'MixedCase_keyID', 'camelCase'),
+  ...keyed(hazard('reserved-keys', { env: 'test' }), 'tags'),
+  ...keyed(hazard('dotted-keys', 'text', { a: { b: 1 }, 'a.b': 2 }), 'a.b', 'flattened'),
   ...keyed(ordinary('an odd key', ...ODD_KEYS.map(() => 'text')), ...ODD_KEYS),
 ];
 

@@ -77,7 +77,7 @@ export function withImports(start: Iterable<string>, isLeftOut = (_: string): bo
 }
 
 /** Each part of a command or a variable that could be a path, as in `--rules=a.json`, `lib:../lib` or `file:a.json`. */
-function wordsIn(text: string): string[] {
+export function wordsIn(text: string): string[] {
   return [text, ...text.split(/[\s"'=;&|<>]+/), ...text.split(/[\s"'=;:,]+/), ...(text.match(QUOTED) ?? [])];
 }
 
