@@ -43,6 +43,7 @@ export function lawReporter(
       subject: record,
       status: statusOf(verdict),
       cases: verdict.cases,
+      note: redacted(verdict.note),
       faults: [],
       gaps: [],
     };

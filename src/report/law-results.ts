@@ -13,6 +13,8 @@ export interface LawResult {
   cases: number;
   /** Why it did not hold. Further lines say what would help. */
   reason?: string;
+  /** What the law itself adds to its verdict, as opposed to the notes on the run. */
+  note?: string;
   faults: Fault[];
   /** The parts of the law that were not judged, where others were. */
   gaps: string[];

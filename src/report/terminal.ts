@@ -195,10 +195,10 @@ function adviceOn(fault: Fault, advice: Advice): [string, string][] {
   return keep ? [...rows, ['Keep:', keep]] : rows;
 }
 
-/** A note says what a verdict does not cover, which cannot change that of a broken law. Each is given once. */
+/** Notes on the run say what a pass does not cover, so they cannot bear on a broken law. Each is given once. */
 function notesThatBear(scenarios: ScenarioResult[]): string[] {
   const notes = new Set(
-    scenarios.filter(({ law }) => law?.status !== 'broken').flatMap(({ notes }) => notes),
+    scenarios.flatMap(({ law, notes }) => (law?.status === 'broken' ? (law.note ?? []) : notes)),
   );
   // One law's note may join several, of which another law has just one.
   return [...notes].filter((note) => ![...notes].some((other) => other !== note && other.includes(note)));

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { logTail } from '../../src/core/script/log.ts';
 import { causeFor } from '../../src/report/languages.ts';
+import { Terminal } from '../../src/report/terminal.ts';
 
 test('a usual cause names a language only where the stage is in it', () => {
   const fault = { cause: 'Why.', causeIn: { php: 'PHP.', go: 'Go.' }, facts: [] };
@@ -14,4 +15,17 @@ test('a usual cause names a language only where the stage is in it', () => {
 
 test('a log loses its colour codes', () => {
   assert.deepEqual(logTail(['\u001b[31mERROR\u001b[39m: no', '\u001b[0m']), ['ERROR: no']);
+});
+
+test('a note on the run is printed once, and not for a broken law', () => {
+  let text = '';
+  const stream = { write: (chunk) => (text += chunk), cork() {}, uncork() {} };
+  const part = (status, notes, note) => ({ law: { status, note, cases: 1 }, faults: [], notes });
+  const parts = [
+    part('held', ['Few ids.']),
+    part('held', ['Few ids. A timed wait.']),
+    part('broken', ['Unreached.', 'The pairs.'], 'The pairs.'),
+  ];
+  new Terminal(stream).finish(parts, { verdict: 'fail', errors: [] }, 1, new Map());
+  assert.deepEqual(text.match(/Note: .*/g), ['Note: Few ids. A timed wait.', 'Note: The pairs.']);
 });

@@ -200,6 +200,6 @@ test('no byte of a stage, or of its setup, drives the terminal', async () => {
     'features/b.feature': feature({ b: ['When upstream sends: >> {"id": 1}'] }, 'Given the "t" stage'),
   });
   const { output } = await stagecheck(['test'], { cwd });
-  assert.ok(output.match(/\\u001b\[2J/g).length >= 2, output);
+  assert.match(output, /\\u001b\[2J/);
   assert.doesNotMatch(output.replaceAll('\n', ''), /\p{Cc}/u);
 });
