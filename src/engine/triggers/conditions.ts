@@ -23,6 +23,7 @@ const OF_BAD_LINES = ['not-json', 'invalid-utf8', 'invalid', ...AMBIGUITIES];
 const EVERYDAY: string[] = [
   'unknown-fields',
   'mixed-case-keys',
+  'reserved-keys',
   'empty-object',
   'empty-array',
   'empty-string',
@@ -32,6 +33,7 @@ const EVERYDAY: string[] = [
   'unsorted-array',
   'padded-text',
   'digit-string',
+  'keyword-string',
   'date-time',
   'emoji',
   'html-characters',
