@@ -63,7 +63,7 @@ export function trafficIn(stored: Buffer, file: string, schema: SchemaNode, wire
   return parseMessages(isByLine(codec) ? withoutMarks(bytes) : bytes, file, codec, schema);
 }
 
-function unzipped(bytes: Buffer, file: string): Buffer {
+export function unzipped(bytes: Buffer, file: string): Buffer {
   try {
     return isGzip(bytes) ? gunzipSync(bytes, { maxOutputLength: MOST_UNZIPPED_BYTES }) : bytes;
   } catch (error) {

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { parse } from 'yaml';
@@ -59,6 +59,7 @@ test('a sound map: every clause is found, and check and test pass at once', asyn
     when: { required: ['items'] },
     reads: ['/items'],
     writes: ['/total'],
+    rules: { total: 'has(output.total)' },
     promises: ['ordered', 'idempotent', 'streaming'],
     errors: { original: '/message', reason: '/error' },
   });
@@ -84,7 +85,10 @@ test('an expand that changes the shape and stamps the time', async () => {
     ['expand', [''], { '/order': '/id' }, ['/at']],
   );
   assert.equal(code, 0, output);
+  assert.equal(contract.rules.count, '!has(input.items) || size(outputs) == size(input.items)');
   assert.equal((await report(['test'], { cwd })).code, 0);
+  writeFileSync(join(cwd, 'stage.mjs'), nodeStage('out({})'));
+  assert.equal((await stagecheck(['check', '--law', 'conforms'], { cwd })).code, 1);
 });
 
 test('a rounded id and a dropped field are findings, and not in the contract', async () => {
@@ -112,4 +116,17 @@ test('a command that gives no JSON leaves no files', async () => {
   const { code, output } = await stagecheck(['init', 'in.ndjson', '--', 'true'], { cwd });
   assert.match(output, /nothing to learn from/);
   assert.deepEqual([code, (await stagecheck(['check'], { cwd })).code], [2, 2]);
+});
+
+test('a stage file with text for input gets a contract, and keeps its own place', async () => {
+  const cwd = project({
+    'in.log': 'GET /a\nPUT /b\nGET /c\nPOST /d\n',
+    'stages/verb/stage.yaml': 'contract: verbs\nrun: cut -d" " -f1\nformat: { input: text, output: text }\n',
+  });
+  const { code, output } = await stagecheck(['init', 'in.log', 'stages/verb/stage.yaml'], { cwd });
+  assert.equal(code, 0, output);
+  assert.deepEqual(parse(readFileSync(join(cwd, 'contracts/verbs.contract.yaml'), 'utf8')).rules, {
+    output: 'output == input.split(" ")[0]',
+  });
+  assert.equal((await report(['test'], { cwd })).code, 0);
 });

@@ -1,8 +1,6 @@
-import { constants, gunzipSync } from 'node:zlib';
-import { isGzip } from '../../contract/files/read.ts';
 import type { Formats } from '../../contract/ports/codecs.ts';
 import type { SchemaNode } from '../../contract/schema/node.ts';
-import { trafficIn } from '../../contract/traffic.ts';
+import { trafficIn, unzipped } from '../../contract/traffic.ts';
 import { tryParseJson } from '../../core/json/parse.ts';
 import { stringifyJson } from '../../core/json/stringify.ts';
 import { isContainer, type Json, type JsonObject, member, members } from '../../core/json/value.ts';
@@ -20,18 +18,11 @@ const CELL_TYPES = { number: /^-?(0|[1-9]\d*)(\.\d+)?$/, boolean: /^(true|false)
 /** Goes by the file's name, and failing that by its first line. */
 export function formatOfTraffic(bytes: Buffer, file: string): FormatChoice {
   const extension = /\.(\w+)(\.gz)?$/.exec(file.toLowerCase())?.[1] ?? '';
-  if (['json', 'ndjson', 'jsonl'].includes(extension) || (isGzip(bytes) && extension === ''))
-    return JSON_FORMAT;
-  const [line = ''] = (isGzip(bytes) ? unzippedStart(bytes) : bytes)
-    .toString('utf8', 0, 65_536)
-    .trim()
-    .split('\n');
+  // An XML file is read into values by its name, and the stage gets XML only if its format says so.
+  if (['json', 'ndjson', 'jsonl', 'xml'].includes(extension)) return JSON_FORMAT;
+  const [line = ''] = unzipped(bytes, file).toString('utf8', 0, 65_536).trim().split('\n');
   if (['csv', 'tsv'].includes(extension)) return csvWith(line) ?? { name: 'csv' };
   return looksLikeJson(line) ? JSON_FORMAT : TEXT;
-}
-
-function unzippedStart(bytes: Buffer): Buffer {
-  return gunzipSync(bytes.subarray(0, 4096), { finishFlush: constants.Z_SYNC_FLUSH });
 }
 
 /** Broken JSON counts, so that it is reported as broken and not taken for text. */

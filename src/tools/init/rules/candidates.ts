@@ -6,7 +6,7 @@ import { arithmetic } from './arithmetic.ts';
 import { constants, tables, thresholds } from './cases.ts';
 import { concatenations } from './concatenation.ts';
 import { conversions, DATE_TIME } from './conversions.ts';
-import { type Field, type Formula, valueConditions } from './field.ts';
+import { type Field, type Formula, having, valueConditions } from './field.ts';
 
 export interface Candidate {
   text: string;
@@ -35,6 +35,11 @@ export function valueCandidates(target: Field, sources: Field[], real: Sample[],
   return [...new Map(candidates.map((each) => [each.text, each])).values()].sort(
     (a, b) => Number(a.isPartial) - Number(b.isPartial),
   );
+}
+
+/** The output schema also covers messages outside `when`, so it cannot require a field that is written only inside. */
+export function requiredCandidates({ path, presence }: Field): Candidate[] {
+  return path.length > 0 && presence.length === 0 ? [{ text: having(path, 'output'), isPartial: true }] : [];
 }
 
 /** Rules that say when an optional `target` is there: exactly when a field of the input is. */

@@ -22,13 +22,13 @@ export function constants(target: Field, _sources: Field[], samples: Sample[]): 
   const [value, ...others] = new Set(samples.map(target.valueIn).filter((each) => each !== undefined));
   // A flag, a zero or an empty text is more likely a case that no message has reached.
   if (others.length > 0 || !value || value === true || isContainer(value)) return [];
-  const isFromInput = typeof value === 'string' && samples.every(({ input }) => holdsText(input, value));
+  const isFromInput = samples.every(({ input }) => holdsText(input, String(value)));
   return isFromInput ? [] : [{ cel: `${target.cel} == ${stringifyJson(value)}`, sources: [] }];
 }
 
 function holdsText(value: Json, text: string): boolean {
-  if (typeof value === 'string') return value.includes(text);
-  return isContainer(value) && Object.values(value).some((each) => holdsText(each, text));
+  if (isContainer(value)) return Object.values(value).some((each) => holdsText(each, text));
+  return typeof value === 'string' ? value.includes(text) : String(value) === text;
 }
 
 /** Only thresholds whose exact place is known: `valuesNearThresholds` finds it. */

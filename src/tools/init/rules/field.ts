@@ -45,7 +45,7 @@ export function fieldOf(side: keyof Sample, path: Path, samples: Sample[]): Fiel
   for (const [depth, key] of path.entries()) {
     const parents = valuesAt(path.slice(0, depth));
     if (parents.includes(null)) presence.push(notNull(cel));
-    const has = isName(key) ? `has(${cel}.${key})` : `(${stringifyJson(key)} in ${cel})`;
+    const has = having(path.slice(0, depth + 1), side);
     if (parents.some((parent) => isObject(parent) && !Object.hasOwn(parent, key)))
       presence.push({ holds: has, fails: `!${has}` });
     cel = selecting(cel, key);
@@ -57,6 +57,12 @@ export function fieldOf(side: keyof Sample, path: Path, samples: Sample[]): Fiel
     isNullable: valuesAt(path).includes(null),
     valueIn: (sample) => valueAt(sample[side], path),
   };
+}
+
+/** The test for the last key of a path. */
+export function having(path: Path, side: keyof Sample): string {
+  const [parent, key = ''] = [path.slice(0, -1).reduce(selecting, side), path.at(-1)];
+  return isName(key) ? `has(${parent}.${key})` : `(${stringifyJson(key)} in ${parent})`;
 }
 
 export function selecting(cel: string, key: string): string {

@@ -1,4 +1,5 @@
 import { type Contract, hasWorkFor } from '../../../contract/contract.ts';
+import { SetupError } from '../../../contract/files/setup-error.ts';
 import { compileRule, type Rule } from '../../../contract/rules/rule.ts';
 import { validInputs } from '../../../contract/validity.ts';
 import { shown } from '../../../core/finding.ts';
@@ -10,7 +11,7 @@ import { distinct, spread } from '../../../engine/sample.ts';
 import type { Session } from '../../../engine/session.ts';
 import { testRules } from '../../../judge/checks/rules.ts';
 import { fixedPaths, type Observation, observe, type Sample, samplesOf } from '../observe.ts';
-import { type Candidate, presenceCandidates, valueCandidates } from './candidates.ts';
+import { type Candidate, presenceCandidates, requiredCandidates, valueCandidates } from './candidates.ts';
 import { valuesNearThresholds } from './cases.ts';
 import { type Field, fieldOf } from './field.ts';
 
@@ -61,21 +62,30 @@ export async function guessRules(
     return {
       name,
       about,
-      candidates: candidates.map((each) => ({ ...each, rule: compileRule(name, each.text) })),
+      candidates: candidates.flatMap((each) => compiled(name, each)),
     };
   };
   const questions = targets.flatMap(({ field, name, about, samplesIn }) => [
-    ask(
-      name,
-      about,
-      valueCandidates(field, sources, samplesIn(traffic), samplesIn([...guessedFrom, ...nearThresholds])),
-    ),
+    ask(name, about, [
+      ...valueCandidates(field, sources, samplesIn(traffic), samplesIn([...guessedFrom, ...nearThresholds])),
+      ...(contract.when ? requiredCandidates(field) : []),
+    ]),
     ...(samplesIn(traffic).some((sample) => field.valueIn(sample) === undefined)
       ? [ask(`has-${name}`, `the presence of ${about}`, presenceCandidates(field, sources, samplesIn(all)))]
       : []),
   ]);
   refute(questions, contract, [...all, ...nearThresholds]);
   return questions;
+}
+
+/** Nothing, where the traffic has a value that CEL cannot spell. */
+function compiled(name: string, candidate: Candidate): Question['candidates'] {
+  try {
+    return [{ ...candidate, rule: compileRule(name, candidate.text) }];
+  } catch (error) {
+    if (error instanceof SetupError) return [];
+    throw error;
+  }
 }
 
 /** Removes each candidate that one of the observations breaks. */
