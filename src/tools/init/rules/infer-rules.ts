@@ -22,9 +22,9 @@ export interface Question {
   /** As in "no rule was found for …". */
   about: string;
   /** The candidates that no message has refuted, best first. */
-  candidates: (Candidate & { rule: Rule })[];
+  candidates: (Candidate & { rule: Rule; rank: number })[];
   /** The best candidate that failed, with the values that it failed on. */
-  refutation?: string;
+  refutation?: { rank: number; text: string };
 }
 
 interface Target {
@@ -62,7 +62,7 @@ export async function guessRules(
     return {
       name,
       about,
-      candidates: candidates.flatMap((each) => compiled(name, each)),
+      candidates: candidates.flatMap((each, rank) => compiled(name, each, rank)),
     };
   };
   const questions = targets.flatMap(({ field, name, about, samplesIn }) => [
@@ -79,9 +79,9 @@ export async function guessRules(
 }
 
 /** Nothing, where the traffic has a value that CEL cannot spell. */
-function compiled(name: string, candidate: Candidate): Question['candidates'] {
+function compiled(name: string, candidate: Candidate, rank: number): Question['candidates'] {
   try {
-    return [{ ...candidate, rule: compileRule(name, candidate.text) }];
+    return [{ ...candidate, rank, rule: compileRule(name, candidate.text) }];
   } catch (error) {
     if (error instanceof SetupError) return [];
     throw error;
@@ -95,8 +95,11 @@ export function refute(questions: Question[], contract: Contract, observations: 
     for (const [rule, finding] of testRules({ ...contract, rules }, { input, outputs, isComplete: true })) {
       const question = finding && questions.find(({ name }) => name === rule.name);
       if (!question) continue;
+      const rank = question.candidates.find((each) => each.rule === rule)?.rank ?? 0;
       question.candidates = question.candidates.filter((each) => each.rule !== rule);
-      question.refutation ??= `${rule.text} failed as ${shortened(finding.facts.find(([label]) => label === 'filled in')?.[1] ?? shown(input.value))}`;
+      if (question.refutation && question.refutation.rank < rank) continue;
+      const filledIn = finding.facts.find(([label]) => label === 'filled in')?.[1] ?? shown(input.value);
+      question.refutation = { rank, text: `${rule.text} failed as ${shortened(filledIn)}` };
     }
   }
 }
@@ -119,7 +122,10 @@ export function doubtsOf(questions: Question[]): string[] {
     ...open
       .filter((question) => !unguessed.includes(question))
       .map(({ about, candidates, refutation }) =>
-        [candidates.length > 0 ? `The rule for ${about} is partial` : `No rule held for ${about}`, refutation]
+        [
+          candidates.length > 0 ? `The rule for ${about} is partial` : `No rule held for ${about}`,
+          refutation?.text,
+        ]
           .filter(Boolean)
           .join(': '),
       ),
