@@ -106,7 +106,8 @@ export class StageProcess {
 
   /** Larger pieces are quicker, and show progress less often. */
   write(bytes: Buffer, pieceSize = WRITE_SIZE): void {
-    this.beginInput(bytes);
+    // An empty write, such as an empty preamble, does not show which line end the header needs.
+    if (bytes.length > 0) this.beginInput(bytes);
     this.queuedBytes += bytes.length;
     for (let at = 0; at < bytes.length; at += pieceSize) this.queue.push(bytes.subarray(at, at + pieceSize));
     this.pump();
