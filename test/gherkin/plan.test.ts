@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { dialects, generateMessages } from '@cucumber/gherkin';
 import { IdGenerator } from '@cucumber/messages';
-import { planRun } from '../../src/gherkin/plan.ts';
-import { ScenarioFilter } from '../../src/gherkin/scenario-filter.ts';
+import { planRun } from '../../src/gherkin/features/plan.ts';
+import { ScenarioFilter } from '../../src/gherkin/features/scenario-filter.ts';
 
 const isStep = (text) => /^(it starts|it gets \d+|it gets ".*"|it gets:)$/.test(text);
 

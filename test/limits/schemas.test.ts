@@ -1,9 +1,9 @@
 // No schema and no pattern can hang a run: there is the right answer, or a refusal with the place.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { LONGEST_TRUSTED, trustedLength } from '../../src/contract/schema/backtracking.ts';
 import { loadSchemaFile } from '../../src/contract/schema/load.ts';
-import { withTimeLimit } from '../../src/contract/schema/matcher.ts';
+import { LONGEST_TRUSTED, trustedLength } from '../../src/contract/schema/patterns/backtracking.ts';
+import { withTimeLimit } from '../../src/contract/schema/patterns/matcher.ts';
 import { accepts } from '../../src/contract/schema/validator.ts';
 import { fits } from '../../src/generate/values/fits.ts';
 import { inclusionOf } from '../../src/tools/diff/schemas/inclusion.ts';

@@ -11,7 +11,7 @@ import {
   members,
 } from '../../core/json/value.ts';
 import type { Keywords } from './node.ts';
-import { matchesAsText } from './number-pattern.ts';
+import { matchesAsText } from './patterns/number-pattern.ts';
 
 /** A rule that ajv would get wrong, since it sees doubles and compares objects by their constructors. */
 export interface ExactRule {

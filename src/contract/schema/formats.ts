@@ -3,8 +3,8 @@ import type { Format } from 'ajv';
 import { fullFormats } from 'ajv-formats/dist/formats.js';
 import { SetupError } from '../files/setup-error.ts';
 import * as grammar from './format-grammars.ts';
-import { matcherOf, type Test } from './matcher.ts';
-import { regexpp } from './pattern-tree.ts';
+import { matcherOf, type Test } from './patterns/matcher.ts';
+import { regexpp } from './patterns/pattern-tree.ts';
 
 /** A text has the format if it matches `syntax` and passes `rule`. */
 export interface TextFormat {

@@ -1,6 +1,6 @@
 import type { Json } from '../../core/json/value.ts';
 import type { Keywords, SchemaNode } from './node.ts';
-import { patternTest } from './pattern.ts';
+import { patternTest } from './patterns/pattern.ts';
 
 /** What `properties` and `patternProperties` ask of one key. */
 export function namedSchemas(node: Keywords, key: string): SchemaNode[] {

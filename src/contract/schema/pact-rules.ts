@@ -3,7 +3,7 @@ import { toDouble } from '../../core/json/number.ts';
 import type { Path } from '../../core/json/pointer.ts';
 import { isNumber, isObject, type Json, member, members, typeOf } from '../../core/json/value.ts';
 import type { Keywords, SchemaNode } from './node.ts';
-import { admitPattern, patternTest } from './pattern.ts';
+import { admitPattern, patternTest } from './patterns/pattern.ts';
 
 type Refuse = (problem: string, remedy: string) => never;
 

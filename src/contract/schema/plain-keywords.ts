@@ -3,7 +3,7 @@ import { isNumber, isObject, type Json, type JsonObject, member, members } from 
 import { booleanRemedy } from '../files/data-file.ts';
 import { suggest } from '../files/suggest.ts';
 import type { Keywords, TypeName } from './node.ts';
-import { admitPattern } from './pattern.ts';
+import { admitPattern } from './patterns/pattern.ts';
 
 export type Refuse = (keyword: string, problem: string, remedy: string) => never;
 

@@ -10,7 +10,7 @@ import { describeChoices, type ExactRule, exactKeyword, withDoubles } from './ex
 import { forAjv, type Names } from './for-ajv.ts';
 import { FORMAT_CHECKS } from './formats.ts';
 import type { Keywords, Reference, SchemaNode } from './node.ts';
-import { patternTest } from './pattern.ts';
+import { patternTest } from './patterns/pattern.ts';
 import { ReferenceBudget } from './references.ts';
 import { usesUnevaluated } from './search.ts';
 

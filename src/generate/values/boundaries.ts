@@ -1,5 +1,5 @@
 import { countLimits } from '../../contract/schema/members.ts';
-import { compilePattern } from '../../contract/schema/pattern.ts';
+import { compilePattern } from '../../contract/schema/patterns/pattern.ts';
 import { memoByPair } from '../../core/json/memo.ts';
 import { compareNumbers, literalOf } from '../../core/json/number.ts';
 import { isNumber, type Json } from '../../core/json/value.ts';

@@ -1,8 +1,8 @@
 import { branchesFor } from '../../contract/schema/branch-index.ts';
 import { namedSchemas } from '../../contract/schema/members.ts';
 import type { Keywords, SchemaNode, TypeName } from '../../contract/schema/node.ts';
-import { matchesAsText } from '../../contract/schema/number-pattern.ts';
-import { patternTest } from '../../contract/schema/pattern.ts';
+import { matchesAsText } from '../../contract/schema/patterns/number-pattern.ts';
+import { patternTest } from '../../contract/schema/patterns/pattern.ts';
 import { ReferenceBudget } from '../../contract/schema/references.ts';
 import { accepts, acceptsContent } from '../../contract/schema/validator.ts';
 import { memo, memoByPair } from '../../core/json/memo.ts';

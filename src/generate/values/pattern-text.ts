@@ -1,6 +1,6 @@
 import type { AST } from '@eslint-community/regexpp';
-import { compilePattern } from '../../contract/schema/pattern.ts';
-import { treeOf } from '../../contract/schema/pattern-tree.ts';
+import { compilePattern } from '../../contract/schema/patterns/pattern.ts';
+import { treeOf } from '../../contract/schema/patterns/pattern-tree.ts';
 import { memo } from '../../core/json/memo.ts';
 import type { Random } from './random.ts';
 

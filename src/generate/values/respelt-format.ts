@@ -1,4 +1,4 @@
-import { compilePattern } from '../../contract/schema/pattern.ts';
+import { compilePattern } from '../../contract/schema/patterns/pattern.ts';
 import { textOfPattern } from './pattern-text.ts';
 import type { Random } from './random.ts';
 

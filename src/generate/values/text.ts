@@ -1,5 +1,5 @@
 import { countLimits } from '../../contract/schema/members.ts';
-import { compilePattern } from '../../contract/schema/pattern.ts';
+import { compilePattern } from '../../contract/schema/patterns/pattern.ts';
 import { memo } from '../../core/json/memo.ts';
 import { lengthOf, plainMisfit } from './fits.ts';
 import { isTextFormat, letters, textOfFormat } from './formats.ts';

@@ -1,5 +1,5 @@
 import type { Keywords, SchemaNode } from '../../contract/schema/node.ts';
-import { patternTest } from '../../contract/schema/pattern.ts';
+import { patternTest } from '../../contract/schema/patterns/pattern.ts';
 import { typeOf } from '../../core/json/value.ts';
 
 type Type = ReturnType<typeof typeOf>;

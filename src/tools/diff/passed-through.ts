@@ -3,7 +3,7 @@ import { type Contract, placesWaived, waiverOf } from '../../contract/contract.t
 import { holding, not } from '../../contract/schema/compose.ts';
 import { declaredKeys, mentionedKeys, requiredKeys, schemasOfKey } from '../../contract/schema/members.ts';
 import type { Keywords, SchemaNode } from '../../contract/schema/node.ts';
-import { patternTest } from '../../contract/schema/pattern.ts';
+import { patternTest } from '../../contract/schema/patterns/pattern.ts';
 import { coversAll, type Places, placesWithin } from '../../core/json/places.ts';
 import type { Path } from '../../core/json/pointer.ts';
 import type { Json } from '../../core/json/value.ts';

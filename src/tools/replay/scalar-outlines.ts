@@ -1,12 +1,12 @@
 // Regular expressions for single JSON tokens, for `outline.ts`. Each may match less than the schema allows, but never
 // more.
 import type { AST } from '@eslint-community/regexpp';
-import { LONGEST_TRUSTED, trustedLength } from '../../contract/schema/backtracking.ts';
 import { DATE } from '../../contract/schema/format-grammars.ts';
 import { TEXT_FORMATS } from '../../contract/schema/formats.ts';
 import type { Keywords } from '../../contract/schema/node.ts';
-import { compilePattern } from '../../contract/schema/pattern.ts';
-import { treeOf } from '../../contract/schema/pattern-tree.ts';
+import { LONGEST_TRUSTED, trustedLength } from '../../contract/schema/patterns/backtracking.ts';
+import { compilePattern } from '../../contract/schema/patterns/pattern.ts';
+import { treeOf } from '../../contract/schema/patterns/pattern-tree.ts';
 import type { Json } from '../../core/json/value.ts';
 
 export const NOTHING = '[]';

@@ -1,7 +1,7 @@
-import { newAutomaton } from '../../../contract/schema/automaton.ts';
 import { TEXT_FORMATS } from '../../../contract/schema/formats.ts';
 import { countLimits } from '../../../contract/schema/members.ts';
-import { compilePattern, patternTest } from '../../../contract/schema/pattern.ts';
+import { newAutomaton } from '../../../contract/schema/patterns/automaton.ts';
+import { compilePattern, patternTest } from '../../../contract/schema/patterns/pattern.ts';
 import { memo } from '../../../core/json/memo.ts';
 import { lengthOf } from '../../../generate/values/fits.ts';
 import { hasFormat, textOfFormat } from '../../../generate/values/formats.ts';

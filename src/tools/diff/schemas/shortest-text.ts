@@ -1,4 +1,4 @@
-import type { Automaton, Position } from '../../../contract/schema/automaton.ts';
+import type { Automaton, Position } from '../../../contract/schema/patterns/automaton.ts';
 import { type Answer, found, NONE, stuckOn } from './answer.ts';
 
 export interface PatternCondition {

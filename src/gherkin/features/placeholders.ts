@@ -1,5 +1,5 @@
 import type { Examples, Scenario, Step } from '@cucumber/messages';
-import { suggest } from '../contract/files/suggest.ts';
+import { suggest } from '../../contract/files/suggest.ts';
 import { isNearSpelling } from './near-spelling.ts';
 import type { Problem } from './problem.ts';
 

@@ -1,5 +1,5 @@
 import type { Background, Examples, Feature, GherkinDocument, Rule, Scenario } from '@cucumber/messages';
-import { SetupError } from '../contract/files/setup-error.ts';
+import { SetupError } from '../../contract/files/setup-error.ts';
 import { LostLines } from './lost-lines.ts';
 import { misspeltPlaceholder } from './placeholders.ts';
 import type { Problem } from './problem.ts';

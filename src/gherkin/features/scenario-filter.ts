@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { parse } from '@cucumber/tag-expressions';
-import { SetupError } from '../contract/files/setup-error.ts';
+import { SetupError } from '../../contract/files/setup-error.ts';
 
 /** A feature file on the command line. With no lines, all of it is wanted. */
 export interface FeatureTarget {

@@ -1,4 +1,4 @@
-import { SetupError } from '../files/setup-error.ts';
+import { SetupError } from '../../files/setup-error.ts';
 import { matcherOf, type Test } from './matcher.ts';
 import { toJavaScript } from './pattern-dialects.ts';
 

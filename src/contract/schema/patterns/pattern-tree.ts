@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import type { AST } from '@eslint-community/regexpp';
-import { memo } from '../../core/json/memo.ts';
+import { memo } from '../../../core/json/memo.ts';
 
 /** Loaded when first needed: every run imports this file, and few meet a pattern. */
 export function regexpp(): typeof import('@eslint-community/regexpp') {

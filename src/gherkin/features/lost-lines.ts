@@ -1,6 +1,6 @@
 import { type Dialect, dialects } from '@cucumber/gherkin';
 import type { Background, Examples, Feature, Rule, Scenario } from '@cucumber/messages';
-import { lookalikeRemedy } from '../contract/files/suggest.ts';
+import { lookalikeRemedy } from '../../contract/files/suggest.ts';
 import { isNearSpelling } from './near-spelling.ts';
 import { withFirstRow } from './placeholders.ts';
 import type { Problem } from './problem.ts';

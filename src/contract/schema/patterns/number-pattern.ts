@@ -1,5 +1,5 @@
-import { literalOf } from '../../core/json/number.ts';
-import type { JsonNumber } from '../../core/json/value.ts';
+import { literalOf } from '../../../core/json/number.ts';
+import type { JsonNumber } from '../../../core/json/value.ts';
 import { patternTest } from './pattern.ts';
 
 /** 7 and 7.0 are one value once parsed, so a pattern that has a decimal point may match either. */

@@ -1,5 +1,5 @@
 import type { Envelope, GherkinDocument } from '@cucumber/messages';
-import { gherkinNodes } from '../report/gherkin/gherkin-nodes.ts';
+import { gherkinNodes } from '../../report/gherkin/gherkin-nodes.ts';
 import { findDeadParts } from './dead-parts.ts';
 import type { Candidate, ScenarioFilter } from './scenario-filter.ts';
 
