@@ -21,11 +21,10 @@ interface Run {
 
 async function judged(cwd: string, ...args: string[]): Promise<Run> {
   const { code, stdout } = await stagecheck([...args, '--json'], { cwd, env: { PATH } });
-  const { laws = [], scenarios = [], errors } = JSON.parse(stdout);
-  const findings = [...laws, ...scenarios]
-    .flatMap(({ counterexamples }) => counterexamples)
-    .filter(({ sameAs }) => !sameAs)
-    .map(({ law, summary, input }) => `${law}: ${summary} ${input.at(-1)?.slice(0, 200) ?? ''}`);
+  const { findings: ofLaws = [], scenarios = [], errors } = JSON.parse(stdout);
+  const findings = [...ofLaws, ...scenarios.flatMap(({ counterexamples }) => counterexamples)].map(
+    ({ law, summary, facts, input }) => `${law}: ${summary} ${[...facts.flat(), input.at(-1)].join(' ').slice(0, 400)}`,
+  );
   return { code, findings: [...findings, ...errors] };
 }
 
