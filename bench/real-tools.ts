@@ -23,7 +23,8 @@ async function judged(cwd: string, ...args: string[]): Promise<Run> {
   const { code, stdout } = await stagecheck([...args, '--json'], { cwd, env: { PATH } });
   const { findings: ofLaws = [], scenarios = [], errors } = JSON.parse(stdout);
   const findings = [...ofLaws, ...scenarios.flatMap(({ counterexamples }) => counterexamples)].map(
-    ({ law, summary, facts, input }) => `${law}: ${summary} ${[...facts.flat(), input.at(-1)].join(' ').slice(0, 400)}`,
+    ({ law, summary, facts, input }) =>
+      `${law}: ${summary} ${[...facts.flat(), input.at(-1)].join(' ').slice(0, 400)}`,
   );
   return { code, findings: [...findings, ...errors] };
 }
