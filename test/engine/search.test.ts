@@ -21,15 +21,15 @@ const LOCK = {
   input: {
     type: 'object',
     required: ['code'],
-    properties: { id: { type: 'integer' }, code: { type: 'string', pattern: '^[0-9]{6}$' } },
+    properties: { id: { type: 'integer' }, code: { type: 'string', pattern: '^[0-9]{8}$' } },
   },
-  output: { properties: { right: { maximum: 5 } } },
+  output: { properties: { right: { maximum: 7 } } },
   id: '/id',
   writes: ['/right'],
 };
-/** One code in a million breaks the contract, and the output tells how near each other code is. */
+/** One code in a hundred million breaks the contract, and the output tells how near each other code is. */
 const start = () => (m) => [
-  { ...m, right: [...m.code].filter((digit, at) => digit === '471958'[at]).length },
+  { ...m, right: [...m.code].filter((digit, at) => digit === '47195863'[at]).length },
 ];
 const lockIn = (files = {}, keys = {}) => {
   const folder = project({ 'lock.contract.json': { ...LOCK, ...keys }, ...files });
@@ -37,7 +37,7 @@ const lockIn = (files = {}, keys = {}) => {
 };
 
 test('new shapes of output lead to a fault, which later default runs send', async () => {
-  const own = '{"id": 1, "code": "000000"}';
+  const own = '{"id": 1, "code": "00000000"}';
   const { contract, found } = lockIn({ 'lock.found.ndjson': own });
   const byDefault = async () =>
     (await checkInMemory({ contract, start, laws: ['conforms'] })).conforms.status;
@@ -53,7 +53,7 @@ test('new shapes of output lead to a fault, which later default runs send', asyn
     judge: (session) => checkLaws(session, [lawNamed('conforms')]),
     tell: (line) => news.push(line),
   });
-  assert.match(judgements[0].verdict.faults[0].input[0], /"471958"/);
+  assert.match(judgements[0].verdict.faults[0].input[0], /"47195863"/);
   assert.match(
     news.join('\n'),
     /new shape of output to .*lock\.found\.ndjson.*Added 1 message that broke conforms/s,
@@ -63,7 +63,7 @@ test('new shapes of output lead to a fault, which later default runs send', asyn
 });
 
 test('a found message is not sent once the schema or a waiver rules it out', () => {
-  const lines = ['{"code":"1"}', '{"code":"123456","x":null}', '{"code":"123456"}'];
+  const lines = ['{"code":"1"}', '{"code":"12345678","x":null}', '{"code":"12345678"}'];
   const { contract } = lockIn({ 'lock.found.ndjson': lines.join('\n') }, { waive: { null: 'never sent' } });
   assert.deepEqual(
     foundMessages(loadContract(contract)).map(({ bytes }) => String(bytes)),
@@ -75,7 +75,7 @@ test('personal data is not kept', () => {
   const { contract, found } = lockIn({}, { redact: ['/code'] });
   new Keeper(loadContract(contract), assert.fail).keepCounterexample({
     law: 'conforms',
-    input: ['{"code":"730114"}'],
+    input: ['{"code":"73011452"}'],
   });
   assert.equal(existsSync(found), false);
 });
