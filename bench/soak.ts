@@ -8,7 +8,7 @@ const named = process.argv.slice(2);
 const groups =
   named.length > 0
     ? named.map((file) => [file])
-    : [globSync('test/{transports,flow,batch}/*.system.ts').sort()];
+    : [globSync('test/{transports,flow,batch}/*.{system,long}.ts').sort()];
 // They end with their input, so that they cannot outlive us.
 const SPIN = 'process.stdin.resume().on("end", process.exit); (function spin() { setImmediate(spin); })()';
 for (let core = 0; core < availableParallelism(); core++) spawn(process.execPath, ['-e', SPIN]);

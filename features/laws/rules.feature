@@ -1,6 +1,6 @@
 @law-rules
 Feature: rules
-  Each of the contract's [`rules`](rules.md) is true of each message inside `when` and what came of it. The numbers and
+  Each of the contract's `rules` is true of each message inside `when` and what came of it. The numbers and
   strings that a rule spells out are sent, with their neighbours.
 
   Background:

@@ -1,6 +1,6 @@
 import type { Contract } from '../../contract/contract.ts';
 import { memoByKey } from '../../core/json/memo.ts';
-import { walk } from '../../core/json/pointer.ts';
+import { valueAt, walk } from '../../core/json/pointer.ts';
 import type { JsonMessage } from '../../core/message.ts';
 import { randomOf } from '../values/random.ts';
 import type { Style } from '../values/search.ts';
@@ -10,7 +10,7 @@ import { type Context, contextOf } from './context.ts';
 import type { Holder } from './edits/edit.ts';
 import { ONE_FIELD, withUnknown } from './edits/unknown-fields.ts';
 import { onEachFork } from './forks.ts';
-import { hazardsWithin, waivedHazards } from './hazards.ts';
+import { hazardsOf, hazardsWithin, waivedHazards } from './hazards.ts';
 import { longLines } from './long-lines.ts';
 import { builderFor, type MessageBuilder } from './message-builder.ts';
 import { type Plan, planOf } from './plan.ts';
@@ -67,12 +67,20 @@ export const corpusOf = memoByKey((contract: Contract, seed: number): Corpus => 
  */
 export function someMessages(contract: Contract, seed: number, count: number): JsonMessage[] {
   const modest = corpusOf(contract, seed).messages.filter(({ hazard }) => hazard !== 'long-line');
-  if (count <= modest.length)
-    return Array.from(
-      { length: count },
-      (_, index) => modest[Math.floor((index * modest.length) / count)] as JsonMessage,
-    );
   const context = contextOf(contract);
+  if (count <= modest.length) {
+    // An even sample could miss the few messages with a hazard in their id, so a tenth of it is kept for them.
+    const hasOddId = ({ value }: JsonMessage): boolean =>
+      context.id !== undefined && hazardsOf(valueAt(value, context.id) ?? 1).length > 0;
+    const odd = modest.filter(hasOddId).slice(0, Math.floor(count / 10));
+    const others = modest.filter((message) => !odd.includes(message));
+    const wanted = count - odd.length;
+    const chosen = new Set([
+      ...odd,
+      ...Array.from({ length: wanted }, (_, index) => others[Math.floor((index * others.length) / wanted)]),
+    ]);
+    return modest.filter((message) => chosen.has(message));
+  }
   const builder = builderFor(context, planOf(context), seed + 1, modest);
   return [...modest, ...filler(context, planOf(context), builder, count - modest.length)];
 }

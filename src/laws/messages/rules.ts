@@ -15,7 +15,7 @@ const MOST_ALONE = 24;
 export const rules = defineLaw({
   name: 'rules',
   about: `
-    Each of the contract's [\`rules\`](rules.md) is true of each message inside \`when\` and what came of it. The numbers and
+    Each of the contract's \`rules\` is true of each message inside \`when\` and what came of it. The numbers and
     strings that a rule spells out are sent, with their neighbours.`,
   isListed: ({ stages, contract }) =>
     [contract, ...stages.map((stage) => stage.contract)].some((each) => each?.rules.length),
