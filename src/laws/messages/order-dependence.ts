@@ -87,7 +87,7 @@ export async function remembers(session: Session, valid: JsonMessage[]): Promise
 
 export function orderFaults(session: Session, valid: JsonMessage[]): Promise<Fault[]> {
   return session.remember('message-order', valid, async () => {
-    const { usable } = await baselineOf(session, valid);
+    const { usable, productive } = await baselineOf(session, valid);
     const modest = withoutLongMessages(usable);
     const sample = spread(modest, REPEATED);
     const alone = examplesToSendAlone(modest, session.runner.seed);
@@ -113,7 +113,12 @@ export function orderFaults(session: Session, valid: JsonMessage[]): Promise<Fau
         scripts: (some) => [arrange(some).map((batch) => session.batch(batch)), [session.batch(some)]],
       });
       const [fault] = await investigate(session, experiment, messages);
-      if (fault) return [await asRepeat(session, fault)];
+      if (!fault) continue;
+      // Shrinking may have stopped early, or at another symptom, so two plain messages are counted as well.
+      const repeat =
+        (await asRepeat(session, fault, inputOf(fault))) ??
+        (await asRepeat(session, { ...fault, extent: 'confirmed' }, distinct(productive).slice(0, 2)));
+      return [repeat ?? fault];
     }
     return [];
   });
@@ -133,10 +138,9 @@ function orders<T>(items: T[]): T[][] {
 }
 
 /** For an expand, yielding more among others than alone is `no-duplicates`. */
-async function asRepeat(session: Session, fault: Fault): Promise<Fault> {
+async function asRepeat(session: Session, fault: Fault, messages: Message[]): Promise<Fault | undefined> {
   const { contract } = session;
-  if (contract.kind !== 'expand' || fault.input.length > FEW) return fault;
-  const messages = inputOf(fault);
+  if (contract.kind !== 'expand' || messages.length > FEW) return undefined;
   const count = async (batches: Message[][]): Promise<number> =>
     (await session.recallAll(batches.map((batch) => session.batch(batch)))).flatMap((run) =>
       messagesOf(run, 'received'),
@@ -164,5 +168,5 @@ async function asRepeat(session: Session, fault: Fault): Promise<Fault> {
       fault.tried,
     );
   }
-  return fault;
+  return undefined;
 }
