@@ -5,6 +5,7 @@ import type { Traits } from '../../io/transports/transport.ts';
 import { type DataFile, textsAt } from '../files/data-file.ts';
 import { SetupError } from '../files/setup-error.ts';
 import { suggest } from '../files/suggest.ts';
+import { requireFixable } from './fixed-names.ts';
 
 export const ROLES = ['input', 'output', 'errors'] as const;
 export type Role = (typeof ROLES)[number];
@@ -15,6 +16,9 @@ export interface Wire {
   transport: string;
   /** The address of the user's own broker, with `${…}` still to be filled in. */
   address?: string;
+  /** The queue, topic or subject, and the consumer group, where the stage's source fixes them. */
+  name?: string;
+  group?: string;
   options: Record<string, string>;
 }
 
@@ -89,6 +93,8 @@ function readWire(source: DataFile, path: [Role] | ['outputs', string], usual: W
   const {
     transport = '',
     address,
+    name,
+    group,
     ...options
   } = typeof written === 'string' ? { transport: written } : textsAt(source, path);
   const at = source.locate(path);
@@ -98,5 +104,7 @@ function readWire(source: DataFile, path: [Role] | ['outputs', string], usual: W
   if (extra !== undefined || (address !== undefined && !broker))
     throw new SetupError(`${transport} takes no "${extra ?? 'address'}"`, 'Remove it.', at);
   if (!isBuiltIn) requireOptions(transport, options, at);
-  return { transport, address, options };
+  const wire = { transport, address, name, group, options };
+  requireFixable(wire, role.startsWith('input'), (key) => source.locate([...path, key]));
+  return wire;
 }

@@ -3,9 +3,12 @@ import { traitsOf } from '../ports/wiring.ts';
 import type { Stage } from '../stage.ts';
 import { isBatchJob } from './batch-job.ts';
 
-/** Whether the stage's `env` names its consumer group. If not, the group's offsets say nothing about its progress. */
-export function isToldGroup({ env }: Stage): boolean {
-  return Object.values(env).some((text) => /\$\{input\.(group|endpoint)\}/.test(text));
+/** Whether we know the stage's consumer group. If not, the group's offsets say nothing about its progress. */
+export function isToldGroup({ env, wiring }: Stage): boolean {
+  return (
+    wiring.input.group !== undefined ||
+    Object.values(env).some((text) => /\$\{input\.(group|endpoint)\}/.test(text))
+  );
 }
 
 /** Why copies of this stage could not share its input, if they could not. */

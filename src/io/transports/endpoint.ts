@@ -13,6 +13,8 @@ export interface Endpoint extends Address {
   /** Of the queue, topic or subject. For HTTP it is the path without its first slash, and for a file the whole path. */
   name: string;
   group?: string;
+  /** Every run uses this name or group again, on a private broker. Whatever is there under the name may be removed. */
+  isFixed?: boolean;
   /** How a stream's messages are told apart. Default: lines. */
   delimiter?: Delimiter;
 }

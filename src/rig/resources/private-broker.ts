@@ -18,15 +18,19 @@ interface Server {
 const started = new Map<string, LiveResource>();
 const restartable = new Map<string, LiveResource>();
 
-/** The user's own server if the environment names one, or else a private one that serves every run of this process. */
-export async function findBroker(broker: Broker): Promise<Address> {
+/**
+ * The user's own server if the environment names one, or else a private one that serves every run of this process.
+ * `instance` chooses among private servers, for stages whose fixed names would clash on one.
+ */
+export async function findBroker(broker: Broker, instance = 0): Promise<Address> {
   const variable = variableFor(broker, 'URL');
   const given = process.env[variable];
   if (given) return parseAddress(given, broker, variable);
+  const key = `${broker.name} ${instance}`;
   const live =
-    started.get(broker.name) ??
+    started.get(key) ??
     new LiveResource({ definition: asResource(broker) as Resource, options: {} }, '.', 'a private broker');
-  started.set(broker.name, live);
+  started.set(key, live);
   const { address, restart } = (await live.started) as Server;
   if (restart) restartable.set(hostAndPort(address), live);
   return address;

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { codecsOf } from '../../contract/ports/codecs.ts';
+import { isFixed } from '../../contract/ports/fixed-names.ts';
 import { FIFO, ROLES, type Role, traitsOf, type Wire } from '../../contract/ports/wiring.ts';
 import { isToldGroup } from '../../contract/promises/sharing.ts';
 import type { Stage } from '../../contract/stage.ts';
@@ -14,6 +15,7 @@ import { freePort } from '../platform/free-port.ts';
 import { BrokerRelay } from '../resources/broker-relay.ts';
 import { findBroker, restartableAt } from '../resources/private-broker.ts';
 import { filledIn, type Variables } from '../resources/variables.ts';
+import { clearName, leaseNames } from './name-leases.ts';
 import { type Resumable, resumable } from './resumable.ts';
 
 /** One of a stage's wires in one run, where it has a channel of its own. */
@@ -41,11 +43,13 @@ export interface PortContext {
 
 export async function openPorts(stage: Stage, portContext: PortContext): Promise<Ports> {
   const ports: Ports = {};
+  const instances = leaseNames(stage, portContext.atEnd);
   for (const [role, wire] of wiresByPort(stage)) {
     const traits = traitsOf(wire);
     if (wire.transport === FIFO.transport) ports[role] = fifoPort(stage, role, portContext);
     if (!traits) continue;
-    const port = await openPort(await endpointFor(stage, role, traits, portContext), traits, portContext);
+    const address = await addressFor(stage, role, traits, instances);
+    const port = await openPort(endpointFor(stage, role, address, traits, portContext), traits, portContext);
     ports[role] = port;
     // The stage makes its own files, since some programs refuse to write over one.
     if (traits.isStream && role !== 'input') await port.channel.remove();
@@ -135,6 +139,7 @@ function fifoPort(stage: Stage, role: PortName, portContext: PortContext): Port 
 
 async function openPort(endpoint: Endpoint, traits: Traits, portContext: PortContext): Promise<Port> {
   const open = (): Promise<Channel> => connect(endpoint, portContext.broke);
+  if (endpoint.isFixed) await clearName(endpoint);
   const lasting = traits.broker && restartableAt(endpoint) ? await resumable(open) : undefined;
   const channel = lasting ?? (await open());
   portContext.atEnd(() => channel.close());
@@ -148,19 +153,23 @@ async function openPort(endpoint: Endpoint, traits: Traits, portContext: PortCon
   return { ...port, detour: { relay, endpoint: { ...endpoint, ...(await relay.open()) } } };
 }
 
-async function endpointFor(
+function endpointFor(
   stage: Stage,
   role: PortName,
+  address: Address,
   traits: Traits,
   portContext: PortContext,
-): Promise<Endpoint> {
+): Endpoint {
   const wires = wiresByPort(stage);
-  const { transport, options } = wires.get(role) as Wire;
-  const address = await addressFor(stage, role, traits);
+  const wire = wires.get(role) as Wire;
+  const { transport, options } = wire;
   const name = channelName(role, portContext);
   // One channel may lead to another, as a queue does to its dead letters.
   const names = new Map(
-    [...wires.keys()].map((each) => [`${each}.name`, () => channelName(each, portContext)]),
+    [...wires].map(([each, { name: fixed }]) => [
+      `${each}.name`,
+      () => fixed ?? channelName(each, portContext),
+    ]),
   );
   const filled = Object.entries(options).map(([option, text]) => [option, filledIn(text, names, stage)]);
   const defaults = transportOf(transport).defaults?.({
@@ -171,8 +180,10 @@ async function endpointFor(
     ...address,
     transport,
     delimiter: delimiterAt(stage, role),
-    name: traits.isPath ? join(portContext.folder(), name) : traits.broker ? name : '',
-    group: traits.groups && (role !== 'input' || isToldGroup(stage)) ? `${name}-group` : undefined,
+    name: traits.isPath ? join(portContext.folder(), name) : traits.broker ? (wire.name ?? name) : '',
+    group:
+      traits.groups && (role !== 'input' || isToldGroup(stage)) ? (wire.group ?? `${name}-group`) : undefined,
+    isFixed: isFixed(wire),
     options: { ...defaults, ...address.options, ...Object.fromEntries(filled) },
   };
 }
@@ -190,10 +201,15 @@ function contentTypeOf(stage: Stage): string | undefined {
   );
 }
 
-async function addressFor(stage: Stage, role: PortName, { broker, isPath }: Traits): Promise<Address> {
+async function addressFor(
+  stage: Stage,
+  role: PortName,
+  { broker, isPath }: Traits,
+  instances: ReadonlyMap<string, number>,
+): Promise<Address> {
   const { address } = wiresByPort(stage).get(role) as Wire;
   if (!broker) return { host: '127.0.0.1', port: isPath ? 0 : await freePort(), tls: false, options: {} };
-  if (address === undefined) return findBroker(broker);
+  if (address === undefined) return findBroker(broker, instances.get(broker.name));
   return parseAddress(filledIn(address, new Map(), stage), broker, `the ${role} address of "${stage.name}"`);
 }
 

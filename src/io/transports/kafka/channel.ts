@@ -45,12 +45,13 @@ export const open: OpenChannel = async (endpoint, broke) => {
       isOurs = true;
     },
     async remove() {
-      if (!isOurs) return;
+      if (!isOurs && !endpoint.isFixed) return;
       const reading = reader;
       [isOurs, reader] = [false, undefined];
       await Promise.resolve(reading?.close()).finally(() =>
         Promise.all([endpoint.group && group.remove(), topic.remove()]),
       );
+      if (endpoint.isFixed) await topic.gone();
     },
     async send(messages) {
       for (const batch of batchesOf(messages, topic.name))

@@ -27,6 +27,12 @@ export class KafkaTopic {
     return this.client.admin.deleteTopics({ topics: [this.name] });
   }
 
+  /** The broker learns of a removal after the controller, and until then would take a new topic's messages for the old. */
+  async gone(): Promise<void> {
+    const { admin } = this.client;
+    while ((await admin.listTopics()).includes(this.name)) await sleep(2);
+  }
+
   async leaders(): Promise<Broker[]> {
     const { topics, brokers } = await this.client.admin.metadata({ topics: [this.name] });
     return (topics.get(this.name)?.partitions ?? []).map(({ leader }) => {

@@ -58,7 +58,7 @@ export const open: OpenChannel = async (endpoint, broke) => {
     });
   const lastStored = async (): Promise<number> =>
     (await manager.streams.getMessage(await streamName(), { last_by_subj: name }))?.seq ?? 0;
-  const remove = async (): Promise<void> => void (await manager.streams.delete(name));
+  const remove = async (): Promise<void> => void (await manager.streams.delete(await streamName()));
   function publicationOf(message: WireMessage): Parameters<typeof client.publish> {
     const headers = nats.headers();
     try {
@@ -71,7 +71,8 @@ export const open: OpenChannel = async (endpoint, broke) => {
 
   return {
     async create() {
-      stream = (await manager.streams.add({ name, subjects: [name] })).config.name;
+      // A subject may have dots, and the name of a stream may not.
+      stream = (await manager.streams.add({ name: name.replaceAll('.', '_'), subjects: [name] })).config.name;
       lastSent = 0;
       if (endpoint.group) await addGroup().catch((error) => remove().then(() => Promise.reject(error)));
     },
