@@ -53,7 +53,8 @@ export interface Contract {
   output: SchemaNode;
   /** The named outputs, besides the main one. */
   outputs: ReadonlyMap<string, SchemaNode>;
-  id?: Path;
+  /** Where a message has each part of its id. Never empty. */
+  id?: Places;
   when?: SchemaNode;
   keeps?: SchemaNode;
   control?: SchemaNode;

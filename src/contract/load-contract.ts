@@ -27,7 +27,7 @@ type AsWritten = Partial<
     Record<'reads' | 'writes' | 'volatile' | 'redact', string[]> &
     Record<'carries' | 'schemas', Record<string, string>> &
     Record<'examples' | 'preamble', string | string[]> & {
-      id: string;
+      id: string | string[];
       key: string;
       headers: Record<string, string | number | boolean>;
       passes: { key?: boolean; headers?: string[] };
@@ -81,7 +81,7 @@ export function loadContract(path: string, namedAt?: Location): Contract {
     input,
     output: schema('output') ?? input,
     outputs: namedOutputs(source, schema),
-    id: optionalPointer(written.id),
+    id: written.id === undefined ? undefined : [written.id].flat().map(parsePointer),
     when: asCondition(schema('when')),
     keeps: asCondition(schema('keeps')),
     control: controls.length > 1 ? { anyOf: controls } : controls[0],

@@ -40,7 +40,7 @@ function placesRead({ reads, id }: Contract, examples: Json[]): Places {
   );
   if (places.every(({ length }) => length > 0)) return places;
   const keys = new Set(examples.flatMap((example) => (isObject(example) ? Object.keys(example) : [])));
-  return [...keys].filter((key) => key !== id?.[0]).map((key) => [key]);
+  return [...keys].filter((key) => !id?.some(([first]) => first === key)).map((key) => [key]);
 }
 
 function holdingAt(place: Path, value: Json | undefined): SchemaNode {

@@ -1,8 +1,8 @@
 import { memoByPair } from '../../core/json/memo.ts';
-import { valueAt } from '../../core/json/pointer.ts';
 import { canonical } from '../../core/json/stringify.ts';
 import type { Message } from '../../core/message.ts';
 import type { Contract } from '../contract.ts';
+import { idAt } from '../id.ts';
 import { isValidInput } from '../validity.ts';
 
 /** Equal for a message and its repeat: the id, or else the whole value. `undefined` if the stage does not drop repeats. */
@@ -12,7 +12,7 @@ export function repeatKey(contract: Contract, message: Message): string | undefi
 
 const keyOf = memoByPair((contract: Contract, { value }: Message): string | undefined => {
   if (value === undefined) return undefined;
-  const id = contract.id && valueAt(value, contract.id);
+  const id = idAt(value, contract.id);
   return id === undefined ? canonical(value) : `#${canonical(id)}`;
 });
 

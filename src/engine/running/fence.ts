@@ -124,7 +124,7 @@ function candidatesFor(contract: Contract, seed: number): Candidate[] {
  * in any other field.
  */
 function withToken(value: Json, token: string, contract: Contract): Json[] {
-  const { id } = contract;
+  const { id = [] } = contract;
   const at = (path: Path): Json[] => {
     // The publisher would overwrite a token in the sequence number.
     if (String(path) === String(numberingOf(contract)?.sequence)) return [];
@@ -134,7 +134,7 @@ function withToken(value: Json, token: string, contract: Contract): Json[] {
     return old !== undefined && isNumber(old) ? [withValueAt(value, path, Number(token))] : [];
   };
   return [
-    ...(id ? at(id) : []),
+    ...id.toReversed().flatMap(at),
     ...(isObject(value) ? [withValueAt(value, ['stagecheck_fence'], token)] : []),
     ...[...walk(value)].slice(0, MOST.tried).flatMap(([path]) => at(path)),
   ];

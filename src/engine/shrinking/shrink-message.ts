@@ -1,15 +1,9 @@
 import { type Contract, hasWorkFor } from '../../contract/contract.ts';
+import { isIdPart } from '../../contract/id.ts';
 import { accepts } from '../../contract/schema/validator.ts';
 import { isValidInput } from '../../contract/validity.ts';
 import { covers, type Places, touches } from '../../core/json/places.ts';
-import {
-  formatPointer,
-  type Path,
-  valueAt,
-  walk,
-  withoutValueAt,
-  withValueAt,
-} from '../../core/json/pointer.ts';
+import { type Path, valueAt, walk, withoutValueAt, withValueAt } from '../../core/json/pointer.ts';
 import { escapeNonAscii, stringifyJson } from '../../core/json/stringify.ts';
 import { isNumber, type Json } from '../../core/json/value.ts';
 import { type JsonMessage, messageFromValue } from '../../core/message.ts';
@@ -98,9 +92,9 @@ export async function shrinkMessage(
   // Where a schema cannot describe the input, a value that we made up may not be valid at all.
   if (contract.generate === 'examples') return;
 
-  const isId = (path: Path): boolean =>
-    contract.id !== undefined && formatPointer(path) === formatPointer(contract.id);
-  const leaves = [...walk(current)].filter(([path, value]) => simplest(value) !== undefined && !isId(path));
+  const leaves = [...walk(current)].filter(
+    ([path, value]) => simplest(value) !== undefined && !isIdPart(path, contract.id),
+  );
   const simplify =
     ([path, leaf]: [Path, Json]): Edit =>
     (value) =>

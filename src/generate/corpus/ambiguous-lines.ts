@@ -49,7 +49,7 @@ export function ambiguousLines(contract: Contract, models: Message[]): Map<Messa
 function inEachString(change: (text: string) => string): Spoiler {
   return (value, contract) => {
     const { id } = contextOf(contract);
-    const fixed = [...contract.redact, ...(id ? [id] : [])];
+    const fixed = [...contract.redact, ...id];
     const strings = [...walk(value)].filter(
       ([path, part]) => typeof part === 'string' && !covers(fixed, path),
     );

@@ -1,5 +1,6 @@
 import { allowedOutputs } from '../../contract/allowed-outputs.ts';
 import { type Contract, hasWorkFor } from '../../contract/contract.ts';
+import { isIdPart } from '../../contract/id.ts';
 import { fitsInput } from '../../contract/validity.ts';
 import { covers } from '../../core/json/places.ts';
 import { type Path, walk, withValueAt } from '../../core/json/pointer.ts';
@@ -31,7 +32,7 @@ export function padded(contract: Contract, model: JsonMessage, bytes: number): J
   const isOpen = isObject(value) && !contract.waivers.some(({ name }) => name === 'unknown-fields');
   const slots = [...(isOpen ? [[[PADDING], ''] as const] : []), ...walk(value)];
   for (const [path, text] of slots) {
-    if (typeof text !== 'string' || String(path) === String(id)) continue;
+    if (typeof text !== 'string' || isIdPart(path, id)) continue;
     if (path[0] !== PADDING && mayBeSent(path)) continue;
     const message = messageFromValue(withValueAt(value, path, text + 'x'.repeat(room)), 'a padded message');
     const isAlike =

@@ -1,10 +1,11 @@
 import type { Contract } from '../../contract/contract.ts';
+import { idPartsOf } from '../../contract/id.ts';
 import { not } from '../../contract/schema/compose.ts';
 import type { Keywords, SchemaNode } from '../../contract/schema/node.ts';
 import { validInputs } from '../../contract/validity.ts';
 import { memo } from '../../core/json/memo.ts';
 import { covers, type Places, touches, valuesIn } from '../../core/json/places.ts';
-import { type Path, startsWith } from '../../core/json/pointer.ts';
+import type { Path } from '../../core/json/pointer.ts';
 import { stringifyJson } from '../../core/json/stringify.ts';
 import { declaredIn, describes, shapesAt } from '../values/declared.ts';
 import { FILLER_KEY } from '../values/object.ts';
@@ -24,8 +25,8 @@ export interface Fate {
 export interface Context {
   contract: Contract;
   fates: Fate[];
-  /** Where the id stands in the input. */
-  id?: Path;
+  /** Where each part of the id stands in the input. Empty if there is no id. */
+  id: Places;
   /** Where the stage may change a message. */
   changeable: Places;
   /** Where the stage reads or writes. It would be unfair to put a value there that no schema describes. */
@@ -42,10 +43,7 @@ export const contextOf = memo((contract: Contract): Context => {
   const { input, when, keeps, errors, carries } = contract;
   const changeable = [...contract.writes, ...contract.volatile, ...carries.map(({ to }) => to)];
   const read = [...(contract.reads ?? []), ...carries.map(({ from }) => from)];
-  const carried = carries.find(({ to }) => contract.id && startsWith(contract.id, to));
-  const isInInput = carries.some(({ from }) => contract.id && startsWith(contract.id, from));
-  const id =
-    carried && !isInInput ? [...carried.from, ...(contract.id ?? []).slice(carried.to.length)] : contract.id;
+  const id = idPartsOf(contract).map((part) => part.input);
 
   const pinned = contract.pinned?.() ?? [];
   const fair: SchemaNode[] = [
@@ -59,7 +57,7 @@ export const contextOf = memo((contract: Contract): Context => {
   if (keeps !== undefined)
     fates.push({ name: 'outside keeps', shape: shapeOf(...fair, when ?? true, not(keeps)) });
 
-  const guarded = [...changeable, ...read, id ?? [], errors?.original ?? [], errors?.reason ?? []].filter(
+  const guarded = [...changeable, ...read, ...id, errors?.original ?? [], errors?.reason ?? []].filter(
     (place) => place.length > 0,
   );
   const isFillerUnfit =
@@ -70,7 +68,7 @@ export const contextOf = memo((contract: Contract): Context => {
   const isWaived: Style['shuns'] = (value, key) => waivedCases(contract, value, key).length > 0;
   const lean: Style = {
     ...LEAN,
-    wanted: id ? [id] : [],
+    wanted: id,
     shuns: (value, key) =>
       isBlank(value) ||
       (key === FILLER_KEY && isFillerUnfit) ||
@@ -111,7 +109,7 @@ function baseStyle(contract: Contract, shape: Shape, lean: Style, read: Places):
 }
 
 /** What a sound stage may take for granted although no schema says it, as schemas of their own. */
-function fairness(contract: Contract, changeable: Places, read: Places, id: Path | undefined): Keywords[] {
+function fairness(contract: Contract, changeable: Places, read: Places, id: Places): Keywords[] {
   const { input, output, when = true, keeps = true } = contract;
   const schemas = [input, when, keeps];
   const isDescribed = (path: Path): boolean => schemas.some((schema) => describes(schema, path));
@@ -122,7 +120,7 @@ function fairness(contract: Contract, changeable: Places, read: Places, id: Path
     rules.set(JSON.stringify(path), path.reduceRight(wrap, rule));
   };
 
-  for (const place of [[''], ...changeable, ...read, id ?? []]) {
+  for (const place of [[''], ...changeable, ...read, ...id]) {
     for (const [length, next] of place.entries()) {
       const path = place.slice(0, length);
       const shapes = (length === 0 ? [input] : schemas).flatMap((schema) => shapesAt(schema, path));
@@ -140,9 +138,9 @@ function fairness(contract: Contract, changeable: Places, read: Places, id: Path
     const seen = validInputs(contract, contract.examples()).flatMap(({ value }) => valuesIn(value, [place]));
     if (seen.length > 0) add(place, { enum: seen.slice(0, EXAMPLE_VALUES).map(([, value]) => value) });
   }
-  if (id && !isDescribed(id)) {
-    const [seen] = validInputs(contract, contract.examples()).flatMap(({ value }) => valuesIn(value, [id]));
-    add(id, { type: [typeof seen?.[1] === 'string' ? 'string' : 'integer'] });
+  for (const part of id.filter((each) => !isDescribed(each))) {
+    const [seen] = validInputs(contract, contract.examples()).flatMap(({ value }) => valuesIn(value, [part]));
+    add(part, { type: [typeof seen?.[1] === 'string' ? 'string' : 'integer'] });
   }
   return [...rules.values()];
 }

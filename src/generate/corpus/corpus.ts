@@ -71,7 +71,7 @@ export function someMessages(contract: Contract, seed: number, count: number): J
   if (count <= modest.length) {
     // An even sample could miss the few messages with a hazard in their id, so a tenth of it is kept for them.
     const hasOddId = ({ value }: JsonMessage): boolean =>
-      context.id !== undefined && hazardsOf(valueAt(value, context.id) ?? 1).length > 0;
+      context.id.some((part) => hazardsOf(valueAt(value, part) ?? 1).length > 0);
     const odd = modest.filter(hasOddId).slice(0, Math.floor(count / 10));
     const others = modest.filter((message) => !odd.includes(message));
     const wanted = count - odd.length;

@@ -1,4 +1,5 @@
 import type { Contract } from '../../contract/contract.ts';
+import { isIdPart } from '../../contract/id.ts';
 import { isNumber, isObject, type Json, type JsonNumber } from '../../core/json/value.ts';
 import { isJsonMessage, type JsonMessage } from '../../core/message.ts';
 import { adjacentTimes, nearMissesOf, plus } from '../values/neighbours.ts';
@@ -83,7 +84,7 @@ function asValues(
   numbers: JsonNumber[],
 ): Edit[][] {
   const read = fields.filter(
-    ({ fate, place }) => fate === 'kept' && isRead(context, place) && String(place) !== String(context.id),
+    ({ fate, place }) => fate === 'kept' && isRead(context, place) && !isIdPart(place, context.id),
   );
   const choices = read
     .map((field) => editsTo(context, field, WHAT, listedValues(field)))

@@ -108,7 +108,7 @@ export const namesOf = memo(
   ({ input, when, keeps, id = [], reads = [], carries }: Contract) =>
     new Set([
       ...[input, when, keeps].flatMap((schema) => [...declaredIn(schema).names]),
-      ...[id, ...reads, ...carries.map(({ from }) => from)].flat(),
+      ...[...id, ...reads, ...carries.map(({ from }) => from)].flat(),
     ]),
 );
 

@@ -39,8 +39,7 @@ export function invalidMessages(contract: Contract, seed: number): JsonMessage[]
   const builder = builderFor(context, plan, seed + 1, corpusOf(contract, seed).messages);
   const asked = new Set([contract.when, contract.keeps].flatMap((schema) => [...declaredIn(schema).names]));
   const isKeyPlace = (path: Path): boolean =>
-    touches([...(contract.reads ?? []), ...(context.id ? [context.id] : [])], path) ||
-    path.every((key) => asked.has(key));
+    touches([...(contract.reads ?? []), ...context.id], path) || path.every((key) => asked.has(key));
 
   const seen = new Set<string>();
   const places = [context.styles.base, context.styles.full].flatMap((style) => {

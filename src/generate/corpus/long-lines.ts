@@ -1,3 +1,4 @@
+import { isIdPart } from '../../contract/id.ts';
 import { countLimits } from '../../contract/schema/members.ts';
 import { covers } from '../../core/json/places.ts';
 import { stringifyJson } from '../../core/json/stringify.ts';
@@ -89,10 +90,7 @@ function knownSlot(context: Context, plan: Plan): Slot | undefined {
       variants.some((each) => payloadOf(each.shape))
     )
       return [];
-    if (
-      String(pathOf(field)) === String(id) ||
-      (contract.services.length > 0 && isRead(context, field.place))
-    )
+    if (isIdPart(pathOf(field), id) || (contract.services.length > 0 && isRead(context, field.place)))
       return [];
     const [, most] = countLimits(shape.nodes, 'Length');
     const unit = [MULTI_BYTE, 'x'].find((each) => !misfit(shape, (start + each.repeat(300)).slice(0, most)));

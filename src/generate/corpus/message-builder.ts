@@ -1,4 +1,5 @@
 import { isControl } from '../../contract/contract.ts';
+import { idAt } from '../../contract/id.ts';
 import { asCarried } from '../../contract/ports/encodings.ts';
 import type { HazardName } from '../../contract/promises/names.ts';
 import { isValidInput } from '../../contract/validity.ts';
@@ -40,7 +41,8 @@ export interface MessageBuilder {
   random: Random;
   /** An ordinary message of this form. Its id may not be unique yet. */
   base(top: Holder, style?: Style): Json;
-  withNewId(value: Json): Json;
+  /** Changes one of these parts of the id, by default of all. The value itself if no new id is to be had. */
+  withNewId(value: Json, parts?: Places): Json;
   print(draft: MessageDraft): JsonMessage[];
   printEdits(edits: Edit[]): JsonMessage[];
 }
@@ -74,7 +76,11 @@ export function builderFor(
   const distinctive: Style = { ...styles.lean, isVaried: true, span: 100_000 };
   const fieldsAt = (path: Path): Plan['fields'] =>
     plan.fields.filter((field) => String(pathOf(field)) === String(path));
-  const idFields = id ? fieldsAt(id) : [];
+  const idFields = new Map(id.map((part) => [part, fieldsAt(part)]));
+  const hasIdFields = [...idFields.values()].some((fields) => fields.length > 0);
+  const isListed = (part: Path): boolean => fieldsAt(part).some(({ shape }) => shape.values);
+  // The last part is usually the serial one, and a part with listed values soon runs out of them.
+  const easiestFirst = id.toReversed().sort((a, b) => Number(isListed(a)) - Number(isListed(b)));
   const markableFields = plan.fields
     .filter(
       ({ place, shape, holder }) =>
@@ -107,12 +113,17 @@ export function builderFor(
     return variant && solve(variant.shape, serials, distinctive).value;
   }
 
-  function withNewId(value: Json): Json {
-    const current = id && valueAt(value, id);
-    for (let tries = 0; id && current !== undefined && tries < NEW_ID_TRIES; tries++) {
-      const next = another(idFields, current);
-      if (next === undefined) break;
-      if (!usedIds.has(canonical(next))) return withValueAt(value, id, next);
+  function withNewId(value: Json, parts = id): Json {
+    if (idAt(value, id) === undefined) return value;
+    for (const part of easiestFirst.filter((each) => parts.includes(each))) {
+      const fields = idFields.get(part) ?? [];
+      const listed = (id.length > 1 && fields[0]?.shape.values) || [];
+      for (let tries = 0; tries < NEW_ID_TRIES; tries++) {
+        const next = listed[tries] ?? another(fields, valueAt(value, part) as Json);
+        if (next === undefined) break;
+        const renamed = withValueAt(value, part, next);
+        if (!usedIds.has(canonical(idAt(renamed, id) as Json))) return renamed;
+      }
     }
     return value;
   }
@@ -125,7 +136,10 @@ export function builderFor(
   function* distinctForms(value: Json, fixed: Places): Generator<Json> {
     const isFixed = (path: Path): boolean =>
       fixed.some((place) => startsWith(path, place) || startsWith(place, path));
-    const renamed = id && !isFixed(id) ? withNewId(value) : value;
+    const renamed = withNewId(
+      value,
+      id.filter((part) => !isFixed(part)),
+    );
     if (renamed !== value) yield renamed;
     if (!coversAll(fixed) && contents.has(contentOf(value))) {
       for (const field of markableFields) {
@@ -141,10 +155,10 @@ export function builderFor(
   }
 
   function remember(value: Json): void {
-    const ownId = id && valueAt(value, id);
+    const ownId = idAt(value, id);
     const isNew = ownId !== undefined && !usedIds.has(canonical(ownId));
     if (isNew) usedIds.add(canonical(ownId));
-    if (!isNew || idFields.length === 0) contents.add(contentOf(value));
+    if (!isNew || !hasIdFields) contents.add(contentOf(value));
   }
 
   function print({ value: drafted, origin, hazard, spelling, fixed = [] }: MessageDraft): JsonMessage[] {

@@ -1,3 +1,4 @@
+import { isIdPart } from '../../contract/id.ts';
 import { HAZARD_NAMES } from '../../contract/promises/names.ts';
 import { memo } from '../../core/json/memo.ts';
 import { stringifyJson } from '../../core/json/stringify.ts';
@@ -56,7 +57,7 @@ export const planOf = memo((context: Context): Plan => {
   const examples = exampleHolders(context).map(([top]) => top as Holder);
   const mayStudy = contract.reads !== undefined || fields.length <= MOST_STUDIED;
   const isStudied = ({ place }: Field): boolean =>
-    mayStudy && isRead(context, place) && String(place) !== String(context.id);
+    mayStudy && isRead(context, place) && !isIdPart(place, context.id);
   const byField = fields.map((field) => editsAt(context, field, isStudied(field)));
   const known = byField.flat();
   const waived = waivedHazards(contract);
@@ -87,10 +88,10 @@ export const planOf = memo((context: Context): Plan => {
   const size = 100 + bases.reduce((sum, top) => sum + sizeOf(top), 0) / (bases.length || 1);
   const room = Math.max(ROOM.atLeast, Math.min(ROOM.messages, Math.floor(ROOM.bytes / (1.2 * size))));
   const share = Math.floor(room * (1 - RESERVE));
-  const id = String(context.id);
   // The first case of each hazard gets a message to itself, so that a failure has a simple example.
   const leaders = new Set(HAZARD_NAMES.flatMap((name) => edits.find(({ hazard }) => hazard === name) ?? []));
-  const isAtId = (edit: Edit): boolean => edit.key === context.id?.at(-1) && String(pathOf(edit)) === id;
+  const isAtId = (edit: Edit): boolean =>
+    context.id.some((part) => part.at(-1) === edit.key) && isIdPart(pathOf(edit), context.id);
   const forks = fields.map((field, at) => forksAt(context, field, byField[at]?.filter(isAllowed) ?? []));
   const together = [
     ...bases

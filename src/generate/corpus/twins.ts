@@ -1,5 +1,6 @@
+import { idAt, withIdOf } from '../../contract/id.ts';
 import { covers } from '../../core/json/places.ts';
-import { formatPointer, type Path, startsWith, valueAt, walk, withValueAt } from '../../core/json/pointer.ts';
+import { formatPointer, type Path, valueAt, walk, withValueAt } from '../../core/json/pointer.ts';
 import { isNumber, type Json } from '../../core/json/value.ts';
 import type { JsonMessage } from '../../core/message.ts';
 import { shapesAt } from '../values/declared.ts';
@@ -21,18 +22,19 @@ export function twinsOf(context: Context, plan: Plan, builder: MessageBuilder): 
   const repeats = bases.flatMap((top) => {
     const [first] = builder.print({ value: builder.base(top), origin: 'the first of twins' });
     if (!first) return [];
-    const own = id && valueAt(first.value, id);
     const other = top.example ? plan.examples[1]?.sample : builder.base(top, styles.full);
     const twins = [first, { ...first, origin: 'an exact repeat' }];
-    if (!id || own === undefined) return twins;
-    const renamed = builder.withNewId(first.value);
+    if (idAt(first.value, id) === undefined) return twins;
     return [
       ...twins,
-      ...(renamed === first.value
-        ? []
-        : builder.print({ value: renamed, origin: 'a twin but for its id', fixed: [[]] })),
+      // A stage that goes by only some parts of the id takes one of these for a repeat.
+      ...id.flatMap((part) => {
+        const value = builder.withNewId(first.value, [part]);
+        const origin = `a twin but for ${id.length > 1 ? `${formatPointer(part)} of ` : ''}its id`;
+        return value === first.value ? [] : builder.print({ value, origin, fixed: [[]] });
+      }),
       ...builder.print({
-        value: other && withValueAt(other, id, own),
+        value: other && withIdOf(other, first.value, id),
         origin: 'the same id with other content',
         fixed: [[]],
       }),
@@ -63,9 +65,7 @@ export function twinsOf(context: Context, plan: Plan, builder: MessageBuilder): 
 function leavesRead(context: Context, value: Json): [Path, Json][] {
   const { id, contract } = context;
   return [...walk(value)]
-    .filter(
-      ([path, leaf]) => typeof leaf !== 'object' && isRead(context, path) && !(id && startsWith(path, id)),
-    )
+    .filter(([path, leaf]) => typeof leaf !== 'object' && isRead(context, path) && !covers(id, path))
     .filter(([path]) => contract.reads || !covers(contract.writes, path));
 }
 

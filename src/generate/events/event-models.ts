@@ -67,7 +67,7 @@ export function withValuesAt(value: Json, paths: Path[], values: Json[]): Json {
 
 /** Fields that the contract does not speak of would only clutter a report. Other laws send them. */
 function withoutUnknownFields(contract: Windowed, model: Json): Json {
-  const needed = [...fieldsOf(contract.aggregation), contract.id ?? []];
+  const needed = [...fieldsOf(contract.aggregation), ...(contract.id ?? [])];
   const isUnknown = (path: Path): boolean =>
     !describes(contract.input, path) && !needed.some((each) => startsWith(each, path));
   return Object.keys(isObject(model) ? model : {})

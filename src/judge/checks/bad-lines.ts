@@ -5,6 +5,7 @@ import { isValidInput } from '../../contract/validity.ts';
 import type { Finding } from '../../core/finding.ts';
 import type { Places } from '../../core/json/places.ts';
 import { walk } from '../../core/json/pointer.ts';
+import type { Json } from '../../core/json/value.ts';
 import { isNumber } from '../../core/json/value.ts';
 import type { Message } from '../../core/message.ts';
 import { badEnding, eventsOf, type History, messagesOf, type Stored } from '../../core/script/history.ts';
@@ -144,14 +145,13 @@ function wasReplaced(line: Message, extra: Message[], mixed: History, contract: 
   const usual = messagesOf(mixed, 'sent').find(
     (each) => isValidInput(contract, each) && input.id(each.value ?? null) !== undefined,
   );
-  if (
-    !isIdFixed ||
-    !id ||
-    !usual ||
-    typeof id === 'object' ||
-    typeof id !== typeof input.id(usual.value ?? null)
-  )
-    return false;
+  if (!isIdFixed || !usual) return false;
+  const partsOf = (whole: Json = null): Json[] =>
+    contract.id?.[1] && Array.isArray(whole) ? whole : [whole];
+  const usualParts = partsOf(input.id(usual.value ?? null));
+  const isUsable = (part: Json, at: number): boolean =>
+    Boolean(part) && typeof part !== 'object' && typeof part === typeof usualParts[at];
+  if (!partsOf(id).every(isUsable)) return false;
   return (
     extra.length > 0 &&
     !extra.some(

@@ -1,4 +1,5 @@
 import { type Contract, placesWaived } from '../../contract/contract.ts';
+import { idAt, idPartsOf } from '../../contract/id.ts';
 import { retypedAsInput } from '../../contract/ports/retyped.ts';
 import { covers, coversAll, outside, type Places } from '../../core/json/places.ts';
 import { type Path, startsWith, valueAt } from '../../core/json/pointer.ts';
@@ -30,14 +31,11 @@ export function leavesNothing(contract: Contract): boolean {
 }
 
 export function identityOf(contract: Contract): Identity {
-  const { id, carries } = contract;
+  const { carries } = contract;
   const free = [...changeable(contract), ...placesWaived(contract, 'passthrough')];
-  const forward = id && carries.find(({ from }) => startsWith(id, from));
-  const backward = id && !forward && carries.find(({ to }) => startsWith(id, to));
-  const idIn = backward ? [...backward.from, ...id.slice(backward.to.length)] : id;
-  const idOut = forward ? [...forward.to, ...id.slice(forward.from.length)] : id;
+  const parts = idPartsOf(contract);
 
-  const side = (idAt: Path | undefined, carried: Path[], typed = (value: Json) => value): Side => {
+  const side = (id: Places, carried: Path[], typed = (value: Json) => value): Side => {
     const content = (value: Json, besides: Places): Json => [
       outside(value, [...free, ...besides]) ?? null,
       ...carried.map((path) => {
@@ -48,21 +46,21 @@ export function identityOf(contract: Contract): Identity {
       }),
     ];
     return {
-      id: (value) => idAt && valueAt(typed(value), idAt),
+      id: (value) => (id.length > 0 ? idAt(typed(value), id) : undefined),
       content: (value) => content(typed(value), []),
-      contentBesidesId: (value) => content(typed(value), idAt ? [idAt] : []),
+      contentBesidesId: (value) => content(typed(value), id),
     };
   };
   return {
     input: side(
-      idIn,
+      parts.map(({ input }) => input),
       carries.map(({ from }) => from),
     ),
     output: side(
-      idOut,
+      parts.map(({ output }) => output),
       carries.map(({ to }) => to),
       (value) => retypedAsInput(contract, value),
     ),
-    isIdFixed: Boolean(forward || backward) || (id !== undefined && !covers(free, id)),
+    isIdFixed: parts.length > 0 && parts.every(({ input, isCarried }) => isCarried || !covers(free, input)),
   };
 }

@@ -1,7 +1,7 @@
 import type { Contract } from '../../contract/contract.ts';
+import { withIdOf } from '../../contract/id.ts';
 import { paramsOf } from '../../contract/promises/promises.ts';
 import { isValidInput } from '../../contract/validity.ts';
-import { valueAt, withValueAt } from '../../core/json/pointer.ts';
 import { isObject } from '../../core/json/value.ts';
 import { type JsonMessage, type Message, messageFromValue } from '../../core/message.ts';
 import { badEnding, lookUpsOf, messagesOf } from '../../core/script/history.ts';
@@ -138,9 +138,9 @@ async function twinOf(
 }
 
 function variants(contract: Contract, { value }: JsonMessage, spare?: JsonMessage): JsonMessage[] {
-  const id = contract.id && valueAt(spare?.value, contract.id);
+  const renamed = withIdOf(value, spare?.value, contract.id);
   const values = [
-    ...(contract.id && id !== undefined ? [withValueAt(value, contract.id, id)] : []),
+    ...(renamed === undefined ? [] : [renamed]),
     ...(isObject(value) && !contract.id ? [{ ...value, stagecheck_again: true }] : []),
   ];
   return values.map((each) => messageFromValue(each)).filter((each) => isValidInput(contract, each));

@@ -45,7 +45,7 @@ function guaranteesOf(contract: Contract): [part: string, words: string][] {
       `passes the header "${name.toLowerCase()}" on`,
     ]),
     ['passes', envelope.passesKey && 'passes the key on'],
-    ['id', id && `identifies messages by ${at(id)}`],
+    ['id', id && `identifies messages by ${id.map(at).sort().join(' and ')}`],
     ['numbers', contract.numbers === 'exact' && 'keeps every digit of every number'],
     ['stateful', !contract.stateful && 'treats each message without regard to earlier ones'],
     ['errors', errors?.original && `stores a failed message at ${at(errors.original)} of an error record`],

@@ -31,8 +31,8 @@ const INDEX = /^\d+$/;
 
 export function usageOf(...contracts: Contract[]): Required<Omit<Usage, 'writers'>> {
   return {
-    places: contracts.flatMap(({ id, reads = [], carries }) => [
-      ...(id ? [id] : []),
+    places: contracts.flatMap(({ id = [], reads = [], carries }) => [
+      ...id,
       ...reads,
       ...carries.flatMap(({ from, to }) => [from, to]),
     ]),

@@ -1,4 +1,5 @@
 import type { Kind } from '../../contract/contract.ts';
+import { isIdPart } from '../../contract/id.ts';
 import { type Difference, differences, same } from '../../core/json/differences.ts';
 import { covers, tidyPlaces, valuesIn } from '../../core/json/places.ts';
 import {
@@ -107,7 +108,7 @@ async function isIntended(session: Session, changes: Change[], samples: Sample[]
   const byKind = new Map(changes.toReversed().map((change) => [describeDamage(change).kind, change]));
   for (const [damage, change] of byKind) {
     const { path } = change;
-    const isId = id && String(path) === String(id) && kind !== 'expand';
+    const isId = isIdPart(path, id) && kind !== 'expand';
     if (damage === 'dropped' || NEVER_MEANT.includes(damage) || isId) continue;
     if (damage !== 'added') {
       if (!(await isDoneToAnyField(session, change, damage))) return true;

@@ -1,4 +1,5 @@
 import { hasWorkFor, isControl } from '../../../contract/contract.ts';
+import { isIdPart } from '../../../contract/id.ts';
 import { accepts } from '../../../contract/schema/validator.ts';
 import { validInputs } from '../../../contract/validity.ts';
 import { memo } from '../../../core/json/memo.ts';
@@ -87,7 +88,7 @@ export function crossEdits(context: Context): Edit[] {
       .flatMap((holder) => {
         const others = (alike.get(placeOf(holder)) ?? []).filter((other) => other !== holder);
         return members(holder.sample).flatMap(([key, own]): Edit[] => {
-          if (String([...holder.path, key]) === String(context.id)) return [];
+          if (isIdPart([...holder.path, key], context.id)) return [];
           const theirs = others.map(({ sample }) => member(sample, key));
           const swaps = theirs.filter(
             (value) => value !== undefined && typeOf(value) === typeOf(own) && !isSame(value, own),

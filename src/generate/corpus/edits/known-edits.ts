@@ -1,3 +1,4 @@
+import { isIdPart } from '../../../contract/id.ts';
 import type { HazardName } from '../../../contract/promises/names.ts';
 import { toDouble } from '../../../core/json/number.ts';
 import { covers } from '../../../core/json/places.ts';
@@ -30,7 +31,7 @@ export function editsAt(context: Context, field: Field, isStudied: boolean): Edi
   const { contract } = context;
   const sample = sampleOf(field);
   if (sample === undefined) return [];
-  const isId = String(place) === String(context.id);
+  const isId = isIdPart(place, context.id);
   const factor = isId ? WEIGHT.id : contract.reads && covers(contract.reads, place) ? WEIGHT.read : 1;
   const edit = (
     probe: Omit<ProbeValue, 'value'>,

@@ -73,7 +73,7 @@ function summary(model: Model, contract: Contract, links: Links): Block {
     ['Has work when', schema(contract.when)],
     ['Keeps', schema(contract.keeps)],
     ['Control messages', schema(contract.control)],
-    ['Identified by', contract.id && links.toField(formatPointer(contract.id))],
+    ['Identified by', placesText(contract.id, links)],
     [
       'Promises',
       contract.promises.length > 0 && joined(contract.promises.map((law) => promise(contract, law))),
