@@ -1,19 +1,17 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { globSync } from 'tinyglobby';
-import { member, members } from '../core/json/value.ts';
+import { member } from '../core/json/value.ts';
 import type { Contract } from './contract.ts';
 import { readDataFile } from './files/data-file.ts';
 import { displayPath, type Location, SetupError } from './files/setup-error.ts';
 import { suggest } from './files/suggest.ts';
-import { readGraph, refuseLoopedBatches } from './graphs/read-graph.ts';
+import { readPipeline, unwrittenStage } from './graphs/read-pipeline.ts';
 import { loadContract } from './load-contract.ts';
 import { PERSON } from './person.ts';
 import { ALL_JSON } from './ports/codecs.ts';
-import { loadSchemaAt } from './schema/load.ts';
-import { readSettingsFile } from './settings-file.ts';
 import { loadStage, type Stage, stageForCommand } from './stage.ts';
-import { type Pipeline, pipelineOf, type Subject } from './subject.ts';
+import { pipelineOf, type Subject } from './subject.ts';
 
 /** For each contract, the stage that stands in wherever that contract is wanted. */
 export type Swaps = Readonly<Record<string, string>>;
@@ -88,25 +86,8 @@ export class Project {
   pipelineAt(file: string): Subject {
     let subject = this.pipelines.get(file);
     if (!subject) {
-      const source = readSettingsFile(file, 'pipeline');
-      const written = source.value as unknown as Partial<Pipeline> & { pipeline: string; stages: string[] };
-      const { pipeline: name, description, order = 'fixed' } = written;
-      const stages = written.stages.map((each, index) =>
-        this.stage(each, source.locate(['stages', String(index)])),
-      );
-      const folders = Object.assign({}, ...stages.map(({ contract }) => contract.schemaFolders));
-      const consumers = new Map(
-        members(member(source.value, 'consumers')).map(([each]) => [
-          each,
-          loadSchemaAt(source, ['consumers', each], folders),
-        ]),
-      );
-      const graph = readGraph(
-        source,
-        stages.map(({ contract }, index) => ({ name: written.stages[index] as string, contract })),
-      );
-      if (graph) refuseLoopedBatches(source, graph, stages);
-      subject = pipelineOf({ name, file, description, order, consumers, graph }, stages);
+      const { pipeline, stages } = readPipeline(file, (name, at) => this.stageOrContract(name, at));
+      subject = pipelineOf(pipeline, stages);
       this.pipelines.set(file, subject);
     }
     return subject;
@@ -121,6 +102,19 @@ export class Project {
   /** A swap that names nothing would leave the old stage under test, unnoticed. */
   verifySwaps(): void {
     for (const name of Object.keys(this.swaps)) this.swapFor(name);
+  }
+
+  /** A pipeline may name a contract that no stage implements. */
+  private stageOrContract(name: string, namedAt: Location): Stage {
+    const isStage = (each: string): boolean =>
+      Object.hasOwn(this.swaps, each) || this.stagesOf(each).length > 0;
+    if (this.names('stage').includes(name) || isStage(name)) return this.stage(name, namedAt);
+    if (this.filesNamed('contract', name).length === 0) {
+      const known = new Set([...this.names('stage'), ...this.names('contract')]);
+      throw this.missing('stage', name, namedAt, [...known]);
+    }
+    const contract = this.contractAt(this.find('contract', name, namedAt));
+    return isStage(contract.name) ? this.stage(contract.name, namedAt) : unwrittenStage(contract);
   }
 
   private swapFor(contractName: string): Stage | undefined {
@@ -162,20 +156,22 @@ export class Project {
     throw new SetupError(`the contract "${name}" has several stages: ${names}`, remedy, namedAt);
   }
 
+  filesNamed(kind: FileKind, name: string): string[] {
+    const files = this.files(kind).filter((file) => nameOf(kind, file) === name);
+    if (files.length > 0 || kind === 'stage') return files;
+    const key = kind === 'contract' ? 'stage' : 'pipeline';
+    return this.files(kind).filter((file) => member(readDataFile(file).value, key) === name);
+  }
+
   private find(kind: FileKind, name: string, namedAt?: Location): string {
-    let files = this.files(kind).filter((file) => nameOf(kind, file) === name);
-    if (files.length === 0 && kind !== 'stage') {
-      const key = kind === 'contract' ? 'stage' : 'pipeline';
-      files = this.files(kind).filter((file) => member(readDataFile(file).value, key) === name);
-    }
+    const files = this.filesNamed(kind, name);
     if (files.length === 0) throw this.missing(kind, name, namedAt);
     if (files.length === 1) return files[0] as string;
     const problem = `more than one ${kind} is named "${name}": ${files.map(displayPath).join(', ')}`;
     throw new SetupError(problem, 'Rename all but one.', namedAt);
   }
 
-  private missing(kind: FileKind, name: string, namedAt?: Location): SetupError {
-    const names = this.names(kind);
+  private missing(kind: FileKind, name: string, namedAt?: Location, names = this.names(kind)): SetupError {
     const path = kind === 'stage' ? `stages/${name}/stage.yaml` : `contracts/${name}.${kind}.yaml`;
     const remedy = names.length > 0 ? suggest(name, names) : `Write ${displayPath(join(this.root, path))}.`;
     return new SetupError(`there is no ${kind} "${name}"`, remedy, namedAt);

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { type Path, valueAt } from '../core/json/pointer.ts';
 import { stringifyJson } from '../core/json/stringify.ts';
 import { isNumber, type Json, members } from '../core/json/value.ts';
+import { confinedTo } from './files/confinement.ts';
 import { booleanRemedy, type DataFile, readDataFile, textAt } from './files/data-file.ts';
 import { PACKAGE_ROOT } from './files/package-root.ts';
 import { type Location, SetupError } from './files/setup-error.ts';
@@ -24,7 +25,9 @@ export function readSettingsFile(file: string, format: Format, namedAt?: Locatio
   // The build precompiles the validators. The schema itself is slow to load, and is needed only to explain an error.
   const fits = (load(join(PACKAGE_ROOT, 'dist', 'settings-validators.cjs')) as Precompiled)[format];
   if (fits(withDoubles(source.value))) return source;
-  const schema = loadSchemaFile(`${format}.schema.json`, join(PACKAGE_ROOT, 'schemas'));
+  const schema = confinedTo(undefined, () =>
+    loadSchemaFile(`${format}.schema.json`, join(PACKAGE_ROOT, 'schemas')),
+  );
   // A misspelt key also leaves a required one missing, and the spelling is the better clue.
   const misspelt = members(source.value).find(
     ([key]) => !Object.hasOwn(nodeAt(schema, []).properties ?? {}, key),

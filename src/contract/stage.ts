@@ -22,7 +22,9 @@ import { readSettingsFile } from './settings-file.ts';
 /** Some waits are multiples of a duration, and a Node timer of over 24 days fires at once. */
 const LONGEST_DURATION_MS = 3 * 86_400_000;
 
-export type Command = { shell: string } | { module: string } | { person: true } | Contained;
+export type Command = { shell: string } | { module: string } | { person: true } | Contained | Absent;
+/** A stage of a pipeline that is known by its contract alone. The text follows its name, and says why. */
+type Absent = { absent: string };
 /** `run` takes the place of the image's own command. */
 export type Contained = ({ image: string } | { dockerfile: string }) & { run?: string };
 export type Stream = 'stdout' | 'stderr';
@@ -168,6 +170,7 @@ export function parseDuration(text: string): number {
 
 export function describeCommand(command: Command): string {
   if ('person' in command) return 'a person';
+  if ('absent' in command) return 'a contract alone';
   if (!isContained(command)) return 'shell' in command ? command.shell : basename(command.module);
   const container = 'image' in command ? `image ${command.image}` : basename(command.dockerfile);
   return command.run === undefined ? container : `${container}: ${command.run}`;

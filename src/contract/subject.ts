@@ -1,5 +1,6 @@
 import type { Contract, Kind } from './contract.ts';
 import { SetupError } from './files/setup-error.ts';
+import type { Revision } from './git/other-repository.ts';
 import { chainEdges, type Edge, shapeOf } from './graphs/graph.ts';
 import { contractOfGraph, sinksOf } from './graphs/graph-contract.ts';
 import { pinnedByLater } from './graphs/pinned.ts';
@@ -29,6 +30,8 @@ export interface Pipeline {
   consumers?: ReadonlyMap<string, SchemaNode>;
   /** Absent for a chain. */
   graph?: Graph;
+  /** The revisions of other repositories that it names. */
+  revisions?: Revision[];
 }
 
 const LOOSEST_FIRST: Kind[] = ['aggregate', 'expand', 'filter', 'map'];
@@ -133,4 +136,20 @@ export function requireChain({ name, pipeline }: Subject, what: string): void {
   if (!pipeline?.graph) return;
   const problem = `${what} takes a stage or a chain, and "${name}" is a graph`;
   throw new SetupError(problem, 'Name one of its stages.', { file: pipeline.file });
+}
+
+/** Why a pipeline cannot be run, if one of its stages is known by its contract alone. */
+export function whyUnrunnable({ stages }: { stages: readonly Stage[] }): string | undefined {
+  const reasons = stages.flatMap(({ name, command }) =>
+    'absent' in command ? `"${name}" ${command.absent}` : [],
+  );
+  return reasons.length > 0 ? `the pipeline cannot be run, since ${reasons[0]}` : undefined;
+}
+
+export const CONTRACTS_ALONE_REMEDY =
+  'The contracts alone can answer "stagecheck check PIPELINE --law fits".';
+
+export function requireRunnable(subject: Subject): void {
+  const problem = whyUnrunnable(subject);
+  if (problem) throw new SetupError(problem, CONTRACTS_ALONE_REMEDY, { file: subject.contract.file });
 }

@@ -18,6 +18,7 @@ import { isFormatError } from '../io/formats/format-error.ts';
 import { delimiterOf } from '../io/formats/framing.ts';
 import { hintOf } from '../io/formats/hint.ts';
 import { decoded, messageOnWire } from '../io/formats/wire-form.ts';
+import { refuseOutside } from './files/confinement.ts';
 import { locatingSyntaxErrors } from './files/data-file.ts';
 import { decodeText, isGzip, isWideText, lineAt, notUtf8, readBytes, refuseBareCr } from './files/read.ts';
 import { displayPath, type Location, SetupError } from './files/setup-error.ts';
@@ -38,6 +39,7 @@ const MOST_UNZIPPED_BYTES = 256 * 2 ** 20;
 export function findFiles(pattern: string, folders: string[], namedAt?: Location): string[] {
   for (const cwd of folders) {
     const plain = resolve(cwd, pattern);
+    refuseOutside(plain, () => namedAt);
     if (existsSync(plain) && statSync(plain).isDirectory())
       throw new SetupError(
         `"${pattern}" is a folder`,
@@ -45,6 +47,7 @@ export function findFiles(pattern: string, folders: string[], namedAt?: Location
         namedAt,
       );
     const files = existsSync(plain) ? [plain] : globSync(pattern, { cwd, absolute: true }).sort();
+    for (const file of files) refuseOutside(file, () => namedAt);
     if (files.length > 0) return files;
   }
   const names = folders.map(displayPath).map((name) => (name === '.' ? 'the current folder' : name));

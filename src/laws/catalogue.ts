@@ -116,3 +116,8 @@ export function lawNamed(name: string, namedAt?: Location): Law {
 export function lawsFor(listing: Listing): Law[] {
   return allLaws().filter((law) => law.isListed(listing) || listing.contract?.promises.includes(law.name));
 }
+
+/** Whether a law needs more than the contracts. */
+export function needsRun(law: Law): boolean {
+  return law !== fits;
+}

@@ -1,3 +1,4 @@
+import type { Revision } from '../contract/git/other-repository.ts';
 import type { Fault, Remedy } from '../core/fault.ts';
 import type { Coverage } from '../generate/corpus/coverage.ts';
 import type { AcceptedRecord } from './accepted-text.ts';
@@ -48,6 +49,8 @@ export interface JsonReport {
   coverage?: ReturnType<typeof coveragesOf>;
   strength?: StrengthReport[];
   waivers?: ReturnType<typeof waiversOf>;
+  /** The commit that each revision of another repository stood for. */
+  revisions?: Revision[];
   notes?: string[];
   errors: string[];
 }
@@ -113,9 +116,15 @@ export function jsonReport(
     coverage: coveragesOf(scenarios),
     strength: strengthsOf(scenarios),
     waivers: waiversOf(scenarios),
+    revisions: revisionsOf(scenarios),
     notes: [...new Set(scenarios.flatMap(({ notes }) => notes))],
     errors,
   };
+}
+
+function revisionsOf(scenarios: ScenarioResult[]): Revision[] | undefined {
+  const all = scenarios.flatMap(({ subject }) => subject?.revisions ?? []);
+  return all.length > 0 ? [...new Map(all.map((each) => [JSON.stringify(each), each])).values()] : undefined;
 }
 
 export function acceptedOf(scenarios: ScenarioResult[]): AcceptedRecord[] {

@@ -1,3 +1,4 @@
+import type { Revision } from '../contract/git/other-repository.ts';
 import { describeCommand } from '../contract/stage.ts';
 import type { Subject } from '../contract/subject.ts';
 import type { Fault } from '../core/fault.ts';
@@ -19,6 +20,7 @@ export interface SubjectRecord {
   /** A command that was given on the command line has no file. */
   stages: { name: string; file?: string }[];
   waivers: { name: string; reason: string }[];
+  revisions?: Revision[];
 }
 
 /** What one step reports. It sets only the fields that apply. */
@@ -58,6 +60,7 @@ export function subjectRecord({ name, contract, stages, pipeline }: Subject): Su
     contractFile: contract.file,
     isPipeline: Boolean(pipeline),
     stages: stages.map(({ name, file }) => ({ name, file })),
+    revisions: pipeline?.revisions,
     waivers: contract.waivers.map(({ name, at, reason }) => ({
       name: at ? `${name} ${formatPointer(at)}` : name,
       reason,

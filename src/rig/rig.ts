@@ -1,7 +1,7 @@
 import { loopPortsOf } from '../contract/graphs/graph.ts';
 import { traitsOf } from '../contract/ports/wiring.ts';
 import { wiresOf } from '../contract/stage.ts';
-import type { Subject } from '../contract/subject.ts';
+import { requireRunnable, type Subject } from '../contract/subject.ts';
 import { badEnding, type History } from '../core/script/history.ts';
 import { type Action, isDisturbance, isServiceAction, type ResourceFault } from '../core/script/script.ts';
 import { countOf, describeAwaited } from './awaited.ts';
@@ -60,6 +60,7 @@ export class Rig {
     private readonly subject: Subject,
     private readonly options: RigOptions,
   ) {
+    requireRunnable(subject);
     this.recorder = new Recorder(subject, options.preambleYield, options.tap);
     this.relay = new Relay(subject, this.running, this.recorder);
     const { running, recorder, relay } = this;

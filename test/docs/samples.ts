@@ -55,6 +55,7 @@ function orderAndItsValue() {
 }
 
 export const SAMPLES = [
+  { page: 'docs/repositories.md', start: 'name: Deploy', checkedIn: 'test/repositories/recipe.system.ts' },
   { page: 'docs/safety.md', start: 'A string was cut', checkedIn: 'test/safety/commands.system.ts' },
   {
     page: 'README.md',

@@ -31,15 +31,20 @@ const PROVED = {
 export function diff(old: string, next: string, options: DiffOptions): number {
   const mode =
     options.full || (options.forward && options.backward) ? 'full' : options.forward ? 'forward' : 'backward';
-  const found = compareOperands(loadOperands(old, next), mode, options.strict ?? false);
+  const operands = loadOperands(old, next);
+  const found = compareOperands(operands, mode, options.strict ?? false);
   const findings = found.findings.map((finding) => ({
     ...finding,
     words: withoutCredentials(finding.words),
   }));
   const comparison = { ...found, findings };
-  if (options.json) printJson(comparison);
-  else
-    writeStdout(`${[`OLD  ${old}`, `NEW  ${next}`, '', ...linesOf(comparison)].map(printable).join('\n')}\n`);
+  const revisions = operands.origins.flatMap(({ revision }) => revision ?? []);
+  const heading = operands.origins.map(
+    ({ title, revision }, index) =>
+      `${['OLD', 'NEW'][index]}  ${title}${revision ? `  (commit ${revision.commit})` : ''}`,
+  );
+  if (options.json) printJson({ ...comparison, revisions: revisions.length > 0 ? revisions : undefined });
+  else writeStdout(`${[...heading, '', ...linesOf(comparison)].map(printable).join('\n')}\n`);
   return EXIT_CODES[comparison.verdict];
 }
 

@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
+import { refuseOutside } from './confinement.ts';
 import { displayPath, type Location, SetupError } from './setup-error.ts';
 
 const MOST_MEGABYTES = 256;
@@ -8,6 +9,7 @@ const REASONS: Record<string, string> = { ENOENT: 'there is no such file', EISDI
 
 /** `namedAt` is where the user wrote the file's name. */
 export function readBytes(file: string, namedAt?: Location): Buffer {
+  refuseOutside(file, () => namedAt);
   try {
     if (statSync(file).size <= MOST_MEGABYTES * 2 ** 20) return readFileSync(file);
   } catch (error) {

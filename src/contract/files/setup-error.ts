@@ -1,4 +1,4 @@
-import { isAbsolute, relative } from 'node:path';
+import { isAbsolute, relative, sep } from 'node:path';
 
 export interface Location {
   file: string;
@@ -22,6 +22,15 @@ export function describeLocation({ file, line }: Location): string {
   return line === undefined ? displayPath(file) : `${displayPath(file)}:${line}`;
 }
 
+const labels = new Map<string, string>();
+
+/** For a temporary copy: from now on its files are shown as `label` followed by their path within it. */
+export function showFolderAs(folder: string, label: string): void {
+  labels.set(folder + sep, label);
+}
+
 export function displayPath(path: string): string {
+  for (const [folder, label] of labels)
+    if ((path + sep).startsWith(folder)) return label + path.slice(folder.length);
   return isAbsolute(path) ? relative(process.cwd(), path) || '.' : path;
 }

@@ -3,10 +3,10 @@ import type { DataFile } from '../files/data-file.ts';
 import { SetupError } from '../files/setup-error.ts';
 import { suggest } from '../files/suggest.ts';
 import { isBatchJob } from '../promises/batch-job.ts';
-import { loadSchemaAt } from '../schema/load.ts';
 import type { SchemaNode } from '../schema/node.ts';
 import { parseDuration, type Stage } from '../stage.ts';
 import { type Edge, edgeName, type GraphMember, isToDownstream, shapeOf } from './graph.ts';
+import { loadNeedsAt } from './needs.ts';
 
 /** The `edges` and `loops` of a pipeline that is not a plain chain. */
 export interface Graph {
@@ -47,7 +47,7 @@ export function readGraph(source: DataFile, members: readonly GraphMember[]): Gr
 
   const folders = Object.assign({}, ...members.map(({ contract }) => contract.schemaFolders));
   const schemaAt = (...path: string[]): SchemaNode | undefined =>
-    valueAt(source.value, path) === undefined ? undefined : loadSchemaAt(source, path, folders);
+    valueAt(source.value, path) === undefined ? undefined : loadNeedsAt(source, path, folders);
   const edges: Edge[] = [];
   for (const [index, { from: origin, to: targets, carries }] of written.edges.entries()) {
     const at = (key: string): Path => ['edges', String(index), key];

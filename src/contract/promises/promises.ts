@@ -2,6 +2,7 @@ import { valueAt } from '../../core/json/pointer.ts';
 import type { Json } from '../../core/json/value.ts';
 import { registered } from '../../core/plugin-registry.ts';
 import type { Contract } from '../contract.ts';
+import { isConfined } from '../files/confinement.ts';
 import type { DataFile } from '../files/data-file.ts';
 import type { Location } from '../files/setup-error.ts';
 import { SetupError } from '../files/setup-error.ts';
@@ -32,6 +33,8 @@ export function readPromises(source: DataFile): Pick<Contract, 'promises' | 'par
       typeof item === 'string' ? [[item, undefined]] : Object.entries(item);
     for (const [name, params] of named) {
       const law = promisable.find((each) => each.name === name);
+      // The law may come from the plugins of another repository, which are never loaded.
+      if (!law && isConfined()) continue;
       if (!law)
         return refuse(
           `"${name}" is no law that can be promised`,

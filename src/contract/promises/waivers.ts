@@ -1,6 +1,7 @@
 import { parsePointer } from '../../core/json/pointer.ts';
 import { member, members } from '../../core/json/value.ts';
 import type { Waiver } from '../contract.ts';
+import { isConfined } from '../files/confinement.ts';
 import type { DataFile } from '../files/data-file.ts';
 import { SetupError } from '../files/setup-error.ts';
 import { suggest } from '../files/suggest.ts';
@@ -21,7 +22,8 @@ export function readWaivers(source: DataFile, only?: 'laws'): Waiver[] {
       refuse(`a stage file cannot waive "${key}"`, 'It waives whole laws. Put this one in the contract.');
     if (name === '' && pointer)
       refuse(`"${key}" names no law`, `Put the law first, as in "passthrough ${key}".`);
-    if (!names.includes(name))
+    // Another repository may waive a law of its own plugins.
+    if (!names.includes(name) && !isConfined())
       refuse(
         pointer ? `"${name}" cannot be waived at a pointer` : `there is no law or hazard "${key}" to waive`,
         suggest(name, names),

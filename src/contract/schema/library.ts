@@ -6,6 +6,7 @@ import { pathToFileURL } from 'node:url';
 import { globSync } from 'tinyglobby';
 import { formatPointer, type Path, parsePointer } from '../../core/json/pointer.ts';
 import { isObject, type Json, member, members } from '../../core/json/value.ts';
+import { confinedTo, refuseOutside } from '../files/confinement.ts';
 import { type DataFile, readDataFile } from '../files/data-file.ts';
 import { SetupError } from '../files/setup-error.ts';
 import { type Draft, draftOf, idOf } from './draft.ts';
@@ -116,14 +117,20 @@ export class Library {
     const known = this.byUri.get(uri);
     if (known) return known;
     const beside = absolute(address, pathToFileURL(from.source.file).href);
-    const file = [
-      this.mapped(uri),
-      metaSchemaFile(uri),
-      beside.startsWith('file:///') ? unescaped(new URL(beside).pathname) : '',
-    ]
-      .flatMap((path) => (path ? [path, `${path}.json`, `${path}.yaml`] : []))
-      .find((path) => existsSync(path) && statSync(path).isFile());
-    if (file) return this.add(readDataFile(file), uri, from.draft);
+    const besideFile = beside.startsWith('file:///') ? unescaped(new URL(beside).pathname) : undefined;
+    const mapped = existingFile(this.mapped(uri));
+    const metaSchema = mapped ? undefined : existingFile(metaSchemaFile(uri));
+    if (metaSchema)
+      return this.add(
+        confinedTo(undefined, () => readDataFile(metaSchema)),
+        uri,
+        from.draft,
+      );
+    const file = mapped ?? existingFile(besideFile);
+    if (file) {
+      refuseOutside(file, () => from.source.locate([...from.path, '$ref']));
+      return this.add(readDataFile(file), uri, from.draft);
+    }
     return this.findById(uri, from);
   }
 
@@ -179,6 +186,12 @@ export class Library {
     this.byValue.set(site.value as object, site);
     return site;
   }
+}
+
+/** A reference may leave the extension out. */
+function existingFile(path: string | undefined): string | undefined {
+  const spellings = path ? [path, `${path}.json`, `${path}.yaml`] : [];
+  return spellings.find((each) => existsSync(each) && statSync(each).isFile());
 }
 
 function newResource(uri: string, outer?: Resource): Resource {

@@ -1,3 +1,4 @@
+import { describeRevision } from '../../contract/git/other-repository.ts';
 import type { Fault } from '../../core/fault.ts';
 import { noteOf, skipped } from '../../core/verdict.ts';
 import { defineLaw } from '../../engine/law.ts';
@@ -28,6 +29,7 @@ export const fits = defineLaw({
     );
     if (edges.length === 0) return skipped('it takes two stages, or a stage and a consumer');
     const notes = [
+      ...(subject.pipeline?.revisions ?? []).map(describeRevision),
       ...subject.edges
         .filter(isUnstated)
         .map(({ name }) => `"${name}" carries error records, which have no schema, so only runs check it.`),

@@ -65,7 +65,7 @@ export function launchOf(stage: Stage, addresses: RunAddresses): Launch {
   // Without the trap, the shell would die at once on SIGTERM, and a stage that is still finishing would seem gone.
   if ('shell' in command)
     return confine({ program: '/bin/sh', args: ['-c', `trap exit TERM; ${command.shell}`], cwd, env });
-  if ('person' in command) return { program: '', args: [], cwd, env };
+  if (!('module' in command)) return { program: '', args: [], cwd, env };
   if (!isAllJson(stage)) env.STAGECHECK_FORMAT = stage.formats.input.name;
   const { input, output } = codecsOf(stage);
   if (!isByLine(input) || !isByLine(output)) env.STAGECHECK_NOT_LINES = '1';

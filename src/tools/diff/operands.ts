@@ -1,20 +1,27 @@
 import { existsSync, statSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import type { Contract } from '../../contract/contract.ts';
-import { readDataFile } from '../../contract/files/data-file.ts';
+import { type ContractOrSchema, loadContractOrSchema } from '../../contract/contract-or-schema.ts';
 import { displayPath, SetupError } from '../../contract/files/setup-error.ts';
-import { loadContract } from '../../contract/load-contract.ts';
-import { loadSchemaFile } from '../../contract/schema/load.ts';
+import { suggest } from '../../contract/files/suggest.ts';
+import { atRef, type GitAddress, isUrl, parseAddress } from '../../contract/git/address.ts';
+import { type Revision, readAt, revisionAt } from '../../contract/git/other-repository.ts';
+import { addressesByName } from '../../contract/graphs/read-pipeline.ts';
 import type { SchemaNode } from '../../contract/schema/node.ts';
-import { parsePointer, valueAt } from '../../core/json/pointer.ts';
-import { type Json, member, members } from '../../core/json/value.ts';
-import { atRevision, treeOf } from './revision.ts';
-import { saysNothing } from './schemas/same-schema.ts';
+import { readSettingsFile } from '../../contract/settings-file.ts';
+import { fileAtRevision, treeOf } from './revision.ts';
 
 export type Operands =
   { kind: 'schema'; old: SchemaNode; next: SchemaNode } | { kind: 'contract'; old: Contract; next: Contract };
 
-type Operand = { schema: SchemaNode; contract?: undefined } | { contract: Contract };
+/** Where an operand was read from. */
+export interface Origin {
+  /** As it was typed, unless it is in another repository, whose URL may hold credentials. */
+  title: string;
+  revision?: Revision;
+}
+
+type Operand = ContractOrSchema & Origin;
 
 interface Address {
   path: string;
@@ -25,26 +32,43 @@ interface Address {
   isGitPath?: boolean;
 }
 
-const ANNOTATION =
-  /^(\$schema|\$?id|\$comment|title|description|default|examples?|deprecated|readOnly|writeOnly|nullable|x-.*)$/;
-
-/** Each is `FILE`, `FILE#/pointer` or `REVISION:FILE`. A bare revision as OLD means NEW's file at that revision. */
-export function loadOperands(oldText: string, newText: string): Operands {
-  const newAddress = addressOf(newText);
-  const [old, next] = [load(addressOf(oldText, newAddress)), load(newAddress)];
-  if (old.contract && next.contract) return { kind: 'contract', old: old.contract, next: next.contract };
-  if (!old.contract && !next.contract) return { kind: 'schema', old: old.schema, next: next.schema };
-  const [contract, schema] = old.contract ? [oldText, newText] : [newText, oldText];
+/**
+ * Each is `FILE`, `FILE#/pointer`, `REVISION:FILE`, `URL#REF:FILE` or `PIPELINE#NAME`. A bare revision as OLD means
+ * NEW's file at that revision.
+ */
+export function loadOperands(oldText: string, newText: string): Operands & { origins: [Origin, Origin] } {
+  const newAddress = elsewhere(newText) ?? addressOf(newText);
+  const oldAddress =
+    elsewhere(oldText, newAddress) ?? addressOf(oldText, 'url' in newAddress ? undefined : newAddress);
+  const [old, next] = [load(oldAddress, oldText), load(newAddress, newText)];
+  const origins: [Origin, Origin] = [old, next];
+  if (old.contract && next.contract)
+    return { kind: 'contract', old: old.contract, next: next.contract, origins };
+  if (!old.contract && !next.contract) return { kind: 'schema', old: old.schema, next: next.schema, origins };
+  const [contract, schema] = old.contract ? [old, next] : [next, old];
   throw new SetupError(
-    `${contract} is a contract, and ${schema} is a schema`,
+    `${contract.title} is a contract, and ${schema.title} is a schema`,
     'Compare two contracts, or two schemas.',
   );
+}
+
+/** The address, if the text names a file of another repository. */
+function elsewhere(text: string, other?: Address | GitAddress): GitAddress | undefined {
+  if ([text, text.replace(/#.*/s, '')].some(isFile)) return undefined;
+  const address = parseAddress(text);
+  if (!address && isUrl(text))
+    throw new SetupError('a URL needs a revision and a file', 'Write it as URL#TAG:FILE.');
+  return address ?? (other && 'url' in other && !/[:#]/.test(text) ? atRef(other, text) : undefined);
+}
+
+function isFile(path: string): boolean {
+  return existsSync(path) && !statSync(path).isDirectory();
 }
 
 function addressOf(text: string, other?: Address): Address {
   // A "#" may be in the name of a folder too.
   const [, path = '', fragment = ''] = existsSync(text) ? ['', text] : (/^(.*?)(#[^#]*)?$/s.exec(text) ?? []);
-  if (existsSync(path) && !statSync(path).isDirectory()) return { path, fragment };
+  if (isFile(path)) return { path, fragment };
   const [matched, name = '', inTree = ''] = /^((?:[^:{]|\{[^}]*\})+):(.+)$/s.exec(path) ?? [];
   if (matched) {
     const tree = treeOf(name, 'here');
@@ -63,38 +87,42 @@ function addressOf(text: string, other?: Address): Address {
   );
 }
 
-function load({ path, fragment, revision, isGitPath }: Address): Operand {
-  if (!revision) return loadFile(resolve(path), fragment);
+function load(address: Address | GitAddress, title: string): Operand {
+  if ('url' in address) return loadElsewhere(address);
+  const file = fileAt(address);
+  if (!/\.pipeline\.(ya?ml|json)$/.test(file) || address.fragment.startsWith('#/'))
+    return { ...loadFile(file, address.fragment), title };
+  // A repository's folder is relative to the real pipeline file, and not to the copy of a revision.
+  const named = addressesByName({ ...readSettingsFile(file, 'pipeline'), file: resolve(address.path) });
+  const [name, names] = [address.fragment.slice(1), [...named.keys()]];
+  const found = named.get(name);
+  if (found) return loadElsewhere(found);
+  const remedy =
+    names.length > 0
+      ? `Name a part of it, as in ${address.path}#${names[0]}.`
+      : 'Name a contract or a schema.';
+  if (name === '') throw new SetupError(`${displayPath(file)} is a pipeline`, remedy);
+  throw new SetupError(
+    `${displayPath(file)} names no "${name}" in another repository`,
+    names.length > 0 ? suggest(name, names) : remedy,
+  );
+}
+
+function loadElsewhere(address: GitAddress): Operand {
+  const title = `${address.repository}#${address.ref}:${address.path}`;
+  return { ...readAt(address, loadFile), title, revision: revisionAt(address) };
+}
+
+function fileAt({ path, revision, isGitPath }: Address): string {
+  if (!revision) return resolve(path);
   const isFromTop = isGitPath && !/^\.\.?\//.test(path);
   const candidates = (root: string): string[] => (isFromTop ? [join(root, path), path] : [path]);
-  return atRevision(revision.name, revision.tree, candidates, isGitPath ? 'here' : path, (file) =>
-    loadFile(file, fragment),
-  );
+  return fileAtRevision(revision.name, revision.tree, candidates, isGitPath ? 'here' : path);
 }
 
-function loadFile(file: string, fragment: string): Operand {
-  if (fragment === '' && /\.contract\.(ya?ml|json)$/.test(file)) return contractIn(file);
-  const { value } = readDataFile(file);
-  if (fragment === '' && typeof member(value, 'stage') === 'string') return contractIn(file);
-  // Pass the folder separately, since a "#" in its name would be read as the start of the pointer.
-  const schema = loadSchemaFile(basename(file) + fragment, dirname(file));
-  if (saysNothing(schema)) refuseIfNoSchema(valueAt(value, parsePointer(fragment.slice(1))), file, fragment);
-  return { schema };
-}
-
-function contractIn(file: string): Operand {
-  const contract = loadContract(file);
-  // Load the examples now: the temporary copy of a revision is deleted before the comparison.
-  contract.examples();
-  return { contract };
-}
-
-/** An object with no schema keywords allows every value, so a file named by mistake would be reported as compatible. */
-function refuseIfNoSchema(value: Json | undefined, file: string, fragment: string): void {
-  const [unknownKey] = members(value).find(([key]) => !ANNOTATION.test(key)) ?? [];
-  if (unknownKey === undefined) return;
-  throw new SetupError(
-    `${displayPath(file)}${fragment} does not look like a schema: it has "${unknownKey}", and no keyword that limits a value`,
-    'Name a contract or a JSON Schema. For a schema inside a file, add a pointer, as in FILE#/components/schemas/Order.',
-  );
+function loadFile(file: string, fragment: string): ContractOrSchema {
+  const loaded = loadContractOrSchema(file, fragment);
+  // Load the examples now, while the reads of another repository's file are confined to it.
+  loaded.contract?.examples();
+  return loaded;
 }

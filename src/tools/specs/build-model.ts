@@ -1,8 +1,9 @@
 import { type Contract, waiverOf } from '../../contract/contract.ts';
 import { contractAsWired } from '../../contract/ports/as-wired.ts';
 import type { Project } from '../../contract/project.ts';
+import { whyUnrunnable } from '../../contract/subject.ts';
 import type { Law } from '../../engine/law.ts';
-import { lawsFor } from '../../laws/catalogue.ts';
+import { lawsFor, needsRun } from '../../laws/catalogue.ts';
 import { contractFields } from './contract-fields.ts';
 import { readFeatures, type WrittenFeature } from './features.ts';
 import { type Inventory, readInventory, stageLineUps, subjectIn } from './inventory.ts';
@@ -47,12 +48,13 @@ export async function buildModel(project: Project, results: SavedResult[]): Prom
 
 /** For a pipeline, `contract` is undefined and `definedBy` is the pipeline's file. */
 function judgeLaw(
-  { name, isOfPipelines }: Law,
+  law: Law,
   lineUps: LineUp[],
   contract: Contract | undefined,
   evidence: Evidence,
   definedBy?: string,
 ): Judged['laws'][number] {
+  const { name, isOfPipelines } = law;
   const results = evidence.results.filter(
     (each) => !each.feature && each.name === name && each.definedBy === definedBy,
   );
@@ -61,7 +63,9 @@ function judgeLaw(
     const waiver = waivers.find(Boolean);
     if (waiver && (isOfPipelines || waivers.every(Boolean)))
       return { state: 'waived', reason: waiver.reason };
-    return lawsFor({ contract, stages: lineUp.stages }).some((law) => law.name === name)
+    const unrunnable = needsRun(law) && whyUnrunnable(lineUp);
+    if (unrunnable) return { state: 'unknown', reason: unrunnable };
+    return lawsFor({ contract, stages: lineUp.stages }).includes(law)
       ? standingOn(lineUp, results, evidence.fingerprints.law(name), evidence)
       : { state: 'skipped', reason: 'it is no batch job' };
   };
@@ -96,7 +100,7 @@ function standingOn(
   digest: string,
   evidence: Evidence,
 ): Standing {
-  const files = stages.map((stage) => projectPath(evidence.root, stage.file ?? ''));
+  const files = stages.flatMap(({ file }) => (file ? projectPath(evidence.root, file) : []));
   const exact = lastStanding(
     results.filter((result) => result.stages.join('\n') === files.join('\n')),
     digest,

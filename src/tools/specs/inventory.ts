@@ -2,9 +2,8 @@ import { dirname, resolve } from 'node:path';
 import type { Contract } from '../../contract/contract.ts';
 import { SetupError } from '../../contract/files/setup-error.ts';
 import { suggest } from '../../contract/files/suggest.ts';
-import { readGraph } from '../../contract/graphs/read-graph.ts';
+import { readPipeline, unwrittenStage } from '../../contract/graphs/read-pipeline.ts';
 import type { Project } from '../../contract/project.ts';
-import { readSettingsFile } from '../../contract/settings-file.ts';
 import type { Stage } from '../../contract/stage.ts';
 import type { Pipeline } from '../../contract/subject.ts';
 import { subjectNamedBy } from '../../gherkin/subject-phrases.ts';
@@ -29,35 +28,24 @@ export function readInventory(project: Project): Inventory {
   const contracts = [...new Set([...listed, ...stages.map((stage) => stage.contract)])];
   const inventory: Inventory = { root: project.root, contracts, stages, pipelines: [] };
   for (const [index, file] of project.files('pipeline').entries()) {
-    const source = readSettingsFile(file, 'pipeline');
-    const written = source.value as unknown as Partial<Pipeline> & { pipeline: string; stages: string[] };
-    const members = written.stages.map((name, at) => {
-      const contract = contractNamed(inventory, name);
-      if (contract) return contract;
+    const { pipeline, stages: usual } = readPipeline(file, (name, at) => {
+      const stage = usualStage(inventory, name);
+      if (stage) return stage;
+      const [contractFile] = project.filesNamed('contract', name);
+      const contract = contractFile && project.contractAt(contractFile);
+      if (contract) return usualStage(inventory, contract.name) ?? unwrittenStage(contract);
       const known = [...new Set([...stages, ...contracts].map((each) => each.name))];
-      throw new SetupError(
-        `there is no stage "${name}"`,
-        suggest(name, known),
-        source.locate(['stages', String(at)]),
-      );
+      throw new SetupError(`there is no stage "${name}"`, suggest(name, known), at);
     });
     inventory.pipelines.push({
-      pipeline: {
-        name: written.pipeline,
-        file,
-        description: written.description,
-        order: written.order ?? 'fixed',
-        graph: readGraph(
-          source,
-          members.map((contract, at) => ({ name: written.stages[at] as string, contract })),
-        ),
-      },
+      pipeline,
       fileName: project.names('pipeline')[index] as string,
-      contracts: members,
-      lineUps: chainLineUps(inventory, written.stages),
+      contracts: usual.map(({ contract }) => contract),
+      lineUps: lineUpsOf(inventory, usual),
     });
   }
-  return inventory;
+  const ofPipelines = inventory.pipelines.flatMap((each) => each.contracts);
+  return { ...inventory, contracts: [...new Set([...contracts, ...ofPipelines])] };
 }
 
 /** The stage that bears the contract's name comes first. */
@@ -108,13 +96,17 @@ export function subjectIn(
   };
 }
 
-/** The pipeline as written, then one line-up for each alternative implementation swapped in. */
 function chainLineUps(inventory: Inventory, names: string[]): LineUp[] {
-  const usual = names.flatMap(
-    (name) =>
-      stageNamed(inventory, name) ?? inventory.stages.find((stage) => stage.contract.name === name) ?? [],
-  );
-  if (usual.length < names.length) return [];
+  const usual = names.flatMap((name) => usualStage(inventory, name) ?? []);
+  return usual.length < names.length ? [] : lineUpsOf(inventory, usual);
+}
+
+function usualStage(inventory: Inventory, name: string): Stage | undefined {
+  return stageNamed(inventory, name) ?? inventory.stages.find((stage) => stage.contract.name === name);
+}
+
+/** The pipeline as written, then one line-up for each alternative implementation swapped in. */
+function lineUpsOf(inventory: Inventory, usual: Stage[]): LineUp[] {
   const others = inventory.stages.filter(
     (stage) => !usual.includes(stage) && usual.some(({ contract }) => contract === stage.contract),
   );

@@ -1,4 +1,6 @@
 import type { Contract, Kind, Policy } from '../../../contract/contract.ts';
+import { displayPath } from '../../../contract/files/setup-error.ts';
+import { revisionHolding } from '../../../contract/git/other-repository.ts';
 import type { LawName } from '../../../contract/promises/names.ts';
 import type { SchemaNode } from '../../../contract/schema/node.ts';
 import { describeBackoff, type Retrying } from '../../../contract/services/retrying.ts';
@@ -89,7 +91,14 @@ function summary(model: Model, contract: Contract, links: Links): Block {
     ['Numbers', contract.numbers === 'exact' && 'Every digit is kept.'],
     ['Largest message', contract.maxBytes !== undefined && `${contract.maxBytes} bytes`],
     ['Part of', pipelines.length > 0 && joined(pipelines.map(({ pipeline }) => links.to(pipeline)))],
-    ['Defined in', { code: projectPath(model.root, contract.file) }],
+    [
+      'Defined in',
+      {
+        code: revisionHolding(contract.file)
+          ? displayPath(contract.file)
+          : projectPath(model.root, contract.file),
+      },
+    ],
   ];
   return { facts: facts.filter((fact): fact is [string, Text] => Boolean(fact[1])) };
 }

@@ -1,3 +1,4 @@
+import { revisionHolding } from '../../../contract/git/other-repository.ts';
 import { allLaws } from '../../../laws/catalogue.ts';
 import type { FeatureSpec, Judged, Model } from '../model.ts';
 import { contractPage } from './contract-page.ts';
@@ -79,7 +80,8 @@ function verdicts(model: Model, links: Links): Block {
       links.to(contract),
       isFirst && contract.description ? { note: contract.description } : '',
     ];
-    if (lineUps.length === 0) return [['none yet', '', about(true)]];
+    if (lineUps.length === 0)
+      return [[revisionHolding(contract.file) ? 'in another repository' : 'none yet', '', about(true)]];
     return lineUps.map((lineUp, index) => [
       lineUp.label,
       readinessMark(model, spec, lineUp),

@@ -1,12 +1,15 @@
 import type { Contract } from '../../../contract/contract.ts';
+import { displayPath } from '../../../contract/files/setup-error.ts';
+import { revisionHolding } from '../../../contract/git/other-repository.ts';
 import { chainEdges, demandsOn, type GraphMember } from '../../../contract/graphs/graph.ts';
+import type { Stage } from '../../../contract/stage.ts';
 import type { Model, PipelineSpec } from '../model.ts';
 import { drawingOf } from '../rendering/drawing.ts';
 import { projectPath } from '../results/fingerprints.ts';
 import { placesText } from './contract-page.ts';
 import { flowTable, usesByPointer } from './field-pages.ts';
 import type { Links } from './links.ts';
-import { type Block, type Page, paragraphs } from './page.ts';
+import { type Block, type Page, paragraphs, type Text } from './page.ts';
 import { exampleSection, resultsSection } from './result-blocks.ts';
 
 const ORDERS = {
@@ -47,6 +50,25 @@ function edgeTable({ pipeline, contracts }: PipelineSpec): Block[] {
   ];
 }
 
+function runBy({ name, contract, file }: Stage): Text {
+  if (revisionHolding(contract.file)) return ['another repository: ', { code: displayPath(contract.file) }];
+  return file ? name : '';
+}
+
+/** Commits are for the site alone: committed pages would be out of date each time that another team deploys. */
+function repositories({ pipeline: { revisions = [] } }: PipelineSpec): Block[] {
+  if (revisions.length === 0) return [];
+  const table = (columns: number): Block => ({
+    table: 'Other repositories',
+    layout: 'list',
+    head: ['Repository', 'Revision', 'Commit'].slice(0, columns),
+    rows: revisions.map(({ repository, ref, commit }) =>
+      [repository, ref, commit].slice(0, columns).map((code) => ({ code })),
+    ),
+  });
+  return [{ heading: 'Other repositories' }, { siteOnly: [table(3)], otherwise: [table(2)] }];
+}
+
 export function pipelinePage(model: Model, spec: PipelineSpec, links: Links): Page {
   const { pipeline, contracts, lineUps } = spec;
   const touched = [...usesByPointer(model)]
@@ -76,13 +98,14 @@ export function pipelinePage(model: Model, spec: PipelineSpec, links: Links): Pa
         head: ['Contract', 'Run by', 'Reads', 'Writes', 'Description'],
         rows: contracts.map((contract, index) => [
           links.to(contract),
-          lineUps[0]?.stages[index]?.name ?? '',
+          runBy(lineUps[0]?.stages[index] as Stage),
           placesText(contract.reads, links),
           placesText(contract.writes, links),
           contract.description ?? '',
         ]),
       },
       ...edgeTable(spec),
+      ...repositories(spec),
       ...exampleSection(spec, contracts, links),
       { heading: 'Fields in use' },
       flowTable(touched, links),

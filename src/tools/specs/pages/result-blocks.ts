@@ -1,8 +1,10 @@
 import type { Contract } from '../../../contract/contract.ts';
+import { revisionHolding } from '../../../contract/git/other-repository.ts';
+import { whyUnrunnable } from '../../../contract/subject.ts';
 import { formatPointer } from '../../../core/json/pointer.ts';
 import { stringifyJson } from '../../../core/json/stringify.ts';
 import { chooseExample, jsonLines, VARIES } from '../example.ts';
-import type { Judged, LineUp, Model, Standing, Standings } from '../model.ts';
+import type { ContractSpec, Judged, LineUp, Model, Standing, Standings } from '../model.ts';
 import { readinessOf, standingsOf } from '../readiness.ts';
 import type { Links } from './links.ts';
 import type { Block, Span, Text } from './page.ts';
@@ -17,7 +19,7 @@ export function readinessMark(model: Model, judged: Judged, lineUp: LineUp): Spa
 }
 
 /** Tables with a column for each line-up and a row for each law or scenario, headed by "Can it ship?". */
-export function matrix(model: Model, judged: Judged, name: string, links: Links): Block[] {
+export function matrix(model: Model, judged: Judged | ContractSpec, name: string, links: Links): Block[] {
   const { lineUps, laws, scenarios } = judged;
   const labels = [
     ...new Set([
@@ -45,10 +47,10 @@ export function matrix(model: Model, judged: Judged, name: string, links: Links)
     head: ['Scenario', ...labels],
     rows: scenarios.map((scenario) => [links.toScenario(scenario), ...cells(scenario.standings, labels)]),
   };
+  const isElsewhere = 'contract' in judged && revisionHolding(judged.contract.file);
+  const noStage = isElsewhere ? 'Its stage is in another repository' : 'A stage is still to be written';
   return [
-    lineUps.length > 0
-      ? lawTable
-      : { paragraph: 'A stage is still to be written, so no law has been checked.' },
+    lineUps.length > 0 ? lawTable : { paragraph: `${noStage}, so no law has been checked.` },
     scenarios.length > 0 ? scenarioTable : { paragraph: 'No scenario tests it.' },
   ];
 }
@@ -103,7 +105,7 @@ export function waivers(contracts: Contract[]): Block[] {
 
 export function exampleSection(judged: Judged, contracts: Contract[], links: Links): Block[] {
   const [first] = judged.lineUps;
-  if (!first) return [];
+  if (!first || whyUnrunnable(first)) return [];
   const example = chooseExample(judged, contracts);
   const isOpen =
     example?.lineUp !== first.label

@@ -22,6 +22,10 @@ export function contractFiles(file: string): string[] {
     if (typeof name === 'string' && NAMES_SCHEMA.test(path.join('/')))
       schemas.add(resolve(folder, name.replace(/#.*/s, '')));
   }
+  // A pipeline's consumer may be a contract, which has files of its own.
+  const ofConsumers = [...schemas]
+    .filter((each) => each !== file && /\.contract\.\w+$/.test(each))
+    .flatMap(contractFiles);
   for (const [, copy] of members(member(value, 'schemas'))) {
     for (const each of dataFilesIn(resolve(folder, String(copy)))) schemas.add(each);
   }
@@ -42,7 +46,7 @@ export function contractFiles(file: string): string[] {
   const messages = ['examples', 'preamble']
     .flatMap((key) => member(value, key) ?? [])
     .flatMap((pattern) => findFiles(String(pattern), [folder]));
-  return [...schemas, ...messages];
+  return [...schemas, ...ofConsumers, ...messages];
 }
 
 function dataFilesIn(cwd: string): string[] {

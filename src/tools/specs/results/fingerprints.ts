@@ -3,9 +3,10 @@ import { readFileSync, statSync } from 'node:fs';
 import { basename, dirname, relative, resolve, sep } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { readDataFile } from '../../../contract/files/data-file.ts';
+import { revisionsIn } from '../../../contract/graphs/read-pipeline.ts';
 import { Project } from '../../../contract/project.ts';
 import { withoutMarks } from '../../../core/json/lines.ts';
-import { member } from '../../../core/json/value.ts';
+import { member, members } from '../../../core/json/value.ts';
 import { readAccepted } from '../../../engine/accepting/accepted-file.ts';
 import { lawNamed } from '../../../laws/catalogue.ts';
 import { equivalence } from '../../../laws/messages/equivalence.ts';
@@ -52,7 +53,7 @@ export class Fingerprints {
   /** `definedBy` is the file of the pipeline, or of the contract where there is no stage file. */
   subject(stages: string[], definedBy: string | undefined): Omit<Basis, 'scenario'> {
     const files = stages.map((stage) => resolve(this.root, stage));
-    const own = definedBy === undefined ? [] : [this.contract(resolve(this.root, definedBy))];
+    const own = definedBy === undefined ? [] : this.definition(resolve(this.root, definedBy));
     return {
       contract: combine([...own, ...files.map((file) => this.contractOfStage(file))]),
       stage: combine(files.map((file) => this.stage(file))),
@@ -107,6 +108,24 @@ export class Fingerprints {
       const isGlob = !isFile(plain) && /[*?[{]/.test(name) && !name.startsWith('/');
       return this.files(isGlob ? globSync(name, { cwd, absolute: true }) : [plain].filter(isFile));
     });
+  }
+
+  /** A pipeline also rests on the contracts that have no stage file here, and on what its revisions stand for. */
+  private definition(file: string): string[] {
+    const beyondStages = this.once(`beyond the stages of ${file}`, () => {
+      const source = readDataFile(file);
+      const unwritten = members(member(source.value, 'stages')).flatMap(([, name]) =>
+        typeof name === 'string' && !this.project.names('stage').includes(name)
+          ? this.project.filesNamed('contract', name)
+          : [],
+      );
+      const digests = [
+        ...unwritten.map((each) => this.contract(each)),
+        ...revisionsIn(source).map(({ commit }) => commit),
+      ];
+      return digests.length > 0 ? combine(digests) : '';
+    });
+    return [this.contract(file), beyondStages].filter(Boolean);
   }
 
   private contract(file: string): string {

@@ -45,7 +45,7 @@ function toSaved(root: string, { law, scenarios }: Group, fingerprints: Fingerpr
   const file = resolve(first.file);
   const stages =
     subject?.stages.flatMap((stage) => (stage.file ? [projectPath(root, stage.file)] : [])) ?? [];
-  if (law ? stages.length === 0 : !within(file, root)) return [];
+  if (law ? stages.length === 0 && !subject?.isPipeline : !within(file, root)) return [];
 
   const hasOwnFile =
     subject && (subject.isPipeline || stages.length === 0) && resolve(subject.contractFile) !== file;
