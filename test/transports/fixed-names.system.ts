@@ -36,7 +36,7 @@ describe('fixed names', needsWith(['redis-server'], 'redis'), () => {
       'stages/first/stage.json': mover('jobs', 'middle'),
       'stages/second/stage.json': mover('middle', 'done'),
       'stages/later/stage.json': mover('spare', 'done'),
-      'contracts/both.pipeline.json': { stages: ['first', 'second'] },
+      'contracts/both.pipeline.json': { pipeline: 'both', stages: ['first', 'second'] },
       'features/a.feature': feature({ chain: ECHO }, 'Given the "both" pipeline'),
       // The first stage has left a message under this one's name.
       'features/b.feature': feature({ later: ECHO }, 'Given the "later" stage'),
