@@ -1,5 +1,6 @@
 import { isControl } from '../src/contract/contract.ts';
 import { readDataFile } from '../src/contract/files/data-file.ts';
+import { keepsOneOrder } from '../src/contract/ports/keyed-wires.ts';
 import { loadSchemaFile, loadSchemaValue } from '../src/contract/schema/load.ts';
 import type { Finding } from '../src/core/finding.ts';
 import { parsePointer, valueAt } from '../src/core/json/pointer.ts';
@@ -12,7 +13,7 @@ import {
   requireNeeds,
 } from '../src/gherkin/consumers.ts';
 import { partialsIn, requireMessages } from '../src/gherkin/expected-messages.ts';
-import { checkAndShrink, failUnshrunk } from '../src/gherkin/failure.ts';
+import { checkAndShrink, failUnshrunk, isRepeatable } from '../src/gherkin/failure.ts';
 import type { Scenario } from '../src/gherkin/scenario.ts';
 import type { Phrase } from '../src/gherkin/sentences.ts';
 import {
@@ -30,6 +31,7 @@ import {
   unmet,
 } from '../src/judge/checks/expectations/expectation.ts';
 import type { Expected } from '../src/judge/checks/expectations/matching.ts';
+import { checkOrder } from '../src/judge/checks/order.ts';
 import { docString, Given, type StepDefinition, Then } from './define.ts';
 
 const WHO = 'Downstream received';
@@ -58,7 +60,7 @@ export function expecting(
 ): Expectation {
   return {
     messages,
-    inOrder: contract.promises.includes('ordered'),
+    inOrder: keepsOneOrder(contract),
     numbers: contract.numbers,
     ignore: how.partial ? [] : contract.volatile,
     ...how,
@@ -76,6 +78,10 @@ async function expectMessages(
   const actual = await received(scenario, counting.length);
   const expectation = expecting(scenario, counting, how);
   requireMessages(scenario, expectation, actual, WHO, argument);
+  const { contract, history } = scenario;
+  // Partitions keep no order between keys, so the list's order cannot count. That within each key does.
+  if (contract.orderedByKey && contract.promises.includes('ordered') && how?.inOrder === undefined)
+    failUnshrunk(scenario, isRepeatable(scenario) ? checkOrder(history, contract) : []);
   scenario.assertions.push({ outputs: actual, expectation });
   // Control messages are not counted, so those that are named need only have come.
   const controls = eventsOf(scenario.history, 'received').flatMap(({ aside, message }) =>

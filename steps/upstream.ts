@@ -1,8 +1,12 @@
 import { readBytes } from '../src/contract/files/read.ts';
 import { whyUnsendable } from '../src/contract/ports/encodings.ts';
+import { takesWholeMessages } from '../src/contract/ports/wiring.ts';
+import type { Stage } from '../src/contract/stage.ts';
+import { LINES, splitAll } from '../src/core/json/delimiter.ts';
 import type { Source } from '../src/engine/traffic.ts';
 import { BAD_LINES, EXAMPLES, GENERATED, recordedSource, supplyGenerated } from '../src/engine/traffic.ts';
 import { someMessages } from '../src/generate/corpus/corpus.ts';
+import { withTombstones } from '../src/generate/corpus/tombstones.ts';
 import { noteInvalid } from '../src/gherkin/implicit-checks.ts';
 import { refuseMisspeltFields } from '../src/gherkin/misspelt-fields.ts';
 import type { Scenario } from '../src/gherkin/scenario.ts';
@@ -32,6 +36,16 @@ async function sendFrom(scenario: Scenario, { supply }: Pick<Source, 'supply'>):
     );
   scenario.record({ notes, ...(coverage && { coverage }) });
   await scenario.act({ do: 'send', messages });
+}
+
+async function writeEach(scenario: Scenario, pieces: Buffer[]): Promise<void> {
+  for (const bytes of pieces) await scenario.act({ do: 'write', bytes });
+}
+
+/** Where only whole messages travel, each write is one, so each line takes a write of its own. */
+function sendRawLines(scenario: Scenario, lines: Buffer): Promise<void> {
+  const isWhole = takesWholeMessages((scenario.subject.stages[0] as Stage).wiring);
+  return writeEach(scenario, isWhole ? splitAll(LINES, lines) : [lines]);
 }
 
 export const upstreamSteps: StepDefinition[] = [
@@ -66,7 +80,14 @@ export const upstreamSteps: StepDefinition[] = [
     { about: 'Sends just so many generated messages, hazards among them, but no long line.' },
     (scenario, count: number) =>
       sendFrom(scenario, {
-        supply: (session) => supplyGenerated(session, someMessages(session.contract, scenario.seed, count)),
+        supply: (session) =>
+          supplyGenerated(
+            session,
+            withTombstones(session.contract, someMessages(session.contract, scenario.seed, count)).slice(
+              0,
+              count,
+            ),
+          ),
       }),
   ),
   When(
@@ -78,22 +99,25 @@ export const upstreamSteps: StepDefinition[] = [
     },
     (scenario, argument: Argument) =>
       delimiterFor(scenario.contract.codecs?.input).isText
-        ? scenario.act({ do: 'write', bytes: Buffer.from(`${textIn(scenario, argument)}\n`) })
+        ? sendRawLines(scenario, Buffer.from(`${textIn(scenario, argument)}\n`))
         : scenario.refuse("this stage's messages are not lines", 'Use: upstream sends the bytes "…"'),
   ),
   When(
     'upstream sends the bytes {string=caf\\xe9\\r\\n}',
-    { about: 'Sends just these bytes. \\n, \\r, \\t, \\\\ and \\xff are escapes.' },
+    {
+      about:
+        'Sends just these bytes. \\n, \\r, \\t, \\\\ and \\xff are escapes. On a broker they are one message.',
+    },
     (scenario, text: string) => scenario.act({ do: 'write', bytes: unescapeBytes(text) }),
   ),
   When(
     'upstream sends the bytes in {string=capture.bin}',
-    { about: 'Sends a file as it is, bad lines and all.' },
+    { about: 'Sends a file as it is, bad lines and all. On a broker it is one message.' },
     (scenario, pattern: string) =>
-      scenario.act({
-        do: 'write',
-        bytes: Buffer.concat(filesNamed(scenario, pattern).map((file) => readBytes(file))),
-      }),
+      writeEach(
+        scenario,
+        filesNamed(scenario, pattern).map((file) => readBytes(file)),
+      ),
   ),
   When(
     'upstream closes',

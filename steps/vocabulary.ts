@@ -21,6 +21,7 @@ import { replaySteps } from './replay.ts';
 import { resourceSteps } from './resources.ts';
 import { serviceSteps } from './services.ts';
 import { subjectSteps } from './subject.ts';
+import { tombstoneSteps } from './tombstones.ts';
 import { sourceStep, upstreamSteps } from './upstream.ts';
 import { windowSteps } from './windows.ts';
 
@@ -31,6 +32,7 @@ const SECTIONS: Record<string, StepDefinition[]> = {
   Downstream: [...downstreamSteps, ...pactSteps],
   'Named outputs and edges': graphSteps,
   'Keys and headers': envelopeSteps,
+  Tombstones: tombstoneSteps,
   'The error store': errorStoreSteps,
   Services: serviceSteps,
   'Calls in flight, caches and batches': callSteps,

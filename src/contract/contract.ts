@@ -10,6 +10,7 @@ import { SetupError } from './files/setup-error.ts';
 import type { Codecs } from './ports/codecs.ts';
 import type { Leg } from './ports/encodings.ts';
 import type { EnvelopeRules } from './ports/envelope.ts';
+import type { Ends } from './ports/keyed-wires.ts';
 import type { LawName } from './promises/names.ts';
 import type { PromiseParams } from './promises/promises.ts';
 import type { Rule } from './rules/rule.ts';
@@ -89,6 +90,10 @@ export interface Contract {
   inapplicable?: Partial<Record<string, string>>;
   /** The longest message to generate for one stage's transports. */
   longestLine?: number;
+  /** Where the message `null` is a tombstone. */
+  tombstones?: Ends;
+  /** On partitions, two messages keep their order only if they have the same key at these ends. */
+  orderedByKey?: Ends;
   /** The codecs of the stage's wires that are not JSON. */
   codecs?: Codecs;
   legs?: Leg[];

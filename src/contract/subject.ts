@@ -8,6 +8,7 @@ import type { Graph } from './graphs/read-graph.ts';
 import { joinLegs } from './ports/as-formatted.ts';
 import { contractAsWired } from './ports/as-wired.ts';
 import { isAllJson } from './ports/codecs.ts';
+import { keyedWiresOf } from './ports/keyed-wires.ts';
 import type { SchemaNode } from './schema/node.ts';
 import type { Stage } from './stage.ts';
 
@@ -49,6 +50,7 @@ export function pipelineOf(pipeline: Pipeline, given: Stage[]): Subject {
   const fed = edges.flatMap(({ from, to }) => (from === undefined ? [wired(to as number)] : []));
   const joined = {
     ...joinContracts(pipeline, all, pipeline.order === 'any' ? all : fed),
+    ...keyedWiresOf(shapeOf(edges).order.map((index) => stages[index] as Stage)),
     outputs: sinksOf(edges, stages),
   };
   const contract = pipeline.graph ? contractOfGraph(joined, edges, stages) : joined;

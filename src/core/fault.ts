@@ -25,6 +25,8 @@ export interface Fault extends Omit<Finding, 'suspects' | 'isLead'> {
   output: string[];
   /** For a format other than JSON: the raw lines. `input` and `output` then hold the values as JSON. */
   wire?: { input: string[]; output: string[] };
+  /** By the position of its line: the key of each tombstone, and of each input that was given a key of its own. */
+  keys?: { input: Record<number, string>; output: Record<number, string> };
   log: string[];
   timeline?: Timeline;
   /**
@@ -52,8 +54,11 @@ export interface Fault extends Omit<Finding, 'suspects' | 'isLead'> {
   keep?: string;
 }
 
-export function inputOf({ input }: Fault): Message[] {
-  return input.map((line) => messageFromBytes(Buffer.from(line, 'latin1')));
+export function inputOf({ input, keys }: Fault): Message[] {
+  return input.map((line, at) => ({
+    ...messageFromBytes(Buffer.from(line, 'latin1')),
+    key: keys?.input[at],
+  }));
 }
 
 /** Whether the fault showed again in a fresh process. */

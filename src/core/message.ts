@@ -28,6 +28,8 @@ export interface Parcel {
   /** As JSON, whatever the format of the wire. */
   bytes: Buffer;
   envelope?: Envelope;
+  /** The key to send it with, in place of any that the contract or the script gives. */
+  key?: string;
   /** Its bytes in another format, as it was read or last sent. A copy with other `bytes` must leave this out. */
   wire?: WireForm;
 }

@@ -14,6 +14,7 @@ import { corpusOf } from '../generate/corpus/corpus.ts';
 import { type Coverage, coverageOf } from '../generate/corpus/coverage.ts';
 import { corpusWith } from '../generate/corpus/dictionary.ts';
 import { foundMessages } from '../generate/corpus/found.ts';
+import { withTombstones } from '../generate/corpus/tombstones.ts';
 import type { Session } from './session.ts';
 
 /** The messages that a law is judged on. */
@@ -50,7 +51,7 @@ const coverageFor = memo((contract: Contract) =>
 
 /** Runs are cached by the identity of their messages, so every law must get the same objects. */
 const generatedFor = memo(({ contract, runner, dictionary, mutants }: Session) => [
-  ...corpusWith(contract, runner.seed, dictionary),
+  ...withTombstones(contract, corpusWith(contract, runner.seed, dictionary)),
   ...foundMessages(contract),
   ...mutants,
 ]);

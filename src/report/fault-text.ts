@@ -1,5 +1,6 @@
 import type { Fault, Remedy } from '../core/fault.ts';
 import { counted } from '../core/finding.ts';
+import { describeTombstone } from '../core/tombstone.ts';
 import { describeTrigger } from '../engine/triggers/conditions.ts';
 import { clip, indent, lineText, printable } from './text.ts';
 
@@ -25,9 +26,9 @@ export function describeFault(fault: Fault, extras: [string, string][] = []): st
   const sections = [
     [printable(summary)],
     indent(table(facts.map(([label, text]) => [label, clip(text)]))),
-    quoted(inputHeading(fault), input.map(lineText)),
+    quoted(inputHeading(fault), withKeys(input, fault.keys?.input)),
     (fault.wire || (isAboutLines && fault.law !== 'expectation')) && fault.law !== 'equivalence'
-      ? quoted('Came out:', output.map(lineText))
+      ? quoted('Came out:', withKeys(output, fault.keys?.output))
       : [],
     log.length > 0 ? ['The end of its log:', ...indent(log.map((line) => printable(clip(line))))] : [],
     table([...closing, ...extras], 1),
@@ -47,6 +48,14 @@ function inputHeading({ extent, tried, input }: Fault): string {
   if (extent === 'shrunk') return `Smallest input, from ${tried} tried${size}:`;
   if (extent === 'confirmed') return `Input, confirmed in a fresh process${size}:`;
   return extent === 'once' ? `Seen once and not again, in this batch${size}:` : `Sent${size}:`;
+}
+
+function withKeys(lines: string[], keys: Record<number, string> = {}): string[] {
+  return lines.map(lineText).map((line, at) => {
+    const key = keys[at];
+    if (key === undefined) return line;
+    return line === 'null' ? `(${describeTombstone(key)})` : `(key ${JSON.stringify(key)}) ${line}`;
+  });
 }
 
 function quoted(heading: string, lines: string[]): string[] {

@@ -66,7 +66,7 @@ export function hideInFault<F extends FaultText>(fault: F, contract: Contract): 
       const shown = withoutSecretsOrExcerpts(text);
       return [withoutSecrets(label), redactor?.json(shown, places) ?? shown];
     }),
-    ...withTexts({ summary, log, cause, alsoSeen }, hidden),
+    ...withTexts({ summary, log, cause, alsoSeen, ...(fault.keys && { keys: fault.keys }) }, hidden),
     timeline: timeline && {
       ...timeline,
       lanes: timeline.lanes.map((lane) => ({

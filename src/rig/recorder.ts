@@ -45,7 +45,7 @@ const ENDLESS_TRIES = 50;
 /** Receives outputs in place of the history, for a run too long to record. It must copy any bytes that it keeps. */
 export interface Tap {
   /** A line from the stage at this position in the pipeline. */
-  output(bytes: Buffer, stage: number): void;
+  output(bytes: Buffer, stage: number, key?: string): void;
   stored(event: Stored): void;
   /** For an aggregate, messages that include the latest in event time. */
   latest?(): Message[] | undefined;
@@ -178,7 +178,7 @@ export class Recorder {
     if (!this.tap) this.personal?.noteWritten(message, (path) => touches(stage.contract.writes, path));
     if (envelope?.headers) keepSecretsOfCall('', envelope.headers);
     const aside = this.asideOf(index, port, message);
-    if (port === 'output' && !aside) this.tap?.output(bytes, index);
+    if (port === 'output' && !aside) this.tap?.output(bytes, index, envelope?.key);
     return { port, message, aside };
   }
 

@@ -7,6 +7,7 @@ import type { SchemaNode } from '../schema/node.ts';
 import type { Stage } from '../stage.ts';
 import { codecsOf, isAllJson } from './codecs.ts';
 import type { Leg } from './encodings.ts';
+import { keyedWiresOf } from './keyed-wires.ts';
 
 type Inapplicable = NonNullable<Contract['inapplicable']>;
 
@@ -19,9 +20,14 @@ export function contractAsFormatted(stage: Stage): Contract {
   const rewritten = kind === 'aggregate' ? [[]] : [...writes, ...volatile, ...carries.map(({ to }) => to)];
   // What came in a cell can go out in one, even where the two schemas would type it differently.
   const isCellToCell = codecs.input?.format.asField && codecs.input.format === codecs.output?.format;
+  const { tombstones } = keyedWiresOf([stage]);
   const legs: Leg[] = [
-    ...(codecs.input ? [{ codec: codecs.input, rewritten: [], carries: [] }] : []),
-    ...(codecs.output && !isCellToCell ? [{ codec: codecs.output, rewritten, carries }] : []),
+    ...(codecs.input
+      ? [{ codec: codecs.input, rewritten: [], carries: [], hasTombstones: tombstones?.input }]
+      : []),
+    ...(codecs.output && !isCellToCell
+      ? [{ codec: codecs.output, rewritten, carries, hasTombstones: tombstones?.output }]
+      : []),
   ];
   const isText = codecs.input?.format.holdsOnlyStrings;
   const input = isText ? asText(contract.input) : contract.input;

@@ -8,6 +8,7 @@ import { type Rule, readsEnvelope } from '../rules/rule.ts';
 import { type Stage, wiresOf } from '../stage.ts';
 import { contractAsFormatted } from './as-formatted.ts';
 import { NO_ENVELOPE } from './envelope.ts';
+import { isPartitioned, keyedWiresOf } from './keyed-wires.ts';
 import type { Wiring } from './wiring.ts';
 import { traitsOf, whyNoEnvelope } from './wiring.ts';
 
@@ -41,7 +42,9 @@ function adapt(stage: Stage): Contract {
   const hasEnvelope = contract.envelope !== NO_ENVELOPE || contract.rules.some(readsEnvelope);
   if (all.length === 0 && !hasEnvelope && !isNumbered && !aggregation) return contract;
   const input = traitsOf(wiring.input);
-  const reordering = [input, traitsOf(wiring.output)].find((traits) => traits?.reorders);
+  const reordering = [input, traitsOf(wiring.output)].find(
+    (traits) => traits?.reorders && !isPartitioned(traits),
+  );
   const inapplicable: Contract['inapplicable'] = { ...contract.inapplicable };
   const ruleOut = (names: readonly Waiver['name'][], reason: string): void => {
     for (const name of names) inapplicable[name] = reason;
@@ -70,6 +73,7 @@ function adapt(stage: Stage): Contract {
     inapplicable[unfit.length < contract.rules.length ? 'some rules' : 'rules'] = reasons.join(' ');
   return {
     ...contract,
+    ...keyedWiresOf([stage]),
     inapplicable,
     rules: contract.rules.filter((each) => !unfit.includes(each)),
     envelope:

@@ -14,6 +14,8 @@ export interface Leg {
   /** The places that may have been written over on the way. */
   rewritten: Places;
   carries: Contract['carries'];
+  /** The message `null` crosses as a tombstone, which no format has to spell. */
+  hasTombstones?: boolean;
 }
 
 const LONGEST_SHOWN = 40;
@@ -24,7 +26,7 @@ export function whyUncarried({ legs = [], maxBytes, codecs }: Contract, value: J
     const lost = lossOn(leg, value);
     if (lost) return `${leg.codec.title} cannot carry ${lost}`;
   }
-  const line = maxBytes === undefined ? undefined : codecs?.input?.write(value);
+  const line = maxBytes === undefined || value === null ? undefined : codecs?.input?.write(value);
   return line && line.length > (maxBytes as number) ? `it is longer than maxBytes (${maxBytes})` : undefined;
 }
 
@@ -43,7 +45,8 @@ export function asCarried({ legs = [] }: Contract, value: Json): Json {
   );
 }
 
-function lossOn({ codec, rewritten, carries }: Leg, value: Json): string | undefined {
+function lossOn({ codec, rewritten, carries, hasTombstones }: Leg, value: Json): string | undefined {
+  if (value === null && hasTombstones) return undefined;
   if (!coversAll(rewritten)) {
     const [lost] = differences(value, readBack(codec, value), { numbers: 'exact', ignore: rewritten });
     const [key] = lost?.path ?? [];

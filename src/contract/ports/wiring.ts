@@ -46,6 +46,12 @@ export function traitsOf({ transport, options }: Wire): Traits | undefined {
   return traits?.given ? { ...traits, ...traits.given(options) } : traits;
 }
 
+/** Otherwise the input is a stream of bytes, which line ends or frames cut into messages. */
+export function takesWholeMessages({ input }: Wiring): boolean {
+  const traits = traitsOf(input);
+  return traits !== undefined && !traits.isStream;
+}
+
 export function sharesOutput({ output, errors }: Wiring): boolean {
   return (
     errors.transport === 'output' ||

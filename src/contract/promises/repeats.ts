@@ -10,8 +10,9 @@ export function repeatKey(contract: Contract, message: Message): string | undefi
   return contract.dropsRepeats ? keyOf(contract, message) : undefined;
 }
 
-const keyOf = memoByPair((contract: Contract, { value }: Message): string | undefined => {
+const keyOf = memoByPair((contract: Contract, { value, key }: Message): string | undefined => {
   if (value === undefined) return undefined;
+  if (value === null && key !== undefined) return `tombstone ${key}`;
   const id = idAt(value, contract.id);
   return id === undefined ? canonical(value) : `#${canonical(id)}`;
 });

@@ -1,5 +1,6 @@
 import { parsePointer } from '../../core/json/pointer.ts';
 import { member, members } from '../../core/json/value.ts';
+import { TOMBSTONE } from '../../core/tombstone.ts';
 import type { Waiver } from '../contract.ts';
 import { isConfined } from '../files/confinement.ts';
 import type { DataFile } from '../files/data-file.ts';
@@ -16,7 +17,7 @@ export function readWaivers(source: DataFile, only?: 'laws'): Waiver[] {
     };
     const [, name = '', pointer] = /^([^\s/]*)\s*(\/.*)?$/s.exec(key) ?? [];
     const laws = knownLaws().filter((law) => !pointer || law.isWaivableAtPointer);
-    const others: string[] = pointer ? [] : [...HAZARD_NAMES, ...FRAMING_NAMES, ...SPELLING_NAMES];
+    const others: string[] = pointer ? [] : [...HAZARD_NAMES, ...FRAMING_NAMES, ...SPELLING_NAMES, TOMBSTONE];
     const names = [...laws.map((law) => law.name), ...others];
     if (only && (pointer || others.includes(name)))
       refuse(`a stage file cannot waive "${key}"`, 'It waives whole laws. Put this one in the contract.');

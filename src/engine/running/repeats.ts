@@ -1,8 +1,9 @@
 import { isOneForOne } from '../../contract/allowed-outputs.ts';
 import type { Contract } from '../../contract/contract.ts';
-import { outside } from '../../core/json/places.ts';
+import { coversAll, outside } from '../../core/json/places.ts';
 import { canonicalAsDoubles } from '../../core/json/stringify.ts';
-import { type Event, type History, isPassed, type Repeated } from '../../core/script/history.ts';
+import { type Event, type History, isPassed, type Passed, type Repeated } from '../../core/script/history.ts';
+import { isNull, tombstoneKey } from '../../core/tombstone.ts';
 import { identityOf } from '../../judge/pairing/identity.ts';
 import { originalValue } from '../../judge/pairing/original.ts';
 import { type Held, Pairer } from '../../judge/pairing/pairer.ts';
@@ -36,6 +37,9 @@ export class Repeats {
     if (key === undefined) return false;
     if (answer.type === 'stored')
       return this.count(key) >= Math.max(1, this.count(`sent ${canonicalAsDoubles(originalValue(answer))}`));
+    const deleted = tombstoneKey(answer.message);
+    if (deleted !== undefined && answer.type === 'received')
+      return this.count(key) >= Math.max(1, this.count(`deletions of ${deleted}`));
     const sources = this.pairer.sourcesOf(answer.message);
     return sources?.areTwins && this.isOnlyOutput(answer)
       ? !sources.find(({ isAnswered }) => !isAnswered)
@@ -48,10 +52,20 @@ export class Repeats {
     this.counts.set(key, this.count(key) + 1);
     if (!isPassed(event)) return;
     const { message } = event;
+    this.noteDeletions(event);
     if (event.type === 'sent') this.pairer.sent({ bytes: message.bytes, message });
     const sources = this.isOnlyOutput(event) ? this.pairer.sourcesOf(message) : undefined;
     const source = sources?.find(({ isAnswered }) => !isAnswered);
     if (source) source.isAnswered = true;
+  }
+
+  /** Counts the tombstones that a key may have. A stage that may write all of a message may give one for any input. */
+  private noteDeletions({ type, message, envelope = message.envelope }: Passed): void {
+    const name = `deletions of ${envelope?.key}`;
+    const mayConvert = coversAll(this.contract.writes);
+    if (type === 'sent' && (mayConvert || isNull(message))) this.counts.set(name, this.count(name) + 1);
+    else if (mayConvert && type === 'received' && isOneForOne(this.contract) && !isNull(message))
+      this.counts.set(name, this.count(name) - 1);
   }
 
   private isOnlyOutput({ type }: Event): boolean {
@@ -68,6 +82,6 @@ export class Repeats {
     const { value = event.message.bytes.toString() } = event.message;
     return event.type === 'sent'
       ? `sent ${canonicalAsDoubles(value)}`
-      : `output ${event.output} ${canonicalAsDoubles(outside(value, this.contract.volatile) ?? null)}`;
+      : `output ${event.output} ${tombstoneKey(event.message) ?? ''} ${canonicalAsDoubles(outside(value, this.contract.volatile) ?? null)}`;
   }
 }

@@ -44,7 +44,7 @@ export async function shrinkMessage(
       return edited !== value && acceptable(edited) ? edited : value;
     }, current);
     if (candidate === current) return true;
-    const stillFails = await fails(serialise(candidate));
+    const stillFails = await fails({ ...serialise(candidate), key: original.key });
     if (stillFails) current = candidate;
     return stillFails;
   }

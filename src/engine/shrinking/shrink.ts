@@ -6,6 +6,7 @@ import { type Finding, isSameFailure } from '../../core/finding.ts';
 import { copyOf, isJsonMessage, type Message } from '../../core/message.ts';
 import { type History, messagesOf } from '../../core/script/history.ts';
 import { logToTell } from '../../core/script/log.ts';
+import { tombstoneKey } from '../../core/tombstone.ts';
 import { quotedBytes } from '../../io/formats/wire-form.ts';
 import type { Session } from '../session.ts';
 import { timelineOf } from '../timeline-of.ts';
@@ -171,6 +172,7 @@ export function faultOf({ messages, finding, history }: Evidence, extent: Fault[
   return {
     ...described,
     ...(isFormatted && { wire: { input: messages.map(asSent), output: outputs.map(quoted) } }),
+    ...keysOf(messages, outputs),
     input: lines(messages),
     output: lines(outputs),
     log: logToTell(history),
@@ -179,6 +181,14 @@ export function faultOf({ messages, finding, history }: Evidence, extent: Fault[
     tried,
     alsoSeen: [],
   };
+}
+
+function keysOf(inputs: Message[], outputs: Message[]): Pick<Fault, 'keys'> {
+  const byPosition = (keys: (string | undefined)[]): Record<number, string> =>
+    Object.fromEntries(keys.flatMap((key, at) => (key === undefined ? [] : [[at, key]])));
+  const [input, output] = [inputs.map(({ key }) => key), outputs.map(tombstoneKey)];
+  const hasAny = [...input, ...output].some((key) => key !== undefined);
+  return hasAny ? { keys: { input: byPosition(input), output: byPosition(output) } } : {};
 }
 
 /** Most faults need one message, or that message and a neighbour. */

@@ -13,6 +13,7 @@ import { loneSurrogatesIn } from '../../core/json/spelling.ts';
 import { stringifyJson } from '../../core/json/stringify.ts';
 import { isNumber, isObject, type Json, type JsonObject, member } from '../../core/json/value.ts';
 import type { Message } from '../../core/message.ts';
+import { TOMBSTONE } from '../../core/tombstone.ts';
 import { isAmbiguous } from '../../generate/corpus/ambiguous-lines.ts';
 import { hazardsOf, hazardsOfKey } from '../../generate/corpus/hazards.ts';
 
@@ -48,7 +49,7 @@ function isHazard(condition: string): condition is HazardName {
 /** The name under `waive` that keeps inputs with this trigger from being sent. */
 export function waiverAgainst({ is }: Trigger): string | undefined {
   if (keyIn(is) !== undefined) return 'unknown-fields';
-  return isHazard(is) || AMBIGUITIES.includes(is) ? is : undefined;
+  return isHazard(is) || [...AMBIGUITIES, TOMBSTONE].includes(is) ? is : undefined;
 }
 
 function isOfBadLine({ is }: Trigger): boolean {
@@ -59,7 +60,7 @@ export function isCondition(text: string): boolean {
   return (
     isHazard(text) ||
     keyIn(text) !== undefined ||
-    [...OF_BAD_LINES, 'absent', 'present'].includes(text) ||
+    [...OF_BAD_LINES, 'absent', 'present', TOMBSTONE].includes(text) ||
     Boolean(boundFor(text))
   );
 }
@@ -119,6 +120,7 @@ export function meets(contract: Contract, message: Message, trigger: Trigger): b
   }
   const { value } = message;
   if (value === undefined) return false;
+  if (is === TOMBSTONE) return value === null;
   if (is === 'escapes') return message.bytes.toString() !== stringifyJson(value);
   const place = parsePointer(at ?? '');
   if (is === 'absent')

@@ -21,6 +21,7 @@ import { stringifyJson } from '../../core/json/stringify.ts';
 import { isContainer, isNumber, type Json } from '../../core/json/value.ts';
 import { isJsonMessage, type JsonMessage, messageFromValue } from '../../core/message.ts';
 import { messagesOf } from '../../core/script/history.ts';
+import { TOMBSTONE, tombstoneKey } from '../../core/tombstone.ts';
 import { corpusOf } from '../../generate/corpus/corpus.ts';
 import { hazardsOf, hazardsOfKey } from '../../generate/corpus/hazards.ts';
 import { withoutKnownSecrets } from '../../io/transports/secrets.ts';
@@ -51,6 +52,9 @@ export async function findTrigger(
   const { contract } = session;
   const messages = inputOf(fault);
   const [failing, ...rest] = messages;
+  const isEachNeeded = fault.extent === 'shrunk' || rest.length === 0;
+  if (isEachNeeded && messages.some((message) => tombstoneKey(message) !== undefined))
+    return { is: TOMBSTONE };
   for (const message of messages) {
     const flaw = flawOf(contract, message);
     if (flaw)

@@ -7,7 +7,9 @@ import { type Message, messageFrom } from '../../core/message.ts';
 import type { Codec } from '../../io/formats/codec.ts';
 import { isFormatError } from '../../io/formats/format-error.ts';
 import { decoded } from '../../io/formats/wire-form.ts';
+import { corpusOf } from './corpus.ts';
 import { invalidMessages } from './invalid.ts';
+import { badTombstone } from './tombstones.ts';
 
 /** Lenient parsers take comments, NaN or trailing commas, so these are lines that no parser takes. */
 const NOT_JSON = [
@@ -32,7 +34,13 @@ export const badLines = memoByKey((contract: Contract, seed: number): Message[] 
     // Bytes that do not form one whole frame would corrupt the messages after them.
     .filter((bytes) => !codec || survives(codec.delimiter, bytes))
     .map((bytes) => ({ ...messageFrom(decoded(codec, bytes)), generated: true }));
-  return [...raw, ...invalidMessages(contract, seed)]
+  const wrong = contract.tombstones?.input
+    ? [
+        ...raw.filter(({ value }) => value !== null),
+        ...badTombstone(contract, corpusOf(contract, seed).messages),
+      ]
+    : raw;
+  return [...wrong, ...invalidMessages(contract, seed)]
     .filter(({ value }) => value === undefined || !whyUncarried(contract, value))
     .filter(({ bytes }) => bytes.length <= (contract.maxBytes ?? Infinity))
     .filter((message) => !isValidInput(contract, message) && !isControl(contract, message.value));

@@ -9,6 +9,7 @@ import type { Json } from '../../core/json/value.ts';
 import { isNumber } from '../../core/json/value.ts';
 import type { Message } from '../../core/message.ts';
 import { badEnding, eventsOf, type History, messagesOf, type Stored } from '../../core/script/history.ts';
+import { tombstoneKey } from '../../core/tombstone.ts';
 import { isAmbiguous } from '../../generate/corpus/ambiguous-lines.ts';
 import { identityOf } from '../pairing/identity.ts';
 import { holdsOriginal } from '../pairing/original.ts';
@@ -50,8 +51,14 @@ export function checkBadLines(runs: BadLineRuns, subject: Subject): Finding[] {
     invalid: 'A message that breaks "input"',
     ambiguous: 'A message with a lone surrogate or a repeated key',
   }[sort];
+  const nounFor = (lines: Message[]): string =>
+    lines.every((line) => tombstoneKey(line) !== undefined)
+      ? 'A tombstone, which "input" does not allow,'
+      : noun;
   const blame = (problem: RecordProblem | undefined, suspects = bad): Finding[] =>
-    problem ? [{ ...problem, law: 'error-store', summary: `${noun} ${problem.summary}.`, suspects }] : [];
+    problem
+      ? [{ ...problem, law: 'error-store', summary: `${nounFor(suspects)} ${problem.summary}.`, suspects }]
+      : [];
 
   const ending = badEnding(baseline) ? undefined : badEnding(mixed);
   if (contract.errors?.invalid === 'exit') {

@@ -12,6 +12,7 @@ import { isByLine } from '../../io/formats/codec.ts';
 import { CUT_TEXT, quotedBytes } from '../../io/formats/wire-form.ts';
 import { changeable } from '../pairing/identity.ts';
 import { damageDone } from './passthrough.ts';
+import { checkDeletes, refusedTombstone } from './tombstones.ts';
 
 const IMPOSSIBLE =
   'The stage left this as it came in, as the contract demands. "input" allows it and "output" does not: fix one of them.';
@@ -20,10 +21,13 @@ const NOT_NUMBERS = 'NaN and Infinity are not JSON.';
 /** `inputs` are those that the output may have come from. */
 export function checkConforms(output: Message, inputs: Message[], contract: Contract): Finding[] {
   const { value } = output;
+  const undeleting = checkDeletes(output, inputs, contract);
+  if (undeleting) return [undeleting];
   if (value === undefined) return [notInFormat(output, inputs) ?? notJson(output, inputs)];
   const excused = placesWaived(contract, 'conforms');
   const broken = violation(contract.output, value, excused);
   if (!broken) return [];
+  if (output.envelope?.isTombstone) return [refusedTombstone(inputs)];
   const input = inputs.length === 1 ? inputs[0]?.value : undefined;
   const repaired =
     input === undefined || waiverOf(contract, 'passthrough') ? value : undoDamage(contract, input, value);

@@ -56,6 +56,12 @@ export function checkCounts(
       'A message outside "when" was dropped, and must come out whole.',
     );
   }
+  if (contract.tombstones?.input && inputs.every(({ value }) => value === null))
+    return finding('no-loss', 'lost', 'A tombstone went in, and did not come out.').map((lost) => ({
+      ...lost,
+      cause:
+        'A message with no value is skipped, or is published with an empty value. Its key then lives on downstream.',
+    }));
   const summary =
     inputs.length === 1
       ? 'A message went in, and nothing came out.'

@@ -24,6 +24,7 @@ import { checkEnding } from './ending.ts';
 import { checkEnvelopes } from './envelopes.ts';
 import { checkPassthrough } from './passthrough.ts';
 import { checkIntegersKept, checkSpelling, checkSurrogates } from './spelling.ts';
+import { checkTombstonesPass } from './tombstones.ts';
 import { Totals } from './totals.ts';
 
 /** The laws that need only one run of valid messages: conforms, no-loss, no-duplicates and passthrough. */
@@ -59,6 +60,7 @@ function judgeAfresh(history: History, subject: Subject): Finding[] {
     ...conformity,
     ...perOutcome,
     ...checkEnvelopes(history, pairing.outcomes, contract.envelope),
+    ...checkTombstonesPass(history, pairing.outcomes, contract),
     ...checkStrays(hasStrays ? pairing : { ...pairing, outcomes: [] }, subject, outage),
   ];
   const byCount = hasStrays ? (totalsOf(history, subject)?.findings ?? []) : [];

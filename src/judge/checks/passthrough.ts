@@ -2,7 +2,7 @@ import { type Contract, hasWorkFor, placesWaived } from '../../contract/contract
 import { retypedAsInput } from '../../contract/ports/retyped.ts';
 import { type Finding, located, shown } from '../../core/finding.ts';
 import { type Difference, differences, same } from '../../core/json/differences.ts';
-import { placesWithin } from '../../core/json/places.ts';
+import { coversAll, placesWithin } from '../../core/json/places.ts';
 import { formatPointer, valueAt } from '../../core/json/pointer.ts';
 import type { Json } from '../../core/json/value.ts';
 import { isJsonMessage, type JsonMessage } from '../../core/message.ts';
@@ -10,11 +10,15 @@ import { isWaivedHazard } from '../../generate/corpus/hazards.ts';
 import { changeable } from '../pairing/identity.ts';
 import type { Outcome } from '../pairing/pair.ts';
 import { describeDamage, isRenaming } from './damage.ts';
+import { describeConversion } from './tombstones.ts';
 
 /** What the stage changed that it may not. Paths are in the output. */
 export function damageDone(contract: Contract, input: Json, output: Json): Difference[] {
   const { numbers, volatile, carries } = contract;
   const waived = placesWaived(contract, 'passthrough');
+  // A tombstone has no field to carry a value from, or to.
+  if (isConversion(contract, input, output) && coversAll(contract.writes) && hasWorkFor(contract, input))
+    return [];
   const found = hasWorkFor(contract, input)
     ? [
         ...differences(input, output, { numbers, ignore: [...changeable(contract), ...waived] }),
@@ -37,6 +41,13 @@ export function damageDone(contract: Contract, input: Json, output: Json): Diffe
         retyped === output || differences(before, valueAt(retyped, path), { numbers }).length > 0,
     )
     .filter(({ before, path }) => before === undefined || !isWaivedHazard(contract, before, path.at(-1)));
+}
+
+/** Whether a tombstone became a value, or a value a tombstone. */
+function isConversion({ tombstones }: Contract, input: Json, output: Json): boolean {
+  return Boolean(
+    input === null ? tombstones?.input && output !== null : tombstones?.output && output === null,
+  );
 }
 
 export function checkPassthrough(outcome: Outcome, contract: Contract): Finding[] {
@@ -71,6 +82,15 @@ export function wasWritten({ inputs, outputs }: Outcome): boolean {
 function findingsFor(contract: Contract, input: JsonMessage, output: JsonMessage): Finding[] {
   const found = damageDone(contract, input.value, output.value);
   if (found.length === 0) return [];
+  if (isConversion(contract, input.value, output.value))
+    return [
+      {
+        law: 'passthrough',
+        ...describeConversion(input),
+        facts: [['received', shown(output.value)]],
+        suspects: [input],
+      },
+    ];
   const hadNoWork = !hasWorkFor(contract, input.value);
   const added = found.filter(({ before }) => before === undefined);
   const dropped = found.filter(({ after }) => after === undefined);

@@ -6,9 +6,11 @@ import { canonical, canonicalAsDoubles } from '../../core/json/stringify.ts';
 import type { Json } from '../../core/json/value.ts';
 import { isJsonMessage, type Message } from '../../core/message.ts';
 import { eventsOf, type History, messagesOf, perHistory, type Stored } from '../../core/script/history.ts';
-import { type Identity, identityOf, type Side } from './identity.ts';
+import { type Identity, identityOf, leavesNothing, type Side } from './identity.ts';
 import { originalValue } from './original.ts';
 import { type Candidates, type Held, Pairer } from './pairer.ts';
+import { sentKeys } from './sent-keys.ts';
+import { isDeletion, pairTombstones } from './tombstones.ts';
 
 interface Input extends Held<Input> {
   message: Message;
@@ -39,8 +41,17 @@ export const pair: (history: History, contract: Contract) => Pairing = perHistor
 function pairAfresh(history: History, contract: Contract): Pairing {
   const identity = identityOf(contract);
   const [inputs, outputs] = [messagesOf(history, 'sent'), messagesOf(history, 'received')];
-  const pairer = new Pairer<Input>(identity, identity.isIdFixed || keepsIds(identity, inputs, outputs));
-  const held = inputs.map((message): Input => ({ bytes: message.bytes, message }));
+  const hasTombstones = contract.tombstones?.input || contract.tombstones?.output;
+  const values = (messages: Message[]): Message[] =>
+    hasTombstones ? messages.filter((message) => !isDeletion(message)) : messages;
+  const usesId = identity.isIdFixed || keepsIds(identity, values(inputs), values(outputs));
+  const pairer = new Pairer<Input>(identity, usesId);
+  // Where nothing tells any messages apart, they all share one outcome, and so do the tombstones.
+  const goesByKey = (message: Message): boolean =>
+    Boolean(hasTombstones) && (usesId || !leavesNothing(contract)) && isDeletion(message);
+  const held = inputs
+    .filter((message) => !goesByKey(message))
+    .map((message): Input => ({ bytes: message.bytes, message }));
   for (const input of held) pairer.sent(input);
   const byGroup = new Map<Candidates<Input> | undefined, Outcome>();
   for (const input of held) {
@@ -48,9 +59,13 @@ function pairAfresh(history: History, contract: Contract): Pairing {
     if (!byGroup.get(twins)?.inputs.push(input.message))
       byGroup.set(twins, { inputs: [input.message], outputs: [], stored: [] });
   }
-  const outcomes = [...byGroup.values()];
+  let outcomes = [...byGroup.values()];
+  let strays = outputs.filter(
+    (output) => goesByKey(output) || !byGroup.get(pairer.sourcesOf(output))?.outputs.push(output),
+  );
+  if (inputs.some(goesByKey) || strays.some(goesByKey))
+    ({ outcomes, strays } = pairTombstones(contract, sentKeys(history), inputs, { outcomes, strays }));
   const strayRecords = pairRecords(eventsOf(history, 'stored'), outcomes);
-  let strays = outputs.filter((output) => !byGroup.get(pairer.sourcesOf(output))?.outputs.push(output));
 
   // Looser keys, tried in turn: a message with a damaged id or a rounded number can still be recognised.
   const likenesses: ((side: Side, value: Json) => Json | undefined)[] = [
@@ -120,9 +135,11 @@ function pairRecords(records: Stored[], outcomes: Outcome[]): Stored[] {
     const find = uniqueIndex(outcomes, ({ value, bytes }) =>
       key(value === undefined ? bytes.toString() : value),
     );
-    strays = strays.filter(
-      (stored) => !(find(key(originalValue(stored))) ?? find(key(stored.original)))?.stored.push(stored),
-    );
+    const ownerOf = (stored: Stored): Outcome | undefined =>
+      find(key(originalValue(stored))) ??
+      find(key(stored.original)) ??
+      (stored.original === '' ? find(key(null)) : undefined);
+    strays = strays.filter((stored) => !ownerOf(stored)?.stored.push(stored));
   }
   const binary = outcomes.filter((outcome) => !isAnswered(outcome) && !isUtf8(outcome.inputs[0].bytes));
   const owners = outcomes.length === 1 ? outcomes : strays.length === 1 ? binary : [];

@@ -1,4 +1,5 @@
 import type { Contract } from '../../contract/contract.ts';
+import { keepsOneOrder } from '../../contract/ports/keyed-wires.ts';
 import { paramsOf } from '../../contract/promises/promises.ts';
 import { counted, type Finding } from '../../core/finding.ts';
 import { eventsOf, type History, lookUpsOf, type Requested } from '../../core/script/history.ts';
@@ -84,10 +85,7 @@ export const noHeadOfLine = defineLaw({
 function overtakersFor(contract: Contract): number {
   const { calls = 0 } = paramsOf<{ calls: number }>(contract, 'bounded-concurrency');
   const usual = Math.min(OVERTAKERS.most, Math.max(OVERTAKERS.least, calls + 1));
-  return (
-    paramsOf<{ messages: number }>(contract, LAW).messages ??
-    (contract.promises.includes('ordered') ? 1 : usual)
-  );
+  return paramsOf<{ messages: number }>(contract, LAW).messages ?? (keepsOneOrder(contract) ? 1 : usual);
 }
 
 async function race(

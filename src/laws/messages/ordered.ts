@@ -7,19 +7,32 @@ import { defineLaw } from '../../engine/law.ts';
 import { distinct, spread, withoutLongMessages } from '../../engine/sample.ts';
 import type { Session } from '../../engine/session.ts';
 import type { Run, Trial } from '../../engine/trials.ts';
+import { withSharedKeys } from '../../generate/corpus/shared-keys.ts';
 import { judgeRun } from '../../judge/checks/judge-run.ts';
-import { checkOrder, checkSequence, mayBeMispaired } from '../../judge/checks/order.ts';
+import {
+  checkOrder,
+  checkSequence,
+  mayBeMispaired,
+  showsOrder,
+  showsSequence,
+} from '../../judge/checks/order.ts';
 import { pair } from '../../judge/pairing/pair.ts';
 import { TRACEABLE } from '../conditions.ts';
 import { orderFaults, remembers } from './order-dependence.ts';
 
 const SAMPLE = { unevenServices: 24, unpaired: 6 };
+/** Enough for several partitions to be busy at once. */
+const KEYS = 4;
+const NO_SHARED_KEY =
+  'no two outputs had the same key, and partitions keep no other order\n  Publish each output with the key of its input, and give the contract the "key" that upstream uses.';
 
 export const ordered = defineLaw({
   name: 'ordered',
   about: `
     Outputs keep the order of their inputs, also when long messages come first and when a service answers later
-    calls before earlier ones.`,
+    calls before earlier ones.
+
+    Where a topic has several partitions, the order is that within each key, and the messages are made to share a few keys.`,
   promise: 'required',
   isListed: () => true,
   applies: TRACEABLE,
@@ -36,12 +49,13 @@ export const ordered = defineLaw({
     const { clean, history } = await baselineOf(session, valid);
     const isUnclear = mayBeMispaired(history, contract);
     const traceable = isUnclear ? clean : messages;
+    const keyed = (some: Message[], count = KEYS): Message[] =>
+      contract.orderedByKey ? withSharedKeys(contract, some, count) : some;
     yield inOneRun(session, traceable);
     // Long messages first, since a pool of workers finishes short ones sooner.
-    yield inOneRun(
-      session,
-      traceable.toSorted((a, b) => b.bytes.length - a.bytes.length),
-    );
+    const longFirst = keyed(traceable.toSorted((a, b) => b.bytes.length - a.bytes.length));
+    yield inOneRun(session, longFirst);
+    if (contract.orderedByKey) yield inOneRun(session, keyed(withoutLongMessages(traceable)));
 
     const uneven: Setting = contract.services.map(({ name }) => ({
       do: 'delay',
@@ -51,17 +65,24 @@ export const ordered = defineLaw({
     const modest = distinct(withoutLongMessages(productive));
     const few = spread(modest, SAMPLE.unpaired);
     const busy = modest.filter(({ value }) => hasWorkFor(contract, value));
-    if (uneven.length > 0)
-      yield inOneRun(session, distinct([...spread(busy, SAMPLE.unevenServices), ...few]), uneven);
+    // A tombstone needs no call, so it is the likeliest to overtake.
+    const tombstone = modest.filter(({ value }) => value === null);
+    const calling = spread(busy, SAMPLE.unevenServices).toSpliced(2, 0, ...tombstone);
+    if (uneven.length > 0) yield inOneRun(session, keyed(distinct([...calling, ...few])), uneven);
 
     const { outcomes, strays } = pair(history, contract);
     const isCrowded = outcomes.length * 2 <= distinct(messages).length;
-    if (!isCrowded && !isUnclear && strays.length * 2 <= messages.length) return;
+    const isUnseen = contract.orderedByKey && !showsOrder(await session.run(longFirst), contract);
+    if (!isCrowded && !isUnclear && !isUnseen && strays.length * 2 <= messages.length) return;
     if (!(await remembers(session, valid))) {
       await session.noise.probe(session.batch(messages));
-      yield againstEachAlone(session, few, uneven);
+      const ofOneKey = keyed(few, 1);
+      yield againstEachAlone(session, ofOneKey, uneven);
+      if (isUnseen && !showsSequence(await session.run(ofOneKey, uneven), contract))
+        yield { unknown: NO_SHARED_KEY };
     } else if (outcomes.length < 2 || mayBeMispaired(await session.run(clean), contract))
       yield { unknown: 'its outputs cannot be tied to their inputs\n  Give the contract an "id".' };
+    else if (isUnseen) yield { unknown: NO_SHARED_KEY };
   },
 });
 

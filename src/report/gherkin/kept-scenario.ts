@@ -1,3 +1,5 @@
+import { takesWholeMessages } from '../../contract/ports/wiring.ts';
+import type { Stage } from '../../contract/stage.ts';
 import type { Subject } from '../../contract/subject.ts';
 import type { Fault } from '../../core/fault.ts';
 import { hasRecurred } from '../../core/fault.ts';
@@ -37,13 +39,22 @@ export function faultsToReport(
     // With "***" for the secret the input would differ, and a feature that sent it could pass.
     const holdsSecret = fault.input.some((line) => withoutKnownSecrets(line) !== line);
     return canRecur && !holdsSecret
-      ? { ...hidden, keep: withoutKnownSecrets(keptScenario(hidden, scene, then, contract.codecs?.input)) }
+      ? {
+          ...hidden,
+          keep: withoutKnownSecrets(
+            keptScenario(hidden, scene, then, stages[0] as Stage, contract.codecs?.input),
+          ),
+        }
       : hidden;
   });
 }
 
-function keptScenario(fault: Fault, given: string[][], then: string, codec?: Codec): string {
-  const steps = [...keyworded('Given', given), ...keyworded('When', sending(fault, codec)), `Then ${then}`];
+function keptScenario(fault: Fault, given: string[][], then: string, first: Stage, codec?: Codec): string {
+  const steps = [
+    ...keyworded('Given', given),
+    ...keyworded('When', sending(fault, first, codec)),
+    `Then ${then}`,
+  ];
   const scenario = [
     ...(fault.hasStandIns ? [`# ${STAND_INS}`] : []),
     `Scenario: ${printable(fault.summary).slice(0, 200)}`,
@@ -53,29 +64,31 @@ function keptScenario(fault: Fault, given: string[][], then: string, codec?: Cod
 }
 
 /** The steps that send a fault's input: a doc string where that keeps the message exactly, and otherwise raw bytes. */
-function sending({ input, wire }: Fault, codec?: Codec): string[][] {
+function sending({ input, wire, keys }: Fault, first: Stage, codec?: Codec): string[][] {
   const steps: (string | string[])[] = [];
+  const bytesOf = (line: string): string =>
+    takesWholeMessages(first.wiring) ? escapeBytes(line) : delimited(line, codec);
   for (const [index, line] of (wire?.input ?? input).entries()) {
     const json = Buffer.from(input[index] as string, 'latin1');
     const { value } = messageFromBytes(json);
     // Doc strings are JSON, unless the format can read them.
     const isRespelt = value !== undefined && codec && !codec.format.documents;
     const text = isRespelt ? stringifyJson(value) : Buffer.from(line, 'latin1').toString();
-    const last = steps.at(-1);
-    if (
+    const [last, key] = [steps.at(-1), keys?.input[index]];
+    if (value === null && key !== undefined)
+      steps.push(`upstream sends a tombstone for the key ${quoted(key)}`);
+    else if (
       !isRespelt &&
       (value === undefined ||
         text !== (line === input[index] ? parseJsonDocuments(text)[0]?.compact : printable(text).trim()) ||
         /"""|```/.test(line))
     )
-      steps.push(line);
+      steps.push(`upstream sends the bytes ${quoted(bytesOf(line))}`);
     else if (Array.isArray(last)) last.push(text);
     else steps.push([text]);
   }
   return steps.map((step) =>
-    Array.isArray(step)
-      ? ['upstream sends:', ...docString(step.join('\n'))]
-      : [`upstream sends the bytes ${quoted(delimited(step, codec))}`],
+    Array.isArray(step) ? ['upstream sends:', ...docString(step.join('\n'))] : [step],
   );
 }
 

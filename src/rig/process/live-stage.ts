@@ -17,8 +17,17 @@ import { Refusals } from '../ending/refusals.ts';
 import { awaitRelease, countLeftovers } from '../ending/unacknowledged.ts';
 import type { BrokerRelay } from '../resources/broker-relay.ts';
 import { Publisher } from '../services/publisher.ts';
-import { bytesFor, delimiterOfSource, jsonFrom, messageInBody, messagesInReply } from '../wires/encoding.ts';
+import {
+  bytesFor,
+  delimiterOfSource,
+  jsonFrom,
+  messageInBody,
+  messageInRaw,
+  messagesInReply,
+  withNullTold,
+} from '../wires/encoding.ts';
 import { Inlet } from '../wires/inlet.ts';
+import { Keys } from '../wires/keys.ts';
 import { Outlet } from '../wires/outlet.ts';
 import type { Ports } from '../wires/ports.ts';
 import {
@@ -71,6 +80,7 @@ export class LiveStage {
   private readonly delimiter: Delimiter;
   /** Cuts raw input into messages, where only whole ones can be sent. */
   private readonly rawInput: Splitter;
+  private readonly keys?: Keys;
   private timesReady = 0;
   private isKilled = false;
 
@@ -101,6 +111,7 @@ export class LiveStage {
     });
     this.done = this.replicas.done.then(() => this.finish());
     if (this.isDaemon || loopPorts.length > 0) this.endDetector = new EndDetector(this, loopPorts);
+    this.keys = ports.input && new Keys(ports.input.traits);
     this.inlet =
       ports.input &&
       new Inlet(ports.input, {
@@ -125,6 +136,10 @@ export class LiveStage {
 
   get isDaemon(): boolean {
     return this.stage.stop === 'signal';
+  }
+
+  get takesWholeMessages(): boolean {
+    return this.inlet !== undefined && !this.inlet.port.channel.write;
   }
 
   get awaitsPerson(): boolean {
@@ -198,13 +213,20 @@ export class LiveStage {
     }
   }
 
-  envelopeFor(message: Message): Envelope | undefined {
+  /** The key and headers that the contract and the script give a message. */
+  usualEnvelope(message: Message): Envelope | undefined {
     return this.inlet && envelopeFor(contractAsWired(this.stage).envelope, message, this.listener.label());
   }
 
+  envelopeFor(message: Message): Envelope | undefined {
+    return this.keys?.envelopeOf(message, this.usualEnvelope(message), this.listener.label().key);
+  }
+
+  /** Bytes as they are. Where only whole messages travel, they are one, whatever line ends they hold. */
   write(bytes: Buffer, pieceSize?: number): void {
-    if (this.publisher || (this.inlet && !this.inlet.port.channel.write))
-      this.sendRaw(this.rawInput.push(bytes));
+    if (this.publisher) this.sendRaw(this.takesWholeMessages ? [bytes] : this.rawInput.push(bytes));
+    else if (this.takesWholeMessages)
+      this.inlet?.send([{ bytes, envelope: this.usualEnvelope(messageInRaw(this.stage, bytes)) }]);
     else if (this.inlet) this.inlet.send([bytes]);
     else this.replicas.newest?.write(bytes, pieceSize);
   }
@@ -253,14 +275,15 @@ export class LiveStage {
   }
 
   private parcelFor(message: Parcel): Parcel {
-    const envelope = message.envelope ?? this.envelopeFor(lazyMessage(message.bytes));
-    return { bytes: bytesFor(this.stage, message), envelope };
+    const usual = message.envelope ?? this.usualEnvelope(lazyMessage(message.bytes));
+    const envelope = this.keys?.envelopeOf(message, usual, this.listener.label().key);
+    return { bytes: envelope?.isTombstone ? message.bytes : bytesFor(this.stage, message), envelope };
   }
 
   private came(source: StreamRole, parcel: Parcel): void {
     let json: Parcel;
     try {
-      json = jsonFrom(this.stage, source, parcel);
+      json = withNullTold(this.stage, source, jsonFrom(this.stage, source, parcel));
     } catch (error) {
       this.listener.broke(error);
       return;

@@ -1,14 +1,22 @@
 import { type Codecs, codecsOf } from '../../contract/ports/codecs.ts';
+import { traitsOf } from '../../contract/ports/wiring.ts';
 import type { Stage } from '../../contract/stage.ts';
 import { messagesInBody, withoutLineEnd } from '../../core/json/body.ts';
 import { type Delimiter, LINES, splitAll } from '../../core/json/delimiter.ts';
 import { valueAt, withValueAt } from '../../core/json/pointer.ts';
-import { messageFromBytes, messageFromValue, type Parcel } from '../../core/message.ts';
+import {
+  type Message,
+  messageFrom,
+  messageFromBytes,
+  messageFromValue,
+  type Parcel,
+} from '../../core/message.ts';
+import { asSpeltNull, isNull } from '../../core/tombstone.ts';
 import { type Codec, delimiterFor, isByLine } from '../../io/formats/codec.ts';
 import { delimiterOf } from '../../io/formats/framing.ts';
 import { readingHeader } from '../../io/formats/header.ts';
 import { decoded, encoded } from '../../io/formats/wire-form.ts';
-import type { StreamRole } from './sources.ts';
+import { carrierOf, type StreamRole } from './sources.ts';
 
 // Inside the rig every message is JSON. These turn it into a stage's own formats, and back.
 
@@ -44,6 +52,19 @@ export function jsonFrom(stage: Stage, { isOutput, isErrors }: StreamRole, parce
   if (!(codecs.input ?? codecs.output ?? codecs.errors) || envelope?.isTombstone) return parcel;
   const record = isErrors ? recordIn(stage, codecs, bytes, isOutput) : undefined;
   return { ...(record ?? (isOutput ? decoded(codecs.output, bytes) : parcel)), envelope };
+}
+
+/** Tells a `null` that a stage has spelt out from a tombstone, on an output that has those. */
+export function withNullTold(stage: Stage, { isOutput, name }: StreamRole, json: Parcel): Parcel {
+  const port = isOutput ? 'output' : name;
+  if (port === undefined || json.envelope?.isTombstone || !isNull(json)) return json;
+  return traitsOf(carrierOf(stage, port).wire)?.tombstones ? asSpeltNull(json) : json;
+}
+
+/** What raw bytes say, when they are sent as one whole message. */
+export function messageInRaw(stage: Stage, body: Buffer): Message {
+  const { input } = codecsOf(stage);
+  return messageFrom(decoded(input, isByLine(input) ? (withoutLineEnd(body) ?? Buffer.alloc(0)) : body));
 }
 
 function codecOfSource(stage: Stage, { isOutput, isErrors }: StreamRole): Codec | undefined {

@@ -7,6 +7,7 @@ import { decoded } from '../../io/formats/wire-form.ts';
 import { closeWindows } from '../close-windows.ts';
 import type { LiveStage } from '../process/live-stage.ts';
 import type { RigParts } from '../run.ts';
+import { messageInRaw } from './encoding.ts';
 
 /** Plays the source: it records what is sent, and hands it to the stages that it feeds. */
 export class Upstream {
@@ -22,7 +23,7 @@ export class Upstream {
     this.run.recorder.fed(count, lines.length);
     for (const each of this.entrances()) {
       each.endDetector?.pending.fed(count);
-      if (codecsOf(each.stage).input)
+      if (codecsOf(each.stage).input || each.takesWholeMessages)
         each.send(splitAll(LINES, Buffer.from(lines)).map((bytes) => ({ bytes })));
       else each.write(lines, pieceSize);
     }
@@ -50,7 +51,11 @@ export class Upstream {
 
   write(bytes: Buffer): void {
     const entrances = this.entrances();
-    for (const line of this.rawInput.push(bytes)) this.noteWritten(line);
+    const [first] = entrances;
+    if (first?.takesWholeMessages) {
+      const message = messageInRaw(first.stage, bytes);
+      if (message.bytes.length > 0) this.noteSent(message, false, first.usualEnvelope(message) ?? {});
+    } else for (const line of this.rawInput.push(bytes)) this.noteWritten(line);
     for (const each of entrances) each.write(bytes);
   }
 
@@ -58,9 +63,9 @@ export class Upstream {
     this.noteSent(messageFrom(decoded(this.run.subject.contract.codecs?.input, line)));
   }
 
-  private noteSent(message: Message, isPreamble = false): void {
+  private noteSent(message: Message, isPreamble = false, envelope?: Envelope): void {
     const { entrances } = this.run.relay;
-    if (!this.run.recorder.sent(message, isPreamble, entrances[0]?.envelopeFor(message)))
+    if (!this.run.recorder.sent(message, isPreamble, envelope ?? entrances[0]?.envelopeFor(message)))
       for (const each of entrances) each.endDetector?.pending.gave(message);
   }
 

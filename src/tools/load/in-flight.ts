@@ -1,5 +1,6 @@
 import { allowedOutputs } from '../../contract/allowed-outputs.ts';
 import { type Contract, waiverOf } from '../../contract/contract.ts';
+import { keepsOneOrder } from '../../contract/ports/keyed-wires.ts';
 import { lazyMessage, messageFromBytes } from '../../core/message.ts';
 import { identityOf, leavesNothing } from '../../judge/pairing/identity.ts';
 import { type Held, Pairer } from '../../judge/pairing/pairer.ts';
@@ -54,9 +55,9 @@ export class InFlight<Tag> {
     private readonly isTimed: boolean,
     private readonly listener: InFlightListener<Tag>,
   ) {
-    const { kind, promises } = contract;
+    const { kind } = contract;
     this.pairer = new Pairer(identityOf(contract));
-    this.isOrdered = promises.includes('ordered');
+    this.isOrdered = keepsOneOrder(contract);
     this.isBlind = kind === 'aggregate' || (kind !== 'map' && leavesNothing(contract));
   }
 

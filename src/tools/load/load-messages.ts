@@ -1,5 +1,6 @@
 import { type Contract, isControl } from '../../contract/contract.ts';
 import { SetupError } from '../../contract/files/setup-error.ts';
+import { keepsOneOrder } from '../../contract/ports/keyed-wires.ts';
 import { fitsInput, whyInvalid } from '../../contract/validity.ts';
 import { counted } from '../../core/finding.ts';
 import { joinLines, LineSplitter } from '../../core/json/lines.ts';
@@ -67,8 +68,8 @@ export interface MessageFeed {
 
 /** Repeats of a message cannot be told apart, so where that matters each gets an id of its own. */
 export function feedOf(contract: Contract, lines: Buffer[], isTimed: boolean): MessageFeed {
-  const { kind, stateful, promises } = contract;
-  const mayMixUp = kind === 'map' ? isTimed && !promises.includes('ordered') : kind !== 'aggregate';
+  const { kind, stateful } = contract;
+  const mayMixUp = kind === 'map' ? isTimed && !keepsOneOrder(contract) : kind !== 'aggregate';
   const forms =
     contract.dropsRepeats || mayMixUp || stateful ? lines.map((line) => formOf(contract, line)) : [];
   if (contract.dropsRepeats && !forms.every(Boolean))

@@ -1,5 +1,6 @@
 import { allowedOutputs } from '../../contract/allowed-outputs.ts';
 import type { Contract } from '../../contract/contract.ts';
+import { keepsOneOrder } from '../../contract/ports/keyed-wires.ts';
 import type { Subject } from '../../contract/subject.ts';
 import { type Finding, faultKey } from '../../core/finding.ts';
 import type { JsonMessage } from '../../core/message.ts';
@@ -31,19 +32,19 @@ export function judgeOnePass(history: History, subject: Subject): Finding[] {
 }
 
 /** The origin of `output` is the last line that had been answered when it came. */
-function cameLate(output: Message, suspects: Message[]): Finding {
+function cameLate(output: Message, suspects: Message[], contract: Contract): Finding {
   const facts: Finding['facts'] = [
     ['came late', output.bytes.toString()],
     ['after that of', output.origin ?? ''],
   ];
-  return { ...outOfOrder(output, output, suspects), facts };
+  return { ...outOfOrder(output, output, suspects, contract), facts };
 }
 
-function checkLateness({ outcomes }: Pairing): Finding[] {
+function checkLateness({ outcomes }: Pairing, contract: Contract): Finding[] {
   const lineOf = ({ origin = '' }: Message): number => Number(origin.split(':').at(-1));
   return outcomes.flatMap(({ inputs, outputs }) => {
     const late = outputs.find((output) => lineOf(output) > lineOf(inputs.at(-1) as Message));
-    return late ? [cameLate(late, inputs)] : [];
+    return late ? [cameLate(late, inputs, contract)] : [];
   });
 }
 
@@ -88,7 +89,7 @@ export class FindingsSoFar {
     const counted = new Set<string>();
     if (isExcerpt) this.totals.add(pairing);
     const late =
-      isExcerpt && this.subject.contract.promises.includes('ordered') ? checkLateness(pairing) : [];
+      isExcerpt && keepsOneOrder(this.subject.contract) ? checkLateness(pairing, this.subject.contract) : [];
     for (const finding of [...late, ...judgeOnePass(history, this.subject)]) {
       // Many damaged fields of one message are one failure.
       const key = `${faultKey(finding)} ${finding.suspects[0]?.origin ?? counted.size}`;
@@ -119,7 +120,7 @@ export class FindingsSoFar {
   }
 
   addLate(output: Message, suspects: Message[]): void {
-    this.add(cameLate(output, suspects), { events: [], log: [], caveats: [] });
+    this.add(cameLate(output, suspects, this.subject.contract), { events: [], log: [], caveats: [] });
   }
 
   private add(finding: Finding, history: History, earlier: () => Message[] = () => [], count = 1): void {
@@ -144,5 +145,5 @@ export class FindingsSoFar {
 
 /** A copy that does not keep the whole block of traffic alive. */
 function detached(message: Message): Message {
-  return messageFromBytes(Buffer.from(message.bytes), message.origin);
+  return { ...messageFromBytes(Buffer.from(message.bytes), message.origin), key: message.key };
 }

@@ -1,4 +1,5 @@
 import type { Contract } from '../../contract/contract.ts';
+import { keepsOneOrder } from '../../contract/ports/keyed-wires.ts';
 import { same } from '../../core/json/differences.ts';
 import { type Message, messageFromBytes } from '../../core/message.ts';
 import { checkConforms } from '../../judge/checks/conforms.ts';
@@ -72,7 +73,7 @@ export class Matcher {
     this.conforms = quickConformity(contract);
     const identity = identityOf(contract);
     this.pairer = new Pairer(identity, identity.isIdFixed || leavesNothing(contract));
-    this.isOrdered = contract.promises.includes('ordered');
+    this.isOrdered = keepsOneOrder(contract);
     this.hasConditions = contract.when !== undefined || contract.keeps !== undefined;
     const isPlain = !this.hasConditions && contract.id === undefined;
     this.canWalk = contract.carries.length === 0 && (!leavesNothing(contract) || isPlain);

@@ -8,7 +8,7 @@ import { counted } from '../../core/finding.ts';
 import { type JsonMessage, messageFromBytes } from '../../core/message.ts';
 import { badEnding } from '../../core/script/history.ts';
 import type { Verdict } from '../../core/verdict.ts';
-import { blocked } from '../../core/verdict.ts';
+import { blocked, unknown } from '../../core/verdict.ts';
 import { withoutStoppers } from '../../engine/baseline/stoppers.ts';
 import type { Session } from '../../engine/session.ts';
 import { FaultSet } from '../../engine/shrinking/fault-set.ts';
@@ -20,6 +20,7 @@ import type { Rig } from '../../rig/rig.ts';
 import { Backlog } from './backlog.ts';
 import { explainGroups } from './explain.ts';
 import { FindingsSoFar, judgeOnePass } from './findings-so-far.ts';
+import { KeyOrder } from './key-order.ts';
 import { Matcher } from './matcher.ts';
 import { RefusedLines } from './refused-lines.ts';
 import { repeatSieve } from './repeat-sieve.ts';
@@ -53,6 +54,8 @@ const MOST_RESTARTS = 5;
 const MOST_STRANDED = 5000;
 const MOST_LISTED = 3;
 const SAMPLE = 100;
+const NO_SHARED_KEY =
+  'no two outputs had the same key, and partitions keep no other order\n  Give the contract a "key", and replay traffic in which keys repeat.';
 const UNPAIRED = 'its outputs cannot be tied to their inputs: give the contract an "id" that the stage keeps';
 
 /** Streams a file of traffic through one live stage, and judges every message that is valid. */
@@ -88,6 +91,7 @@ class ReplayRun {
   private readonly name: string;
   private readonly backlog: Backlog;
   private readonly matcher: Matcher;
+  private readonly keyOrder?: KeyOrder;
   private readonly experiment: Experiment;
   private readonly faultSet: FaultSet;
 
@@ -108,6 +112,8 @@ class ReplayRun {
     this.soFar = new FindingsSoFar(fromItsEnds);
     this.backlog = new Backlog(contract, originOf);
     this.matcher = new Matcher(contract, this.soFar, this.backlog, originOf);
+    if (contract.orderedByKey && contract.promises.includes('ordered'))
+      this.keyOrder = new KeyOrder(contract, this.soFar, originOf);
     this.experiment = async (messages) => {
       const history = await session.run(messages);
       return {
@@ -126,7 +132,9 @@ class ReplayRun {
     for (let at = 0, start = 0; at < index.length; at += INDEX_WIDTH) {
       const [end, flags] = [index[at] as number, index[at + 2] as number];
       if (!(flags & FLAGS.control)) {
-        this.matcher.sent(bytes.subarray(start, end), this.line + (index[at + 1] as number), flags);
+        const [message, line] = [bytes.subarray(start, end), this.line + (index[at + 1] as number)];
+        this.matcher.sent(message, line, flags);
+        this.keyOrder?.sent(message, line);
         if (this.sent++ < SAMPLE)
           this.sample.push(
             messageFromBytes(Buffer.from(bytes.subarray(start, end)), this.name) as JsonMessage,
@@ -176,7 +184,11 @@ class ReplayRun {
       notes: this.notes,
       unjudged: {
         'no-loss': soFar.totals.mayHideLoss ? blocked(['passthrough'], UNPAIRED) : undefined,
-        ordered: isOrderHidden ? blocked(['passthrough'], UNPAIRED) : undefined,
+        ordered: isOrderHidden
+          ? blocked(['passthrough'], UNPAIRED)
+          : this.keyOrder?.hasCompared === false
+            ? unknown(NO_SHARED_KEY)
+            : undefined,
       },
     };
   }
@@ -188,10 +200,11 @@ class ReplayRun {
   private async start(): Promise<Rig> {
     const last = this.session.subject.stages.length - 1;
     const rig = await this.session.runner.openRig(0, 'full', {
-      output: (bytes, stage) => {
+      output: (bytes, stage, key) => {
         if (stage !== last) return;
         this.received++;
         this.matcher.received(bytes);
+        this.keyOrder?.received(bytes, key);
       },
       stored: (event) => this.backlog.addRecord(event),
     });

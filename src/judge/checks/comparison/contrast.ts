@@ -17,6 +17,7 @@ import {
   messagesOf,
   type Stored,
 } from '../../../core/script/history.ts';
+import { describeTombstone, isNull, tombstoneKey } from '../../../core/tombstone.ts';
 import { quotedBytes } from '../../../io/formats/wire-form.ts';
 import { originalValue } from '../../pairing/original.ts';
 import { pair } from '../../pairing/pair.ts';
@@ -92,8 +93,12 @@ export function unmatchedOutputs(
   contract: Contract,
   ignore: Places,
 ): [Message[], Message[]] {
-  const [a, b] = unmatched(left, right, ({ bytes }) => bytes);
-  return unmatched(a, b, (output) => outputKey(output, contract, ignore));
+  // Tombstones differ only in their keys, which a transport without tombstones does not show.
+  const areKeyed = [...left, ...right].every((output) => !isNull(output) || output.envelope?.isTombstone);
+  const deleted = (output: Message): string | undefined =>
+    areKeyed && isNull(output) ? describeTombstone(tombstoneKey(output)) : undefined;
+  const [a, b] = unmatched(left, right, (output) => deleted(output) ?? output.bytes);
+  return unmatched(a, b, (output) => deleted(output) ?? outputKey(output, contract, ignore));
 }
 
 /** Compares all that came out of two sets of runs, in any order. Whether they differ needs no pairing. */
@@ -136,8 +141,9 @@ export function contrast(
 function sourcesIn(run: History, outputs: Message[], contract: Contract): [Message, Source][] {
   const sent = messagesOf(run, 'sent');
   const known = (inputs: Message[]): Source | undefined =>
-    inputs[0] && inputs.every(({ bytes }) => bytes.equals((inputs[0] as Message).bytes))
-      ? { suspects: inputs, input: mapKey(inputs[0].bytes) }
+    inputs[0] &&
+    inputs.every(({ bytes, key }) => bytes.equals((inputs[0] as Message).bytes) && key === inputs[0]?.key)
+      ? { suspects: inputs, input: mapKey(inputs[0].bytes) + (inputs[0].key ?? '') }
       : undefined;
   const owners = new Map(
     pair(run, contract).outcomes.flatMap(({ inputs, outputs: own }) => {
@@ -202,8 +208,12 @@ function contrastOutputs(missing: Message[], extra: Message[], context: Context)
   ];
 }
 
+function textOf(output: Message): string {
+  return output.envelope?.isTombstone ? describeTombstone(output.envelope.key) : output.bytes.toString();
+}
+
 function lone(kind: 'missing' | 'extra', output: Message, { sourceOf }: Context): Contrast {
-  const [text, none] = [output.bytes.toString(), '(no such output)'];
+  const [text, none] = [textOf(output), '(no such output)'];
   const [before, after] = kind === 'missing' ? [text, none] : [none, text];
   return { kind, before, after, at: [], suspects: sourceOf(output).suspects };
 }
@@ -219,6 +229,8 @@ function changesBetween(output: Message, partner: Message, context: Context): Co
           before: after,
           after: before,
         }));
+  if (output.envelope?.isTombstone && partner.envelope?.isTombstone)
+    return [{ ...lone('missing', output, context), after: textOf(partner) }];
   if (changes.length === 0 && output.value === undefined) return [lone('missing', output, context)];
   return changes.map(({ path, before, after }) => ({
     kind: 'changed',

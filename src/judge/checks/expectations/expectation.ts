@@ -1,6 +1,7 @@
 import { counted, type Fact, type Finding, located, shown } from '../../../core/finding.ts';
 import type { Sameness } from '../../../core/json/differences.ts';
-import type { Message } from '../../../core/message.ts';
+import type { Message, Parcel } from '../../../core/message.ts';
+import { describeTombstone } from '../../../core/tombstone.ts';
 import { quotedBytes } from '../../../io/formats/wire-form.ts';
 import { differencesFrom, type Expected, leftovers } from './matching.ts';
 
@@ -15,8 +16,15 @@ export function unmet(summary: string, facts: Fact[] = [], kind = 'unmet'): Find
   return { law: 'expectation', kind, summary, facts, suspects: [] };
 }
 
-export function listed(label: string, messages: readonly Pick<Message, 'bytes' | 'wire'>[]): Fact[] {
-  const facts = messages.slice(0, MOST_LISTED).map((each): Fact => [label, quotedBytes(each).toString()]);
+export function listed(label: string, messages: readonly Parcel[]): Fact[] {
+  const facts = messages
+    .slice(0, MOST_LISTED)
+    .map(
+      (each): Fact => [
+        label,
+        each.envelope?.isTombstone ? describeTombstone(each.envelope.key) : quotedBytes(each).toString(),
+      ],
+    );
   return messages.length > MOST_LISTED
     ? [...facts, ['', `and ${messages.length - MOST_LISTED} more`]]
     : facts;
