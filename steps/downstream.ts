@@ -13,7 +13,8 @@ import {
   requireNeeds,
 } from '../src/gherkin/consumers.ts';
 import { partialsIn, requireMessages } from '../src/gherkin/expected-messages.ts';
-import { checkAndShrink, failUnshrunk, isRepeatable } from '../src/gherkin/failure.ts';
+import { checkAndShrink, failUnshrunk } from '../src/gherkin/failure.ts';
+import { receivedBesideTombstones, requirePromisedOrder } from '../src/gherkin/keyed-outputs.ts';
 import type { Scenario } from '../src/gherkin/scenario.ts';
 import type { Phrase } from '../src/gherkin/sentences.ts';
 import {
@@ -31,7 +32,6 @@ import {
   unmet,
 } from '../src/judge/checks/expectations/expectation.ts';
 import type { Expected } from '../src/judge/checks/expectations/matching.ts';
-import { checkOrder } from '../src/judge/checks/order.ts';
 import { docString, Given, type StepDefinition, Then } from './define.ts';
 
 const WHO = 'Downstream received';
@@ -75,13 +75,11 @@ async function expectMessages(
 ): Promise<void> {
   const isAside = ({ value }: Expected): boolean => isControl(scenario.contract, value);
   const counting = messages.filter((each) => !isAside(each));
-  const actual = await received(scenario, counting.length);
+  const actual = await receivedBesideTombstones(scenario, counting);
   const expectation = expecting(scenario, counting, how);
   requireMessages(scenario, expectation, actual, WHO, argument);
-  const { contract, history } = scenario;
-  // Partitions keep no order between keys, so the list's order cannot count. That within each key does.
-  if (contract.orderedByKey && contract.promises.includes('ordered') && how?.inOrder === undefined)
-    failUnshrunk(scenario, isRepeatable(scenario) ? checkOrder(history, contract) : []);
+  // Partitions keep no order between keys, so that of the list cannot count.
+  if (scenario.contract.orderedByKey && how?.inOrder === undefined) requirePromisedOrder(scenario);
   scenario.assertions.push({ outputs: actual, expectation });
   // Control messages are not counted, so those that are named need only have come.
   const controls = eventsOf(scenario.history, 'received').flatMap(({ aside, message }) =>

@@ -4,6 +4,7 @@ import type { Message } from '../src/core/message.ts';
 import { tombstoneFor } from '../src/core/tombstone.ts';
 import { failUnshrunk } from '../src/gherkin/failure.ts';
 import { noteInvalid } from '../src/gherkin/implicit-checks.ts';
+import { requirePromisedOrder } from '../src/gherkin/keyed-outputs.ts';
 import type { Scenario } from '../src/gherkin/scenario.ts';
 import { atLeast } from '../src/gherkin/turn.ts';
 import { listed, unmet } from '../src/judge/checks/expectations/expectation.ts';
@@ -41,6 +42,7 @@ async function expectTombstone(scenario: Scenario, key: string): Skipped {
     const summary = `Downstream received no tombstone for the key ${JSON.stringify(key)}.`;
     failUnshrunk(scenario, [unmet(summary, listed('received', outputs))]);
   }
+  requirePromisedOrder(scenario);
   return undefined;
 }
 
@@ -67,7 +69,10 @@ export const tombstoneSteps: StepDefinition[] = [
   ),
   Then(
     'downstream receives a tombstone for the key {string=7}',
-    { about: 'It is among the outputs of this turn. Steps that list or count the outputs see it as null.' },
+    {
+      about: 'It is among the outputs of this turn. A step that lists the others may leave it out.',
+      traits: (deletedKey: string) => ({ deletedKey }),
+    },
     expectTombstone,
   ),
 ];

@@ -3,6 +3,8 @@ Feature: ordered
   Outputs keep the order of their inputs, also when long messages come first and when a service answers later
   calls before earlier ones.
 
+  Where a topic has several partitions, the order is that within each key, and the messages are made to share a few keys.
+
   Background:
     Given the stage under test
     And its contract promises "ordered"

@@ -25,6 +25,8 @@ export interface StepTraits {
   law?: string;
   /** The route whose calls the step counts. */
   countedRoute?: string;
+  /** The key whose tombstone the step expects downstream. */
+  deletedKey?: string;
 }
 
 /** `keyword` is the one that the step is defined with. A user's own step has none, and no traits. */
@@ -68,6 +70,13 @@ export class ScenarioText {
   /** The steps after the current one. */
   get later(): StepMeaning[] {
     return this.meanings.slice(this.at + 1);
+  }
+
+  /** The steps between the last action and the next. */
+  get turn(): StepMeaning[] {
+    const start = this.meanings.findLastIndex(({ acts }, index) => acts && index < this.at) + 1;
+    const end = this.meanings.findIndex(({ acts }, index) => acts && index > this.at);
+    return this.meanings.slice(start, end < 0 ? undefined : end);
   }
 
   /** Whether anything is still to be done to the stage, so that its input must stay open. */

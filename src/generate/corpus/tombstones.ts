@@ -9,6 +9,8 @@ import { TOMBSTONE, tombstoneFor } from '../../core/tombstone.ts';
 const DELETED = { first: 2, every: 40, most: 12 };
 /** Every other tombstone comes this many messages late. */
 const LATE_BY = 5;
+/** A key that a regression feature could not hold. */
+const UNQUOTABLE = /[\p{C}\p{Zl}\p{Zp}\\]|.{200}/u;
 
 /**
  * Generated messages with tombstones among them, if the input has tombstones and its schema names `null`. Each has the
@@ -28,6 +30,7 @@ export function withTombstones(contract: Contract, generated: JsonMessage[]): Js
     if (!isDeleted || deletions >= DELETED.most) return message;
     const own = envelopeFor(contract.envelope, message)?.key;
     const key = own ?? String(at + 1);
+    if (deletions > 0 && UNQUOTABLE.test(key)) return message;
     after.set(
       Math.min(at + (deletions % 2) * LATE_BY, values.length - 1),
       deletions++ === 2 ? [key, key] : [key],
