@@ -264,7 +264,7 @@ describe(
       assert.doesNotMatch(JSON.stringify(result), /quiet period/);
     });
 
-    test('loses nothing in transactions over several partitions, where no order is asked of it', async () => {
+    test('loses nothing in transactions over several partitions, and keeps the order of each key', async () => {
       const topic = { transport: 'kafka', partitions: 3 };
       const result = await check(
         { args: 'transactions', input: topic, output: topic },
@@ -272,8 +272,7 @@ describe(
         'no-duplicates',
         'ordered',
       );
-      assertHeld(result, 'no-loss', 'no-duplicates');
-      assert.match(result.law('ordered').reason, /several partitions does not keep messages in order/);
+      assertHeld(result, 'no-loss', 'no-duplicates', 'ordered');
     });
 
     test('scales out over partitions, as copies join, freeze and die', async () => {

@@ -1,4 +1,5 @@
 // What follows from a subject's wires having keys: tombstones, and an order that holds only within each key.
+import { memo } from '../../core/json/memo.ts';
 import type { Traits } from '../../io/transports/transport.ts';
 import type { Contract } from '../contract.ts';
 import type { Stage } from '../stage.ts';
@@ -27,6 +28,12 @@ export function keyedWiresOf(chain: readonly Stage[]): Pick<Contract, 'tombstone
     orderedByKey: wires.some(isPartitioned) ? { input: counts(input), output: counts(output) } : undefined,
   };
 }
+
+/** The contract as it is written, and where the stage's wires have tombstones. */
+export const withTombstonesOf = memo((stage: Stage): Contract => {
+  const { tombstones } = keyedWiresOf([stage]);
+  return tombstones?.input || tombstones?.output ? { ...stage.contract, tombstones } : stage.contract;
+});
 
 /** Whether all outputs must come in the order of their inputs, and not only those of each key. */
 export function keepsOneOrder({ promises, orderedByKey }: Contract): boolean {

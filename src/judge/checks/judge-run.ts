@@ -1,4 +1,5 @@
 import { NO_ENVELOPE } from '../../contract/ports/envelope.ts';
+import { withTombstonesOf } from '../../contract/ports/keyed-wires.ts';
 import type { Stage } from '../../contract/stage.ts';
 import { type Subject, subjectOf } from '../../contract/subject.ts';
 import { isValidInput } from '../../contract/validity.ts';
@@ -98,7 +99,7 @@ function judgeStagesOfGraph(history: History, subject: Subject): Finding[] {
  */
 export function judgeConformity(history: History, subject: Subject, excused: Stage[] = []): Finding[] {
   const byStage = subject.stages.map((stage, index): Finding[] => {
-    const { contract } = stage;
+    const contract = withTombstonesOf(stage);
     const seen = subject.pipeline
       ? historyOfStage(withRepeats(history), subject.edges, index)
       : withRepeats(history);

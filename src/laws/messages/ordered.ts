@@ -51,12 +51,6 @@ export const ordered = defineLaw({
     const traceable = isUnclear ? clean : messages;
     const keyed = (some: Message[], count = KEYS): Message[] =>
       contract.orderedByKey ? withSharedKeys(contract, some, count) : some;
-    yield inOneRun(session, traceable);
-    // Long messages first, since a pool of workers finishes short ones sooner.
-    const longFirst = keyed(traceable.toSorted((a, b) => b.bytes.length - a.bytes.length));
-    yield inOneRun(session, longFirst);
-    if (contract.orderedByKey) yield inOneRun(session, keyed(withoutLongMessages(traceable)));
-
     const uneven: Setting = contract.services.map(({ name }) => ({
       do: 'delay',
       service: name,
@@ -68,7 +62,15 @@ export const ordered = defineLaw({
     // A tombstone needs no call, so it is the likeliest to overtake.
     const tombstone = modest.filter(({ value }) => value === null);
     const calling = spread(busy, SAMPLE.unevenServices).toSpliced(2, 0, ...tombstone);
-    if (uneven.length > 0) yield inOneRun(session, keyed(distinct([...calling, ...few])), uneven);
+    // A race is hard to shrink, so on partitions, where each run is slow, the smallest batch goes first.
+    const small = inOneRun(session, keyed(distinct([...calling, ...few])), uneven);
+    if (contract.orderedByKey) yield small;
+    yield inOneRun(session, traceable);
+    // Long messages first, since a pool of workers finishes short ones sooner.
+    const longFirst = keyed(traceable.toSorted((a, b) => b.bytes.length - a.bytes.length));
+    yield inOneRun(session, longFirst);
+    if (contract.orderedByKey) yield inOneRun(session, keyed(withoutLongMessages(traceable)));
+    else if (uneven.length > 0) yield small;
 
     const { outcomes, strays } = pair(history, contract);
     const isCrowded = outcomes.length * 2 <= distinct(messages).length;

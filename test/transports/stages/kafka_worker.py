@@ -23,7 +23,7 @@ def batches():
     while is_running:
         messages = [each for each in consumer.consume(500, 0.02) if not each.error()]
         if messages:
-            yield [handle(each.value() or b"") for each in messages]
+            yield [(*handle(each.value() or b""), each.key()) for each in messages]
 
 
 def with_transactions():
@@ -34,8 +34,8 @@ def with_transactions():
         producer.list_topics(os.environ[name])
     for results in batches():
         producer.begin_transaction()
-        for output, record in results:
-            producer.produce(os.environ["OUT" if output else "DEAD"], output or record)
+        for output, record, key in results:
+            producer.produce(os.environ["OUT" if output else "DEAD"], output or record, key)
         offsets = consumer.position(consumer.assignment())
         producer.send_offsets_to_transaction(offsets, consumer.consumer_group_metadata())
         producer.commit_transaction()
@@ -47,7 +47,7 @@ def to_redis():
     server, producer = redis.Redis.from_url(os.environ["URL"]), Producer(brokers)
     producer.list_topics(os.environ["DEAD"])
     for results in batches():
-        for output, record in results:
+        for output, record, _ in results:
             if output:
                 server.rpush(os.environ["OUT"], output)
             else:
