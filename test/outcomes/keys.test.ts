@@ -60,7 +60,10 @@ describe('tombstones', () => {
       assert.deepEqual(after(gone(1), [undefined, null]), ['conforms keyless-tombstone']);
       assert.deepEqual(after(gone(1), ["b'2'", null]), ['passthrough tombstone-key']);
       assert.deepEqual(kinds(subject, [row(1), gone(2)], [row(1), row(2)]), ['passthrough deleted']);
-      assert.deepEqual(kinds(subject, [row(1), gone(1)], [row(1)]), ['no-duplicates repeated']);
+      assert.deepEqual(kinds(subject, [row(1), gone(1)], [row(1)]), [
+        'no-duplicates repeated',
+        'passthrough deleted',
+      ]);
     }
   });
 
