@@ -10,8 +10,8 @@ const options = {
   outdir: 'dist',
   bundle: true,
   // Users' steps must meet the same Cucumber. Cucumber loads yaml anyway.
-  // The brokers' clients are the user's to install.
-  external: ['@cucumber/*', 'yaml', ...Object.keys(peerDependencies)],
+  // The brokers' clients are the user's to install, and libsql loads a binary of its own.
+  external: ['@cucumber/*', 'yaml', 'libsql', ...Object.keys(peerDependencies)],
   // The CommonJS packages that are taken in require Node's own modules.
   banner: {
     js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",

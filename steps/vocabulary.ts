@@ -21,6 +21,7 @@ import { replaySteps } from './replay.ts';
 import { resourceSteps } from './resources.ts';
 import { serviceSteps } from './services.ts';
 import { subjectSteps } from './subject.ts';
+import { tableSteps } from './tables.ts';
 import { tombstoneSteps } from './tombstones.ts';
 import { sourceStep, upstreamSteps } from './upstream.ts';
 import { windowSteps } from './windows.ts';
@@ -36,6 +37,7 @@ const SECTIONS: Record<string, StepDefinition[]> = {
   'The error store': errorStoreSteps,
   Services: serviceSteps,
   'Calls in flight, caches and batches': callSteps,
+  Databases: tableSteps,
   Resources: resourceSteps,
   'The process': processSteps,
   'Stalls, and what a stage takes': intakeSteps,

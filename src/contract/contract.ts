@@ -6,6 +6,7 @@ import type { Json } from '../core/json/value.ts';
 import type { JsonMessage } from '../core/message.ts';
 import type { Codec } from '../io/formats/codec.ts';
 import type { Aggregation } from './aggregates/aggregation.ts';
+import type { DatabaseSettings, Query } from './databases/settings.ts';
 import { SetupError } from './files/setup-error.ts';
 import type { Codecs } from './ports/codecs.ts';
 import type { Leg } from './ports/encodings.ts';
@@ -79,7 +80,7 @@ export interface Contract {
   maxBytes?: number;
   promises: LawName[];
   params: PromiseParams;
-  /** The stage, or a stage of the pipeline, promises `deduplicates` or `unique-jobs`. */
+  /** The stage, or a stage of the pipeline, promises `deduplicates` or `unique-jobs`, or writes to a table. */
   dropsRepeats?: boolean;
   stateful: boolean;
   errors?: ErrorHandling;
@@ -97,6 +98,10 @@ export interface Contract {
   /** The codecs of the stage's wires that are not JSON. */
   codecs?: Codecs;
   legs?: Leg[];
+  /** The engines of the stages' databases. */
+  databases?: DatabaseSettings['engine'][];
+  /** For a sink, the query whose rows are its outputs. */
+  query?: Query;
 }
 
 export function hasWorkFor(contract: Contract, value: Json): boolean {

@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import type { Contract, Waiver } from './contract.ts';
+import { type DatabaseSettings, readDatabase } from './databases/settings.ts';
 import { textsAt } from './files/data-file.ts';
 import { type Location, SetupError } from './files/setup-error.ts';
 import { readPerson } from './person.ts';
@@ -44,6 +45,7 @@ export interface Stage {
   needs: string[];
   env: Record<string, string>;
   resources: Record<string, ResourceUse>;
+  database?: DatabaseSettings;
   wiring: Wiring;
   /** The wires of its contract's named outputs. */
   outputs: ReadonlyMap<string, Wire>;
@@ -118,6 +120,7 @@ export function loadStage(file: string, contractNamed: (name: string, at: Locati
     outputs: readOutputWires(source, [...usual.outputs.keys()]),
     formats: readFormats(source),
     resources: readResources(source, usual.contract),
+    database: readDatabase(source),
     waivers: readWaivers(source, 'laws'),
     stop,
     name: basename(folder),

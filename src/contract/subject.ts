@@ -120,6 +120,8 @@ function joinContracts(pipeline: Pipeline, all: Contract[], entries: Contract[])
     },
     codecs: { input: first.codecs?.input, output: last.codecs?.output },
     legs: joinLegs(all),
+    databases: all.flatMap(({ databases = [] }) => databases),
+    query: last.query,
     longestLine: Math.min(...all.map(({ longestLine = Infinity }) => longestLine)),
     dropsRepeats: all.some((contract) => contract.dropsRepeats),
     stateful: all.some((contract) => contract.stateful),

@@ -87,7 +87,9 @@ function markOf(event: Event): Omit<Draft, 'at'> {
   if (event.type === 'repeated')
     return { kind: 'sign', label: () => `again: ${markOf(event.answer).label()}` };
   if (event.type === 'faulted') return { kind: 'sign', label: () => event.fault };
-  if (event.type === 'cut') return { kind: 'sign', label: () => 'is cut off from its broker' };
+  if (event.type === 'cut')
+    return { kind: 'sign', label: () => `is cut off from its ${event.from ?? 'broker'}` };
+  if (event.type === 'withdrawn') return { kind: 'message', label: () => 'a row that later changed' };
   if (event.type === 'acted') return { kind: 'sign', label: () => ACTS[event.act] };
   if (event.type === 'gauged')
     return { kind: 'sign', label: () => `has taken ${event.taken} of ${event.sent}` };

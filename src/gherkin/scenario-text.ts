@@ -13,6 +13,7 @@ export interface StepTraits {
   closesInput?: boolean;
   runsJobs?: boolean;
   cutsBroker?: boolean;
+  usesTables?: boolean;
   appliesLoad?: boolean;
   isAboutLoad?: boolean;
   awaitsPanes?: boolean;

@@ -9,13 +9,20 @@ import type { Path } from '../core/json/pointer.ts';
 import type { Message } from '../core/message.ts';
 import { eventsOf, type History, messagesOf } from '../core/script/history.ts';
 import type { JobRun } from '../core/script/job.ts';
-import { type Action, type Awaited, isSceneAction, isServiceAction } from '../core/script/script.ts';
+import {
+  type Action,
+  type Awaited,
+  isSceneAction,
+  isServiceAction,
+  type Table,
+} from '../core/script/script.ts';
 import { JobRig } from '../engine/jobs/job-rig.ts';
 import type { Runner } from '../engine/running/runner.ts';
 import { Session } from '../engine/session.ts';
 import { hideInRecord, hideInText } from '../report/hide-secrets.ts';
 import type { StepRecord } from '../report/record.ts';
 import { subjectRecord } from '../report/record.ts';
+import type { RowDifference } from '../rig/databases/cells.ts';
 import { whyUnavailable } from '../rig/process/build.ts';
 import { forgetDecisions } from '../rig/process/person.ts';
 import type { Rig } from '../rig/rig.ts';
@@ -166,6 +173,9 @@ export class Scenario {
     if (isServiceAction(action)) this.requireService(action.service);
     if (isSceneAction(action) && !this.hasStarted) this.text.markAsSetup();
     this.text.markScripted();
+    // A row that a step has accounted for is an output of that turn, and an update of it is one of the next.
+    const { start, end } = this.ports.received;
+    if (this.contract.query && end > start) await this.perform({ do: 'keep-rows' });
     for (const port of Object.values(this.ports)) port.nextTurn();
     await this.perform(action);
   }
@@ -185,6 +195,11 @@ export class Scenario {
   /** For a `Then` that must look while the input is open, even if nothing more is to be done. */
   wait(action: Extract<Action, { do: 'await' | 'quiet' }>): Promise<void> {
     return this.perform(action);
+  }
+
+  /** How a table of the live stage differs from these rows. */
+  compareTable(table: Table): Promise<RowDifference> {
+    return (this.rig as Rig | JobRig).databases.compare(table);
   }
 
   async stop(): Promise<void> {
@@ -239,6 +254,7 @@ export class Scenario {
     this.hasImplicitChecksRun = false;
     this.rig = this.text.says('runsJobs') ? new JobRig(this.runner) : await this.runner.openRig();
     if (this.text.says('cutsBroker')) await this.rig.perform({ do: 'relay' });
+    if (this.text.says('usesTables')) await this.rig.perform({ do: 'watch-tables' });
     for (const action of this.script) await this.rig.perform(action);
   }
 }

@@ -21,10 +21,11 @@ import type {
 import type { Action } from '../core/script/script.ts';
 import { wireBytes } from '../io/formats/wire-form.ts';
 import { keepSecretsAmong, keepSecretsOfCall } from '../io/transports/secrets.ts';
+import { withdrawRows } from './databases/revise-history.ts';
 import { truncateFlood } from './ending/flood.ts';
 import type { Oracle } from './run.ts';
 import { ErrorRecords } from './wires/error-records.ts';
-import type { StreamRole } from './wires/sources.ts';
+import { carrierOf, type StreamRole } from './wires/sources.ts';
 
 export const LOG_LINES = 1000;
 const LOG_LINE_LENGTH = 2000;
@@ -191,11 +192,14 @@ export class Recorder {
     this.counts.stored++;
   }
 
-  passed(edge: number, message: Message, { aside, stored }: Given): void {
+  passed(edge: number, message: Message, { port, aside, stored }: Given): void {
     const { from: stage = 0, to, sink: output } = this.subject.edges[edge] as Edge;
     if (!aside) this.given++;
     const type = to !== undefined ? 'relayed' : output === undefined ? 'received' : 'emitted';
-    if (this.repeats && !aside && this.notedAsRepeat({ type, stage, message, edge, output, stored })) return;
+    // A second row stays in its table, so it is never an allowed repeat.
+    const mayRepeat =
+      this.repeats && !aside && !carrierOf(this.subject.stages[stage] as Stage, port).wire.query;
+    if (mayRepeat && this.notedAsRepeat({ type, stage, message, edge, output, stored })) return;
     if (!this.tap) {
       this.note({ type, stage, message, aside, edge, output, stored });
       this.records[to ?? -1]?.noteSent(message);
@@ -204,6 +208,18 @@ export class Recorder {
     this.carried[edge] = (this.carried[edge] ?? 0) + 1;
     if (type === 'received') this.counts.received++;
     if (type === 'emitted') this.emitted++;
+  }
+
+  /** Takes back rows that a query no longer gives. Returns how many had been counted. */
+  withdraw(rows: ReadonlySet<Buffer>): number {
+    const counted = withdrawRows(this.history, rows).filter(
+      (event) => event.type === 'stored' || !event.aside,
+    );
+    for (const event of counted) {
+      if (event.type === 'received' || event.type === 'stored') this.counts[event.type]--;
+      if (event.type !== 'stored' && event.edge !== undefined) (this.carried[event.edge] as number)--;
+    }
+    return counted.length;
   }
 
   carriedBy(edges: readonly number[]): number {

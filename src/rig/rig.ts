@@ -3,8 +3,16 @@ import { traitsOf } from '../contract/ports/wiring.ts';
 import { wiresOf } from '../contract/stage.ts';
 import { requireRunnable, type Subject } from '../contract/subject.ts';
 import { badEnding, type History } from '../core/script/history.ts';
-import { type Action, isDisturbance, isServiceAction, type ResourceFault } from '../core/script/script.ts';
+import {
+  type Action,
+  isDatabaseAction,
+  isDisturbance,
+  isSceneAction,
+  isServiceAction,
+  type ResourceFault,
+} from '../core/script/script.ts';
 import { countOf, describeAwaited } from './awaited.ts';
+import { RunDatabases } from './databases/run-databases.ts';
 import { closeStages } from './ending/closing.ts';
 import { Liveness } from './ending/liveness.ts';
 import { awaitQuiet } from './ending/quiet.ts';
@@ -29,6 +37,7 @@ const FEED_AHEAD_BYTES = 1024 * 1024;
 
 /** Performs a script on a live stage or pipeline, one action at a time. The stage starts when it is first needed. */
 export class Rig {
+  readonly databases: RunDatabases;
   private readonly recorder: Recorder;
   private readonly relay: Relay;
   private readonly services: Services;
@@ -67,6 +76,7 @@ export class Rig {
     this.liveness = new Liveness(this.waiter, running, recorder, options);
     this.run = { subject, options, running, recorder, relay, liveness: this.liveness };
     this.upstream = new Upstream(this.run);
+    this.databases = new RunDatabases(this.run);
     [this.environment, this.services] = hostOf(this.run);
   }
 
@@ -129,6 +139,7 @@ export class Rig {
     if (action.do === 'copies') return void (this.copies = action.count);
     if (action.do === 'relay') return this.environment.relay();
     if (action.do === 'fault' && !this.started) return void this.earlyFaults.push(action);
+    if (isDatabaseAction(action) && isSceneAction(action)) return this.databases.perform(action);
     await unlessLeaving();
     this.started ??= this.start();
     await this.started;
@@ -143,6 +154,7 @@ export class Rig {
     else if (action.do === 'restart-broker') await this.restartBroker();
     else if (action.do === 'fault') await this.setOff(action);
     else if (action.do === 'snapshot') await this.takeSnapshots();
+    else if (action.do === 'keep-rows') await this.databases.perform(action);
     else if (action.do === 'close') await this.close();
     else if (action.do === 'stall' || action.do === 'resume')
       this.relay.hold(action.do === 'stall', action.output);
@@ -153,6 +165,7 @@ export class Rig {
       else if (action.do === 'quiet') await awaitQuiet(action.ms, this.run, this.services);
       else if (action.do === 'gauge') await gauge(action, this.running, this, this.recorder);
       else if (action.do === 'await') await this.awaitCount(action);
+      else if (action.do === 'await-table') await this.databases.perform(action);
       else if (action.do !== 'job') throw new Error(`there is no action "${(action as Action).do}"`);
     }
     await unlessLeaving();
@@ -195,8 +208,9 @@ export class Rig {
         loopPortsOf(this.subject.edges, index),
       );
       this.running.push(live);
-      await live.openOutlets();
     }
+    await this.databases.open(this.environment.resources);
+    for (const live of this.running) await live.openOutlets();
     for (const fault of this.earlyFaults) await this.setOff(fault);
     if (this.liveness.isHalted) return this.liveness.kill();
     const others = Array.from({ length: this.copies - 1 }, () => this.running[0] as LiveStage);
@@ -275,6 +289,7 @@ export class Rig {
   private async close(): Promise<void> {
     await this.upstream.finish();
     this.services.releaseAll();
+    this.databases.release();
     this.relay.releaseEnds();
     for (const supervisor of this.supervisors.values()) await supervisor.conclude();
     // Wait first: the end of input or a fence would reveal a gap that the stage must find by polling.
@@ -287,6 +302,6 @@ export class Rig {
     this.closedLoopEarly = await closeStages({ ...this.run, waiting });
     await this.takeSnapshots();
     // A scenario keeps its rig while a failure is shrunk. A host keeps the resources for its next run.
-    if (!options.host) this.environment.resources.release();
+    if (!options.host && !this.databases.areWatched) this.environment.resources.release();
   }
 }

@@ -6,6 +6,7 @@ import { type FormatChoice, formatNamed, JSON_FORMAT, parseFormat } from '../../
 import { type Codec, codecOf } from '../../io/formats/codec.ts';
 import { hintOf } from '../../io/formats/hint.ts';
 import type { Contract } from '../contract.ts';
+import { QUERY } from '../databases/settings.ts';
 import type { DataFile } from '../files/data-file.ts';
 import { SetupError } from '../files/setup-error.ts';
 import type { SchemaNode } from '../schema/node.ts';
@@ -24,6 +25,8 @@ const NULL_IF_EMPTY: SchemaNode = { additionalProperties: { type: ['string', 'nu
 export function readFormats(source: DataFile): Formats {
   const [input, output, errors] = ROLES.map((role) => {
     const path = typeof valueAt(source.value, ['format']) === 'string' ? ['format'] : ['format', role];
+    // Rows have no format.
+    if (valueAt(source.value, [role, 'transport']) === QUERY) return JSON_FORMAT;
     return parseFormat((valueAt(source.value, path) as string | undefined) ?? 'json', source.locate(path));
   }) as [FormatChoice, FormatChoice, FormatChoice];
   return { input, output, errors };

@@ -2,6 +2,7 @@ import { valueAt } from '../../core/json/pointer.ts';
 import { transportNamed, transportOf } from '../../io/transports/catalogue.ts';
 import { requireOptions } from '../../io/transports/endpoint.ts';
 import type { Traits } from '../../io/transports/transport.ts';
+import { QUERY, type Query, readQuery } from '../databases/settings.ts';
 import { type DataFile, textsAt } from '../files/data-file.ts';
 import { SetupError } from '../files/setup-error.ts';
 import { suggest } from '../files/suggest.ts';
@@ -20,6 +21,8 @@ export interface Wire {
   name?: string;
   group?: string;
   options: Record<string, string>;
+  /** Where the messages are rows in the stage's database. */
+  query?: Query;
 }
 
 export type Wiring = Record<Role, Wire>;
@@ -34,10 +37,10 @@ export const STDIO: Wiring = {
 export const FIFO: Wire = { transport: 'fifo', options: {} };
 
 const BUILT_IN: Record<Role | 'outputs', string[]> = {
-  outputs: [FIFO.transport],
+  outputs: [FIFO.transport, QUERY],
   input: ['stdin'],
-  output: ['stdout', 'stderr', 'reply'],
-  errors: ['stdout', 'stderr', 'reply', 'output'],
+  output: ['stdout', 'stderr', 'reply', QUERY],
+  errors: ['stdout', 'stderr', 'reply', 'output', QUERY],
 };
 
 /** `undefined` for a built-in wire, such as a standard stream or a reply. */
@@ -105,6 +108,7 @@ function readWire(source: DataFile, path: [Role] | ['outputs', string], usual: W
   } = typeof written === 'string' ? { transport: written } : textsAt(source, path);
   const at = source.locate(path);
   const isBuiltIn = BUILT_IN[role].includes(transport);
+  if (isBuiltIn && transport === QUERY) return { transport, options: {}, query: readQuery(source, path) };
   const broker = isBuiltIn ? undefined : transportOf(transport, at, BUILT_IN[role]).broker;
   const [extra] = isBuiltIn ? Object.keys(options) : [];
   if (extra !== undefined || (address !== undefined && !broker))

@@ -43,6 +43,7 @@ export function whyUngauged(stage: Stage, extent: 'at most' | 'at least'): strin
 export function whyUnfelt(stage: Stage, wire: Wire): string | undefined {
   if (wire.transport === FIFO.transport) return undefined;
   if (isStandard(wire)) return whyNotPiped(stage);
+  if (wire.query) return stage.database?.engine === 'postgres' ? undefined : 'SQLite cannot be made to wait';
   const traits = traitsOf(wire);
   return traits?.pushesBack ? undefined : `${traits?.title ?? 'a reply'} does not push back on its producer`;
 }

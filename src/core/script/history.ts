@@ -89,6 +89,7 @@ interface Started {
 export interface Cut {
   type: 'cut';
   stage: number;
+  from?: 'database';
   /** How many were reset. */
   connections: number;
 }
@@ -111,7 +112,13 @@ interface Faulted {
   fault: string;
 }
 
-type Disruption = Faulted | Started | Cut | Reconnected | Repeated;
+/** Stands where a sink's row did, which has since been updated or deleted. */
+interface Withdrawn {
+  type: 'withdrawn';
+  stage: number;
+}
+
+type Disruption = Withdrawn | Faulted | Started | Cut | Reconnected | Repeated;
 
 /** The rig ended the run, because the stage did not exit or did not finish its input. */
 export interface Halted {

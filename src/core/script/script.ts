@@ -1,3 +1,4 @@
+import type { Location } from '../../contract/files/setup-error.ts';
 import { type CallFault, OUTAGE_STATUS } from '../../contract/services/retrying.ts';
 import type { Json } from '../json/value.ts';
 import type { Envelope, Message } from '../message.ts';
@@ -38,10 +39,35 @@ export interface ResourceFault {
   fault: string;
 }
 
+/** Rows for a table of a stage's database, each cell as a scenario wrote it. */
+export interface Table {
+  name: string;
+  columns: string[];
+  rows: string[][];
+  /** The position of the stage. Without it, the one whose database has such a table. */
+  stage?: number;
+  at: Location;
+}
+
+/** `fill` makes these the table's only rows. After `watch-tables`, tables can be read until the rig stops. */
+type TableSetting = { do: 'fill'; table: Table } | { do: 'watch-tables' };
+
+export type DatabaseAction =
+  | TableSetting
+  /** Waits until the table holds just these rows. The run goes on if it never does. */
+  | { do: 'await-table'; table: Table }
+  /** The rows that a query has given so far stay among the outputs, even if they are then updated or deleted. */
+  | { do: 'keep-rows' };
+
+export function isDatabaseAction(action: Action): action is DatabaseAction {
+  return ['fill', 'watch-tables', 'await-table', 'keep-rows'].includes(action.do);
+}
+
 /** An action that sets up the stage's surroundings, and does not need the stage to be running. */
 export type SceneAction =
   | ServiceAction
   | ResourceFault
+  | TableSetting
   /** For the messages sent from here on. */
   | { do: 'label'; envelope: Envelope }
   /** How many copies of the stage start, on one queue. */
@@ -58,8 +84,8 @@ export type Disturbance = { stage?: number } & (
   | { do: 'signal'; signal: Signal; copy?: number }
   /** Waits for the copy to exit, and starts it again under the same number. */
   | { do: 'restart'; copy?: number }
-  | { do: 'cut' }
-  | { do: 'reconnect' }
+  /** From its brokers, unless `from` says otherwise. */
+  | { do: 'cut' | 'reconnect'; from?: 'database' }
 );
 
 export function isDisturbance(action: Action): action is Disturbance {
@@ -121,6 +147,7 @@ export type Action =
   /** Records what the resources hold now. The end of a run does so too. */
   | { do: 'snapshot' }
   | Gauge
+  | DatabaseAction
   | JobAction
   | Disturbance
   /** Ends the input, for a stage that starts work only then. Held answers stay held. */
@@ -139,7 +166,10 @@ export function isServiceAction(action: Action): action is ServiceAction {
 }
 
 export function isSceneAction(action: Action): action is SceneAction {
-  return isServiceAction(action) || ['label', 'copies', 'relay', 'fault'].includes(action.do);
+  return (
+    isServiceAction(action) ||
+    ['label', 'copies', 'relay', 'fault', 'fill', 'watch-tables'].includes(action.do)
+  );
 }
 
 export function send(messages: readonly Message[]): Action {

@@ -3,11 +3,12 @@ import { isToDownstream } from '../../contract/graphs/graph.ts';
 import { badEnding, type Event, type History } from '../../core/script/history.ts';
 import type { JobAction, JobRun } from '../../core/script/job.ts';
 import { type Action, isServiceAction } from '../../core/script/script.ts';
+import type { RunDatabases } from '../../rig/databases/run-databases.ts';
 import type { Runner } from '../running/runner.ts';
 import { Workspace } from './workspace.ts';
 
 /** Between runs there is nothing to wait for. */
-const WAITS: Action['do'][] = ['await', 'pause', 'quiet', 'snapshot', 'close'];
+const WAITS: Action['do'][] = ['await', 'pause', 'quiet', 'snapshot', 'close', 'await-table', 'keep-rows'];
 
 /**
  * Performs a script in which batch jobs run more than once. `history` has the calls of all runs, and the latest
@@ -19,16 +20,24 @@ export class JobRig {
   history: History = { events: [], log: [], caveats: [] };
   private readonly workspace: Workspace;
   private readonly sending: Action[] = [];
+  /** The tables to fill before the next run, and before no later one. */
+  private readonly fills: Action[] = [];
 
   constructor(private readonly runner: Runner) {
     this.workspace = new Workspace(runner);
+  }
+
+  get databases(): RunDatabases {
+    return this.workspace.databases as RunDatabases;
   }
 
   async perform(action: Action): Promise<void> {
     const hasRun = this.runs.length > 0;
     if (action.do === 'job') return this.run(action);
     if (isServiceAction(action) && action.do !== 'hold') return this.workspace.services.apply(action);
-    if (action.do === 'send' || action.do === 'write') {
+    if (action.do === 'watch-tables') return;
+    if (action.do === 'fill') this.fills.push(action);
+    else if (action.do === 'send' || action.do === 'write') {
       if (hasRun)
         throw new SetupError(
           'each run of the job has the same input',
@@ -49,7 +58,7 @@ export class JobRig {
   }
 
   private async run(action: JobAction): Promise<void> {
-    const run = await this.workspace.run(this.sending, action);
+    const run = await this.workspace.run([...this.fills.splice(0), ...this.sending], action);
     const isCall = ({ type }: Event): boolean => type === 'requested' || type === 'answered';
     const events = [
       ...this.history.events.filter(isCall).map((each) => ({ ...each, at: undefined })),

@@ -5,6 +5,7 @@ import { badEnding, eventsOf } from '../../core/script/history.ts';
 import type { Folder, JobAction, JobRun } from '../../core/script/job.ts';
 import type { Script } from '../../core/script/script.ts';
 import type { Channel } from '../../io/transports/transport.ts';
+import type { RunDatabases } from '../../rig/databases/run-databases.ts';
 import { beforeExit } from '../../rig/platform/exit-hooks.ts';
 import type { Launch } from '../../rig/process/launch.ts';
 import type { LiveStage } from '../../rig/process/live-stage.ts';
@@ -25,6 +26,8 @@ const NO_OP: Launch = { program: 'true', args: [], cwd: '.', env: process.env };
 /** Where batch jobs run more than once: one folder, one `${run.id}`, one `setup` and one set of services. */
 export class Workspace {
   readonly services: KeptServices;
+  /** Those of the latest run. */
+  databases?: RunDatabases;
   private readonly environment: RunEnvironment;
   private readonly prepared: [Launch, Ports][] = [];
   /** The jobs that have started since the last run from the top, each with the input that it was given. */
@@ -88,6 +91,7 @@ export class Workspace {
     };
     const count = sending.flatMap((action) => (action.do === 'send' ? action.messages : [])).length;
     const rig: Rig = await this.runner.openRig(count, this.patience, undefined, host);
+    this.databases = rig.databases;
     const history = await this.runner.perform(rig, [...sending, { do: 'close' }]);
     const [injected, ending, folder] = [await injecting, badEnding(history), this.readFolder()];
     for (const { stage, code } of eventsOf(history, 'exited'))

@@ -31,7 +31,7 @@ export const isAmbiguous = memo(({ bytes, value }: Message): boolean => {
 /** One ambiguous line of each kind, by the valid message that it is made from and whose id it has. */
 export function ambiguousLines(contract: Contract, models: Message[]): Map<Message, Message> {
   if (contract.codecs?.input) return new Map();
-  const spoilers = SPOILERS.filter(([name]) => !waiverOf(contract, name));
+  const spoilers = SPOILERS.filter(([name]) => !waiverOf(contract, name) && !contract.inapplicable?.[name]);
   return new Map(
     spoilers.flatMap(([, origin, spoil], index): [Message, Message][] => {
       const model = models[index] as JsonMessage | undefined;

@@ -1,4 +1,5 @@
 import { isControl } from '../../contract/contract.ts';
+import { isStorable } from '../../contract/databases/as-stored.ts';
 import { idAt } from '../../contract/id.ts';
 import { asCarried } from '../../contract/ports/encodings.ts';
 import type { HazardName } from '../../contract/promises/names.ts';
@@ -173,6 +174,7 @@ export function builderFor(
         hazard,
       };
       if (!isValidInput(contract, message) || isControl(contract, value)) continue;
+      if (!isStorable(contract, value)) continue;
       if (!context.pinned.every((schema) => fits(schema, value))) continue;
       if (waivedWithin(contract, value).some((name) => !forced.has(name))) continue;
       if (

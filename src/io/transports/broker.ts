@@ -23,6 +23,8 @@ export interface Recipe {
   programs: string[];
   /** Resolves once the server is ready. */
   start(program: string, workspace: Workspace): Promise<Reached | undefined>;
+  /** For a server that must not simply be killed at the end. */
+  stop?(program: string, workspace: Workspace): Promise<void>;
   /** `start` may be called again once its programs have been killed. */
   isRestartable?: boolean;
   /** The official image. `STAGECHECK_NAME_IMAGE` overrides it. */

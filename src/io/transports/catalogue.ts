@@ -28,7 +28,7 @@ export const BUILT_IN_TRANSPORTS: readonly Transport[] = [
 ];
 
 /** Names that already mean something else in a stage file. */
-const OTHER_WIRES = ['stdin', 'stdout', 'stderr', 'reply', 'output', 'fifo'];
+const OTHER_WIRES = ['stdin', 'stdout', 'stderr', 'reply', 'output', 'fifo', 'query'];
 
 function allTransports(): Transport[] {
   return [...BUILT_IN_TRANSPORTS, ...registered<Transport>('transport')];

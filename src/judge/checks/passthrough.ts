@@ -1,4 +1,5 @@
 import { type Contract, hasWorkFor, placesWaived } from '../../contract/contract.ts';
+import { asRow } from '../../contract/databases/as-stored.ts';
 import { retypedAsInput } from '../../contract/ports/retyped.ts';
 import { type Finding, located, shown } from '../../core/finding.ts';
 import { type Difference, differences, same } from '../../core/json/differences.ts';
@@ -13,13 +14,14 @@ import { describeDamage, isRenaming } from './damage.ts';
 import { describeConversion } from './tombstones.ts';
 
 /** What the stage changed that it may not. Paths are in the output. */
-export function damageDone(contract: Contract, input: Json, output: Json): Difference[] {
+export function damageDone(contract: Contract, sent: Json, received: Json): Difference[] {
+  const [input, output] = [asRow(contract, 'input', sent), asRow(contract, 'output', received)];
   const { numbers, volatile, carries } = contract;
   const waived = placesWaived(contract, 'passthrough');
   // A tombstone has no field to carry a value from, or to.
   if (isConversion(contract, input, output) && coversAll(contract.writes) && hasWorkFor(contract, input))
     return [];
-  const found = hasWorkFor(contract, input)
+  const found = hasWorkFor(contract, sent)
     ? [
         ...differences(input, output, { numbers, ignore: [...changeable(contract), ...waived] }),
         ...carries.flatMap(({ from, to }) => {

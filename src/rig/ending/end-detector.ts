@@ -1,3 +1,4 @@
+import { contractAsWired } from '../../contract/ports/as-wired.ts';
 import type { Stage } from '../../contract/stage.ts';
 import type { Parcel } from '../../core/message.ts';
 import { lookUpsOf, type Requested } from '../../core/script/history.ts';
@@ -60,6 +61,7 @@ export class EndDetector {
   /** How many messages it had been sent when it was last waited for. */
   private restedAt = -1;
   private wasPatient = false;
+  private mayFence = true;
   /** We do not wait for acknowledgements: the stage will make them as it stops, and they are counted then. */
   private areAcksDeferred = false;
 
@@ -67,7 +69,9 @@ export class EndDetector {
     private readonly daemon: Daemon,
     private readonly loopPorts: readonly string[] = [],
   ) {
-    this.pending = new PendingWork(daemon.stage.contract);
+    this.pending = new PendingWork(
+      daemon.stage.database ? contractAsWired(daemon.stage) : daemon.stage.contract,
+    );
     this.profile = profileOf(daemon.stage);
   }
 
@@ -93,6 +97,11 @@ export class EndDetector {
   /** The stage's only output is its reply to each message. */
   private get isSynchronous(): boolean {
     return this.daemon.stage.wiring.output.transport === 'reply';
+  }
+
+  /** For a run whose tables are read, since the fence would leave rows in them. */
+  forgoFence(): void {
+    this.mayFence = false;
   }
 
   disturb(): void {
@@ -131,7 +140,8 @@ export class EndDetector {
     const givenUp = new Set<Doubt>();
     await this.waitOutDoubts(waiting, givenUp);
     this.restedAt = this.pending.sent;
-    const fence = this.profile.fence && renewed(this.profile.fence, this.tokens.length);
+    const fence =
+      this.mayFence && this.profile.fence ? renewed(this.profile.fence, this.tokens.length) : undefined;
     // With no earlier input, the fence's calls cannot be told apart from calls made at start-up.
     const isDistinguishable = this.pending.sent > 0 || fence?.requests.length === 0;
     // Send no fence after a missing output: it could flush that output and hide the fault.
@@ -249,7 +259,8 @@ export class EndDetector {
       return pending.expectsAnswers && !this.isSynchronous && !(profile.flushesAtStop && isTaken);
     const hasStarted = pending.answers > 0 || stage.ready !== undefined || Boolean(inlet?.facts.consumers);
     const willBeFenced =
-      this.windowFence || (profile.fence && (pending.sent > 0 || profile.fence.requests.length === 0));
+      this.windowFence ||
+      (this.mayFence && profile.fence && (pending.sent > 0 || profile.fence.requests.length === 0));
     return !hasStarted && !willBeFenced && !(isTaken && pending.sent > 0);
   }
 

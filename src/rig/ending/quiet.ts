@@ -33,7 +33,10 @@ function isBlockedByUs({ running, recorder: { history } }: RigParts, services: S
     services.flights.requests.length > 0 ||
     history.events.slice(restart + 1).some((event) => event.type === 'requested' && event.failed) ||
     history.events.findLast(({ type }) => type === 'cut' || type === 'reconnected')?.type === 'cut' ||
-    running.some(({ isBackedUp, replicas }) => isBackedUp || replicas.frozen.length > 0)
+    running.some(
+      ({ isBackedUp, database, replicas }) =>
+        isBackedUp || database?.relay?.isHeld || replicas.frozen.length > 0,
+    )
   );
 }
 

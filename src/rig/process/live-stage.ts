@@ -12,6 +12,8 @@ import { delimiterFor } from '../../io/formats/codec.ts';
 import { decoded } from '../../io/formats/wire-form.ts';
 import type { Reply } from '../../io/transports/transport.ts';
 import { envelopeOf } from '../../io/transports/wire-message.ts';
+import type { Database } from '../databases/database.ts';
+import type { QueryOutlet } from '../databases/query-outlet.ts';
 import { EndDetector } from '../ending/end-detector.ts';
 import { Refusals } from '../ending/refusals.ts';
 import { awaitRelease, countLeftovers } from '../ending/unacknowledged.ts';
@@ -70,12 +72,15 @@ export class LiveStage {
   readonly replicas: Replicas;
   readonly done: Promise<void>;
   readonly relays: BrokerRelay[];
+  database?: Database;
+  /** The outlets that read rows from its database. */
+  readonly queries: QueryOutlet[] = [];
   hasInputEnded = false;
   isStopping = false;
   /** Its process has gone, and we are fetching the last of what it wrote. */
   isDraining = false;
   hasEnded = false;
-  private readonly outlets: Record<string, Outlet> = Object.create(null);
+  private readonly outlets: Record<string, Outlet | QueryOutlet> = Object.create(null);
   private readonly heldPorts = new Set<string>();
   private readonly delimiter: Delimiter;
   /** Cuts raw input into messages, where only whole ones can be sent. */
@@ -182,6 +187,11 @@ export class LiveStage {
     return ['stdout', 'stderr', FIFO.transport].includes(carrierOf(this.stage, port).wire.transport);
   }
 
+  addQuery(port: string, outlet: QueryOutlet): void {
+    this.outlets[port] = outlet;
+    this.queries.push(outlet);
+  }
+
   async openOutlets(): Promise<void> {
     await Promise.all(Object.values(this.outlets).map((outlet) => outlet.open()));
   }
@@ -280,7 +290,7 @@ export class LiveStage {
     return { bytes: envelope?.isTombstone ? message.bytes : bytesFor(this.stage, message), envelope };
   }
 
-  private came(source: StreamRole, parcel: Parcel): void {
+  came(source: StreamRole, parcel: Parcel): void {
     let json: Parcel;
     try {
       json = withNullTold(this.stage, source, jsonFrom(this.stage, source, parcel));

@@ -1,6 +1,7 @@
 import { mayRepeatAfterKill, redeliveryMs, stopsWithinMs } from '../../contract/promises/recovery.ts';
 import { historyOfStage } from '../../core/script/along-edges.ts';
 import type { Disturbance, Signal } from '../../core/script/script.ts';
+import { relayOf } from '../databases/resource.ts';
 import type { Oracle, RigParts } from '../run.ts';
 import type { LiveStage } from './live-stage.ts';
 
@@ -12,6 +13,8 @@ export class Supervisor {
   private redeliveryEnds = 0;
   /** While the stage is cut off from its broker, the copies that have exited since the cut. */
   private exitedWhileCut?: number[];
+  /** The restart of a copy that noticed the cut only after it was over. */
+  private lateRestart?: Promise<void>;
 
   constructor(
     private readonly run: RigParts,
@@ -38,7 +41,7 @@ export class Supervisor {
     this.live.endDetector?.disturb();
     if (action.do === 'signal') await this.signal(action.signal, action.copy);
     else if (action.do === 'restart') await this.restart(action.copy);
-    else if (action.do === 'cut') this.cut();
+    else if (action.do === 'cut') this.cut(action.from);
     else {
       await (action.do === 'start' ? this.start() : this.reconnect());
       await this.awaitReady();
@@ -51,6 +54,7 @@ export class Supervisor {
     for (const copy of replicas.frozen) await this.signal('SIGCONT', copy);
     await this.reconnect();
     await this.awaitStopped();
+    await this.lateRestart;
     if (this.isDown) replicas.expectNoMore();
   }
 
@@ -117,6 +121,8 @@ export class Supervisor {
   private async start(number?: number): Promise<void> {
     const { live, index } = this;
     const { recorder } = this.run;
+    // The rows of the old copy must be known, to tell what the new one is to be sent.
+    for (const query of live.queries) await query.catchUp();
     if (live.replicas.isOver || (number !== undefined && live.replicas.running.includes(number))) return;
     const copy = number ?? live.replicas.numbers.length + 1;
     clearTimeout(this.deadlines.get(copy));
@@ -133,17 +139,19 @@ export class Supervisor {
     await started;
   }
 
-  private cut(): void {
-    const { replicas, stage, relays } = this.live;
+  private cut(from: 'database' | undefined): void {
+    const { replicas, stage, database } = this.live;
+    const relays =
+      from && database && stage.database ? [relayOf(database, stage.database)] : this.live.relays;
     const { recorder } = this.run;
     this.exitedWhileCut ??= [];
     replicas.excuse((copy) =>
       this.exitedWhileCut
         ? this.exitedWhileCut.push(copy)
-        : this.start(copy).catch((error) => this.run.liveness.fail(error)),
+        : (this.lateRestart = this.start(copy).catch((error) => this.run.liveness.fail(error))),
     );
     const connections = relays.reduce((sum, relay) => sum + relay.cut(), 0);
-    recorder.note({ type: 'cut', stage: this.index, connections });
+    recorder.note({ type: 'cut', stage: this.index, from, connections });
     if (mayRepeatAfterKill(stage.contract)) recorder.allowRepeats(this.run.options.oracle);
   }
 
@@ -152,6 +160,7 @@ export class Supervisor {
     if (!exitedWhileCut) return;
     this.exitedWhileCut = undefined;
     for (const relay of this.live.relays) relay.restore();
+    this.live.database?.relay?.restore();
     this.run.recorder.note({ type: 'reconnected', stage: this.index });
     this.allowForRedelivery();
     await Promise.all(exitedWhileCut.map((copy) => this.start(copy)));

@@ -94,6 +94,8 @@ export class LiveResource {
     try {
       return await Promise.race([work(), deadline]);
     } catch (error) {
+      // A mistake in one of the user's files says enough by itself.
+      if (error instanceof SetupError && error.location) throw error;
       const [problem, remedy] =
         error instanceof SetupError
           ? [error.problem, error.remedy]

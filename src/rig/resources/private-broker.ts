@@ -13,6 +13,7 @@ const START_MS = 30 * 60_000;
 interface Server {
   address: Address;
   restart?(): Promise<void>;
+  stop?(): Promise<void> | undefined;
 }
 
 const started = new Map<string, LiveResource>();
@@ -48,6 +49,7 @@ function asResource(broker: Broker): Resource<Server> {
     start: (workspace) => startPrivately(broker, workspace),
     // Each run has channels of its own, and removes them.
     reset() {},
+    stop: broker.recipe?.stop && ((server) => server.stop?.()),
     faults: { restarted: (server) => server.restart?.() },
   };
 }
@@ -65,6 +67,7 @@ async function startPrivately(broker: Broker, workspace: Workspace): Promise<Ser
     return {
       address: { ...address, ...(await recipe.start(program, workspace)) },
       restart: recipe.isRestartable ? restart : undefined,
+      stop: () => recipe.stop?.(program, workspace),
     };
   }
   const noProgram = `A program: there is no ${recipe.programs.join(' or ')} on the PATH.`;

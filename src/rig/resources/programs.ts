@@ -21,12 +21,14 @@ export interface Programs extends Pick<Workspace, 'run' | 'kill'> {
 /** Runs programs in `folder`. A server lives as long as this process, and does not keep it alive. */
 export function programsIn(folder: string): Programs {
   const servers = new Set<{ child: ChildProcess; failure(): SetupError | undefined }>();
-  const run: Workspace['run'] = async ([program = '', ...args], { ready, env } = {}) => {
+  const run: Workspace['run'] = async ([program = '', ...args], { ready, env, cwd = folder, user } = {}) => {
     // A file, since a pipe would have to be read for as long as the server lives.
     const logFile = join(folder, `program-${count++}.log`);
     const log = openSync(logFile, 'w');
     const child = spawn(program, args, {
-      cwd: folder,
+      cwd,
+      uid: user,
+      gid: user,
       env: { ...process.env, ...env },
       detached: true,
       stdio: ['ignore', log, log],

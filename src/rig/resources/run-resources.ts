@@ -1,8 +1,11 @@
+import { DATABASE } from '../../contract/databases/settings.ts';
 import { SetupError } from '../../contract/files/setup-error.ts';
 import { suggest } from '../../contract/files/suggest.ts';
 import type { ResourceUse } from '../../contract/resources.ts';
 import type { Stage } from '../../contract/stage.ts';
 import type { ResourceFault } from '../../core/script/script.ts';
+import type { Database } from '../databases/database.ts';
+import { databaseResource } from '../databases/resource.ts';
 import { LiveResource } from './live-resource.ts';
 
 /** Unused resources, by stage file and name. Overlapping runs get one each, so a reset never hits a live run. */
@@ -13,12 +16,23 @@ interface Listed {
   use: ResourceUse;
 }
 
+function usesOf({ resources, database }: Stage): Record<string, ResourceUse> {
+  return database ? { [DATABASE]: databaseResource(database), ...resources } : resources;
+}
+
+/** The name that actions know a stage's database by, if it has one. */
+export function labelOfDatabase(stages: readonly Stage[], stage: Stage): string | undefined {
+  const isIt = ({ stage: owner, use }: Listed): boolean =>
+    owner === stage && use.definition.name === DATABASE;
+  return stage.database && [...resourcesOf(stages)].find(([, listed]) => isIt(listed))?.[0];
+}
+
 /** The resources of these stages by name, or by `STAGE.NAME` where several stages list one. */
 function resourcesOf(stages: readonly Stage[]): Map<string, Listed> {
   return new Map(
     stages.flatMap((stage) =>
-      Object.entries(stage.resources).map(([name, use]) => {
-        const isUnique = stages.every((other) => other === stage || !Object.hasOwn(other.resources, name));
+      Object.entries(usesOf(stage)).map(([name, use]) => {
+        const isUnique = stages.every((other) => other === stage || !Object.hasOwn(usesOf(other), name));
         return [isUnique ? name : `${stage.name}.${name}`, { stage, use }] as const;
       }),
     ),
@@ -52,6 +66,11 @@ export class RunResources {
         variables.push([`${name}.${part}`, () => String(value)]);
     }
     return { folders, variables };
+  }
+
+  async databaseOf(stage: Stage): Promise<Database | undefined> {
+    const label = labelOfDatabase(this.stages, stage);
+    return label === undefined ? undefined : ((await this.taken.get(label)?.live.started) as Database);
   }
 
   async setOff({ resource, fault }: ResourceFault): Promise<void> {

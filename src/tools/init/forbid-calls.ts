@@ -29,7 +29,7 @@ export async function forbidCalls(command: string): Promise<() => void> {
 /** The command of a stage file. Throws for a stage that needs the network, or that is not started by a shell. */
 export function confinableCommand(source: DataFile): string {
   const run = textAt(source, ['run']);
-  const needsMore = ['image', 'dockerfile', 'resources'].some(
+  const needsMore = ['image', 'dockerfile', 'resources', 'database'].some(
     (key) => member(source.value, key) !== undefined,
   );
   if (run !== undefined && !needsMore && !Object.values(readWiring(source)).some(traitsOf)) return run;

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, resolve, sep } from 'node:path';
 import { parseEnv } from 'node:util';
+import { valueAt } from '../../../core/json/pointer.ts';
 import { type Json, member, members } from '../../../core/json/value.ts';
 import {
   BY_PRODUCT,
@@ -49,6 +50,7 @@ export function stageFiles(root: string, stageFile: string, settings: Json): str
     [
       stageFile,
       ...envFiles,
+      ...pathsOf([String(valueAt(settings, ['database', 'schema']) ?? '')]).filter(isFile),
       ...[...new Set([folder, ...namedFolders])].flatMap((each) => sourcesIn(root, each, isBuilt)),
       ...pathsOf(commandWords).filter((path) => isFile(path) && !isBuildOutput(path)),
       ...pathsOf(envWords).filter((path) => isFile(path) && !BY_PRODUCT.test(basename(path))),
