@@ -8,6 +8,7 @@ import type { Scenario } from '../src/gherkin/scenario.ts';
 import type { Phrase } from '../src/gherkin/sentences.ts';
 import { type Argument, messagesFor, requireText } from '../src/gherkin/step-arguments.ts';
 import { checkEvery, observe, stored } from '../src/gherkin/turn.ts';
+import { checkKeyKept } from '../src/judge/checks/error-record.ts';
 import { listed, unmet } from '../src/judge/checks/expectations/expectation.ts';
 import { holdsOriginal } from '../src/judge/pairing/original.ts';
 import { docString, type StepDefinition, Then } from './define.ts';
@@ -50,7 +51,7 @@ async function expectStored(scenario: Scenario, messages: Message[]): Promise<vo
       const at = left.findIndex((record) => !isUtf8(message.bytes) || holdsOriginal(record, message));
       return at < 0 || left.splice(at, 1).length === 0;
     });
-  if (missing.length + left.length === 0) return;
+  if (missing.length + left.length === 0) return expectKeysKept(scenario, messages, records);
   const summary =
     records.length === 0
       ? 'The error store is empty.'
@@ -58,6 +59,17 @@ async function expectStored(scenario: Scenario, messages: Message[]): Promise<vo
         ? 'The error store does not hold what was expected.'
         : 'The error store holds more than was expected.';
   failUnshrunk(scenario, [unmet(summary, [...listed('missing', missing), ...listRecords(left)])]);
+}
+
+function expectKeysKept(scenario: Scenario, messages: Message[], records: Stored[]): void {
+  const findings = records.flatMap((record) => {
+    const message = messages.find((each) => holdsOriginal(record, each));
+    const problem = message && checkKeyKept(message, record, scenario.history, scenario.contract);
+    return problem
+      ? [{ ...unmet(`A message ${problem.summary}.`, problem.facts), cause: problem.cause }]
+      : [];
+  });
+  failUnshrunk(scenario, findings);
 }
 
 async function expectSentStored(scenario: Scenario, which: 'one' | 'all'): Promise<void> {

@@ -2,6 +2,7 @@
 Feature: conforms
   For valid input, every line that comes out is JSON and fits `output`. Blank lines are not messages. Each named
   output fits its own schema. In a pipeline, what passes along each edge also fits the edge's schema and its consumer's input.
+  Where the transport has them, an output's headers fit `outputHeaders`, and its key is the field at `outputKey`.
 
   No string holds half of a surrogate pair, unless one went in. A field of type `integer` is not written as `1071.0`
   or `1e3`, unless the input had such a number; waive `integer-spelling` to allow that.

@@ -5,6 +5,7 @@ import type { NumberMode } from '../core/json/stringify.ts';
 import type { Json } from '../core/json/value.ts';
 import type { JsonMessage } from '../core/message.ts';
 import type { Codec } from '../io/formats/codec.ts';
+import type { Traits } from '../io/transports/transport.ts';
 import type { Aggregation } from './aggregates/aggregation.ts';
 import type { DatabaseSettings, Query } from './databases/settings.ts';
 import { SetupError } from './files/setup-error.ts';
@@ -12,6 +13,7 @@ import type { Codecs } from './ports/codecs.ts';
 import type { Leg } from './ports/encodings.ts';
 import type { EnvelopeRules } from './ports/envelope.ts';
 import type { Ends } from './ports/keyed-wires.ts';
+import type { Role } from './ports/wiring.ts';
 import type { LawName } from './promises/names.ts';
 import type { PromiseParams } from './promises/promises.ts';
 import type { Rule } from './rules/rule.ts';
@@ -28,6 +30,8 @@ export interface ErrorHandling extends Retrying {
   /** Absent where the stage has policies but no store. */
   original?: Path;
   reason?: Path;
+  /** In place of `reason`, the header of a record that holds it. */
+  reasonHeader?: string;
   attempts?: number;
   /** The stage retries by putting the message back on its queue, so `attempts` counts deliveries of a message. */
   requeues?: boolean;
@@ -95,6 +99,8 @@ export interface Contract {
   tombstones?: Ends;
   /** On partitions, two messages keep their order only if they have the same key at these ends. */
   orderedByKey?: Ends;
+  /** What the transports of one stage can carry beside a message. */
+  carriers?: Partial<Record<Role, Traits>>;
   /** The codecs of the stage's wires that are not JSON. */
   codecs?: Codecs;
   legs?: Leg[];

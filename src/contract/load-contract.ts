@@ -7,10 +7,10 @@ import type { Codec } from '../io/formats/codec.ts';
 import { readAggregation } from './aggregates/read-aggregation.ts';
 import { watermarkSchema } from './aggregates/watermark-schema.ts';
 import type { Contract, ErrorHandling, Policy } from './contract.ts';
-import { type DataFile, textAt, textsAt } from './files/data-file.ts';
+import { type DataFile, textAt } from './files/data-file.ts';
 import { type Location, SetupError } from './files/setup-error.ts';
 import { refuseMistypedRedact } from './mistyped-redact.ts';
-import { type EnvelopeRules, NO_ENVELOPE } from './ports/envelope.ts';
+import { readEnvelope } from './ports/read-envelope.ts';
 import { readPromises } from './promises/promises.ts';
 import { readWaivers } from './promises/waivers.ts';
 import { readRules } from './rules/rule.ts';
@@ -28,12 +28,9 @@ type AsWritten = Partial<
     Record<'carries' | 'schemas', Record<string, string>> &
     Record<'examples' | 'preamble', string | string[]> & {
       id: string | string[];
-      key: string;
-      headers: Record<string, string | number | boolean>;
-      passes: { key?: boolean; headers?: string[] };
       errors: {
         original?: string;
-        reason?: string;
+        reason?: string | { header: string };
         attempts?: number;
         requeues?: boolean;
         invalid?: Policy;
@@ -61,6 +58,7 @@ export function loadContract(path: string, namedAt?: Location): Contract {
   const schema: SchemaReader = (...at) =>
     valueAt(source.value, at) === undefined ? undefined : loadSchemaAt(source, at, schemaFolders);
   const input = schema('input') ?? true;
+  const output = schema('output');
   const filesOf = (key: 'examples' | 'preamble'): string[] =>
     [written[key] ?? []].flat().flatMap((pattern) => findFiles(pattern, [folder], source.locate([key])));
   const read = (files: string[], codec?: Codec): JsonMessage[] =>
@@ -79,7 +77,7 @@ export function loadContract(path: string, namedAt?: Location): Contract {
     kind: written.kind ?? 'map',
     aggregation,
     input,
-    output: schema('output') ?? input,
+    output: output ?? input,
     outputs: namedOutputs(source, schema),
     id: written.id === undefined ? undefined : [written.id].flat().map(parsePointer),
     when: asCondition(schema('when')),
@@ -94,7 +92,7 @@ export function loadContract(path: string, namedAt?: Location): Contract {
       from: parsePointer(from),
     })),
     rules: readRules(source),
-    envelope: envelopeRules(written, source),
+    envelope: readEnvelope(source, { input, output }, schema),
     numbers: written.numbers ?? 'double',
     examples(codec) {
       const messages = codec ? read(exampleFiles, codec) : (examples ??= read(exampleFiles));
@@ -157,19 +155,12 @@ function namedOutputs(source: DataFile, schema: SchemaReader): Contract['outputs
   return new Map(names.map((name) => [name, schema('outputs', name) ?? true]));
 }
 
-function envelopeRules({ key, headers, passes }: AsWritten, source: DataFile): EnvelopeRules {
-  if (key === undefined && !headers && !passes) return NO_ENVELOPE;
-  return {
-    key: optionalPointer(key),
-    headers: textsAt(source, ['headers']),
-    passesKey: passes?.key ?? false,
-    passesHeaders: passes?.headers ?? [],
-  };
-}
-
 function errorHandling({ errors }: AsWritten, source: DataFile): ErrorHandling | undefined {
   if (!errors) return undefined;
-  const { original, reason, attempts, requeues, invalid, exhausted } = errors;
+  const { attempts, requeues, invalid, exhausted } = errors;
+  const reason = typeof errors.reason === 'string' ? errors.reason : undefined;
+  const reasonHeader = typeof errors.reason === 'object' ? errors.reason.header : undefined;
+  const original = errors.original ?? (reasonHeader && '');
   if (original === undefined && (reason !== undefined || invalid === 'store' || exhausted === 'store')) {
     const remedy = 'Say where a record holds the message, as in "original: /message".';
     refuse(source, ['errors'], '"errors.original" is missing', remedy);
@@ -177,6 +168,7 @@ function errorHandling({ errors }: AsWritten, source: DataFile): ErrorHandling |
   return {
     original: optionalPointer(original),
     reason: optionalPointer(reason),
+    reasonHeader,
     attempts,
     requeues,
     ...readRetrying(source),

@@ -8,6 +8,7 @@ import type { Graph } from './graphs/read-graph.ts';
 import { joinLegs } from './ports/as-formatted.ts';
 import { contractAsWired } from './ports/as-wired.ts';
 import { isAllJson } from './ports/codecs.ts';
+import { joinEnvelopes } from './ports/envelope.ts';
 import { keyedWiresOf } from './ports/keyed-wires.ts';
 import type { SchemaNode } from './schema/node.ts';
 import type { Stage } from './stage.ts';
@@ -87,13 +88,8 @@ function joinContracts(pipeline: Pipeline, all: Contract[], entries: Contract[])
     carries: [],
     rules: [],
     stageRules: all.flatMap(({ rules }) => rules),
-    envelope: {
-      ...first.envelope,
-      passesKey: all.every(({ envelope }) => envelope.passesKey),
-      passesHeaders: first.envelope.passesHeaders.filter((name) =>
-        all.every(({ envelope }) => envelope.passesHeaders.includes(name)),
-      ),
-    },
+    envelope: joinEnvelopes(all.map(({ envelope }) => envelope)),
+    carriers: { input: first.carriers?.input, output: last.carriers?.output },
     writes: all.flatMap((contract) => [...contract.writes, ...contract.carries.map(({ to }) => to)]),
     redact: all.flatMap((contract) => contract.redact),
     volatile: all.flatMap((contract) => contract.volatile),
@@ -115,6 +111,8 @@ function joinContracts(pipeline: Pipeline, all: Contract[], entries: Contract[])
     // Only the first stage meets the framing of the input.
     inapplicable: {
       ...first.inapplicable,
+      outputKey: last.inapplicable?.outputKey,
+      outputHeaders: last.inapplicable?.outputHeaders,
       ordered: all.find(({ inapplicable }) => inapplicable?.ordered)?.inapplicable?.ordered,
       streaming: all.find(({ inapplicable }) => inapplicable?.streaming)?.inapplicable?.streaming,
     },

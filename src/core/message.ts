@@ -7,7 +7,14 @@ import type { Json } from './json/value.ts';
 /** What travels beside a message, on the transports that have such things. */
 export interface Envelope {
   key?: string;
+  /** Each as text. */
   headers?: Record<string, string>;
+  /** The values of the headers that are not strings, which only AMQP can tell from their text. */
+  typedHeaders?: Record<string, Json>;
+  /** AMQP's, by names such as `correlation_id`. */
+  properties?: Record<string, string>;
+  /** What HTTP said of the body. It is no header to hand on, since the next wire may have another format. */
+  contentType?: string;
   /** The message had no body at all, and its bytes here are `null` in JSON. */
   isTombstone?: boolean;
 }

@@ -1,7 +1,7 @@
 import { isOneForOne } from '../contract/allowed-outputs.ts';
 import { isControl } from '../contract/contract.ts';
 import type { Edge } from '../contract/graphs/graph.ts';
-import { sharesOutput } from '../contract/ports/wiring.ts';
+import { sharesOutput, whyNoEnvelope } from '../contract/ports/wiring.ts';
 import type { Stage } from '../contract/stage.ts';
 import type { Subject } from '../contract/subject.ts';
 import { same } from '../core/json/differences.ts';
@@ -46,7 +46,7 @@ const ENDLESS_TRIES = 50;
 /** Receives outputs in place of the history, for a run too long to record. It must copy any bytes that it keeps. */
 export interface Tap {
   /** A line from the stage at this position in the pipeline. */
-  output(bytes: Buffer, stage: number, key?: string): void;
+  output(bytes: Buffer, stage: number, envelope?: Envelope): void;
   stored(event: Stored): void;
   /** For an aggregate, messages that include the latest in event time. */
   latest?(): Message[] | undefined;
@@ -96,7 +96,8 @@ export class Recorder {
     if (tap && subject.contract.outputs.size > 0)
       this.history.caveats.push('The named outputs were read, and not judged.');
     this.records = subject.stages.map(
-      (stage) => new ErrorRecords(stage.contract.errors, sharesOutput(stage.wiring)),
+      ({ contract, wiring }) =>
+        new ErrorRecords(contract.errors, sharesOutput(wiring), !whyNoEnvelope(wiring, 'errors', 'headers')),
     );
   }
 
@@ -179,7 +180,7 @@ export class Recorder {
     if (!this.tap) this.personal?.noteWritten(message, (path) => touches(stage.contract.writes, path));
     if (envelope?.headers) keepSecretsOfCall('', envelope.headers);
     const aside = this.asideOf(index, port, message);
-    if (port === 'output' && !aside) this.tap?.output(bytes, index, envelope?.key);
+    if (port === 'output' && !aside) this.tap?.output(bytes, index, envelope);
     return { port, message, aside };
   }
 

@@ -2,6 +2,7 @@ import { loopPortsOf } from '../contract/graphs/graph.ts';
 import { traitsOf } from '../contract/ports/wiring.ts';
 import { wiresOf } from '../contract/stage.ts';
 import { requireRunnable, type Subject } from '../contract/subject.ts';
+import type { Envelope, Message } from '../core/message.ts';
 import { badEnding, type History } from '../core/script/history.ts';
 import {
   type Action,
@@ -125,6 +126,11 @@ export class Rig {
   /** A `feed` that does not wait, for a caller that watches `queuedBytes` itself. */
   offer(lines: Buffer, count: number, pieceSize?: number): void {
     this.upstream.offer(lines, count, pieceSize);
+  }
+
+  /** What a message is sent with, once the stage has started. */
+  envelopeFor(message: Message): Envelope | undefined {
+    return this.relay.entrances[0]?.usualEnvelope(message);
   }
 
   /** Plays a consumer that has stopped reading, or has begun again: that of a named output, or else downstream. */

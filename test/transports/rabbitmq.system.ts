@@ -62,7 +62,12 @@ describe('RabbitMQ', needs('rabbitmq-server'), () => {
       ['spread', typed('double', 1)],
       ['urgent', typed('boolean', false)],
     ];
-    const properties = { contentType: 'application/json', correlationId: 'c', messageId: 'm', timestamp: 7 };
+    const properties = {
+      content_type: 'application/json',
+      correlation_id: 'c',
+      message_id: 'm',
+      timestamp: 7,
+    };
     const message = { bytes: Buffer.from('{}'), headers, properties };
     const copyTo = ['CC', { amqp: [from.endpoint.name] }];
     await from.producer.send([{ ...message, headers: [...headers, copyTo] }]);

@@ -1,6 +1,7 @@
 import type { Contract } from '../contract.ts';
 import { mayWriteAll } from '../contract.ts';
 import { contractAsWired } from '../ports/as-wired.ts';
+import { PASSES_NOTHING } from '../ports/envelope.ts';
 import { FRAMING_NAMES } from '../promises/names.ts';
 import type { SchemaNode } from '../schema/node.ts';
 import type { Stage } from '../stage.ts';
@@ -34,7 +35,7 @@ export function contractOfGraph(
     output: promisedByAny(exits, stages),
     when: undefined,
     writes: [],
-    envelope: { ...joined.envelope, passesKey: false, passesHeaders: [] },
+    envelope: { ...joined.envelope, ...PASSES_NOTHING, outputKey: undefined, outputHeaders: undefined },
     promises: [],
     codecs: { input: joined.codecs?.input, output: last && contractAsWired(last).codecs?.output },
     inapplicable: { ...joined.inapplicable, ...inapplicableOf(edges, stages, joined.preamble.length > 0) },

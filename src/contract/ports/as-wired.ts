@@ -8,10 +8,10 @@ import { numberingOf } from '../promises/numbering.ts';
 import { type Rule, readsEnvelope } from '../rules/rule.ts';
 import { type Stage, wiresOf } from '../stage.ts';
 import { contractAsFormatted } from './as-formatted.ts';
-import { NO_ENVELOPE } from './envelope.ts';
+import { type EnvelopeRules, NO_ENVELOPE } from './envelope.ts';
 import { isPartitioned, keyedWiresOf } from './keyed-wires.ts';
 import type { Wiring } from './wiring.ts';
-import { traitsOf, whyNoEnvelope } from './wiring.ts';
+import { carrierWireOf, type EnvelopePart, ROLES, traitsOf, whyNoEnvelope } from './wiring.ts';
 
 /**
  * Inputs stay this many times below a transport's size limit: an output may escape the input, and an error record
@@ -63,11 +63,7 @@ function adapt(stage: Stage): Contract {
     inapplicable['no-final-newline'] ??= 'only a watermark after the last line would show what became of it';
   const mixing = aggregation && whyWindowsAreMixed(stage, aggregation);
   if (mixing) ruleOut(NEED_EVENT_ORDER, mixing);
-  const { envelope } = contract;
-  const lacking = (part: 'keys' | 'headers'): string | undefined =>
-    whyNoEnvelope(wiring, 'input', part) ?? whyNoEnvelope(wiring, 'output', part);
-  if (envelope.passesKey) inapplicable.keys = lacking('keys');
-  if (envelope.passesHeaders.length > 0) inapplicable.headers = lacking('headers');
+  const envelope = envelopeAsWired(contract.envelope, wiring, inapplicable);
   const unfit = contract.rules.filter((each) => whyUnfit(each, wiring));
   const reasons = unfit.map((each) => `The rule "${each.name}" was not checked: ${whyUnfit(each, wiring)}.`);
   if (unfit.length > 0)
@@ -77,16 +73,34 @@ function adapt(stage: Stage): Contract {
     ...keyedWiresOf([stage]),
     inapplicable,
     rules: contract.rules.filter((each) => !unfit.includes(each)),
-    envelope:
-      inapplicable.keys || inapplicable.headers
-        ? {
-            ...envelope,
-            passesKey: envelope.passesKey && !inapplicable.keys,
-            passesHeaders: inapplicable.headers ? [] : envelope.passesHeaders,
-          }
-        : envelope,
+    envelope,
+    carriers: Object.fromEntries(ROLES.map((role) => [role, traitsOf(carrierWireOf(wiring, role))])),
     promises: contract.promises.filter((name) => !inapplicable[name]),
     longestLine: Math.min(...all.map(({ maxBytes = Infinity }) => Math.floor(maxBytes / ROOM_TO_GROW))),
+  };
+}
+
+/** Leaves out what the transports cannot show, and says why in `inapplicable`. */
+function envelopeAsWired(
+  stated: EnvelopeRules,
+  wiring: Wiring,
+  inapplicable: NonNullable<Contract['inapplicable']>,
+): EnvelopeRules {
+  if (stated === NO_ENVELOPE) return stated;
+  const lacking = (part: EnvelopePart): string | undefined =>
+    whyNoEnvelope(wiring, 'input', part) ?? whyNoEnvelope(wiring, 'output', part);
+  if (stated.passesKey) inapplicable.keys = lacking('keys');
+  if (stated.passesHeaders.length > 0) inapplicable.headers = lacking('headers');
+  if (stated.passesProperties.length > 0) inapplicable.properties = lacking('properties');
+  if (stated.outputKey) inapplicable.outputKey = whyNoEnvelope(wiring, 'output', 'keys');
+  if (stated.outputHeaders) inapplicable.outputHeaders = whyNoEnvelope(wiring, 'output', 'headers');
+  return {
+    ...stated,
+    passesKey: stated.passesKey && !inapplicable.keys,
+    passesHeaders: inapplicable.headers ? [] : stated.passesHeaders,
+    passesProperties: inapplicable.properties ? [] : stated.passesProperties,
+    outputKey: inapplicable.outputKey ? undefined : stated.outputKey,
+    outputHeaders: inapplicable.outputHeaders ? undefined : stated.outputHeaders,
   };
 }
 
@@ -106,6 +120,7 @@ function whyUnfit({ uses }: Rule, wiring: Wiring): string | undefined {
   const reasons = (['input', 'output'] as const).flatMap((role) => [
     uses.has(`${role}Key`) && whyNoEnvelope(wiring, role, 'keys'),
     uses.has(`${role}Headers`) && whyNoEnvelope(wiring, role, 'headers'),
+    uses.has(`${role}Properties`) && whyNoEnvelope(wiring, role, 'properties'),
   ]);
   return reasons.find(Boolean) || undefined;
 }

@@ -1,4 +1,5 @@
 // Which values survive a round trip through the non-JSON formats of a stage.
+
 import { differences } from '../../core/json/differences.ts';
 import { coversAll, type Places } from '../../core/json/places.ts';
 import { formatPointer, valueAt, walk, withValueAt } from '../../core/json/pointer.ts';
@@ -7,6 +8,7 @@ import type { Json } from '../../core/json/value.ts';
 import type { Codec } from '../../io/formats/codec.ts';
 import { isFormatError } from '../../io/formats/format-error.ts';
 import type { Contract } from '../contract.ts';
+import { whyUnlabelled } from './label-limits.ts';
 
 /** A non-JSON wire that an input's fields must cross, on the way into a stage or out of it. */
 export interface Leg {
@@ -21,7 +23,10 @@ export interface Leg {
 const LONGEST_SHOWN = 40;
 
 /** Why a stage could not be sent this value, or could not give it back as it was. */
-export function whyUncarried({ legs = [], maxBytes, codecs }: Contract, value: Json): string | undefined {
+export function whyUncarried(contract: Contract, value: Json): string | undefined {
+  const { legs = [], maxBytes, codecs } = contract;
+  const unlabelled = whyUnlabelled(contract, value);
+  if (unlabelled) return unlabelled;
   for (const leg of legs) {
     const lost = lossOn(leg, value);
     if (lost) return `${leg.codec.title} cannot carry ${lost}`;
@@ -33,7 +38,7 @@ export function whyUncarried({ legs = [], maxBytes, codecs }: Contract, value: J
 /** Why the input format cannot carry this value unchanged. */
 export function whyUnsendable(contract: Contract, value: Json): string | undefined {
   const legs = contract.legs?.filter(({ codec }) => codec === contract.codecs?.input);
-  return whyUncarried({ ...contract, legs, maxBytes: undefined }, value);
+  return whyUncarried({ ...contract, legs, maxBytes: undefined, carriers: undefined }, value);
 }
 
 /** The nearest value that the formats can carry, so that one unsupported null does not rule out a whole test message. */

@@ -12,6 +12,7 @@ export function errorRecord(
 ): string {
   if (!shape.original) return reason;
   const line = message.toString();
+  if (shape.original.length === 0 && !shape.reason) return line;
   const record =
     shape.original.length > 0 ? withValueAt({}, shape.original, line) : messageFromBytes(message).value;
   if (!isObject(record)) return line;

@@ -62,8 +62,17 @@ export function sharesOutput({ output, errors }: Wiring): boolean {
   );
 }
 
-export function whyNoEnvelope(wiring: Wiring, role: Role, part: 'keys' | 'headers'): string | undefined {
-  const wire = wiring[wiring[role].transport === 'reply' ? 'input' : role];
+export type EnvelopePart = 'keys' | 'headers' | 'properties';
+
+/** The wire that really carries a role's messages: replies come by the input's. */
+export function carrierWireOf(wiring: Wiring, role: Role): Wire {
+  const { transport } = wiring[role];
+  if (transport === 'output') return carrierWireOf(wiring, 'output');
+  return wiring[transport === 'reply' ? 'input' : role];
+}
+
+export function whyNoEnvelope(wiring: Wiring, role: Role, part: EnvelopePart): string | undefined {
+  const wire = carrierWireOf(wiring, role);
   const traits = traitsOf(wire);
   return traits?.[part] ? undefined : `${traits?.title ?? wire.transport} has no ${part}`;
 }

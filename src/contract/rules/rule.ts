@@ -16,6 +16,8 @@ const VARIABLES = [
   'outputKey',
   'inputHeaders',
   'outputHeaders',
+  'inputProperties',
+  'outputProperties',
 ] as const;
 const TYPE_NAMES = [
   'int',
@@ -57,7 +59,7 @@ export interface RuleFailure {
 }
 
 export function readsEnvelope({ uses }: Rule): boolean {
-  return [...uses].some((variable) => /(Key|Headers)$/.test(variable));
+  return [...uses].some((variable) => /(Key|Headers|Properties)$/.test(variable));
 }
 
 export function readRules(source: DataFile): Rule[] {

@@ -31,11 +31,14 @@ const LAYOUT: Record<string, Record<string, string>> = {
   other: { payload: 'schema', headers: 'schema' },
 };
 
+/** A payload's schema, with the message that it was reached through, which may describe headers too. */
+export type Payload = LocatedSchema & { message?: LocatedSchema };
+
 /**
  * The schemas that a place in an AsyncAPI 2 or 3 file stands for: a channel or an operation for the payloads of its
  * messages. Read as a schema, such a place would allow anything.
  */
-export function payloadsAt(site: LocatedSchema, pointer: string, library: Library): LocatedSchema[] {
+export function payloadsAt(site: LocatedSchema, pointer: string, library: Library): Payload[] {
   const kind = pointer.startsWith('/') && parsePointer(pointer).reduce(kindUnder, 'file');
   const part = PARTS.find((each) => each === kind);
   const location = site.source.locate(site.path);
@@ -58,7 +61,7 @@ function kindUnder(kind: string, key: string): string {
 }
 
 /** A message with no payload carries no JSON, and adds nothing. */
-function payloadsOf(given: LocatedSchema, part: Part, library: Library, above: Json[] = []): LocatedSchema[] {
+function payloadsOf(given: LocatedSchema, part: Part, library: Library, above: Json[] = []): Payload[] {
   if (part === 'schema') return [given];
   const site = library.dereferenced(given);
   if (above.includes(site.value))
@@ -70,6 +73,7 @@ function payloadsOf(given: LocatedSchema, part: Part, library: Library, above: J
   if (part === 'message') refuseOtherFormats(site);
   return keysToPayloads(site.value, part).flatMap((key) => {
     const child = library.child(site, key);
+    if (child && part === 'message' && key === 'payload') return [{ ...child, message: site }];
     return child ? payloadsOf(child, kindUnder(part, key) as Part, library, [...above, site.value]) : [];
   });
 }

@@ -5,6 +5,8 @@ import { type Json, member } from '../../core/json/value.ts';
 import { type DataFile, readDataFile } from '../files/data-file.ts';
 import { displayPath, type Location, SetupError } from '../files/setup-error.ts';
 import { payloadsAt } from './asyncapi.ts';
+import { headersOfMessage } from './asyncapi-headers.ts';
+import { payloadSchemaOf } from './header-schemas.ts';
 import { Library, type LocatedSchema, type SchemaFolders } from './library.ts';
 import type { SchemaNode } from './node.ts';
 import { normalise } from './normalise.ts';
@@ -37,7 +39,14 @@ export function loadSchemaFile(address: string, folder: string, options: LoadOpt
     );
   const isKind = (key: string): boolean => typeof member(source.value, key) === 'string';
   if (isKind('asyncapi'))
-    return anyOf(payloadsAt(site, fragment, library).map((payload) => normalise(payload, library)));
+    return payloadSchemaOf(
+      payloadsAt(site, fragment, library).map(({ message, ...payload }) => ({
+        payload: normalise(payload, library),
+        headers: message
+          ? headersOfMessage(message, library, String(member(source.value, 'asyncapi')))
+          : true,
+      })),
+    );
   if (
     (isKind('openapi') || isKind('swagger')) &&
     !/\/(schemas?|definitions)(\/.|$)/.test(fragment.replace(/^\/components\/schemas$/, ''))

@@ -8,6 +8,7 @@ import { type History, messagesOf } from '../../core/script/history.ts';
 import { logToTell } from '../../core/script/log.ts';
 import { tombstoneKey } from '../../core/tombstone.ts';
 import { quotedBytes } from '../../io/formats/wire-form.ts';
+import { envelopeFacts } from '../../judge/checks/envelopes.ts';
 import type { Session } from '../session.ts';
 import { timelineOf } from '../timeline-of.ts';
 import { followLead } from './follow-lead.ts';
@@ -171,6 +172,7 @@ export function faultOf({ messages, finding, history }: Evidence, extent: Fault[
   const isFormatted = [...messages, ...outputs].some(({ wire }) => wire);
   return {
     ...described,
+    facts: [...described.facts, ...envelopeFacts(finding.suspects[0] ?? messages.at(-1), history)],
     ...(isFormatted && { wire: { input: messages.map(asSent), output: outputs.map(quoted) } }),
     ...keysOf(messages, outputs),
     input: lines(messages),

@@ -1,6 +1,6 @@
 import { allowedOutputs } from '../../contract/allowed-outputs.ts';
 import type { Contract } from '../../contract/contract.ts';
-import { envelopeFor } from '../../contract/ports/envelope.ts';
+import { keyFor } from '../../contract/ports/envelope.ts';
 import { fitsInput } from '../../contract/validity.ts';
 import { valueAt, withValueAt } from '../../core/json/pointer.ts';
 import { copyOf, type Message, messageFromValue } from '../../core/message.ts';
@@ -14,7 +14,7 @@ const IN_A_ROW = 8;
  */
 export function withSharedKeys(contract: Contract, messages: readonly Message[], count: number): Message[] {
   const { key: place } = contract.envelope;
-  const keyOf = (message: Message): string | undefined => envelopeFor(contract.envelope, message)?.key;
+  const keyOf = (message: Message): string | undefined => keyFor(contract.envelope, message);
   const turnOf = (at: number): number => Math.floor(at / IN_A_ROW) % count;
   if (!place) return messages.map((message, at) => ({ ...copyOf(message), key: String(turnOf(at) + 1) }));
 

@@ -1,5 +1,5 @@
 import { type Contract, waiverOf } from '../../contract/contract.ts';
-import { envelopeFor } from '../../contract/ports/envelope.ts';
+import { keyFor } from '../../contract/ports/envelope.ts';
 import type { SchemaNode } from '../../contract/schema/node.ts';
 import { isValidInput } from '../../contract/validity.ts';
 import { type JsonMessage, type Message, messageFromValue } from '../../core/message.ts';
@@ -28,7 +28,7 @@ export function withTombstones(contract: Contract, generated: JsonMessage[]): Js
   const keyed = values.map((message, at) => {
     const isDeleted = (at - Math.min(DELETED.first, values.length - 1)) % DELETED.every === 0;
     if (!isDeleted || deletions >= DELETED.most) return message;
-    const own = envelopeFor(contract.envelope, message)?.key;
+    const own = keyFor(contract.envelope, message);
     const key = own ?? String(at + 1);
     if (deletions > 0 && UNQUOTABLE.test(key)) return message;
     after.set(
@@ -43,7 +43,7 @@ export function withTombstones(contract: Contract, generated: JsonMessage[]): Js
 /** The bad line for a schema that refuses `null`: a tombstone for the key of one of these valid messages. */
 export function badTombstone(contract: Contract, [first]: readonly Message[]): JsonMessage[] {
   if (waiverOf(contract, TOMBSTONE)) return [];
-  return [generatedTombstone((first && envelopeFor(contract.envelope, first)?.key) ?? '1')];
+  return [generatedTombstone((first && keyFor(contract.envelope, first)) ?? '1')];
 }
 
 function generatedTombstone(key: string): JsonMessage {

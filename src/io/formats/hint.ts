@@ -80,7 +80,8 @@ function namesIn({ properties = {}, required = [] }: Keywords): string[] {
   return [...Object.keys(properties), ...required];
 }
 
-function unfolded(nodes: SchemaNode[], withBranches: boolean): Keywords[] {
+/** The schemas with all that they refer to or are made of, and with `withBranches`, all that may apply. */
+export function unfolded(nodes: SchemaNode[], withBranches: boolean): Keywords[] {
   const found = new Set(nodes);
   for (const node of found) {
     if (typeof node !== 'object') continue;

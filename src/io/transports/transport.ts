@@ -40,6 +40,11 @@ export interface Traits {
   isStream?: boolean;
   keys?: boolean;
   headers?: boolean;
+  /** A header may be a number, a boolean, a list or a table, and not only text. */
+  typedHeaders?: boolean;
+  ignoresHeaderCase?: boolean;
+  /** The values of a header that arrive as they were sent. Default: all. */
+  headerValues?: RegExp;
   /** A header that comes several times stands for all its values, with commas between. Otherwise the last counts. */
   joinsRepeatedHeaders?: boolean;
   /** Headers that the broker takes as orders about one publication, or writes about one delivery. */

@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer';
+import { tryParseJson } from '../../core/json/parse.ts';
 import type { Envelope, Parcel } from '../../core/message.ts';
 import type { Traits } from './transport.ts';
 
@@ -9,16 +10,20 @@ export interface WireMessage {
   key?: Buffer;
   /** In order. A name may come more than once. */
   headers?: Header[];
-  /** AMQP's content type, correlation id and so on. */
+  /** AMQP's `content_type`, `correlation_id` and so on. */
   properties?: Record<string, unknown>;
+  /** What HTTP said of a body that came. */
+  contentType?: string;
 }
 
 export type Header = [name: string, value: string | Buffer | null | TypedValue];
 
 /** A number, a boolean, a time, a list or a table. Only AMQP has these: other transports get the text. */
 export interface TypedValue {
+  /** As JSON. */
   text: string;
-  amqp: unknown;
+  /** With its exact types, if it came from AMQP. */
+  amqp?: unknown;
 }
 
 /** How a tombstone is spelt wherever a message must have bytes. */
@@ -45,26 +50,39 @@ export function sizeOf({ bytes, key, headers = [] }: WireMessage): number {
   );
 }
 
-/** The key and headers as text, which is how contracts and steps state them. */
-export function envelopeOf({ bytes, key, headers = [] }: WireMessage, traits?: Traits): Envelope | undefined {
-  if (bytes && !key && headers.length === 0) return undefined;
+/** The key, headers and properties as text, which is how contracts and steps state them. */
+export function envelopeOf(message: WireMessage, traits?: Traits): Envelope | undefined {
+  const { bytes, key, headers = [], contentType } = message;
+  const properties = Object.entries(message.properties ?? {}).map(([name, value]) => [name, String(value)]);
+  if (bytes && !key && !contentType && headers.length + properties.length === 0) return undefined;
   const texts = new Map<string, string>();
   for (const [name, value] of headers) {
     const earlier = traits?.joinsRepeatedHeaders && texts.has(name) ? `${texts.get(name)}, ` : '';
     texts.set(name, earlier + headerText(value));
   }
+  const typed = (traits?.typedHeaders ? headers : []).flatMap(([name, value]) =>
+    typeof value === 'string' || Buffer.isBuffer(value) ? [] : [[name, value && tryParseJson(value.text)]],
+  );
   return {
     key: key && headerText(key),
     headers: Object.fromEntries(texts),
+    ...(typed.length > 0 && { typedHeaders: Object.fromEntries(typed) }),
+    ...(properties.length > 0 && { properties: Object.fromEntries(properties) }),
+    ...(contentType && { contentType }),
     ...(!bytes && { isTombstone: true }),
   };
 }
 
 export function wireMessageOf({ bytes, envelope }: Parcel, traits: Traits): WireMessage {
   if (!envelope) return { bytes };
+  const { typedHeaders = {} } = envelope;
   return {
     bytes: traits.tombstones && envelope.isTombstone ? null : bytes,
     key: envelope.key === undefined ? undefined : Buffer.from(envelope.key),
-    headers: Object.entries(envelope.headers ?? {}),
+    headers: Object.entries(envelope.headers ?? {}).map(([name, text]): Header => {
+      if (!traits.typedHeaders || !Object.hasOwn(typedHeaders, name)) return [name, text];
+      return [name, typedHeaders[name] === null ? null : { text }];
+    }),
+    ...(traits.properties && { properties: envelope.properties }),
   };
 }

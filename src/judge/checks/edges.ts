@@ -1,5 +1,7 @@
 import { isControl, placesWaived } from '../../contract/contract.ts';
 import { demandsOn, type Edge, promisedOn } from '../../contract/graphs/graph.ts';
+import { traitsOf } from '../../contract/ports/wiring.ts';
+import { headersDescribedWith } from '../../contract/schema/header-schemas.ts';
 import type { Stage } from '../../contract/stage.ts';
 import type { Subject } from '../../contract/subject.ts';
 import { isValidInput } from '../../contract/validity.ts';
@@ -7,6 +9,7 @@ import type { Fact, Finding } from '../../core/finding.ts';
 import type { Message } from '../../core/message.ts';
 import { badEnding, eventsOf, type History, isPassed } from '../../core/script/history.ts';
 import { checkAgainst } from './conforms.ts';
+import { checkHeaders } from './envelopes.ts';
 
 /**
  * Holds what passed along each edge to its producer's schema, its own and its consumer's. The main outputs of the
@@ -46,14 +49,18 @@ export function whereFrom({ stages, edges }: Subject, stage: number): Fact[] {
 }
 
 function checkPassage(message: Message, edge: Edge, { stages, pipeline }: Subject): Finding[] {
-  const { name, contract } = stages[edge.from as number] as Stage;
+  const { name, contract, outputs } = stages[edge.from as number] as Stage;
   const title = edge.port === 'output' ? 'the contract' : `the schema of the "${edge.port}" output`;
   const waived = placesWaived(contract, 'conforms');
   const taker = stages[edge.to ?? -1];
   const demands = taker && isControl(taker.contract, message.value) ? [] : demandsOn(edge, stages);
-  const [finding] = [[title, promisedOn(edge, contract)] as const, ...demands].flatMap(([what, schema]) =>
-    checkAgainst(message, what, schema, waived),
-  );
+  const named = outputs.get(edge.port);
+  const [finding] = [
+    ...[[title, promisedOn(edge, contract)] as const, ...demands].flatMap(([what, schema]) =>
+      checkAgainst(message, what, schema, waived),
+    ),
+    ...checkHeaders(message, headersDescribedWith(contract.outputs.get(edge.port)), named && traitsOf(named)),
+  ];
   if (!finding) return [];
   const where: Fact[] = pipeline
     ? [

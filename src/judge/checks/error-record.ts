@@ -1,9 +1,9 @@
 import { isUtf8 } from 'node:buffer';
 import type { Contract } from '../../contract/contract.ts';
-import { type Finding, times } from '../../core/finding.ts';
+import { type Finding, shown, times } from '../../core/finding.ts';
 import { formatPointer } from '../../core/json/pointer.ts';
 import type { Message } from '../../core/message.ts';
-import type { History, Stored } from '../../core/script/history.ts';
+import { eventsOf, type History, type Stored } from '../../core/script/history.ts';
 import { quotedBytes } from '../../io/formats/wire-form.ts';
 import { holdsOriginal } from '../pairing/original.ts';
 
@@ -37,9 +37,41 @@ export function checkRecords(
       cause,
     };
   }
-  const isBlank =
-    record.reason === null || (typeof record.reason === 'string' && record.reason.trim() === '');
-  return isBlank ? { kind: 'no-reason', summary: 'was stored with an empty reason', facts } : undefined;
+  const header = contract.errors?.reasonHeader;
+  if (header !== undefined && record.reason === null)
+    return {
+      kind: 'no-reason',
+      summary: `was stored without the header "${header}", which holds the reason`,
+      facts,
+    };
+  if (record.reason === null || (typeof record.reason === 'string' && record.reason.trim() === ''))
+    return { kind: 'no-reason', summary: 'was stored with an empty reason', facts };
+  return checkKeyKept(message, record, history, contract);
+}
+
+/** A dead letter with another key goes to another partition, and cannot be sent again in its key's order. */
+export function checkKeyKept(
+  message: Message,
+  { record }: Stored,
+  history: History,
+  { carriers }: Contract,
+): RecordProblem | undefined {
+  if (!carriers?.input?.keys || !carriers.errors?.keys) return undefined;
+  // Equal messages may have been sent with different keys, and their records cannot be told apart.
+  const keys = eventsOf(history, 'sent')
+    .filter((sent) => sent.message.bytes.equals(message.bytes))
+    .map(({ envelope }) => envelope?.key);
+  const key = record.envelope?.key;
+  if (keys.length === 0 || keys.includes(undefined) || keys.includes(key)) return undefined;
+  return {
+    kind: 'lost-key',
+    summary: key === undefined ? 'was stored without its key' : 'was stored under another key',
+    facts: [
+      ['sent with', shown(keys[0])],
+      ['stored with', shown(key)],
+    ],
+    cause: 'The dead letter is published as a new message. Give it the key of the message that failed.',
+  };
 }
 
 function nearMiss({ log }: History, { errors }: Contract): string | undefined {

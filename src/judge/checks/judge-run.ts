@@ -1,3 +1,4 @@
+import { contractAsWired } from '../../contract/ports/as-wired.ts';
 import { NO_ENVELOPE } from '../../contract/ports/envelope.ts';
 import { withTombstonesOf } from '../../contract/ports/keyed-wires.ts';
 import type { Stage } from '../../contract/stage.ts';
@@ -22,7 +23,7 @@ import { checkConforms } from './conforms.ts';
 import { checkCounts, unrecognised } from './counts.ts';
 import { checkEdges, whereFrom } from './edges.ts';
 import { checkEnding } from './ending.ts';
-import { checkEnvelopes } from './envelopes.ts';
+import { checkEnvelopes, checkOutputEnvelope } from './envelopes.ts';
 import { checkPassthrough } from './passthrough.ts';
 import { checkIntegersKept, checkSpelling, checkSurrogates } from './spelling.ts';
 import { checkTombstonesPass } from './tombstones.ts';
@@ -60,7 +61,7 @@ function judgeAfresh(history: History, subject: Subject): Finding[] {
     ...ending,
     ...conformity,
     ...perOutcome,
-    ...checkEnvelopes(history, pairing.outcomes, contract.envelope),
+    ...checkEnvelopes(history, pairing.outcomes, contract),
     ...checkTombstonesPass(history, pairing.outcomes, contract),
     ...checkStrays(hasStrays ? pairing : { ...pairing, outcomes: [] }, subject, outage),
   ];
@@ -113,6 +114,7 @@ export function judgeConformity(history: History, subject: Subject, excused: Sta
     const check = (output: Message, inputs: Message[], suspects: Message[]): Finding[] =>
       [
         ...checkConforms(output, inputs, contract),
+        ...checkOutputEnvelope(output, contractAsWired(stage)),
         ...checkSpelling(output, contract.stateful || inputs.length === 0 ? sent : inputs, contract),
       ].map((finding) => ({ ...finding, suspects }));
     const findings = [

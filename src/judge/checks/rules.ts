@@ -1,7 +1,10 @@
 import { type Contract, hasWorkFor, waiverOf } from '../../contract/contract.ts';
 import { contractAsWired } from '../../contract/ports/as-wired.ts';
+import { headerHint, headerValues } from '../../contract/ports/header-values.ts';
 import { toCel } from '../../contract/rules/cel-values.ts';
 import type { Bindings, Rule, RuleFailure } from '../../contract/rules/rule.ts';
+import { anyHeadersOf } from '../../contract/schema/header-schemas.ts';
+import type { SchemaNode } from '../../contract/schema/node.ts';
 import type { Subject } from '../../contract/subject.ts';
 import { isValidInput } from '../../contract/validity.ts';
 import type { Fault } from '../../core/fault.ts';
@@ -12,6 +15,7 @@ import { historyOfStage } from '../../core/script/along-edges.ts';
 import { badEnding, eventsOf, type History } from '../../core/script/history.ts';
 import type { Verdict } from '../../core/verdict.ts';
 import { hintOf } from '../../io/formats/hint.ts';
+import type { Traits } from '../../io/transports/transport.ts';
 import { firstUnmatched } from '../pairing/bipartite.ts';
 import { pair } from '../pairing/pair.ts';
 import { whereFrom } from './edges.ts';
@@ -38,7 +42,10 @@ const CANNOT_EVALUATE = 'cannot evaluate ';
 /** Matching outputs to inputs that nothing tells apart may take quadratic time. */
 const LARGEST_CROWD = 2000;
 
-const schemasOf = memo(({ input, output }: Contract) => ({
+const schemasOf = memo(({ input, output, envelope }: Contract) => ({
+  inputHeaders: anyHeadersOf(envelope.inputHeaders),
+  // A header that passes through keeps its type.
+  outputHeaders: anyHeadersOf([...(envelope.outputHeaders ?? []), ...(envelope.inputHeaders ?? [])]),
   input: hintOf([input]),
   output: hintOf([output, input]),
 }));
@@ -121,7 +128,8 @@ function inputBindings(contract: Contract, { value }: JsonMessage, envelope: Env
   return {
     input: toCel(value, schemasOf(contract).input),
     inputKey: envelope?.key ?? null,
-    inputHeaders: toCel(envelope?.headers ?? {}),
+    inputHeaders: headersToCel(envelope, schemasOf(contract).inputHeaders, contract.carriers?.input),
+    inputProperties: toCel(envelope?.properties ?? {}),
   };
 }
 
@@ -131,8 +139,19 @@ function outputBindings(contract: Contract, { value, envelope }: JsonMessage): B
     output,
     outputs: [output],
     outputKey: envelope?.key ?? null,
-    outputHeaders: toCel(envelope?.headers ?? {}),
+    outputHeaders: headersToCel(envelope, schemasOf(contract).outputHeaders, contract.carriers?.output),
+    outputProperties: toCel(envelope?.properties ?? {}),
   };
+}
+
+/** To a rule, a header is text on every transport, unless its schema gives it another type. */
+function headersToCel(
+  envelope: Envelope | undefined,
+  schema: SchemaNode,
+  carrier?: Traits,
+): Bindings['input'] {
+  const values = headerValues(envelope, schema, { ignoresHeaderCase: carrier?.ignoresHeaderCase });
+  return toCel(values, headerHint(schema));
 }
 
 /** Each rule that could be put to one message and its outputs, with the finding if it failed. */
@@ -148,8 +167,9 @@ export function testRules(
   };
   const perOutput = ofOutputs.map((each): Bindings => ({ ...each, ...shared }));
   return contract.rules.flatMap((rule): [Rule, Finding | undefined][] => {
-    const isPerOutput =
-      rule.uses.has('output') || rule.uses.has('outputKey') || rule.uses.has('outputHeaders');
+    const isPerOutput = [...rule.uses].some(
+      (variable) => variable.startsWith('output') && variable !== 'outputs',
+    );
     const all = isPerOutput ? perOutput : [shared];
     if (all.length === 0 || (rule.uses.has('outputs') && !isComplete)) return [];
     for (const bindings of all) {

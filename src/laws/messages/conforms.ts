@@ -9,6 +9,7 @@ export const conforms = defineLaw({
   about: `
     For valid input, every line that comes out is JSON and fits \`output\`. Blank lines are not messages. Each named
     output fits its own schema. In a pipeline, what passes along each edge also fits the edge's schema and its consumer's input.
+    Where the transport has them, an output's headers fit \`outputHeaders\`, and its key is the field at \`outputKey\`.
 
     No string holds half of a surrogate pair, unless one went in. A field of type \`integer\` is not written as \`1071.0\`
     or \`1e3\`, unless the input had such a number; waive \`integer-spelling\` to allow that.
@@ -22,8 +23,14 @@ export const conforms = defineLaw({
     const { history } = await baselineOf(session, valid);
     const { edges } = session.subject;
     const idle = edges.filter((_, number) => carriedBy(history, edges, [number]).length === 0);
-    if (statusOf(verdict) !== 'held' || idle.length === 0) return verdict;
+    if (statusOf(verdict) !== 'held') return verdict;
     const names = idle.map(({ name }) => `"${name}"`).join(', ');
-    return { ...verdict, note: `Nothing passed along ${names}, so nothing was checked there.` };
+    const { inapplicable = {} } = session.contract;
+    const notes = [
+      ...(idle.length > 0 ? [`Nothing passed along ${names}, so nothing was checked there.`] : []),
+      ...(inapplicable.outputKey ? [`The key was not checked: ${inapplicable.outputKey}.`] : []),
+      ...(inapplicable.outputHeaders ? [`The headers were not checked: ${inapplicable.outputHeaders}.`] : []),
+    ];
+    return notes.length > 0 ? { ...verdict, note: notes.join(' ') } : verdict;
   },
 });

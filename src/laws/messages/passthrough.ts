@@ -1,4 +1,5 @@
 import { mayWriteAll } from '../../contract/contract.ts';
+import { passesAny } from '../../contract/ports/envelope.ts';
 import { skipped } from '../../core/verdict.ts';
 import { baselineOf } from '../../engine/baseline/baseline.ts';
 import { defineLaw } from '../../engine/law.ts';
@@ -22,9 +23,11 @@ export const passthrough = defineLaw({
   sentence: 'everything that the stage does not write passes through',
   async judge(session, { valid }) {
     const { envelope, inapplicable = {} } = session.contract;
-    const unchecked = [inapplicable.keys ?? [], inapplicable.headers ?? []].flat().join(', and ');
+    const unchecked = [inapplicable.keys, inapplicable.headers, inapplicable.properties]
+      .filter(Boolean)
+      .join(', and ');
     const note = unchecked ? `Not all that "passes" names was checked: ${unchecked}.` : undefined;
-    if (mayWriteAll(session.contract) && !envelope.passesKey && envelope.passesHeaders.length === 0)
+    if (mayWriteAll(session.contract) && !passesAny(envelope))
       return { ...skipped('the contract lets the stage write the whole message'), note };
     const verdict = await judgeFromBaseline(session, 'passthrough', valid);
     // A filter or an expand may drop messages, but one outside "when" must pass through, so its loss breaks this law

@@ -1,6 +1,6 @@
 import { contractAsWired } from '../../contract/ports/as-wired.ts';
 import { codecsOf } from '../../contract/ports/codecs.ts';
-import { envelopeFor } from '../../contract/ports/envelope.ts';
+import { isBare } from '../../contract/ports/envelope.ts';
 import { FIFO } from '../../contract/ports/wiring.ts';
 import { isBatchJob } from '../../contract/promises/batch-job.ts';
 import { numberingOf } from '../../contract/promises/numbering.ts';
@@ -8,6 +8,7 @@ import type { Stage, Stream } from '../../contract/stage.ts';
 import { asLine } from '../../core/json/body.ts';
 import type { Delimiter, Splitter } from '../../core/json/delimiter.ts';
 import { type Envelope, lazyMessage, type Message, type Parcel } from '../../core/message.ts';
+import { envelopeFor } from '../../generate/envelopes/envelope-for.ts';
 import { delimiterFor } from '../../io/formats/codec.ts';
 import { decoded } from '../../io/formats/wire-form.ts';
 import type { Reply } from '../../io/transports/transport.ts';
@@ -225,7 +226,8 @@ export class LiveStage {
 
   /** The key and headers that the contract and the script give a message. */
   usualEnvelope(message: Message): Envelope | undefined {
-    return this.inlet && envelopeFor(contractAsWired(this.stage).envelope, message, this.listener.label());
+    const nameOf = (port: string): string | undefined => this.ports[port as keyof Ports]?.endpoint.name;
+    return this.inlet && envelopeFor(contractAsWired(this.stage), message, this.listener.label(), nameOf);
   }
 
   envelopeFor(message: Message): Envelope | undefined {
@@ -285,7 +287,9 @@ export class LiveStage {
   }
 
   private parcelFor(message: Parcel): Parcel {
-    const usual = message.envelope ?? this.usualEnvelope(lazyMessage(message.bytes));
+    const usual = isBare(message.envelope)
+      ? this.usualEnvelope(lazyMessage(message.bytes))
+      : message.envelope;
     const envelope = this.keys?.envelopeOf(message, usual, this.listener.label().key);
     return { bytes: envelope?.isTombstone ? message.bytes : bytesFor(this.stage, message), envelope };
   }

@@ -1,4 +1,5 @@
 import { type Codecs, codecsOf } from '../../contract/ports/codecs.ts';
+import { headerOf } from '../../contract/ports/envelope.ts';
 import { traitsOf } from '../../contract/ports/wiring.ts';
 import type { Stage } from '../../contract/stage.ts';
 import { messagesInBody, withoutLineEnd } from '../../core/json/body.ts';
@@ -50,7 +51,9 @@ export function jsonFrom(stage: Stage, { isOutput, isErrors }: StreamRole, parce
   const codecs = codecsOf(stage);
   const { bytes, envelope } = parcel;
   if (!(codecs.input ?? codecs.output ?? codecs.errors) || envelope?.isTombstone) return parcel;
-  const record = isErrors ? recordIn(stage, codecs, bytes, isOutput) : undefined;
+  const { reasonHeader } = stage.contract.errors ?? {};
+  const hasReasonHeader = reasonHeader !== undefined && headerOf(envelope, reasonHeader) !== undefined;
+  const record = isErrors ? recordIn(stage, codecs, bytes, isOutput && !hasReasonHeader) : undefined;
   return { ...(record ?? (isOutput ? decoded(codecs.output, bytes) : parcel)), envelope };
 }
 

@@ -1,4 +1,5 @@
 import type { ErrorHandling } from '../../contract/contract.ts';
+import { headerOf } from '../../contract/ports/envelope.ts';
 import { valueAt, withoutValueAt } from '../../core/json/pointer.ts';
 import { canonicalAsDoubles } from '../../core/json/stringify.ts';
 import { isObject } from '../../core/json/value.ts';
@@ -10,12 +11,16 @@ type Contents = Pick<Stored, 'original' | 'reason'>;
 /** Tells a stage's error records from its other lines. */
 export class ErrorRecords {
   private readonly sent = new Set<string>();
+  private readonly reasonHeader?: string;
 
   constructor(
     private readonly errors: ErrorHandling | undefined,
     /** Outputs share the stream, so a message that comes back as it is cannot count as stored. */
     private readonly sharesOutput: boolean,
-  ) {}
+    hasHeaders = false,
+  ) {
+    this.reasonHeader = hasHeaders ? errors?.reasonHeader : undefined;
+  }
 
   noteSent(message: Message): void {
     if (this.errors?.original?.length === 0) this.sent.add(likeness(message));
@@ -25,6 +30,14 @@ export class ErrorRecords {
     const { original: originalAt, reason: reasonAt } = this.errors ?? {};
     if (!originalAt) return undefined;
     const { value } = line;
+    if (this.reasonHeader !== undefined) {
+      const reason = headerOf(line.envelope, this.reasonHeader) ?? null;
+      const original = originalAt.length > 0 ? valueAt(value, originalAt) : line.bytes.toString();
+      // Among outputs, only the header tells a record. Elsewhere one that lacks it is still a record, with no reason.
+      return original === undefined || (this.sharesOutput && reason === null)
+        ? undefined
+        : { original, reason };
+    }
     const reason = reasonAt && valueAt(value, reasonAt);
     if (originalAt.length > 0) {
       const original = valueAt(value, originalAt);

@@ -1,5 +1,6 @@
 import { SetupError } from '../../contract/files/setup-error.ts';
 import { codecsOf } from '../../contract/ports/codecs.ts';
+import { overlaid } from '../../contract/ports/envelope.ts';
 import { LINES, type Splitter, splitAll } from '../../core/json/delimiter.ts';
 import { type Envelope, type Message, messageFrom } from '../../core/message.ts';
 import { delimiterFor } from '../../io/formats/codec.ts';
@@ -69,8 +70,8 @@ export class Upstream {
       for (const each of entrances) each.endDetector?.pending.gave(message);
   }
 
-  relabel({ key, headers }: Envelope): void {
-    this.label = { key: key ?? this.label.key, headers: { ...this.label.headers, ...headers } };
+  relabel(label: Envelope): void {
+    this.label = overlaid(this.label, label);
   }
 
   /** Records the last line, if it had no line end. Otherwise an aggregate's fence may follow. */

@@ -10,6 +10,7 @@ import { canonical } from '../../core/json/stringify.ts';
 import { aggregateFindings } from './aggregates.ts';
 import { placeFindings } from './contract-places.ts';
 import { acceptanceFindings, type Replacement, schemaFindings } from './contract-schemas.ts';
+import { envelopeFindings } from './envelope-diff.ts';
 import type { ContractChange, Weight } from './finding.ts';
 import { promiseFindings } from './promise-changes.ts';
 
@@ -24,6 +25,7 @@ export function contractFindings(replacement: Replacement): ContractChange[] {
     ...guaranteeFindings(replacement),
     ...ruleFindings(replacement),
     ...settingFindings(replacement),
+    ...envelopeFindings(replacement),
     ...promiseFindings(replacement),
     ...aggregateFindings(replacement),
     ...serviceFindings(replacement),
@@ -44,12 +46,21 @@ function guaranteesOf(contract: Contract): [part: string, words: string][] {
       'passes',
       `passes the header "${name.toLowerCase()}" on`,
     ]),
+    ...envelope.passesProperties.map((name): [string, string] => [
+      'passes',
+      `passes the property "${name}" on`,
+    ]),
+    ['outputKey', envelope.outputKey && `keys each output by ${at(envelope.outputKey)}`],
     ['passes', envelope.passesKey && 'passes the key on'],
     ['id', id && `identifies messages by ${id.map(at).sort().join(' and ')}`],
     ['numbers', contract.numbers === 'exact' && 'keeps every digit of every number'],
     ['stateful', !contract.stateful && 'treats each message without regard to earlier ones'],
     ['errors', errors?.original && `stores a failed message at ${at(errors.original)} of an error record`],
     ['errors', errors?.reason && `gives the reason at ${at(errors.reason)} of an error record`],
+    [
+      'errors',
+      errors?.reasonHeader && `gives the reason in the header "${errors.reasonHeader}" of an error record`,
+    ],
     ['errors', errors && `has the policy "${errors.invalid}" for bad input`],
     ['errors', errors?.invalid !== 'exit' && 'carries on after bad input'],
     ['errors', errors && `has the policy "${errors.exhausted}" after its last try`],
@@ -155,16 +166,6 @@ function settingFindings({ before, after, sides: { from, to } }: Replacement): C
       'key',
       ({ envelope }) => envelope.key && formatPointer(envelope.key),
       (_, is) => safeIf(is === undefined),
-    ),
-    ...changed(
-      'headers',
-      ({ envelope }) => canonical(envelope.headers),
-      () =>
-        safeIf(
-          Object.entries(after.envelope.headers).every(
-            ([name, value]) => before.envelope.headers[name] === value,
-          ),
-        ),
     ),
     ...changed(
       'stage',

@@ -9,6 +9,7 @@ import { type Compatibility, type Inclusion, inclusionOf, worstOf } from './sche
 import { sameSchema } from './schemas/same-schema.ts';
 import { newSolver } from './schemas/solver.ts';
 
+export { envelopeMisfitsOf } from './envelope-fit.ts';
 export { orderingConflicts } from './ordering.ts';
 
 export interface Consumer {

@@ -11,6 +11,7 @@ import type { Session } from '../../engine/session.ts';
 import { faultOf, shrink } from '../../engine/shrinking/shrink.ts';
 import { checkConforms } from '../../judge/checks/conforms.ts';
 import { checkEnding, QUIT } from '../../judge/checks/ending.ts';
+import { checkOutputEnvelope } from '../../judge/checks/envelopes.ts';
 import { checkSurrogates } from '../../judge/checks/spelling.ts';
 import { isWindowed } from '../../judge/windows/arrival.ts';
 import { streaming } from '../../laws/windows/trial.ts';
@@ -44,7 +45,11 @@ export async function replayAggregate(
     received++;
     windows?.add({ type: 'received', stage: 0, message });
     const halfPairs = hasSentLoneSurrogate ? [] : checkSurrogates(message, [], contract);
-    for (const finding of [...checkConforms(message, [], contract), ...halfPairs]) {
+    for (const finding of [
+      ...checkConforms(message, [], contract),
+      ...checkOutputEnvelope(message, contract),
+      ...halfPairs,
+    ]) {
       if (!misfits.has(faultKey(finding)) && misfits.size < MOST.kinds) personal?.keepRecent();
       const fault =
         misfits.get(faultKey(finding)) ??
@@ -54,8 +59,8 @@ export async function replayAggregate(
     }
   };
   const rig = await runner.openRig(0, 'full', {
-    output: (bytes, stage) =>
-      stage === subject.stages.length - 1 && came(messageFromBytes(Buffer.from(bytes))),
+    output: (bytes, stage, envelope) =>
+      stage === subject.stages.length - 1 && came({ ...messageFromBytes(Buffer.from(bytes)), envelope }),
     stored: (event) => windows?.add(event),
     latest: () => (windows?.latest ? [windows.latest] : []),
   });

@@ -3,10 +3,11 @@ import type { Contract } from '../../contract/contract.ts';
 import { keepsOneOrder } from '../../contract/ports/keyed-wires.ts';
 import type { Subject } from '../../contract/subject.ts';
 import { type Finding, faultKey } from '../../core/finding.ts';
-import type { JsonMessage } from '../../core/message.ts';
+import type { Envelope, JsonMessage } from '../../core/message.ts';
 import { type Message, messageFromBytes } from '../../core/message.ts';
 import type { Event, History } from '../../core/script/history.ts';
 import type { Evidence } from '../../engine/shrinking/shrink.ts';
+import { checkOutputEnvelope, checkPassed } from '../../judge/checks/envelopes.ts';
 import { judgeRun } from '../../judge/checks/judge-run.ts';
 import { checkOrder, outOfOrder } from '../../judge/checks/order.ts';
 import { wasWritten } from '../../judge/checks/passthrough.ts';
@@ -71,8 +72,11 @@ export class FindingsSoFar {
   hasWritten = false;
   judgedByRules = 0;
 
-  /** `subject` is the stage, or a pipeline seen from its two ends. */
-  constructor(private readonly subject: Subject) {
+  /** `subject` is the stage, or a pipeline seen from its two ends. `whole` also has what it promises of keys and headers. */
+  constructor(
+    private readonly subject: Subject,
+    private readonly whole = subject.contract,
+  ) {
     this.totals = new Totals(subject.contract);
   }
 
@@ -99,10 +103,27 @@ export class FindingsSoFar {
     }
   }
 
+  /** Judges the key and headers of one output, whose `input` may not be known. */
+  judgeEnvelope(
+    output: Message,
+    input: Message | undefined,
+    sentWith: Envelope | undefined,
+    earlier?: () => Message[],
+  ): void {
+    const inputs = input ? [input] : [];
+    const findings = [
+      ...checkOutputEnvelope(output, this.whole),
+      ...checkPassed({ inputs, outputs: [output] }, input ? [sentWith] : [], this.whole),
+    ];
+    for (const finding of findings)
+      this.add({ ...finding, suspects: inputs }, { events: [], log: [], caveats: [] }, earlier);
+  }
+
   /** Puts the rules to one message, whose outputs have all come. */
-  judgeRules(input: Message, outputs: Message[]): void {
-    const results = testRules(this.subject.contract, {
+  judgeRules(input: Message, outputs: Message[], envelope: Envelope | undefined): void {
+    const results = testRules(this.whole, {
       input: input as JsonMessage,
+      envelope,
       outputs,
       isComplete: true,
     });

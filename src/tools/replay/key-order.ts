@@ -1,6 +1,6 @@
 import { isOneForOne } from '../../contract/allowed-outputs.ts';
 import type { Contract } from '../../contract/contract.ts';
-import { envelopeFor } from '../../contract/ports/envelope.ts';
+import { keyFor } from '../../contract/ports/envelope.ts';
 import { lazyMessage, type Message, messageFromBytes } from '../../core/message.ts';
 import { isNull } from '../../core/tombstone.ts';
 import { laneOf } from '../../judge/checks/order.ts';
@@ -38,7 +38,7 @@ export class KeyOrder {
 
   sent(bytes: Buffer, line: number): void {
     const message = lazyMessage(bytes);
-    const key = isNull(message) ? this.previousKey : envelopeFor(this.contract.envelope, message)?.key;
+    const key = isNull(message) ? this.previousKey : keyFor(this.contract.envelope, message);
     this.previousKey = key ?? this.previousKey;
     const input = { bytes, line, key };
     this.pairer.sent(input);

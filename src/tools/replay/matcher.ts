@@ -1,7 +1,8 @@
 import type { Contract } from '../../contract/contract.ts';
+import { passesAny } from '../../contract/ports/envelope.ts';
 import { keepsOneOrder } from '../../contract/ports/keyed-wires.ts';
 import { same } from '../../core/json/differences.ts';
-import { type Message, messageFromBytes } from '../../core/message.ts';
+import { type Envelope, lazyMessage, type Message, messageFromBytes } from '../../core/message.ts';
 import { checkConforms } from '../../judge/checks/conforms.ts';
 import { damageDone } from '../../judge/checks/passthrough.ts';
 import { checkIntegersKept, checkSpelling } from '../../judge/checks/spelling.ts';
@@ -59,6 +60,7 @@ export class Matcher {
   /** Whether `when` or `keeps` may expect different results from twins: inputs that pairing cannot tell apart. */
   private readonly hasConditions: boolean;
   private readonly isOrdered: boolean;
+  private readonly judgesEnvelopes: boolean;
   /** Whether equality outside `writes` is enough both to pair an output and to satisfy `passthrough`. */
   private readonly canWalk: boolean;
 
@@ -67,7 +69,10 @@ export class Matcher {
     private readonly soFar: FindingsSoFar,
     private readonly backlog: Backlog,
     private readonly originOf: (line: number) => string,
+    private readonly envelopeFor: (input: Message) => Envelope | undefined = () => undefined,
   ) {
+    const { envelope } = contract;
+    this.judgesEnvelopes = passesAny(envelope) || Boolean(envelope.outputKey ?? envelope.outputHeaders);
     this.sameness = new ByteSameness(contract.numbers);
     this.free = freeTreeOf(changeable(contract));
     this.conforms = quickConformity(contract);
@@ -88,21 +93,22 @@ export class Matcher {
   }
 
   /** The caller may reuse `bytes`, so whatever is kept must be copied. */
-  received(bytes: Buffer): void {
+  received(bytes: Buffer, envelope?: Envelope): void {
     const found = this.canWalk ? this.search(bytes) : undefined;
     const isPlain = found && !(found.flags & FLAGS.barred) && !this.sameness.isSpellingInDoubt;
     if (isPlain && this.conforms(bytes, this.sameness.written)) {
       this.soFar.hasWritten ||= this.sameness.written.length > 0;
-      this.settle(found, bytes);
+      this.settle(found, bytes, envelope);
       return;
     }
     const output = messageFromBytes(Buffer.from(bytes));
     const source = found ?? this.sourceOf(output);
     if (source && isOpen(source)) {
       this.judge(source, output);
-      this.settle(source, bytes);
+      this.settle(source, bytes, envelope);
       return;
     }
+    if (this.judgesEnvelopes) this.judgeEnvelope(source, { ...output, envelope });
     // A repeat, or the output of a twin that has left the window. The backlog has all such twins, and can count.
     if (source && !source.isInBacklog) {
       source.isInBacklog = true;
@@ -175,11 +181,13 @@ export class Matcher {
     return damageDone(this.contract, value, output.value ?? null).length === 0;
   }
 
-  private settle(entry: Entry, output: Buffer): void {
+  private settle(entry: Entry, output: Buffer, envelope: Envelope | undefined): void {
     const at = entry.serial - this.dropped;
     const latest = this.entries[this.cursor - 1];
     entry.isAnswered = true;
-    if (this.contract.rules.length > 0) (entry.outputs ??= []).push(messageFromBytes(Buffer.from(output)));
+    if (this.contract.rules.length > 0)
+      (entry.outputs ??= []).push({ ...messageFromBytes(Buffer.from(output)), envelope });
+    if (this.judgesEnvelopes) this.judgeEnvelope(entry, lazyMessage(output, envelope));
     const slot = this.answers++ % WINDOW.repeats;
     const old = this.recent[slot];
     if (old?.group && !isOpen(old)) this.pairer.forget(old);
@@ -209,8 +217,10 @@ export class Matcher {
     const { bytes, line, flags, isAnswered, isInBacklog } = entry;
     if (entry.group) this.pairer.forget(entry);
     const isOwed = !isAnswered && (flags & FLAGS.owed) !== 0;
-    if (this.contract.rules.length > 0 && !isOwed && !(flags & FLAGS.idle))
-      this.soFar.judgeRules(this.messageOf(entry), entry.outputs ?? []);
+    if (this.contract.rules.length > 0 && !isOwed && !(flags & FLAGS.idle)) {
+      const input = this.messageOf(entry);
+      this.soFar.judgeRules(input, entry.outputs ?? [], this.envelopeFor(input));
+    }
     if (isInBacklog) return;
     if (isOwed || (isOpen(entry) && !(this.isOrdered && isOvertaken && this.backlog.hasNoOutputs)))
       this.backlog.addInput(bytes, line, isOwed);
@@ -223,16 +233,28 @@ export class Matcher {
       this.soFar.hasWritten ||= !same(input.value, output.value);
       return;
     }
-    const at = entry.serial - this.dropped;
-    const earlier = (): Message[] =>
-      this.entries.slice(Math.max(0, at - WINDOW.context), at).map((each) => this.messageOf(each));
     this.soFar.judge(
       [
         { type: 'sent', stage: 0, message: input },
         { type: 'received', stage: 0, message: output },
       ],
-      earlier,
+      () => this.before(entry),
     );
+  }
+
+  private judgeEnvelope(entry: Entry | undefined, output: Message): void {
+    const input = entry && this.messageOf(entry);
+    this.soFar.judgeEnvelope(
+      output,
+      input,
+      input && this.envelopeFor(input),
+      entry && (() => this.before(entry)),
+    );
+  }
+
+  private before({ serial }: Entry): Message[] {
+    const at = serial - this.dropped;
+    return this.entries.slice(Math.max(0, at - WINDOW.context), at).map((each) => this.messageOf(each));
   }
 
   private messageOf({ bytes, line }: Entry): Message {

@@ -1,4 +1,5 @@
 import { ALL_JSON } from '../../contract/ports/codecs.ts';
+import { NO_ENVELOPE } from '../../contract/ports/envelope.ts';
 import type { LawName } from '../../contract/promises/names.ts';
 import { readsEnvelope } from '../../contract/rules/rule.ts';
 import type { Stage } from '../../contract/stage.ts';
@@ -56,6 +57,7 @@ const MOST_LISTED = 3;
 const SAMPLE = 100;
 const NO_SHARED_KEY =
   'no two outputs had the same key, and partitions keep no other order\n  Give the contract a "key", and replay traffic in which keys repeat.';
+const PASSED_PARTS = ['key', 'header', 'property'];
 const UNPAIRED = 'its outputs cannot be tied to their inputs: give the contract an "id" that the stage keeps';
 
 /** Streams a file of traffic through one live stage, and judges every message that is valid. */
@@ -105,15 +107,22 @@ class ReplayRun {
     const originOf = (line: number): string => `${this.name}:${line}`;
     const fromItsEnds: Subject = subjectOf({
       ...(subject.stages[0] as Stage),
-      contract: { ...contract, rules: contract.rules.filter((rule) => !readsEnvelope(rule)) },
+      // The backlog keeps no keys or headers, so the matcher alone judges those.
+      contract: {
+        ...contract,
+        envelope: NO_ENVELOPE,
+        rules: contract.rules.filter((rule) => !readsEnvelope(rule)),
+      },
       formats: ALL_JSON,
     });
     this.repeats = repeatSieve(contract);
-    this.soFar = new FindingsSoFar(fromItsEnds);
+    this.soFar = new FindingsSoFar(fromItsEnds, contract);
     this.backlog = new Backlog(contract, originOf);
-    this.matcher = new Matcher(contract, this.soFar, this.backlog, originOf);
     if (contract.orderedByKey && contract.promises.includes('ordered'))
       this.keyOrder = new KeyOrder(contract, this.soFar, originOf);
+    this.matcher = new Matcher(contract, this.soFar, this.backlog, originOf, (message) =>
+      this.rig?.envelopeFor(message),
+    );
     this.experiment = async (messages) => {
       const history = await session.run(messages);
       return {
@@ -166,7 +175,9 @@ class ReplayRun {
     // With no id, damage can make one output look like another's. Its order then counts only if it shows again.
     const mayBeMispaired =
       !identityOf(this.session.contract).isIdFixed && found.some(({ law }) => law === 'passthrough');
-    const faults = found.filter((fault) => !mayBeMispaired || fault.law !== 'ordered' || hasRecurred(fault));
+    const restsOnPairing = ({ law, kind }: Fault): boolean =>
+      law === 'ordered' || (law === 'passthrough' && PASSED_PARTS.includes(kind));
+    const faults = found.filter((fault) => !mayBeMispaired || !restsOnPairing(fault) || hasRecurred(fault));
     const isOrderHidden = faults.length < found.length || 2 * soFar.totals.unpaired > this.received;
     this.notes.push(...this.refused.notes(), ...this.repeats.notes());
     if (this.unjudged > 0)
@@ -200,11 +211,11 @@ class ReplayRun {
   private async start(): Promise<Rig> {
     const last = this.session.subject.stages.length - 1;
     const rig = await this.session.runner.openRig(0, 'full', {
-      output: (bytes, stage, key) => {
+      output: (bytes, stage, envelope) => {
         if (stage !== last) return;
         this.received++;
-        this.matcher.received(bytes);
-        this.keyOrder?.received(bytes, key);
+        this.matcher.received(bytes, envelope);
+        this.keyOrder?.received(bytes, envelope?.key);
       },
       stored: (event) => this.backlog.addRecord(event),
     });
@@ -218,13 +229,13 @@ class ReplayRun {
     if (!rig) return;
     await rig.perform({ do: 'close' });
     await rig.stop();
-    this.rig = undefined;
     const { history } = rig;
     this.notes.push(...history.caveats);
     if (this.received === 0) await session.runner.diagnose(history);
     else session.runner.hasAnswered = true;
     const isCutShort = hasStopped || badEnding(history) !== undefined;
     const stranded = this.matcher.finish(isCutShort) as JsonMessage[];
+    this.rig = undefined;
     if (!isCutShort) return;
     if (!hasStopped) this.restarts++;
     const known = this.faultSet.faults.length;

@@ -1,7 +1,9 @@
 // Screening: validates recorded traffic against the input schema, and drops the invalid lines.
+
 import { isUtf8 } from 'node:buffer';
 import { allowedOutputs } from '../../contract/allowed-outputs.ts';
 import { type Contract, hasWorkFor, isControl } from '../../contract/contract.ts';
+import { takesLabelsFromMessages } from '../../contract/ports/label-limits.ts';
 import { needsExactNumbers } from '../../contract/schema/search.ts';
 import { acceptsDoubles } from '../../contract/schema/validator.ts';
 import { fitsInput, whyInvalid } from '../../contract/validity.ts';
@@ -35,7 +37,10 @@ const MOST_EXPLAINED = 3;
 /** Validates each line of a block once, so that nothing later has to. It gets quicker as it learns the traffic. */
 export function screenFor(contract: Contract): (block: Buffer) => Screened {
   const conditions = [contract.when, contract.keeps, contract.control];
-  const isRoundable = !contract.legs?.length && ![contract.input, ...conditions].some(needsExactNumbers);
+  const isRoundable =
+    !contract.legs?.length &&
+    !takesLabelsFromMessages(contract) &&
+    ![contract.input, ...conditions].some(needsExactNumbers);
   // A condition needs the parsed value, which `FamiliarLines` does not give.
   const familiar = conditions.every((each) => each === undefined)
     ? new FamiliarLines(contract.input)

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { PACKAGE_ROOT } from '../../contract/files/package-root.ts';
 import { SetupError } from '../../contract/files/setup-error.ts';
+import { takesLabelsFromMessages } from '../../contract/ports/label-limits.ts';
 import type { Subject } from '../../contract/subject.ts';
 import { type Screened, screenFor } from './screen.ts';
 
@@ -30,8 +31,9 @@ export async function* screenAll(
 ): AsyncGenerator<Screened> {
   const screeners: Screener[] = [];
   const ahead: Promise<Screened>[] = [];
-  // A pipeline's contract, or one with formats, is in no one file that a worker could load.
-  const count = pipeline || contract.legs?.length ? 0 : Math.min(availableParallelism() - 1, MOST_WORKERS);
+  // A pipeline's contract, or one that the stage's wires narrow, is in no one file that a worker could load.
+  const isDerived = pipeline || contract.legs?.length || takesLabelsFromMessages(contract);
+  const count = isDerived ? 0 : Math.min(availableParallelism() - 1, MOST_WORKERS);
   const screen = screenFor(contract);
   const startedAt = performance.now();
   let spentMs = 0;

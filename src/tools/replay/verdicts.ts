@@ -2,7 +2,6 @@ import { waiverOf } from '../../contract/contract.ts';
 import { SetupError } from '../../contract/files/setup-error.ts';
 import { hasPerson } from '../../contract/person.ts';
 import type { LawName } from '../../contract/promises/names.ts';
-import { readsEnvelope } from '../../contract/rules/rule.ts';
 import { type Fault, hasRecurred } from '../../core/fault.ts';
 import { blocked, combine, skipped, unknown, type Verdict } from '../../core/verdict.ts';
 import { whyNothingShown } from '../../engine/baseline/vacuity.ts';
@@ -111,10 +110,10 @@ async function judgeRulesOf(
       ),
     );
   const ofPass = combine([verdictOfRules(own.filter(isSure), judgedByRules), ...doubted]);
-  if (!subject.pipeline && !contract.rules.some(readsEnvelope)) return ofPass;
-  // The pass sees neither keys and headers nor the messages between stages.
+  if (!subject.pipeline) return ofPass;
+  // The pass does not see the messages between stages.
   const ofSample = await judgeOn(session, rules, trafficOf(contract, sample));
-  const note = `Rules about keys, headers or a pipeline's stages were put only to the first ${sample.length} messages.`;
+  const note = `The rules of a pipeline's stages were put only to the first ${sample.length} messages.`;
   return { ...(own.length > 0 ? combine([ofPass, ofSample]) : ofSample), note };
 }
 

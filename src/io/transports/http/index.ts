@@ -8,6 +8,9 @@ export const http: Transport = {
   needsConsumer: true,
   replies: true,
   headers: true,
+  ignoresHeaderCase: true,
+  // Servers trim a value, and disagree on how to read what is not ASCII.
+  headerValues: /^(?! )[ -~]*(?<! )$/,
   reservedHeaders: /^content-encoding$/i,
   hasCredentialsInHeaders: true,
   options: {

@@ -37,7 +37,7 @@ export async function messageIn(incoming: IncomingMessage): Promise<WireMessage 
   const headers = Object.entries(incoming.headers)
     .filter(([name]) => !TRANSPORT_HEADER.test(name))
     .map(([name, value]): Header => [name, headerText(Buffer.from(String(value), 'latin1'))]);
-  return { bytes, headers };
+  return { bytes, headers, contentType: incoming.headers['content-type'] };
 }
 
 /** Node writes each character as a byte, so values are spelt in UTF-8 first. */

@@ -8,6 +8,7 @@ export const nats: Transport = {
   groups: true,
   acknowledges: true,
   headers: true,
+  headerValues: /^(?!\s)[^\r\n]*(?<!\s)$/,
   // A stream silently drops a message whose Nats-Msg-Id it has seen, and Nats-Rollup purges it.
   reservedHeaders: /^nats-/i,
   joinsRepeatedHeaders: true,

@@ -6,25 +6,13 @@ import { Unsendable } from '../refusal.ts';
 import type { OpenChannel } from '../transport.ts';
 import { bodyOf, type Header, type WireMessage } from '../wire-message.ts';
 import { amqpTable, watchHeaders } from './headers.ts';
+import { amqpProperties, propertiesIn } from './properties.ts';
 import { declarationOf } from './queue.ts';
 import { RESERVED_HEADERS } from './reserved-headers.ts';
 
 const MOST_PREFETCHED = 65_535;
 /** RabbitMQ 4.1 refuses the smaller default of amqplib before 0.10.7. */
 const FRAME_BYTES = 131_072;
-/** Not the user id, which the server holds to that of the connection, nor the delivery mode, since ours are persistent. */
-const PROPERTIES = [
-  'contentType',
-  'contentEncoding',
-  'priority',
-  'correlationId',
-  'replyTo',
-  'expiration',
-  'messageId',
-  'timestamp',
-  'type',
-  'appId',
-] as const;
 const TOO_LARGE = /message size \d+ is larger than/;
 
 /** A queue. With the option `exchange`, an exchange of the same name leads to it, and we publish there. */
@@ -84,7 +72,12 @@ export const open: OpenChannel = async ({ name, host, port, tls, user, password,
     isReturned = false;
     for (const message of messages) {
       const { properties, headers = [] } = message;
-      const options = { ...properties, headers: amqpTable(headers), persistent: true, mandatory: true };
+      const options = {
+        ...amqpProperties(properties),
+        headers: amqpTable(headers),
+        persistent: true,
+        mandatory: true,
+      };
       try {
         channel.publish(to, key, bodyOf(message), options);
       } catch (cause) {
@@ -187,11 +180,6 @@ export const open: OpenChannel = async ({ name, host, port, tls, user, password,
   };
 };
 
-function messageIn({ content: bytes, properties: all }: ConsumeMessage, headers: Header[]): WireMessage {
-  const given = PROPERTIES.filter((property) => all[property] !== undefined);
-  return {
-    bytes,
-    headers,
-    properties: Object.fromEntries(given.map((property) => [property, all[property]])),
-  };
+function messageIn({ content: bytes, properties }: ConsumeMessage, headers: Header[]): WireMessage {
+  return { bytes, headers, properties: propertiesIn(properties) };
 }

@@ -1,7 +1,11 @@
 // amqplib reads every number in a header as a double, and every string as UTF-8. Published again, a Java `Long` would be
 // a byte or lose digits. So headers are read from the frames, into the `{ '!': type, value }` form that amqplib writes.
+
 import { isUtf8 } from 'node:buffer';
 import type { Readable } from 'node:stream';
+import { isIntegerLiteral, literalOf, toDouble } from '../../../core/json/number.ts';
+import { parseJson } from '../../../core/json/parse.ts';
+import { isNumber, isObject, type Json, members } from '../../../core/json/value.ts';
 import { FrameSplitter } from '../frames.ts';
 import type { Header } from '../wire-message.ts';
 
@@ -39,9 +43,26 @@ export function watchHeaders(socket: Readable): () => Header[] {
 }
 
 export function amqpTable(headers: readonly Header[]): Record<string, unknown> {
-  const amqpValue = (value: Header[1]): unknown =>
-    value && typeof value === 'object' && 'amqp' in value ? value.amqp : value;
+  const amqpValue = (value: Header[1]): unknown => {
+    if (typeof value !== 'object' || value === null || Buffer.isBuffer(value)) return value;
+    return value.amqp ?? withTypes(parseJson(value.text));
+  };
   return Object.fromEntries(headers.map(([name, value]) => [name, amqpValue(value)]));
+}
+
+/** Left alone, amqplib writes a small number as a byte, which a Java consumer cannot take for an `Integer`. */
+function withTypes(value: Json): unknown {
+  if (Array.isArray(value)) return value.map(withTypes);
+  if (isObject(value))
+    return {
+      '!': 'object',
+      value: Object.fromEntries(members(value).map(([key, each]) => [key, withTypes(each)])),
+    };
+  if (!isNumber(value)) return value;
+  const whole = isIntegerLiteral(value) ? BigInt(literalOf(value)) : undefined;
+  if (whole === undefined || whole !== BigInt.asIntN(64, whole))
+    return { '!': 'double', value: toDouble(value) };
+  return { '!': whole === BigInt.asIntN(32, whole) ? 'int32' : 'int64', value: numberIfExact(whole) };
 }
 
 function headersIn(frame: Buffer): Header[] {

@@ -8,6 +8,7 @@ export const rabbitmq: Transport = {
   broker: { name: 'rabbitmq', scheme: 'amqp', port: 5672, tls: ['amqps', 5671], path: 'vhost', recipe },
   acknowledges: true,
   headers: true,
+  typedHeaders: true,
   reservedHeaders: RESERVED_HEADERS,
   properties: true,
   maxBytes: 16 * 2 ** 20,

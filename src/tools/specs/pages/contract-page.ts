@@ -15,6 +15,7 @@ import type { ContractSpec, Model } from '../model.ts';
 import { projectPath } from '../results/fingerprints.ts';
 import { MOST_FIELDS, schemaFields } from '../schema-fields.ts';
 import { schemaText } from './constraints.ts';
+import { envelopeSection } from './envelope-section.ts';
 import { constraintsText, typeText, useText } from './field-pages.ts';
 import type { Links } from './links.ts';
 import { type Block, joined, type Page, paragraphs, type Text } from './page.ts';
@@ -48,6 +49,7 @@ export function contractPage(model: Model, spec: ContractSpec, links: Links): Pa
       ...implementations(model, spec),
       ...exampleSection(spec, [contract], links),
       ...fields(spec, links),
+      ...envelopeSection(contract),
       ...ruleTable(contract),
       ...strengthSection(model, spec),
       ...namedOutputs(contract),
@@ -79,13 +81,6 @@ function summary(model: Model, contract: Contract, links: Links): Block {
     [
       'Promises',
       contract.promises.length > 0 && joined(contract.promises.map((law) => promise(contract, law))),
-    ],
-    [
-      'Passes on',
-      [
-        ...(contract.envelope.passesKey ? ['the key'] : []),
-        ...contract.envelope.passesHeaders.map((name) => `the header ${name}`),
-      ].join(', ') || false,
     ],
     ['State', contract.stateful && 'It remembers earlier messages.'],
     ['Numbers', contract.numbers === 'exact' && 'Every digit is kept.'],
@@ -184,7 +179,7 @@ function errorPolicy({ errors, services }: Contract): Block[] {
       heading,
       { paragraph: 'It has no error store. A bad line must not stop it, nor harm the messages around it.' },
     ];
-  const { original, reason, attempts, invalid, exhausted } = errors;
+  const { original, reason, reasonHeader, attempts, invalid, exhausted } = errors;
   const policy = (name: Policy): string => (name === 'store' && !original ? 'Not stated.' : POLICIES[name]);
   const facts: [string, Text][] = [['Bad input', policy(invalid)]];
   const each = errors.requeues ? 'message, which goes back on its queue' : 'request';
@@ -193,9 +188,10 @@ function errorPolicy({ errors, services }: Contract): Block[] {
   if (original) {
     const holds: Text =
       original.length > 0 ? ['The message at ', { code: formatPointer(original) }] : 'The message itself';
+    const inHeader: Text = reasonHeader ? [', and the reason in the header ', { code: reasonHeader }] : '';
     facts.push([
       'An error record',
-      [holds, reason ? [', and the reason at ', { code: formatPointer(reason) }] : '', '.'],
+      [holds, reason ? [', and the reason at ', { code: formatPointer(reason) }] : inHeader, '.'],
     ]);
   }
   return [heading, { facts }];

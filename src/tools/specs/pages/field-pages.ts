@@ -21,7 +21,7 @@ export function typeText(field: Field): Text {
   ];
 }
 
-export function constraintsText(field: Field): Text {
+export function constraintsText(field: SchemaField & Pick<Field, 'asOutput'>): Text {
   const list = (constraints: Constraint[]): Text =>
     joined(
       constraints.map(([words, value]) => (value === undefined ? words : [`${words} `, { code: value }])),
