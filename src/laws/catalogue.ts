@@ -1,6 +1,7 @@
 import type { Location } from '../contract/files/setup-error.ts';
 import { SetupError } from '../contract/files/setup-error.ts';
 import { suggest } from '../contract/files/suggest.ts';
+import { revisionHolding } from '../contract/git/other-repository.ts';
 import { memo } from '../core/json/memo.ts';
 import { registered } from '../core/plugin-registry.ts';
 import type { Law, Listing } from '../engine/law.ts';
@@ -120,4 +121,13 @@ export function lawsFor(listing: Listing): Law[] {
 /** Whether a law needs more than the contracts. */
 export function needsRun(law: Law): boolean {
   return law !== fits;
+}
+
+/**
+ * For a survey of the whole project. A pipeline with a stage in another repository can never be run here, which must
+ * not keep the project from a verdict.
+ */
+export function withinReach(laws: Law[], stages: Listing['stages']): Law[] {
+  const isElsewhere = stages.some(({ contract }) => revisionHolding(contract.file));
+  return isElsewhere ? laws.filter((law) => !needsRun(law)) : laws;
 }

@@ -1,10 +1,9 @@
 import { randomInt } from 'node:crypto';
 import { SetupError } from '../../contract/files/setup-error.ts';
-import { revisionHolding } from '../../contract/git/other-repository.ts';
 import { parseDuration } from '../../contract/stage.ts';
 import type { Subject } from '../../contract/subject.ts';
 import type { Law } from '../../engine/law.ts';
-import { allLaws, lawNamed, lawsFor, needsRun } from '../../laws/catalogue.ts';
+import { allLaws, lawNamed, lawsFor, withinReach } from '../../laws/catalogue.ts';
 import { runLaws } from '../run-laws.ts';
 import type { RunOptions } from '../run-options.ts';
 import { afterDashes, findTargets } from '../targets.ts';
@@ -31,9 +30,7 @@ export function check(
     const laws = named
       ? allLaws().filter((law) => named.includes(law))
       : lawsFor({ contract: pipeline ? undefined : stages[0]?.contract, stages });
-    // Such a pipeline can never be run here, which must not keep the project as a whole from a verdict.
-    const isUpToOthers = word === undefined && stages.some(({ contract }) => revisionHolding(contract.file));
-    return isUpToOthers ? laws.filter((law) => !needsRun(law)) : laws;
+    return word === undefined ? withinReach(laws, stages) : laws;
   };
   return runLaws(
     {

@@ -4,6 +4,7 @@ import { displayPath, SetupError } from '../../contract/files/setup-error.ts';
 import { hasPerson } from '../../contract/person.ts';
 import { parseDuration } from '../../contract/stage.ts';
 import type { Subject } from '../../contract/subject.ts';
+import { requireRunnable } from '../../contract/subject.ts';
 import { findFiles } from '../../contract/traffic.ts';
 import { Runner } from '../../engine/running/runner.ts';
 import { DEFAULT_SEED } from '../../gherkin/settings.ts';
@@ -51,6 +52,7 @@ export async function load(word: string, command: string[], options: LoadCommand
     target: { subject },
   } = findTarget(word, command, options);
   if (hasPerson(subject)) throw new SetupError('a person cannot be put under load', 'Measure a program.');
+  requireRunnable(subject);
   const missing = whyUnavailable(subject);
   if (missing) throw new SetupError(missing, 'Install it.');
   const runner = new Runner(subject, seed, timeout === undefined ? undefined : parseDuration(timeout));

@@ -127,5 +127,5 @@ function variablesIn(text: string, locate: () => Location | undefined): Map<stri
 
 /** A token may stand as the user, with no password, so both are left out. */
 function withoutLogins(text: string): string {
-  return text.replace(/(?<=:\/\/)\S*@/g, '');
+  return text.replace(/(?<=:\/\/)\S*@|^[^\s/:]+:[^\s/]*@/g, '');
 }

@@ -82,6 +82,13 @@ function fetchFiles(address: GitAddress): Fetched {
     const folder = copyTree(git, entries, `${repository}#${ref}:`);
     removeOutwardLinks(folder, entries);
     return { revision: { repository, ref, commit }, folder, paths: entries.map(({ path }) => path) };
+  } catch (error) {
+    const at = address.locate('git');
+    if (error instanceof SetupError) throw new SetupError(error.problem, error.remedy, error.location ?? at);
+    const { syscall, message } = error as NodeJS.ErrnoException;
+    if (!syscall) throw error;
+    const remedy = 'Set TMPDIR to a folder that has room for them, and allows their names.';
+    throw new SetupError(`cannot copy the files of ${repository}: ${message}`, remedy, at);
   } finally {
     rmSync(objects, { recursive: true, force: true });
   }

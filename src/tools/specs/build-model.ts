@@ -1,9 +1,8 @@
 import { type Contract, waiverOf } from '../../contract/contract.ts';
 import { contractAsWired } from '../../contract/ports/as-wired.ts';
 import type { Project } from '../../contract/project.ts';
-import { whyUnrunnable } from '../../contract/subject.ts';
 import type { Law } from '../../engine/law.ts';
-import { lawsFor, needsRun } from '../../laws/catalogue.ts';
+import { lawsFor, withinReach } from '../../laws/catalogue.ts';
 import { contractFields } from './contract-fields.ts';
 import { readFeatures, type WrittenFeature } from './features.ts';
 import { type Inventory, readInventory, stageLineUps, subjectIn } from './inventory.ts';
@@ -38,7 +37,8 @@ export async function buildModel(project: Project, results: SavedResult[]): Prom
       return { contract, ...contractFields(contract), lineUps, laws, scenarios: scenariosOf(contract) };
     }),
     pipelines: inventory.pipelines.map(({ pipeline, contracts, lineUps }) => {
-      const laws = lawsFor({ stages: lineUps.flatMap(({ stages }) => stages) }).map((law) =>
+      const stages = lineUps.flatMap((lineUp) => lineUp.stages);
+      const laws = withinReach(lawsFor({ stages }), stages).map((law) =>
         judgeLaw(law, lineUps, undefined, evidence, projectPath(root, pipeline.file)),
       );
       return { pipeline, contracts, lineUps, laws, scenarios: scenariosOf(pipeline) };
@@ -48,13 +48,12 @@ export async function buildModel(project: Project, results: SavedResult[]): Prom
 
 /** For a pipeline, `contract` is undefined and `definedBy` is the pipeline's file. */
 function judgeLaw(
-  law: Law,
+  { name, isOfPipelines }: Law,
   lineUps: LineUp[],
   contract: Contract | undefined,
   evidence: Evidence,
   definedBy?: string,
 ): Judged['laws'][number] {
-  const { name, isOfPipelines } = law;
   const results = evidence.results.filter(
     (each) => !each.feature && each.name === name && each.definedBy === definedBy,
   );
@@ -63,9 +62,7 @@ function judgeLaw(
     const waiver = waivers.find(Boolean);
     if (waiver && (isOfPipelines || waivers.every(Boolean)))
       return { state: 'waived', reason: waiver.reason };
-    const unrunnable = needsRun(law) && whyUnrunnable(lineUp);
-    if (unrunnable) return { state: 'unknown', reason: unrunnable };
-    return lawsFor({ contract, stages: lineUp.stages }).includes(law)
+    return lawsFor({ contract, stages: lineUp.stages }).some((law) => law.name === name)
       ? standingOn(lineUp, results, evidence.fingerprints.law(name), evidence)
       : { state: 'skipped', reason: 'it is no batch job' };
   };

@@ -3,6 +3,7 @@ import { displayPath } from '../../../contract/files/setup-error.ts';
 import { revisionHolding } from '../../../contract/git/other-repository.ts';
 import { chainEdges, demandsOn, type GraphMember } from '../../../contract/graphs/graph.ts';
 import type { Stage } from '../../../contract/stage.ts';
+import { whyUnrunnable } from '../../../contract/subject.ts';
 import type { Model, PipelineSpec } from '../model.ts';
 import { drawingOf } from '../rendering/drawing.ts';
 import { projectPath } from '../results/fingerprints.ts';
@@ -71,6 +72,7 @@ function repositories({ pipeline: { revisions = [] } }: PipelineSpec): Block[] {
 
 export function pipelinePage(model: Model, spec: PipelineSpec, links: Links): Page {
   const { pipeline, contracts, lineUps } = spec;
+  const unrunnable = lineUps[0] && whyUnrunnable(lineUps[0]);
   const touched = [...usesByPointer(model)]
     .map(([pointer, all]): [string, typeof all] => [
       pointer,
@@ -91,6 +93,7 @@ export function pipelinePage(model: Model, spec: PipelineSpec, links: Links): Pa
           '.',
         ],
       },
+      ...paragraphs(unrunnable && `Only its contracts are compared: ${unrunnable}.`),
       { heading: 'Stages' },
       {
         table: 'Stages',
