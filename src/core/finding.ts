@@ -22,6 +22,8 @@ export interface Finding {
   cause?: string;
   /** What to add to `cause` for a stage in one of these languages. */
   causeIn?: Partial<Record<Language, string>>;
+  /** The name of the contract's rule that it is about. */
+  rule?: string;
   /** The inputs that may have brought it about. Empty if any might have. */
   suspects: Message[];
   /** The law whose fault explains this one. */

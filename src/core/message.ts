@@ -50,6 +50,8 @@ export interface Message extends Parcel {
   generated?: boolean;
   /** The hazard that it was made to try. */
   hazard?: string;
+  /** It was made to fall on or beside a threshold in one of the contract's rules. */
+  isAimedAtRule?: boolean;
 }
 
 export interface JsonMessage extends Message {

@@ -23,9 +23,7 @@ const contractWith = (condition: string, keys: object = {}) =>
     ...keys,
   });
 const aimedIn = (contract) =>
-  corpusOf(contract, 1).messages.flatMap(({ origin, value }) =>
-    origin.startsWith("a rule's") ? [value] : [],
-  );
+  corpusOf(contract, 1).messages.flatMap(({ isAimedAtRule, value }) => (isAimedAtRule ? [value] : []));
 
 for (const [condition, read, wanted] of [
   ['input.cents >= 7351', (m) => m.cents, [7350, 7351, 7352]],

@@ -167,6 +167,16 @@ for (const [name, keys, stage, status, reason] of [
     if (status === 'broken') assert.equal(verdict.faults[0].input.length, 1);
   });
 
+test('a rule that could judge only a few messages says how many', async () => {
+  const keys = { kind: 'expand', writes: [''], output: {}, rules: { two: 'size(outputs) == 2' } };
+  const { status, cases, note } = await judge(fileOf(keys), () => [{ a: 1 }, { b: 2 }]);
+  assert.equal(status, 'held');
+  assert.match(
+    note,
+    new RegExp(`"two" was judged on only ${cases} of \\d{3} messages.*give the contract an "id"`),
+  );
+});
+
 test("the manual's batch envelope tells a sound handler from one that fails the rest of the batch", async () => {
   const contract = join(MANUAL, 'contracts/batch.contract.yaml');
   const isPoison = ({ body }) => JSON.parse(body).quantity < 0;

@@ -46,7 +46,7 @@ export const corpusOf = memoByKey((contract: Contract, seed: number): Corpus => 
     ...respelt(context, plan, builder),
     ...forms(context, plan, builder),
     ...twinsOf(context, plan, builder),
-    ...printed(plan.aimed),
+    ...printed(plan.aimed).map((message) => ({ ...message, isAimedAtRule: true })),
     ...printed(plan.rest),
     ...onEachFork(context, plan, builder),
   ];

@@ -184,6 +184,7 @@ function orphanFinding({ name, text }: Rule, output: Message, suspects: Message[
   return {
     law: 'rules',
     kind: name,
+    rule: name,
     summary: `The rule "${name}" does not hold, whichever output is taken to be whose.`,
     facts: [
       ['rule', text],
@@ -203,6 +204,7 @@ function findingOf(
   return {
     law: 'rules',
     kind: (isOfInput ? CANNOT_EVALUATE : '') + rule.name,
+    rule: rule.name,
     summary: error
       ? `The rule "${rule.name}" cannot be evaluated${isOfInput ? '' : ' on what came out'}: ${error}.`
       : `The rule "${rule.name}" does not hold.`,

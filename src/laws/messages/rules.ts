@@ -1,6 +1,9 @@
+import { hasWorkFor } from '../../contract/contract.ts';
 import { contractAsWired } from '../../contract/ports/as-wired.ts';
+import type { Rule } from '../../contract/rules/rule.ts';
+import { counted } from '../../core/finding.ts';
 import type { Message } from '../../core/message.ts';
-import { blocked, combine, nothingGetsThrough } from '../../core/verdict.ts';
+import { blocked, combine, noteOf, nothingGetsThrough } from '../../core/verdict.ts';
 import { baselineOf } from '../../engine/baseline/baseline.ts';
 import { defineLaw } from '../../engine/law.ts';
 import { spread, withoutLongMessages } from '../../engine/sample.ts';
@@ -44,19 +47,21 @@ export const rules = defineLaw({
     const batch = await judge(usable);
     const unpaired = [...new Set(batch.unpaired)];
     const candidates = withoutLongMessages(subject.pipeline && unpaired.length > 0 ? usable : unpaired);
-    const aimed = candidates.filter(({ origin }) => origin?.startsWith("a rule's"));
-    const judged = new Map(batch.judged);
+    const aimed = candidates.filter(({ isAimedAtRule }) => isAimedAtRule);
+    const judgedAlone = new Map<Rule, number>();
     for (const message of new Set([
       ...candidates.slice(0, MOST_ALONE / 4),
       ...spread(aimed, MOST_ALONE),
       ...spread(candidates, MOST_ALONE / 4),
     ]))
       for (const [rule] of (await judge([message])).judged)
-        if (!batch.judged.has(rule)) judged.set(rule, (judged.get(rule) ?? 0) + 1);
+        judgedAlone.set(rule, (judgedAlone.get(rule) ?? 0) + 1);
+    // A message that was run alone may have been counted in the batch too.
+    const judged = new Map(batch.judged);
+    for (const [rule, count] of judgedAlone) judged.set(rule, Math.max(count, judged.get(rule) ?? 0));
     // Last, since one message alone explains a failure better, and may show that the mistake is in the rule.
     const ofCrowds = batch.findings.filter(
-      ({ kind }) =>
-        !faultSet.faults.some((fault) => isMistakeInRule(fault) && fault.summary.includes(`"${kind}"`)),
+      ({ rule }) => !faultSet.faults.some((fault) => isMistakeInRule(fault) && fault.rule === rule),
     );
     await faultSet.addAll(usable, { history: await session.run(usable), findings: ofCrowds });
 
@@ -64,10 +69,14 @@ export const rules = defineLaw({
       ? subject.stages.flatMap((stage) => contractAsWired(stage).rules)
       : contract.rules;
     const idle = all.find((rule) => !judged.has(rule));
+    const busy = usable.filter(({ value = null }) => hasWorkFor(contract, value)).length;
     return combine([
       {
         ...verdictOfRules(faultSet.faults, Math.min(usable.length, ...judged.values())),
-        note: contract.inapplicable?.['some rules'],
+        note: noteOf([
+          contract.inapplicable?.['some rules'],
+          noteOnFewJudged(judged, busy, unpaired.length > 0),
+        ]),
       },
       ...(idle
         ? [blocked(['no-loss', 'conforms'], `nothing came out that the rule "${idle.name}" could judge`)]
@@ -75,3 +84,13 @@ export const rules = defineLaw({
     ]);
   },
 });
+
+/** Names the rule that judged the fewest messages, if it judged under half of those that the stage has work for. */
+function noteOnFewJudged(judged: Map<Rule, number>, sent: number, hasUnpaired: boolean): string | undefined {
+  const [fewest] = [...judged].sort(([, a], [, b]) => a - b);
+  if (!fewest || fewest[1] >= sent / 2) return undefined;
+  const why = hasUnpaired
+    ? 'Nothing shows which outputs the others gave: give the contract an "id".'
+    : 'The others gave no output for it to judge.';
+  return `The rule "${fewest[0].name}" was judged on only ${fewest[1]} of ${counted(sent, 'message')}. ${why}`;
+}

@@ -12,7 +12,6 @@ import { DECODED, type Edit, pathOf } from './edit.ts';
 import { editsTo, listedValues, ofLength, sampleOf } from './field-values.ts';
 import { amongOrdinaryItems } from './read-edits.ts';
 
-/** The law `rules` knows these messages by the first two words. */
 const WHAT = { constant: "a rule's constant", tie: "a rule's tie", together: "a rule's constants together" };
 const MOST = { combinations: 100, tiedFields: 3, derivedFrom: 3 };
 
