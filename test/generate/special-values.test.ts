@@ -107,3 +107,55 @@ test('each pair of choices is in some message', () => {
       assert.equal(pairs.size, choices[one].length * choices[other].length, `${one} and ${other}`);
     }
 });
+
+const valuesOf = (schema: object, examples: unknown[] = [], seed = 1) =>
+  corpusOf(
+    contractOf(
+      { input: objectOf({ it: schema }) },
+      examples.map((it) => ({ it })),
+    ),
+    seed,
+  ).messages.map(({ value }) => value.it);
+
+test('every twenty-fifth of a bounded range gets a number', () => {
+  const numbers = valuesOf({ type: 'integer', minimum: 0, maximum: 100_000 });
+  for (let from = 0; from < 100_000; from += 4000)
+    assert.ok(
+      numbers.some((number) => number > from && number < from + 4000),
+      String(from),
+    );
+});
+
+test('a field whose examples are Unix times gets the calendar in their unit', () => {
+  const times = valuesOf({ type: 'integer' }, [1_700_000_000_123]);
+  for (const moment of ['2000-02-29T12:00:00Z', '2023-12-31T23:59:59.007Z'])
+    assert.ok(times.includes(Date.parse(moment)), moment);
+});
+
+test('a pattern gets its parts empty and repeated, and awkward characters where it takes them', () => {
+  const lines = valuesOf({ type: 'string', pattern: '^[a-z]+="[^"]*"( [a-z]+="[^"]*")*$' }, ['user="anna"']);
+  for (const form of [/="" [a-z]/, /^([a-z]+="[^"]*" ){2}/, /^user="an na"$/, /^user="an=na"$/])
+    assert.ok(
+      lines.some((line) => form.test(line)),
+      String(form),
+    );
+});
+
+test('no variant of an address names another host', () => {
+  const addresses = valuesOf({ type: 'string', pattern: '^https://[a-z.]+/[a-z]*$' }, [
+    'https://shop.example/cart',
+  ]);
+  const hosts = new Set(
+    addresses.map((address) => address.split('/')[2]).filter((host) => /\w\.\w\w/.test(host)),
+  );
+  assert.deepEqual(
+    [...hosts].filter((host) => !/(^|\.)example(\.com)?$/.test(host)),
+    [],
+  );
+});
+
+test('keys that differ only in case or punctuation meet, in nested objects and in maps too', () => {
+  assert.ok(sent.some((value) => value.extra_ref && value.Extra_Ref && value.user.EXTRA_REF));
+  const maps = valuesOf({ type: 'object', additionalProperties: { type: 'integer' } });
+  assert.ok(maps.some((map) => map.extra_kind && map['extra-kind']));
+});

@@ -46,6 +46,7 @@ const ROOM = { messages: 1400, bytes: 4_000_000, atLeast: 120 };
 const RESERVE = 0.15;
 const WEIGHT = { main: 150, fate: 40, example: 40, together: 20, nested: 1 };
 const MUTATED_EXAMPLES = 6;
+const MOST_WITH_KEYS = 4;
 /** Without `reads` any field may be read, but only a schema with this few fields has room to test each one in depth. */
 const MOST_STUDIED = 60;
 
@@ -94,9 +95,10 @@ export const planOf = memo((context: Context): Plan => {
     context.id.some((part) => part.at(-1) === edit.key) && isIdPart(pathOf(edit), context.id);
   const forks = fields.map((field, at) => forksAt(context, field, byField[at]?.filter(isAllowed) ?? []));
   const together = [
-    ...bases
-      .slice(0, 1)
-      .flatMap((top) => keyEdits(context, top).map((edits) => ({ edits, weight: WEIGHT.main }))),
+    ...keyEdits(context, objectsOfFirstBase(context, holders)).map((edits) => ({
+      edits,
+      weight: WEIGHT.main,
+    })),
     ...choicesTogether(context, forks).map((edits) => ({ edits, weight: WEIGHT.together })),
   ];
   const packs = [
@@ -127,6 +129,20 @@ export const planOf = memo((context: Context): Plan => {
     isCut: chosen.size < others.length,
   };
 });
+
+/** The shallowest objects of the first form of message. Edits to those of one form can share a message. */
+function objectsOfFirstBase(context: Context, holders: Holder[]): Holder[] {
+  const all =
+    holders.length > 0
+      ? holders
+      : (exampleHolders(context)[0] ?? []).filter((holder) => isOpenToUnknown(context, holder));
+  const objects = all.filter((holder) => topOf(holder) === all[0] && isObject(holder.sample));
+  return objects.filter((holder, index) => index === 0 || hasOneForm(holder)).slice(0, MOST_WITH_KEYS);
+}
+
+function hasOneForm({ parent, isOnly }: Holder): boolean {
+  return !parent || (isOnly && hasOneForm(parent));
+}
 
 function inUnknownFields(context: Context, holders: Holder[]): Edit[] {
   const objects = holders.filter(({ sample }) => isObject(sample));

@@ -61,13 +61,22 @@ export function misshapen(text: string): string[] {
   );
 }
 
+/** The text with `mark` in each of its words in turn, from the last to the first, and then at its end and its start. */
+export function withMark(text: string, mark: string): string[] {
+  const middles = [...text.matchAll(/[a-z\d]{2,}/gi)].map((word) => word.index + (word[0].length >> 1));
+  return variationsOf(
+    text,
+    [...middles.reverse(), text.length, 0].map((at) => text.slice(0, at) + mark + text.slice(at)),
+  );
+}
+
 /** What may be a host name or an IP address in a text. */
 export function hostsIn(text: string): string[] {
   return text.toLowerCase().match(HOST) ?? [];
 }
 
 /** A stage may call a host that a message names, so no variation may name a new one. */
-function variationsOf(text: string, candidates: string[]): string[] {
+export function variationsOf(text: string, candidates: string[]): string[] {
   const hosts = hostsIn(text);
   return [...new Set(candidates)].filter(
     (each) => each !== text && hostsIn(each).every((host) => hosts.includes(host)),

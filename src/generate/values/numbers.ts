@@ -147,6 +147,14 @@ export function modestNumber(shape: Shape, whole: boolean, serial: number, span:
   return numberAt(grid, isNegative ? -count : count);
 }
 
+/** The number at this share of the way from the least to the greatest, if the schema sets both. */
+export function numberAcross(shape: Shape, share: number): JsonNumber | undefined {
+  const grid = coarseGrid(shape);
+  const { low, high } = grid;
+  if (low === undefined || high === undefined) return undefined;
+  return numberAt(grid, low + ((high - low) * BigInt(Math.floor(share * 2 ** 32))) / 2n ** 32n);
+}
+
 /** For a number with a Pact regex matcher: a number that the pattern generates, or else the pact's example. */
 export function numberOfPattern({ nodes }: Shape, random: Random): JsonNumber | undefined {
   const { numberPattern, examples = [] } = nodes.find((node) => node.numberPattern !== undefined) ?? {};

@@ -78,8 +78,8 @@ export function patternLengths(source: string): [least: number, most: number] {
 
 /**
  * Text that is likely to match, as near to `length` as the pattern allows. Lookarounds are left to chance, so the
- * caller tests it. `isWild` draws on every printable character, and spells out lookaheads now and then. With `isEnd`, the
- * length matters more than variety, so only the alternatives that come nearest to it are taken.
+ * caller tests it. `isWild` draws on every printable character, repeats groups, and spells out lookaheads now and
+ * then. With `isEnd`, the length matters more than variety, so only the alternatives that come nearest to it are taken.
  */
 export function textOfPattern(
   source: string,
@@ -105,7 +105,9 @@ export function textOfPattern(
         const { least, most } = lengthsOf(part.element);
         const fewest = Math.max(
           part.min,
-          most === Infinity ? Math.min(want, 1) : Math.ceil(want / (most || 1)),
+          most === Infinity
+            ? Math.min(want, isWild ? 1 + random.below(3) : 1)
+            : Math.ceil(want / (most || 1)),
         );
         const count = Math.max(part.min, Math.min(part.max, fewest, Math.floor(want / (least || 1))));
         if (isOneOfMany(part.element) && !isWild) return run(part.element, count);

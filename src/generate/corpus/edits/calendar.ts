@@ -1,4 +1,5 @@
-import type { Json } from '../../../core/json/value.ts';
+import { literalOf, numberFrom } from '../../../core/json/number.ts';
+import { isNumber, type Json, type JsonNumber } from '../../../core/json/value.ts';
 
 const LAYOUT = /^(\d{4}([-/])\d\d\2\d\d)?([T ]?)(?:(\d\d:\d\d:\d\d)(\.\d+)?(Z|[+-]\d\d:?\d\d)?)?$/;
 
@@ -21,6 +22,9 @@ const MOMENTS: [date: string, time: string, offset?: string][] = [
   ['2021-01-01', '00:00:00'],
   ['2023-12-31', '23:30:00', '-03:30'],
   ['2024-01-01', '00:15:00', '+05:45'],
+  // The farthest offset in use, and a negative one of less than an hour, whose sign is easily lost.
+  ['2024-03-01', '00:30:00', '+14:00'],
+  ['2024-06-30', '23:45:00', '-00:30'],
   // Clock times that summer time skips or repeats, in the United States and in Europe.
   ['2024-03-10', '02:30:00'],
   ['2024-11-03', '01:30:00'],
@@ -29,6 +33,22 @@ const MOMENTS: [date: string, time: string, offset?: string][] = [
 ];
 /** Each precision. Some start with a zero, and some round up to the next second. */
 const FRACTIONS = ['.5', '.05', '.007', '.9996', '.00001', '.999999', '.1234567', '.00000001', '.999999999'];
+
+/** The awkward moments from 1970 to 2100 as Unix times, if the model is one. They are in the unit of the model. */
+export function unixTimesLike(model: Json | undefined): JsonNumber[] {
+  const literal = isNumber(model) ? literalOf(model) : '';
+  // From 2001 to 2033, in seconds or in thousandths, millionths or billionths of one.
+  const [isTime, fraction = ''] = /^1\d{9}((?:\d{3}){0,3})$/.exec(literal) ?? [];
+  if (!isTime) return [];
+  const written = (moment: string, digits: string): JsonNumber =>
+    numberFrom(String(BigInt(Date.parse(moment) / 1000 + digits.padEnd(9, '0').slice(0, fraction.length))));
+  return [
+    ...MOMENTS.filter(([date]) => date >= '1970' && date < '2101').map(([date, time]) =>
+      written(`${date}T${time}Z`, ''),
+    ),
+    ...(fraction ? FRACTIONS : []).map((each) => written('2023-12-31T23:59:59Z', each.slice(1))),
+  ];
+}
 
 /** The awkward moments of the calendar, written as the model is. None if the model is no date or time. */
 export function calendarLike(model: Json | undefined): string[] {

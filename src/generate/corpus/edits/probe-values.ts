@@ -112,11 +112,13 @@ export const VALUE_PROBES: ProbeValue[] = [
   ...ordinary('shell characters', 'a  $HOME $& $1 * ; b'),
   ...ordinary('non-ASCII text', 'Zoë Straße İ Ж 日本語', 'é', 'a\u00a0b\ufeffc\ufffdd'),
   ...ordinary('repeated items', ['a', 'a', 'b'], [1, 1]),
+  ...ordinary('mixed items', [1, 'two', true, { three: 3 }], [1, 2.5], [{ a: 1 }, { b: 2 }], [[1, 2], [3]]),
   ...ordinary('one item', ['only'], [['inner']]),
   ...ordinary(
     'many items',
     Array.from({ length: 150 }, (_, index) => index + 1),
   ),
+  ...ordinary('many keys', Object.fromEntries(Array.from({ length: 150 }, (_, index) => [`k${index}`, 'v']))),
   ...hazard('null', [null, null], ['a', null]).map((probe) => ({ ...probe, rank: probe.rank + 1 })),
 ];
 
