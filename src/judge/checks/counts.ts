@@ -13,6 +13,7 @@ export interface Circumstances {
   owed?: Message[];
 }
 
+const SPLIT_CAUSE = 'A line break is written within a message. If that is meant, the "kind" is expand.';
 const SCANNER_LIMIT = 64 * 1024;
 const LINE_TOO_LONG = {
   cause: "The line is longer than its reader's buffer.",
@@ -41,6 +42,11 @@ export function checkCounts(
   if (outputs.length > most) {
     if (contract.kind === 'filter' && most < inputs.length && outputs.length <= inputs.length) {
       return finding('no-loss', 'kept', 'A message came out that "keeps" says to drop.');
+    }
+    const isText = contract.codecs?.output?.format.holdsOnlyStrings;
+    if (isText && inputs.length === 1 && outputs.some(({ value }) => value !== outputs[0]?.value)) {
+      const split = finding('no-duplicates', 'split', `One message came out as ${outputs.length} lines.`);
+      return split.map((each) => ({ ...each, cause: SPLIT_CAUSE }));
     }
     const sent = inputs.length === 1 ? 'One message' : `${inputs.length} messages`;
     return finding('no-duplicates', 'repeated', `${sent} came out ${times(outputs.length)}.`);
