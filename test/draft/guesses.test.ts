@@ -143,3 +143,13 @@ test('traffic is read as CSV with typed columns, or as text, and broken JSON is 
   assert.deepEqual(read('a.log', '[10:00] up\n'), ['[10:00] up']);
   assert.throws(() => read('a.log', '{"a":\n{"a":1}\n'), /JSON/);
 });
+
+test('a copy that a generated message shows to be damaged is still carried', () => {
+  const real = samplesOf((m) => m.name);
+  for (const [name, y] of [
+    ['a\r\nb', 'a\nb'],
+    ['NA', null],
+    ['007', '7'],
+  ])
+    assert.deepEqual(inferCarries([[]], real, [{ input: { name }, output: { y } }]), { '/y': '/name' }, name);
+});

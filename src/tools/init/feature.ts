@@ -21,10 +21,10 @@ export function featureText(contract: Contract, stageName: string, scenarios: Dr
   return `${[`Feature: ${contract.name}`, ...indent(body)].join('\n')}\n`;
 }
 
-function stepsOf(contract: Contract, { input, expected }: DraftedScenario): string[] {
-  const sending = ['When upstream sends:', ...written([input], contract.codecs?.input)];
+function stepsOf(contract: Contract, { inputs, expected }: DraftedScenario): string[] {
+  const sending = ['When upstream sends:', ...written(inputs, contract.codecs?.input)];
   if (expected.length === 0) return [...sending, 'Then downstream receives nothing'];
-  if (same([input], expected) && !isControl(contract, input))
+  if (same(inputs, expected) && !inputs.some((input) => isControl(contract, input)))
     return [...sending, 'Then downstream receives the messages unchanged'];
   return [...sending, 'Then downstream receives:', ...written(expected, contract.codecs?.output)];
 }

@@ -1,26 +1,16 @@
-import { differences, same } from '../../core/json/differences.ts';
+import { type Difference, differences, same } from '../../core/json/differences.ts';
 import { memo } from '../../core/json/memo.ts';
 import { covers, type Places } from '../../core/json/places.ts';
 import { formatPointer, type Path, startsWith, valueAt } from '../../core/json/pointer.ts';
 import { canonicalAsDoubles } from '../../core/json/stringify.ts';
 import type { Json } from '../../core/json/value.ts';
-import { describeDamage } from '../../judge/checks/damage.ts';
+import { isMisreading, isNeverMeant } from './intent.ts';
 import { fixedPaths, type Sample } from './observe.ts';
 
 interface Copy {
   to: Path;
   from: Path;
 }
-
-/** Kinds of change that no stage makes on purpose. */
-export const NEVER_MEANT = [
-  'rounded',
-  'object-to-array',
-  'empty-to-null',
-  'broken-characters',
-  'wrong-encoding',
-  'cut-at-nul',
-];
 
 /** Infers `carries`: the copies that the stage makes into the places that it writes. */
 export function inferCarries(writes: Places, real: Sample[], probed: Sample[] = []): Record<string, string> {
@@ -48,17 +38,22 @@ export function findCopies(real: Sample[], probed: Sample[] = []): Copy[] {
       (each) =>
         isDistinctive &&
         each.key === key &&
-        all.every(({ input, output }) => isCopy(valueAt(input, each.path), valueAt(output, to))),
+        real.every((sample) => isCopy(sample, { from: each.path, to }, isNeverMeant)) &&
+        probed.every((sample) =>
+          isCopy(sample, { from: each.path, to }, (change) => isNeverMeant(change) || isMisreading(change)),
+        ),
     );
     if (source) copies.push({ to, from: source.path });
   }
   return copies;
 }
 
-function isCopy(before: Json | undefined, after: Json | undefined): boolean {
+function isCopy(
+  { input, output }: Sample,
+  { from, to }: Copy,
+  isDamage: (difference: Difference) => boolean,
+): boolean {
+  const [before, after] = [valueAt(input, from), valueAt(output, to)];
   if (before === undefined) return after === undefined || after === null;
-  return (
-    same(before, after) ||
-    differences(before, after).every((each) => NEVER_MEANT.includes(describeDamage(each).kind))
-  );
+  return same(before, after) || differences(before, after).every(isDamage);
 }

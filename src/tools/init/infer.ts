@@ -27,8 +27,13 @@ import { keepWhatHolds } from './keep-what-holds.ts';
 import { fixedPaths, type Observation, observe, samplesOf, varied } from './observe.ts';
 import { outputSchema } from './output-schema.ts';
 import { generated, type Probe, probe } from './probe.ts';
-import { doubtsOf, guessRules, refute, rulesOf } from './rules/infer-rules.ts';
-import { type DraftedScenario, draftControlScenario, draftScenarios } from './scenarios.ts';
+import { doubtsOf, guessRules, isOpen, type Question, refute, rulesOf } from './rules/infer-rules.ts';
+import {
+  type DraftedScenario,
+  draftControlScenario,
+  draftSampleScenario,
+  draftScenarios,
+} from './scenarios.ts';
 
 const MOST_TRIED = 2000;
 const MOST_EXAMPLES = 100;
@@ -87,6 +92,7 @@ export async function infer(
     formatPointer,
   );
 
+  let questions: Question[] = [];
   if (clauses.writes?.length || clauses.kind !== 'map') {
     onProgress('what it reads');
     const session = sessionFor(draft);
@@ -97,7 +103,7 @@ export async function infer(
     clauses.when = inferWhen(session, real, read);
 
     onProgress('how it computes what it writes');
-    const questions = await guessRules(sessionFor(draft), real, probed());
+    questions = await guessRules(sessionFor(draft), real, probed());
     clauses.rules = rulesOf(questions);
     // Generation aims at what the stage reads and at the rules' constants, so this probe reaches further than the first.
     probes.push(await probe(sessionFor(draft, 2)));
@@ -111,6 +117,8 @@ export async function infer(
   await keepWhatHolds(draft);
   const session = sessionFor(draft);
   const scenarios = await draftScenarios(session, real);
+  if (questions.some((question) => isOpen(question) || !clauses.rules?.[question.name]))
+    scenarios.push(...(await draftSampleScenario(session, real)));
   for (const control of sorted.controls)
     scenarios.push(
       ...(await draftControlScenario(session, control, String(member(control.value, sorted.tag?.key ?? '')))),
@@ -182,11 +190,11 @@ async function learnFromGenerated(draft: ContractDraft, real: Observation[]): Pr
       'What input it takes. Known fields get only recorded values, until the schema says more.',
     );
   // In text, a line end within a field makes two messages of one. Otherwise the traffic alone decides the kind.
-  if (session.contract.codecs?.output?.format.holdsOnlyStrings)
-    clauses.kind = inferKind([...real, ...probed.observations]);
+  if (session.contract.codecs?.output?.format.holdsOnlyStrings && inferKind(probed.observations) === 'expand')
+    clauses.kind = 'expand';
   const { writes } = session.contract;
   if (!coversAll(writes)) {
-    const more = await inferWrites(session, ordinary(probed.observations));
+    const more = await inferWrites(session, ordinary(probed.observations), samplesOf(real));
     clauses.writes = tidyPlaces([...writes, ...more.filter((place) => place.length > 0)]).map(formatPointer);
   }
   fitOutput(draft, real, [probed]);

@@ -2,21 +2,23 @@ import type { Contract } from '../../contract/contract.ts';
 import { same } from '../../core/json/differences.ts';
 import { covers, valuesIn } from '../../core/json/places.ts';
 import { formatPointer, type Path, valueAt, withoutValueAt } from '../../core/json/pointer.ts';
-import { stringifyJson } from '../../core/json/stringify.ts';
+import { canonical, stringifyJson } from '../../core/json/stringify.ts';
 import { isContainer, type Json, typeOf } from '../../core/json/value.ts';
-import type { JsonMessage } from '../../core/message.ts';
-import { eventsOf, type History } from '../../core/script/history.ts';
+import type { JsonMessage, Message } from '../../core/message.ts';
+import { eventsOf, type History, messagesOf } from '../../core/script/history.ts';
+import { spread } from '../../engine/sample.ts';
 import type { Session } from '../../engine/session.ts';
 import { undoDamage } from '../../judge/checks/conforms.ts';
 import { fixedPaths, type Observation, observeAlone } from './observe.ts';
 
 export interface DraftedScenario {
   title: string;
-  input: Json;
+  inputs: Json[];
   expected: Json[];
 }
 
 const MOST_SCENARIOS = 12;
+const SAMPLE = { messages: 12, bytesEach: 2000 };
 /** A computed field with at most this many values names a case, as "level" or "is_late" does. */
 const MOST_CASES = 5;
 
@@ -38,10 +40,29 @@ export async function draftScenarios(
     // A scenario sends the message alone, and a stage with state may then answer otherwise than in a batch.
     for (const alone of await observeAlone(session, observation.input)) {
       const title = fresh.length > 0 ? `${fate}: ${fresh.slice(0, 3).join(', ')}` : fate;
-      scenarios.push({ title, input: alone.input.value, expected: expectedOf(contract, alone) });
+      scenarios.push({ title, inputs: [alone.input.value], expected: expectedOf(contract, alone) });
     }
   }
   return scenarios;
+}
+
+/** For a value that no rule pins down: one scenario of messages from all over the traffic, with what they gave. */
+export async function draftSampleScenario(
+  session: Session,
+  observations: Observation[],
+): Promise<DraftedScenario[]> {
+  const { contract } = session;
+  const modest = observations.filter(({ input }) => input.bytes.length <= SAMPLE.bytesEach);
+  const sample = spread(modest, SAMPLE.messages);
+  if (sample.length < 2) return [];
+  const inputs = sample.map(({ input }) => input);
+  const bagOf = (outputs: Message[]): string[] =>
+    outputs.map(({ value = null }) => canonical(withoutVolatile(contract, value))).sort();
+  // A stage with state may answer otherwise than it did among all the traffic.
+  const again = messagesOf(await session.run(inputs), 'received');
+  if (!same(bagOf(again), bagOf(sample.flatMap(({ outputs }) => outputs)))) return [];
+  const expected = sample.flatMap((observation) => expectedOf(contract, observation));
+  return [{ title: 'A sample of the traffic', inputs: inputs.map(({ value }) => value), expected }];
 }
 
 /** The laws do not count control messages, so only a scenario can say what becomes of them. */
@@ -60,7 +81,9 @@ export async function draftControlScenario(
     controlsIn(await session.afresh(script)),
   ];
   const expected = first.filter((value) => second.some((other) => same(value, other)));
-  return expected.length > 0 ? [{ title: `A control message: ${kind}`, input: control.value, expected }] : [];
+  return expected.length > 0
+    ? [{ title: `A control message: ${kind}`, inputs: [control.value], expected }]
+    : [];
 }
 
 function fateOf(input: Json, outputs: Json[]): string {
@@ -99,9 +122,10 @@ function traitAt(output: Json, path: Path, namesCase: boolean): string[] {
 /** What the stage wrote, with damage undone, and without duplicates or volatile fields. */
 function expectedOf(contract: Contract, { input, outputs }: Observation): Json[] {
   return (contract.kind === 'expand' ? outputs : outputs.slice(0, 1)).map(({ value }) =>
-    valuesIn(value, contract.volatile).reduceRight(
-      (rest, [path]) => withoutValueAt(rest, path),
-      undoDamage(contract, input.value, value),
-    ),
+    withoutVolatile(contract, undoDamage(contract, input.value, value)),
   );
+}
+
+function withoutVolatile({ volatile }: Contract, output: Json): Json {
+  return valuesIn(output, volatile).reduceRight((rest, [path]) => withoutValueAt(rest, path), output);
 }

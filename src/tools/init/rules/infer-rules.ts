@@ -110,8 +110,13 @@ export function rulesOf(questions: Question[]): Record<string, string> {
   );
 }
 
+/** Whether no rule answers the whole question. */
+export function isOpen({ candidates: [best] }: Question): boolean {
+  return !best || best.isPartial;
+}
+
 export function doubtsOf(questions: Question[]): string[] {
-  const open = questions.filter(({ candidates: [best] }) => !best || best.isPartial);
+  const open = questions.filter(isOpen);
   const unguessed = open.filter(({ candidates, refutation }) => candidates.length === 0 && !refutation);
   return [
     ...(unguessed.length > 0
