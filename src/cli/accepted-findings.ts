@@ -17,7 +17,7 @@ export type ReportedJudgement = Judgement & { accepted?: AcceptedRecord[] };
 interface Check {
   root: string;
   isRecording: boolean;
-  examine: Examiner;
+  examine?: Examiner;
   sessionFor(subject: Subject, seed: number, mutants?: JsonMessage[]): Session;
 }
 

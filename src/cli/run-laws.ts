@@ -1,25 +1,21 @@
 import { parseDuration, shellWords } from '../contract/stage.ts';
-import { CONTRACTS_ALONE_REMEDY, type Subject, whyUnrunnable } from '../contract/subject.ts';
+import type { Subject } from '../contract/subject.ts';
 import { memo } from '../core/json/memo.ts';
 import type { Places } from '../core/json/places.ts';
 import type { JsonMessage } from '../core/message.ts';
-import { skipped, unknown } from '../core/verdict.ts';
 import { refuseEmptyPromises } from '../engine/applicability.ts';
 import type { Judgement } from '../engine/check-laws.ts';
 import { checkLaws } from '../engine/check-laws.ts';
 import type { Examiner } from '../engine/judge-law.ts';
-import { onOwnTraffic } from '../engine/judge-law.ts';
 import type { Law } from '../engine/law.ts';
 import { Runner } from '../engine/running/runner.ts';
 import { search } from '../engine/search/search.ts';
 import { Session } from '../engine/session.ts';
-import { needsRun } from '../laws/catalogue.ts';
 import type { Casting } from '../report/gherkin/law-feature.ts';
 import { hideInRecord } from '../report/hide-secrets.ts';
 import type { LawResult } from '../report/law-results.ts';
 import type { ScenarioResult } from '../report/results.ts';
 import { unlessLeaving } from '../rig/platform/exit-hooks.ts';
-import { whyUnavailable } from '../rig/process/build.ts';
 import { stopResources } from '../rig/resources/live-resource.ts';
 import { dictionaryOf } from '../tools/dictionary/dictionary.ts';
 import { sessionStrength } from '../tools/strength/session-strength.ts';
@@ -63,7 +59,7 @@ export async function runLaws(run: LawRun, options: RunOptions): Promise<number>
       mutants,
       dictionary: dictionaryFor(subject),
     });
-  const examine = ifRunnable(run.examine ?? onOwnTraffic);
+  const { examine } = run;
   const endsAt = performance.now() + (run.searchMs ?? 0);
   const checker = run.check && checkerWithAccepted({ ...run.check, root, examine, sessionFor });
   const reports = openReports(options, run.check?.foldsExtremes);
@@ -115,16 +111,4 @@ async function addStrength(judged: Map<Judgement, ScenarioResult[]>): Promise<vo
   const measured = await sessionStrength(session, [...judged.keys()]);
   const [result] = (measured && judged.get(measured.judgement)) ?? [];
   if (result) result.strength = hideInRecord({ strength: measured?.fields }, session.contract).strength;
-}
-
-function ifRunnable(examine: Examiner): Examiner {
-  return async (session, law, part) => {
-    if (!needsRun(law)) return examine(session, law, part);
-    const unrunnable = whyUnrunnable(session.subject);
-    if (unrunnable) return { verdict: unknown(`${unrunnable}\n  ${CONTRACTS_ALONE_REMEDY}`) };
-    const missing =
-      whyUnavailable(session.subject) ??
-      (session.predecessor && whyUnavailable(session.predecessor.session.subject));
-    return missing ? { verdict: skipped(missing), isExcused: true } : examine(session, law, part);
-  };
 }

@@ -55,6 +55,8 @@ export interface Stage {
   setup?: string;
   teardown?: string;
   ready?: string;
+  /** Two copies of it must never run at once. */
+  exclusive?: boolean;
   stop: 'eof' | 'signal';
   timeoutMs: number;
   setupTimeoutMs?: number;

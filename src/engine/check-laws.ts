@@ -3,6 +3,7 @@ import type { Fault } from '../core/fault.ts';
 import { memo } from '../core/json/memo.ts';
 import type { Verdict } from '../core/verdict.ts';
 import { combine, skipped, unknown, untilFixed } from '../core/verdict.ts';
+import { planEarlyRuns } from './early/plan.ts';
 import type { Examined, Examiner } from './judge-law.ts';
 import { judgePart } from './judge-law.ts';
 import type { Law, Part } from './law.ts';
@@ -27,8 +28,10 @@ export async function* checkLaws(
   laws: Law[],
   examine?: Examiner,
 ): AsyncGenerator<Judgement> {
+  let planned: Promise<unknown> | undefined;
   const partsOf = memo(async (law: Law): Promise<Judgement['parts']> => {
     const parts: Judgement['parts'] = [];
+    if (law.earlyRuns && !examine) await (planned ??= planEarlyRuns(session, laws).catch(asUnknown));
     for (const part of law.parts)
       parts.push({ part, ...(await judgePart(session, law, part, examine).catch(asUnknown)) });
     return parts;
@@ -67,6 +70,7 @@ export async function* checkLaws(
     for (const part of await partsOf(law)) parts.push({ ...part, verdict: await withBlame(law, part) });
     yield { law, session, parts, verdict: combine(parts.map(({ verdict }) => verdict)) };
   }
+  await session.runner.idle();
 }
 
 /** A set-up error, such as a stage that cannot start, must not stop the other laws and stages from being judged. */

@@ -2,6 +2,7 @@ import type { LawName } from '../contract/promises/names.ts';
 import { withoutRepeats } from '../contract/promises/repeats.ts';
 import type { Finding } from '../core/finding.ts';
 import type { Message } from '../core/message.ts';
+import type { History } from '../core/script/history.ts';
 import type { Script } from '../core/script/script.ts';
 import type { Contrast } from '../judge/checks/comparison/contrast.ts';
 import type { Session } from './session.ts';
@@ -23,6 +24,8 @@ export interface Comparison {
 export function comparing(session: Session, comparison: Comparison): Experiment {
   return async (messages) => {
     const [before, after] = await comparison.scripts(withoutRepeats(session.contract, messages));
+    const agreed = await session.noise.agreedEarly(comparison.law, before, after);
+    if (agreed) return { history: agreed.at(-1) as History, findings: [] };
     const contrasts = await session.noise.compare(comparison.law, before, after);
     const history = await session.recall((after[0] ?? before[0]) as Script);
     return {

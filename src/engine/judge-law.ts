@@ -1,7 +1,7 @@
 // The verdict of one law on one subject: whether the law applies, what is sent, and what the runs show.
 
 import { SetupError } from '../contract/files/setup-error.ts';
-import { subjectOf } from '../contract/subject.ts';
+import { CONTRACTS_ALONE_REMEDY, subjectOf, whyUnrunnable } from '../contract/subject.ts';
 import { validInputs } from '../contract/validity.ts';
 import type { Fault } from '../core/fault.ts';
 import { formatPointer } from '../core/json/pointer.ts';
@@ -10,6 +10,7 @@ import { messagesOf } from '../core/script/history.ts';
 import type { Verdict } from '../core/verdict.ts';
 import { blocked, combine, skipped, statusOf, unknown } from '../core/verdict.ts';
 import type { Coverage } from '../generate/corpus/coverage.ts';
+import { whyUnavailable } from '../rig/process/build.ts';
 import { excuseFrom, lawParams, stagesHeldTo, waiverFor, whyInapplicable } from './applicability.ts';
 import { baselineOf } from './baseline/baseline.ts';
 import { whyVacuous } from './baseline/vacuity.ts';
@@ -29,8 +30,6 @@ export interface Examined {
   traffic?: Traffic;
   /** The verdict is unknown because of a set-up error, which is reported even if another part is broken. */
   isError?: boolean;
-  /** The verdict stays skipped even if the law is promised. Any other skip of a promised law becomes unknown. */
-  isExcused?: boolean;
 }
 
 const FEW_REPEATS = 10;
@@ -51,26 +50,25 @@ export async function judgePart(
   const inapplicable = whyInapplicable(subject, law, law.applies);
   if (inapplicable?.isCovered) return { verdict: skipped(inapplicable.no) };
   const ofPart = inapplicable ?? whyInapplicable(subject, law, part.applies);
+  const unrunnable = ofPart || law.runsNothing ? undefined : verdictIfUnrunnable(session);
+  if (unrunnable) return { verdict: unrunnable };
   const examined: Examined = ofPart ? { verdict: skipped(ofPart.no) } : await examine(session, law, part);
-  if (!isPromised || examined.isExcused || statusOf(examined.verdict) !== 'skipped') return examined;
+  if (!isPromised || statusOf(examined.verdict) !== 'skipped') return examined;
   return { ...examined, verdict: unknown(examined.verdict.skipped as string) };
+}
+
+function verdictIfUnrunnable({ subject, predecessor }: Session): Verdict | undefined {
+  const reason = whyUnrunnable(subject);
+  if (reason) return unknown(`${reason}\n  ${CONTRACTS_ALONE_REMEDY}`);
+  const missing = whyUnavailable(subject) ?? (predecessor && whyUnavailable(predecessor.session.subject));
+  return missing ? skipped(missing) : undefined;
 }
 
 /** Judges a part on the messages from its own `sends`. */
 export const onOwnTraffic: Examiner = async (session, law, part) => {
-  const supplies: Supply[] = [];
-  for (const source of part.sends) supplies.push(await source.supply(session));
+  const { supplies, traffic } = await suppliedTo(session, part);
   const lack = supplies.find((supply) => supply.lack)?.lack;
   if (lack) return { verdict: unknown(lack) };
-  const traffic = await session.remember(
-    'traffic',
-    part.sends.map(({ sentence }) => sentence),
-    async () =>
-      trafficOf(
-        session.contract,
-        supplies.flatMap(({ messages }) => messages).filter((message) => !session.avoids(message)),
-      ),
-  );
   // `compare` and the window laws know what must come out, so they need no separate check for a vacuous pass.
   const needsSignOfWork = part.sends.includes(GENERATED) && !session.predecessor;
   const { verdict, notes = [] } = await onTraffic(session, law, part, traffic);
@@ -86,6 +84,19 @@ export const onOwnTraffic: Examiner = async (session, law, part) => {
     traffic,
   };
 };
+
+export function suppliedTo(
+  session: Session,
+  { sends }: Part,
+): Promise<{ supplies: Supply[]; traffic: Traffic }> {
+  const sentences = sends.map(({ sentence }) => sentence);
+  return session.remember('traffic', sentences, async () => {
+    const supplies: Supply[] = [];
+    for (const source of sends) supplies.push(await source.supply(session));
+    const sent = supplies.flatMap(({ messages }) => messages).filter((message) => !session.avoids(message));
+    return { supplies, traffic: trafficOf(session.contract, sent) };
+  });
+}
 
 export async function onTraffic(session: Session, law: Law, part: Part, traffic: Traffic): Promise<Examined> {
   const { contract, noise, runner, subject } = session;

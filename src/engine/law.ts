@@ -4,6 +4,7 @@ import type { Stage } from '../contract/stage.ts';
 import type { Subject } from '../contract/subject.ts';
 import type { Fault } from '../core/fault.ts';
 import type { Verdict } from '../core/verdict.ts';
+import type { EarlyRun } from './early/early-runs.ts';
 import type { Session } from './session.ts';
 import { EXAMPLES, GENERATED, type Source, type Traffic } from './traffic.ts';
 import { runTrials, type Trials } from './trials.ts';
@@ -50,8 +51,12 @@ export interface Law<Params = never> extends LawDeclaration {
   isListed(listing: Listing): boolean;
   /** The law is about how the stages of a pipeline work together, and not about any one stage. */
   isOfPipelines: boolean;
+  /** The law is judged from contracts alone. */
+  runsNothing?: boolean;
   applies: Condition<Params>[];
   parts: Part<Params>[];
+  /** The scripts that these parts will want if the stage is sound, so that they can be run early. */
+  earlyRuns?(session: Session, traffic: Traffic, parts: Part<Params>[]): Promise<EarlyRun[]>;
   /** Whether a fault that another law has found is really one of this law. */
   explains?(fault: Fault, session: Session, traffic: Traffic): Promise<boolean>;
 }
@@ -89,12 +94,14 @@ export function defineLaw<Params = never>(definition: LawDefinition<Params>): La
     promise,
     isWaivableAtPointer: definition.isWaivableAtPointer,
     isOfPipelines,
+    runsNothing: definition.runsNothing,
     isListed: definition.isListed ?? (({ contract }) => (isOfPipelines ? !contract : promise !== 'required')),
     applies: [definition.applies ?? []].flat(),
     parts:
       'parts' in definition
         ? definition.parts.map(partOf)
         : [partOf({ ...definition, name: undefined, applies: [] })],
+    earlyRuns: definition.earlyRuns,
     explains: definition.explains,
   };
 }

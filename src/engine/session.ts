@@ -12,6 +12,7 @@ import { batchScript, type Script, type Setting } from '../core/script/script.ts
 import type { Dictionary } from '../generate/corpus/dictionary.ts';
 import { KnownFaults } from './baseline/known-faults.ts';
 import { Noise } from './baseline/noise.ts';
+import { type EarlyRun, startEarlyRuns } from './early/early-runs.ts';
 import type { Patience, Runner } from './running/runner.ts';
 
 /** Where the laws run their experiments on one subject. A script that has been run is not run again unless asked. */
@@ -35,6 +36,7 @@ export class Session {
   /** Values from the stage's own files, for generated messages to try. */
   dictionary: Dictionary = [];
   private readonly memory = new Map<string, Promise<unknown>>();
+  private readonly earlyRuns = new Map<string, Promise<History | undefined>>();
   private readonly ids = new WeakMap<object, number>();
   private idCount = 0;
   private patience: Patience = 'full';
@@ -99,6 +101,40 @@ export class Session {
     const histories: History[] = [];
     for (const script of scripts) histories.push(await this.recall(script));
     return histories;
+  }
+
+  /** Starts those of these scripts that have not been run. `baseline` shows whether they can share processes. */
+  async runEarly(runs: EarlyRun[], baseline: History): Promise<void> {
+    await this.runner.idle();
+    const wanted = new Set<string>();
+    const isNew = (script: Script): boolean => {
+      const key = this.keyOf('run', script);
+      return !this.memory.has(key) && !this.earlyRuns.has(key) && wanted.size < wanted.add(key).size;
+    };
+    const fresh = runs.map((run) => ({ ...run, scripts: run.scripts.filter(isNew) }));
+    for (const [script, history] of startEarlyRuns(this.runner, fresh, baseline))
+      this.earlyRuns.set(this.keyOf('run', script), history);
+  }
+
+  /**
+   * Judges scripts on their early runs, if each has one or has been run alone. Gives those runs only if `isWell`
+   * finds nothing wrong in them.
+   */
+  async passedEarly(
+    scripts: readonly Script[],
+    isWell: (runs: History[]) => boolean | Promise<boolean>,
+  ): Promise<History[] | undefined> {
+    const keys = scripts.map((script) => this.keyOf('run', script));
+    if (keys.every((key) => this.memory.has(key))) return undefined;
+    const runs: History[] = [];
+    for (const key of keys) {
+      const run = await ((this.memory.get(key) as Promise<History> | undefined) ?? this.earlyRuns.get(key));
+      if (!run) return undefined;
+      runs.push(run);
+    }
+    if (!(await isWell(runs))) return undefined;
+    for (const caveat of runs.flatMap(({ caveats }) => caveats)) this.runner.caveats.add(caveat);
+    return runs;
   }
 
   /** Caches a run that has already happened as the run of these messages. */

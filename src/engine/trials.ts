@@ -82,13 +82,27 @@ export async function runTrials<Params>(
   return tried.size > 0 ? { ...undecided, cases: tried.size, faults: [] } : unknown('it sent no message');
 }
 
-async function perform(
+type Performed = Observation & { runs: Run[]; why?: Undecided };
+
+async function perform(session: Session, law: string, trial: Trial, inputs: Message[]): Promise<Performed> {
+  const scripts = (await trial.scripts?.(inputs)) ?? [session.batch(inputs)];
+  const judge = (histories: History[]): Promise<Performed> =>
+    judgeRuns(session, law, trial, inputs, histories);
+  let early: Performed | undefined;
+  const hasPassed = await session.passedEarly(scripts, async (histories) => {
+    early = await judge(histories);
+    return early.findings.length === 0 && !early.why;
+  });
+  return hasPassed && early ? early : judge(await session.recallAll(scripts));
+}
+
+async function judgeRuns(
   session: Session,
   law: string,
   trial: Trial,
   inputs: Message[],
-): Promise<Observation & { runs: Run[]; why?: Undecided }> {
-  const histories = await session.recallAll((await trial.scripts?.(inputs)) ?? [session.batch(inputs)]);
+  histories: History[],
+): Promise<Performed> {
   const history = histories.at(-1);
   if (!history) throw new Error('"scripts" must give at least one script');
   const runs = histories.map((each) => runOf(session, each));

@@ -118,16 +118,11 @@ export function lawsFor(listing: Listing): Law[] {
   return allLaws().filter((law) => law.isListed(listing) || listing.contract?.promises.includes(law.name));
 }
 
-/** Whether a law needs more than the contracts. */
-export function needsRun(law: Law): boolean {
-  return law !== fits;
-}
-
 /**
  * For a survey of the whole project. A pipeline with a stage in another repository can never be run here, which must
  * not keep the project from a verdict.
  */
 export function withinReach(laws: Law[], stages: Listing['stages']): Law[] {
   const isElsewhere = stages.some(({ contract }) => revisionHolding(contract.file));
-  return isElsewhere ? laws.filter((law) => !needsRun(law)) : laws;
+  return isElsewhere ? laws.filter((law) => law.runsNothing) : laws;
 }

@@ -179,3 +179,7 @@ export function send(messages: readonly Message[]): Action {
 export function batchScript(setting: Setting, messages: readonly Message[]): Script {
   return [...setting, send(messages), { do: 'close' }];
 }
+
+export function messageCountOf(script: Script): number {
+  return script.reduce((sum, action) => sum + (action.do === 'send' ? action.messages.length : 0), 0);
+}

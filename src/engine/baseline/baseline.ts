@@ -34,14 +34,16 @@ const CROWD = 3;
 
 export function baselineOf(session: Session, messages: JsonMessage[]): Promise<Baseline> {
   return session.remember('baseline', messages, async () => {
+    const judge = (history: History): Finding[] => judgeRun(history, session.subject);
     const experiment: Experiment = async (batch) => {
       const history = await session.run(batch);
-      return { history, findings: judgeRun(history, session.subject) };
+      return { history, findings: judge(history) };
     };
     const faultSet = new FaultSet(session, experiment);
     const usable = await withoutStoppers(session, messages, faultSet);
     const history = await session.run(usable);
     const endedAt = Date.now();
+    faultSet.lookAheadWith(judge, history);
     const faulty = new Set<Message>();
     const mayHideLoss = totalsOf(history, session.subject)?.mayHideLoss ?? false;
     const batches = [

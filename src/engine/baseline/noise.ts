@@ -47,6 +47,16 @@ export class Noise extends Variation {
     return again;
   }
 
+  /** The early runs of two sets of scripts, if the sets came out the same. */
+  agreedEarly(law: LawName, before: Script[], after: Script[]): Promise<History[] | undefined> {
+    const { known, contract } = this.session;
+    return this.session.passedEarly([...before, ...after], (all) => {
+      const runs = all.map((run) => known.withoutNonJson(run));
+      const [first, second] = [runs.slice(0, before.length), runs.slice(before.length)];
+      return contrast(first, second, contract, this.ignoredBy(law)).length === 0;
+    });
+  }
+
   /** How two sets of runs differ. On a new difference, each script is run again so that noise can be left out. */
   async compare(law: LawName, before: Script[], after: Script[]): Promise<Contrast[]> {
     const { known, contract } = this.session;
@@ -73,7 +83,11 @@ export class Noise extends Variation {
 }
 
 /** A timestamp in whole seconds only shows once the second has changed. */
+export function secondAfter(time: number): number {
+  return time - (time % 1000) + 1001;
+}
+
 export async function nextSecondAfter(time: number): Promise<void> {
-  const left = 1001 - (time % 1000) - (Date.now() - time);
+  const left = secondAfter(time) - Date.now();
   if (left > 0) await sleep(left);
 }

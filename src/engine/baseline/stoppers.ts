@@ -1,7 +1,7 @@
 import { allowedOutputs } from '../../contract/allowed-outputs.ts';
 import type { Finding } from '../../core/finding.ts';
 import type { JsonMessage, Message } from '../../core/message.ts';
-import { badEnding, type History, messagesOf } from '../../core/script/history.ts';
+import { badEnding, type History, messagesOf, wasHalted } from '../../core/script/history.ts';
 import { judgeRun } from '../../judge/checks/judge-run.ts';
 import { isAnswered, pair } from '../../judge/pairing/pair.ts';
 import type { Session } from '../session.ts';
@@ -35,12 +35,16 @@ export async function withoutStoppers(
     await faultSet?.add({ messages: batch, finding, history: await session.run(batch) });
   };
 
-  // A small batch shows how fast the stage is, and so how long the large one may take.
+  // If a large batch times out, the stage may only be slow. A small one shows how long the large one may take.
   if (messages.length > 4 * FIRST_BATCH && !session.hasRun(messages)) {
+    const { runner } = session;
+    const untimed = await runner.run(session.batch(messages), 'untimed');
     const first = messages.slice(0, FIRST_BATCH);
-    const early = await stopOf(first);
+    const early = wasHalted(untimed) ? await stopOf(first) : undefined;
     if (early) await record(first, early);
     if (isEndless(session, early?.finding)) return [];
+    const hadTimeEnough = (runner.msPerMessage ?? Infinity) * messages.length < runner.timeoutMs;
+    if (hadTimeEnough || !wasHalted(untimed)) session.adopt(messages, untimed);
   }
 
   const passed: JsonMessage[] = [];

@@ -3,7 +3,7 @@ import type { Subject } from '../../contract/subject.ts';
 import { LineSplitter } from '../../core/json/lines.ts';
 import { fromNative, toNative } from '../../core/json/native.ts';
 import { type Message, messageFromBytes, messageFromValue } from '../../core/message.ts';
-import { type Event, type History, messagesOf } from '../../core/script/history.ts';
+import { badEnding, type Event, type History, messagesOf } from '../../core/script/history.ts';
 import type { Action, Script } from '../../core/script/script.ts';
 import { Runner } from './runner.ts';
 
@@ -19,6 +19,11 @@ export class MemoryRunner extends Runner {
     private readonly start: () => StageFunction,
   ) {
     super(subject, seed);
+  }
+
+  override async runEarly(script: Script): Promise<History | undefined> {
+    const history = await this.run(script).catch(() => undefined);
+    return history && !badEnding(history) ? history : undefined;
   }
 
   override async run(script: Script): Promise<History> {

@@ -11,8 +11,8 @@ import {
   type History,
   messagesOf,
 } from '../../core/script/history.ts';
-import type { Script } from '../../core/script/script.ts';
-import { profileOf } from '../../rig/ending/daemon-profile.ts';
+import { messageCountOf, type Script } from '../../core/script/script.ts';
+import { profileOf, savedProfiles } from '../../rig/ending/daemon-profile.ts';
 import { crlfScriptRemedy } from '../../rig/process/crlf-script.ts';
 import { quoteLog } from '../../rig/process/shell-step.ts';
 import type { Tap } from '../../rig/recorder.ts';
@@ -20,8 +20,11 @@ import { Rig } from '../../rig/rig.ts';
 import type { Host } from '../../rig/run.ts';
 import { oracleFor } from './oracle.ts';
 
-/** `short` is for a stage that is already known to hang, where waiting in full again would teach nothing. */
-export type Patience = 'full' | 'short';
+/**
+ * `short` is for a stage that is already known to hang, where waiting in full again would teach nothing. `early` and
+ * `untimed` are for runs that are repeated if they time out: the second is a large run of a stage whose speed is unknown.
+ */
+export type Patience = 'full' | 'short' | 'early' | 'untimed';
 
 const SHORT_PATIENCE = { atLeastMs: 400, silences: 3 };
 const MOST_TRIES = 12;
@@ -38,7 +41,8 @@ export class Runner {
   /** An upper estimate of the time that one message takes. */
   msPerMessage?: number;
   private longestSilenceMs = 0;
-  private quickestRunMs?: number;
+  private quickestAnswerMs?: number;
+  private earlyRuns?: Promise<unknown>;
   private preambleYield?: Promise<Message[]>;
   private emptyRun?: Promise<History>;
   private unpromptedRun?: Promise<History>;
@@ -58,10 +62,11 @@ export class Runner {
 
   /** An upper estimate of the stage's start-up time. */
   get startMs(): number {
-    return this.quickestRunMs ?? this.longestSilenceMs;
+    return this.quickestAnswerMs ?? this.longestSilenceMs;
   }
 
   async openRig(messageCount = 0, patience: Patience = 'full', tap?: Tap, host?: Host): Promise<Rig> {
+    if (patience !== 'early') await this.idle();
     await this.profileDaemons();
     this.preambleYield ??=
       this.subject.contract.preamble.length === 0 ? Promise.resolve([]) : this.runPreamble();
@@ -69,21 +74,40 @@ export class Runner {
   }
 
   async run(script: Script, patience: Patience = 'full', earlierTries = 0): Promise<History> {
-    const count = script.reduce(
-      (sum, action) => sum + (action.do === 'send' ? action.messages.length : 0),
-      0,
-    );
-    const started = performance.now();
+    const count = messageCountOf(script);
     const rig = await this.openRig(count, patience);
+    const started = performance.now();
     const history = await this.perform(rig, script);
     if (rig.wasHasty) return this.run(script, patience, this.anotherTry(earlierTries));
     if (count > 0 && !badEnding(history)) {
       const ms = performance.now() - started;
       this.msPerMessage = Math.min(this.msPerMessage ?? Infinity, ms / count);
-      this.quickestRunMs = Math.min(this.quickestRunMs ?? Infinity, ms);
+      const firstAnswerMs = history.events.find(({ type }) => type === 'received')?.at ?? ms;
+      this.quickestAnswerMs = Math.min(this.quickestAnswerMs ?? Infinity, firstAnswerMs);
     }
     await this.diagnose(history);
     return history;
+  }
+
+  /** A run that may overlap others. If it goes wrong in any way, it gives nothing and teaches us nothing. */
+  async runEarly(script: Script): Promise<History | undefined> {
+    try {
+      const rig = await this.openRig(messageCountOf(script), 'early');
+      const history = await performAll(rig, script);
+      return rig.wasHasty || badEnding(history) ? undefined : history;
+    } catch (error) {
+      if (error instanceof SetupError) return undefined;
+      throw error;
+    }
+  }
+
+  /** Every other run waits for these early ones, and so is alone. */
+  holdBackOtherRuns(earlyRuns: Promise<unknown>): void {
+    this.earlyRuns = earlyRuns.finally(savedProfiles(this.subject.stages));
+  }
+
+  async idle(): Promise<void> {
+    await this.earlyRuns;
   }
 
   /** Counts a run that was stopped before the stage was done, and throws after too many. Each retry waits longer. */
@@ -152,6 +176,7 @@ export class Runner {
         loopPorts,
       );
       this.longestSilenceMs = Math.max(this.longestSilenceMs, alone.longestSilenceMs);
+      if (this.subject.stages.length === 1) this.msPerMessage ??= alone.msPerMessage;
     }
   }
 
@@ -167,18 +192,19 @@ export class Runner {
     tap?: Tap,
     host?: Host,
   ): Rig {
-    const baseMs =
-      patience === 'short' || this.hangsAlways
-        ? Math.min(this.shortPatienceMs, this.timeoutMs)
-        : this.timeoutMs;
+    const shortMs = Math.min(this.shortPatienceMs, this.timeoutMs);
+    const earlyMs = Math.min(this.shortPatienceMs + SHORT_PATIENCE.atLeastMs, 2 * this.timeoutMs);
+    const isShort = patience === 'short' || this.hangsAlways;
+    const baseMs = isShort ? shortMs : patience === 'early' ? earlyMs : this.timeoutMs;
+    const messageMs = Math.min(baseMs, Math.max(baseMs / 10, 20 * (this.msPerMessage ?? Infinity)));
     // A stage that writes only at the end is silent for as long as the whole batch takes.
     const batchMs = Math.min(2 * (this.msPerMessage ?? 0) * messageCount, 20 * baseMs);
     return new Rig(this.subject, {
       oracle: oracleFor(this.subject, this.seed),
       seed: this.seed,
       patienceMs: baseMs + batchMs,
-      messageMs: Math.min(baseMs, Math.max(baseMs / 10, 20 * (this.msPerMessage ?? Infinity))),
-      shortMs: Math.min(this.shortPatienceMs, this.timeoutMs),
+      messageMs: patience === 'untimed' ? 0 : messageMs,
+      shortMs,
       preambleYield,
       tap,
       host,
@@ -188,13 +214,20 @@ export class Runner {
   /** Stops the rig afterwards. */
   async perform(rig: Rig, script: Script): Promise<History> {
     try {
-      for (const action of script) await rig.perform(action);
-      if (script.at(-1)?.do !== 'close') await rig.takeSnapshots();
-      return rig.history;
+      return await performAll(rig, script);
     } finally {
-      await rig.stop();
       for (const caveat of rig.history.caveats) this.caveats.add(caveat);
       this.longestSilenceMs = Math.max(this.longestSilenceMs, rig.longestSilenceMs);
     }
+  }
+}
+
+async function performAll(rig: Rig, script: Script): Promise<History> {
+  try {
+    for (const action of script) await rig.perform(action);
+    if (script.at(-1)?.do !== 'close') await rig.takeSnapshots();
+    return rig.history;
+  } finally {
+    await rig.stop();
   }
 }

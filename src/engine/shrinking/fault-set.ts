@@ -1,10 +1,13 @@
-import type { Fault } from '../../core/fault.ts';
-import { type Finding, faultKey } from '../../core/finding.ts';
+import { type Fault, inputOf } from '../../core/fault.ts';
+import { type Finding, faultKey, isSameFailure } from '../../core/finding.ts';
 import type { Message } from '../../core/message.ts';
+import type { History } from '../../core/script/history.ts';
+import { attributionFor } from '../early/shared-process.ts';
 import type { Session } from '../session.ts';
 import { findTrigger } from '../triggers/find-trigger.ts';
 import { followLead } from './follow-lead.ts';
-import { type Evidence, type Experiment, type Observation, shrink } from './shrink.ts';
+import { lookAhead, type SingleRun } from './look-ahead.ts';
+import { type Evidence, type Experiment, faultOf, type Observation, shrink } from './shrink.ts';
 
 const MOST_FAULTS_PER_LAW = 6;
 const MOST_LEADS = 12;
@@ -13,6 +16,7 @@ const MOST_LEADS = 12;
 export class FaultSet {
   private readonly byKey = new Map<string, Fault>();
   private readonly followed = new Set<string>();
+  private singleRun?: () => SingleRun | undefined;
 
   constructor(
     private readonly session: Session,
@@ -21,6 +25,14 @@ export class FaultSet {
 
   get faults(): Fault[] {
     return [...this.byKey.values()];
+  }
+
+  /** Says that the experiment is `judge` on one run, so that a slow stage can try many messages in one process. */
+  lookAheadWith(judge: SingleRun['judge'], baseline: History): void {
+    this.singleRun = () => {
+      const attribution = attributionFor(baseline, this.session.contract);
+      return attribution && { judge, attribution };
+    };
   }
 
   knows(finding: Finding): boolean {
@@ -39,9 +51,30 @@ export class FaultSet {
     const evidence = await followLead(this.session, this.experiment, seen);
     // An unconfirmed lead may be just another symptom of a known fault.
     if (this.knows(evidence.finding) || (evidence.finding.isLead && others > 0)) return;
-    const { fault } = await shrink(this.session, this.experiment, evidence);
-    if (this.session.triggerSearch) fault.trigger = await findTrigger(this.session, this.experiment, fault);
+    const fault = (await this.explainAhead(evidence)) ?? (await this.explain(this.experiment, evidence));
     this.byKey.set(faultKey(evidence.finding), fault);
+  }
+
+  private async explain(experiment: Experiment, evidence: Evidence): Promise<Fault> {
+    const { fault } = await shrink(this.session, experiment, evidence);
+    if (this.session.triggerSearch) fault.trigger = await findTrigger(this.session, experiment, fault);
+    return fault;
+  }
+
+  /** Shrinks on answers from shared runs, and keeps the result only if it also fails alone. */
+  private async explainAhead(evidence: Evidence): Promise<Fault | undefined> {
+    const { session, experiment } = this;
+    const singleRun = this.singleRun?.();
+    const spentMs = session.shrinkingMs;
+    const search = (each: Experiment): Promise<Fault> => this.explain(each, evidence);
+    const informed = singleRun && (await lookAhead(session, experiment, singleRun, evidence, search));
+    session.shrinkingMs = spentMs;
+    if (!informed) return undefined;
+    const fault = await search(informed);
+    const messages = inputOf(fault);
+    const { findings, history } = await experiment(messages);
+    const finding = findings.find((each) => isSameFailure(each, evidence.finding));
+    return finding && { ...fault, ...faultOf({ messages, finding, history }, fault.extent, fault.tried) };
   }
 
   async addAll(messages: Message[], { findings, history }: Observation): Promise<void> {

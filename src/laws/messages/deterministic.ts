@@ -1,16 +1,20 @@
 import { placesWaived } from '../../contract/contract.ts';
 import type { Fault } from '../../core/fault.ts';
+import { memo } from '../../core/json/memo.ts';
 import { formatPointer } from '../../core/json/pointer.ts';
-import type { Message } from '../../core/message.ts';
+import { copyOf, type Message } from '../../core/message.ts';
 import { messagesOf } from '../../core/script/history.ts';
 import { nothingGetsThrough } from '../../core/verdict.ts';
 import { baselineOf } from '../../engine/baseline/baseline.ts';
-import { type Disagreement, nextSecondAfter } from '../../engine/baseline/noise.ts';
+import { type Disagreement, nextSecondAfter, secondAfter } from '../../engine/baseline/noise.ts';
 import { findingOf } from '../../engine/comparison.ts';
 import { defineLaw } from '../../engine/law.ts';
 import type { Session } from '../../engine/session.ts';
 import { type Experiment, exampleAmong, faultOf, shrink } from '../../engine/shrinking/shrink.ts';
 import { type Contrast, contrast } from '../../judge/checks/comparison/contrast.ts';
+
+/** Runs are cached by the identity of their messages, so copies make a second run. */
+const copiesOf = memo((messages: Message[]) => messages.map(copyOf));
 
 export const deterministic = defineLaw({
   name: 'deterministic',
@@ -21,11 +25,18 @@ export const deterministic = defineLaw({
   isWaivableAtPointer: true,
   title: 'Two identical runs agree',
   sentence: 'a second run gives the same result',
+  async earlyRuns(session, { valid }) {
+    const { usable, endedAt } = await baselineOf(session, valid);
+    return [{ scripts: [session.batch(copiesOf(usable))], process: 'own', notBefore: secondAfter(endedAt) }];
+  },
   async judge(session, { valid }) {
     const { usable, endedAt } = await baselineOf(session, valid);
     if (usable.length === 0) return nothingGetsThrough();
-    await nextSecondAfter(endedAt);
-    await session.noise.probe(session.batch(usable));
+    const [script, again] = [session.batch(usable), session.batch(copiesOf(usable))];
+    if (!(await session.noise.agreedEarly('deterministic', [script], [again]))) {
+      await nextSecondAfter(endedAt);
+      await session.noise.probe(script);
+    }
     const [first] = session.noise.disagreements;
     session.noise.isReported = first !== undefined;
     return { cases: usable.length, faults: first ? [await explain(session, first)] : [] };

@@ -4,15 +4,16 @@ import { wasHalted } from '../../core/script/history.ts';
 import { blocked, nothingGetsThrough, skipped } from '../../core/verdict.ts';
 import { baselineOf } from '../../engine/baseline/baseline.ts';
 import { defineLaw } from '../../engine/law.ts';
-import { distinct, spread, withoutLongMessages } from '../../engine/sample.ts';
+import { spread } from '../../engine/sample.ts';
+import type { Session } from '../../engine/session.ts';
 import { FaultSet } from '../../engine/shrinking/fault-set.ts';
-import type { Experiment } from '../../engine/shrinking/shrink.ts';
+import type { Experiment, Observation } from '../../engine/shrinking/shrink.ts';
 import { BAD_LINES, EXAMPLES, GENERATED } from '../../engine/traffic.ts';
-import { ambiguousLines, isAmbiguous } from '../../generate/corpus/ambiguous-lines.ts';
 import { checkBadLines, sortOfBadLine } from '../../judge/checks/bad-lines.ts';
 import { isWindowed } from '../../judge/windows/arrival.ts';
 import { SINGLE_STAGE, TRACEABLE_OR_WINDOWED } from '../conditions.ts';
-import { areInPlace, aroundBadLines, byWindow } from '../windows/bad-lines.ts';
+import { areInPlace, byWindow } from '../windows/bad-lines.ts';
+import { among, atTheEnds, badLineBatches } from './bad-line-batches.ts';
 import { remembers } from './order-dependence.ts';
 
 /** The findings that depend on the number of outputs, which another fault may have changed. */
@@ -37,69 +38,30 @@ export const errorStore = defineLaw({
   title: 'Bad lines do no harm',
   sentence: 'bad lines are handled as the contract says',
   sends: [EXAMPLES, GENERATED, BAD_LINES],
+  async earlyRuns(session, traffic) {
+    if (session.contract.errors?.invalid === 'exit') return [];
+    const { bySort, neighbours } = await badLineBatches(session, traffic);
+    const unparsed = bySort.get('unparsed');
+    const [first, last] = unparsed ? atTheEnds(neighbours, unparsed) : [];
+    const mixed = [first, ...[...bySort.values()].map((lines) => among(neighbours, lines)), last];
+    const batches = mixed.filter((batch) => batch !== undefined);
+    return [
+      { scripts: batches.map((batch) => session.batch(batch)), process: 'own' },
+      { scripts: batches.map((batch) => session.batch(withoutBadLines(session, batch))), process: 'any' },
+    ];
+  },
   async judge(session, traffic) {
     const { contract } = session;
     const { valid } = traffic;
-    const events = isWindowed(contract) ? aroundBadLines(session, traffic.invalid) : undefined;
-    const given = events?.bad ?? [
-      ...traffic.invalid,
-      ...valid.filter((each) => !each.generated && isAmbiguous(each)),
-    ];
-    if (given.length === 0) return skipped('no bad line was sent');
-    const { productive, clean, faults } = await baselineOf(session, valid);
-    const usable = events?.good ?? distinct(withoutLongMessages(productive.length > 0 ? productive : clean));
-    if (usable.length === 0 && valid.length > 0 && !valid.every(isAmbiguous)) return nothingGetsThrough();
-    // Ambiguous lines are made from messages that are known to come out, so that they reach the code that writes.
-    // A scenario that lists its own bad lines is sent no others.
-    const models = !events && given.some(({ generated }) => generated) ? usable.slice(1) : [];
-    const ambiguous = ambiguousLines(contract, models);
-    const invalid = [...given, ...ambiguous.values()];
-    const good = usable.filter((each) => !ambiguous.has(each) && !given.includes(each));
+    const { bySort, neighbours, lacksNeighbours } = await badLineBatches(session, traffic);
+    if (lacksNeighbours) return nothingGetsThrough();
+    if (bySort.size === 0) return skipped('no bad line was sent');
+    const { productive, faults } = await baselineOf(session, valid);
     if (productive.length === 0 && faults.some(({ kind }) => kind === 'not-json'))
       return blocked(['conforms']);
-    const hasState = !events && valid.length > 0 && (await remembers(session, valid));
+    const hasState = !isWindowed(contract) && valid.length > 0 && (await remembers(session, valid));
 
-    const withoutNonJson = (run: History): History =>
-      contract.errors?.invalid === 'pass' ? run : session.known.withoutNonJson(run);
-    const experiment: Experiment = async (messages) => {
-      const healthy = messages.filter((message) => !sortOfBadLine(contract, message));
-      if (events && !areInPlace(session, healthy)) return { history: await session.run([]), findings: [] };
-      const runs = {
-        baseline: session.known.withoutNonJson(await session.run(healthy)),
-        mixed: withoutNonJson(await session.run(messages)),
-        remembers: hasState,
-      };
-      const compared = isWindowed(contract) ? byWindow(contract, runs) : runs;
-      const look = (): ReturnType<typeof checkBadLines> =>
-        checkBadLines(
-          { ...runs, ...compared, ignore: session.noise.ignoredBy('error-store') },
-          session.subject,
-        );
-      if (look().some(({ kind }) => kind === 'harms')) await session.noise.probe(session.batch(healthy));
-      return {
-        history: runs.mixed,
-        findings: look().filter(
-          ({ kind }) =>
-            !ABOUT_OUTPUTS.includes(kind) ||
-            !(session.noise.isPervasive || session.known.distortsCounts(runs.baseline)),
-        ),
-      };
-    };
-    // Every batch has the same neighbours, so that one run without the bad lines serves them all.
-    const pool = spread(good, invalid.length + 1);
-    const neighbours = Array.from(
-      { length: pool.length > 0 ? invalid.length + 1 : 0 },
-      (_, index) => pool[index % pool.length] as Message,
-    );
-    const among = (lines: Message[]): Message[] => {
-      const around = lines.length === 1 ? neighbours.slice(0, 2) : neighbours;
-      return [
-        ...around.slice(0, 1),
-        ...lines.flatMap((line, index) => [line, ...around.slice(index + 1, index + 2)]),
-        ...around.slice(lines.length + 1),
-      ];
-    };
-
+    const experiment = badLineExperiment(session, hasState);
     const faultSet = new FaultSet(session, experiment);
     const record = async (messages: Message[]): Promise<boolean> => {
       const { findings, history } = await experiment(messages);
@@ -108,19 +70,16 @@ export const errorStore = defineLaw({
     };
     const isExiting = contract.errors?.invalid === 'exit';
     let cases = 0;
-    for (const sort of ['unparsed', 'invalid', 'ambiguous']) {
-      const lines = distinct(invalid).filter((line) => sortOfBadLine(contract, line) === sort);
+    for (const [sort, lines] of bySort) {
       const tried = isExiting ? spread(lines, ALONE.whenExiting) : lines;
       cases += tried.length;
-      if (tried.length === 0) continue;
       if (isExiting && sort !== 'ambiguous') {
-        for (const line of tried) await record(among([line]));
+        for (const line of tried) await record(among(neighbours, [line]));
         continue;
       }
-      const { findings, history } = await experiment(among(tried));
+      const { findings, history } = await experiment(among(neighbours, tried));
       if (findings.length === 0) {
-        // A bad line may also come first, last, or straight after another.
-        if (sort === 'unparsed') await record([...tried.slice(0, -1), ...neighbours, ...tried.slice(-1)]);
+        for (const batch of sort === 'unparsed' ? atTheEnds(neighbours, tried) : []) await record(batch);
         continue;
       }
       // One line that stops the stage would hide what it does with the others.
@@ -130,11 +89,51 @@ export const errorStore = defineLaw({
       await session.hurriedIf(wasHalted(history), async () => {
         for (const [index, line] of [...suspects].entries()) {
           if (isExplained && index >= ALONE.atLeast && performance.now() > deadline) break;
-          isExplained = (await record(among([line]))) || isExplained;
+          isExplained = (await record(among(neighbours, [line]))) || isExplained;
         }
       });
-      if (!isExplained) await record(among(tried));
+      if (!isExplained) await record(among(neighbours, tried));
     }
     return { cases, faults: faultSet.faults };
   },
 });
+
+function withoutBadLines({ contract }: Session, messages: Message[]): Message[] {
+  return messages.filter((message) => !sortOfBadLine(contract, message));
+}
+
+/** Compares a run that has bad lines in it with the same run without them. */
+function badLineExperiment(session: Session, hasState: boolean): Experiment {
+  const { contract, known, noise } = session;
+  const look = ([healthy, mixed]: History[]): Observation => {
+    const runs = {
+      baseline: known.withoutNonJson(healthy as History),
+      mixed:
+        contract.errors?.invalid === 'pass' ? (mixed as History) : known.withoutNonJson(mixed as History),
+      remembers: hasState,
+    };
+    const compared = isWindowed(contract) ? byWindow(contract, runs) : runs;
+    const ignore = noise.ignoredBy('error-store');
+    return {
+      history: runs.mixed,
+      findings: checkBadLines({ ...runs, ...compared, ignore }, session.subject),
+    };
+  };
+  return async (messages) => {
+    const healthy = withoutBadLines(session, messages);
+    if (isWindowed(contract) && !areInPlace(session, healthy))
+      return { history: await session.run([]), findings: [] };
+    const scripts = [session.batch(healthy), session.batch(messages)];
+    const early = await session.passedEarly(scripts, (runs) => look(runs).findings.length === 0);
+    if (early) return { history: early[1] as History, findings: [] };
+    const runs = await session.recallAll(scripts);
+    if (look(runs).findings.some(({ kind }) => kind === 'harms')) await noise.probe(session.batch(healthy));
+    const { history, findings } = look(runs);
+    const isInDoubt = (): boolean =>
+      noise.isPervasive || known.distortsCounts(known.withoutNonJson(runs[0] as History));
+    return {
+      history,
+      findings: findings.filter(({ kind }) => !ABOUT_OUTPUTS.includes(kind) || !isInDoubt()),
+    };
+  };
+}

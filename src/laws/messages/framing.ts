@@ -4,8 +4,8 @@ import type { FramingName } from '../../contract/promises/names.ts';
 import { FRAMING_NAMES } from '../../contract/promises/names.ts';
 import type { Fault } from '../../core/fault.ts';
 import { joinLines } from '../../core/json/lines.ts';
-import type { JsonMessage } from '../../core/message.ts';
-import type { Action } from '../../core/script/script.ts';
+import type { JsonMessage, Message } from '../../core/message.ts';
+import type { Action, Script } from '../../core/script/script.ts';
 import type { Verdict } from '../../core/verdict.ts';
 import { nothingGetsThrough } from '../../core/verdict.ts';
 import { baselineOf } from '../../engine/baseline/baseline.ts';
@@ -64,6 +64,9 @@ const FRAMINGS: Record<FramingName, Framing> = {
   },
 };
 
+/** `pieces` counts answers from the start of the run, and `no-final-newline` must end it. */
+const IN_ONE_PROCESS: FramingName[] = ['pieces', 'crlf', 'blank-lines', 'no-final-newline'];
+
 export const framing = defineLaw({
   name: 'framing',
   about: `
@@ -77,6 +80,17 @@ export const framing = defineLaw({
     sentence: FRAMINGS[name].sentence,
     judge: (session, { valid }) => judgeFraming(session, valid, name),
   })),
+  async earlyRuns(session, { valid }, parts) {
+    const sample = await sampleOf(session, valid);
+    const names = IN_ONE_PROCESS.filter((name) => parts.some((part) => part.name === name));
+    const scripts = await Promise.all(names.map((name) => framed(session, name, sample)));
+    // A blank line may also be the very first.
+    if (names.includes('blank-lines')) scripts.unshift([write(Buffer.from('\n'))]);
+    return [
+      { scripts, process: 'own' },
+      { scripts: [session.batch(sample)], process: 'any' },
+    ];
+  },
   async explains(fault, session, { valid }) {
     const isJudged = !session.contract.inapplicable?.pieces && !waiverOf(session.contract, 'pieces');
     return (
@@ -87,26 +101,9 @@ export const framing = defineLaw({
 
 function judgeFraming(session: Session, valid: JsonMessage[], name: FramingName): Promise<Verdict> {
   return session.remember(name, valid, async () => {
-    const { productive, usable } = await baselineOf(session, valid);
-    // A stage that garbles long input may have got nothing through in a batch.
-    const pool = distinct(withoutLongMessages(productive.length > 0 ? productive : usable));
-    if (pool.length === 0) return nothingGetsThrough();
-    const short = pool.filter(({ bytes }) => bytes.length < PIPE_ATOMIC_BYTES / 2);
-    const from = short.length > 0 ? short : pool;
-    const picked = [
-      ...spread(
-        from.filter(({ bytes }) => isAscii(bytes)),
-        SAMPLE.ascii,
-      ),
-      ...spread(
-        (from.some(({ bytes }) => !isAscii(bytes)) ? from : pool).filter(({ bytes }) => !isAscii(bytes)),
-        SAMPLE.multiByte,
-      ),
-    ];
-    // An event that came too late would count for nothing, however it was read.
-    const events = isWindowed(session.contract) ? inTimeOrder(session.contract, picked) : [];
-    const sample = [...picked.filter((message) => !events.includes(message)), ...events];
-    const { label, cause, frame } = FRAMINGS[name];
+    const sample = await sampleOf(session, valid);
+    if (sample.length === 0) return nothingGetsThrough();
+    const { label, cause } = FRAMINGS[name];
     const experiment = comparing(session, {
       law: 'framing',
       kind: name,
@@ -118,16 +115,41 @@ function judgeFraming(session: Session, valid: JsonMessage[], name: FramingName)
         const isDoubled = name === 'pieces' && some.length === 1 && !session.contract.dropsRepeats;
         const messages = isDoubled ? [...some, ...some] : some;
         // A timed run first, to know how long the stage takes to start.
-        await (session.runner.startMs > 0 ? session.run(messages) : session.afresh(session.batch(messages)));
-        const actions = frame(
-          messages.map((message) => encoded(session.contract.codecs?.input, message)),
-          session,
-        );
-        return [[session.batch(messages)], [[...session.setting, ...actions, { do: 'close' }]]];
+        if (session.runner.startMs === 0) await session.afresh(session.batch(messages));
+        return [[session.batch(messages)], [await framed(session, name, messages)]];
       },
     });
     return { cases: sample.length, faults: await investigate(session, experiment, sample) };
   });
+}
+
+/** Remembered, since its waits follow a start-up time that each run may revise. */
+function framed(session: Session, name: FramingName, messages: Message[]): Promise<Script> {
+  return session.remember(`framed ${name}`, messages, async () => {
+    const lines = messages.map((message) => encoded(session.contract.codecs?.input, message));
+    return [...session.setting, ...FRAMINGS[name].frame(lines, session), { do: 'close' }];
+  });
+}
+
+async function sampleOf(session: Session, valid: JsonMessage[]): Promise<JsonMessage[]> {
+  const { productive, usable } = await baselineOf(session, valid);
+  // A stage that garbles long input may have got nothing through in a batch.
+  const pool = distinct(withoutLongMessages(productive.length > 0 ? productive : usable));
+  const short = pool.filter(({ bytes }) => bytes.length < PIPE_ATOMIC_BYTES / 2);
+  const from = short.length > 0 ? short : pool;
+  const picked = [
+    ...spread(
+      from.filter(({ bytes }) => isAscii(bytes)),
+      SAMPLE.ascii,
+    ),
+    ...spread(
+      (from.some(({ bytes }) => !isAscii(bytes)) ? from : pool).filter(({ bytes }) => !isAscii(bytes)),
+      SAMPLE.multiByte,
+    ),
+  ];
+  // An event that came too late would count for nothing, however it was read.
+  const events = isWindowed(session.contract) ? inTimeOrder(session.contract, picked) : [];
+  return [...picked.filter((message) => !events.includes(message)), ...events];
 }
 
 /** Whether a fault may come from nothing more than where a pipe happened to cut a long input. */

@@ -1,12 +1,14 @@
 import { isValidInput, validInputs } from '../../contract/validity.ts';
-import type { Message } from '../../core/message.ts';
-import { messagesOf } from '../../core/script/history.ts';
+import type { JsonMessage, Message } from '../../core/message.ts';
+import { eventsOf, type History, messagesOf } from '../../core/script/history.ts';
 import { blocked, nothingGetsThrough, unknown } from '../../core/verdict.ts';
 import { baselineOf } from '../../engine/baseline/baseline.ts';
 import { comparing } from '../../engine/comparison.ts';
 import { defineLaw } from '../../engine/law.ts';
 import { spread, withoutLongMessages } from '../../engine/sample.ts';
+import type { Session } from '../../engine/session.ts';
 import { investigate } from '../../engine/shrinking/shrink.ts';
+import { unmatchedOutputs } from '../../judge/checks/comparison/contrast.ts';
 import { pair } from '../../judge/pairing/pair.ts';
 import { TRACEABLE } from '../conditions.ts';
 import { remembers } from './order-dependence.ts';
@@ -24,8 +26,15 @@ export const idempotent = defineLaw({
   applies: TRACEABLE,
   title: 'A second pass changes nothing',
   sentence: 'its own output, sent in again, comes out the same',
+  async earlyRuns(session, { valid }) {
+    const outputs = await outputsToResend(session, valid);
+    return outputs.length > 0 ? [{ scripts: [session.batch(outputs)], process: 'fresh' }] : [];
+  },
   async judge(session, { valid }) {
     const { clean } = await baselineOf(session, valid);
+    const resent = await outputsToResend(session, valid);
+    if (resent.length > 0 && (await cameOutUnchanged(session, resent)))
+      return { cases: resent.length, faults: [] };
     const outputsOf = async (messages: Message[]): Promise<Message[]> =>
       validInputs(session.contract, messagesOf(await session.run(messages), 'received'));
     const experiment = comparing(session, {
@@ -72,3 +81,26 @@ export const idempotent = defineLaw({
     return { cases: batches.flat().length, faults: [] };
   },
 });
+
+/** The outputs of the messages that show no fault, if they can all be sent in again. */
+function outputsToResend(session: Session, valid: JsonMessage[]): Promise<Message[]> {
+  return session.remember('outputs to resend', valid, async () => {
+    const { clean } = await baselineOf(session, valid);
+    const outputs = messagesOf(await session.run(clean), 'received');
+    const canResend = outputs.every((output) => isValidInput(session.contract, output));
+    return canResend ? withoutLongMessages(outputs) : [];
+  });
+}
+
+function cameOutUnchanged(session: Session, outputs: Message[]): Promise<unknown> {
+  return session.passedEarly([session.batch(outputs)], ([run]) => {
+    const again = messagesOf(run as History, 'received');
+    const unmatched = unmatchedOutputs(
+      outputs,
+      again,
+      session.contract,
+      session.noise.ignoredBy('idempotent'),
+    );
+    return unmatched.flat().length === 0 && eventsOf(run as History, 'stored').length === 0;
+  });
+}

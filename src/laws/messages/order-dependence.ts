@@ -2,15 +2,16 @@ import { type Fault, hasRecurred, inputOf } from '../../core/fault.ts';
 import { counted, type Finding } from '../../core/finding.ts';
 import type { JsonMessage, Message } from '../../core/message.ts';
 import { messagesOf } from '../../core/script/history.ts';
+import type { Script } from '../../core/script/script.ts';
 import type { Verdict } from '../../core/verdict.ts';
 import { blocked, nothingGetsThrough } from '../../core/verdict.ts';
 import { baselineOf } from '../../engine/baseline/baseline.ts';
 import { comparing } from '../../engine/comparison.ts';
-import { mostUnlike } from '../../engine/most-unlike.ts';
+import type { EarlyRun } from '../../engine/early/early-runs.ts';
 import { distinct, spread, withoutLongMessages } from '../../engine/sample.ts';
 import type { Session } from '../../engine/session.ts';
 import { faultOf, investigate } from '../../engine/shrinking/shrink.ts';
-import { rotated } from '../../generate/values/random.ts';
+import { earlyRunsInTurn, examplesToSendAlone, passedInTurn } from './in-turn.ts';
 
 /** Another way to send the same messages: in one process or several. It works on a list of any length. */
 interface Arrangement {
@@ -19,10 +20,10 @@ interface Arrangement {
   wording?: Pick<Finding, 'summary' | 'cause'>;
 }
 
+type OrderTrial = [messages: Message[], arrangement: Arrangement];
+
 const FEW = 4;
 const REPEATED = 12;
-/** Each costs a process start. A count, unlike a time limit, gives a seed the same verdict on every machine. */
-const UNLIKE_EXAMPLES = 4;
 
 const REVERSED: Arrangement = { label: 'in reverse', arrange: (messages) => [messages.toReversed()] };
 const APART: Arrangement = {
@@ -85,23 +86,66 @@ export async function remembers(session: Session, valid: JsonMessage[]): Promise
   return session.contract.stateful || (await judgeOrder(session, valid)).faults.length > 0;
 }
 
+function orderTrials(usable: Message[]): OrderTrial[] {
+  const modest = withoutLongMessages(usable);
+  return [
+    [usable, REVERSED],
+    [usable, SCATTERED],
+    [spread(modest, REPEATED).flatMap((message) => [message, message]), APART],
+    ...(modest.length <= FEW ? orders(modest).map((order): OrderTrial => [order, APART]) : []),
+  ];
+}
+
+/** Some state is set by the first message of a process. So each process of this law begins with another example. */
+export async function earlyOrderRuns(session: Session, valid: JsonMessage[]): Promise<EarlyRun[]> {
+  const { usable } = await baselineOf(session, valid);
+  if (withoutLongMessages(usable).length <= FEW) return [];
+  const [alone, together] = leaderScripts(session, usable);
+  const runs = orderTrials(usable).flatMap(([messages, { arrange }], trial) =>
+    [...arrange(messages), messages].map((batch, at): EarlyRun => {
+      if (messages !== usable || at > 0) return { scripts: [session.batch(batch)], process: 'any' };
+      return { scripts: [...alone.slice(trial, trial + 1), session.batch(batch)], process: 'fresh' };
+    }),
+  );
+  const inTurn = usable.some(({ generated }) => !generated) ? await earlyRunsInTurn(session, valid) : [];
+  return [...inTurn, ...runs, { scripts: together, process: 'any' }];
+}
+
+/** The first example begins the run in turn. These are for two more: each alone, and both together. */
+function leaderScripts(session: Session, usable: JsonMessage[]): [alone: Script[], together: Script[]] {
+  const others = examplesToSendAlone(session, usable).slice(1);
+  const leaders = distinct([...others.slice(0, 1), ...others.slice(-1)]);
+  return [
+    leaders.map((leader) => session.batch([leader])),
+    leaders.length > 0 ? [session.batch(leaders)] : [],
+  ];
+}
+
+async function areExamplesSameAlone(session: Session, valid: JsonMessage[]): Promise<boolean> {
+  const [alone, together] = leaderScripts(session, (await baselineOf(session, valid)).usable);
+  if (!(await passedInTurn(session, valid))) return false;
+  return alone.length === 0 || Boolean(await session.noise.agreedEarly('message-order', alone, together));
+}
+
+/** Unless each example has been answered on its own in one process, each gets a process of its own. */
+async function* trialsOf(session: Session, valid: JsonMessage[]): AsyncGenerator<OrderTrial> {
+  const { usable, history } = await baselineOf(session, valid);
+  if (usable.length === 0) return;
+  yield* orderTrials(usable);
+  const [modest, alone] = [withoutLongMessages(usable), examplesToSendAlone(session, usable)];
+  if (alone.length === 0 || modest.length <= FEW || (await areExamplesSameAlone(session, valid))) return;
+  const [messages, arrangement] = [[...spread(modest, REPEATED), ...alone], lastAlone(alone.length)];
+  const runs = [...arrangement.arrange(messages), messages].map(
+    (batch): EarlyRun => ({ scripts: [session.batch(batch)], process: 'own' }),
+  );
+  await session.runEarly(runs, history);
+  yield [messages, arrangement];
+}
+
 export function orderFaults(session: Session, valid: JsonMessage[]): Promise<Fault[]> {
   return session.remember('message-order', valid, async () => {
-    const { usable, productive } = await baselineOf(session, valid);
-    const modest = withoutLongMessages(usable);
-    const sample = spread(modest, REPEATED);
-    const alone = examplesToSendAlone(modest, session.runner.seed);
-    const trials: [Message[], Arrangement][] = [
-      [usable, REVERSED],
-      [usable, SCATTERED],
-      [sample.flatMap((message) => [message, message]), APART],
-      ...(modest.length <= FEW
-        ? orders(modest).map((order): [Message[], Arrangement] => [order, APART])
-        : []),
-    ];
-    if (alone.length > 0 && modest.length > FEW)
-      trials.push([[...sample, ...alone], lastAlone(alone.length)]);
-    for (const [messages, { label, arrange, wording }] of usable.length > 0 ? trials : []) {
+    const { productive } = await baselineOf(session, valid);
+    for await (const [messages, { label, arrange, wording }] of trialsOf(session, valid)) {
       const experiment = comparing(session, {
         law: 'message-order',
         kind: 'order',
@@ -122,14 +166,6 @@ export function orderFaults(session: Session, valid: JsonMessage[]): Promise<Fau
     }
     return [];
   });
-}
-
-/** Those most unlike each other, and one more that the seed picks, so that every example has its turn. */
-function examplesToSendAlone(messages: JsonMessage[], seed: number): Message[] {
-  const examples = distinct(messages.filter(({ generated }) => !generated));
-  const unlike = mostUnlike(examples, UNLIKE_EXAMPLES);
-  const others = examples.filter((example) => !unlike.includes(example));
-  return [...unlike, ...rotated(others, seed).slice(0, 1)];
 }
 
 function orders<T>(items: T[]): T[][] {

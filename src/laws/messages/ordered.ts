@@ -38,6 +38,12 @@ export const ordered = defineLaw({
   applies: TRACEABLE,
   title: 'No output overtakes another',
   sentence: 'the outputs keep the order of the inputs',
+  async earlyRuns(session, { valid }) {
+    const { usable } = await baselineOf(session, valid);
+    return session.contract.orderedByKey
+      ? []
+      : [{ scripts: [session.batch(longestFirst(usable))], process: 'any' }];
+  },
   async *trials(session, _, { valid, messages, productive }) {
     const { contract } = session;
     if (distinct(productive).length < 2)
@@ -66,8 +72,7 @@ export const ordered = defineLaw({
     const small = inOneRun(session, keyed(distinct([...calling, ...few])), uneven);
     if (contract.orderedByKey) yield small;
     yield inOneRun(session, traceable);
-    // Long messages first, since a pool of workers finishes short ones sooner.
-    const longFirst = keyed(traceable.toSorted((a, b) => b.bytes.length - a.bytes.length));
+    const longFirst = keyed(longestFirst(traceable));
     yield inOneRun(session, longFirst);
     if (contract.orderedByKey) yield inOneRun(session, keyed(withoutLongMessages(traceable)));
     else if (uneven.length > 0) yield small;
@@ -87,6 +92,11 @@ export const ordered = defineLaw({
     else if (isUnseen) yield { unknown: NO_SHARED_KEY };
   },
 });
+
+/** A pool of workers finishes short messages sooner. */
+function longestFirst(messages: Message[]): Message[] {
+  return messages.toSorted((a, b) => b.bytes.length - a.bytes.length);
+}
 
 function inOneRun(session: Session, inputs: Message[], setting: Setting = []): Trial {
   return {

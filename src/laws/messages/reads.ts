@@ -39,25 +39,28 @@ export const reads = defineLaw({
   applies: [TRACEABLE, SINGLE_STAGE, LIMITS_READS],
   title: 'Other fields make no difference',
   sentence: 'the result depends only on what the stage reads',
+  async earlyRuns(session, { valid }) {
+    const variants = session.contract.stateful ? [] : [...(await variantsByAnchor(session, valid)).values()];
+    return [
+      {
+        scripts: variants.filter(({ length }) => length > 0).map((each) => session.batch(each)),
+        process: 'any',
+      },
+    ];
+  },
   async judge(session, { valid }) {
     const { contract } = session;
     if (!contract.reads) return skipped('the contract does not limit what the stage reads');
     const { clean, history } = await baselineOf(session, valid);
-    const donors = withoutLongMessages(clean);
-    const anchors = chooseAnchors(session, donors, history);
+    const anchors = await variantsByAnchor(session, valid);
     if (clean.length === 0) return nothingGetsThrough();
-    if (anchors.length === 0) return unknown('no message is inside "when"');
+    if (anchors.size === 0) return unknown('no message is inside "when"');
 
     const experiment = eachAlone(session);
     // In a batch, the outputs of a stateful stage would differ for another reason.
     const hasState = await remembers(session, valid);
     let cases = 0;
-    for (const anchor of anchors) {
-      const variants = distinct(
-        donors.flatMap((donor) =>
-          donor.hazard && anchor !== anchors[0] ? [] : (variantOf(session, anchor, donor) ?? []),
-        ),
-      );
+    for (const [anchor, variants] of anchors) {
       const mustRunAlone = hasState || withoutRepeats(contract, variants).length < variants.length;
       const suspects = mustRunAlone ? variants : await suspectsAmong(session, anchor, variants, history);
       const tried = spread(suspects, TRIED_ALONE);
@@ -70,6 +73,22 @@ export const reads = defineLaw({
     return cases > 0 ? { cases, faults: [] } : skipped('the messages do not differ outside "reads"');
   },
 });
+
+function variantsByAnchor(session: Session, valid: JsonMessage[]): Promise<Map<JsonMessage, JsonMessage[]>> {
+  return session.remember('reads variants', valid, async () => {
+    const { clean, history } = await baselineOf(session, valid);
+    const donors = withoutLongMessages(clean);
+    const variantsOf = (anchor: JsonMessage, isFirst: boolean): JsonMessage[] =>
+      distinct(
+        donors.flatMap((donor) =>
+          donor.hazard && !isFirst ? [] : (variantOf(session, anchor, donor) ?? []),
+        ),
+      );
+    return new Map(
+      chooseAnchors(session, donors, history).map((anchor, at) => [anchor, variantsOf(anchor, at === 0)]),
+    );
+  });
+}
 
 /** Messages that the stage treats differently: some that it writes to, one that it keeps as it is, one that it drops. */
 function chooseAnchors({ contract }: Session, messages: JsonMessage[], history: History): JsonMessage[] {
@@ -115,7 +134,6 @@ async function suspectsAmong(
   baseline: History,
 ): Promise<Message[]> {
   if (variants.length === 0) return [];
-  const together = await session.run(variants);
   const outcomeIn = (run: History): Outcome | undefined => {
     const { outcomes, strays } = pair(run, session.contract);
     return outcomes.find(
@@ -124,7 +142,7 @@ async function suspectsAmong(
     );
   };
   const expected = (outcomeIn(baseline) ?? outcomeIn(await session.run([anchor]))) as Outcome;
-  const look = (): Message[] =>
+  const look = (together: History): Message[] =>
     pair(together, session.contract).outcomes.flatMap((outcome) => {
       const { inputs, outputs, stored } = outcome;
       if (inputs.length === 1) return compareOutcomes(session, expected, outcome) ? inputs : [];
@@ -145,9 +163,12 @@ async function suspectsAmong(
         );
       return isUniform ? [] : inputs;
     });
-  if (look().length === 0) return [];
+  if (await session.passedEarly([session.batch(variants)], ([run]) => look(run as History).length === 0))
+    return [];
+  const together = await session.run(variants);
+  if (look(together).length === 0) return [];
   await session.noise.probe(session.batch(messagesOf(baseline, 'sent')));
-  return look();
+  return look(together);
 }
 
 /**

@@ -1,16 +1,11 @@
-import { hasWorkFor } from '../../contract/contract.ts';
 import type { JsonMessage, Message } from '../../core/message.ts';
 import { describeExit, eventsOf, messagesOf } from '../../core/script/history.ts';
-import type { Action, Script } from '../../core/script/script.ts';
-import { send } from '../../core/script/script.ts';
 import { defineLaw } from '../../engine/law.ts';
-import { distinct } from '../../engine/sample.ts';
 import type { Session } from '../../engine/session.ts';
 import type { Complaint, Run, Undecided } from '../../engine/trials.ts';
 import { traceableOr } from '../conditions.ts';
+import { earlyRunsInTurn, messagesToStream, oneByOne, passedInTurn } from './in-turn.ts';
 import { remembers } from './order-dependence.ts';
-
-const STREAMED = 3;
 
 export const streaming = defineLaw({
   name: 'streaming',
@@ -21,28 +16,28 @@ export const streaming = defineLaw({
   applies: traceableOr('whether panes come while the input is open is judged under "watermarks"'),
   title: 'Nothing is held back',
   sentence: 'each message is answered while the input is still open',
-  *trials(session, _, { valid, productive }) {
-    const inputs = sampleOf(session, productive);
+  earlyRuns: (session, { valid }) => earlyRunsInTurn(session, valid),
+  async *trials(session, _, { valid, productive }) {
+    const turns = await passedInTurn(session, valid);
+    if (turns)
+      return yield {
+        inputs: turns.messages,
+        scripts: () => [turns.script],
+        judge: ([run]) => checkAnswered(run as Run, turns.due),
+      };
+    const inputs = messagesToStream(session, productive);
     if (inputs.length === 0)
       return yield { unknown: 'no message is known to come out', blockedBy: ['no-loss', 'passthrough'] };
     yield {
       inputs,
       keepsValues: true,
+      // The input is never closed, since that would flush what the stage holds.
       scripts: async (some) => [oneByOne(session, some, await outputsDue(session, valid, some))],
       judge: async ([run], some) =>
         checkAnswered(run as Run, (await outputsDue(session, valid, some)).at(-1) ?? 0),
     };
   },
 });
-
-/** Short messages, with and without work in them, since a stage may flush on one path and not on the other. */
-function sampleOf({ contract }: Session, productive: JsonMessage[]): JsonMessage[] {
-  const shortFirst = distinct(productive).sort((a, b) => a.bytes.length - b.bytes.length);
-  const oneOfEach = [true, false].flatMap(
-    (hasWork) => shortFirst.find(({ value }) => hasWorkFor(contract, value) === hasWork) ?? [],
-  );
-  return distinct([...oneOfEach, ...shortFirst]).slice(0, STREAMED);
-}
 
 /** How many outputs must have come in all, once each of these messages has been sent. */
 async function outputsDue(session: Session, valid: JsonMessage[], messages: Message[]): Promise<number[]> {
@@ -54,17 +49,6 @@ async function outputsDue(session: Session, valid: JsonMessage[], messages: Mess
       yieldsOneEach ? sent : messagesOf(await session.run(messages.slice(0, sent)), 'received').length,
     );
   return counts;
-}
-
-/** The input is never closed, since that would flush what the stage holds. */
-function oneByOne({ setting }: Session, messages: Message[], due: number[]): Script {
-  return [
-    ...setting,
-    ...messages.flatMap((message, at): Action[] => [
-      send([message]),
-      { do: 'await', until: { of: 'received', count: due[at] ?? 0 } },
-    ]),
-  ];
 }
 
 function checkAnswered(run: Run, due: number): Complaint[] | Undecided {

@@ -29,6 +29,7 @@ export const fits = defineLaw({
     sender's schema merely lacks. It is not made for a field that \`writes\` names, nor beneath a written place whose
     contents the writer's schema leaves undescribed: anything may be there.`,
   isOfPipelines: true,
+  runsNothing: true,
   title: 'Each output fits what comes next',
   sentence: 'the contracts fit together',
   sends: [],

@@ -62,3 +62,14 @@ export function profileOf(stage: Stage): DaemonProfile {
   known.set(stage, profile);
   return profile;
 }
+
+/** Returns a function that makes these stages' profiles forget all that they learn from now on. */
+export function savedProfiles(stages: readonly Stage[]): () => void {
+  const saved = stages.map((stage) => {
+    const profile = profileOf(stage);
+    return [profile, { ...profile, timedOut: new Set(profile.timedOut) }] as const;
+  });
+  return () => {
+    for (const [profile, before] of saved) Object.assign(profile, before);
+  };
+}
