@@ -45,9 +45,7 @@ export function checkTombstonesPass(history: History, outcomes: Outcome[], contr
     const base = { law: 'passthrough', suspects: outcome.inputs };
     if (outcome.outputs.some(isSpeltNull)) {
       const summary = 'A tombstone came out as a value that reads null.';
-      return [
-        { ...base, kind: 'spelt-null', summary, facts: [], cause: SERIALISED, explainedBy: 'conforms' },
-      ];
+      return [{ ...base, kind: 'spelt-null', summary, facts: [], cause: SERIALISED }];
     }
     const moved = outcome.outputs.find(
       (each) => each.envelope?.key !== undefined && hasOtherKey(outcome, each),
