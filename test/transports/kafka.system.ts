@@ -15,6 +15,7 @@ import {
   MESSAGE_LAWS,
   needsWith,
   PYTHON,
+  SEEN,
   wiredProject,
 } from './wired.ts';
 
@@ -273,6 +274,39 @@ describe(
         'ordered',
       );
       assertHeld(result, 'no-loss', 'no-duplicates', 'ordered');
+    });
+
+    test('is sent tombstones and raw bytes by steps, and is caught if it spells a tombstone out', async () => {
+      const row = { ...SEEN.input, type: ['object', 'null'] };
+      const stageWith = (fault) => ({
+        contract: 'seen',
+        run: `${PYTHON} ../seen/kafka_deleter.py ${fault}`,
+        input: 'kafka',
+        output: 'kafka',
+        env: WIRES,
+        timeout: '20s',
+      });
+      const deletes = [
+        'When upstream sends the bytes "{\\n\\x22id\\x22: 7}"',
+        'And upstream sends a tombstone for the key "7"',
+        'Then downstream receives: >> {"id": 7, "seen": true}',
+        'And downstream receives a tombstone for the key "7"',
+      ];
+      const cwd = wiredProject(stageWith(''), {
+        contract: { input: row, when: undefined, key: '/id' },
+        files: ['kafka_deleter.py'],
+        more: {
+          'stages/spells/stage.json': stageWith('spells'),
+          'features/a.feature': feature({ deletes }, 'Given the "seen" stage'),
+          'features/b.feature': feature({ deletes }, 'Given the "spells" stage'),
+        },
+      });
+      const { scenarios } = await report(['test'], { cwd, env: await addressesOf('kafka') });
+      assert.deepEqual(
+        scenarios.map(({ status }) => status),
+        ['passed', 'failed'],
+      );
+      assert.match(JSON.stringify(scenarios[1]), /It is no tombstone/);
     });
 
     test('scales out over partitions, as copies join, freeze and die', async () => {

@@ -100,7 +100,8 @@ function judgeStagesOfGraph(history: History, subject: Subject): Finding[] {
  */
 export function judgeConformity(history: History, subject: Subject, excused: Stage[] = []): Finding[] {
   const byStage = subject.stages.map((stage, index): Finding[] => {
-    const contract = withTombstonesOf(stage);
+    const contract =
+      subject.contract.tombstones && !subject.pipeline ? subject.contract : withTombstonesOf(stage);
     const seen = subject.pipeline
       ? historyOfStage(withRepeats(history), subject.edges, index)
       : withRepeats(history);

@@ -3,6 +3,7 @@ import { appendFileSync, createReadStream, mkdtempSync, readFileSync, rmSync } f
 import { join } from 'node:path';
 import type { Contract } from '../../contract/contract.ts';
 import { joinLines, LineSplitter } from '../../core/json/lines.ts';
+import { coversAll } from '../../core/json/places.ts';
 import { stringifyJson } from '../../core/json/stringify.ts';
 import { member } from '../../core/json/value.ts';
 import { messageFromBytes } from '../../core/message.ts';
@@ -84,7 +85,10 @@ export class Backlog {
   }
 
   private async partition(): Promise<string[]> {
-    const count = Math.ceil(this.spilledBytes / PART_BYTES);
+    const { tombstones, writes } = this.contract;
+    // Where a tombstone may stand for any message, nothing says which part it belongs in.
+    const isOnePart = (tombstones?.input || tombstones?.output) && coversAll(writes);
+    const count = isOnePart ? 1 : Math.ceil(this.spilledBytes / PART_BYTES);
     const identity = identityOf(this.contract);
     const pairer = new Pairer(identity);
     const files = new Set<string>();

@@ -4,7 +4,7 @@ import { keyFor } from '../../contract/ports/envelope.ts';
 import { lazyMessage, type Message, messageFromBytes } from '../../core/message.ts';
 import { isNull } from '../../core/tombstone.ts';
 import { laneOf } from '../../judge/checks/order.ts';
-import { identityOf } from '../../judge/pairing/identity.ts';
+import { identityOf, leavesNothing } from '../../judge/pairing/identity.ts';
 import { type Held, Pairer } from '../../judge/pairing/pairer.ts';
 import { Queue } from '../../judge/pairing/queue.ts';
 import type { FindingsSoFar } from './findings-so-far.ts';
@@ -33,7 +33,8 @@ export class KeyOrder {
     private readonly soFar: FindingsSoFar,
     private readonly originOf: (line: number) => string,
   ) {
-    this.pairer = new Pairer(identityOf(contract));
+    const identity = identityOf(contract);
+    this.pairer = new Pairer(identity, identity.isIdFixed || leavesNothing(contract));
   }
 
   sent(bytes: Buffer, line: number): void {

@@ -8,6 +8,7 @@ import { type Fault, hasRecurred } from '../../core/fault.ts';
 import { counted } from '../../core/finding.ts';
 import { type JsonMessage, messageFromBytes } from '../../core/message.ts';
 import { badEnding } from '../../core/script/history.ts';
+import { isNull } from '../../core/tombstone.ts';
 import type { Verdict } from '../../core/verdict.ts';
 import { blocked, unknown } from '../../core/verdict.ts';
 import { withoutStoppers } from '../../engine/baseline/stoppers.ts';
@@ -90,6 +91,9 @@ class ReplayRun {
   private readonly refused: RefusedLines;
   private readonly notes: string[] = [];
   private readonly sample: JsonMessage[] = [];
+  /** The first tombstones, each after the message that it deletes. */
+  private readonly deletions: Buffer[] = [];
+  private previous?: Buffer;
   private readonly name: string;
   private readonly backlog: Backlog;
   private readonly matcher: Matcher;
@@ -144,6 +148,7 @@ class ReplayRun {
         const [message, line] = [bytes.subarray(start, end), this.line + (index[at + 1] as number)];
         this.matcher.sent(message, line, flags);
         this.keyOrder?.sent(message, line);
+        if (this.session.contract.tombstones?.input) this.noteDeletion(message);
         if (this.sent++ < SAMPLE)
           this.sample.push(
             messageFromBytes(Buffer.from(bytes.subarray(start, end)), this.name) as JsonMessage,
@@ -171,6 +176,9 @@ class ReplayRun {
       this.soFar.judgeRulesOn(events);
     }
     const { soFar, faultSet, experiment, sample } = this;
+    // The pass sees no keys, and a tombstone has nothing else, so some are sent again in a run that does.
+    const deletions = this.deletions.map((bytes) => messageFromBytes(bytes, this.name));
+    if (deletions.length > 0) await faultSet.addAll(deletions, await experiment(deletions));
     const found = await explainGroups(soFar, faultSet, experiment, sample, this.restarts > 0);
     // With no id, damage can make one output look like another's. Its order then counts only if it shows again.
     const mayBeMispaired =
@@ -206,6 +214,12 @@ class ReplayRun {
 
   async stop(): Promise<void> {
     await this.rig?.stop();
+  }
+
+  private noteDeletion(bytes: Buffer): void {
+    if (this.deletions.length < SAMPLE && isNull({ bytes }))
+      this.deletions.push(...[this.previous ?? [], bytes].flat().map((each) => Buffer.from(each)));
+    this.previous = isNull({ bytes }) ? undefined : bytes;
   }
 
   private async start(): Promise<Rig> {

@@ -34,9 +34,9 @@ producer.list_topics(target)
 consumer.subscribe([source])
 while is_running:
     messages = [each for each in consumer.consume(500, 0.02) if not each.error()]
-    for message in messages:
+    for message in reversed(messages) if fault == "reverses" else messages:
         for output in outputs_of(message.value()):
-            producer.produce(target, output, message.key())
+            producer.produce(target, output, None if output is None and fault == "unkeys" else message.key())
     if messages:
         producer.flush()
         consumer.commit(asynchronous=False)
