@@ -18,7 +18,7 @@ export interface DataFile {
 
 export function readDataFile(file: string, namedAt?: Location): DataFile {
   const text = readText(file, namedAt);
-  const value = /\.json$/i.test(file) ? fromJson(text, file) : parseYaml(text, file);
+  const value = /\.(json|avsc)$/i.test(file) ? fromJson(text, file) : parseYaml(text, file);
   return {
     file,
     value,

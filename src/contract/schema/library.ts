@@ -50,7 +50,7 @@ export class Library {
   private readonly byUri = new Map<string, LocatedSchema>();
   private readonly byValue = new WeakMap<object, LocatedSchema>();
 
-  constructor(private readonly folders: SchemaFolders) {}
+  constructor(readonly folders: SchemaFolders) {}
 
   /** Takes in the schema at `path` of a file, as a document of its own. */
   add(source: DataFile, uri: string, draft: Draft, path: Path = []): LocatedSchema {

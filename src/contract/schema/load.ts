@@ -8,6 +8,7 @@ import { payloadsAt } from './asyncapi.ts';
 import { headersOfMessage } from './asyncapi-headers.ts';
 import { payloadSchemaOf } from './header-schemas.ts';
 import { Library, type LocatedSchema, type SchemaFolders } from './library.ts';
+import { isNativeFile, loadNative } from './native/load.ts';
 import type { SchemaNode } from './node.ts';
 import { normalise } from './normalise.ts';
 import { isPact, pactMessages } from './pact.ts';
@@ -17,10 +18,11 @@ export interface LoadOptions {
   namedAt?: Location;
 }
 
-/** Loads `FILE` or `FILE#/pointer`, in JSON or YAML. */
+/** Loads `FILE` or `FILE#/pointer`, in JSON or YAML, or `FILE#Name` in Avro or Protobuf. */
 export function loadSchemaFile(address: string, folder: string, options: LoadOptions = {}): SchemaNode {
   const [name = '', fragment = ''] = address.split(/#(.*)/s);
   const file = resolve(folder, name);
+  if (isNativeFile(file)) return loadNative(file, fragment, options.folders ?? {}, options.namedAt);
   const source = readDataFile(file, options.namedAt);
   if (isPact(source.value)) return anyOf(pactMessages(source).map(({ schema }) => schema));
   const library = new Library(options.folders ?? {});

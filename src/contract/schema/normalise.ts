@@ -1,3 +1,4 @@
+import { dirname, resolve } from 'node:path';
 import { formatPointer } from '../../core/json/pointer.ts';
 import { isObject, type JsonObject, member, members } from '../../core/json/value.ts';
 import { booleanRemedy } from '../files/data-file.ts';
@@ -5,6 +6,7 @@ import { SetupError } from '../files/setup-error.ts';
 import { refuseOtherFormats } from './asyncapi.ts';
 import { ignoresRefSiblings } from './draft.ts';
 import type { Library, LocatedSchema } from './library.ts';
+import { isNativeFile, loadNative } from './native/load.ts';
 import {
   HOLDS_SCHEMA,
   HOLDS_SCHEMA_LIST,
@@ -59,6 +61,14 @@ export function normalise(root: LocatedSchema, library: Library): SchemaNode {
           `"${keyword}" must be text`,
           'In YAML, quote it: "#" starts a comment.',
         );
+      }
+      const [address = '', name = ''] = ref.split('#');
+      if (isNativeFile(address)) {
+        const [file, at] = [
+          resolve(dirname(site.source.file), address),
+          site.source.locate([...site.path, keyword]),
+        ];
+        return [{ name: ref, target: loadNative(file, name, library.folders, at) }];
       }
       const target = library.resolve(ref, site);
       const anchor = ref.split('#')[1] ?? '';
