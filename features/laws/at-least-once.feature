@@ -1,9 +1,10 @@
 @law-at-least-once
 Feature: at-least-once
   Killed with SIGKILL and restarted, the stage loses nothing, and leaves nothing unacknowledged. The kills come at
-  seeded points: while a call is held, just as it is answered, and after an output. It is also cut off from its
-  broker, and may then reconnect or exit; one that exits is restarted. A message in the error store is not lost.
-  Repeats are allowed, and counted.
+  seeded points: while a call is held, just as it is answered, and after an output. On a broker, the stage is also
+  watched, and killed if it acknowledges a message before the output is written. A call, and on Kafka an output, is
+  held for longer than auto-commit takes. The stage is also cut off from its broker, and may then reconnect or exit;
+  one that exits is restarted. A message in the error store is not lost. Repeats are allowed, and counted.
 
   `redelivery` is how long what a dead copy held may take to be given out again, where that is not the transport's
   default. Unknown on a transport that keeps nothing, and where the stage is always done before the kill. There is

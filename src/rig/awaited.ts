@@ -17,6 +17,9 @@ export function countOf(awaited: Awaited, run: RigParts, services: Services): nu
   if (awaited.of === 'logged')
     return recorder.history.log.filter((line) => line.includes(awaited.text)).length;
   if (awaited.of === 'consumers') return running[0]?.inlet?.consumers ?? Infinity;
+  if (awaited.of === 'settled')
+    return Number(running.every(({ inlet }) => inlet?.isSettled && inlet.facts.unacknowledged === 0));
+  if (awaited.of === 'withheld') return eventsOf(recorder.history, 'withheld').length;
   if (awaited.of === 'carried') return recorder.carriedBy(awaited.edges);
   if (awaited.of === 'in-flight') return progressTowards(awaited, services.flights.requests);
   if (awaited.of === 'requested' || awaited.of === 'each')
@@ -27,6 +30,8 @@ export function countOf(awaited: Awaited, run: RigParts, services: Services): nu
 export function describeAwaited(awaited: Awaited): string {
   if (awaited.of === 'logged') return `it to log "${awaited.text}"`;
   if (awaited.of === 'consumers') return `consumer ${awaited.count} to join`;
+  if (awaited.of === 'settled') return 'it to acknowledge every message';
+  if (awaited.of === 'withheld') return 'it to publish an output';
   if (awaited.of === 'panes') return 'a pane that was due, with its input still open';
   if (awaited.of === 'each') return `${awaited.count} particular calls`;
   if (awaited.of === 'in-flight') return `${awaited.count} calls to "${awaited.service}" to be in flight`;

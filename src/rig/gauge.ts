@@ -20,6 +20,8 @@ const LOOK_EVERY_MS = 10;
 const STEADY_MS = 100;
 /** Silence must span several readings, in case it was we or the broker that got no CPU. */
 const QUIET_READINGS = 4;
+/** A stage that has paused and gone on may pause again, and for longer. */
+const QUIET_PER_PAUSE = 3;
 
 /** Measures how much input a stage takes, and its peak memory. No event reports reads, so this polls. */
 export async function gauge(
@@ -44,6 +46,7 @@ export async function gauge(
 
   let [taken, peakBytes, eventCount] = [-1, 0, -1];
   let [tookAt, tookLook, activeAt, activeReading, queued] = [0, 0, 0, 0, Infinity];
+  let longestPauseMs = 0;
   for (let looks = 0; ; looks++, await sleep(LOOK_EVERY_MS)) {
     const [now, count] = [performance.now(), countedAmong(countTaken())];
     const usages = [...meter(groups).values()];
@@ -52,13 +55,16 @@ export async function gauge(
     const isOurDelay = first.inlet?.isAtBroker;
     // Part of a long message counts too.
     const isTaking = count > taken || (!first.inlet && first.queuedBytes < queued);
+    if (isTaking && taken > 0) longestPauseMs = Math.max(longestPauseMs, now - activeAt);
     if (isTaking || isOurDelay) [tookAt, tookLook] = [now, looks];
     queued = first.queuedBytes;
     if (count !== taken || history.events.length !== eventCount || !hasBegun() || usages.some(isWorking))
       activeAt = now;
     const reading = first.inlet?.port.traits.broker ? first.inlet.readings : looks;
     if (activeAt === now) activeReading = reading;
-    const isQuiet = now - Math.max(activeAt, tookAt) >= quietMs && reading - activeReading >= QUIET_READINGS;
+    const silenceMs = Math.max(quietMs, Math.min(patienceMs, QUIET_PER_PAUSE * longestPauseMs));
+    const isQuiet =
+      now - Math.max(activeAt, tookAt) >= silenceMs && reading - activeReading >= QUIET_READINGS;
     [taken, eventCount] = [count, history.events.length];
     const isEnough = taken >= Math.min(enough, sent - (first.inlet?.replies.refused ?? 0));
     const isOver = isEnough ? now - tookAt >= STEADY_MS : isQuiet;

@@ -245,7 +245,8 @@ export class Rig {
 
   private supervisorOf(index: number): Supervisor {
     const supervisor =
-      this.supervisors.get(index) ?? new Supervisor(this.run, index, () => this.startCopies([]));
+      this.supervisors.get(index) ??
+      new Supervisor(this.run, index, this.upstream, () => this.startCopies([]));
     this.supervisors.set(index, supervisor);
     return supervisor;
   }

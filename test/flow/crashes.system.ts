@@ -64,9 +64,10 @@ prove('at-least-once', atLeastOnce, {
 });
 prove('at-least-once', atLeastOnce, {
   ...promising('at-least-once', REDIS),
-  sound: ['sound', 'reconnects'],
+  sound: ['sound', 'reconnects', 'drops-after-a-second'],
   faulty: {
     'acknowledges-first': /Killed .* lost 1 message/,
+    'acknowledges-after-call': /left its broker and had no output yet.* lost 1 message/,
     'forgets-pending': /Killed .* unacknowledged/,
     'ignores-failed-sends': /Cut off .* lost 1 message/,
   },
@@ -160,6 +161,14 @@ describe('the steps that disturb a stage', { ...needs('python3', 'redis-server')
     is('left down', 'failed', /nothing came out/);
     is('counted', 'failed', /1 lost and 0 repeated/);
     is('no such copy', 'error', /there is no copy 2/);
+  });
+
+  test('a stated redelivery is waited for in full, though the broker shows nothing left', async () => {
+    const { GROUP: _, ...env } = REDIS.env;
+    const stage = { ...REDIS, input: 'redis-list', timeout: '1s', env };
+    const restarted = [...HELD, 'When the stage is killed', RELEASE, 'And the stage is restarted', RECEIVES];
+    const is = await run({ 'at-least-once': { redelivery: '10s' } }, stage, 'sound', { restarted });
+    is('restarted', 'passed');
   });
 
   test('repeats after a kill are allowed by the promise alone', async () => {

@@ -14,7 +14,12 @@ const QUEUED = { files: ['intake.py'], stage: { run: 'exec python3 -S intake.py'
 prove('back-pressure', backPressure, {
   ...QUEUED,
   contract: { promises: [{ 'back-pressure': { messages: 6 } }] },
-  faulty: { unbounded: /took 38 messages, and its bound is 6/, roomy: /its bound is 6/, drops: /were lost/ },
+  faulty: {
+    unbounded: /took 38 messages, and its bound is 6/,
+    roomy: /its bound is 6/,
+    pauses: /took 38 messages/,
+    drops: /were lost/,
+  },
 });
 
 prove('buffers', buffers, {

@@ -10,11 +10,15 @@ export function stopsWithinMs(contract: Contract): number | undefined {
   return within === undefined ? undefined : parseDuration(String(within));
 }
 
-/** How long the broker may take to redeliver the messages that a dead copy had not acknowledged. */
-export function redeliveryMs({ contract, wiring }: Stage): number {
+/** How long it may take for the messages that a dead copy held to be given out again, if the contract says. */
+export function statedRedeliveryMs(contract: Contract): number | undefined {
   const { redelivery } = paramsOf<{ redelivery: string | number }>(contract, 'at-least-once');
-  if (redelivery !== undefined) return parseDuration(String(redelivery));
-  return traitsOf(wiring.input)?.redeliversWithinMs ?? 0;
+  return redelivery === undefined ? undefined : parseDuration(String(redelivery));
+}
+
+/** The same, or else the broker's default. */
+export function redeliveryMs({ contract, wiring }: Stage): number {
+  return statedRedeliveryMs(contract) ?? traitsOf(wiring.input)?.redeliversWithinMs ?? 0;
 }
 
 export function mayRepeatAfterKill({ promises }: Contract): boolean {

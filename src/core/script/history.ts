@@ -99,6 +99,12 @@ interface Reconnected {
   stage: number;
 }
 
+/** A relay has begun to keep the stage's outputs from their broker. */
+interface Withheld {
+  type: 'withheld';
+  stage: number;
+}
+
 /** An answer that came again after a kill, where the contract allows that. The message laws do not count it. */
 export interface Repeated {
   type: 'repeated';
@@ -118,7 +124,7 @@ interface Withdrawn {
   stage: number;
 }
 
-type Disruption = Withdrawn | Faulted | Started | Cut | Reconnected | Repeated;
+type Disruption = Withdrawn | Faulted | Started | Cut | Reconnected | Withheld | Repeated;
 
 /** The rig ended the run, because the stage did not exit or did not finish its input. */
 export interface Halted {

@@ -86,10 +86,24 @@ export type Disturbance = { stage?: number } & (
   | { do: 'restart'; copy?: number }
   /** From its brokers, unless `from` says otherwise. */
   | { do: 'cut' | 'reconnect'; from?: 'database' }
+  /** Until the next SIGKILL, the stage's outputs get no further than the relay to their broker. */
+  | { do: 'withhold' }
+  | Watch
 );
 
+/**
+ * Sends the messages one at a time. If one is acknowledged before its outputs have come, the stage is killed right
+ * there, and restarted.
+ */
+export interface Watch {
+  do: 'watch';
+  messages: readonly Message[];
+  /** For each message, how many outputs the run has once that message is done. */
+  outputs: readonly number[];
+}
+
 export function isDisturbance(action: Action): action is Disturbance {
-  return ['start', 'signal', 'restart', 'cut', 'reconnect'].includes(action.do);
+  return ['start', 'signal', 'restart', 'cut', 'reconnect', 'withhold', 'watch'].includes(action.do);
 }
 
 /** A count that the run must reach, from its start. */
@@ -97,6 +111,10 @@ export type Awaited = { count: number } & (
   | { of: 'received' | 'stored' }
   /** Met at once if the broker does not count consumers. */
   | { of: 'consumers' }
+  /** Reaches 1 once the broker knows every message to be acknowledged. */
+  | { of: 'settled' }
+  /** Reaches 1 once a relay has withheld an output. */
+  | { of: 'withheld' }
   /** On these edges of the subject together. */
   | { of: 'carried'; edges: readonly number[] }
   | { of: 'logged'; text: string }

@@ -48,6 +48,7 @@ export async function connect(endpoint: Endpoint, broke: (error: SetupError) => 
     drain: () => explained('read the rest of', () => channel.drain()),
     receive: (take, window) => timely('consume from', () => channel.receive(checked(take), window)),
     facts: async () => (await timely('ask about', () => channel.facts())) ?? {},
+    expireClients: () => timely('expire the clients of', async () => channel.expireClients?.()),
     close: () => timely('close', () => channel.close()),
   };
 }

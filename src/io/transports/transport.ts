@@ -1,3 +1,4 @@
+import type { Address } from './address.ts';
 import type { Broker } from './broker.ts';
 import type { Endpoint } from './endpoint.ts';
 import type { WireMessage } from './wire-message.ts';
@@ -18,6 +19,8 @@ export interface Traits {
   acknowledges?: boolean;
   /** How long clients put off acknowledging by default. */
   acknowledgesWithinMs?: number;
+  /** How long frameworks keep outputs in a cache by default, until they flush them and acknowledge. */
+  flushesWithinMs?: number;
   /** The broker knows what a consumer has finished with, but not what it has been given. */
   hidesDeliveries?: boolean;
   /** A stalled consumer stalls the producer, once the buffers between them hold up to so many messages and bytes more. */
@@ -28,6 +31,8 @@ export interface Traits {
   partitions?: number;
   /** The broker tells clients where to connect, whatever address they were given. */
   redirects?: boolean;
+  /** Reads one connection of a stage, for a relay that stands between the stage and its broker. */
+  wiretap?(broker: HostAndPort, relay: HostAndPort): Wiretap;
   /** What is sent before a consumer is there never reaches it. */
   needsConsumer?: boolean;
   /** A producer drops messages until it has connected to the consumer, as `Facts.producers` then shows. */
@@ -60,6 +65,18 @@ export interface Traits {
   options?: Record<string, string>;
   /** The traits that these options change. */
   given?(options: Record<string, string>): Partial<Traits>;
+}
+
+export type HostAndPort = Pick<Address, 'host' | 'port'>;
+
+/** Each function is given the bytes as they come, and returns those to pass on. */
+export interface Wiretap {
+  fromClient(bytes: Buffer): Buffer;
+  fromBroker(bytes: Buffer): Buffer;
+  /** Whether the client has sent a message. Only for a protocol whose clients acknowledge on other connections. */
+  hasPublished?: boolean;
+  /** How many deliveries the client has acknowledged. Only where `Facts` cannot tell. */
+  readonly acknowledged?: number;
 }
 
 /** The most that one call of `send` is given, unless a single message is longer. */
@@ -105,6 +122,8 @@ export interface Channel {
   /** Resolves once `take` has had all that was sent, by producers that have since finished. */
   drain(): Promise<void>;
   facts(): Promise<Facts>;
+  /** The stage has been killed. Ends at once whatever the broker would keep open for it until a timeout. */
+  expireClients?(): Promise<void>;
   /** Passes on the acknowledgements that were made, hands back the other deliveries, and leaves nothing open. */
   close(): Promise<void>;
 }

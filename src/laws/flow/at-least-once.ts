@@ -1,29 +1,52 @@
+import { traitsOf } from '../../contract/ports/wiring.ts';
+import { allowanceOf } from '../../contract/promises/intake.ts';
 import { whyNoCut, whyNoRestart } from '../../contract/promises/recovery.ts';
 import { counted } from '../../core/finding.ts';
-import type { Script } from '../../core/script/script.ts';
+import type { JsonMessage } from '../../core/message.ts';
+import { eventsOf } from '../../core/script/history.ts';
 import type { Verdict } from '../../core/verdict.ts';
-import { nothingGetsThrough, unknown } from '../../core/verdict.ts';
+import { noteOf, nothingGetsThrough, unknown } from '../../core/verdict.ts';
 import { defineLaw } from '../../engine/law.ts';
 import type { Session } from '../../engine/session.ts';
 import type { Traffic } from '../../engine/traffic.ts';
-import { checkRecovery } from '../../judge/checks/flow/recovery.ts';
+import { burstOf, padded } from '../../generate/corpus/burst.ts';
+import { wasIdle, wasKilled } from '../../judge/checks/flow/recovery.ts';
 import { SINGLE_STAGE, TRACEABLE } from '../conditions.ts';
 import { DURATION } from '../params.ts';
-import { DisturbedRuns, type DisturbedTrial } from './disturbed-runs.ts';
-import { gateAt, type InterruptionPoint, interrupt, interruptionPoints, TOO_QUICK } from './interruptions.ts';
+import { LARGE_BYTES } from './burst-trial.ts';
+import { DisturbedRuns, type TrialResult } from './disturbed-runs.ts';
+import {
+  type InterruptionPoint,
+  interrupt,
+  interruptionPoints,
+  MESSAGES,
+  TOO_QUICK,
+} from './interruptions.ts';
+import {
+  cutOff,
+  killedAt,
+  killedInLongCall,
+  killedInLongWrite,
+  killedOnAcknowledgement,
+  mayAutoCommit,
+} from './kill-trials.ts';
 
-export const ACKNOWLEDGES_EARLY =
-  'A message is acknowledged, committed or marked as seen before its output is safe (BLPOP, auto-ack, auto-commit with work in other threads). Do that last.';
-/** Long enough for a stage to notice the cut. A slower stage still finds its connections dead afterwards. */
-const CUT_MS = 150;
+/** One way to lose a message. `run` gives nothing if it never caught the stage in the middle of work. */
+interface Attempt {
+  how: 'kill' | 'kill after a long hold' | 'cut';
+  run(): Promise<TrialResult | undefined>;
+}
+
+const NOT_HELD = 'Its work could not be held up for a commit interval, so auto-commit may have been missed.';
 
 export const atLeastOnce = defineLaw({
   name: 'at-least-once',
   about: `
     Killed with SIGKILL and restarted, the stage loses nothing, and leaves nothing unacknowledged. The kills come at
-    seeded points: while a call is held, just as it is answered, and after an output. It is also cut off from its
-    broker, and may then reconnect or exit; one that exits is restarted. A message in the error store is not lost.
-    Repeats are allowed, and counted.
+    seeded points: while a call is held, just as it is answered, and after an output. On a broker, the stage is also
+    watched, and killed if it acknowledges a message before the output is written. A call, and on Kafka an output, is
+    held for longer than auto-commit takes. The stage is also cut off from its broker, and may then reconnect or exit;
+    one that exits is restarted. A message in the error store is not lost. Repeats are allowed, and counted.
 
     \`redelivery\` is how long what a dead copy held may take to be given out again, where that is not the transport's
     default. Unknown on a transport that keeps nothing, and where the stage is always done before the kill. There is
@@ -52,70 +75,83 @@ export function judgeKills(session: Session, { valid }: Traffic): Promise<Verdic
     if (reason) return unknown(reason);
     const trials = await DisturbedRuns.on(session, valid);
     if (trials.pool.length === 0) return nothingGetsThrough();
-    const noCut = whyNoCut(stage);
-    const points = interruptionPoints(trials, ['call', 'answer', 'output']);
-    const interruptions = [
-      ...points.map((point) => [point, 'kill'] as const),
-      ...(noCut ? [] : [[points[0] as InterruptionPoint, 'cut'] as const]),
-    ];
-    const done = { kill: 0, cut: 0 };
+    const done: Attempt['how'][] = [];
+    const cuts = (): number => done.filter((how) => how === 'cut').length;
     const account = (): string =>
-      `${counted(done.kill, 'kill')} and ${counted(done.cut, 'cut')} in the middle of work: ${trials.account}`;
-    for (const [point, how] of interruptions) {
-      const outcome = await interrupt(trials, point, (when) =>
-        (how === 'kill' ? killed : cutOff)(trials, when),
-      );
-      if (outcome) done[how]++;
+      `${counted(done.length - cuts(), 'kill')} and ${counted(cuts(), 'cut')} in the middle of work: ${trials.account}`;
+    for (const { how, run } of attemptsOn(trials)) {
+      const outcome = await run();
+      if (outcome) done.push(how);
       if (outcome?.faults.length) return { cases: trials.cases, faults: outcome.faults, note: account() };
     }
-    if (done.kill === 0) return unknown(TOO_QUICK);
+    if (done.length === cuts()) return unknown(TOO_QUICK);
     const whyUncut =
-      noCut ?? 'it was idle by then, or did not connect through the relay (TLS, or an address of its own)';
+      whyNoCut(stage) ??
+      'it was idle by then, or did not connect through the relay (TLS, or an address of its own)';
     return {
       cases: trials.cases,
       faults: [],
-      note: account() + (done.cut > 0 ? '' : ` It was not cut off: ${whyUncut}.`),
+      note: noteOf([
+        account(),
+        cuts() === 0 && `It was not cut off: ${whyUncut}.`,
+        mayAutoCommit(stage) && !done.includes('kill after a long hold') && NOT_HELD,
+      ]),
     };
   });
 }
 
-function killed(trials: DisturbedRuns, point: InterruptionPoint): DisturbedTrial {
-  return (messages, usual) => {
-    const { reach, open, words } = gateAt(trials, point, messages, usual);
-    const script: Script = [
-      ...reach,
-      { do: 'signal', signal: 'SIGKILL' },
-      ...open,
-      { do: 'restart' },
-      { do: 'close' },
-    ];
-    const story = `Killed ${words} and restarted`;
-    return {
-      script,
-      judge: (history, tally) =>
-        checkRecovery(history, tally, { law: 'at-least-once', story, causeOfLoss: ACKNOWLEDGES_EARLY }),
-    };
-  };
+/** The likeliest first, since the first loss ends the law. */
+function attemptsOn(trials: DisturbedRuns): Attempt[] {
+  const { stage, probe } = trials;
+  const { broker, acknowledges } = traitsOf(stage.wiring.input) ?? {};
+  const [first, ...others] = interruptionPoints(trials, ['call', 'answer', 'output']) as [InterruptionPoint];
+  const kill = (point: InterruptionPoint): Attempt => ({
+    how: 'kill',
+    run: () => interrupt(trials, point, (when) => killedAt(trials, when)),
+  });
+  const cut: Attempt = { how: 'cut', run: () => interrupt(trials, first, (when) => cutOff(trials, when)) };
+  const rest = [...others.map(kill), ...(whyNoCut(stage) ? [] : [cut])];
+  if (!broker || !acknowledges) return [kill(first), ...rest];
+  return [
+    ...(probe ? longCall(trials, first, kill(first)) : []),
+    { how: 'kill', run: () => watch(trials) },
+    ...(mayAutoCommit(stage)
+      ? [{ how: 'kill after a long hold', run: () => longWrite(trials) } as const]
+      : []),
+    ...rest,
+  ];
 }
 
-function cutOff(trials: DisturbedRuns, point: InterruptionPoint): DisturbedTrial {
-  return (messages, usual) => {
-    const { reach, open, words } = gateAt(trials, point, messages, usual);
-    const script: Script = [
-      { do: 'relay' },
-      ...reach,
-      { do: 'cut' },
-      ...open,
-      { do: 'pause', ms: CUT_MS },
-      { do: 'reconnect' },
-      { do: 'close' },
-    ];
-    const story = `Cut off from its broker ${words} and let in again`;
-    const causeOfLoss =
-      'A send that failed is ignored, or was never confirmed, and its message is acknowledged all the same.';
-    return {
-      script,
-      judge: (history, tally) => checkRecovery(history, tally, { law: 'at-least-once', story, causeOfLoss }),
-    };
+/** A stage that does not wait so long for an answer is killed in a short call instead. */
+function longCall(trials: DisturbedRuns, point: InterruptionPoint, shortCall: Attempt): Attempt[] {
+  let outcome: TrialResult | undefined;
+  const run = async (): Promise<TrialResult | undefined> => {
+    outcome = await interrupt(trials, point, (when) => killedInLongCall(trials, when));
+    return outcome;
   };
+  return [
+    { how: 'kill after a long hold', run },
+    { ...shortCall, run: async () => (outcome ? undefined : shortCall.run()) },
+  ];
+}
+
+async function watch(trials: DisturbedRuns): Promise<TrialResult | undefined> {
+  const outcome = await trials.run(killedOnAcknowledgement(trials), trials.pool.slice(0, MESSAGES.few));
+  return wasKilled(outcome.history) ? outcome : undefined;
+}
+
+async function longWrite(trials: DisturbedRuns): Promise<TrialResult | undefined> {
+  const { session, stage, pool } = trials;
+  const { output } = stage.wiring;
+  if (traitsOf(output)?.broker) {
+    const outcome = await trials.run(killedInLongWrite(trials, 'relay'), pool.slice(0, MESSAGES.few));
+    return !outcome.isVoid && eventsOf(outcome.history, 'withheld').length > 0 ? outcome : undefined;
+  }
+  if (output.transport !== 'stdout') return undefined;
+  const model = padded(session.contract, pool[0] as JsonMessage, LARGE_BYTES);
+  const enoughToFillPipe = Math.ceil(allowanceOf(output).bytes / model.bytes.length) + 1;
+  if (enoughToFillPipe > MESSAGES.many) return undefined;
+  const burst = burstOf(session.contract, model, enoughToFillPipe);
+  const outcome = await trials.run(killedInLongWrite(trials, 'pipe'), burst);
+  return outcome.faults.length > 0 || !(outcome.isVoid || wasIdle(outcome.history)) ? outcome : undefined;
 }

@@ -13,14 +13,18 @@ const BURST_BYTES = 32 * 2 ** 20;
 /** How far a burst exceeds what the stage may take, since the count of messages taken can be too low. */
 const EXCESS = { atLeast: 10, share: 0.25 };
 
+/** A reader with no bound may rest now and then: for a poll, a flush or its garbage collector. */
+const LONGER_THAN_A_PAUSE_MS = 1500;
+
 export function bounded(
   law: 'back-pressure' | 'pulls',
-  { quietMs }: BurstModel,
+  model: BurstModel,
   most: number,
   slack: number,
   holdUp: Action[],
 ): BurstTrial {
   const allowed = most + slack;
+  const quietMs = Math.max(model.quietMs, LONGER_THAN_A_PAUSE_MS);
   return {
     count: allowed + Math.max(EXCESS.atLeast, Math.ceil(EXCESS.share * allowed)),
     script: (messages) => [...holdUp, { do: 'send', messages }, { do: 'gauge', quietMs }],

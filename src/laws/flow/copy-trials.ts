@@ -8,8 +8,8 @@ import { send } from '../../core/script/script.ts';
 import { checkRecovery, checkRepeats, type Disruption } from '../../judge/checks/flow/recovery.ts';
 import { countOutputsOf, wereKeptWaiting } from '../../judge/checks/flow/sharing.ts';
 import type { Tally } from '../../judge/checks/flow/tally.ts';
-import { ACKNOWLEDGES_EARLY } from './at-least-once.ts';
 import type { DisturbedRuns, DisturbedTrial } from './disturbed-runs.ts';
+import { ACKNOWLEDGES_EARLY } from './kill-trials.ts';
 
 const CAUSES = {
   race: 'Copies do not take messages from one another in one step: each has a group of its own, or reads first and removes later.',

@@ -8,7 +8,7 @@ import type { Script } from '../../core/script/script.ts';
 import { baselineOf } from '../../engine/baseline/baseline.ts';
 import { distinct, withoutLongMessages } from '../../engine/sample.ts';
 import type { Session } from '../../engine/session.ts';
-import { type Experiment, shrinkFirst } from '../../engine/shrinking/shrink.ts';
+import { type Experiment, type Observation, shrinkFirst } from '../../engine/shrinking/shrink.ts';
 import { type Tally, tallyOf } from '../../judge/checks/flow/tally.ts';
 import { judgeRun } from '../../judge/checks/judge-run.ts';
 import { pair } from '../../judge/pairing/pair.ts';
@@ -21,11 +21,17 @@ import { doubtAbout, type StatefulTally, statefulTally } from './stateful-tally.
 export type DisturbedTrial = (
   messages: Message[],
   usual: History,
-) => { script: Script; judge(history: History, tally: Tally): Finding[] };
+) => {
+  script: Script;
+  judge(history: History, tally: Tally): Finding[];
+  /** Whether the run went another way than the script meant, so that it is neither judged nor counted. */
+  isVoid?(history: History): boolean;
+};
 
 export interface TrialResult {
   history: History;
   faults: Fault[];
+  isVoid?: boolean;
 }
 
 /** Puts one stage through trials, and keeps count of what they lose and repeat. */
@@ -76,7 +82,8 @@ export class DisturbedRuns {
   async run(trial: DisturbedTrial, messages: Message[]): Promise<TrialResult> {
     // So that the first run of each trial waits in full.
     forgetDisturbances(this.stage);
-    const { history, findings, tally, failsUndisturbed } = await this.observe(trial, messages);
+    const { history, findings, tally, failsUndisturbed, isVoid } = await this.observe(trial, messages);
+    if (isVoid) return { history, faults: [], isVoid };
     if (!failsUndisturbed) this.totals.sent += messages.length;
     this.totals.lost += tally.lost.length;
     this.totals.repeated += tally.repeated.length;
@@ -88,12 +95,12 @@ export class DisturbedRuns {
   private async observe(
     trial: DisturbedTrial,
     messages: Message[],
-  ): Promise<{ history: History; findings: Finding[]; tally: StatefulTally; failsUndisturbed: boolean }> {
+  ): Promise<Observation & { tally: StatefulTally; failsUndisturbed: boolean; isVoid: boolean }> {
     const { session } = this;
     const { contract } = session;
     const usual = session.known.withoutNonJson(await session.run(messages));
-    const { script, judge } = trial(messages, usual);
-    const history = session.known.withoutNonJson(await session.afresh([...session.setting, ...script]));
+    const plan = trial(messages, usual);
+    const history = session.known.withoutNonJson(await session.afresh([...session.setting, ...plan.script]));
     let tally: StatefulTally = { ...tallyOf(usual, history, contract, false), doubtful: [] };
     const differs = tally.lost.length + tally.repeated.length > 0;
     const mayVary = differs && contract.kind !== 'map';
@@ -106,6 +113,8 @@ export class DisturbedRuns {
     const failsUndisturbed =
       session.known.distortsCounts(usual) ||
       judgeRun(usual, session.subject).some(({ law }) => law === 'no-loss' || law === 'no-duplicates');
-    return { history, tally, failsUndisturbed, findings: failsUndisturbed ? [] : judge(history, tally) };
+    const isVoid = plan.isVoid?.(history) ?? false;
+    const findings = failsUndisturbed || isVoid ? [] : plan.judge(history, tally);
+    return { history, tally, failsUndisturbed, isVoid, findings };
   }
 }

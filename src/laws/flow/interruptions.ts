@@ -20,7 +20,7 @@ interface Gate {
 }
 
 export const TOO_QUICK = 'the stage had always done its work before it could be interrupted';
-const MESSAGES = { few: 8, many: 400 };
+export const MESSAGES = { few: 8, many: 400 };
 /** Lets a concurrent stage start on messages behind the held call. No verdict rests on this pause. */
 export const SHORT_PAUSE: Action = { do: 'pause', ms: 50 };
 
@@ -69,7 +69,7 @@ export function gateAt(
 
 /**
  * Runs a trial that interrupts the stage. Undefined if the stage had finished by then, even when given more
- * messages.
+ * messages, or if the trial was void.
  */
 export async function interrupt(
   trials: DisturbedRuns,
@@ -82,7 +82,8 @@ export async function interrupt(
   if (Math.min(most, pool.length) > MESSAGES.few) attempts.push([{ ...point, share: 0 }, most]);
   for (const [when, count] of attempts) {
     const outcome = await trials.run(trialAt(when), pool.slice(0, count));
-    const { history, faults } = outcome;
+    const { history, faults, isVoid } = outcome;
+    if (isVoid) break;
     const wasHeld = when.at === 'call' && probe !== undefined && hadCallOpen(history, probe.service);
     if (faults.length > 0 || wasHeld || !wasIdle(history)) return outcome;
   }

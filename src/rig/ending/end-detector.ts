@@ -13,6 +13,7 @@ import {
   profileOf,
 } from './daemon-profile.ts';
 import { renewed, TOKEN_TAIL } from './fence-token.ts';
+import { awaitLateCommit, mayCommitLate } from './late-commit.ts';
 import { PendingWork } from './pending-work.ts';
 import type { Refusals } from './refusals.ts';
 import type { Waiter } from './waiter.ts';
@@ -62,6 +63,7 @@ export class EndDetector {
   private restedAt = -1;
   private wasPatient = false;
   private mayFence = true;
+  private hasAwaitedCommit = false;
   /** We do not wait for acknowledgements: the stage will make them as it stops, and they are counted then. */
   private areAcksDeferred = false;
 
@@ -155,6 +157,7 @@ export class EndDetector {
       // The stage may have lost the fence in place of a real message, so repeat the run without a fence.
       if (givenUp.has('fence') && !wasStuck) [this.profile.fence, this.isHasty] = [undefined, true];
     }
+    if (givenUp.has('backlog')) await this.allowForLateCommit(waiting);
     const quietMs = Math.min(
       waiting.patienceMs,
       Math.max(this.profile.lingerMs, this.quietMs(waiting, givenUp)),
@@ -163,6 +166,13 @@ export class EndDetector {
     this.restsOnQuiet = quietMs > 0 && !this.daemon.hasEnded;
     const waitMs = Math.max(quietMs, this.extraWatchMs(waiting));
     if (waitMs > 0) await waiting.waiter.until(() => this.daemon.hasEnded || !this.isAtRest, waitMs);
+  }
+
+  /** Most stages commit as they stop, so a run that can be repeated waits only after one that left messages. */
+  private async allowForLateCommit({ waiter, shortMs, isRepeatable }: Waiting): Promise<void> {
+    if (isRepeatable && !this.profile.isCommitInDoubt) return;
+    await awaitLateCommit(this.daemon, waiter, shortMs);
+    this.hasAwaitedCommit = this.wasPatient = true;
   }
 
   /** How long to keep watching after the end. Done for one long run per stage, to catch output from a timer. */
@@ -186,6 +196,16 @@ export class EndDetector {
     if (!isRepeatable) return true;
     if (this.areAcksDeferred) {
       profile.takesMs *= 3;
+      this.isHasty = true;
+      return false;
+    }
+    if (
+      this.wasPatient &&
+      !this.hasAwaitedCommit &&
+      !profile.leavesMessages &&
+      mayCommitLate(this.daemon.stage)
+    ) {
+      profile.isCommitInDoubt = true;
       this.isHasty = true;
       return false;
     }

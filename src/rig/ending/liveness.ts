@@ -3,6 +3,7 @@ import { isStarved } from '../platform/usage.ts';
 import type { LiveStage } from '../process/live-stage.ts';
 import type { Recorder } from '../recorder.ts';
 import type { RigOptions } from '../run.ts';
+import { awaitLateCommit } from './late-commit.ts';
 import { TimeBudget } from './time-budget.ts';
 import type { Waiter } from './waiter.ts';
 
@@ -33,6 +34,8 @@ export class Liveness {
       const groups = this.running.flatMap(({ replicas }) => replicas.groups);
       if (waits === MOST_WAITS_FOR_A_CORE || !isStarved(groups, patienceMs)) break;
     }
+    for (const live of this.running)
+      if (!live.isStopping && (await awaitLateCommit(live, this.waiter, patienceMs, condition))) return;
     const seconds = Number((patienceMs / 1000).toFixed(1));
     await this.halt(`made no progress for ${seconds} s while we waited for ${awaited}`);
   }

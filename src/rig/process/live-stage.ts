@@ -18,7 +18,6 @@ import type { QueryOutlet } from '../databases/query-outlet.ts';
 import { EndDetector } from '../ending/end-detector.ts';
 import { Refusals } from '../ending/refusals.ts';
 import { awaitRelease, countLeftovers } from '../ending/unacknowledged.ts';
-import type { BrokerRelay } from '../resources/broker-relay.ts';
 import { Publisher } from '../services/publisher.ts';
 import {
   bytesFor,
@@ -72,7 +71,6 @@ export class LiveStage {
   readonly refusals = new Refusals();
   readonly replicas: Replicas;
   readonly done: Promise<void>;
-  readonly relays: BrokerRelay[];
   database?: Database;
   /** The outlets that read rows from its database. */
   readonly queries: QueryOutlet[] = [];
@@ -102,7 +100,6 @@ export class LiveStage {
     this.rawInput = this.delimiter.splitter();
     const numbering = numberingOf(stage.contract);
     this.publisher = numbering && new Publisher(numbering, stage, (message) => this.envelopeFor(message));
-    this.relays = Object.values(ports).flatMap((port) => port?.detour?.relay ?? []);
     const sources = { stdout: sourceOfStream(wiring, 'stdout'), stderr: sourceOfStream(wiring, 'stderr') };
     this.replicas = new Replicas(stage, launch, {
       ...listener,

@@ -1,9 +1,20 @@
-import { mayRepeatAfterKill, redeliveryMs, stopsWithinMs } from '../../contract/promises/recovery.ts';
+import {
+  mayRepeatAfterKill,
+  redeliveryMs,
+  statedRedeliveryMs,
+  stopsWithinMs,
+} from '../../contract/promises/recovery.ts';
 import { historyOfStage } from '../../core/script/along-edges.ts';
-import type { Disturbance, Signal } from '../../core/script/script.ts';
+import type { Disturbance, Signal, Watch } from '../../core/script/script.ts';
 import { relayOf } from '../databases/resource.ts';
+import type { BrokerRelay } from '../resources/broker-relay.ts';
 import type { Oracle, RigParts } from '../run.ts';
+import type { Port } from '../wires/ports.ts';
+import type { Upstream } from '../wires/upstream.ts';
+import { AcknowledgementWatch, type Order } from './acknowledgement-watch.ts';
 import type { LiveStage } from './live-stage.ts';
+
+const LOOK_AT_CLOCK_MS = 100;
 
 /** Signals, restarts and cuts off the copies of one stage, in the middle of a run. */
 export class Supervisor {
@@ -19,6 +30,7 @@ export class Supervisor {
   constructor(
     private readonly run: RigParts,
     private readonly index: number,
+    private readonly upstream: Upstream,
     private readonly awaitReady: () => Promise<void>,
   ) {
     this.live = run.running[index] as LiveStage;
@@ -29,7 +41,28 @@ export class Supervisor {
   get isExcused(): boolean {
     const { replicas, inlet } = this.live;
     const hasTime = replicas.stopping.some((copy) => this.deadlines.has(copy));
-    return hasTime || (performance.now() < this.redeliveryEnds && inlet !== undefined && inlet.backlog > 0);
+    return (
+      hasTime || this.mayRecoverMore || (this.isRedelivering && inlet !== undefined && inlet.backlog > 0)
+    );
+  }
+
+  private get isRedelivering(): boolean {
+    return performance.now() < this.redeliveryEnds;
+  }
+
+  /** A stage that states its `redelivery` may keep a dead copy's work where the broker's counts do not show it. */
+  private get mayRecoverMore(): boolean {
+    const { stage, endDetector } = this.live;
+    const isStated = statedRedeliveryMs(stage.contract) !== undefined;
+    return isStated && this.isRedelivering && !this.isDown && endDetector?.pending.isComplete === false;
+  }
+
+  private get ports(): Port[] {
+    return Object.values(this.live.ports).flatMap((port) => port ?? []);
+  }
+
+  private get relays(): BrokerRelay[] {
+    return relaysOf(this.ports);
   }
 
   get isDown(): boolean {
@@ -42,6 +75,8 @@ export class Supervisor {
     if (action.do === 'signal') await this.signal(action.signal, action.copy);
     else if (action.do === 'restart') await this.restart(action.copy);
     else if (action.do === 'cut') this.cut(action.from);
+    else if (action.do === 'withhold') this.withhold();
+    else if (action.do === 'watch') await this.watch(action);
     else {
       await (action.do === 'start' ? this.start() : this.reconnect());
       await this.awaitReady();
@@ -55,6 +90,7 @@ export class Supervisor {
     await this.reconnect();
     await this.awaitStopped();
     await this.lateRestart;
+    await this.run.liveness.waiter.until(() => !this.mayRecoverMore, LOOK_AT_CLOCK_MS);
     if (this.isDown) replicas.expectNoMore();
   }
 
@@ -77,10 +113,47 @@ export class Supervisor {
     if (signal === 'SIGTERM' || signal === 'SIGKILL') this.allowForRedelivery();
     if (signal !== 'SIGKILL') return;
     if (mayRepeatAfterKill(stage.contract)) this.run.recorder.allowRepeats(this.run.options.oracle);
+    this.stopWithholding();
     await this.run.liveness.expect(
       () => !replicas.running.some((each) => copies.includes(each)),
       'it to die',
     );
+    if (this.isDown) await Promise.all(this.ports.map(({ channel }) => channel.expireClients?.()));
+  }
+
+  private async watch({ messages, outputs }: Watch): Promise<void> {
+    const watch = new AcknowledgementWatch(this.live, this.run, this.relays);
+    const unsent = [...messages];
+    let order: Order = 'output first';
+    for (const due of outputs)
+      if (order === 'output first')
+        order = await watch.follow(() => this.upstream.send(unsent.splice(0, 1)), due);
+    if (order === 'acknowledgement first') {
+      await this.signal('SIGKILL', undefined);
+      await this.restart(undefined);
+    }
+    this.upstream.send(unsent);
+  }
+
+  private withhold(): void {
+    const { recorder, liveness } = this.run;
+    const broker = this.live.ports.output?.traits.broker;
+    // A stage may be given the address of one wire, and use it for every wire on that broker.
+    for (const relay of relaysOf(this.ports.filter(({ traits }) => traits.broker === broker)))
+      relay.withhold(() => {
+        recorder.note({ type: 'withheld', stage: this.index });
+        liveness.waiter.notify();
+      });
+  }
+
+  /**
+   * A stage that got through all its input did not wait for its outputs to be confirmed. Some brokers' clients never
+   * do, and what they have written outlives a kill, so it is delivered. On Kafka, a commit must wait for its outputs.
+   */
+  private stopWithholding(): void {
+    const { inlet, ports } = this.live;
+    const isOnItsWay = inlet?.isSettled && ports.output?.traits.broker !== inlet.port.traits.broker;
+    for (const relay of this.relays) relay.stopWithholding(isOnItsWay ? 'deliver' : 'discard');
   }
 
   private setDeadline(copy: number): void {
@@ -141,8 +214,9 @@ export class Supervisor {
 
   private cut(from: 'database' | undefined): void {
     const { replicas, stage, database } = this.live;
-    const relays =
-      from && database && stage.database ? [relayOf(database, stage.database)] : this.live.relays;
+    // The clients of a cluster reach only one of its brokers through the relay.
+    const brokers = relaysOf(this.ports.filter(({ traits }) => !traits.redirects));
+    const relays = from && database && stage.database ? [relayOf(database, stage.database)] : brokers;
     const { recorder } = this.run;
     this.exitedWhileCut ??= [];
     replicas.excuse((copy) =>
@@ -159,7 +233,7 @@ export class Supervisor {
     const { exitedWhileCut } = this;
     if (!exitedWhileCut) return;
     this.exitedWhileCut = undefined;
-    for (const relay of this.live.relays) relay.restore();
+    for (const relay of this.relays) relay.restore();
     this.live.database?.relay?.restore();
     this.run.recorder.note({ type: 'reconnected', stage: this.index });
     this.allowForRedelivery();
@@ -171,4 +245,8 @@ export class Supervisor {
     const ms = redeliveryMs(stage);
     if (ms > 0) this.redeliveryEnds = performance.now() + ms + stage.timeoutMs;
   }
+}
+
+function relaysOf(ports: Port[]): BrokerRelay[] {
+  return ports.flatMap(({ detour }) => detour?.relay ?? []);
 }

@@ -147,8 +147,9 @@ async function openPort(endpoint: Endpoint, traits: Traits, portContext: PortCon
   portContext.atEnd(() => channel.remove());
   const port = { traits, endpoint, channel, suspend: lasting?.suspend };
   // A certificate would not be for the relay's address.
-  if (!portContext.isRelayed || !traits.broker || traits.redirects || endpoint.tls) return port;
-  const relay = new BrokerRelay(endpoint);
+  if (!portContext.isRelayed || !traits.broker || endpoint.tls) return port;
+  if (traits.redirects && !traits.wiretap) return port;
+  const relay = new BrokerRelay(endpoint, traits.wiretap);
   portContext.atEnd(() => relay.close());
   return { ...port, detour: { relay, endpoint: { ...endpoint, ...(await relay.open()) } } };
 }

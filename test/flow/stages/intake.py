@@ -3,6 +3,7 @@ import os
 import queue
 import sys
 import threading
+import time
 
 VARIANT = os.environ["VARIANT"]
 LIMITS = {"sound": 4, "drops": 4, "roomy": 28, "small": 10}
@@ -19,7 +20,9 @@ def write():
 
 writer = threading.Thread(target=write)
 writer.start()
-for line in sys.stdin.buffer:
+for count, line in enumerate(sys.stdin.buffer):
+    if VARIANT == "pauses" and count % 16 == 15 and count < 40:
+        time.sleep(0.5)
     if spool:
         start = os.lseek(spool, 0, os.SEEK_CUR)
         waiting.put((os.write(spool, line), start))

@@ -1,4 +1,4 @@
-"""Looks each message up and passes it on, from a Redis stream or standard input. VARIANT names what it gets wrong.
+"""Looks each message up and passes it on, from a Redis stream or list, or standard input. VARIANT names what it gets wrong.
 
 It speaks the protocols itself, since importing the clients would be most of its life.
 """
@@ -23,6 +23,7 @@ def work(body):
     if not env("LOOKUP"):
         return time.sleep(0.005)
     with socket.create_connection(("127.0.0.1", env("LOOKUP"))) as call:
+        call.settimeout(1 if VARIANT == "drops-after-a-second" else None)
         call.sendall(b"GET /%d HTTP/1.0\r\n\r\n" % json.loads(body)["id"])
         while call.recv(4096):
             pass
@@ -77,7 +78,14 @@ def from_stream(redis):
         [[key, [_, body]]] = found[0][1]
         if VARIANT == "acknowledges-first":
             redis("XACK", stream, group, key)
-        work(body)
+        try:
+            work(body)
+        except TimeoutError:
+            redis("XACK", stream, group, key)
+            continue
+        if VARIANT == "acknowledges-after-call":
+            redis("XACK", stream, group, key)
+            time.sleep(0.02)
         try:
             redis("RPUSH", env("OUT"), body)
         except OSError:
@@ -86,6 +94,21 @@ def from_stream(redis):
             redis = reconnected()
         if is_running or VARIANT != "skips-last-acknowledgement":
             redis("XACK", stream, group, key)
+
+
+def from_list(redis):
+    """Keeps its work in a list that stagecheck knows nothing of, and takes back a dead copy's after 3 s."""
+    queue, taken = env("IN"), env("IN") + ":copy-%d" % os.getpid()
+    others = redis("KEYS", queue + ":copy-*")
+    recovers_at = time.monotonic() + 3
+    while is_running:
+        if others and time.monotonic() > recovers_at:
+            redis("LMOVE", others.pop(), queue, "LEFT", "LEFT")
+        body = redis("BLMOVE", queue, taken, "LEFT", "RIGHT", 0.02)
+        if body:
+            work(body)
+            redis("RPUSH", env("OUT"), body)
+            redis("DEL", taken)
 
 
 def from_pipe():
@@ -116,7 +139,7 @@ if not env("IN"):
     from_pipe()
 while env("IN") and is_running:
     try:
-        from_stream(reconnected())
+        (from_stream if env("GROUP") else from_list)(reconnected())
     except OSError:
         if VARIANT != "reconnects":
             raise

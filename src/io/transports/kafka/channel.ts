@@ -70,6 +70,7 @@ export const open: OpenChannel = async (endpoint, broke) => {
     },
     drain: async () => reader?.drain(),
     facts: async () => (endpoint.group ? group.facts() : {}),
+    expireClients: async () => void (await Promise.all([group.evict(), topic.abortTransactions()])),
     async close() {
       await Promise.resolve(reader?.close()).finally(() => Promise.all([producer.close(), admin.close()]));
     },

@@ -50,6 +50,13 @@ export function isRefusal(error: unknown, ...codes: string[]): boolean {
   return codes.some((code) => (error as Partial<Kafka.GenericError>).findBy?.('apiId', code));
 }
 
+/** For `catch`: ignores a refusal with one of these codes. */
+export function tolerate(...codes: string[]): (error: unknown) => void {
+  return (error) => {
+    if (!isRefusal(error, ...codes)) throw error;
+  };
+}
+
 /** Asks again for as long as the cluster says that a leader or a coordinator is not in place yet. */
 export async function onceSettled<T>(
   client: Pick<Kafka.Base, 'clearMetadata'>,

@@ -1,6 +1,6 @@
 import type { Connection } from '@platformatic/kafka';
 import type { Facts } from '../transport.ts';
-import { isRefusal, type KafkaClient, onceSettled } from './client.ts';
+import { type KafkaClient, onceSettled, tolerate } from './client.ts';
 import type { KafkaTopic } from './topic.ts';
 
 /** By partition. */
@@ -45,21 +45,21 @@ export class KafkaGroup {
     return { consumers, waiting, unacknowledged: 0 };
   }
 
-  /** A consumer that was killed is a member until its session times out, so it is put out first. */
-  async remove(): Promise<void> {
-    const { admin } = this.client;
-    const tolerate =
-      (...codes: string[]) =>
-      (error: unknown) => {
-        if (!isRefusal(error, ...codes)) throw error;
-      };
+  /** Puts out every member. A consumer that was killed would stay one until its session timed out. */
+  async evict(): Promise<void> {
     const members = (await this.describe()).members.map((memberId) => ({ memberId }));
     if (members.length > 0)
-      await admin
+      await this.client.admin
         .removeMembersFromConsumerGroup({ groupId: this.id, members })
         .catch(tolerate('UNKNOWN_MEMBER_ID'));
+  }
+
+  async remove(): Promise<void> {
+    await this.evict();
     // Members that cannot be listed time out, and Kafka then drops a group whose topic is gone.
-    await admin.deleteGroups({ groups: [this.id] }).catch(tolerate('GROUP_ID_NOT_FOUND', 'NON_EMPTY_GROUP'));
+    await this.client.admin
+      .deleteGroups({ groups: [this.id] })
+      .catch(tolerate('GROUP_ID_NOT_FOUND', 'NON_EMPTY_GROUP'));
   }
 
   /** Avoids `admin.describeGroups`, which also decodes each member's client-specific metadata. */

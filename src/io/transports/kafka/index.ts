@@ -1,5 +1,6 @@
 import { lazily, type Transport } from '../transport.ts';
 import { recipe } from './recipe.ts';
+import { wiretap } from './wiretap.ts';
 
 export const kafka: Transport = {
   name: 'kafka',
@@ -10,10 +11,13 @@ export const kafka: Transport = {
   hidesDeliveries: true,
   // The default of auto.commit.interval.ms.
   acknowledgesWithinMs: 5000,
+  // The default of commit.interval.ms in Kafka Streams.
+  flushesWithinMs: 30_000,
   // The default of session.timeout.ms.
   redeliversWithinMs: 45_000,
   partitions: 1,
   redirects: true,
+  wiretap,
   keys: true,
   headers: true,
   tombstones: true,

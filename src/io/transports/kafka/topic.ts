@@ -1,8 +1,17 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Broker } from '@platformatic/kafka';
-import { type KafkaClient, onceSettled } from './client.ts';
+import type { Broker, Connection } from '@platformatic/kafka';
+import { type KafkaClient, onceSettled, tolerate } from './client.ts';
 
 const TIMESTAMPS = { start: -2n, end: -1n, stableEnd: -1n };
+/** The transaction timeout of a producer that never begins one. */
+const FENCER_TIMEOUT_MS = 1000;
+
+interface OpenTransaction {
+  id: string;
+  /** The offset of its first message. */
+  start: bigint;
+  coordinator: Connection;
+}
 
 /** What the cluster knows of one topic. Lists are by partition. */
 export class KafkaTopic {
@@ -72,26 +81,40 @@ export class KafkaTopic {
     }
   }
 
+  /**
+   * Aborts the transactions that dead producers left open, as their timeout would. Until then they hide all later
+   * messages from a reader.
+   */
+  async abortTransactions(): Promise<void> {
+    const { api } = this.client.kafka.initProducerIdV4;
+    // A new producer with the same id fences the old one, and is told to wait while the abort is under way.
+    for (const partition of (await this.leaders()).keys())
+      for (const { id, coordinator } of await this.openTransactions(partition))
+        await api
+          .async(coordinator, id, FENCER_TIMEOUT_MS, -1n, -1)
+          .catch(tolerate('CONCURRENT_TRANSACTIONS'));
+  }
+
   private async isLeftOpen(partition: number, offset: bigint): Promise<boolean> {
+    return (await this.openTransactions(partition)).some(({ start }) => start === offset);
+  }
+
+  private async openTransactions(partition: number): Promise<OpenTransaction[]> {
     const { admin, kafka } = this.client;
     const leader = await admin.connections.get((await this.leaders())[partition] as Broker);
     const { topics } = await kafka.describeProducersV0.api.async(leader, [
       { name: this.name, partitionIndexes: [partition] },
     ]);
-    const owner = topics[0]?.partitions[0]?.activeProducers.find(
-      (each) => each.currentTxnStartOffset === offset,
-    );
-    if (!owner) return false;
-    for (const broker of (await admin.connectToBrokers()).values()) {
-      const { transactionStates } = await kafka.listTransactionsV0.api.async(
-        broker,
-        [],
-        [owner.producerId],
-        -1n,
-        null,
-      );
-      if (transactionStates.some(({ transactionState }) => /^ongoing$/i.test(transactionState))) return true;
+    const found: OpenTransaction[] = [];
+    for (const { producerId, currentTxnStartOffset: start } of topics[0]?.partitions[0]?.activeProducers ??
+      []) {
+      if (start < 0n) continue;
+      for (const coordinator of (await admin.connectToBrokers()).values()) {
+        const listed = await kafka.listTransactionsV0.api.async(coordinator, [], [producerId], -1n, null);
+        for (const { transactionalId: id, transactionState } of listed.transactionStates)
+          if (/^ongoing$/i.test(transactionState)) found.push({ id, start, coordinator });
+      }
     }
-    return false;
+    return found;
   }
 }

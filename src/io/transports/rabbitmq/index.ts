@@ -1,12 +1,14 @@
 import { lazily, type Transport } from '../transport.ts';
 import { recipe } from './recipe.ts';
 import { RESERVED_HEADERS } from './reserved-headers.ts';
+import { wiretap } from './wiretap.ts';
 
 export const rabbitmq: Transport = {
   name: 'rabbitmq',
   title: 'a RabbitMQ queue',
   broker: { name: 'rabbitmq', scheme: 'amqp', port: 5672, tls: ['amqps', 5671], path: 'vhost', recipe },
   acknowledges: true,
+  wiretap,
   headers: true,
   typedHeaders: true,
   reservedHeaders: RESERVED_HEADERS,

@@ -80,6 +80,18 @@ export function wasIdle({ events }: History): boolean {
   return !(hasFinished || wasCut || (signalled.length > 0 && works(after(({ type }) => type === 'started'))));
 }
 
+export function wasKilled({ events }: History): boolean {
+  return events.some(isStopInRun);
+}
+
+/** Whether the stage tired of being held up, and dropped its call or exited. What it then does is not about a kill. */
+export function gaveUpBeforeKill({ events }: History): boolean {
+  const at = events.findIndex(isStopInRun);
+  return (at < 0 ? events : events.slice(0, at)).some(
+    (event) => event.type === 'exited' || (event.type === 'answered' && event.status === 'abandoned'),
+  );
+}
+
 function isStopInRun(event: Event): boolean {
   return (
     event.type === 'signalled' && event.copy !== undefined && ['SIGTERM', 'SIGKILL'].includes(event.signal)
