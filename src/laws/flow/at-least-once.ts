@@ -1,8 +1,8 @@
 import { traitsOf } from '../../contract/ports/wiring.ts';
-import { allowanceOf } from '../../contract/promises/intake.ts';
+import { allowanceOf, whyUnfelt } from '../../contract/promises/intake.ts';
 import { whyNoCut, whyNoRestart } from '../../contract/promises/recovery.ts';
 import { counted } from '../../core/finding.ts';
-import type { JsonMessage } from '../../core/message.ts';
+import type { JsonMessage, Message } from '../../core/message.ts';
 import { eventsOf } from '../../core/script/history.ts';
 import type { Verdict } from '../../core/verdict.ts';
 import { noteOf, nothingGetsThrough, unknown } from '../../core/verdict.ts';
@@ -141,17 +141,25 @@ async function watch(trials: DisturbedRuns): Promise<TrialResult | undefined> {
 }
 
 async function longWrite(trials: DisturbedRuns): Promise<TrialResult | undefined> {
-  const { session, stage, pool } = trials;
-  const { output } = stage.wiring;
-  if (traitsOf(output)?.broker) {
+  const { stage, pool } = trials;
+  if (traitsOf(stage.wiring.output)?.broker) {
     const outcome = await trials.run(killedInLongWrite(trials, 'relay'), pool.slice(0, MESSAGES.few));
     return !outcome.isVoid && eventsOf(outcome.history, 'withheld').length > 0 ? outcome : undefined;
   }
-  if (output.transport !== 'stdout') return undefined;
-  const model = padded(session.contract, pool[0] as JsonMessage, LARGE_BYTES);
-  const enoughToFillPipe = Math.ceil(allowanceOf(output).bytes / model.bytes.length) + 1;
-  if (enoughToFillPipe > MESSAGES.many) return undefined;
-  const burst = burstOf(session.contract, model, enoughToFillPipe);
-  const outcome = await trials.run(killedInLongWrite(trials, 'pipe'), burst);
+  const messages = enoughToBlock(trials);
+  if (!messages) return undefined;
+  const outcome = await trials.run(killedInLongWrite(trials, 'stall'), messages);
   return outcome.faults.length > 0 || !(outcome.isVoid || wasIdle(outcome.history)) ? outcome : undefined;
+}
+
+/** Messages whose outputs a stalled consumer cannot take, so that they are still the stage's when it dies. */
+function enoughToBlock({ session, stage, pool }: DisturbedRuns): Message[] | undefined {
+  const { output } = stage.wiring;
+  // What a socket has accepted reaches its consumer even after a kill.
+  if (traitsOf(output) || whyUnfelt(stage, output)) return undefined;
+  const { bytes } = allowanceOf(output);
+  if (bytes === 0) return pool.slice(0, MESSAGES.few);
+  const model = padded(session.contract, pool[0] as JsonMessage, LARGE_BYTES);
+  const count = Math.ceil(bytes / model.bytes.length) + 1;
+  return count <= MESSAGES.many ? burstOf(session.contract, model, count) : undefined;
 }

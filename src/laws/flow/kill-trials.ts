@@ -43,15 +43,15 @@ export function killedInLongCall(trials: DisturbedRuns, point: InterruptionPoint
   };
 }
 
-/** For a stage with no call to hold, too: its output waits at a relay, or in a pipe that is full. */
-export function killedInLongWrite({ stage }: DisturbedRuns, holder: 'relay' | 'pipe'): DisturbedTrial {
+/** For a stage with no call to hold, too: its output waits at a relay, or for a consumer that has stalled. */
+export function killedInLongWrite({ stage }: DisturbedRuns, holder: 'relay' | 'stall'): DisturbedTrial {
   const withheld: Action = { do: 'await', until: { of: 'withheld', count: 1 }, atMostMs: stage.timeoutMs };
   return (messages) => {
     const reach: Script =
       holder === 'relay'
         ? [{ do: 'relay' }, ...awaitStart(stage), { do: 'withhold' }, send(messages), withheld]
-        : [{ do: 'stall' }, ...awaitStart(stage), send(messages)];
-    const open: Script = holder === 'pipe' ? [{ do: 'resume' }] : [];
+        : [...awaitStart(stage), { do: 'stall' }, send(messages)];
+    const open: Script = holder === 'stall' ? [{ do: 'resume' }] : [];
     const script = [...reach, awaitTimer(stage), KILL, ...open, ...RESTART];
     return {
       ...judged(script, 'Killed while an output was held up, and restarted'),
