@@ -22,9 +22,18 @@ export type Attribution = 'by position' | 'by pairing';
 /** Judges from a run of the stage. `undefined` if some answers could not be given to one script. */
 export function attributionFor(history: History, contract: Contract): Attribution | undefined {
   if (history.events.some(({ type }) => type === 'emitted' || type === 'relayed')) return undefined;
+  // Partitions mix the outputs, so position says nothing, not even among inputs that share an outcome.
+  if (contract.orderedByKey) {
+    const { outcomes, strays } = pair(history, contract);
+    return strays.length === 0 && outcomes.every(isOfOneMessage) ? 'by pairing' : undefined;
+  }
   const isOneEach = contract.kind === 'map' && hasOneOutputEach(history);
   if (isOneEach && checkOrder(history, contract).length === 0) return 'by position';
   return pair(history, contract).strays.length === 0 ? 'by pairing' : undefined;
+}
+
+function isOfOneMessage({ inputs: [first, ...others] }: Outcome): boolean {
+  return others.every(({ bytes, key }) => bytes.equals(first.bytes) && key === first.key);
 }
 
 function hasOneOutputEach(history: History): boolean {

@@ -1,5 +1,6 @@
 import { allowedOutputs } from '../../contract/allowed-outputs.ts';
 import { type Contract, hasWorkFor, isControl } from '../../contract/contract.ts';
+import { contractAsWired } from '../../contract/ports/as-wired.ts';
 import { numberingOf } from '../../contract/promises/numbering.ts';
 import type { Stage } from '../../contract/stage.ts';
 import { isValidInput, validInputs } from '../../contract/validity.ts';
@@ -40,7 +41,7 @@ export async function findFence(
     eventsOf(history, 'requested')
       .filter(({ service }) => service !== replayer)
       .flatMap(lookUpsOf);
-  const candidates = candidatesFor(stage.contract, seed);
+  const candidates = candidatesFor(contractAsWired(stage), seed);
   if (candidates.length === 0) return;
   const together = await run(
     batchScript(
