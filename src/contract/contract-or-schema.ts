@@ -6,7 +6,7 @@ import type { Contract } from './contract.ts';
 import { readDataFile } from './files/data-file.ts';
 import { displayPath, SetupError } from './files/setup-error.ts';
 import { loadContract } from './load-contract.ts';
-import { type LoadOptions, loadSchemaFile } from './schema/load.ts';
+import { type LoadOptions, loadSchemaAt, loadSchemaFile } from './schema/load.ts';
 import { ANNOTATIONS, type SchemaNode } from './schema/node.ts';
 
 export type ContractOrSchema = { schema: SchemaNode; contract?: undefined } | { contract: Contract };
@@ -23,9 +23,12 @@ export function loadContractOrSchema(
   options: LoadOptions = {},
 ): ContractOrSchema {
   const { namedAt } = options;
-  if (fragment === '' && isContractFile(file, namedAt)) return { contract: loadContract(file, namedAt) };
+  const isContract = isContractFile(file, namedAt);
+  if (isContract && fragment === '') return { contract: loadContract(file, namedAt) };
   // Pass the folder separately, since a "#" in its name would be read as the start of the pointer.
-  const schema = loadSchemaFile(basename(file) + fragment, dirname(file), options);
+  const schema =
+    (isContract ? schemaNamedIn(file, fragment) : undefined) ??
+    loadSchemaFile(basename(file) + fragment, dirname(file), options);
   const isUnmeant = limitsNothing(schema) && DATA_FILE.test(file) && /^(#\/|#?$)/.test(fragment);
   const key = isUnmeant && strayKeyOf(valueAt(readDataFile(file).value, parsePointer(fragment.slice(1))));
   if (!key) return { schema };
@@ -34,6 +37,14 @@ export function loadContractOrSchema(
     'Name a contract or a JSON Schema. For a schema inside a file, add a pointer, as in FILE#/components/schemas/Order.',
     namedAt,
   );
+}
+
+/** For a pointer into a contract, such as `#/output`, where the name of a schema's file stands. */
+function schemaNamedIn(contractFile: string, fragment: string): SchemaNode | undefined {
+  const source = readDataFile(contractFile);
+  const path = fragment.startsWith('#/') ? parsePointer(fragment.slice(1)) : [];
+  if (typeof valueAt(source.value, path) !== 'string') return undefined;
+  return loadSchemaAt(source, path, loadContract(contractFile).schemaFolders);
 }
 
 function isContractFile(file: string, namedAt: LoadOptions['namedAt']): boolean {

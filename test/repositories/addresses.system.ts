@@ -9,7 +9,7 @@ import { Project } from '../../src/contract/project.ts';
 import { accepts } from '../../src/contract/schema/validator.ts';
 import { Runner } from '../../src/engine/running/runner.ts';
 import { loadOperands } from '../../src/tools/diff/operands.ts';
-import { fitOf } from '../../src/tools/diff/pipeline-fit.ts';
+import { envelopeMisfitsOf, fitOf } from '../../src/tools/diff/pipeline-fit.ts';
 import { needs, project, stagecheck } from '../support/cli.ts';
 import { commit, git, repository } from './repository.ts';
 
@@ -26,6 +26,7 @@ function theirs() {
     'types/lang.json': { enum: ['en'] },
     'samples/a.log': '"en"\n',
     'meta.json': { $ref: 'http://json-schema.org/draft-07/schema' },
+    'keyed.contract.json': contract({ key: '/id' }),
     'package.json': { name: 'a' },
     'typo.contract.json': contract({ writs: [] }),
     'absolute.contract.json': contract({ input: join(outside, 'private.json') }),
@@ -83,6 +84,21 @@ test('a consumer or a sink is a schema or a contract, here or there', needs('git
   for (const schema of [there, here, pipeline.graph.edges.at(-1).needs])
     assert.deepEqual([accepts(schema, 'en'), accepts(schema, 'de')], [true, false]);
   assert.equal(accepts(meta, { type: 7 }), false);
+});
+
+test("a consumer's contract may need a key, and a pointer picks one of its schemas", needs('git'), () => {
+  const subject = load({
+    consumers: { keyed: at('keyed.contract.json'), part: at('contracts/a.contract.json#/input') },
+  });
+  const consumers = [...subject.pipeline.consumers].map(([name, needs]) => ({ name, needs }));
+  assert.deepEqual(
+    envelopeMisfitsOf(subject, consumers).map(({ to, what }) => [to, what]),
+    [['keyed', 'the key /id']],
+  );
+  assert.deepEqual(
+    ['en', 'de'].map((each) => accepts(consumers[1].needs, each)),
+    [true, false],
+  );
 });
 
 test('a bare revision in diff is one of the repository that NEW is in', needs('git'), () => {

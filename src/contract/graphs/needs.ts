@@ -1,6 +1,7 @@
 import { dirname, resolve } from 'node:path';
 import { type Path, valueAt } from '../../core/json/pointer.ts';
 import { members } from '../../core/json/value.ts';
+import type { Contract } from '../contract.ts';
 import { type ContractOrSchema, limitsNothing, loadContractOrSchema } from '../contract-or-schema.ts';
 import type { DataFile } from '../files/data-file.ts';
 import { SetupError } from '../files/setup-error.ts';
@@ -8,10 +9,13 @@ import { ADDRESS_FORM, isAddressAt, isUrl, readAddress } from '../git/address.ts
 import { readAt } from '../git/other-repository.ts';
 import type { SchemaFolders } from '../schema/library.ts';
 import { loadSchemaAt } from '../schema/load.ts';
-import type { SchemaNode } from '../schema/node.ts';
+import type { Keywords, SchemaNode } from '../schema/node.ts';
 
 /** JSON Schema ignores these keys, so a misspelt address would be a schema that everything fits. */
 const ADDRESS_KEY = /^(repo(sitory)?|remote|url|ref|rev(ision)?|tag|branch|commit|path|file|contract)$/i;
+
+/** Kept beside the schemas, since all but `fits` know a consumer by its schema alone. */
+const contracts = new WeakMap<Keywords, Contract>();
 
 /**
  * What a pipeline's consumer, sink or edge needs: a schema written in place, or a schema file or contract, here or in
@@ -45,6 +49,15 @@ export function refuseUrl(source: DataFile, at: Path): void {
   );
 }
 
+/** The contract of a consumer or a sink that was named by one. It may need a key and headers too. */
+export function contractNeeding(needs: SchemaNode | undefined): Contract | undefined {
+  return typeof needs === 'object' ? contracts.get(needs) : undefined;
+}
+
 function needsOf(loaded: ContractOrSchema): SchemaNode {
-  return loaded.contract ? loaded.contract.input : loaded.schema;
+  if (!loaded.contract) return loaded.schema;
+  const { input } = loaded.contract;
+  const needs = typeof input === 'object' ? input : { allOf: [input] };
+  contracts.set(needs, loaded.contract);
+  return needs;
 }

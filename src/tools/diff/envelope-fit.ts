@@ -1,5 +1,6 @@
 import type { Contract } from '../../contract/contract.ts';
 import { type Edge, isToDownstream, shapeOf } from '../../contract/graphs/graph.ts';
+import { contractNeeding } from '../../contract/graphs/needs.ts';
 import { isSameName } from '../../contract/ports/envelope.ts';
 import { headerHint } from '../../contract/ports/header-values.ts';
 import { allowsHeader } from '../../contract/ports/label-limits.ts';
@@ -104,6 +105,8 @@ function takerOfStage({ name, contract }: { name: string; contract: Contract }):
 }
 
 function takerOfSchema(name: string, schema: SchemaNode | undefined): Taker[] {
+  const contract = contractNeeding(schema);
+  if (contract) return [takerOfStage({ name, contract })];
   const headers = headersDescribedWith(schema);
   return headers ? [{ name, needs: { ...NOTHING_KNOWN, headers } }] : [];
 }

@@ -77,7 +77,7 @@ function summary(model: Model, contract: Contract, links: Links): Block {
     ['Has work when', schema(contract.when)],
     ['Keeps', schema(contract.keeps)],
     ['Control messages', schema(contract.control)],
-    ['Identified by', placesText(contract.id, links)],
+    ['Identified by', contract.id && placesText(contract.id, links)],
     [
       'Promises',
       contract.promises.length > 0 && joined(contract.promises.map((law) => promise(contract, law))),
