@@ -1,4 +1,5 @@
 // A file that may hold either, as the operands of `diff` and the consumers of a pipeline do.
+
 import { basename, dirname } from 'node:path';
 import { parsePointer, valueAt } from '../core/json/pointer.ts';
 import { type Json, member, members } from '../core/json/value.ts';
@@ -7,12 +8,11 @@ import { readDataFile } from './files/data-file.ts';
 import { displayPath, SetupError } from './files/setup-error.ts';
 import { loadContract } from './load-contract.ts';
 import { type LoadOptions, loadSchemaAt, loadSchemaFile } from './schema/load.ts';
+import { isNativeFile } from './schema/native/load.ts';
 import { ANNOTATIONS, type SchemaNode } from './schema/node.ts';
 
 export type ContractOrSchema = { schema: SchemaNode; contract?: undefined } | { contract: Contract };
 
-/** Other schema languages have files of their own kinds. */
-const DATA_FILE = /(?<!\.avsc|\.proto)$/;
 const ANNOTATION =
   /^(\$schema|\$?id|\$comment|title|description|default|examples?|deprecated|readOnly|writeOnly|nullable|x-.*)$/;
 
@@ -29,7 +29,7 @@ export function loadContractOrSchema(
   const schema =
     (isContract ? schemaNamedIn(file, fragment) : undefined) ??
     loadSchemaFile(basename(file) + fragment, dirname(file), options);
-  const isUnmeant = limitsNothing(schema) && DATA_FILE.test(file) && /^(#\/|#?$)/.test(fragment);
+  const isUnmeant = limitsNothing(schema) && !isNativeFile(file) && /^(#\/|#?$)/.test(fragment);
   const key = isUnmeant && strayKeyOf(valueAt(readDataFile(file).value, parsePointer(fragment.slice(1))));
   if (!key) return { schema };
   throw new SetupError(
@@ -49,7 +49,7 @@ function schemaNamedIn(contractFile: string, fragment: string): SchemaNode | und
 
 function isContractFile(file: string, namedAt: LoadOptions['namedAt']): boolean {
   if (/\.contract\.(ya?ml|json)$/.test(file)) return true;
-  return DATA_FILE.test(file) && typeof member(readDataFile(file, namedAt).value, 'stage') === 'string';
+  return !isNativeFile(file) && typeof member(readDataFile(file, namedAt).value, 'stage') === 'string';
 }
 
 /** An object with no schema keywords allows every value, so whatever was named by mistake would seem to fit. */

@@ -27,6 +27,12 @@ function theirs() {
     'samples/a.log': '"en"\n',
     'meta.json': { $ref: 'http://json-schema.org/draft-07/schema' },
     'keyed.contract.json': contract({ key: '/id' }),
+    'avro/post.avsc': { type: 'record', name: 'Post', fields: [{ name: 'lang', type: 'Lang' }] },
+    'avro/lang.avsc': { type: 'enum', name: 'Lang', symbols: ['en'] },
+    'proto/posts/post.proto': 'syntax = "proto3"; import "lang.proto"; message Post { Lang lang = 1; }',
+    'proto/lang.proto': 'syntax = "proto3"; enum Lang { en = 0; }',
+    'import.contract.json': contract({ input: 'import.proto' }),
+    'import.proto': `syntax = "proto3"; import "${'../'.repeat(20)}${outside.slice(1)}/private.json"; message A {}`,
     'package.json': { name: 'a' },
     'typo.contract.json': contract({ writs: [] }),
     'absolute.contract.json': contract({ input: join(outside, 'private.json') }),
@@ -39,7 +45,11 @@ function theirs() {
     'link.contract.json': contract({ input: 'out/private.json' }),
   };
   repository(files, folder);
-  commit(folder, { 'types/lang.json': { enum: ['en', 'de'] } });
+  commit(folder, {
+    'types/lang.json': { enum: ['en', 'de'] },
+    'avro/lang.avsc': { type: 'enum', name: 'Lang', symbols: ['en', 'de'] },
+    'proto/lang.proto': 'syntax = "proto3"; enum Lang { en = 0; de = 1; }',
+  });
   return folder;
 }
 
@@ -101,6 +111,17 @@ test("a consumer's contract may need a key, and a pointer picks one of its schem
   );
 });
 
+test('Avro and Protobuf files find their types at the revision', needs('git'), () => {
+  for (const path of ['avro/post.avsc', 'proto/posts/post.proto#Post']) {
+    const { consumers } = load({ consumers: { old: at(path), next: at(path, 'main') } }).pipeline;
+    assert.deepEqual(
+      [...consumers.values()].map((schema) => accepts(schema, { lang: 'de' })),
+      [false, true],
+      path,
+    );
+  }
+});
+
 test('a bare revision in diff is one of the repository that NEW is in', needs('git'), () => {
   const { old, next } = loadOperands('production', `${other}#main:contracts/a.json`);
   assert.deepEqual([accepts(old, 'de'), accepts(next, 'de')], [false, true]);
@@ -147,6 +168,7 @@ for (const [what, stage, expected] of [
   ['a $ref that leaves', at('ref.contract.json'), OUTSIDE],
   ['a mapped folder outside', at('mapped.contract.json'), OUTSIDE],
   ['examples outside', at('glob.contract.json'), OUTSIDE],
+  ['an import that leaves', at('import.contract.json'), /yaml:5: .*import.proto:1: a path leads outside/],
   ['a link that leaves', at('link.contract.json'), /yaml:5: .*out\/private.json: there is no such file/],
 ])
   test(`${what} is refused at the pipeline's line`, needs('git'), () => {
