@@ -22,6 +22,7 @@ const CONTRACT = {
   reads: ['/n'],
   writes: ['/twice'],
   examples: ['examples.ndjson'],
+  errors: { original: '/line', reason: '/why', invalid: 'drop' },
   promises: ['ordered', 'idempotent', 'streaming'],
 };
 
@@ -35,6 +36,7 @@ if (process.env.LOCKS) {
 }
 await new Promise((resolve) => setTimeout(resolve, Number(process.env.START_MS ?? 0)));
 for await (const line of createInterface({ input: process.stdin })) {
+  if (process.env.STORES_BLANKS && line === '') console.error('{"line":"","why":"empty"}');
   let message;
   try { message = JSON.parse(line); } catch { continue; }
   if (typeof message?.n !== 'number') continue;
@@ -68,6 +70,11 @@ describe('early runs', { concurrency: 2 }, () => {
   test('a stage that holds a lock is not blamed for our overlap', async () => {
     const { code, clashes } = await check({ env: { LOCKS: '1', START_MS: '50' } }, '--law', 'message-order');
     assert.deepEqual([code, clashes > 0], [0, true]);
+  });
+
+  test('a record that belongs to no message is not lost in a shared process', async () => {
+    const { report } = await check({ env: { STORES_BLANKS: '1' } }, '--law', 'framing');
+    assert.equal(report.laws[0].status, 'broken');
   });
 
   test('a slow stage has its fault shrunk and bounded in few starts', async () => {

@@ -2,6 +2,7 @@
 
 import { isOneForOne } from '../../contract/allowed-outputs.ts';
 import type { Contract } from '../../contract/contract.ts';
+import { isValidInput } from '../../contract/validity.ts';
 import { mapKey } from '../../core/json/map-key.ts';
 import type { Message } from '../../core/message.ts';
 import { type Event, type History, isPassed, messagesOf } from '../../core/script/history.ts';
@@ -95,7 +96,8 @@ export function splitHistory(
   }
 
   const parts = scripts.map((): Event[] => []);
-  // An answer that pairs with no input goes with the answer before it.
+  // Only a bad line may have an answer that pairs with no input. That answer goes with the one before it.
+  const hasBadLine = (): boolean => sent.some((message) => !isValidInput(contract, message));
   const latest = { received: 0, stored: 0 };
   let sentSoFar = 0;
   for (const event of history.events) {
@@ -103,7 +105,9 @@ export function splitHistory(
     if (event.type === 'sent') parts[owners[sentSoFar++] as number]?.push(event);
     else if (event.type === 'received' || event.type === 'stored') {
       const kind = event.type;
-      latest[kind] = scriptOf.get(event.type === 'stored' ? event : event.message) ?? latest[kind];
+      const script = scriptOf.get(event.type === 'stored' ? event : event.message);
+      if (script === undefined && !hasBadLine()) return [];
+      latest[kind] = script ?? latest[kind];
       parts[latest[kind]]?.push(event);
     } else if (isPassed(event)) return [];
     else if (event.type === 'exited' || event.type === 'signalled')
