@@ -2,6 +2,7 @@ import type { Stage } from '../src/contract/stage.ts';
 import { counted, type Fact } from '../src/core/finding.ts';
 import { stringifyJson } from '../src/core/json/stringify.ts';
 import type { Json } from '../src/core/json/value.ts';
+import { eventsOf } from '../src/core/script/history.ts';
 import type { Table } from '../src/core/script/script.ts';
 import { failUnshrunk } from '../src/gherkin/failure.ts';
 import { positionOf } from '../src/gherkin/position.ts';
@@ -127,7 +128,10 @@ export const tableSteps: StepDefinition[] = [
   When(
     '{stage} is {connection} its database',
     { phrases: { stage: STAGE, connection: CONNECTION } },
-    (scenario, name: string | undefined, action: 'cut' | 'reconnect') =>
-      scenario.act({ do: action, from: 'database', stage: requirePostgres(scenario, name) }),
+    async (scenario, name: string | undefined, action: 'cut' | 'reconnect') => {
+      await scenario.act({ do: action, from: 'database', stage: requirePostgres(scenario, name) });
+      if (action === 'cut' && eventsOf(scenario.history, 'cut').at(-1)?.connections === 0)
+        scenario.record({ notes: ['When the stage was cut off, it had no connection that could be reset.'] });
+    },
   ),
 ];

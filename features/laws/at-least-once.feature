@@ -6,6 +6,9 @@ Feature: at-least-once
   held for longer than auto-commit takes. The stage is also cut off from its broker, and may then reconnect or exit;
   one that exits is restarted. A message in the error store is not lost. Repeats are allowed, and counted.
 
+  On Postgres, the stage is also killed while a statement is held, and cut off from the server. A sink is sent its
+  messages again after a kill, and must not crash, add a row or change one.
+
   `redelivery` is how long what a dead copy held may take to be given out again, where that is not the transport's
   default. Unknown on a transport that keeps nothing, and where the stage is always done before the kill. There is
   no cut on Kafka or over TLS.

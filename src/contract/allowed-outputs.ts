@@ -7,6 +7,8 @@ import { isValidInput } from './validity.ts';
 export function allowedOutputs(contract: Contract, { value = null }: Message): [number, number] {
   const { kind, keeps } = contract;
   if (kind === 'aggregate') return [0, Infinity];
+  // To a sink, a tombstone asks for a row to be deleted.
+  if (value === null && contract.query) return [0, 0];
   if (kind === 'map' || !hasWorkFor(contract, value)) return [1, 1];
   if (kind === 'expand') return [0, Infinity];
   if (keeps === undefined) return [0, 1];

@@ -25,6 +25,8 @@ const KINDS = {
   yaml: checkYaml,
   js: assertRunAsFile,
   ts: assertRunAsFile,
+  python: assertRunAsFile,
+  sql: assertRunAsFile,
   'text diagram': ({ text }) => assert.match(text, /[─►]/),
 };
 

@@ -36,16 +36,18 @@ export function contractAsStored({ database, wiring }: Stage, contract: Contract
 /** Whether the usual columns of the subject's databases could hold this value. No other is generated. */
 export function isStorable({ databases = [] }: Contract, value: Json): boolean {
   if (databases.length === 0) return true;
-  return [...walk(value)].every(([path, part]) => {
-    if (isNumber(part))
-      return (
-        !isIntegerLiteral(part) ||
-        (compareNumbers(part, BIGINT[0]) >= 0 && compareNumbers(part, BIGINT[1]) <= 0)
-      );
-    const isRefused = (text: Json | undefined): boolean =>
-      typeof text === 'string' && (text.includes('\0') || TIME_BEYOND_POSTGRES.test(text));
-    return !databases.includes('postgres') || !(isRefused(part) || isRefused(path.at(-1)));
-  });
+  const isRefused = (part: Json = null): boolean =>
+    isBeyondBigint(part) || (databases.includes('postgres') && isBeyondPostgres(part));
+  return ![...walk(value)].some(([path, part]) => isRefused(part) || isRefused(path.at(-1)));
+}
+
+function isBeyondBigint(value: Json): boolean {
+  if (!isNumber(value) || !isIntegerLiteral(value)) return false;
+  return compareNumbers(value, BIGINT[0]) < 0 || compareNumbers(value, BIGINT[1]) > 0;
+}
+
+function isBeyondPostgres(value: Json): boolean {
+  return typeof value === 'string' && (value.includes('\0') || TIME_BEYOND_POSTGRES.test(value));
 }
 
 const inputHintOf = memo((contract: Contract) => hintOf([contract.input]));

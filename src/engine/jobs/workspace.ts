@@ -1,6 +1,7 @@
 import { dirname } from 'node:path';
 import { isFileJob } from '../../contract/promises/batch-job.ts';
 import type { Stage } from '../../contract/stage.ts';
+import { historyOfStage } from '../../core/script/along-edges.ts';
 import { badEnding, eventsOf } from '../../core/script/history.ts';
 import type { Folder, JobAction, JobRun } from '../../core/script/job.ts';
 import type { Script } from '../../core/script/script.ts';
@@ -16,7 +17,7 @@ import type { Host } from '../../rig/run.ts';
 import type { Port, Ports } from '../../rig/wires/ports.ts';
 import type { Patience, Runner } from '../running/runner.ts';
 import { type InjectionResult, injectFailure, launchFor } from './failure-injection.ts';
-import { nameOf, outputFilesOf, readFolder } from './folder.ts';
+import { nameOf, outputFilesOf, readFolder, rowsAsFiles, withRows } from './folder.ts';
 import { KeptServices } from './kept-services.ts';
 import { reopen } from './reopen.ts';
 
@@ -96,13 +97,21 @@ export class Workspace {
     const [injected, ending, folder] = [await injecting, badEnding(history), this.readFolder()];
     for (const { stage, code } of eventsOf(history, 'exited'))
       if (code === 0 && this.begun.has(stage)) this.finished.add(stage);
+    const tables = stages.flatMap((stage, index) =>
+      rowsAsFiles(stage, index, historyOfStage(history, this.runner.subject.edges, index)),
+    );
     return {
       history,
-      folder,
+      folder: withRows(folder, tables),
       turns: starts.map((start, at) => ({ ...start, left: starts[at + 1]?.found ?? folder })),
-      outputs: this.prepared.flatMap(([, ports], index) =>
-        isFileJob(stages[index] as Stage) ? outputFilesOf(stages[index] as Stage, index, ports, folder) : [],
-      ),
+      outputs: [
+        ...this.prepared.flatMap(([, ports], index) =>
+          isFileJob(stages[index] as Stage)
+            ? outputFilesOf(stages[index] as Stage, index, ports, folder)
+            : [],
+        ),
+        ...tables,
+      ],
       isStruck: Boolean(injected) && ending?.type === 'exited' && ending.stage === injection?.stage,
       settledCalls: injected?.settledCalls,
     };

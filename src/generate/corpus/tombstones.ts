@@ -37,7 +37,12 @@ export function withTombstones(contract: Contract, generated: JsonMessage[]): Js
     );
     return own === undefined ? { ...message, key } : message;
   });
-  return keyed.flatMap((message, at) => [message, ...(after.get(at) ?? []).map(generatedTombstone)]);
+  // A sink would rightly leave no row for a message that is deleted, which the laws would take for a loss.
+  const deleted = new Set(contract.query ? [...after.values()].flat() : []);
+  return keyed.flatMap((message, at) => [
+    ...(deleted.has(message.key ?? keyFor(contract.envelope, message) ?? '') ? [] : [message]),
+    ...(after.get(at) ?? []).map(generatedTombstone),
+  ]);
 }
 
 /** The bad line for a schema that refuses `null`: a tombstone for the key of one of these valid messages. */

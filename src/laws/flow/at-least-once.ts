@@ -14,6 +14,13 @@ import { wasIdle, wasKilled } from '../../judge/checks/flow/recovery.ts';
 import { SINGLE_STAGE, TRACEABLE } from '../conditions.ts';
 import { DURATION } from '../params.ts';
 import { LARGE_BYTES } from './burst-trial.ts';
+import {
+  cutFromDatabase,
+  hasDatabaseServer,
+  isRestartableSink,
+  killInStatement,
+  repeatAfterKill,
+} from './database-trials.ts';
 import { DisturbedRuns, type TrialResult } from './disturbed-runs.ts';
 import {
   type InterruptionPoint,
@@ -48,6 +55,9 @@ export const atLeastOnce = defineLaw({
     held for longer than auto-commit takes. The stage is also cut off from its broker, and may then reconnect or exit;
     one that exits is restarted. A message in the error store is not lost. Repeats are allowed, and counted.
 
+    On Postgres, the stage is also killed while a statement is held, and cut off from the server. A sink is sent its
+    messages again after a kill, and must not crash, add a row or change one.
+
     \`redelivery\` is how long what a dead copy held may take to be given out again, where that is not the transport's
     default. Unknown on a transport that keeps nothing, and where the stage is always done before the kill. There is
     no cut on Kafka or over TLS.`,
@@ -79,7 +89,9 @@ export function judgeKills(session: Session, { valid }: Traffic): Promise<Verdic
     const cuts = (): number => done.filter((how) => how === 'cut').length;
     const account = (): string =>
       `${counted(done.length - cuts(), 'kill')} and ${counted(cuts(), 'cut')} in the middle of work: ${trials.account}`;
-    for (const { how, run } of attemptsOn(trials)) {
+    const repeat = isRestartableSink(stage) ? await repeatAfterKill(trials, 'at-least-once') : undefined;
+    if (repeat?.faults.length) return { cases: trials.cases, faults: repeat.faults };
+    for (const { how, run } of [...databaseAttempts(trials), ...attemptsOn(trials)]) {
       const outcome = await run();
       if (outcome) done.push(how);
       if (outcome?.faults.length) return { cases: trials.cases, faults: outcome.faults, note: account() };
@@ -98,6 +110,14 @@ export function judgeKills(session: Session, { valid }: Traffic): Promise<Verdic
       ]),
     };
   });
+}
+
+function databaseAttempts(trials: DisturbedRuns): Attempt[] {
+  if (!hasDatabaseServer(trials.stage)) return [];
+  return [
+    { how: 'kill after a long hold', run: () => killInStatement(trials) },
+    { how: 'cut', run: () => cutFromDatabase(trials) },
+  ];
 }
 
 /** The likeliest first, since the first loss ends the law. */
@@ -155,10 +175,9 @@ async function longWrite(trials: DisturbedRuns): Promise<TrialResult | undefined
 /** Messages whose outputs a stalled consumer cannot take, so that they are still the stage's when it dies. */
 function enoughToBlock({ session, stage, pool }: DisturbedRuns): Message[] | undefined {
   const { output } = stage.wiring;
-  // What a socket has accepted reaches its consumer even after a kill.
-  if (traitsOf(output) || whyUnfelt(stage, output)) return undefined;
+  // What a socket has accepted reaches its consumer even after a kill. A database has its own attempts.
+  if (traitsOf(output) || output.query || whyUnfelt(stage, output)) return undefined;
   const { bytes } = allowanceOf(output);
-  if (bytes === 0) return pool.slice(0, MESSAGES.few);
   const model = padded(session.contract, pool[0] as JsonMessage, LARGE_BYTES);
   const count = Math.ceil(bytes / model.bytes.length) + 1;
   return count <= MESSAGES.many ? burstOf(session.contract, model, count) : undefined;

@@ -12,6 +12,8 @@ import { type Experiment, investigate } from '../../engine/shrinking/shrink.ts';
 import { burstOf, padded } from '../../generate/corpus/burst.ts';
 import { checkDoneOnce, countOf, repliesToEach } from '../../judge/checks/flow/repeats.ts';
 import { TRACEABLE } from '../conditions.ts';
+import { isRestartableSink, repeatAfterKill } from './database-trials.ts';
+import { DisturbedRuns } from './disturbed-runs.ts';
 import {
   awaitBriefly,
   before,
@@ -46,6 +48,7 @@ export const deduplicates = defineLaw({
     A message that is delivered again adds no output, no error record and no successful call to a service, and costs no
     other message its output. It comes again straight after itself; after \`within\` − 1 others (default 100); with the
     same \`id\` and other bytes; while its first call is held; and, if \`errors.attempts\` is above 1, after a failed try.
+    A sink also gets it after a kill and a restart, and must not crash, add a row or change one.
 
     \`service\` names the one service whose calls are side effects. With \`output: reply\`, each delivery may have a reply,
     and only calls count. A repeat has the \`id\` of an earlier message, or with no id its whole value. The message laws
@@ -90,6 +93,12 @@ export const deduplicates = defineLaw({
       if (faults.length > 0) return { cases, faults };
     }
     if (cases === 0) return unreliable();
+    if (!session.subject.pipeline && isRestartableSink(session.firstStage)) {
+      const trials = await DisturbedRuns.on(session, valid);
+      const { faults } = await repeatAfterKill(trials, 'deduplicates');
+      cases += trials.cases;
+      if (faults.length > 0) return { cases, faults };
+    }
     const notes = [
       ...shortfalls,
       ...(sample.gate && !session.hasBatchJob ? [QUIET] : []),

@@ -15,11 +15,11 @@ export const ACKNOWLEDGES_EARLY =
 const IGNORES_FAILED_SENDS =
   'A send that failed is ignored, or was never confirmed, and its message is acknowledged all the same.';
 /** Long enough for a stage to notice the cut. A slower stage still finds its connections dead afterwards. */
-const CUT_MS = 150;
+export const CUT_MS = 150;
 /** How long work is held for a timer to acknowledge it, on top of the interval that the broker's clients default to. */
 const TIMER_MS = 1500;
-const KILL: Action = { do: 'signal', signal: 'SIGKILL' };
-const RESTART: Script = [{ do: 'restart' }, { do: 'close' }];
+export const KILL: Action = { do: 'signal', signal: 'SIGKILL' };
+export const RESTART: Script = [{ do: 'restart' }, { do: 'close' }];
 
 /** Whether the usual clients of the stage's input commit by the clock, whatever the stage has finished. */
 export function mayAutoCommit({ wiring }: Stage): boolean {
@@ -107,7 +107,7 @@ function awaitStart(stage: Stage): Script {
 }
 
 /** Ends early once everything is acknowledged, since some of it is still being held. */
-function awaitTimer(stage: Stage): Action {
+export function awaitTimer(stage: Stage): Action {
   const intervalMs = mayAutoCommit(stage) ? (traitsOf(stage.wiring.input)?.acknowledgesWithinMs ?? 0) : 0;
   return { do: 'await', until: { of: 'settled', count: 1 }, atMostMs: intervalMs + TIMER_MS };
 }

@@ -15,6 +15,9 @@ export class PostgresTemplate {
   /** The databases that we have made and not yet dropped. No other is ever touched. */
   private readonly made = new Set<string>();
   private copies = 0;
+  /** The copy for the next run, made while this one goes on. */
+  private spare?: Promise<string>;
+  private strategy = '';
   private closed?: Promise<void>;
 
   private constructor(
@@ -33,6 +36,9 @@ export class PostgresTemplate {
     const server = await findPostgres();
     const template = new PostgresTemplate(server, await PostgresClient.to(server));
     try {
+      const { rows } = await template.admin.query('show server_version_num');
+      // Twice as quick as the default since version 15, but it forces checkpoints, which only our own server can afford.
+      if (server.isPrivate && Number(rows[0]) >= 150_000) template.strategy = 'strategy file_copy';
       await template.create(template.name, "template0 encoding 'UTF8'");
       const client = await PostgresClient.to(template.addressOf(template.name));
       await applySchema(schema, (sql) => client.query(sql)).finally(() => client.close());
@@ -48,10 +54,12 @@ export class PostgresTemplate {
   }
 
   /** Gives the name of the new database. */
-  async copy(): Promise<string> {
-    const name = `${this.name}_${++this.copies}`;
-    await this.create(name, this.name);
-    return name;
+  copy(): Promise<string> {
+    const copy = this.spare ?? this.makeCopy();
+    this.spare = this.makeCopy();
+    // A failure is for the run that takes it to report.
+    this.spare.catch(() => {});
+    return copy;
   }
 
   async drop(name: string): Promise<void> {
@@ -66,6 +74,12 @@ export class PostgresTemplate {
       if (!this.server.isPrivate) for (const name of this.made) await this.drop(name);
     })().finally(() => this.admin.close());
     return this.closed;
+  }
+
+  private async makeCopy(): Promise<string> {
+    const name = `${this.name}_${++this.copies}`;
+    await this.create(name, `${this.name} ${this.strategy}`);
+    return name;
   }
 
   private async create(name: string, template: string): Promise<void> {

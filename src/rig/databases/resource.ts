@@ -33,10 +33,10 @@ export function databaseResource(settings: DatabaseSettings): ResourceUse {
   return { definition: definition as Resource, options: {} };
 }
 
-export function relayOf({ relay }: Database, { engine }: DatabaseSettings): DatabaseRelay {
+function relayOf({ relay }: Database, { engine }: DatabaseSettings): DatabaseRelay {
   if (relay) return relay;
   throw new SetupError(
-    `the connection to ${ENGINES[engine]} cannot be held or cut`,
+    `the connection to ${ENGINES[engine]} cannot be held`,
     'That takes Postgres, at an address that does not require TLS.',
   );
 }

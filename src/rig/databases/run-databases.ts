@@ -106,6 +106,9 @@ export class RunDatabases {
     await liveness.waiter.until(isOver, options.patienceMs);
     isWaiting = false;
     await polling;
+    // The scenario has the rows that it wants, so a sink owes none for messages that updated or deleted one.
+    if (isMet)
+      for (const { queries, endDetector } of running) if (queries.length > 0) endDetector?.pending.writeOff();
   }
 
   /** Does `work` in the database that has this table. What the engine refuses is an error in the scenario. */

@@ -167,7 +167,10 @@ export class Replicas {
 
   private exited(number: number, code: number | null, signal: string | null): void {
     const copy = this.copies[number - 1] as Copy;
-    const { askedBy, onExit } = copy;
+    const { askedBy } = copy;
+    // A stage that got to the end of its input has had its chance, and a restart would hide what it dropped.
+    const hasFinished = code === 0 && this.expectsNoMore && this.stage.stop === 'eof';
+    const onExit = hasFinished ? undefined : copy.onExit;
     copy.hasExited = true;
     const hasObeyed = askedBy !== undefined && (signal === askedBy || code === STATUS_AFTER[askedBy]);
     const asked = hasObeyed || onExit !== undefined;

@@ -6,7 +6,6 @@ import {
 } from '../../contract/promises/recovery.ts';
 import { historyOfStage } from '../../core/script/along-edges.ts';
 import type { Disturbance, Signal, Watch } from '../../core/script/script.ts';
-import { relayOf } from '../databases/resource.ts';
 import type { BrokerRelay } from '../resources/broker-relay.ts';
 import type { Oracle, RigParts } from '../run.ts';
 import type { Port } from '../wires/ports.ts';
@@ -216,7 +215,7 @@ export class Supervisor {
     const { replicas, stage, database } = this.live;
     // The clients of a cluster reach only one of its brokers through the relay.
     const brokers = relaysOf(this.ports.filter(({ traits }) => !traits.redirects));
-    const relays = from && database && stage.database ? [relayOf(database, stage.database)] : brokers;
+    const relays = from ? [database?.relay ?? []].flat() : brokers;
     const { recorder } = this.run;
     this.exitedWhileCut ??= [];
     replicas.excuse((copy) =>
