@@ -44,7 +44,9 @@ const edgeNamed: Find = (scenario, written) => {
   if (number < 0) scenario.refuse(`there is no edge "${written}"`, suggest(name, names));
   const edge = edges[number] as Edge;
   const producer = stages[edge.from ?? -1];
-  const schema = producer ? promisedOn(edge, producer.contract) : contract.input;
+  const schema = producer
+    ? promisedOn(edge, producer.contract)
+    : (contract.inputs.get(edge.port) ?? contract.input);
   return { who: `The edge "${name}" carried`, edges: [number], schema };
 };
 

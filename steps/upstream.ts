@@ -3,6 +3,7 @@ import { whyUnsendable } from '../src/contract/ports/encodings.ts';
 import { takesWholeMessages } from '../src/contract/ports/wiring.ts';
 import type { Stage } from '../src/contract/stage.ts';
 import { LINES, splitAll } from '../src/core/json/delimiter.ts';
+import { sendInTurns } from '../src/core/script/script.ts';
 import type { Source } from '../src/engine/traffic.ts';
 import { BAD_LINES, EXAMPLES, GENERATED, recordedSource, supplyGenerated } from '../src/engine/traffic.ts';
 import { someMessages } from '../src/generate/corpus/corpus.ts';
@@ -20,14 +21,22 @@ import {
 } from '../src/gherkin/step-arguments.ts';
 import { delimiterFor } from '../src/io/formats/codec.ts';
 import { docString, type StepDefinition, When } from './define.ts';
+import { missingPartners } from './inputs.ts';
 
 export function sourceStep(...sources: Source[]): StepDefinition {
   const source: Phrase<Source> = sources.map((each) => [each.sentence, () => each, each.about]);
   return When('{source}', { phrases: { source } }, sendFrom);
 }
 
-/** An empty source is refused, since the scenario would pass vacuously, unless another step may send something. */
-async function sendFrom(scenario: Scenario, { supply }: Pick<Source, 'supply'>): Promise<void> {
+/**
+ * An empty source is refused, since the scenario would pass vacuously, unless another step may send something.
+ * Messages that we choose (`isOurs`) come with their partners.
+ */
+async function sendFrom(
+  scenario: Scenario,
+  { supply }: Pick<Source, 'supply'>,
+  isOurs = true,
+): Promise<void> {
   const { messages, notes = [], coverage, lack } = await supply(scenario.session);
   if (lack || (messages.length === 0 && !scenario.text.hasLaterAction && scenario.sent.length === 0))
     scenario.refuse(
@@ -35,6 +44,8 @@ async function sendFrom(scenario: Scenario, { supply }: Pick<Source, 'supply'>):
       notes.join(' ') || 'The contract has no example of one.',
     );
   scenario.record({ notes, ...(coverage && { coverage }) });
+  if (isOurs)
+    for (const action of sendInTurns(missingPartners(scenario, messages))) await scenario.act(action);
   await scenario.act({ do: 'send', messages });
 }
 
@@ -72,7 +83,11 @@ export const upstreamSteps: StepDefinition[] = [
     'upstream sends the messages in {string=posts.ndjson}',
     { about: 'Sends recorded messages: NDJSON, a JSON array, or one document a file. Globs are allowed.' },
     (scenario, pattern: string) =>
-      sendFrom(scenario, recordedSource(pattern, filesNamed(scenario, pattern), scenario.text.location)),
+      sendFrom(
+        scenario,
+        recordedSource(pattern, filesNamed(scenario, pattern), scenario.text.location),
+        false,
+      ),
   ),
   sourceStep(EXAMPLES, GENERATED, BAD_LINES),
   When(

@@ -11,6 +11,7 @@ import { downstreamSteps } from './downstream.ts';
 import { envelopeSteps } from './envelopes.ts';
 import { errorStoreSteps } from './error-store.ts';
 import { graphSteps } from './graphs.ts';
+import { inputSteps } from './inputs.ts';
 import { intakeSteps } from './intake.ts';
 import { lawSteps } from './laws.ts';
 import { loadSteps } from './load.ts';
@@ -31,6 +32,7 @@ const SECTIONS: Record<string, StepDefinition[]> = {
   'What is under test': subjectSteps,
   Upstream: [...upstreamSteps, ...replaySteps],
   Downstream: [...downstreamSteps, ...pactSteps],
+  'Named inputs': inputSteps,
   'Named outputs and edges': graphSteps,
   'Keys and headers': envelopeSteps,
   Tombstones: tombstoneSteps,

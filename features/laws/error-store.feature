@@ -7,7 +7,8 @@ Feature: error-store
   that is not JSON yields nothing, and an invalid message may be dropped. With `pass`, the line comes out as it
   went in. With `exit`, the line makes the stage exit with a failure, and nothing is asked about its neighbours.
 
-  A message with a lone surrogate or a repeated key may be taken or refused, but it too must do no harm.
+  A message with a lone surrogate or a repeated key may be taken or refused, but it too must do no harm. Nor may a bad
+  line on a named input.
 
   Of an aggregate, no window of the valid events may have another result. A message that breaks `input` may be counted
   in a window of its own time, unless it is stored.

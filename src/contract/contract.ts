@@ -9,6 +9,7 @@ import type { Traits } from '../io/transports/transport.ts';
 import type { Aggregation } from './aggregates/aggregation.ts';
 import type { DatabaseSettings, Query } from './databases/settings.ts';
 import { SetupError } from './files/setup-error.ts';
+import type { Join } from './inputs/join.ts';
 import type { Codecs } from './ports/codecs.ts';
 import type { Leg } from './ports/encodings.ts';
 import type { EnvelopeRules } from './ports/envelope.ts';
@@ -57,6 +58,10 @@ export interface Contract {
   aggregation?: Aggregation;
   input: SchemaNode;
   output: SchemaNode;
+  /** The named inputs, besides the main one. */
+  inputs: ReadonlyMap<string, SchemaNode>;
+  /** How each named input joins the main one, where the contract says. */
+  joins: ReadonlyMap<string, Join>;
   /** The named outputs, besides the main one. */
   outputs: ReadonlyMap<string, SchemaNode>;
   /** Where a message has each part of its id. Never empty. */

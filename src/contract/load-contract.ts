@@ -1,4 +1,5 @@
 import { dirname, resolve } from 'node:path';
+import { covers, type Places } from '../core/json/places.ts';
 import { type Path, parsePointer, valueAt } from '../core/json/pointer.ts';
 import type { Json } from '../core/json/value.ts';
 import type { JsonMessage } from '../core/message.ts';
@@ -9,6 +10,8 @@ import { watermarkSchema } from './aggregates/watermark-schema.ts';
 import type { Contract, ErrorHandling, Policy } from './contract.ts';
 import { type DataFile, textAt } from './files/data-file.ts';
 import { type Location, SetupError } from './files/setup-error.ts';
+import { joinKeysOf } from './inputs/join.ts';
+import { readJoins } from './inputs/read-joins.ts';
 import { refuseMistypedRedact } from './mistyped-redact.ts';
 import { readEnvelope } from './ports/read-envelope.ts';
 import { readPromises } from './promises/promises.ts';
@@ -42,8 +45,9 @@ type AsWritten = Partial<
 
 type SchemaReader = (...path: string[]) => SchemaNode | undefined;
 
-/** Restricted, since an output's name becomes part of the name of a queue or a topic. */
-const OUTPUT_NAME = /^(?!(output|errors)$)[\w-]{1,24}$/;
+/** Restricted, since it becomes part of the name of a queue or a topic. */
+const PORT_NAME = /^[\w-]{1,24}$/;
+const MAIN_PORTS = { inputs: ['input', 'output'], outputs: ['output', 'errors'] };
 
 export function loadContract(path: string, namedAt?: Location): Contract {
   const source = readSettingsFile(resolve(path), 'contract', namedAt);
@@ -66,6 +70,8 @@ export function loadContract(path: string, namedAt?: Location): Contract {
   const exampleFiles = filesOf('examples');
   let examples: JsonMessage[] | undefined;
 
+  const inputs = namedPorts('inputs', source, schema);
+  const joins = readJoins(source, input, inputs);
   const aggregation = readAggregation(source);
   const controls = [schema('control'), watermarkSchema(aggregation)].filter((each) => each !== undefined);
 
@@ -78,12 +84,14 @@ export function loadContract(path: string, namedAt?: Location): Contract {
     aggregation,
     input,
     output: output ?? input,
-    outputs: namedOutputs(source, schema),
+    inputs,
+    joins,
+    outputs: namedPorts('outputs', source, schema),
     id: written.id === undefined ? undefined : [written.id].flat().map(parsePointer),
     when: asCondition(schema('when')),
     keeps: asCondition(schema('keeps')),
     control: controls.length > 1 ? { anyOf: controls } : controls[0],
-    reads: written.reads?.map(parsePointer),
+    reads: written.reads && withPlaces(written.reads.map(parsePointer), joinKeysOf({ joins })),
     writes: (written.writes ?? (written.carries ? [''] : [])).map(parsePointer),
     redact,
     volatile: (written.volatile ?? []).map(parsePointer),
@@ -110,6 +118,12 @@ export function loadContract(path: string, namedAt?: Location): Contract {
     waivers: readWaivers(source),
     schemaFolders,
   };
+  if ([...joins.values()].some(({ isOnce }) => isOnce)) contract.dropsRepeats = true;
+  const ofPartners = contract.rules.find(({ uses }) => uses.has('inputs'));
+  if (ofPartners && (joins.size === 0 || joins.size < inputs.size)) {
+    const problem = `the rule "${ofPartners.name}" uses "inputs", and nothing says which message each one meets`;
+    refuse(source, ['rules', ofPartners.name], problem, 'Say how each named input joins, under "joins".');
+  }
   if (contract.keeps !== undefined && contract.kind !== 'filter') {
     refuse(
       source,
@@ -145,14 +159,18 @@ function optionalPointer(pointer: string | undefined): Path | undefined {
   return pointer === undefined ? undefined : parsePointer(pointer);
 }
 
-function namedOutputs(source: DataFile, schema: SchemaReader): Contract['outputs'] {
-  const names = Object.keys(valueAt(source.value, ['outputs']) ?? {});
-  const unfit = names.find((name) => !OUTPUT_NAME.test(name));
+function withPlaces(places: Places, more: Places): Places {
+  return [...places, ...more.filter((place) => !covers(places, place))];
+}
+
+function namedPorts(key: 'inputs' | 'outputs', source: DataFile, schema: SchemaReader): Contract['outputs'] {
+  const names = Object.keys(valueAt(source.value, [key]) ?? {});
+  const unfit = names.find((name) => !PORT_NAME.test(name) || MAIN_PORTS[key].includes(name));
   if (unfit !== undefined) {
-    const remedy = 'Use up to 24 letters, digits, "-" and "_", other than "output" and "errors".';
-    refuse(source, ['outputs', unfit], `an output cannot be named "${unfit}"`, remedy);
+    const remedy = `Use up to 24 letters, digits, "-" and "_", other than "${MAIN_PORTS[key].join('" and "')}".`;
+    refuse(source, [key, unfit], `an ${key.slice(0, -1)} cannot be named "${unfit}"`, remedy);
   }
-  return new Map(names.map((name) => [name, schema('outputs', name) ?? true]));
+  return new Map(names.map((name) => [name, schema(key, name) ?? true]));
 }
 
 function errorHandling({ errors }: AsWritten, source: DataFile): ErrorHandling | undefined {

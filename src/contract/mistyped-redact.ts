@@ -10,8 +10,8 @@ import { declaredPlaces, declares, forbids, namesAt } from './schema/places.ts';
 const IF_RIGHT = 'If it is right, name the field in "input" or "output".';
 
 export function refuseMistypedRedact(contract: Contract, locate: (index: number) => Location): void {
-  const { input, output, outputs, control, redact, carries, kind, writes } = contract;
-  const schemas = [input, output, ...outputs.values(), control ?? false];
+  const { input, output, inputs, outputs, control, redact, carries, kind, writes } = contract;
+  const schemas = [input, output, ...inputs.values(), ...outputs.values(), control ?? false];
   const written = [...writes, ...carries.map(({ to }) => to)];
   for (const [index, place] of redact.entries()) {
     if (schemas.some((schema) => declares(schema, place))) continue;

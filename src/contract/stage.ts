@@ -8,8 +8,9 @@ import { readPerson } from './person.ts';
 import { ALL_JSON, type Formats, readFormats } from './ports/codecs.ts';
 import {
   FIFO,
+  FILE,
   type Role,
-  readOutputWires,
+  readNamedWires,
   readWiring,
   STDIO,
   traitsOf,
@@ -47,7 +48,8 @@ export interface Stage {
   resources: Record<string, ResourceUse>;
   database?: DatabaseSettings;
   wiring: Wiring;
-  /** The wires of its contract's named outputs. */
+  /** The wires of its contract's named inputs and outputs. */
+  inputs: ReadonlyMap<string, Wire>;
   outputs: ReadonlyMap<string, Wire>;
   formats: Formats;
   /** The contracts of the stage's pipeline. They give the types of the fields that this stage only passes on. */
@@ -99,6 +101,7 @@ export function loadStage(file: string, contractNamed: (name: string, at: Locati
     input,
     output,
     errors,
+    inputs,
     outputs,
     waive,
     ...settings
@@ -108,18 +111,23 @@ export function loadStage(file: string, contractNamed: (name: string, at: Locati
     ? readPerson(source)
     : readCommand({ run, module, image, dockerfile }, folder, (key) => source.locate([key]));
   const wiring = readWiring(source);
-  const inlet = traitsOf(wiring.input);
-  const stop = settings.stop ?? (inlet && !inlet.isStream ? 'signal' : 'eof');
-  if (stop === 'eof' && inlet?.needsConsumer) {
+  const usual = stageForCommand(contractNamed(contract, source.locate(['contract'])), command, folder);
+  // A job that reads a file may well seek in its other inputs, or read them twice.
+  const isFileJob = wiring.input.transport === FILE.transport && settings.stop !== 'signal';
+  const namedInputs = readNamedWires(source, 'inputs', [...usual.inputs.keys()], isFileJob ? FILE : FIFO);
+  const inlets = [wiring.input, ...namedInputs.values()].flatMap((wire) => traitsOf(wire) ?? []);
+  const stop = settings.stop ?? (inlets.some(({ isStream }) => !isStream) ? 'signal' : 'eof');
+  const inlet = inlets.find(({ needsConsumer }) => needsConsumer);
+  if (stop === 'eof' && inlet) {
     const problem = `the input cannot be there before the stage starts, since ${inlet.title} keeps nothing`;
     throw new SetupError(problem, 'Remove "stop: eof".', source.locate(['stop']));
   }
-  const usual = stageForCommand(contractNamed(contract, source.locate(['contract'])), command, folder);
   return {
     ...usual,
     ...settings,
     wiring,
-    outputs: readOutputWires(source, [...usual.outputs.keys()]),
+    inputs: namedInputs,
+    outputs: readNamedWires(source, 'outputs', [...usual.outputs.keys()]),
     formats: readFormats(source),
     resources: readResources(source, usual.contract),
     database: readDatabase(source),
@@ -154,12 +162,24 @@ export function isContained(command: Command): command is Contained {
 }
 
 export function stageForCommand(contract: Contract, command: Command, folder: string): Stage {
-  const outputs = new Map([...contract.outputs.keys()].map((name) => [name, FIFO]));
-  return { ...DEFAULTS, needs: [], waivers: [], name: contract.name, folder, contract, command, outputs };
+  const piped = (ports: Contract['outputs']): Stage['outputs'] =>
+    new Map([...ports.keys()].map((name) => [name, FIFO]));
+  const [inputs, outputs] = [piped(contract.inputs), piped(contract.outputs)];
+  return {
+    ...DEFAULTS,
+    needs: [],
+    waivers: [],
+    name: contract.name,
+    folder,
+    contract,
+    command,
+    inputs,
+    outputs,
+  };
 }
 
-export function wiresOf({ wiring, outputs }: Stage): Wire[] {
-  return [...Object.values(wiring), ...outputs.values()];
+export function wiresOf({ wiring, inputs, outputs }: Stage): Wire[] {
+  return [...Object.values(wiring), ...inputs.values(), ...outputs.values()];
 }
 
 const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };

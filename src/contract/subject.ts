@@ -1,10 +1,12 @@
 import type { Contract, Kind } from './contract.ts';
 import { SetupError } from './files/setup-error.ts';
 import type { Revision } from './git/other-repository.ts';
-import { chainEdges, type Edge, shapeOf } from './graphs/graph.ts';
+import { chainEdges, type Edge, isFromUpstream, shapeOf } from './graphs/graph.ts';
 import { contractOfGraph, sinksOf } from './graphs/graph-contract.ts';
 import { pinnedByLater } from './graphs/pinned.ts';
 import type { Graph } from './graphs/read-graph.ts';
+import { sourcesOf } from './graphs/sources.ts';
+import { takerOf } from './inputs/input-contracts.ts';
 import { joinLegs } from './ports/as-formatted.ts';
 import { contractAsWired } from './ports/as-wired.ts';
 import { isAllJson } from './ports/codecs.ts';
@@ -47,11 +49,12 @@ export function pipelineOf(pipeline: Pipeline, given: Stage[]): Subject {
   const stages = given.map((stage) => (isAllJson(stage) ? stage : { ...stage, neighbours }));
   const edges = pipeline.graph?.edges ?? chainEdges(stages);
   const wired = (index: number): Contract => contractAsWired(stages[index] as Stage);
+  const fed = edges.filter(isFromUpstream).map((edge) => takerOf(edge, stages));
   const all = shapeOf(edges).order.map(wired);
-  const fed = edges.flatMap(({ from, to }) => (from === undefined ? [wired(to as number)] : []));
   const joined = {
     ...joinContracts(pipeline, all, pipeline.order === 'any' ? all : fed),
     ...keyedWiresOf(shapeOf(edges).order.map((index) => stages[index] as Stage)),
+    ...sourcesOf(edges, stages),
     outputs: sinksOf(edges, stages),
   };
   const contract = pipeline.graph ? contractOfGraph(joined, edges, stages) : joined;
@@ -63,7 +66,10 @@ export function pipelineOf(pipeline: Pipeline, given: Stage[]): Subject {
  * upstream.
  */
 function joinContracts(pipeline: Pipeline, all: Contract[], entries: Contract[]): Contract {
-  const [first, last] = [all[0], all.at(-1)] as [Contract, Contract];
+  const [first, last] = [all.find((each) => entries.includes(each)) ?? entries[0], all.at(-1)] as [
+    Contract,
+    Contract,
+  ];
   const inputs = [...new Set(entries.map((contract) => contract.input))];
   const isFromExamples = entries.some((contract) => contract.generate === 'examples');
   const limits = all.flatMap((contract) => contract.maxBytes ?? []);
@@ -133,8 +139,17 @@ function joinContracts(pipeline: Pipeline, all: Contract[], entries: Contract[])
   };
 }
 
-/** Refuses a graph, for commands and steps that follow each message from one end to the other. */
-export function requireChain({ name, pipeline }: Subject, what: string): void {
+/** Refuses a graph or several inputs, for commands and steps that follow each message from one end to the other. */
+export function requireChain({ name, pipeline, contract }: Subject, what: string): void {
+  const [input] = contract.inputs.keys();
+  if (input !== undefined) {
+    const problem = `${what} sends to one input, and "${name}" also has "${input}"`;
+    throw new SetupError(
+      problem,
+      `Use a scenario, with: When the "${input}" input sends the messages in "FILE"`,
+      { file: contract.file },
+    );
+  }
   if (!pipeline?.graph) return;
   const problem = `${what} takes a stage or a chain, and "${name}" is a graph`;
   throw new SetupError(problem, 'Name one of its stages.', { file: pipeline.file });

@@ -27,6 +27,8 @@ export interface Fault extends Omit<Finding, 'suspects' | 'isLead'> {
   wire?: { input: string[]; output: string[] };
   /** By the position of its line: the key of each tombstone, and of each input that was given a key of its own. */
   keys?: { input: Record<number, string>; output: Record<number, string> };
+  /** What the named inputs were sent, as JSON where it is valid. `after` counts the lines of `input` that came first. */
+  supplied?: { input: string; line: string; after: number; key?: string }[];
   log: string[];
   timeline?: Timeline;
   /**
@@ -59,6 +61,15 @@ export function inputOf({ input, keys }: Fault): Message[] {
     ...messageFromBytes(Buffer.from(line, 'latin1')),
     key: keys?.input[at],
   }));
+}
+
+/** The lines of the main input, with those of the named inputs in their places. */
+export function allSent(
+  lines: string[],
+  { supplied = [] }: Pick<Fault, 'supplied'>,
+): { input?: string; line: string }[] {
+  const all = [...supplied, ...lines.map((line, at) => ({ line, after: at + 0.5 }))];
+  return all.sort((a, b) => a.after - b.after);
 }
 
 /** Whether the fault showed again in a fresh process. */

@@ -47,6 +47,8 @@ export interface Message extends Parcel {
   problem?: string;
   /** Where it came from, in words: a file and line, or what a generator meant by it. */
   origin?: string;
+  /** The named input that it is for, and not the main one. */
+  input?: string;
   generated?: boolean;
   /** The hazard that it was made to try. */
   hazard?: string;

@@ -14,11 +14,14 @@ import { KnownFaults } from './baseline/known-faults.ts';
 import { Noise } from './baseline/noise.ts';
 import { type EarlyRun, startEarlyRuns } from './early/early-runs.ts';
 import type { Patience, Runner } from './running/runner.ts';
+import { askingForPartners } from './running/with-partners.ts';
 
 /** Where the laws run their experiments on one subject. A script that has been run is not run again unless asked. */
 export class Session {
   readonly noise: Noise = new Noise(this);
   readonly known: KnownFaults;
+  /** How the services behave in every run, and what the named inputs are sent. */
+  readonly setting: Setting;
   /** In a round of `check --for`, what is sent beside the generated messages. */
   mutants: JsonMessage[] = [];
   /** Time spent on shrinking so far, which counts against a budget. */
@@ -43,9 +46,9 @@ export class Session {
 
   constructor(
     readonly runner: Runner,
-    /** How the services behave in every run. */
-    readonly setting: Setting = [],
+    setting: Setting = [],
   ) {
+    this.setting = askingForPartners(runner.subject, setting);
     this.consumers = runner.subject.pipeline?.consumers ?? new Map();
     this.known = new KnownFaults(runner.subject);
   }

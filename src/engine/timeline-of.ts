@@ -68,6 +68,7 @@ function placeOf(event: Event, stages: string[], hasCopies: boolean): Place {
   const { service, output, stage, copy }: Record<string, unknown> = { ...event };
   const isAboutOutput = event.type === 'acted' && (event.act === 'stall' || event.act === 'resume');
   if (event.type === 'sent' || (event.type === 'acted' && !isAboutOutput)) return ['upstream', 'upstream'];
+  if (event.type === 'supplied') return ['upstream', event.input, 1];
   if (event.type === 'faulted') return ['service', event.resource];
   if (event.type === 'stored') return ['store', 'error store'];
   if (typeof service === 'string') return ['service', service];
@@ -83,7 +84,8 @@ function placeOf(event: Event, stages: string[], hasCopies: boolean): Place {
 
 function markOf(event: Event): Omit<Draft, 'at'> {
   if (event.type === 'stored') return { kind: 'trouble', label: () => startOf(event.record) };
-  if (isPassed(event)) return { kind: 'message', label: () => startOf(event.message) };
+  if (isPassed(event) || event.type === 'supplied')
+    return { kind: 'message', label: () => startOf(event.message) };
   if (event.type === 'repeated')
     return { kind: 'sign', label: () => `again: ${markOf(event.answer).label()}` };
   if (event.type === 'faulted') return { kind: 'sign', label: () => event.fault };

@@ -83,7 +83,8 @@ export function canRunAgain({ text }: Scenario, script: Script): boolean {
   return !loses && !text.hasUnscriptedStep && !script.some(isDisturbance);
 }
 
-/** Whether all that the scenario did was to send messages, with no waiting between them. */
-export function isBatch({ script }: Scenario): boolean {
+/** Whether all that the scenario did was to send messages, with no waiting between them, and to one input. */
+export function isBatch({ script, contract }: Scenario): boolean {
+  if (contract.inputs.size > 0) return false;
   return script.every((action) => isSceneAction(action) || action.do === 'send' || action.do === 'close');
 }

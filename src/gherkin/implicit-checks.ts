@@ -9,7 +9,7 @@ import { badEnding, eventsOf, type History, messagesOf } from '../core/script/hi
 import { exampleIn } from '../engine/baseline/example.ts';
 import { notesOnInvalid } from '../engine/traffic.ts';
 import { checkEnding } from '../judge/checks/ending.ts';
-import { judgeConformity } from '../judge/checks/judge-run.ts';
+import { hasInvalidSupplied, judgeConformity } from '../judge/checks/judge-run.ts';
 import { checkRules, GUARD_THE_RULE, isMistakeInRule } from '../judge/checks/rules.ts';
 import { isAnswered, pair } from '../judge/pairing/pair.ts';
 import { replayOnce } from '../tools/replay/verdicts.ts';
@@ -26,7 +26,9 @@ export async function runImplicitChecks(scenario: Scenario): Promise<void> {
   scenario.hasImplicitChecksRun = scenario.isClosed;
   const { subject } = scenario.runner;
   const expectsExit = scenario.text.says('expectsFailingExit');
-  const hasBadInput = scenario.sent.some((message) => !isValidInput(subject.contract, message));
+  const hasBadInput =
+    hasInvalidSupplied(scenario.history, subject.contract) ||
+    scenario.sent.some((message) => !isValidInput(subject.contract, message));
   const ending = hasBadInput ? 'bad lines are handled as the contract says' : 'no message is lost';
   await checkAndShrink(
     scenario,
@@ -105,7 +107,8 @@ function mayExit(history: History, { stages, contract }: Subject, expectsExit: b
   if (ending?.type !== 'exited') return false;
   const errors = stages[ending.stage]?.contract.errors;
   const sent = messagesOf(history, 'sent');
-  const hasBadInput = sent.some((message) => !isValidInput(contract, message));
+  const hasBadInput =
+    hasInvalidSupplied(history, contract) || sent.some((message) => !isValidInput(contract, message));
   const hadOutage = eventsOf(history, 'requested').some(({ failed }) => failed);
   // A stage may sum up bad lines in its exit status, as long as it got to the end.
   const last = pair(history, contract).outcomes.at(-1);

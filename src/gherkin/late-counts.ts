@@ -53,8 +53,8 @@ const UNTRACED =
  */
 export function mayActLater({ isHolding, isStalled, subject, script }: Scenario): boolean {
   const gathers = subject.stages.some(
-    ({ contract: { stateful, kind, promises } }) =>
-      stateful || kind === 'aggregate' || promises.includes('batches'),
+    ({ contract: { stateful, kind, promises, inputs } }) =>
+      stateful || inputs.size > 0 || kind === 'aggregate' || promises.includes('batches'),
   );
   const isDisturbed = script.some((action) => isDisturbance(action) || action.do === 'lose');
   return isHolding || isStalled || gathers || isDisturbed;

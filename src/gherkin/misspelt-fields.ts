@@ -9,8 +9,11 @@ import type { Scenario } from './scenario.ts';
 import { declarationsAt } from './step-arguments.ts';
 
 /** A stage may drop an invalid message, so a typo in a field name would look like a message that was filtered out. */
-export function refuseMisspeltFields(scenario: Scenario, messages: JsonMessage[]): void {
-  const { contract } = scenario;
+export function refuseMisspeltFields(
+  scenario: Scenario,
+  messages: JsonMessage[],
+  contract = scenario.contract,
+): void {
   for (const message of messages) {
     if (isValidInput(contract, message) || isControl(contract, message.value)) continue;
     for (const [path, value] of walk(message.value)) {

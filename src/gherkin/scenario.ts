@@ -18,6 +18,7 @@ import {
 } from '../core/script/script.ts';
 import { JobRig } from '../engine/jobs/job-rig.ts';
 import type { Runner } from '../engine/running/runner.ts';
+import { askingForPartners } from '../engine/running/with-partners.ts';
 import { Session } from '../engine/session.ts';
 import { hideInRecord, hideInText } from '../report/hide-secrets.ts';
 import type { StepRecord } from '../report/record.ts';
@@ -105,8 +106,17 @@ export class Scenario {
 
   get sent(): Message[] {
     return !this.rig
-      ? this.script.flatMap((action) => (action.do === 'send' ? action.messages : []))
+      ? this.script
+          .flatMap((action) => (action.do === 'send' ? action.messages : []))
+          .filter(({ input }) => input === undefined)
       : messagesOf(this.history, 'sent');
+  }
+
+  /** What was sent to the named inputs. */
+  get supplied(): Message[] {
+    return this.script.flatMap((action) =>
+      action.do === 'send' ? action.messages.filter(({ input }) => input !== undefined) : [],
+    );
   }
 
   /** What was sent, with the control messages in their places. */
@@ -143,11 +153,16 @@ export class Scenario {
     const runner = runnerFor(subject, this.seed, this.settings.timeoutMs);
     const start = this.script.findIndex((action) => !isSceneAction(action));
     const setting = this.script.slice(0, start < 0 ? undefined : start).filter(isSceneAction);
+    const given = this.supplied.some(({ generated }) => !generated) ? this.supplied : undefined;
     const session =
       this.sessions.get(runner) ??
       new Session(
         runner,
-        setting.filter((action) => action.do !== 'hold'),
+        askingForPartners(
+          subject,
+          setting.filter((action) => action.do !== 'hold'),
+          given,
+        ),
       );
     this.sessions.set(runner, session);
     return session;
@@ -173,6 +188,9 @@ export class Scenario {
     if (isServiceAction(action)) this.requireService(action.service);
     if (isSceneAction(action) && !this.hasStarted) this.text.markAsSetup();
     this.text.markScripted();
+    // A session's runs send what the named inputs had been sent when it was made.
+    if (action.do === 'send' && action.messages.some(({ input }) => input !== undefined))
+      this.sessions.clear();
     // A row that a step has accounted for is an output of that turn, and an update of it is one of the next.
     const { start, end } = this.ports.received;
     if (this.contract.query && end > start) await this.perform({ do: 'keep-rows' });

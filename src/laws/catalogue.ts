@@ -26,6 +26,8 @@ import { atomicOutput } from './jobs/atomic-output.ts';
 import { inputsUntouched } from './jobs/inputs-untouched.ts';
 import { rerunnable } from './jobs/rerunnable.ts';
 import { restartable } from './jobs/restartable.ts';
+import { inputOrder } from './joins/input-order.ts';
+import { joins } from './joins/joins.ts';
 import { conforms } from './messages/conforms.ts';
 import { deterministic } from './messages/deterministic.ts';
 import { errorStore } from './messages/error-store.ts';
@@ -58,6 +60,8 @@ export const BUILT_IN_LAWS: Law[] = [
   watermarks,
   lateData,
   batchEqualsStream,
+  joins,
+  inputOrder,
   messageOrder,
   reads,
   framing,

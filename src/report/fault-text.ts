@@ -1,4 +1,4 @@
-import type { Fault, Remedy } from '../core/fault.ts';
+import { allSent, type Fault, type Remedy } from '../core/fault.ts';
 import { counted } from '../core/finding.ts';
 import { describeTombstone } from '../core/tombstone.ts';
 import { describeTrigger } from '../engine/triggers/conditions.ts';
@@ -26,7 +26,7 @@ export function describeFault(fault: Fault, extras: [string, string][] = []): st
   const sections = [
     [printable(summary)],
     indent(table(facts.map(([label, text]) => [label, clip(text)]))),
-    quoted(inputHeading(fault), withKeys(input, fault.keys?.input)),
+    quoted(inputHeading(fault), sentLines(withKeys(input, fault.keys?.input), fault)),
     (fault.wire || (isAboutLines && fault.law !== 'expectation')) && fault.law !== 'equivalence'
       ? quoted('Came out:', withKeys(output, fault.keys?.output))
       : [],
@@ -48,6 +48,16 @@ function inputHeading({ extent, tried, input }: Fault): string {
   if (extent === 'shrunk') return `Smallest input, from ${tried} tried${size}:`;
   if (extent === 'confirmed') return `Input, confirmed in a fresh process${size}:`;
   return extent === 'once' ? `Seen once and not again, in this batch${size}:` : `Sent${size}:`;
+}
+
+/** Where named inputs were sent to, each line says which input it went to. */
+function sentLines(main: string[], { supplied }: Fault): string[] {
+  if (!supplied) return main;
+  const named = supplied.map((each) => ({
+    ...each,
+    line: each.key === undefined ? lineText(each.line) : `(${describeTombstone(each.key)})`,
+  }));
+  return allSent(main, { supplied: named }).map(({ input = 'upstream', line }) => `${input}: ${line}`);
 }
 
 function withKeys(lines: string[], keys: Record<number, string> = {}): string[] {

@@ -48,19 +48,22 @@ export function hideInFault<F extends FaultText>(fault: F, contract: Contract): 
   // The values among the facts are whole messages, or else what stands at this place.
   const at = facts.find(([label, text]) => label === 'at' && text.startsWith('/'))?.[1] ?? '';
   const places = [...contract.redact, ...parsePointer(at).reduce(placesWithin, contract.redact)];
-  for (const line of [...input, ...output]) redactor?.learn(lineText(line));
+  const supplied = fault.supplied?.map(({ line }) => line);
+  for (const line of [...input, ...output, ...(supplied ?? [])]) redactor?.learn(lineText(line));
   for (const [, text] of facts) redactor?.learn(text, places);
 
   const hidden = (text: string): string =>
     redactor?.text(withoutSecretsOrExcerpts(text)) ?? withoutSecretsOrExcerpts(text);
-  const lines = withTexts({ input: fault.input, output: fault.output, wire }, (line) => {
-    const shown = withoutKnownSecrets(line);
-    return redactor?.line(shown) ?? shown;
-  });
-  const isChanged = String([lines.input, lines.wire?.input]) !== String([fault.input, wire?.input]);
+  const hiddenLine = (line: string): string =>
+    redactor?.line(withoutKnownSecrets(line)) ?? withoutKnownSecrets(line);
+  const lines = withTexts({ input: fault.input, output: fault.output, wire }, hiddenLine);
+  const isChanged =
+    supplied?.some((line) => hiddenLine(line) !== line) ||
+    String([lines.input, lines.wire?.input]) !== String([fault.input, wire?.input]);
   return {
     ...fault,
     ...lines,
+    ...(supplied && { supplied: fault.supplied?.map((each) => ({ ...each, line: hiddenLine(each.line) })) }),
     ...(isChanged && { hasStandIns: true }),
     facts: facts.map(([label, text]): Fact => {
       const shown = withoutSecretsOrExcerpts(text);

@@ -1,5 +1,6 @@
 import type { Revision } from '../contract/git/other-repository.ts';
 import type { Fault, Remedy } from '../core/fault.ts';
+import { allSent } from '../core/fault.ts';
 import type { Coverage } from '../generate/corpus/coverage.ts';
 import type { AcceptedRecord } from './accepted-text.ts';
 import { findingsOf, lawsOf, type Rank, remediesOf } from './findings.ts';
@@ -27,6 +28,8 @@ export interface Counterexample
     | 'remedy'
   > {
   input: string[];
+  /** Where named inputs were sent to: for each line of `input`, the name of its input, or "input" for the main one. */
+  sentTo?: string[];
   output: string[];
   pointer?: string;
   repeat?: string;
@@ -62,7 +65,8 @@ export function jsonReport(
   advice: Advice,
 ): JsonReport {
   const counterexample = (fault: Fault): Counterexample => ({
-    input: (fault.wire ?? fault).input.map(lineText),
+    input: allSent((fault.wire ?? fault).input, fault).map(({ line }) => lineText(line)),
+    sentTo: fault.supplied && allSent(fault.input, fault).map(({ input = 'input' }) => input),
     output: (fault.wire ?? fault).output.map(lineText),
     law: fault.law,
     summary: fault.summary,

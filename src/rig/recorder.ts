@@ -1,6 +1,6 @@
 import { isOneForOne } from '../contract/allowed-outputs.ts';
 import { isControl } from '../contract/contract.ts';
-import type { Edge } from '../contract/graphs/graph.ts';
+import { type Edge, isFromUpstream, sourceOf } from '../contract/graphs/graph.ts';
 import { sharesOutput, whyNoEnvelope } from '../contract/ports/wiring.ts';
 import type { Stage } from '../contract/stage.ts';
 import type { Subject } from '../contract/subject.ts';
@@ -75,6 +75,7 @@ export class Recorder {
   private readonly personal?: PersonalData;
   private emitted = 0;
   private laps = 0;
+  private suppliedCount = 0;
   private calls = 0;
   private bytesInCalls = 0;
   private given = 0;
@@ -140,11 +141,24 @@ export class Recorder {
     this.personal?.noteGiven(message);
     if (envelope?.headers) keepSecretsAmong(envelope.headers);
     this.note({ type: 'sent', stage: 0, message, aside, envelope });
-    for (const { from, to = 0 } of this.subject.edges)
-      if (from === undefined) this.records[to]?.noteSent(message);
+    for (const edge of this.subject.edges)
+      if (isFromUpstream(edge)) this.records[edge.to ?? 0]?.noteSent(message);
     this.bytesSent += message.bytes.length;
     if (!aside) this.counts.sent++;
     return aside;
+  }
+
+  supplied(input: string, message: Message, envelope: Envelope | undefined): void {
+    this.personal?.noteGiven(message);
+    if (envelope?.headers) keepSecretsAmong(envelope.headers);
+    this.note({ type: 'supplied', input, message, envelope });
+    for (const [number, edge] of this.subject.edges.entries()) {
+      if (sourceOf(edge) !== input) continue;
+      this.records[edge.to ?? 0]?.noteSent(message);
+      this.carried[number] = (this.carried[number] ?? 0) + 1;
+    }
+    this.bytesSent += message.bytes.length;
+    this.suppliedCount++;
   }
 
   /** From now on, a repeated answer is recorded as `repeated`, and not as a new output. */
@@ -225,7 +239,7 @@ export class Recorder {
 
   carriedBy(edges: readonly number[]): number {
     const countOf = (edge: number): number =>
-      this.subject.edges[edge]?.from === undefined ? this.counts.sent : (this.carried[edge] ?? 0);
+      isFromUpstream(this.subject.edges[edge] as Edge) ? this.counts.sent : (this.carried[edge] ?? 0);
     return edges.reduce((sum, edge) => sum + countOf(edge), 0);
   }
 
@@ -276,7 +290,7 @@ export class Recorder {
   }
 
   private get extraAllowed(): number {
-    return FLOOD.linesPerMessageSent * (this.counts.sent + this.laps);
+    return FLOOD.linesPerMessageSent * (this.counts.sent + this.suppliedCount + this.laps);
   }
 
   private get mostBytes(): number {

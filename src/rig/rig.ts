@@ -1,4 +1,5 @@
 import { loopPortsOf } from '../contract/graphs/graph.ts';
+import { isOnFiles } from '../contract/inputs/input-contracts.ts';
 import { traitsOf } from '../contract/ports/wiring.ts';
 import { wiresOf } from '../contract/stage.ts';
 import { requireRunnable, type Subject } from '../contract/subject.ts';
@@ -16,7 +17,7 @@ import { countOf, describeAwaited } from './awaited.ts';
 import { RunDatabases } from './databases/run-databases.ts';
 import { closeStages } from './ending/closing.ts';
 import { Liveness } from './ending/liveness.ts';
-import { awaitQuiet } from './ending/quiet.ts';
+import { awaitQuiet, isBlockedByUs } from './ending/quiet.ts';
 import { Waiter } from './ending/waiter.ts';
 import { gauge } from './gauge.ts';
 import { beforeExit, unlessLeaving } from './platform/exit-hooks.ts';
@@ -59,6 +60,8 @@ export class Rig {
   private readonly environment: ReturnType<Host['site']>;
   /** Resource failures to inject once the resources are ready, before any stage starts. */
   private readonly earlyFaults: ResourceFault[] = [];
+  /** What named inputs on files hold before any stage starts, since a stage may read such a file only once. */
+  private readonly earlySends: (readonly Message[])[] = [];
   private removeExitHook?: () => void;
   private stopped?: Promise<void>;
   private started?: Promise<void>;
@@ -76,7 +79,7 @@ export class Rig {
     const { running, recorder, relay } = this;
     this.liveness = new Liveness(this.waiter, running, recorder, options);
     this.run = { subject, options, running, recorder, relay, liveness: this.liveness };
-    this.upstream = new Upstream(this.run);
+    this.upstream = new Upstream(this.run, () => isBlockedByUs(this.run, this.services));
     this.databases = new RunDatabases(this.run);
     [this.environment, this.services] = hostOf(this.run);
   }
@@ -146,11 +149,15 @@ export class Rig {
     if (action.do === 'relay') return this.environment.relay();
     if (action.do === 'fault' && !this.started) return void this.earlyFaults.push(action);
     if (isDatabaseAction(action) && isSceneAction(action)) return this.databases.perform(action);
+    if (action.do === 'partners') throw new Error('a runner puts the partners in the place of this action');
+    if (action.do === 'send' && !this.started && isOnFiles(this.subject, action.messages[0]?.input))
+      return void this.earlySends.push(action.messages);
     await unlessLeaving();
     this.started ??= this.start();
     await this.started;
     this.recorder.acted(action);
-    if (action.do === 'send') this.upstream.send(action.messages);
+    if (['write', 'feed', 'lose'].includes(action.do)) await this.upstream.turnTo(undefined);
+    if (action.do === 'send') await this.upstream.sendInTurn(action.messages);
     else if (action.do === 'write') this.upstream.write(action.bytes);
     else if (action.do === 'feed') await this.feed(action.lines, action.count);
     else if (action.do === 'end-input') this.relay.endUpstream();
@@ -218,6 +225,11 @@ export class Rig {
     await this.databases.open(this.environment.resources);
     for (const live of this.running) await live.openOutlets();
     for (const fault of this.earlyFaults) await this.setOff(fault);
+    for (const messages of this.earlySends) this.upstream.supply(messages);
+    await this.liveness.expect(
+      () => this.running.every(({ isFlushed }) => isFlushed),
+      'its input to be written',
+    );
     if (this.liveness.isHalted) return this.liveness.kill();
     const others = Array.from({ length: this.copies - 1 }, () => this.running[0] as LiveStage);
     await this.startCopies([...this.running.filter(({ isBatch }) => !isBatch), ...others]);

@@ -5,7 +5,7 @@ import { PASSES_NOTHING } from '../ports/envelope.ts';
 import { FRAMING_NAMES } from '../promises/names.ts';
 import type { SchemaNode } from '../schema/node.ts';
 import type { Stage } from '../stage.ts';
-import { type Edge, isToDownstream, promisedOn, shapeOf } from './graph.ts';
+import { type Edge, isFromUpstream, isToDownstream, promisedOn, shapeOf, sourceOf } from './graph.ts';
 
 const NEED_SINGLE_PATH = ['ordered', 'idempotent', 'streaming', ...FRAMING_NAMES] as const;
 
@@ -27,7 +27,7 @@ export function contractOfGraph(
 ): Contract {
   const exits = edges.filter(isToDownstream);
   const last = stages[exits.find(({ port }) => port === 'output')?.from ?? -1];
-  const demanded = edges.flatMap(({ from, schema }) => (from === undefined ? (schema ?? []) : []));
+  const demanded = edges.filter(isFromUpstream).flatMap(({ schema }) => schema ?? []);
   return {
     ...joined,
     kind: 'aggregate',
@@ -48,12 +48,20 @@ function inapplicableOf(
   hasPreamble: boolean,
 ): Contract['inapplicable'] {
   const { order, reaches } = shapeOf(edges);
-  const merges = order.filter((stage) => edges.filter(({ to }) => to === stage).length > 1);
+  const merges = order.filter(
+    (stage) =>
+      edges.filter((edge) => edge.to === stage && (edge.input === undefined || !sourceOf(edge))).length > 1,
+  );
   const raced = stages.find(
     ({ contract }, index) =>
       (contract.stateful || contract.kind === 'aggregate') &&
       merges.some((merge) => merge === index || reaches(merge, index)),
   );
+  // A source waits its turn. Anything else that feeds a lookup runs beside the messages that look it up.
+  const racedLookup = edges.find(
+    (edge) => stages[edge.to ?? -1]?.contract.joins.get(edge.input ?? '')?.isLookup && !sourceOf(edge),
+  );
+  const lookupRace = racedLookup && `the edge "${racedLookup.name}" feeds a lookup in no fixed order`;
   const aggregate = stages.find(({ contract }) => contract.kind === 'aggregate');
   const counting = stages.map(({ contract }) => contract).filter(({ kind }) => kind !== 'aggregate');
 
@@ -68,8 +76,9 @@ function inapplicableOf(
     'no-duplicates': uncounted,
     passthrough:
       uncounted ?? (counting.every(mayWriteAll) ? 'each stage may write the whole message' : undefined),
-    'message-order': aggregate && `"${aggregate.name}" is an aggregate`,
-    deterministic: raced && `"${raced.name}" remembers, and a merge feeds it in no fixed order`,
+    'message-order': lookupRace ?? (aggregate && `"${aggregate.name}" is an aggregate`),
+    deterministic:
+      lookupRace ?? (raced && `"${raced.name}" remembers, and a merge feeds it in no fixed order`),
   };
 }
 

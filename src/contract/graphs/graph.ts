@@ -5,15 +5,19 @@ import type { SchemaNode } from '../schema/node.ts';
 export interface Edge {
   /** As in `parse.links -> frontier`. */
   name: string;
-  /** Absent for upstream. */
+  /** Absent for upstream, and for a source. */
   from?: number;
-  /** `output`, `errors` or a named output. */
+  /** `output`, `errors`, a named output, or the name of a source. */
   port: string;
   /** Absent for downstream, and for a sink. */
   to?: number;
+  /** The named input that it feeds, and not the main one. */
+  input?: string;
   sink?: string;
   /** The schema that the pipeline file gives this edge. */
   schema?: SchemaNode;
+  /** The schema that the pipeline file gives the edge's source. */
+  sends?: SchemaNode;
   /** The schema that the edge's sink requires. */
   needs?: SchemaNode;
   /** An edge from an error store carries the original message, and not the whole error record. */
@@ -49,7 +53,7 @@ export function edgeName(source: string, port: string, target: string): string {
   return `${port === 'output' ? source : `${source}.${port}`} -> ${target}`;
 }
 
-/** Each stage feeds the next, and each named output goes to a sink of its name. */
+/** Each stage feeds the next. Each named output goes to a sink of its name, and each named input has such a source. */
 export function chainEdges(members: readonly GraphMember[]): Edge[] {
   return [
     { name: edgeName('upstream', 'output', members[0]?.name ?? ''), port: 'output', to: 0 },
@@ -70,7 +74,24 @@ export function chainEdges(members: readonly GraphMember[]): Edge[] {
         })),
       ];
     }),
+    ...members.flatMap((member, to) =>
+      [...member.contract.inputs.keys()].map((input) => sourceEdge(member, to, input)),
+    ),
   ];
+}
+
+/** Feeds a named input from a source of its own name. */
+export function sourceEdge({ name }: GraphMember, to: number, input: string): Edge {
+  return { name: `${input} -> ${name}.${input}`, port: input, to, input };
+}
+
+export function isFromUpstream({ from, port }: Edge): boolean {
+  return from === undefined && port === 'output';
+}
+
+/** The named input of the whole subject that an edge starts from. */
+export function sourceOf({ from, port }: Edge): string | undefined {
+  return from === undefined && port !== 'output' ? port : undefined;
 }
 
 export function isToDownstream({ to, sink }: Edge): boolean {
@@ -85,13 +106,16 @@ export function promisedOn({ port, unwraps }: Edge, { input, output, outputs }: 
 
 /** The schemas that messages on an edge must fit, besides the one that their producer promises. */
 export function demandsOn(
-  { schema, to, sink, needs }: Edge,
+  { schema, to, input, sink, needs, sends, port }: Edge,
   members: readonly GraphMember[],
 ): [title: string, schema: SchemaNode][] {
   const taker = to === undefined ? undefined : members[to];
   const all: [string, SchemaNode | undefined][] = [
     ["the edge's schema", schema],
-    [`the input of "${taker?.name}"`, taker?.contract.input],
+    [`what the "${port}" source sends`, sends],
+    input === undefined
+      ? [`the input of "${taker?.name}"`, taker?.contract.input]
+      : [`the "${input}" input of "${taker?.name}"`, taker?.contract.inputs.get(input)],
     [`what the "${sink}" sink needs`, needs],
   ];
   return all.filter((each): each is [string, SchemaNode] => each[1] !== undefined);

@@ -2,6 +2,7 @@ import { memo } from '../../core/json/memo.ts';
 import { type Aggregation, hasOnePane, hasRows } from '../aggregates/aggregation.ts';
 import { type Contract, type Waiver, waiverOf } from '../contract.ts';
 import { contractAsStored } from '../databases/as-stored.ts';
+import { contractAsJoined } from '../inputs/as-joined.ts';
 import { isBatchJob, NEEDS_ALL_INPUT } from '../promises/batch-job.ts';
 import { FRAMING_NAMES, WINDOW_LAWS } from '../promises/names.ts';
 import { numberingOf } from '../promises/numbering.ts';
@@ -30,7 +31,7 @@ const NEED_EVENT_ORDER = [
 
 /** The contract, adjusted for the stage's transports and formats. Laws that cannot apply are marked with the reason. */
 export const contractAsWired = memo((stage: Stage): Contract => {
-  const formatted = contractAsStored(stage, contractAsFormatted(stage));
+  const formatted = contractAsJoined(stage, contractAsStored(stage, contractAsFormatted(stage)));
   const waivers = [...formatted.waivers, ...stage.waivers];
   return adapt({ ...stage, contract: stage.waivers.length > 0 ? { ...formatted, waivers } : formatted });
 });

@@ -33,10 +33,15 @@ export const STDIO: Wiring = {
   errors: { transport: 'stderr', options: {} },
 };
 
-/** A named pipe, which is what a named output has unless it is wired to a transport. */
+/** A named pipe, which is what a named input or output has unless it is wired to a transport. */
 export const FIFO: Wire = { transport: 'fifo', options: {} };
 
-const BUILT_IN: Record<Role | 'outputs', string[]> = {
+export const FILE: Wire = { transport: 'file', options: {} };
+
+type Named = 'inputs' | 'outputs';
+
+const BUILT_IN: Record<Role | Named, string[]> = {
+  inputs: [FIFO.transport],
   outputs: [FIFO.transport, QUERY],
   input: ['stdin'],
   output: ['stdout', 'stderr', 'reply', QUERY],
@@ -96,16 +101,24 @@ export function readWiring(source: DataFile): Wiring {
   return wiring;
 }
 
-/** The wire of each output that the contract names. */
-export function readOutputWires(source: DataFile, names: string[]): Map<string, Wire> {
-  const stray = Object.keys(valueAt(source.value, ['outputs']) ?? {}).find((name) => !names.includes(name));
-  if (stray === undefined)
-    return new Map(names.map((name) => [name, readWire(source, ['outputs', name], FIFO)]));
-  const remedy = names.length > 0 ? suggest(stray, names) : 'Add it under "outputs" in the contract.';
-  throw new SetupError(`the contract names no output "${stray}"`, remedy, source.locate(['outputs', stray]));
+/** The wire of each input or output that the contract names. */
+export function readNamedWires(
+  source: DataFile,
+  key: Named,
+  names: string[],
+  usual = FIFO,
+): Map<string, Wire> {
+  const stray = Object.keys(valueAt(source.value, [key]) ?? {}).find((name) => !names.includes(name));
+  if (stray === undefined) return new Map(names.map((name) => [name, readWire(source, [key, name], usual)]));
+  const remedy = names.length > 0 ? suggest(stray, names) : `Add it under "${key}" in the contract.`;
+  throw new SetupError(
+    `the contract names no ${key.slice(0, -1)} "${stray}"`,
+    remedy,
+    source.locate([key, stray]),
+  );
 }
 
-function readWire(source: DataFile, path: [Role] | ['outputs', string], usual: Wire): Wire {
+function readWire(source: DataFile, path: [Role] | [Named, string], usual: Wire): Wire {
   const [role] = path;
   const written = valueAt(source.value, path) ?? usual.transport;
   const {

@@ -4,8 +4,8 @@ import { type Stage, wiresOf } from '../stage.ts';
 export const NEEDS_ALL_INPUT = 'the stage is started once all its input is there';
 
 /** A batch job exits when it finds no more input, so all its input must be there when it starts. */
-export function isBatchJob({ wiring, stop }: Stage): boolean {
-  return stop === 'eof' && traitsOf(wiring.input) !== undefined;
+export function isBatchJob({ wiring, inputs, stop }: Stage): boolean {
+  return stop === 'eof' && [wiring.input, ...inputs.values()].some(traitsOf);
 }
 
 /** A batch job that reads a file. Unlike a queue, the file still holds the input after a run. */

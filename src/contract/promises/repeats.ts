@@ -3,6 +3,7 @@ import { canonical } from '../../core/json/stringify.ts';
 import type { Message } from '../../core/message.ts';
 import type { Contract } from '../contract.ts';
 import { idAt } from '../id.ts';
+import { joinKeyText } from '../inputs/join.ts';
 import { isValidInput } from '../validity.ts';
 
 /** Equal for a message and its repeat: the id, or else the whole value. `undefined` if the stage does not drop repeats. */
@@ -13,6 +14,10 @@ export function repeatKey(contract: Contract, message: Message): string | undefi
 const keyOf = memoByPair((contract: Contract, { value, key }: Message): string | undefined => {
   if (value === undefined) return undefined;
   if (value === null && key !== undefined) return `tombstone ${key}`;
+  // Of several messages that would meet one partner, only the first need find it.
+  const once = [...contract.joins.values()].find(({ isOnce }) => isOnce);
+  const met = once && joinKeyText(value, once.mainKey);
+  if (met !== undefined) return `=${met}`;
   const id = idAt(value, contract.id);
   return id === undefined ? canonical(value) : `#${canonical(id)}`;
 });

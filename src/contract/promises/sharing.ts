@@ -4,10 +4,10 @@ import type { Stage } from '../stage.ts';
 import { isBatchJob } from './batch-job.ts';
 
 /** Whether we know the stage's consumer group. If not, the group's offsets say nothing about its progress. */
-export function isToldGroup({ env, wiring }: Stage): boolean {
+export function isToldGroup({ env, wiring, inputs }: Stage): boolean {
   return (
-    wiring.input.group !== undefined ||
-    Object.values(env).some((text) => /\$\{input\.(group|endpoint)\}/.test(text))
+    [wiring.input, ...inputs.values()].some(({ group }) => group !== undefined) ||
+    Object.values(env).some((text) => /\$\{input(s\.[\w-]+)?\.(group|endpoint)\}/.test(text))
   );
 }
 

@@ -10,6 +10,7 @@ import { type Comparison, comparisonsIn } from './comparisons.ts';
 
 const VARIABLES = [
   'input',
+  'inputs',
   'output',
   'outputs',
   'inputKey',

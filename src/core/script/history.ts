@@ -22,6 +22,16 @@ export interface Passed {
   envelope?: Envelope;
 }
 
+/** A message that was sent to a named input. The laws count only those of the main input. */
+export interface Supplied {
+  type: 'supplied';
+  input: string;
+  message: Message;
+  envelope?: Envelope;
+  /** It came along an edge, so the stage may have taken it before or after the main messages around it. */
+  mayRace?: boolean;
+}
+
 export interface Stored {
   type: 'stored';
   stage: number;
@@ -163,7 +173,17 @@ export interface Acted {
 }
 
 export type Event =
-  Acted | Gauged | Passed | Stored | Requested | Answered | Signalled | Exited | Halted | Disruption;
+  | Acted
+  | Gauged
+  | Passed
+  | Supplied
+  | Stored
+  | Requested
+  | Answered
+  | Signalled
+  | Exited
+  | Halted
+  | Disruption;
 
 export interface Timed {
   /** Milliseconds into the run: after what the stage did, and before anything that we do in answer. */

@@ -70,6 +70,8 @@ export type SceneAction =
   | TableSetting
   /** For the messages sent from here on. */
   | { do: 'label'; envelope: Envelope }
+  /** The named inputs are first sent what the script's messages meet: generated partners, or some of `given`. */
+  | { do: 'partners'; given?: readonly Message[] }
   /** How many copies of the stage start, on one queue. */
   | { do: 'copies'; count: number }
   /** The stages reach their brokers through relays, so that they can be cut off. */
@@ -136,6 +138,7 @@ export interface Gauge {
 
 export type Action =
   | SceneAction
+  /** The messages are all for one input. They are sent once the stage has taken those that went to another. */
   | { do: 'send'; messages: readonly Message[] }
   /** They are published, so they count as sent and can be replayed, but they do not arrive. */
   | { do: 'lose'; messages: readonly Message[] }
@@ -186,12 +189,20 @@ export function isServiceAction(action: Action): action is ServiceAction {
 export function isSceneAction(action: Action): action is SceneAction {
   return (
     isServiceAction(action) ||
-    ['label', 'copies', 'relay', 'fault', 'fill', 'watch-tables'].includes(action.do)
+    ['label', 'partners', 'copies', 'relay', 'fault', 'fill', 'watch-tables'].includes(action.do)
   );
 }
 
 export function send(messages: readonly Message[]): Action {
   return { do: 'send', messages };
+}
+
+/** One action for each run of messages that are for the same input. */
+export function sendInTurns(messages: readonly Message[]): Action[] {
+  const starts = [...messages.keys()].filter(
+    (at) => at === 0 || messages[at]?.input !== messages[at - 1]?.input,
+  );
+  return starts.map((start, turn) => send(messages.slice(start, starts[turn + 1])));
 }
 
 export function batchScript(setting: Setting, messages: readonly Message[]): Script {

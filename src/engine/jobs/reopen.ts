@@ -2,6 +2,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { connect } from '../../io/transports/connect.ts';
 import type { Channel } from '../../io/transports/transport.ts';
 import { openFifo } from '../../rig/platform/fifo.ts';
+import { isInputPipe, openInputPipe } from '../../rig/platform/input-pipe.ts';
 import type { Port } from '../../rig/wires/ports.ts';
 
 /**
@@ -12,13 +13,14 @@ export type Use = 'write' | 'keep' | 'read' | 'clear';
 
 /** A channel serves one run, so each run gets a new one on the same file. Undefined for a port that is not a file. */
 export async function reopen(
-  { endpoint, traits }: Port,
+  { endpoint, traits, channel: earlier }: Port,
   use: Use,
   broke: (error: unknown) => void,
 ): Promise<Channel | undefined> {
   if (endpoint.transport !== 'file') return undefined;
   if (use === 'write' || use === 'clear' || !traits.isStream)
     rmSync(endpoint.name, { force: true, recursive: true });
+  if (isInputPipe(earlier)) return openInputPipe(endpoint);
   if (!traits.isStream) return openFifo(endpoint, broke);
   const channel = await connect(endpoint, broke);
   if (use === 'write' || use === 'clear') await channel.create();

@@ -158,7 +158,13 @@ export class Workspace {
     const [launch, ports] = this.prepared[index];
     const reopened: Record<string, Port> = {};
     for (const [role, port] of Object.entries(ports as Record<string, Port>)) {
-      const use = role === 'input' ? (isKept ? 'keep' : 'write') : isFileJob(stage) ? 'read' : 'clear';
+      const use = role.startsWith('input')
+        ? isKept
+          ? 'keep'
+          : 'write'
+        : isFileJob(stage)
+          ? 'read'
+          : 'clear';
       const channel = await reopen(port, use, this.broke);
       if (channel) channels.push(channel);
       reopened[role] = { ...port, channel: channel ?? port.channel };

@@ -35,6 +35,8 @@ export async function findFence(
   run: (script: Script) => Promise<History>,
   loopPorts: readonly string[],
 ): Promise<void> {
+  // A fence would need a partner, which other messages could meet too. Nor does it say anything of another input.
+  if (stage.inputs.size > 0) return;
   const profile = profileOf(stage);
   const replayer = numberingOf(stage.contract)?.service;
   const callsIn = (history: History): string[] =>

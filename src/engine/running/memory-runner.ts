@@ -6,10 +6,11 @@ import { type Message, messageFromBytes, messageFromValue } from '../../core/mes
 import { badEnding, type Event, type History, messagesOf } from '../../core/script/history.ts';
 import type { Action, Script } from '../../core/script/script.ts';
 import { Runner } from './runner.ts';
+import { withPartners } from './with-partners.ts';
 
-/** Stands in for one process: returns the outputs of each message in turn. Throwing is a crash. */
+/** Stands in for one process: returns the outputs of each message in turn. Throwing is a crash. `input` names a named input. */
 // biome-ignore lint/suspicious/noExplicitAny: a test's stage reads its own messages freely.
-export type StageFunction = (message: any) => unknown[];
+export type StageFunction = (message: any, input?: string) => unknown[];
 
 /** Performs scripts on a function, so that a law can be tested with no process. Lines that are not JSON are dropped. */
 export class MemoryRunner extends Runner {
@@ -37,10 +38,13 @@ export class MemoryRunner extends Runner {
     const exit = (code: number): void =>
       end({ type: 'exited', stage: 0, copy: 1, code, signal: null, asked: false });
     const take = (message: Message): void => {
-      history.events.push({ type: 'sent', stage: 0, message });
+      const { input } = message;
+      history.events.push(
+        input === undefined ? { type: 'sent', stage: 0, message } : { type: 'supplied', input, message },
+      );
       if (hasEnded || message.value === undefined) return;
       try {
-        for (const output of stage(toNative(message.value)))
+        for (const output of stage(toNative(message.value), input))
           history.events.push({ type: 'received', stage: 0, message: messageFromValue(fromNative(output)) });
       } catch (error) {
         history.log.push(String(error));
@@ -53,7 +57,7 @@ export class MemoryRunner extends Runner {
     const isUnmet = ({ until, atMostMs }: Extract<Action, { do: 'await' }>): boolean =>
       atMostMs === undefined && until !== 'exit' && messagesOf(history, 'received').length < until.count;
 
-    for (const action of script) {
+    for (const action of withPartners(script, this.subject, this.seed)) {
       if (action.do === 'send') action.messages.forEach(take);
       else if (action.do === 'write') takeLines(lines.push(action.bytes));
       else if (action.do === 'await' && isUnmet(action))

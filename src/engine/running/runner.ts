@@ -19,6 +19,7 @@ import type { Tap } from '../../rig/recorder.ts';
 import { Rig } from '../../rig/rig.ts';
 import type { Host } from '../../rig/run.ts';
 import { oracleFor } from './oracle.ts';
+import { withPartners } from './with-partners.ts';
 
 /**
  * `short` is for a stage that is already known to hang, where waiting in full again would teach nothing. `early` and
@@ -93,7 +94,7 @@ export class Runner {
   async runEarly(script: Script): Promise<History | undefined> {
     try {
       const rig = await this.openRig(messageCountOf(script), 'early');
-      const history = await performAll(rig, script);
+      const history = await performAll(rig, withPartners(script, this.subject, this.seed));
       return rig.wasHasty || badEnding(history) ? undefined : history;
     } catch (error) {
       if (error instanceof SetupError) return undefined;
@@ -214,7 +215,7 @@ export class Runner {
   /** Stops the rig afterwards. */
   async perform(rig: Rig, script: Script): Promise<History> {
     try {
-      return await performAll(rig, script);
+      return await performAll(rig, withPartners(script, this.subject, this.seed));
     } finally {
       for (const caveat of rig.history.caveats) this.caveats.add(caveat);
       this.longestSilenceMs = Math.max(this.longestSilenceMs, rig.longestSilenceMs);

@@ -177,6 +177,7 @@ export function faultOf({ messages, finding, history }: Evidence, extent: Fault[
     ...keysOf(messages, outputs),
     input: lines(messages),
     output: lines(outputs),
+    ...suppliedIn(history),
     log: logToTell(history),
     timeline: timelineOf(history),
     extent,
@@ -191,6 +192,18 @@ function keysOf(inputs: Message[], outputs: Message[]): Pick<Fault, 'keys'> {
   const [input, output] = [inputs.map(({ key }) => key), outputs.map(tombstoneKey)];
   const hasAny = [...input, ...output].some((key) => key !== undefined);
   return hasAny ? { keys: { input: byPosition(input), output: byPosition(output) } } : {};
+}
+
+function suppliedIn({ events }: History): Pick<Fault, 'supplied'> {
+  let after = 0;
+  const supplied = events.flatMap((event) => {
+    if (event.type === 'sent' && event.aside !== 'preamble') after++;
+    if (event.type !== 'supplied') return [];
+    const { input, message, envelope } = event;
+    const line = (message.wire?.problem ? message.wire.bytes : message.bytes).toString('latin1');
+    return [{ input, line, after, ...(envelope?.isTombstone && { key: envelope.key }) }];
+  });
+  return supplied.length > 0 ? { supplied } : {};
 }
 
 /** Most faults need one message, or that message and a neighbour. */

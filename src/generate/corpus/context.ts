@@ -1,5 +1,6 @@
 import type { Contract } from '../../contract/contract.ts';
 import { idPartsOf } from '../../contract/id.ts';
+import { joinKeysOf } from '../../contract/inputs/join.ts';
 import { not } from '../../contract/schema/compose.ts';
 import type { Keywords, SchemaNode } from '../../contract/schema/node.ts';
 import { validInputs } from '../../contract/validity.ts';
@@ -14,6 +15,7 @@ import { isBlank, LEAN, type Style } from '../values/search.ts';
 import { keysOf, type Shape, shapeOf } from '../values/shape.ts';
 import { solve } from '../values/solve.ts';
 import { namesOf, waivedCases, waivedHazards, waivedWithin } from './hazards.ts';
+import { keysThatCanMeet } from './join-keys.ts';
 
 /** The valid messages that the stage must treat alike: keep, pass on untouched (outside `when`), or drop. */
 export interface Fate {
@@ -42,13 +44,14 @@ const EXAMPLE_VALUES = 8;
 export const contextOf = memo((contract: Contract): Context => {
   const { input, when, keeps, errors, carries } = contract;
   const changeable = [...contract.writes, ...contract.volatile, ...carries.map(({ to }) => to)];
-  const read = [...(contract.reads ?? []), ...carries.map(({ from }) => from)];
+  const read = [...(contract.reads ?? joinKeysOf(contract)), ...carries.map(({ from }) => from)];
   const id = idPartsOf(contract).map((part) => part.input);
 
   const pinned = contract.pinned?.() ?? [];
   const fair: SchemaNode[] = [
     input,
     ...pinned,
+    ...keysThatCanMeet(contract),
     not(contract.control ?? false),
     ...fairness(contract, changeable, read, id),
   ];

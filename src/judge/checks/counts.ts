@@ -35,7 +35,7 @@ export function checkCounts(
     { law, kind, summary, facts, suspects: inputs },
   ];
   const [record] = stored;
-  if (record && !outage) {
+  if (record && !outage && stored.length > (outcome.unmet?.length ?? 0)) {
     const facts: Fact[] = record.reason === undefined ? [] : [['reason', shown(record.reason)]];
     return finding('no-loss', 'stored', 'A valid message went to the error store.', facts);
   }

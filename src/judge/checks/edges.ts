@@ -1,5 +1,6 @@
 import { isControl, placesWaived } from '../../contract/contract.ts';
-import { demandsOn, type Edge, promisedOn } from '../../contract/graphs/graph.ts';
+import { demandsOn, type Edge, isFromUpstream, promisedOn, sourceOf } from '../../contract/graphs/graph.ts';
+import { contractOfInput } from '../../contract/inputs/as-main-input.ts';
 import { traitsOf } from '../../contract/ports/wiring.ts';
 import { headersDescribedWith } from '../../contract/schema/header-schemas.ts';
 import type { Stage } from '../../contract/stage.ts';
@@ -22,13 +23,18 @@ export function checkEdges(history: History, subject: Subject, blamed: ReadonlyS
   const mayBeTorn =
     badEnding(history) !== undefined || eventsOf(history, 'signalled').some(({ copy }) => copy !== undefined);
   const excused = new Set<number>();
-  const arrive = ({ to }: Edge, message: Message): void => {
-    if (to !== undefined && !isValidInput((stages[to] as Stage).contract, message)) excused.add(to);
+  const arrive = ({ to, input }: Edge, message: Message): void => {
+    if (to === undefined) return;
+    const { contract } = stages[to] as Stage;
+    if (!isValidInput(input === undefined ? contract : contractOfInput(contract, input), message))
+      excused.add(to);
   };
+  for (const { input, message } of eventsOf(history, 'supplied'))
+    for (const each of edges) if (sourceOf(each) === input) arrive(each, message);
   const findings: Finding[] = [];
   for (const { type, edge: number = -1, message, aside } of history.events.filter(isPassed)) {
     if (aside) continue;
-    if (type === 'sent') for (const each of edges) if (each.from === undefined) arrive(each, message);
+    if (type === 'sent') for (const each of edges) if (isFromUpstream(each)) arrive(each, message);
     const edge = edges[number];
     if (edge?.from === undefined) continue;
     const isReportedElsewhere = edge.port === 'output' && (!pipeline || blamed.has(edge.from));

@@ -1,6 +1,8 @@
+import type { Contract } from '../../contract/contract.ts';
 import { contractAsWired } from '../../contract/ports/as-wired.ts';
 import { NO_ENVELOPE } from '../../contract/ports/envelope.ts';
 import { withTombstonesOf } from '../../contract/ports/keyed-wires.ts';
+import { accepts } from '../../contract/schema/validator.ts';
 import type { Stage } from '../../contract/stage.ts';
 import { type Subject, subjectOf } from '../../contract/subject.ts';
 import { isValidInput } from '../../contract/validity.ts';
@@ -63,7 +65,11 @@ function judgeAfresh(history: History, subject: Subject): Finding[] {
     ...perOutcome,
     ...checkEnvelopes(history, pairing.outcomes, contract),
     ...checkTombstonesPass(history, pairing.outcomes, contract),
-    ...checkStrays(hasStrays ? pairing : { ...pairing, outcomes: [] }, subject, outage),
+    ...checkStrays(
+      hasStrays ? pairing : { ...pairing, outcomes: [] },
+      subject,
+      outage || hasInvalidSupplied(history, contract),
+    ),
   ];
   const byCount = hasStrays ? (totalsOf(history, subject)?.findings ?? []) : [];
   return [...findings, ...byCount.filter(({ law }) => !findings.some((each) => each.law === law))];
@@ -106,7 +112,9 @@ export function judgeConformity(history: History, subject: Subject, excused: Sta
       ? historyOfStage(withRepeats(history), subject.edges, index)
       : withRepeats(history);
     const { outcomes, strays } = pair(seen, contract);
-    const areValid = (inputs: Message[]): boolean => inputs.every((input) => isValidInput(contract, input));
+    const hadBadPartner = hasInvalidSupplied(seen, contract);
+    const areValid = (inputs: Message[]): boolean =>
+      !hadBadPartner && inputs.every((input) => isValidInput(contract, input));
     const open = outcomes.filter((outcome) => !isAnswered(outcome)).flatMap(({ inputs }) => inputs);
     // A stage that dies leaves half a line behind.
     const torn = checkEnding(seen, subject).length > 0 ? messagesOf(seen, 'received').at(-1) : undefined;
@@ -141,6 +149,14 @@ export function judgeConformity(history: History, subject: Subject, excused: Sta
     ...byStage.filter((_, index) => !excused.includes(subject.stages[index] as Stage)).flat(),
     ...checkEdges(history, subject, blamed),
   ];
+}
+
+/** Whether a named input was sent something that breaks its schema. `null` deletes, where the transport can say so. */
+export function hasInvalidSupplied(history: History, { inputs }: Contract): boolean {
+  return eventsOf(history, 'supplied').some(
+    ({ input, message: { value }, envelope }) =>
+      !envelope?.isTombstone && (value === undefined || !accepts(inputs.get(input) ?? true, value)),
+  );
 }
 
 function checkStrays(

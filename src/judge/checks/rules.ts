@@ -10,6 +10,7 @@ import { isValidInput } from '../../contract/validity.ts';
 import type { Fault } from '../../core/fault.ts';
 import { type Fact, type Finding, shown } from '../../core/finding.ts';
 import { memo } from '../../core/json/memo.ts';
+import type { Json } from '../../core/json/value.ts';
 import { type Envelope, isJsonMessage, type JsonMessage, type Message } from '../../core/message.ts';
 import { historyOfStage } from '../../core/script/along-edges.ts';
 import { badEnding, eventsOf, type History } from '../../core/script/history.ts';
@@ -17,6 +18,7 @@ import type { Verdict } from '../../core/verdict.ts';
 import { hintOf } from '../../io/formats/hint.ts';
 import type { Traits } from '../../io/transports/transport.ts';
 import { firstUnmatched } from '../pairing/bipartite.ts';
+import { meetingsIn } from '../pairing/meetings-in.ts';
 import { pair } from '../pairing/pair.ts';
 import { whereFrom } from './edges.ts';
 
@@ -32,6 +34,8 @@ interface Answer {
   input: JsonMessage;
   /** What the input was sent with. */
   envelope?: Envelope;
+  /** What it met on each named input. Without this, a rule about `inputs` is not evaluated. */
+  partners?: Record<string, Json>;
   outputs: Message[];
   /** No other output can be this input's. Without that, a rule about `outputs` is not evaluated. */
   isComplete: boolean;
@@ -42,7 +46,8 @@ const CANNOT_EVALUATE = 'cannot evaluate ';
 /** Matching outputs to inputs that nothing tells apart may take quadratic time. */
 const LARGEST_CROWD = 2000;
 
-const schemasOf = memo(({ input, output, envelope }: Contract) => ({
+const schemasOf = memo(({ input, inputs, output, envelope }: Contract) => ({
+  inputs: hintOf([{ properties: Object.fromEntries(inputs) }]),
   inputHeaders: anyHeadersOf(envelope.inputHeaders),
   // A header that passes through keeps its type.
   outputHeaders: anyHeadersOf([...(envelope.outputHeaders ?? []), ...(envelope.inputHeaders ?? [])]),
@@ -72,6 +77,8 @@ function addRun(checked: RulesChecked, history: History, contract: Contract): vo
   if (contract.rules.length === 0 || (hadOutage && contract.errors?.exhausted !== 'store')) return;
   const { outcomes, strays, strayRecords } = pair(history, contract);
   const envelopes = new Map(eventsOf(history, 'sent').map(({ message, envelope }) => [message, envelope]));
+  const meetings = meetingsIn(history, contract);
+  const partnersOf = (input: Message): Answer['partners'] => meetings.get(input)?.partners;
   const isWhole = !history.isExcerpt && !badEnding(history) && strays.length + strayRecords.length === 0;
   const isJudged = (input: Message): input is JsonMessage =>
     isJsonMessage(input) && isValidInput(contract, input) && hasWorkFor(contract, input.value);
@@ -88,8 +95,9 @@ function addRun(checked: RulesChecked, history: History, contract: Contract): vo
       const answer = {
         input: first,
         envelope: envelopes.get(first),
+        partners: partnersOf(first),
         outputs,
-        isComplete: isOneEach || isWhole,
+        isComplete: isOneEach || (isWhole && meetings.get(first)?.isOwed !== false),
       };
       for (const [rule, finding] of testRules(contract, answer)) {
         count(rule, 1);
@@ -101,10 +109,11 @@ function addRun(checked: RulesChecked, history: History, contract: Contract): vo
 
     // Nothing tells these inputs apart, so a rule fails only if no way of sharing out the outputs makes it true.
     const ofInputs = inputs.map(
-      (input) => isJudged(input) && inputBindings(contract, input, envelopes.get(input)),
+      (input) => isJudged(input) && inputBindings(contract, input, envelopes.get(input), partnersOf(input)),
     );
     const ofOutputs = outputs.map((output) => outputBindings(contract, output));
     for (const rule of contract.rules) {
+      if (rule.uses.has('inputs') && !judged.every(partnersOf)) continue;
       if ((rule.uses.has('outputs') && !isOneEach) || inputs.length > LARGEST_CROWD) {
         checked.unpaired.push(...judged);
         continue;
@@ -124,8 +133,14 @@ function addRun(checked: RulesChecked, history: History, contract: Contract): vo
   }
 }
 
-function inputBindings(contract: Contract, { value }: JsonMessage, envelope: Envelope | undefined): Bindings {
+function inputBindings(
+  contract: Contract,
+  { value }: JsonMessage,
+  envelope: Envelope | undefined,
+  partners: Answer['partners'] = {},
+): Bindings {
   return {
+    inputs: toCel(partners, schemasOf(contract).inputs),
     input: toCel(value, schemasOf(contract).input),
     inputKey: envelope?.key ?? null,
     inputHeaders: headersToCel(envelope, schemasOf(contract).inputHeaders, contract.carriers?.input),
@@ -157,12 +172,12 @@ function headersToCel(
 /** Each rule that could be put to one message and its outputs, with the finding if it failed. */
 export function testRules(
   contract: Contract,
-  { input, envelope, outputs, isComplete }: Answer,
+  { input, envelope, partners, outputs, isComplete }: Answer,
 ): [Rule, Finding | undefined][] {
   if (!outputs.every(isJsonMessage)) return [];
   const ofOutputs = outputs.map((output) => outputBindings(contract, output));
   const shared = {
-    ...inputBindings(contract, input, envelope),
+    ...inputBindings(contract, input, envelope, partners),
     outputs: ofOutputs.map(({ output }) => output ?? null),
   };
   const perOutput = ofOutputs.map((each): Bindings => ({ ...each, ...shared }));
@@ -171,6 +186,7 @@ export function testRules(
       (variable) => variable.startsWith('output') && variable !== 'outputs',
     );
     const all = isPerOutput ? perOutput : [shared];
+    if (rule.uses.has('inputs') && !partners) return [];
     if (all.length === 0 || (rule.uses.has('outputs') && !isComplete)) return [];
     for (const bindings of all) {
       const failure = rule.test(bindings);

@@ -7,6 +7,7 @@ import type { Json } from '../../core/json/value.ts';
 import { isJsonMessage, type Message } from '../../core/message.ts';
 import { eventsOf, type History, messagesOf, perHistory, type Stored } from '../../core/script/history.ts';
 import { type Identity, identityOf, leavesNothing, type Side } from './identity.ts';
+import { meetingsIn } from './meetings-in.ts';
 import { originalValue } from './original.ts';
 import { type Candidates, type Held, Pairer } from './pairer.ts';
 import { sentKeys } from './sent-keys.ts';
@@ -21,6 +22,8 @@ export interface Outcome {
   inputs: [Message, ...Message[]];
   outputs: Message[];
   stored: Stored[];
+  /** Those of `inputs` that had no partner on a named input, and so are owed nothing. */
+  unmet?: Message[];
 }
 
 export interface Pairing {
@@ -65,6 +68,9 @@ function pairAfresh(history: History, contract: Contract): Pairing {
   );
   if (inputs.some(goesByKey) || strays.some(goesByKey))
     ({ outcomes, strays } = pairTombstones(contract, sentKeys(history), inputs, { outcomes, strays }));
+  const meetings = meetingsIn(history, contract);
+  for (const outcome of meetings.size > 0 ? outcomes : [])
+    outcome.unmet = outcome.inputs.filter((input) => meetings.get(input)?.isOwed === false);
   const strayRecords = pairRecords(eventsOf(history, 'stored'), outcomes);
 
   // Looser keys, tried in turn: a message with a damaged id or a rounded number can still be recognised.

@@ -28,7 +28,10 @@ export async function inOneFolder<T>(
   const workspace = new Workspace(session.runner, session.isHurried ? 'short' : 'full');
   for (const action of session.setting.filter(isServiceAction))
     if (action.do !== 'fail') workspace.services.apply(action);
-  const sending = [{ do: 'send', messages: withoutRepeats(session.contract, messages) } as const];
+  const sending = [
+    ...session.setting.filter((action) => action.do === 'partners'),
+    { do: 'send', messages: withoutRepeats(session.contract, messages) } as const,
+  ];
   try {
     return await work((how) => workspace.run(sending, how));
   } finally {

@@ -1,7 +1,7 @@
 import type { Message } from '../../core/message.ts';
 import type { History } from '../../core/script/history.ts';
 import { wasHalted } from '../../core/script/history.ts';
-import { blocked, nothingGetsThrough, skipped } from '../../core/verdict.ts';
+import { blocked, combine, nothingGetsThrough, skipped } from '../../core/verdict.ts';
 import { baselineOf } from '../../engine/baseline/baseline.ts';
 import { defineLaw } from '../../engine/law.ts';
 import { spread } from '../../engine/sample.ts';
@@ -12,6 +12,7 @@ import { BAD_LINES, EXAMPLES, GENERATED } from '../../engine/traffic.ts';
 import { checkBadLines, sortOfBadLine } from '../../judge/checks/bad-lines.ts';
 import { isWindowed } from '../../judge/windows/arrival.ts';
 import { SINGLE_STAGE, TRACEABLE_OR_WINDOWED } from '../conditions.ts';
+import { judgeBadPartners } from '../joins/bad-partners.ts';
 import { areInPlace, byWindow } from '../windows/bad-lines.ts';
 import { among, atTheEnds, badLineBatches } from './bad-line-batches.ts';
 import { remembers } from './order-dependence.ts';
@@ -30,7 +31,8 @@ export const errorStore = defineLaw({
     that is not JSON yields nothing, and an invalid message may be dropped. With \`pass\`, the line comes out as it
     went in. With \`exit\`, the line makes the stage exit with a failure, and nothing is asked about its neighbours.
 
-    A message with a lone surrogate or a repeated key may be taken or refused, but it too must do no harm.
+    A message with a lone surrogate or a repeated key may be taken or refused, but it too must do no harm. Nor may a bad
+    line on a named input.
 
     Of an aggregate, no window of the valid events may have another result. A message that breaks \`input\` may be counted
     in a window of its own time, unless it is stored.`,
@@ -94,7 +96,11 @@ export const errorStore = defineLaw({
       });
       if (!isExplained) await record(among(neighbours, tried));
     }
-    return { cases, faults: faultSet.faults };
+    const ofMain = { cases, faults: faultSet.faults };
+    // A scenario that lists its own bad lines is sent no others.
+    const triesInputs =
+      contract.inputs.size > 0 && !isExiting && traffic.invalid.some(({ generated }) => generated);
+    return triesInputs ? combine([ofMain, await judgeBadPartners(session, neighbours)]) : ofMain;
   },
 });
 

@@ -1,6 +1,9 @@
-import { blocked, nothingGetsThrough } from '../../core/verdict.ts';
+import { allowedOutputs } from '../../contract/allowed-outputs.ts';
+import { notToldHowItJoins, unjoinedInput } from '../../contract/inputs/join.ts';
+import { blocked, nothingGetsThrough, unknown } from '../../core/verdict.ts';
 import { baselineOf } from '../../engine/baseline/baseline.ts';
 import { defineLaw } from '../../engine/law.ts';
+import { isAnswered, type Outcome, pair } from '../../judge/pairing/pair.ts';
 
 const UNPAIRED =
   'outputs that cannot be tied to their inputs may hide a loss\n  Give the contract an "id", or list what the stage changes under "writes".';
@@ -18,9 +21,18 @@ export const noLoss = defineLaw({
   title: 'Each valid message has its outcome',
   sentence: 'no message is lost',
   async judge(session, { valid }) {
-    const { faults, usable, mayHideLoss } = await baselineOf(session, valid);
+    const { faults, usable, mayHideLoss, history } = await baselineOf(session, valid);
     const own = faults.filter(({ law }) => law === 'no-loss');
     if (own.length === 0 && usable.length === 0) return nothingGetsThrough();
+    const unjoined = unjoinedInput(session.contract);
+    const mayLackPartner = (outcome: Outcome): boolean =>
+      !isAnswered(outcome) && allowedOutputs(session.contract, outcome.inputs[0])[0] > 0;
+    if (
+      own.length === 0 &&
+      unjoined !== undefined &&
+      pair(history, session.contract).outcomes.some(mayLackPartner)
+    )
+      return unknown(`some messages had no output, and ${notToldHowItJoins(unjoined)}`);
     if (own.length === 0 && mayHideLoss) return blocked(['passthrough'], UNPAIRED);
     return { cases: valid.length, faults: own };
   },

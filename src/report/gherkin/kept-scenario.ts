@@ -50,11 +50,13 @@ export function faultsToReport(
 }
 
 function keptScenario(fault: Fault, given: string[][], then: string, first: Stage, codec?: Codec): string {
-  const steps = [
-    ...keyworded('Given', given),
-    ...keyworded('When', sending(fault, first, codec)),
-    `Then ${then}`,
+  const { supplied = [] } = fault;
+  const sends = [
+    ...supplied.filter(({ after }) => after === 0).map(supplying),
+    ...sending(fault, first, codec),
+    ...supplied.filter(({ after }) => after > 0).map(supplying),
   ];
+  const steps = [...keyworded('Given', given), ...keyworded('When', sends), `Then ${then}`];
   const scenario = [
     ...(fault.hasStandIns ? [`# ${STAND_INS}`] : []),
     `Scenario: ${printable(fault.summary).slice(0, 200)}`,
@@ -90,6 +92,15 @@ function sending({ input, wire, keys }: Fault, first: Stage, codec?: Codec): str
   return steps.map((step) =>
     Array.isArray(step) ? ['upstream sends:', ...docString(step.join('\n'))] : [step],
   );
+}
+
+function supplying({ input, line, key }: NonNullable<Fault['supplied']>[number]): string[] {
+  const sends = `the ${quoted(input)} input sends`;
+  if (key !== undefined) return [`${sends} a tombstone for the key ${quoted(key)}`];
+  const { value } = messageFromBytes(Buffer.from(line, 'latin1'));
+  return value === undefined || /"""|```/.test(line)
+    ? [`${sends} the bytes ${quoted(escapeBytes(line))}`]
+    : [`${sends}:`, ...docString(stringifyJson(value))];
 }
 
 function delimited(line: string, codec?: Codec): string {

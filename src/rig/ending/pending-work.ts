@@ -1,5 +1,6 @@
 import { allowedAnswers, isOneForOne } from '../../contract/allowed-outputs.ts';
 import type { Contract } from '../../contract/contract.ts';
+import { Meetings } from '../../contract/inputs/meetings.ts';
 import { repeatSpotter } from '../../contract/promises/repeats.ts';
 import { isValidInput } from '../../contract/validity.ts';
 import type { Message } from '../../core/message.ts';
@@ -14,10 +15,14 @@ export class PendingWork {
   private hadOutage = false;
   private hadBadLine = false;
   private readonly failures = new Map<string, number>();
+  private readonly meetings: Meetings;
+  /** The messages that are owed no output until a partner comes. */
+  private unmet: Message[] = [];
   private readonly isRepeat: (message: Message) => boolean;
 
   constructor(private readonly contract: Contract) {
     this.isRepeat = repeatSpotter(contract);
+    this.meetings = new Meetings(contract);
   }
 
   get expectsAnswers(): boolean {
@@ -29,6 +34,11 @@ export class PendingWork {
   /** It was sent a bad line, or a service failed. */
   get hadTrouble(): boolean {
     return this.hadOutage || this.hadBadLine;
+  }
+
+  /** The stage may rightly leave a message unacknowledged while that waits for its partner. */
+  get hasUnmet(): boolean {
+    return this.unmet.length > 0;
   }
 
   /** A correct stage could give no more answers. */
@@ -50,7 +60,17 @@ export class PendingWork {
     const [fewest, most] = allowedAnswers(this.contract, message);
     this.hadBadLine ||= !isValidInput(this.contract, message);
     const mayDrop = isValidInput(this.contract, message) && this.isRepeat(message);
-    this.add(1, mayDrop ? 0 : fewest, most);
+    const isUnmet = isValidInput(this.contract, message) && !this.meetings.of(message).isOwed;
+    if (isUnmet && !mayDrop) this.unmet.push(message);
+    this.add(1, mayDrop || isUnmet ? 0 : fewest, most);
+  }
+
+  supplied(input: string, message: Message, key: string | undefined, mayRace: boolean): void {
+    if (!this.meetings.add(input, message, key, mayRace)) this.most = Infinity;
+    if (this.contract.joins.get(input)?.isLookup) return;
+    const met = new Set(this.unmet.filter((each) => this.meetings.of(each).isOwed));
+    for (const each of met) this.fewest += allowedAnswers(this.contract, each)[0];
+    this.unmet = this.unmet.filter((each) => !met.has(each));
   }
 
   /** Stops expecting the missing answers, since their inputs may never have reached the stage. */

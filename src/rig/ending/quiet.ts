@@ -27,7 +27,7 @@ export async function awaitQuiet(ms: number, run: RigParts, services: Services):
 }
 
 /** A stage need not take more input while the script holds or fails its calls, stalls it, or keeps it down. */
-function isBlockedByUs({ running, recorder: { history } }: RigParts, services: Services): boolean {
+export function isBlockedByUs({ running, recorder: { history } }: RigParts, services: Services): boolean {
   const restart = history.events.findLastIndex(({ type }) => type === 'started');
   return (
     services.flights.requests.length > 0 ||
@@ -40,8 +40,16 @@ function isBlockedByUs({ running, recorder: { history } }: RigParts, services: S
   );
 }
 
-async function hasInputToTake({ inlet, replicas, isBatch, queuedBytes }: LiveStage): Promise<boolean> {
+async function hasInputToTake({
+  inlet,
+  inputs,
+  replicas,
+  isBatch,
+  queuedBytes,
+}: LiveStage): Promise<boolean> {
   if (isBatch || replicas.running.length === 0) return false;
+  if ([...inputs.values()].some((named) => !(named.isPipe ? named.inlet.isFlushed : named.inlet.isDelivered)))
+    return true;
   if (inlet) return !inlet.isDelivered;
   return queuedBytes > 0 || replicas.hasUnreadInput();
 }

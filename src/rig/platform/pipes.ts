@@ -85,7 +85,7 @@ function lendingSocket(fd: number): Socket {
 }
 
 /** Node cannot peek into a pipe. But a reader with no room fails with ENOBUFS once there are bytes, and takes none. */
-async function holdsBytes(path: string): Promise<boolean> {
+export async function holdsBytes(path: string): Promise<boolean> {
   const onread = { buffer: Buffer.alloc(0), callback: () => true };
   const reader = new Socket({ fd: openSync(path, READ), writable: false, onread } as SocketConstructorOpts);
   reader.on('error', () => {});
@@ -115,7 +115,7 @@ function bothEnds(path: string): Pipe {
   return { path, read: openSync(path, READ), write: openSync(path, WRITE) };
 }
 
-function wakeReaders(path: string): void {
+export function wakeReaders(path: string): void {
   try {
     closeSync(openSync(path, WRITE));
   } catch {

@@ -30,8 +30,9 @@ import {
 } from '../wires/encoding.ts';
 import { Inlet } from '../wires/inlet.ts';
 import { Keys } from '../wires/keys.ts';
+import { NamedInput } from '../wires/named-input.ts';
 import { Outlet } from '../wires/outlet.ts';
-import type { Ports } from '../wires/ports.ts';
+import type { Port, Ports } from '../wires/ports.ts';
 import {
   carrierOf,
   LOG,
@@ -64,6 +65,9 @@ export interface StageListener {
 /** One stage in one run: its copies, and the channels around it. */
 export class LiveStage {
   readonly inlet?: Inlet;
+  readonly inputs = new Map<string, NamedInput>();
+  /** The inputs that have had messages since the stage was last seen to take them. `undefined` is the main one. */
+  readonly untaken = new Set<string | undefined>();
   /** Only a daemon has one, or a stage in a loop. */
   readonly endDetector?: EndDetector;
   /** Only a stage that promises `fills-gaps` has one. */
@@ -85,6 +89,8 @@ export class LiveStage {
   /** Cuts raw input into messages, where only whole ones can be sent. */
   private readonly rawInput: Splitter;
   private readonly keys?: Keys;
+  /** The standard input of a batch job that has yet to start. */
+  private readonly earlyInput: Buffer[] = [];
   private timesReady = 0;
   private isKilled = false;
 
@@ -121,6 +127,8 @@ export class LiveStage {
         ...listener,
         replied: (reply) => this.replied(reply),
       });
+    for (const name of stage.inputs.keys())
+      this.inputs.set(name, new NamedInput(stage, name, ports[`inputs.${name}`] as Port, listener));
     for (const role of ['output', 'errors', ...stage.outputs.keys()]) {
       const isNamed = role !== 'output' && role !== 'errors';
       const port = ports[isNamed ? (`outputs.${role}` as const) : role];
@@ -158,7 +166,14 @@ export class LiveStage {
   }
 
   get isListening(): boolean {
+    if (![...this.inputs.values()].every(({ isListening }) => isListening)) return false;
     return !this.inlet?.port.traits.needsConsumer || Boolean(this.inlet.facts.consumers);
+  }
+
+  /** All that was sent to files and brokers is there. */
+  get isFlushed(): boolean {
+    const named = [...this.inputs.values()].flatMap(({ inlet, isPipe }) => (isPipe ? [] : [inlet]));
+    return [this.inlet, ...named].every((inlet) => inlet?.isFlushed ?? true);
   }
 
   get isHeard(): boolean {
@@ -198,8 +213,10 @@ export class LiveStage {
   async start(copy?: number): Promise<void> {
     if (this.isKilled) return;
     const started = this.replicas.add(copy);
+    for (const bytes of this.earlyInput.splice(0)) this.replicas.newest?.write(bytes);
     if (this.isBatch) this.replicas.newest?.closeInput();
     this.inlet?.startPolling();
+    for (const input of this.inputs.values()) input.startPolling();
     await started;
   }
 
@@ -211,11 +228,19 @@ export class LiveStage {
     this.deliver(this.publisher?.publish(messages) ?? messages);
   }
 
+  /** Sends to a named input, and returns what the message was sent with. */
+  supply(input: string, message: Message, label?: Envelope, mayRace = false): Envelope | undefined {
+    const envelope = this.inputs.get(input)?.send(message, label);
+    this.untaken.add(input);
+    this.endDetector?.pending.supplied(input, message, envelope?.key, mayRace);
+    return envelope;
+  }
+
   deliver(messages: readonly Parcel[]): void {
+    if (messages.length > 0) this.untaken.add(undefined);
     try {
       if (this.inlet) this.inlet.send(messages.map((message) => this.parcelFor(message)));
-      else
-        this.replicas.newest?.write(this.delimiter.join(messages.map((each) => bytesFor(this.stage, each))));
+      else this.writeToStdin(this.delimiter.join(messages.map((each) => bytesFor(this.stage, each))));
     } catch (error) {
       this.listener.broke(error);
     }
@@ -233,11 +258,12 @@ export class LiveStage {
 
   /** Bytes as they are. Where only whole messages travel, they are one, whatever line ends they hold. */
   write(bytes: Buffer, pieceSize?: number): void {
+    this.untaken.add(undefined);
     if (this.publisher) this.sendRaw(this.takesWholeMessages ? [bytes] : this.rawInput.push(bytes));
     else if (this.takesWholeMessages)
       this.inlet?.send([{ bytes, envelope: this.usualEnvelope(messageInRaw(this.stage, bytes)) }]);
     else if (this.inlet) this.inlet.send([bytes]);
-    else this.replicas.newest?.write(bytes, pieceSize);
+    else this.writeToStdin(bytes, pieceSize);
   }
 
   /** `port` is `output`, `errors` or a named output. Ports that share a stream stall together. */
@@ -257,13 +283,20 @@ export class LiveStage {
     // A file with no message must still get its header.
     if (this.delimiter.header) this.inlet?.send([Buffer.alloc(0)]);
     this.hasInputEnded = true;
+    for (const name of this.inputs.keys()) this.endNamedInput(name);
     if (!this.inlet && !this.isDaemon) this.replicas.newest?.closeInput();
     if (this.hasStarted) this.replicas.expectNoMore();
+  }
+
+  /** A daemon's pipe stays open until the daemon is asked to stop. */
+  endNamedInput(name: string): void {
+    if (!this.isDaemon || this.isStopping) this.inputs.get(name)?.end();
   }
 
   /** Returns whether all of the stage's processes were signalled. */
   askToStop(isGently: boolean): boolean {
     this.isStopping = true;
+    for (const name of this.inputs.keys()) this.endNamedInput(name);
     return this.replicas.askToStop(isGently);
   }
 
@@ -275,8 +308,18 @@ export class LiveStage {
   async stop(): Promise<void> {
     this.kill();
     const outlets = Object.values(this.outlets);
-    await Promise.all([this.done, this.inlet?.stop(), ...outlets.map((outlet) => outlet.stop())]);
+    const inlets = [this.inlet, ...[...this.inputs.values()].map(({ inlet }) => inlet)];
+    await Promise.all([
+      this.done,
+      ...inlets.map((inlet) => inlet?.stop()),
+      ...outlets.map((outlet) => outlet.stop()),
+    ]);
     await this.replicas.disposed();
+  }
+
+  private writeToStdin(bytes: Buffer, pieceSize?: number): void {
+    if (this.isBatch && !this.hasStarted) this.earlyInput.push(Buffer.from(bytes));
+    else this.replicas.newest?.write(bytes, pieceSize);
   }
 
   private sendRaw(messages: Buffer[]): void {

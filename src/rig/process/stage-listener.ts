@@ -50,7 +50,7 @@ export function stageListener(run: RigParts, index: number, label: () => Envelop
       relay.passEnds();
       const wasPatient = (): boolean =>
         endDetector?.isToBlameForLeftovers({ ...options, isRepeatable: !options.tap }) ?? true;
-      const isToBlame = left > 0 && !liveness.isHalted && wasPatient();
+      const isToBlame = left > 0 && !endDetector?.pending.hasUnmet && !liveness.isHalted && wasPatient();
       const detail = 'left some of its input with the broker, unacknowledged';
       liveness.advance(isToBlame ? { type: 'halted', why: 'unacknowledged', detail } : undefined);
       if (endDetector && !liveness.isHalted && replicas.isClean)

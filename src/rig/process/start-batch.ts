@@ -5,7 +5,7 @@ import type { LiveStage } from './live-stage.ts';
 export async function startBatch(live: LiveStage, { liveness, options, running }: RigParts): Promise<void> {
   if (!live.isBatch || live.hasStarted) return;
   live.endInput();
-  await liveness.expect(() => live.inlet?.isFlushed ?? true, 'its input to be written');
+  await liveness.expect(() => live.isFlushed, 'its input to be written');
   options.host?.beforeBatch(live, running.indexOf(live));
   await live.start();
 }

@@ -8,6 +8,7 @@ import { historyOfStage } from '../../core/script/along-edges.ts';
 import type { Disturbance, Signal, Watch } from '../../core/script/script.ts';
 import type { BrokerRelay } from '../resources/broker-relay.ts';
 import type { Oracle, RigParts } from '../run.ts';
+import { awaitHandover } from '../wires/handover.ts';
 import type { Port } from '../wires/ports.ts';
 import type { Upstream } from '../wires/upstream.ts';
 import { AcknowledgementWatch, type Order } from './acknowledgement-watch.ts';
@@ -203,12 +204,24 @@ export class Supervisor {
     recorder.note({ type: 'started', stage: index, copy });
     const started = live.start(copy);
     if (number !== undefined) this.allowForRedelivery();
+    if (number !== undefined && live.inputs.size > 0) await this.refillPipes();
     if (number !== undefined && !live.inlet) {
       if (index === 0) recorder.expectPreambleAgain();
       live.send(this.resending.next(historyOfStage(recorder.history, this.run.subject.edges, index), unread));
     }
     if (live.hasInputEnded) live.endInput();
     await started;
+  }
+
+  /** A pipe keeps nothing, so a restarted stage is sent all that its named pipes had, before its main input. */
+  private async refillPipes(): Promise<void> {
+    const { inputs, untaken } = this.live;
+    untaken.clear();
+    for (const [name, input] of [...inputs].filter(([, { isPipe }]) => isPipe)) {
+      input.sendAgain();
+      untaken.add(name);
+    }
+    await awaitHandover(this.run);
   }
 
   private cut(from: 'database' | undefined): void {

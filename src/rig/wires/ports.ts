@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { stageOfInput } from '../../contract/inputs/as-main-input.ts';
 import { codecsOf } from '../../contract/ports/codecs.ts';
 import { isFixed } from '../../contract/ports/fixed-names.ts';
 import { FIFO, ROLES, type Role, traitsOf, type Wire } from '../../contract/ports/wiring.ts';
@@ -12,6 +13,7 @@ import { type Endpoint, formatEndpoint } from '../../io/transports/endpoint.ts';
 import type { Channel, Traits } from '../../io/transports/transport.ts';
 import { openFifo } from '../platform/fifo.ts';
 import { freePort } from '../platform/free-port.ts';
+import { openInputPipe } from '../platform/input-pipe.ts';
 import { BrokerRelay } from '../resources/broker-relay.ts';
 import { findBroker, restartableAt } from '../resources/private-broker.ts';
 import { filledIn, type Variables } from '../resources/variables.ts';
@@ -29,7 +31,7 @@ export interface Port {
   detour?: { relay: BrokerRelay; endpoint: Endpoint };
 }
 
-type PortName = Role | `outputs.${string}`;
+type PortName = Role | `${'inputs' | 'outputs'}.${string}`;
 export type Ports = Partial<Record<PortName, Port>>;
 
 export interface PortContext {
@@ -52,7 +54,7 @@ export async function openPorts(stage: Stage, portContext: PortContext): Promise
     const port = await openPort(endpointFor(stage, role, address, traits, portContext), traits, portContext);
     ports[role] = port;
     // The stage makes its own files, since some programs refuse to write over one.
-    if (traits.isStream && role !== 'input') await port.channel.remove();
+    if (traits.isStream && !isInput(role)) await port.channel.remove();
   }
   return ports;
 }
@@ -108,19 +110,24 @@ export function variablesOf(ports: Ports): Variables {
   );
 }
 
-function wiresByPort({ wiring, outputs }: Stage): Map<PortName, Wire> {
+function wiresByPort({ wiring, inputs, outputs }: Stage): Map<PortName, Wire> {
   return new Map([
     ...ROLES.map((role): [PortName, Wire] => [role, wiring[role]]),
+    ...[...inputs].map(([name, wire]): [PortName, Wire] => [`inputs.${name}`, wire]),
     ...[...outputs].map(([name, wire]): [PortName, Wire] => [`outputs.${name}`, wire]),
   ]);
 }
 
-/** Has no dot, which is special to some brokers. */
-function channelName(role: PortName, portContext: PortContext): string {
-  return `${portContext.name}-${role.replace('outputs.', 'to-')}`;
+function isInput(role: PortName): boolean {
+  return role.startsWith('input');
 }
 
-/** To the stage it is a file, which it only writes to. */
+/** Has no dot, which is special to some brokers. */
+function channelName(role: PortName, portContext: PortContext): string {
+  return `${portContext.name}-${role.replace('outputs.', 'to-').replace('inputs.', 'from-')}`;
+}
+
+/** To the stage it is a file, which it only reads or only writes. */
 function fifoPort(stage: Stage, role: PortName, portContext: PortContext): Port {
   const name = join(portContext.folder(), channelName(role, portContext));
   const endpoint = {
@@ -132,7 +139,7 @@ function fifoPort(stage: Stage, role: PortName, portContext: PortContext): Port 
     options: {},
     delimiter: delimiterAt(stage, role),
   };
-  const channel = openFifo(endpoint, portContext.broke);
+  const channel = isInput(role) ? openInputPipe(endpoint) : openFifo(endpoint, portContext.broke);
   portContext.atEnd(() => channel.close());
   return { traits: { title: 'a named pipe' }, endpoint, channel };
 }
@@ -174,7 +181,7 @@ function endpointFor(
   );
   const filled = Object.entries(options).map(([option, text]) => [option, filledIn(text, names, stage)]);
   const defaults = transportOf(transport).defaults?.({
-    isInput: role === 'input',
+    isInput: isInput(role),
     contentType: contentTypeOf(stage),
   });
   return {
@@ -182,14 +189,23 @@ function endpointFor(
     transport,
     delimiter: delimiterAt(stage, role),
     name: traits.isPath ? join(portContext.folder(), name) : traits.broker ? (wire.name ?? name) : '',
-    group:
-      traits.groups && (role !== 'input' || isToldGroup(stage)) ? (wire.group ?? `${name}-group`) : undefined,
+    group: traits.groups ? groupFor(stage, role, portContext) : undefined,
     isFixed: isFixed(wire),
     options: { ...defaults, ...address.options, ...Object.fromEntries(filled) },
   };
 }
 
+/** All inputs have one group unless they fix their own, since most frameworks take one for the whole application. */
+function groupFor(stage: Stage, role: PortName, portContext: PortContext): string | undefined {
+  const own = (wiresByPort(stage).get(role) as Wire).group;
+  if (!isInput(role)) return `${channelName(role, portContext)}-group`;
+  if (!isToldGroup(stage)) return undefined;
+  return own ?? stage.wiring.input.group ?? `${channelName('input', portContext)}-group`;
+}
+
 function delimiterAt(stage: Stage, role: PortName): Delimiter | undefined {
+  if (role.startsWith('inputs.'))
+    return delimiterAt(stageOfInput(stage, role.slice('inputs.'.length)), 'input');
   return role === 'input' || role === 'output' ? codecsOf(stage)[role]?.delimiter : undefined;
 }
 

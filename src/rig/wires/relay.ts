@@ -1,6 +1,6 @@
-import { type Edge, type GraphShape, shapeOf } from '../../contract/graphs/graph.ts';
+import { type Edge, type GraphShape, isFromUpstream, shapeOf } from '../../contract/graphs/graph.ts';
 import type { Subject } from '../../contract/subject.ts';
-import { type Message, messageFromBytes, messageFromValue } from '../../core/message.ts';
+import { type Message, messageFrom, messageFromBytes, messageFromValue } from '../../core/message.ts';
 import type { Halted, Stored } from '../../core/script/history.ts';
 import type { LiveStage } from '../process/live-stage.ts';
 import type { Given, Recorder } from '../recorder.ts';
@@ -45,7 +45,9 @@ export class Relay {
   }
 
   isEntrance(stage: number): boolean {
-    return this.subject.edges.some(({ from, to }) => from === undefined && to === stage);
+    return this.subject.edges.some(
+      (edge) => isFromUpstream(edge) && edge.to === stage && edge.input === undefined,
+    );
   }
 
   /** Whether a stage that it feeds is holding this one back. */
@@ -70,11 +72,16 @@ export class Relay {
       const consumer = this.running[edge.to] as LiveStage;
       // A copy, since the bytes may be borrowed.
       const parcel = { bytes: Buffer.from(message.bytes), envelope: message.envelope, wire: message.wire };
-      if (!given.aside) consumer.endDetector?.pending.gave(message);
-      consumer.send([parcel]);
+      if (edge.input !== undefined) consumer.supply(edge.input, messageFrom(parcel), {}, true);
+      else {
+        if (!given.aside) consumer.endDetector?.pending.gave(message);
+        consumer.send([parcel]);
+      }
       // If every edge of a loop pushed back, its stages could wait on each other for ever.
       if (this.shape.back.has(edge)) halt ??= this.lap(edge, message.bytes.length);
-      else if (consumer.unsentBytes > AHEAD_BYTES && !consumer.hasEnded) this.block(edge, true);
+      // Nor does a named input push back, since a stage may read its inputs in either order.
+      else if (edge.input === undefined && consumer.unsentBytes > AHEAD_BYTES && !consumer.hasEnded)
+        this.block(edge, true);
     }
     return halt;
   }
@@ -109,8 +116,13 @@ export class Relay {
   passEnds(): void {
     const isOver = ({ from }: Edge): boolean =>
       from === undefined ? this.isUpstreamOver : this.running[from]?.hasEnded === true;
-    for (const [index, live] of this.running.entries())
-      if (this.subject.edges.every((edge) => edge.to !== index || isOver(edge))) live.endInput();
+    for (const [index, live] of this.running.entries()) {
+      const open = this.subject.edges.filter((edge) => edge.to === index && !isOver(edge));
+      if (open.length === 0) live.endInput();
+      // A stage may read one named input to its end before it starts on another.
+      for (const name of live.inputs.keys())
+        if (!open.some(({ input }) => input === name)) live.endNamedInput(name);
+    }
     this.unblockCaughtUp();
   }
 

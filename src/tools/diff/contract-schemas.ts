@@ -1,4 +1,6 @@
 import type { Contract } from '../../contract/contract.ts';
+import { contractOfInput } from '../../contract/inputs/as-main-input.ts';
+import { describeJoin } from '../../contract/inputs/join.ts';
 import type { SchemaNode } from '../../contract/schema/node.ts';
 import { type ContractChange, findingsOf } from './finding.ts';
 import { inclusionOf } from './schemas/inclusion.ts';
@@ -34,6 +36,7 @@ export function schemaFindings(replacement: Replacement): ContractChange[] {
     output.push({ weight: 'added', part: 'output', words: `${sides.to} promises more about its output.` });
   return [
     ...acceptanceFindings('input', before.input, after.input, replacement, usageOf(before)),
+    ...inputFindings(replacement),
     ...output,
     ...namedOutputs(replacement),
     ...selectionFindings('when', 'has work for', before.when ?? true, after.when ?? true, replacement),
@@ -59,6 +62,31 @@ export function acceptanceFindings(
   const findings = findingsOf(inclusionOf(before, after, { strict, usage, sides }), part);
   if (findings.length > 0 || isProved(after, before)) return findings;
   return [{ weight: 'added', part, words: `${sides.to} accepts more than ${sides.from}.` }];
+}
+
+/** Adding a named input breaks the deployment, which must feed it. Removing one leaves its producer unread. */
+function inputFindings(replacement: Replacement): ContractChange[] {
+  const { before, after, sides } = replacement;
+  return [...new Set([...before.inputs.keys(), ...after.inputs.keys()])].flatMap((name): ContractChange[] => {
+    const [was, is, part] = [before.inputs.get(name), after.inputs.get(name), `inputs.${name}`];
+    if (is === undefined)
+      return [{ weight: 'breaking', part, words: `${sides.from} has this input; ${sides.to} does not.` }];
+    if (was === undefined)
+      return [
+        { weight: 'breaking', part, words: `${sides.to} needs this input fed; ${sides.from} does not.` },
+      ];
+    const usage = usageOf(contractOfInput(before, name));
+    return [...acceptanceFindings(part, was, is, replacement, usage), ...joinFindings(name, replacement)];
+  });
+}
+
+function joinFindings(name: string, { before, after, sides }: Replacement): ContractChange[] {
+  const [was, is, part] = [before.joins.get(name), after.joins.get(name), `joins.${name}`];
+  const [old, now] = [was, is].map((join) =>
+    join ? `has ${describeJoin(join)}` : 'does not say how it joins',
+  );
+  if (old === now) return [];
+  return [{ weight: was ? 'breaking' : 'added', part, words: `${sides.from} ${old}; ${sides.to} ${now}.` }];
 }
 
 /** Adding a named output breaks the deployment, which must wire it. Removing one breaks its consumer. */

@@ -1,5 +1,12 @@
 import type { Contract } from '../../contract/contract.ts';
-import { demandsOn, type Edge, isToDownstream, promisedOn, shapeOf } from '../../contract/graphs/graph.ts';
+import {
+  demandsOn,
+  type Edge,
+  isToDownstream,
+  promisedOn,
+  shapeOf,
+  sourceOf,
+} from '../../contract/graphs/graph.ts';
 import type { SchemaNode } from '../../contract/schema/node.ts';
 import type { Stage } from '../../contract/stage.ts';
 import type { Subject } from '../../contract/subject.ts';
@@ -70,12 +77,24 @@ export function fitOf(subject: Subject, consumers: readonly Consumer[] = []): Fi
   } else {
     const { order, back, reaches } = shapeOf(subject.edges);
     const arriving = new Map<Edge, SchemaNode>();
+    for (const way of subject.edges) {
+      const { sends, name, port } = way;
+      if (sends === undefined || sends === true) continue;
+      for (const [demand, needs] of demandsOn({ ...way, sends: undefined }, stages)) {
+        const taker = { name: (stages[way.to as number] as Stage).name, needs };
+        edges.push({
+          ...edgeFit(port, { declared: sends, known: sends }, taker, false, []),
+          way: { name, demand },
+        });
+      }
+    }
     for (const index of order) {
       const { name, contract } = stages[index] as Stage;
       const arrivals = subject.edges.flatMap((way) => {
-        if (way.to !== index) return [];
+        if (way.to !== index || way.input !== undefined) return [];
         if (back.has(way)) return [{ allOf: [contract.input, way.schema ?? true] }];
-        return [arriving.get(way) ?? { allOf: [subject.contract.input, contract.input] }];
+        const fromOutside = subject.contract.inputs.get(sourceOf(way) ?? '') ?? subject.contract.input;
+        return [arriving.get(way) ?? { allOf: [fromOutside, contract.input] }];
       });
       const input = arrivals.length === 1 ? (arrivals[0] as SchemaNode) : { anyOf: arrivals };
       const earlier = contracts.filter((_, each) => each === index || reaches(each, index));

@@ -1,4 +1,5 @@
 import type { Contract } from '../../contract/contract.ts';
+import { joinKeysOf } from '../../contract/inputs/join.ts';
 import {
   declaredKeys,
   listedBy,
@@ -31,8 +32,9 @@ const INDEX = /^\d+$/;
 
 export function usageOf(...contracts: Contract[]): Required<Omit<Usage, 'writers'>> {
   return {
-    places: contracts.flatMap(({ id = [], reads = [], carries }) => [
+    places: contracts.flatMap(({ id = [], reads = [], carries, joins }) => [
       ...id,
+      ...joinKeysOf({ joins }),
       ...reads,
       ...carries.flatMap(({ from, to }) => [from, to]),
     ]),

@@ -1,7 +1,9 @@
 import { type Contract, hasWorkFor } from '../../contract/contract.ts';
+import type { Meeting } from '../../contract/inputs/meetings.ts';
 import { isValidInput } from '../../contract/validity.ts';
 import { type Envelope, isJsonMessage, type JsonMessage, type Message } from '../../core/message.ts';
 import { eventsOf, type History } from '../../core/script/history.ts';
+import { meetingsIn } from '../../judge/pairing/meetings-in.ts';
 import { pair } from '../../judge/pairing/pair.ts';
 
 /** What came out for one message. */
@@ -10,6 +12,8 @@ export interface Answer {
   input?: JsonMessage;
   /** What the input was sent with. */
   envelope?: Envelope;
+  /** What the input met on the named inputs. */
+  partners?: Meeting['partners'];
   outputs: JsonMessage[];
 }
 
@@ -21,7 +25,14 @@ export function answersIn(history: History, contract: Contract): Answer[] {
     outputs.filter(isJsonMessage).map((output) => ({ outputs: [output] }));
   const traced = (input: Message, outputs: Message[]): Answer[] =>
     isJsonMessage(input) && isValidInput(contract, input) && hasWorkFor(contract, input.value)
-      ? [{ input, envelope: envelopes.get(input), outputs: outputs.filter(isJsonMessage) }]
+      ? [
+          {
+            input,
+            envelope: envelopes.get(input),
+            partners: meetingsIn(history, contract).get(input)?.partners,
+            outputs: outputs.filter(isJsonMessage),
+          },
+        ]
       : [];
   const paired = outcomes.flatMap(({ inputs, outputs }) => {
     if (contract.kind === 'aggregate') return untraced(outputs);

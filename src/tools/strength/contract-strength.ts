@@ -45,7 +45,7 @@ export function contractStrength(contract: Contract, answers: Answer[]): FieldSt
 }
 
 /** What the laws that are not waived have against an answer, as one key for each complaint. */
-function complaintsAbout(contract: Contract, { input, envelope, outputs }: Answer): string[] {
+function complaintsAbout(contract: Contract, { input, envelope, partners, outputs }: Answer): string[] {
   const misfits = (): string[] =>
     outputs
       .flatMap(({ value }) => violation(contract.output, value, placesWaived(contract, 'conforms')) ?? [])
@@ -61,7 +61,7 @@ function complaintsAbout(contract: Contract, { input, envelope, outputs }: Answe
         rules: () =>
           contract.rules.length === 0
             ? []
-            : testRules(contract, { input, envelope, outputs, isComplete: true }).flatMap(
+            : testRules(contract, { input, envelope, partners, outputs, isComplete: true }).flatMap(
                 ([rule, failure]) => (failure ? [rule.name] : []),
               ),
       }

@@ -1,6 +1,7 @@
 import type { Contract, Kind, Policy } from '../../../contract/contract.ts';
 import { displayPath } from '../../../contract/files/setup-error.ts';
 import { revisionHolding } from '../../../contract/git/other-repository.ts';
+import { describeJoin } from '../../../contract/inputs/join.ts';
 import type { LawName } from '../../../contract/promises/names.ts';
 import type { SchemaNode } from '../../../contract/schema/node.ts';
 import { describeBackoff, type Retrying } from '../../../contract/services/retrying.ts';
@@ -52,6 +53,7 @@ export function contractPage(model: Model, spec: ContractSpec, links: Links): Pa
       ...envelopeSection(contract),
       ...ruleTable(contract),
       ...strengthSection(model, spec),
+      ...namedInputs(contract),
       ...namedOutputs(contract),
       ...errorPolicy(contract),
       ...services(contract.services),
@@ -161,6 +163,18 @@ function ruleTable({ rules }: Contract): Block[] {
   if (rules.length === 0) return [];
   const rows = rules.map(({ name, text }): Text[] => [name, { code: text.replace(/\s*\n\s*/g, ' ') }]);
   return [{ heading: 'Rules' }, { table: 'Rules', layout: 'list', head: ['Rule', 'Must be true'], rows }];
+}
+
+function namedInputs({ inputs, joins }: Contract): Block[] {
+  if (inputs.size === 0) return [];
+  const rows = [...inputs].map(([name, schema]): Text[] => {
+    const join = joins.get(name);
+    return [name, join ? describeJoin(join) : 'not stated', { code: clip(schemaText(schema), 600) }];
+  });
+  return [
+    { heading: 'Named inputs' },
+    { table: 'Named inputs', layout: 'list', head: ['Input', 'Join', 'Schema'], rows },
+  ];
 }
 
 function namedOutputs({ outputs }: Contract): Block[] {

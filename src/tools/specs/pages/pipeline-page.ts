@@ -27,7 +27,7 @@ export function diagramOf({ pipeline, contracts }: PipelineSpec, links: Links): 
     stores: contract.errors?.original !== undefined,
   }));
   const members = membersOf(contracts);
-  const isRow = !pipeline.graph && contracts.every(({ outputs }) => outputs.size === 0);
+  const isRow = !pipeline.graph && contracts.every(({ inputs, outputs }) => inputs.size + outputs.size === 0);
   const drawing = isRow ? undefined : drawingOf(members, pipeline.graph?.edges ?? chainEdges(members));
   return { diagram: { title: pipeline.name, stages, drawing } };
 }

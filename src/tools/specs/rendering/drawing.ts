@@ -1,5 +1,5 @@
 import type { Edge } from '../../../contract/graphs/graph.ts';
-import { type GraphMember, isToDownstream, shapeOf } from '../../../contract/graphs/graph.ts';
+import { type GraphMember, isToDownstream, shapeOf, sourceOf } from '../../../contract/graphs/graph.ts';
 import type { Drawing } from '../pages/page.ts';
 
 /** The boxes and arrows of a pipeline that is not a simple chain. */
@@ -12,19 +12,22 @@ export function drawingOf(members: readonly GraphMember[], edges: readonly Edge[
       !edges.some(({ from, port }) => from === stage && port === 'errors'),
   );
   const ends = [...(edges.some(isToDownstream) ? ['downstream'] : []), ...sinks];
+  const starts = [...new Set(edges.flatMap((edge) => sourceOf(edge) ?? [])), 'upstream'];
   const nodes: Drawing['nodes'] = [
-    { sort: 'end', name: 'upstream' },
+    ...starts.map((name) => ({ sort: 'end' as const, name })),
     ...order.map((stage) => ({ sort: 'stage' as const, name: (members[stage] as GraphMember).name, stage })),
     ...ends.map((name) => ({ sort: 'end' as const, name })),
     ...(storing.length > 0 ? [{ sort: 'store' as const, name: 'error store' }] : []),
   ];
-  const rowOf = (stage = -1): number => order.indexOf(stage) + 1;
+  const rowOf = (stage: number): number => starts.length + order.indexOf(stage);
   const arrows: Drawing['arrows'] = [
-    ...edges.map(({ from, port, to, sink = 'downstream' }) => ({
-      from: rowOf(from),
-      to: to === undefined ? order.length + 1 + ends.indexOf(sink) : rowOf(to),
-      label: port === 'output' ? '' : port,
-      isFailure: port === 'errors',
+    ...edges.map(({ from, port, to, input, sink = 'downstream' }) => ({
+      from: from === undefined ? starts.indexOf(port === 'output' ? 'upstream' : port) : rowOf(from),
+      to: to === undefined ? starts.length + order.length + ends.indexOf(sink) : rowOf(to),
+      label: [...new Set([from === undefined || port === 'output' ? [] : port, input ?? []].flat())].join(
+        ' → ',
+      ),
+      isFailure: from !== undefined && port === 'errors',
     })),
     ...storing.map((stage) => ({ from: rowOf(stage), to: nodes.length - 1, label: '', isFailure: true })),
   ];

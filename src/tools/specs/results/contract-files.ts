@@ -9,7 +9,7 @@ import { member, members } from '../../../core/json/value.ts';
 import { isFile } from './source-files.ts';
 
 const NAMES_SCHEMA =
-  /^(input|output|when|keeps|control|(outputs|sinks|consumers)\/[^/]*|edges\/\d+\/schema|services\/.*\/response)$/s;
+  /^(input|output|when|keeps|control|(inputs|outputs|sources|sinks|consumers)\/[^/]*|edges\/\d+\/schema|services\/.*\/response)$/s;
 const OTHER_DOCUMENT = /\$(?:ref|dynamicRef)["']?\s*:\s*(?:"([^"#]+)|'([^'#]+)|([^\s"'#,{}]+))/g;
 const DATA_FILES = '**/*.{json,yaml,yml}';
 
@@ -45,6 +45,7 @@ export function contractFiles(file: string): string[] {
 
   const messages = ['examples', 'preamble']
     .flatMap((key) => member(value, key) ?? [])
+    .concat(members(member(value, 'joins')).flatMap(([, join]) => member(join, 'examples') ?? []))
     .flatMap((pattern) => findFiles(String(pattern), [folder]));
   return [...schemas, ...ofConsumers, ...messages];
 }
