@@ -6,6 +6,7 @@ import { stageForCommand } from '../../src/contract/stage.ts';
 import { subjectOf } from '../../src/contract/subject.ts';
 import { messageFrom } from '../../src/core/message.ts';
 import { asSpeltNull } from '../../src/core/tombstone.ts';
+import { Repeats } from '../../src/engine/running/repeats.ts';
 import { badLines } from '../../src/generate/corpus/bad-lines.ts';
 import { withSharedKeys } from '../../src/generate/corpus/shared-keys.ts';
 import { withTombstones } from '../../src/generate/corpus/tombstones.ts';
@@ -84,6 +85,15 @@ describe('tombstones', () => {
       assert.deepEqual(kinds(subject, [row(1), row(2), soft(1)]), ['no-loss lost']);
       assert.deepEqual(kinds(subject, [row(1), gone(1)], [row(1)]), ['no-duplicates repeated']);
     }
+  });
+
+  test('are repeats after a kill only if their own key has had them all', () => {
+    const { contract } = onKafka({ id: '/id' });
+    const repeats = new Repeats(runOf(sent, [row(1), row(2), gone(1)]), contract);
+    assert.deepEqual(
+      runOf([], [gone(1), gone(2)]).events.map((answer) => repeats.has(answer)),
+      [true, false],
+    );
   });
 
   test('are compared by key', () => {
