@@ -33,6 +33,8 @@ function theirs() {
     'proto/lang.proto': 'syntax = "proto3"; enum Lang { en = 0; }',
     'import.contract.json': contract({ input: 'import.proto' }),
     'import.proto': `syntax = "proto3"; import "${'../'.repeat(20)}${outside.slice(1)}/private.json"; message A {}`,
+    'giver.contract.json': contract({ output: { enum: ['en'] } }),
+    'join.contract.json': contract({ inputs: { langs: 'types/lang.json' } }),
     'package.json': { name: 'a' },
     'typo.contract.json': contract({ writs: [] }),
     'absolute.contract.json': contract({ input: join(outside, 'private.json') }),
@@ -120,6 +122,26 @@ test('Avro and Protobuf files find their types at the revision', needs('git'), (
       path,
     );
   }
+});
+
+test("a source sends its contract's output, here to a named input of their stage", needs('git'), () => {
+  const subject = load({
+    stages: [at('join.contract.json')],
+    sources: { giver: at('giver.contract.json', 'main') },
+    edges: [
+      { from: 'upstream', to: 'a' },
+      { from: 'giver', to: 'a.langs' },
+      { from: 'a', to: 'downstream' },
+    ],
+  });
+  assert.deepEqual(
+    fitOf(subject).edges.map(({ way, verdict }) => [way.name, verdict]),
+    [['giver -> a.langs', 'compatible']],
+  );
+  assert.deepEqual(
+    subject.pipeline.revisions.map(({ ref }) => ref),
+    ['production', 'main'],
+  );
 });
 
 test('a bare revision in diff is one of the repository that NEW is in', needs('git'), () => {

@@ -17,22 +17,30 @@ const ADDRESS_KEY = /^(repo(sitory)?|remote|url|ref|rev(ision)?|tag|branch|commi
 /** Kept beside the schemas, since all but `fits` know a consumer by its schema alone. */
 const contracts = new WeakMap<Keywords, Contract>();
 
-/**
- * What a pipeline's consumer, sink or edge needs: a schema written in place, or a schema file or contract, here or in
- * another repository. A contract needs its `input`.
- */
+/** What a pipeline's consumer, sink or edge needs. A contract needs its `input`. */
 export function loadNeedsAt(source: DataFile, at: Path, folders: SchemaFolders): SchemaNode {
-  if (isAddressAt(source, at)) return needsOf(readAt(readAddress(source, at), loadContractOrSchema));
+  return needsOf(loadNamedAt(source, at, folders));
+}
+
+/** What a pipeline's source sends. A contract sends its `output`. */
+export function loadSendsAt(source: DataFile, at: Path, folders: SchemaFolders): SchemaNode {
+  const loaded = loadNamedAt(source, at, folders);
+  return loaded.contract ? loaded.contract.output : loaded.schema;
+}
+
+/** A schema written in place, or a schema file or contract, here or in another repository. */
+function loadNamedAt(source: DataFile, at: Path, folders: SchemaFolders): ContractOrSchema {
+  if (isAddressAt(source, at)) return readAt(readAddress(source, at), loadContractOrSchema);
   const written = valueAt(source.value, at);
   if (typeof written === 'string') {
     refuseUrl(source, at);
     const [name = '', fragment = ''] = written.split(/(#.*)/s);
     const options = { folders, namedAt: source.locate(at) };
-    return needsOf(loadContractOrSchema(resolve(dirname(source.file), name), fragment, options));
+    return loadContractOrSchema(resolve(dirname(source.file), name), fragment, options);
   }
   const schema = loadSchemaAt(source, at, folders);
   const [key] = members(written).find(([each]) => ADDRESS_KEY.test(each)) ?? [];
-  if (!key || !limitsNothing(schema)) return schema;
+  if (!key || !limitsNothing(schema)) return { schema };
   throw new SetupError(
     `"${key}" is no keyword of JSON Schema, so this would accept every message`,
     `Give a schema or a file's name. For a file in another repository, write ${ADDRESS_FORM}.`,

@@ -15,7 +15,7 @@ import {
   sourceEdge,
   sourceOf,
 } from './graph.ts';
-import { loadNeedsAt } from './needs.ts';
+import { loadNeedsAt, loadSendsAt } from './needs.ts';
 
 /** The `edges` and `loops` of a pipeline that is not a plain chain. */
 export interface Graph {
@@ -89,7 +89,7 @@ export function readGraph(source: DataFile, members: readonly GraphMember[]): Gr
         refuse(at('to'), `the edge "${name}" is there twice`, 'Remove one.');
       const end =
         takers.get(target) ?? (sinks.includes(target) && { sink: target, needs: schemaAt('sinks', target) });
-      const sends = sources.includes(origin) ? schemaAt('sources', origin) : undefined;
+      const sends = sources.includes(origin) ? loadSendsAt(source, ['sources', origin], folders) : undefined;
       const schema = schemaAt(...at('schema'));
       edges.push({ name, from, port, ...end, schema, sends, unwraps: carries === 'original' });
     }

@@ -65,7 +65,7 @@ export function unwrittenStage(contract: Contract): Stage {
   return stageForCommand(contract, { absent: 'has no stage file' }, dirname(contract.file));
 }
 
-/** The files of other repositories that a pipeline file names as stages, consumers or sinks, by those names. */
+/** The files of other repositories that a pipeline file names as stages, consumers, sources or sinks, by those names. */
 export function addressesByName(source: DataFile): Map<string, GitAddress> {
   const nameAt = (at: Path): string =>
     at[0] === 'stages' ? stageElsewhere(source, at).name : (at[1] as string);
@@ -76,7 +76,7 @@ export function addressesByName(source: DataFile): Map<string, GitAddress> {
 function placesOfAddresses(source: DataFile): Path[] {
   const under = (key: string): Path[] => members(member(source.value, key)).map(([each]) => [key, each]);
   const ofEdges = under('edges').map((edge) => [...edge, 'schema']);
-  return [...['stages', 'consumers', 'sinks'].flatMap(under), ...ofEdges].filter((at) =>
+  return [...['stages', 'consumers', 'sources', 'sinks'].flatMap(under), ...ofEdges].filter((at) =>
     isAddressAt(source, at),
   );
 }
