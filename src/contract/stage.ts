@@ -71,6 +71,7 @@ type AsWritten = Partial<Omit<Stage, 'contract' | 'wiring'> & Record<Role, unkno
     contract: string;
     person?: true;
     format?: unknown;
+    registry?: boolean;
     waive?: unknown;
     timeout?: string | number;
     setupTimeout?: string | number;
@@ -96,6 +97,7 @@ export function loadStage(file: string, contractNamed: (name: string, at: Locati
     dockerfile,
     person,
     format,
+    registry,
     timeout,
     setupTimeout,
     input,

@@ -13,15 +13,17 @@ import {
   tryParseJson,
 } from '../core/json/parse.ts';
 import { isJsonMessage, type JsonMessage, messageFrom, messageFromBytes } from '../core/message.ts';
+import { isContainerFile } from '../io/formats/avro/container.ts';
 import { type Codec, codecInFile, codecOf, isByLine } from '../io/formats/codec.ts';
 import { isFormatError } from '../io/formats/format-error.ts';
 import { delimiterOf } from '../io/formats/framing.ts';
 import { hintOf } from '../io/formats/hint.ts';
-import { decoded, messageOnWire } from '../io/formats/wire-form.ts';
+import { completed, decoded, messageOnWire } from '../io/formats/wire-form.ts';
 import { refuseOutside } from './files/confinement.ts';
 import { locatingSyntaxErrors } from './files/data-file.ts';
 import { decodeText, isGzip, isWideText, lineAt, notUtf8, readBytes, refuseBareCr } from './files/read.ts';
 import { displayPath, type Location, SetupError } from './files/setup-error.ts';
+import { nativesOf } from './schema/native/native.ts';
 import type { SchemaNode } from './schema/node.ts';
 import { accepts } from './schema/validator.ts';
 
@@ -63,7 +65,8 @@ export function readTraffic(file: string, schema: SchemaNode, wire?: Codec): Jso
 export function trafficIn(stored: Buffer, file: string, schema: SchemaNode, wire?: Codec): JsonMessage[] {
   const bytes = unzipped(stored, file);
   const codec = codecForFile(file, withoutMarks(bytes), schema, wire);
-  return parseMessages(isByLine(codec) ? withoutMarks(bytes) : bytes, file, codec, schema);
+  const messages = parseMessages(isByLine(codec) ? withoutMarks(bytes) : bytes, file, codec, schema);
+  return messages.map((message) => completed(wire, message));
 }
 
 export function unzipped(bytes: Buffer, file: string): Buffer {
@@ -92,8 +95,15 @@ export function codecForFile(
   wire?: Codec,
 ): Codec | undefined {
   if (/\.(json|ndjson|jsonl)(\.gz)?$/i.test(file)) return undefined;
+  if (/\.avro$/i.test(file) || isContainerFile(head))
+    return codecInFile(codecOf({ name: 'avro' }, [schema]) as Codec);
+  const isProtobuf = /\.(pb|binpb|bin)$/i.test(file) && nativesOf(schema)[0]?.format === 'protobuf';
+  const binary = wire?.format.binary ? wire : isProtobuf && codecOf({ name: 'protobuf' }, [schema]);
+  if (binary && !/\.[ct]sv(\.gz)?$/i.test(file)) return codecInFile(binary);
   const start = head.toString('utf8', 0, 1000).trimStart();
-  const codec = wire ?? (/\.[ct]sv(\.gz)?$/i.test(file) ? codecOf({ name: 'csv' }, [schema]) : undefined);
+  const codec =
+    (binary ? undefined : wire) ??
+    (/\.[ct]sv(\.gz)?$/i.test(file) ? codecOf({ name: 'csv' }, [schema]) : undefined);
   if (codec?.format.header) {
     refuseUnreadableRows(head, file);
     return codecInFile(codec);
@@ -135,7 +145,7 @@ export function parseMessages(
 
 /** How a file holds messages of a format, whichever transport they are for. */
 export function delimiterInFile(file: string, { format, delimiter: own }: Codec): Delimiter {
-  const delimiter = format.header ? own : delimiterOf(format);
+  const delimiter = format.header || format.binary ? own : delimiterOf(format);
   if (delimiter !== WHOLE) return delimiter;
   const problem = `the binary format "${format.name}" has no framing, so a file cannot hold its messages`;
   throw new SetupError(problem, 'Write them as JSON, in a file named .ndjson.', { file });

@@ -3,6 +3,7 @@ import { subjectOf } from '../contract/subject.ts';
 import { fromNative, type NativeJson, toNative } from '../core/json/native.ts';
 import { messageFromValue } from '../core/message.ts';
 import { OUTAGE_STATUS } from '../core/script/script.ts';
+import { completed } from '../io/formats/wire-form.ts';
 import { originalValue } from '../judge/pairing/original.ts';
 import { requireFault, requireResource } from '../rig/resources/run-resources.ts';
 import type { StageApi } from './api-types.ts';
@@ -21,7 +22,10 @@ export function stageApi(scenario: Scenario): StageApi {
     },
     send(...values) {
       const messages = values.map((value, index) =>
-        messageFromValue(fromNative(value), `message ${index + 1}`),
+        completed(
+          scenario.contract.codecs?.input,
+          messageFromValue(fromNative(value), `message ${index + 1}`),
+        ),
       );
       noteInvalid(scenario, messages, `the step "${scenario.text.step?.text}"`);
       return scenario.act({ do: 'send', messages });

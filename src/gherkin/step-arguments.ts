@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import { lineAt } from '../contract/files/read.ts';
 import { SetupError } from '../contract/files/setup-error.ts';
-import type { SchemaNode } from '../contract/schema/node.ts';
+import type { Keywords, SchemaNode } from '../contract/schema/node.ts';
 import { accepts } from '../contract/schema/validator.ts';
 import { documentsOf, findFiles, messageFromDocument, readTraffic } from '../contract/traffic.ts';
 import { MAX_DEPTH } from '../core/json/limits.ts';
@@ -11,6 +11,7 @@ import { isObject, type Json, member, setMember } from '../core/json/value.ts';
 import { type JsonMessage, messageFromValue } from '../core/message.ts';
 import { personalDataIn } from '../core/redact/personal-data.ts';
 import type { Codec } from '../io/formats/codec.ts';
+import { completed } from '../io/formats/wire-form.ts';
 import type { Expected } from '../judge/checks/expectations/matching.ts';
 import type { Scenario } from './scenario.ts';
 
@@ -40,7 +41,9 @@ export function messagesIn(
 /** Messages for one end of the subject, which a doc string may give in the format of that end. */
 export function messagesFor(scenario: Scenario, end: End, argument: Argument): JsonMessage[] {
   const { contract } = scenario;
-  return noteForRedaction(scenario, messagesIn(scenario, argument, contract[end], contract.codecs?.[end]));
+  const codec = contract.codecs?.[end];
+  const messages = messagesIn(scenario, argument, contract[end], codec).map((each) => completed(codec, each));
+  return noteForRedaction(scenario, messages);
 }
 
 export function valueIn(scenario: Scenario, argument: Argument, schema: SchemaNode = true): Json {
@@ -197,9 +200,18 @@ export function declarationsAt(node: SchemaNode | undefined, path: Path): Schema
       ? node.properties[key]
       : (node.prefixItems?.[Number(key)] ?? node.items ?? node.additionalProperties);
   return [
-    ...[node.$ref?.target, ...(node.allOf ?? [])].flatMap((each) => declarationsAt(each, path)),
+    ...[node.$ref?.target, ...(node.allOf ?? []), onlyBranchBesidesNull(node)].flatMap((each) =>
+      declarationsAt(each, path),
+    ),
     ...declarationsAt(child, rest),
   ];
+}
+
+function onlyBranchBesidesNull({ anyOf = [] }: Keywords): SchemaNode | undefined {
+  const [only, second] = anyOf.filter(
+    (branch) => typeof branch !== 'object' || String(branch.type) !== 'null',
+  );
+  return second === undefined ? only : undefined;
 }
 
 function put(container: Json, [key = '', ...rest]: Path, value: Json): boolean {

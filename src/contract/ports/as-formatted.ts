@@ -4,6 +4,7 @@ import type { Codec } from '../../io/formats/codec.ts';
 import type { Contract } from '../contract.ts';
 import { refuseMistypedRedact } from '../mistyped-redact.ts';
 import type { SchemaNode } from '../schema/node.ts';
+import { hasDecimals } from '../schema/search.ts';
 import type { Stage } from '../stage.ts';
 import { codecsOf, isAllJson } from './codecs.ts';
 import type { Leg } from './encodings.ts';
@@ -21,11 +22,12 @@ export function contractAsFormatted(stage: Stage): Contract {
   // What came in a cell can go out in one, even where the two schemas would type it differently.
   const isCellToCell = codecs.input?.format.asField && codecs.input.format === codecs.output?.format;
   const { tombstones } = keyedWiresOf([stage]);
+  // What an output in Avro or Protobuf can carry, its schema says.
   const legs: Leg[] = [
     ...(codecs.input
       ? [{ codec: codecs.input, rewritten: [], carries: [], hasTombstones: tombstones?.input }]
       : []),
-    ...(codecs.output && !isCellToCell
+    ...(codecs.output && !isCellToCell && !codecs.output.format.schemaFile
       ? [{ codec: codecs.output, rewritten, carries, hasTombstones: tombstones?.output }]
       : []),
   ];
@@ -40,6 +42,7 @@ export function contractAsFormatted(stage: Stage): Contract {
     output:
       contract.output === contract.input && codecs.output?.format.holdsOnlyStrings ? input : contract.output,
     examples: () => (examples ??= contract.examples(codecs.input)),
+    numbers: codecs.input?.format.schemaFile && hasDecimals(input) ? 'exact' : contract.numbers,
     codecs,
     legs,
     inapplicable: Object.assign(
@@ -62,7 +65,9 @@ export function joinLegs(contracts: Contract[]): Leg[] {
     const earlier = contracts
       .slice(0, index)
       .flatMap(({ kind, writes, volatile }) => (kind === 'aggregate' ? [[]] : [...writes, ...volatile]));
-    return legs.map((leg) => ({
+    // A later stage's own schema is for what the earlier ones make of the input.
+    const crossed = index === 0 ? legs : legs.filter(({ codec }) => !codec.format.schemaFile);
+    return crossed.map((leg) => ({
       ...leg,
       rewritten: [...earlier, ...leg.rewritten],
       carries: coversAll(earlier) ? [] : leg.carries,

@@ -1,12 +1,13 @@
 // Which values survive a round trip through the non-JSON formats of a stage.
 
 import { differences } from '../../core/json/differences.ts';
+import { memoByPair } from '../../core/json/memo.ts';
 import { coversAll, type Places } from '../../core/json/places.ts';
 import { formatPointer, valueAt, walk, withValueAt } from '../../core/json/pointer.ts';
-import { stringifyJson } from '../../core/json/stringify.ts';
-import type { Json } from '../../core/json/value.ts';
+import { isContainer, type Json, type JsonObject } from '../../core/json/value.ts';
 import type { Codec } from '../../io/formats/codec.ts';
 import { isFormatError } from '../../io/formats/format-error.ts';
+import { describePart, UnfitValue } from '../../io/formats/unfit-value.ts';
 import type { Contract } from '../contract.ts';
 import { whyUnlabelled } from './label-limits.ts';
 
@@ -19,8 +20,6 @@ export interface Leg {
   /** The message `null` crosses as a tombstone, which no format has to spell. */
   hasTombstones?: boolean;
 }
-
-const LONGEST_SHOWN = 40;
 
 /** Why a stage could not be sent this value, or could not give it back as it was. */
 export function whyUncarried(contract: Contract, value: Json): string | undefined {
@@ -53,36 +52,47 @@ export function asCarried({ legs = [] }: Contract, value: Json): Json {
 function lossOn({ codec, rewritten, carries, hasTombstones }: Leg, value: Json): string | undefined {
   if (value === null && hasTombstones) return undefined;
   if (!coversAll(rewritten)) {
-    const [lost] = differences(value, readBack(codec, value), { numbers: 'exact', ignore: rewritten });
+    const back = roundTrip(codec, value);
+    if (back instanceof UnfitValue) return back.message;
+    const [lost] = differences(value, back, { numbers: 'exact', ignore: rewritten });
     const [key] = lost?.path ?? [];
     if (codec.format.header && key !== undefined && !codec.context.fields.includes(key))
       return `the field "${key}", which has no column: name it in the contract's "input"`;
-    if (lost) return described(lost.before, formatPointer(lost.path));
+    if (lost) return describePart(lost.before, formatPointer(lost.path));
   }
   for (const { to, from } of carries) {
     const part = valueAt(value, from);
     const back = part === undefined ? part : valueAt(readBack(codec, withValueAt({}, to, part)), to);
-    if (differences(part, back, { numbers: 'exact' }).length > 0) return described(part, formatPointer(from));
+    if (differences(part, back, { numbers: 'exact' }).length > 0)
+      return describePart(part, formatPointer(from));
   }
   const { unwritable: pattern } = codec.format;
   if (!pattern || rewritten.length === 0) return undefined;
   // Even a stage that rewrites such text could not write the result in this format.
   const unwritable = [...walk(value)].find(([, part]) => typeof part === 'string' && pattern.test(part));
-  return unwritable && described(unwritable[1], formatPointer(unwritable[0]));
+  return unwritable && describePart(unwritable[1], formatPointer(unwritable[0]));
 }
 
 function readBack(codec: Codec, value: Json): Json | undefined {
+  const back = roundTrip(codec, value);
+  return back instanceof UnfitValue ? undefined : back;
+}
+
+/** Gives the error itself where that says which part is at fault. */
+function roundTrip(codec: Codec, value: Json): Json | UnfitValue | undefined {
+  return isContainer(value) ? cachedRoundTrip(codec, value) : writeAndRead(codec, value);
+}
+
+/** A generated message is asked about several times. */
+const cachedRoundTrip = memoByPair(
+  writeAndRead as (codec: Codec, value: JsonObject | Json[]) => ReturnType<typeof writeAndRead>,
+);
+
+function writeAndRead(codec: Codec, value: Json): Json | UnfitValue | undefined {
   try {
     return codec.read(codec.write(value));
   } catch (error) {
-    if (isFormatError(error)) return undefined;
+    if (isFormatError(error)) return error instanceof UnfitValue ? error : undefined;
     throw error;
   }
-}
-
-function described(part: Json | undefined, pointer: string): string {
-  if (part === undefined) return `the absence of ${pointer}`;
-  const text = stringifyJson(part);
-  const shown = text.length > LONGEST_SHOWN ? `${text.slice(0, LONGEST_SHOWN)}…` : text;
-  return pointer ? `${shown} at ${pointer}` : shown;
 }

@@ -37,6 +37,9 @@ export const HAZARD_NAMES = [
 /** The two kinds of ambiguous line that are sent, and the check that an integer is not written as a float. */
 export const SPELLING_NAMES = ['lone-surrogate', 'repeated-key', 'integer-spelling'] as const;
 
+/** The messages that hold an enum value of a newer Avro or Protobuf writer. */
+export const UNKNOWN_ENUM = 'unknown-enum';
+
 export const FRAMING_NAMES = ['crlf', 'blank-lines', 'no-final-newline', 'pieces'] as const;
 
 /** A built-in law, or one of a plugin. */

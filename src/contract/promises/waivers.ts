@@ -7,7 +7,7 @@ import type { DataFile } from '../files/data-file.ts';
 import { SetupError } from '../files/setup-error.ts';
 import { suggest } from '../files/suggest.ts';
 import { knownLaws } from './known-laws.ts';
-import { FRAMING_NAMES, HAZARD_NAMES, SPELLING_NAMES } from './names.ts';
+import { FRAMING_NAMES, HAZARD_NAMES, SPELLING_NAMES, UNKNOWN_ENUM } from './names.ts';
 
 /** Reads `waive`. A stage file (`only`) may waive only whole laws, since the contract alone decides what is generated. */
 export function readWaivers(source: DataFile, only?: 'laws'): Waiver[] {
@@ -17,7 +17,9 @@ export function readWaivers(source: DataFile, only?: 'laws'): Waiver[] {
     };
     const [, name = '', pointer] = /^([^\s/]*)\s*(\/.*)?$/s.exec(key) ?? [];
     const laws = knownLaws().filter((law) => !pointer || law.isWaivableAtPointer);
-    const others: string[] = pointer ? [] : [...HAZARD_NAMES, ...FRAMING_NAMES, ...SPELLING_NAMES, TOMBSTONE];
+    const others: string[] = pointer
+      ? []
+      : [...HAZARD_NAMES, ...FRAMING_NAMES, ...SPELLING_NAMES, UNKNOWN_ENUM, TOMBSTONE];
     const names = [...laws.map((law) => law.name), ...others];
     if (only && (pointer || others.includes(name)))
       refuse(`a stage file cannot waive "${key}"`, 'It waives whole laws. Put this one in the contract.');

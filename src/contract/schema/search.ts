@@ -1,4 +1,5 @@
 import { exactRules } from './exact-keyword.ts';
+import { meaningOf } from './native/native.ts';
 import { childrenOf, type Keywords, type SchemaNode } from './node.ts';
 
 export const usesUnevaluated: (root: SchemaNode | undefined) => boolean = anyNode(
@@ -7,6 +8,10 @@ export const usesUnevaluated: (root: SchemaNode | undefined) => boolean = anyNod
 
 export const describesContent: (root: SchemaNode | undefined) => boolean = anyNode(
   (node) => (node.contentEncoding ?? node.contentMediaType ?? node.contentSchema) !== undefined,
+);
+
+export const hasDecimals: (root: SchemaNode | undefined) => boolean = anyNode(
+  (node) => meaningOf(node).isDecimal === true,
 );
 
 /** Whether rounding a number to a double could change what the schema says of it. */

@@ -10,6 +10,7 @@ import { decoded } from '../../io/formats/wire-form.ts';
 import { corpusOf } from './corpus.ts';
 import { invalidMessages } from './invalid.ts';
 import { badTombstone } from './tombstones.ts';
+import { withUnknownSymbols } from './typed-messages.ts';
 
 /** Lenient parsers take comments, NaN or trailing commas, so these are lines that no parser takes. */
 const NOT_JSON = [
@@ -27,24 +28,30 @@ const OTHER_TYPES = ['null', '42', '"just text"', 'false', '[]', '[{"a":1}]', '{
 /** Lines that are not in the format, messages of another type, and messages that break `input` in one place. */
 export const badLines = memoByKey((contract: Contract, seed: number): Message[] => {
   const codec = contract.codecs?.input;
-  const lines = (codec?.format.malformed ?? NOT_JSON).map((text): Buffer => Buffer.from(text));
+  const { messages: valid } = corpusOf(contract, seed);
+  const lines = codec?.format.spoil
+    ? spoilt(codec, valid)
+    : (codec?.format.malformed ?? NOT_JSON).map((text): Buffer => Buffer.from(text));
   lines.push(...(codec ? otherTypesIn(codec) : OTHER_TYPES.map((text) => Buffer.from(text))));
-  if (!waiverOf(contract, 'invalid-utf8')) lines.push(NOT_UTF8);
+  if (!codec?.format.spoil && !waiverOf(contract, 'invalid-utf8')) lines.push(NOT_UTF8);
   const raw = lines
     // Bytes that do not form one whole frame would corrupt the messages after them.
     .filter((bytes) => !codec || survives(codec.delimiter, bytes))
     .map((bytes) => ({ ...messageFrom(decoded(codec, bytes)), generated: true }));
   const wrong = contract.tombstones?.input
-    ? [
-        ...raw.filter(({ value }) => value !== null),
-        ...badTombstone(contract, corpusOf(contract, seed).messages),
-      ]
+    ? [...raw.filter(({ value }) => value !== null), ...badTombstone(contract, valid)]
     : raw;
-  return [...wrong, ...invalidMessages(contract, seed)]
+  return [...wrong, ...withUnknownSymbols(contract, seed, valid), ...invalidMessages(contract, seed)]
     .filter(({ value }) => value === undefined || !whyUncarried(contract, value))
     .filter(({ bytes }) => bytes.length <= (contract.maxBytes ?? Infinity))
     .filter((message) => !isValidInput(contract, message) && !isControl(contract, message.value));
 });
+
+/** Lenient readers make something of any bytes, so these are only damage that every reader notices. */
+function spoilt(codec: Codec, valid: Message[]): Buffer[] {
+  const { value } = valid.find((message) => message.value !== null) ?? {};
+  return value === undefined ? [] : (codec.format.spoil?.(codec.write(value), codec.context) ?? []);
+}
 
 function otherTypesIn(codec: Codec): Buffer[] {
   return [{}, 'just text'].flatMap((value) => {

@@ -2,6 +2,7 @@ import type { Contract } from '../../contract/contract.ts';
 import { idPartsOf } from '../../contract/id.ts';
 import { joinKeysOf } from '../../contract/inputs/join.ts';
 import { not } from '../../contract/schema/compose.ts';
+import { asWritten } from '../../contract/schema/native/native.ts';
 import type { Keywords, SchemaNode } from '../../contract/schema/node.ts';
 import { validInputs } from '../../contract/validity.ts';
 import { memo } from '../../core/json/memo.ts';
@@ -49,7 +50,7 @@ export const contextOf = memo((contract: Contract): Context => {
 
   const pinned = contract.pinned?.() ?? [];
   const fair: SchemaNode[] = [
-    input,
+    asWritten(input),
     ...pinned,
     ...keysThatCanMeet(contract),
     not(contract.control ?? false),

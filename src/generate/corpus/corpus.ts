@@ -16,6 +16,7 @@ import { builderFor, type MessageBuilder } from './message-builder.ts';
 import { type Plan, planOf } from './plan.ts';
 import { overEscaped, spaced } from './spelling.ts';
 import { twinsOf } from './twins.ts';
+import { typedMessages } from './typed-messages.ts';
 import { notesOnFormats } from './uncarried.ts';
 
 export interface Corpus {
@@ -50,6 +51,7 @@ export const corpusOf = memoByKey((contract: Contract, seed: number): Corpus => 
     ...printed(plan.rest),
     ...onEachFork(context, plan, builder),
   ];
+  planned.push(...typedMessages(context, builder, planned));
   const wanted = Math.max(
     Math.min(AT_LEAST, plan.room) - planned.length,
     Math.ceil(plan.room * FILLER_SHARE),

@@ -2,9 +2,12 @@ import { type Location, SetupError } from '../../contract/files/setup-error.ts';
 import { suggest } from '../../contract/files/suggest.ts';
 import { memo } from '../../core/json/memo.ts';
 import { registered } from '../../core/plugin-registry.ts';
+import { avro } from './avro/index.ts';
 import { csv } from './csv.ts';
 import type { Format, FormatDefinition } from './format.ts';
 import { isFormatError } from './format-error.ts';
+import { msgpack } from './msgpack.ts';
+import { protobuf } from './protobuf/index.ts';
 import { text } from './text.ts';
 import { usersFormat } from './users-format.ts';
 import { xml } from './xml.ts';
@@ -13,17 +16,23 @@ import { xml } from './xml.ts';
 export interface FormatChoice {
   name: string;
   argument?: string;
+  hasRegistry?: boolean;
 }
 
 /** The engine's own form of a message, so it needs no definition. */
 export const JSON_FORMAT: FormatChoice = { name: 'json' };
 
-const BUILT_IN = [csv, xml, text];
+const BUILT_IN = [csv, xml, text, avro, protobuf, msgpack];
 const adapted = memo(usersFormat);
 
 /** Undefined for JSON. */
 export function formatNamed(name: string, at?: Location): Format | undefined {
-  const all = [...BUILT_IN, ...registered<FormatDefinition>('format').map((each) => adapted(each))];
+  const plugins = registered<FormatDefinition>('format').map((each) => adapted(each));
+  // A project may have had its own plugin for such a format before it was built in.
+  const all = [
+    ...BUILT_IN.filter((each) => !each.binary || !plugins.some((own) => own.name === each.name)),
+    ...plugins,
+  ];
   const names = [JSON_FORMAT, ...all].map((each) => each.name);
   if (!names.includes(name)) throw new SetupError(`there is no format "${name}"`, suggest(name, names), at);
   if (names.indexOf(name) !== names.lastIndexOf(name))

@@ -5,9 +5,10 @@ import type { Json } from '../../core/json/value.ts';
 import { type FormatChoice, formatNamed } from './catalogue.ts';
 import type { Format, SchemaContext } from './format.ts';
 import { FormatError } from './format-error.ts';
-import { BROKEN_FRAME, delimiterOf } from './framing.ts';
+import { delimiterOn, whyBroken } from './framing.ts';
 import { headerAndRow, readingHeader, withHeader, writingHeader } from './header.ts';
 import { hintOf } from './hint.ts';
+import { registeredJson } from './registry/json.ts';
 
 /** A format, set up for one wire. `write` and `read` throw a `FormatError`. */
 export interface Codec {
@@ -18,37 +19,39 @@ export interface Codec {
   title: string;
   delimiter: Delimiter;
   /** May leave out what the format cannot carry, which reading it back shows. */
-  write(value: Json, isOrnate?: boolean): Buffer;
+  write(value: Json, how?: Pick<SchemaContext, 'isOrnate' | 'dropsUnknown'>): Buffer;
   read(bytes: Buffer): Json;
 }
 
-export interface WireOptions {
-  /** Its messages follow one another in a stream of bytes. Otherwise each travels whole. */
-  isStream?: boolean;
-  /** We write it, and a stage reads it. */
-  isInput?: boolean;
-  isRecord?: boolean;
+export type WireOptions = Pick<SchemaContext, 'isStream' | 'isInput' | 'isRecord'> & {
   /** For a format with a header: the fields to write. */
   fields?: readonly string[];
-}
+};
 
 /** Undefined for JSON, which needs no codec. The first of `schemas` to describe a field decides its type. */
 export function codecOf(
-  { name, argument }: FormatChoice,
+  { name, argument, hasRegistry }: FormatChoice,
   schemas: readonly SchemaNode[],
-  { isRecord, fields = [], ...wire }: WireOptions = {},
+  { fields = [], isStream = true, ...wire }: WireOptions = {},
 ): Codec | undefined {
-  const format = formatNamed(name);
-  return format && codecFrom(format, { argument, hint: hintOf(schemas), isRecord, fields }, wire);
+  const format = formatNamed(name) ?? (hasRegistry ? registeredJson : undefined);
+  const [schema] = schemas;
+  return (
+    format &&
+    codecFrom(format, { argument, hasRegistry, schema, hint: hintOf(schemas), fields, isStream, ...wire })
+  );
 }
 
 /** The codec that reads a user's file of such messages, whichever transport they are for. */
 export function codecInFile(codec: Codec): Codec {
-  return codec.format.header ? codecFrom(codec.format, { ...codec.context, isFile: true }, {}) : codec;
+  const { format, context } = codec;
+  if (!format.header && !format.binary) return codec;
+  return codecFrom(format, { ...context, isFile: true, isStream: true, isInput: false });
 }
 
-function codecFrom(format: Format, context: SchemaContext, { isStream = true, isInput }: WireOptions): Codec {
-  const frames = delimiterOf(format);
+function codecFrom(format: Format, context: SchemaContext): Codec {
+  const { isStream, isInput, argument, hasRegistry } = context;
+  const frames = delimiterOn(format, context);
   const header = format.header && context.fields.length > 0 ? Buffer.from(format.header(context)) : undefined;
   const inStream = !format.header
     ? frames
@@ -56,18 +59,18 @@ function codecFrom(format: Format, context: SchemaContext, { isStream = true, is
       ? writingHeader(frames, header)
       : readingHeader(frames);
   return {
-    id: `${format.name}:${context.argument}`,
+    id: [format.name, argument, hasRegistry, format.spelling?.(context)].join(':'),
     format,
     context,
     title: format.title ?? format.name,
     delimiter: isStream || inStream === LINES ? inStream : WHOLE,
-    write(value, isOrnate) {
-      const bytes = Buffer.from(format.encode(value, { ...context, isOrnate }));
+    write(value, how) {
+      const bytes = Buffer.from(format.encode(value, { ...context, ...how }));
       return header && !isStream ? withHeader(header, bytes) : bytes;
     },
     read(bytes) {
-      if (BROKEN_FRAME.equals(bytes.subarray(0, BROKEN_FRAME.length)))
-        throw new FormatError('it is not a whole frame');
+      const broken = whyBroken(bytes);
+      if (broken) throw new FormatError(broken);
       if (!format.binary && !isUtf8(bytes)) throw new FormatError('it is not UTF-8');
       if (!format.header) return format.decode(bytes, context);
       const [own, row] = headerAndRow(frames, bytes, isStream || isInput ? header : undefined);

@@ -1,3 +1,5 @@
+import type { SchemaNode } from '../../contract/schema/node.ts';
+import type { Delimiter } from '../../core/json/delimiter.ts';
 import type { NativeJson } from '../../core/json/native.ts';
 import type { Json } from '../../core/json/value.ts';
 import type { Hint } from './hint.ts';
@@ -44,6 +46,16 @@ export interface Framing {
 export interface SchemaContext extends FormatContext {
   /** What the contract's schemas say of the message, for a format that has no types of its own. */
   hint: Hint;
+  /** The contract's schema of the messages on this wire. */
+  schema?: SchemaNode;
+  /** Its messages follow one another in a stream of bytes. Otherwise each travels whole. */
+  isStream?: boolean;
+  /** We write it, and a stage reads it. */
+  isInput?: boolean;
+  /** Each message starts with the id of its schema in the registry. */
+  hasRegistry?: boolean;
+  /** The message is being sent, so the fields that the schema lacks are left out and not refused. */
+  dropsUnknown?: boolean;
   /** Write the message with needless escapes, for the hazard `escapes`. */
   isOrnate?: boolean;
   /** It is an error record, not a message. */
@@ -61,6 +73,14 @@ export interface Format extends FormatDefinition<Json, SchemaContext> {
   decode(bytes: Buffer, context: SchemaContext): Json;
   /** Checks the argument, and gives its default. Throws a `FormatError`. */
   parseArgument?(argument: string | undefined): string | undefined;
+  /** For a format whose bytes follow a schema of its own: how a contract names such a schema. */
+  schemaFile?: string;
+  /** In place of `framing`, where that depends on the wire. */
+  delimiter?(context: SchemaContext): Delimiter | undefined;
+  /** Differs between two wires if one cannot read the bytes of the other. */
+  spelling?(context: SchemaContext): string;
+  /** In place of `malformed`: bytes that no reader takes, made from those of a valid message. */
+  spoil?(message: Buffer, context: SchemaContext): Buffer[];
   /** Reads a doc string or a whole file. Without it, doc strings are JSON and files are cut by `framing`. */
   documents?(text: string, context: SchemaContext): { value: Json; spelling: string; offset: number }[];
   /** How a message starts, where that tells it from JSON. Such a message may take several lines of a file or a reply. */

@@ -1,10 +1,23 @@
 import { type Delimiter, LINES, type Splitter, WHOLE } from '../../core/json/delimiter.ts';
 import { ROWS } from '../../core/json/rows.ts';
-import type { Format, Framing } from './format.ts';
-import { isFormatError } from './format-error.ts';
+import type { Format, Framing, SchemaContext } from './format.ts';
+import { FormatError, isFormatError } from './format-error.ts';
 
+const LONGEST_QUOTED = 1000;
 /** Put before bytes that make no whole frame, so that they are reported, and never decoded by luck. */
 export const BROKEN_FRAME = Buffer.from('(no whole frame) ');
+
+export function brokenFrame(bytes: Buffer, problem: string): Buffer {
+  return Buffer.concat([BROKEN_FRAME, Buffer.from(`(${problem}) \0`), bytes.subarray(0, LONGEST_QUOTED)]);
+}
+
+/** Undefined for a whole frame. */
+export function whyBroken(bytes: Buffer): string | undefined {
+  if (!BROKEN_FRAME.equals(bytes.subarray(0, BROKEN_FRAME.length))) return undefined;
+  return (
+    /^\(([^\0]*)\) \0/.exec(bytes.subarray(BROKEN_FRAME.length).toString())?.[1] ?? 'it is not a whole frame'
+  );
+}
 
 const PREFIXES: Record<string, Framing> = {
   uint32: {
@@ -31,6 +44,18 @@ const PREFIXES: Record<string, Framing> = {
 };
 
 export const FRAMING_WORDS = ['lines', 'rows', ...Object.keys(PREFIXES)];
+
+/** The argument of a binary format, which names a length prefix to use on streams in place of the format's own framing. */
+export function lengthPrefixIn(argument: string | undefined): string | undefined {
+  if (argument === undefined || Object.hasOwn(PREFIXES, argument)) return argument;
+  throw new FormatError(`"${argument}" is not a framing: use ${Object.keys(PREFIXES).join(' or ')}`);
+}
+
+/** How messages are delimited on a wire with this context, if it is a stream. */
+export function delimiterOn(format: Format, context: SchemaContext): Delimiter {
+  const chosen = format.parseArgument === lengthPrefixIn ? PREFIXES[context.argument ?? ''] : undefined;
+  return format.delimiter?.(context) ?? delimiterOf({ ...format, framing: chosen ?? format.framing });
+}
 
 /** A binary format that names no framing can only travel whole. */
 export function delimiterOf({ binary, framing }: Pick<Format, 'binary' | 'framing'>): Delimiter {

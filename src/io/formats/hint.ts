@@ -6,6 +6,8 @@ type Type = ReturnType<typeof typeOf>;
 
 /** What the schemas say about one position in a message. XML and CSV need this, as they have no types of their own. */
 export interface Hint {
+  /** Every schema that may apply here. */
+  nodes: Keywords[];
   types: ReadonlySet<Type>;
   /** The schemas name a type of number, and not just "integer". */
   allowsFraction: boolean;
@@ -59,6 +61,7 @@ function hintFrom(ranks: SchemaNode[][], certain: SchemaNode[]): Hint {
     unfolded(nodes, false).flatMap(({ required = [] }) => required),
   );
   return {
+    nodes: all,
     types: new Set(possible.map(typesIn).find((types) => types.length > 0)),
     allowsFraction: all.some(({ type }) => type?.includes('number')),
     required: sure.flatMap(({ required = [] }) => required),

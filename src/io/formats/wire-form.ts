@@ -4,6 +4,7 @@ import { escapeBytes } from '../../core/json/body.ts';
 import { isObject, type Json } from '../../core/json/value.ts';
 import {
   type JsonMessage,
+  type Message,
   messageFromBytes,
   messageFromValue,
   type Parcel,
@@ -61,12 +62,25 @@ export function encoded(codec: Codec | undefined, message: Parcel): Buffer {
   if (value === undefined) return json;
   if (codec.format.header) refuseUnknownFields(codec, value);
   try {
-    message.wire = { codec, bytes: codec.write(value, OVER_ESCAPED.test(json.toString('latin1'))) };
+    const isOrnate = OVER_ESCAPED.test(json.toString('latin1'));
+    message.wire = { codec, bytes: codec.write(value, { isOrnate, dropsUnknown: true }) };
     return message.wire.bytes;
   } catch (error) {
     if (!isFormatError(error)) throw error;
     const problem = `a message cannot be sent in ${codec.title}: ${error.message}`;
     throw new SetupError(problem, 'Narrow the schema to what the format can carry.');
+  }
+}
+
+/** A message that a user wrote, as an Avro or Protobuf reader would give it: with its defaults, and in the usual spelling. */
+export function completed<Written extends Message>(codec: Codec | undefined, message: Written): Written {
+  if (!codec?.format.schemaFile || message.value === undefined || message.wire) return message;
+  try {
+    return { ...message, ...messageFromValue(codec.read(codec.write(message.value)), message.origin) };
+  } catch (error) {
+    // Whatever sends the message says why it cannot be sent.
+    if (isFormatError(error)) return message;
+    throw error;
   }
 }
 

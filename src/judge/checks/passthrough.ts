@@ -1,5 +1,6 @@
 import { type Contract, hasWorkFor, placesWaived } from '../../contract/contract.ts';
 import { asRow } from '../../contract/databases/as-stored.ts';
+import { bothAsEvolved } from '../../contract/ports/as-evolved.ts';
 import { retypedAsInput } from '../../contract/ports/retyped.ts';
 import { type Finding, located, shown } from '../../core/finding.ts';
 import { type Difference, differences, same } from '../../core/json/differences.ts';
@@ -15,7 +16,8 @@ import { describeConversion } from './tombstones.ts';
 
 /** What the stage changed that it may not. Paths are in the output. */
 export function damageDone(contract: Contract, sent: Json, received: Json): Difference[] {
-  const [input, output] = [asRow(contract, 'input', sent), asRow(contract, 'output', received)];
+  const [before, after] = bothAsEvolved(contract, sent, received);
+  const [input, output] = [asRow(contract, 'input', before), asRow(contract, 'output', after)];
   const { numbers, volatile, carries } = contract;
   const waived = placesWaived(contract, 'passthrough');
   // A tombstone has no field to carry a value from, or to.

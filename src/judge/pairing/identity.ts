@@ -1,6 +1,7 @@
 import { type Contract, placesWaived } from '../../contract/contract.ts';
 import { asRow } from '../../contract/databases/as-stored.ts';
 import { idAt, idPartsOf } from '../../contract/id.ts';
+import { asEvolved } from '../../contract/ports/as-evolved.ts';
 import { retypedAsInput } from '../../contract/ports/retyped.ts';
 import { covers, coversAll, outside, type Places } from '../../core/json/places.ts';
 import { type Path, startsWith, valueAt } from '../../core/json/pointer.ts';
@@ -56,12 +57,12 @@ export function identityOf(contract: Contract): Identity {
     input: side(
       parts.map(({ input }) => input),
       carries.map(({ from }) => from),
-      (value) => asRow(contract, 'input', value),
+      (value) => asRow(contract, 'input', asEvolved(contract, 'input', value)),
     ),
     output: side(
       parts.map(({ output }) => output),
       carries.map(({ to }) => to),
-      (value) => retypedAsInput(contract, asRow(contract, 'output', value)),
+      (value) => retypedAsInput(contract, asRow(contract, 'output', asEvolved(contract, 'output', value))),
     ),
     isIdFixed: parts.length > 0 && parts.every(({ input, isCarried }) => isCarried || !covers(free, input)),
   };

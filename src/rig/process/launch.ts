@@ -2,7 +2,7 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { PACKAGE_ROOT } from '../../contract/files/package-root.ts';
-import { codecsOf, isAllJson } from '../../contract/ports/codecs.ts';
+import { codecsOf, hasRegistry, isAllJson } from '../../contract/ports/codecs.ts';
 import { traitsOf } from '../../contract/ports/wiring.ts';
 import { isContained, type Stage, wiresOf } from '../../contract/stage.ts';
 import { isByLine } from '../../io/formats/codec.ts';
@@ -81,7 +81,8 @@ function containerLaunch(stage: Stage, shell: string | undefined, addresses: Run
   const { services } = stage.contract;
   const env = ownVariables(stage, addresses);
   const { folders, image = '' } = addresses;
-  const usesHost = services.length + folders.length > 0 || wiresOf(stage).some(traitsOf);
+  const usesHost =
+    services.length + folders.length > 0 || wiresOf(stage).some(traitsOf) || hasRegistry(stage);
   return { name: stage.name, image, shell, env, folders, usesHost };
 }
 

@@ -1,11 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { hasRegistry } from '../../contract/ports/codecs.ts';
 import type { Stage } from '../../contract/stage.ts';
 import { onEarlyExit, scratchFolder } from '../platform/exit-hooks.ts';
 import { ensureBuilt } from '../process/build.ts';
 import { environmentOf, type Launch, launchOf } from '../process/launch.ts';
 import { runShellStep, tearDownNow } from '../process/shell-step.ts';
+import { PlayedRegistry } from '../registry/played-registry.ts';
 import { openGateway } from '../services/gateway.ts';
 import { credentialsOf, openPorts, type Ports, variablesOf } from '../wires/ports.ts';
 import type { RunResources } from './run-resources.ts';
@@ -14,6 +16,7 @@ import type { RunResources } from './run-resources.ts';
 export class RunEnvironment {
   private isRelayed = false;
   private readonly id = randomUUID();
+  private readonly registry = new PlayedRegistry();
   readonly folders: string[] = [];
   private readonly cleanups: (() => unknown)[] = [];
 
@@ -21,7 +24,10 @@ export class RunEnvironment {
     readonly resources: RunResources,
     private readonly broke: (error: unknown) => void,
   ) {
-    this.cleanups.push(() => resources.release());
+    this.cleanups.push(
+      () => resources.release(),
+      () => this.registry.close(),
+    );
   }
 
   relay(): void {
@@ -46,6 +52,10 @@ export class RunEnvironment {
       ...variablesOf(ports),
       ...taken.variables,
     ]);
+    if (hasRegistry(stage)) {
+      const url = await this.registry.open(stage, ports);
+      variables.set('registry.url', () => url);
+    }
     const gateway = await openGateway(stage.contract.services, urls);
     if (gateway) this.cleanups.push(gateway.close);
     for (const [name, url] of urls) {

@@ -1,4 +1,4 @@
-import { type Codecs, codecsOf } from '../../contract/ports/codecs.ts';
+import { type Codecs, codecsByPort, codecsOf } from '../../contract/ports/codecs.ts';
 import { headerOf } from '../../contract/ports/envelope.ts';
 import { traitsOf } from '../../contract/ports/wiring.ts';
 import type { Stage } from '../../contract/stage.ts';
@@ -25,7 +25,7 @@ export function bytesFor(stage: Stage, message: Parcel): Buffer {
   return message.envelope?.isTombstone ? message.bytes : encoded(codecsOf(stage).input, message);
 }
 
-/** On a stream, logs, error records and named outputs are always lines. */
+/** On a standard stream, logs and error records are always lines. */
 export function delimiterOfSource(stage: Stage, { isOutput }: StreamRole): Delimiter {
   return isOutput ? delimiterFor(codecsOf(stage).output) : LINES;
 }
@@ -47,14 +47,18 @@ export function messagesInReply(stage: Stage, source: StreamRole, body: Buffer):
 }
 
 /** The JSON for what a stage wrote. Its log stays as it is. */
-export function jsonFrom(stage: Stage, { isOutput, isErrors }: StreamRole, parcel: Parcel): Parcel {
+export function jsonFrom(stage: Stage, source: StreamRole, parcel: Parcel): Parcel {
+  const { isOutput, isErrors, name } = source;
   const codecs = codecsOf(stage);
   const { bytes, envelope } = parcel;
   if (!(codecs.input ?? codecs.output ?? codecs.errors) || envelope?.isTombstone) return parcel;
   const { reasonHeader } = stage.contract.errors ?? {};
   const hasReasonHeader = reasonHeader !== undefined && headerOf(envelope, reasonHeader) !== undefined;
   const record = isErrors ? recordIn(stage, codecs, bytes, isOutput && !hasReasonHeader) : undefined;
-  return { ...(record ?? (isOutput ? decoded(codecs.output, bytes) : parcel)), envelope };
+  return {
+    ...(record ?? (isOutput || name ? decoded(codecOfSource(stage, source), bytes) : parcel)),
+    envelope,
+  };
 }
 
 /** Tells a `null` that a stage has spelt out from a tombstone, on an output that has those. */
@@ -70,7 +74,8 @@ export function messageInRaw(stage: Stage, body: Buffer): Message {
   return messageFrom(decoded(input, isByLine(input) ? (withoutLineEnd(body) ?? Buffer.alloc(0)) : body));
 }
 
-function codecOfSource(stage: Stage, { isOutput, isErrors }: StreamRole): Codec | undefined {
+function codecOfSource(stage: Stage, { isOutput, isErrors, name }: StreamRole): Codec | undefined {
+  if (name !== undefined) return codecsByPort(stage).get(`outputs.${name}`);
   const { output, errors } = codecsOf(stage);
   return isOutput ? output : isErrors ? errors : undefined;
 }

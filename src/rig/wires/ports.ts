@@ -1,6 +1,5 @@
 import { join } from 'node:path';
-import { stageOfInput } from '../../contract/inputs/as-main-input.ts';
-import { codecsOf } from '../../contract/ports/codecs.ts';
+import { codecsByPort, codecsOf } from '../../contract/ports/codecs.ts';
 import { isFixed } from '../../contract/ports/fixed-names.ts';
 import { FIFO, ROLES, type Role, traitsOf, type Wire } from '../../contract/ports/wiring.ts';
 import { isToldGroup } from '../../contract/promises/sharing.ts';
@@ -204,9 +203,7 @@ function groupFor(stage: Stage, role: PortName, portContext: PortContext): strin
 }
 
 function delimiterAt(stage: Stage, role: PortName): Delimiter | undefined {
-  if (role.startsWith('inputs.'))
-    return delimiterAt(stageOfInput(stage, role.slice('inputs.'.length)), 'input');
-  return role === 'input' || role === 'output' ? codecsOf(stage)[role]?.delimiter : undefined;
+  return codecsByPort(stage).get(role)?.delimiter;
 }
 
 /** Undefined for JSON, which is the default. */

@@ -7,6 +7,7 @@ import {
   shapeOf,
   sourceOf,
 } from '../../contract/graphs/graph.ts';
+import { nativesOf } from '../../contract/schema/native/native.ts';
 import type { SchemaNode } from '../../contract/schema/node.ts';
 import type { Stage } from '../../contract/stage.ts';
 import type { Subject } from '../../contract/subject.ts';
@@ -52,8 +53,13 @@ export function fitOf(subject: Subject, consumers: readonly Consumer[] = []): Fi
     toConsumer: boolean,
     writers: Pick<Contract, 'writes' | 'output'>[] = contracts,
   ): EdgeFit {
-    // Most stages of a pipeline share one schema, and then there is nothing to work out.
-    const schema = sameSchema(gives.declared, needs) ? needs : satisfiableSchema(gives);
+    // An Avro or Protobuf schema says all that is written. Most stages of a pipeline share one schema, and then there is nothing to work out.
+    const isTyped = nativesOf(gives.declared).length > 0;
+    const schema = isTyped
+      ? gives.declared
+      : sameSchema(gives.declared, needs)
+        ? needs
+        : satisfiableSchema(gives);
     return {
       from,
       to,

@@ -13,8 +13,9 @@ import {
   refuseUnreadableRows,
 } from '../../contract/traffic.ts';
 import { joinLines, trimmed, withoutMarks } from '../../core/json/lines.ts';
+import { messageFromBytes } from '../../core/message.ts';
 import { type Codec, isByLine } from '../../io/formats/codec.ts';
-import { decoded } from '../../io/formats/wire-form.ts';
+import { completed, decoded } from '../../io/formats/wire-form.ts';
 import { isFormattedByLine, isLineByLine, showsLayout } from './layout.ts';
 
 const BLOCK_BYTES = 256 * 1024;
@@ -30,6 +31,18 @@ export function trafficName(file: string): string {
 
 /** Recorded traffic as blocks of whole lines of JSON. `onRead` is told how many bytes of the file have been read. */
 export async function* trafficBlocks(
+  file: string,
+  contract: Contract,
+  onRead: (bytes: number) => void,
+): AsyncGenerator<Buffer> {
+  const codec = contract.codecs?.input;
+  const isHandWritten =
+    codec?.format.schemaFile && !codecForFile(file, NO_BYTES, contract.input, codec)?.format.binary;
+  for await (const block of blocksAsWritten(file, contract, onRead))
+    yield isHandWritten ? eachLineOf(block, (line) => completed(codec, messageFromBytes(line)).bytes) : block;
+}
+
+async function* blocksAsWritten(
   file: string,
   { input: schema, codecs }: Contract,
   onRead: (bytes: number) => void,
@@ -146,14 +159,17 @@ async function* wholeLines(chunks: AsyncIterable<Buffer>, file: string): AsyncGe
   if (size > 0) yield Buffer.concat([...pieces, Buffer.of(LF)]);
 }
 
-/** Blank lines stay, so that each line keeps its number. */
 function asJson(block: Buffer, codec: Codec | undefined): Buffer {
-  if (!codec) return block;
+  return codec ? eachLineOf(block, (line) => decoded(codec, line).bytes) : block;
+}
+
+/** Blank lines stay, so that each line keeps its number. */
+function eachLineOf(block: Buffer, convert: (line: Buffer) => Buffer): Buffer {
   const lines: Buffer[] = [];
   for (let start = 0, end = 0; start < block.length; start = end + 1) {
     end = block.indexOf(LF, start);
     const line = trimmed(block.subarray(start, end));
-    lines.push(line ? decoded(codec, line).bytes : NO_BYTES);
+    lines.push(line ? convert(line) : NO_BYTES);
   }
   return joinLines(lines);
 }

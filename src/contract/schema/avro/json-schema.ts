@@ -52,9 +52,6 @@ export function avroAsJsonSchema(root: AvroType, how: Translation): Keywords {
     if (known) return known;
     const reference: Reference = { name, target: true };
     references.set(record, reference);
-    const defaults = fields.flatMap((field) =>
-      field.default === undefined ? [] : [[field.name, field.default]],
-    );
     reference.target = withMeaning(
       {
         type: ['object'],
@@ -66,7 +63,7 @@ export function avroAsJsonSchema(root: AvroType, how: Translation): Keywords {
           .map((field) => field.name),
         ...(how === 'written' && { additionalProperties: false }),
       },
-      { record: { format: 'avro', name, defaults: Object.fromEntries(defaults) } },
+      { record: { format: 'avro', name } },
     );
     return reference;
   }
@@ -76,6 +73,7 @@ export function avroAsJsonSchema(root: AvroType, how: Translation): Keywords {
     if (typeof written.doc === 'string') node.description = written.doc;
     if (usual === undefined || how === 'written') return node;
     return withMeaning(Object.assign(node, { default: usual }), {
+      field: { whenAbsent: usual },
       probes: [...(meaningOf(node).probes ?? []), usual],
     });
   }
@@ -94,7 +92,10 @@ function scalarSchema(type: AvroScalar, how: Translation): Keywords {
     return withMeaning(
       { type: [scale > 0 ? 'number' : 'integer'], minimum, maximum, multipleOf: numberFrom(`1e-${scale}`) },
       // The second has every digit in use. The third needs one more byte for its sign.
-      { probes: [-1n, (greatest * 10n) / 81n, 128n].map((each) => spellInteger(each, scale)) },
+      {
+        isDecimal: true,
+        probes: [-1n, (greatest * 10n) / 81n, 128n].map((each) => spellInteger(each, scale)),
+      },
     );
   }
   if (name === 'uuid')

@@ -1,7 +1,7 @@
 // An Avro or Protobuf schema is translated to JSON Schema when it is loaded. This keeps the original beside the translation.
 import type { DescMessage } from '@bufbuild/protobuf';
 import { memo } from '../../../core/json/memo.ts';
-import type { Json, JsonObject } from '../../../core/json/value.ts';
+import type { Json } from '../../../core/json/value.ts';
 import type { AvroType } from '../avro/types.ts';
 import type { Keywords, SchemaNode } from '../node.ts';
 import type { ProtoFile } from '../protobuf/compile.ts';
@@ -17,8 +17,11 @@ export type Translation = 'read' | 'written';
 
 /** What JSON Schema has no keyword for, about one node of a translation. */
 export interface Meaning {
-  /** It is an Avro record or a Protobuf message. Its fields in `defaults` are never absent. */
-  record?: { format: NativeSchema['format']; name: string; defaults: JsonObject };
+  /** It is an Avro record or a Protobuf message. */
+  record?: { format: NativeSchema['format']; name: string };
+  /** It is a field of one. `whenAbsent` is what it reads as if a message leaves it out. */
+  field?: { whenAbsent?: Json; takesNullAsAbsent?: boolean };
+  isDecimal?: boolean;
   /** The value as it reads after a trip through this type. */
   respell?(value: Json): Json;
   /** Values that are worth trying here, and that the keywords would not suggest. */

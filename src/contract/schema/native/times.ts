@@ -24,17 +24,18 @@ const AS_INSTANT = {
 };
 const CLOCK = '([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]';
 
-/** Takes the text, or the count itself. Undefined for text that is finer than the unit, unless it `mayRound`. */
-export function countIn(value: Json, { shape, unit }: TimeType, mayRound = false): bigint | undefined {
-  const [, day, clock, fraction = '', zone = ''] =
-    (typeof value === 'string' && INSTANT.exec(AS_INSTANT[shape](value))) || [];
-  if (!day) return integerIn(value);
+/** Takes the text, or the count itself. Undefined for text that is finer than the unit. */
+export function countIn(value: Json, { shape, unit }: TimeType): bigint | undefined {
+  const match = typeof value === 'string' && INSTANT.exec(AS_INSTANT[shape](value));
+  if (!match) return integerIn(value);
+  const [, day = '', clock, fraction = '', zone = ''] = match;
   const ms = Date.parse(`${day}T${clock}${zone.toUpperCase()}`);
   // Date.parse takes 31 February for a day in March.
-  if (Number.isNaN(ms) || !new Date(day).toISOString().startsWith(day)) return undefined;
+  const dayOfMonth = Number(day.slice(8));
+  if (Number.isNaN(ms) || (dayOfMonth > 28 && new Date(day).getUTCDate() !== dayOfMonth)) return undefined;
   const rest = BigInt(fraction.padEnd(9, '0'));
-  const nanos = BigInt(ms) * 1_000_000n + rest - (rest % unit);
-  return (mayRound || rest % unit === 0n) && isSpellable(nanos, shape) ? nanos / unit : undefined;
+  const nanos = BigInt(ms) * 1_000_000n + rest;
+  return rest % unit === 0n && isSpellable(nanos, shape) ? nanos / unit : undefined;
 }
 
 /** A count that is off the calendar stays a number. */
@@ -43,7 +44,12 @@ export function spellTime(count: bigint, { shape, unit }: TimeType): Json {
   if (!isSpellable(nanos, shape)) return spellInteger(count);
   const rest = ((nanos % SECOND) + SECOND) % SECOND;
   const text = new Date(Number((nanos - rest) / 1_000_000n)).toISOString();
-  const fraction = `.${String(rest).padStart(9, '0')}`.replace(/\.?(000)*$/, '');
+  const fraction =
+    rest === 0n
+      ? ''
+      : `.${String(rest)
+          .padStart(9, '0')
+          .replace(/(000)+$/, '')}`;
   if (shape === 'date') return text.slice(0, 10);
   return text.slice(shape === 'time' ? 11 : 0, 19) + fraction + (shape === 'instant' ? 'Z' : '');
 }
@@ -73,7 +79,7 @@ export function timeSchema(type: TimeType, how: Translation): Keywords {
     {
       probes: [...probes, spellTime(0n, type)],
       respell(value) {
-        const count = countIn(value, type, true);
+        const count = countIn(value, type);
         return count === undefined ? value : spellTime(count, type);
       },
     },

@@ -163,3 +163,12 @@ function link(file: ProtoFile, locate: (pattern: string) => Location): void {
     }
   }
 }
+
+/** Equal for two files whose messages have the same fields on the wire. */
+export function messageShapes(file: ProtoFile): string {
+  const shapes = declarationsOf(file).map(([name, declaration]) => {
+    const fields = 'field' in declaration ? declaration.field : [];
+    return `${name} ${fields.map(({ number, label, type }) => [number, label, type]).sort()}`;
+  });
+  return shapes.sort().join('\n');
+}

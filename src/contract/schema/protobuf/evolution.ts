@@ -87,8 +87,7 @@ export function protobufIncompatibilities(
     }
     if (field.fieldKind === 'map' || other.fieldKind === 'map')
       return broken('type', `Field ${number} is a map in only one of ${from} and ${to}.`, plainField(field));
-    const found = compareTypes(type, valueTypeOf(other));
-    return field.fieldKind === 'list' ? inside('*', found, (part) => [part]) : found;
+    return inField(field, compareTypes(type, valueTypeOf(other)));
   }
 
   function compareTypes(writer: ValueType, reader: ValueType): Incompatibility[] {
@@ -172,4 +171,11 @@ export function plainField(field: DescField): Json {
     : field.fieldKind === 'list'
       ? [value]
       : value;
+}
+
+/** What was found in the type of a field, as found in the field, which may hold many values of that type. */
+export function inField(field: DescField, found: Incompatibility[]): Incompatibility[] {
+  if (field.fieldKind === 'map')
+    return inside('*', found, (part) => entryIn(field, plainValue(field.mapKey), part));
+  return field.fieldKind === 'list' ? inside('*', found, (part) => [part]) : found;
 }

@@ -1,5 +1,4 @@
 import type { DescEnum, DescField, DescMessage, ScalarType } from '@bufbuild/protobuf';
-import type { Json } from '../../../core/json/value.ts';
 import { meaningOf, type Translation, withMeaning } from '../native/native.ts';
 import { bytesSchema, floatSchema, INT32, integerSchema } from '../native/scalars.ts';
 import { timeSchema } from '../native/times.ts';
@@ -37,9 +36,6 @@ export function protobufAsJsonSchema(root: DescMessage, file: ProtoFile, how: Tr
     if (known) return known;
     const reference: Reference = { name, target: true };
     references.set(message, reference);
-    const zeros = fields.flatMap((field) =>
-      zeroOf(field) === undefined ? [] : [[field.name, zeroOf(field)]],
-    );
     const isAlwaysThere = (field: DescField): boolean =>
       isRequired(field) || (how === 'written' && zeroOf(field) !== undefined);
     const rivals = oneofs.flatMap((oneof) =>
@@ -58,24 +54,32 @@ export function protobufAsJsonSchema(root: DescMessage, file: ProtoFile, how: Tr
         ...(rivals.length > 0 && { dependentSchemas: Object.fromEntries(rivals) }),
         ...(how === 'written' && { additionalProperties: false }),
       },
-      { record: { format: 'protobuf', name, defaults: Object.fromEntries(zeros) } },
+      { record: { format: 'protobuf', name } },
     );
     return reference;
   }
 
   function fieldSchema(field: DescField): Keywords {
-    const item = schemaOf(valueTypeOf(field));
-    const about = described(`${field.parent.typeName}.${field.name}`);
-    if (field.fieldKind === 'list') return { type: ['array'], items: item, ...about };
-    if (field.fieldKind === 'map')
-      return { type: ['object'], additionalProperties: item, ...keySchema(field.mapKey, how), ...about };
+    const node = Object.assign(containerOf(field), described(`${field.parent.typeName}.${field.name}`));
+    const isSingle = field.fieldKind === 'scalar' || field.fieldKind === 'enum';
     // A field that is set to its default is not an absent one.
-    const usual = field.fieldKind === 'message' ? undefined : field.getDefaultValue();
-    const probes: Json[] =
-      usual === undefined ? [] : [spellScalar(field.enum ?? (field.scalar as ScalarType), usual)];
-    return withMeaning(Object.assign(item, about), {
-      probes: [...(meaningOf(item).probes ?? []), ...probes],
+    const usual = isSingle ? (field.getDefaultValue() ?? field.enum?.values[0]?.number) : undefined;
+    const probes = isSingle && usual !== undefined ? [spellScalar(field.enum ?? field.scalar, usual)] : [];
+    return withMeaning(node, {
+      field: {
+        whenAbsent: zeroOf(field),
+        takesNullAsAbsent: typeName(valueTypeOf(field)) !== 'google.protobuf.Value',
+      },
+      probes: [...(meaningOf(node).probes ?? []), ...probes],
     });
+  }
+
+  function containerOf(field: DescField): Keywords {
+    const item = schemaOf(valueTypeOf(field));
+    if (field.fieldKind === 'list') return { type: ['array'], items: item };
+    return field.fieldKind === 'map'
+      ? { type: ['object'], additionalProperties: item, ...keySchema(field.mapKey, how) }
+      : item;
   }
 
   const node = schemaOf(root);

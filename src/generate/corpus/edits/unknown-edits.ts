@@ -1,3 +1,4 @@
+import { asWritten } from '../../../contract/schema/native/native.ts';
 import { memo } from '../../../core/json/memo.ts';
 import { covers } from '../../../core/json/places.ts';
 import { isObject, type Json, members } from '../../../core/json/value.ts';
@@ -53,14 +54,14 @@ export function comesOut({ contract, changeable }: Context, edit: Edit): boolean
     steps.unshift(Array.isArray(at.parent.sample) ? Number(at.key) : at.key);
   }
   const hasRoom = (way: (string | number)[]): boolean =>
-    hasRoomAt(shapeOf(output), way, (shape) => !misfit(shape, value));
+    hasRoomAt(shapeOf(asWritten(output)), way, (shape) => !misfit(shape, value));
   const path = pathOf(edit);
   const carriers = carries.filter(({ from }) => covers([from], path));
   if (!carriers.every(({ from, to }) => hasRoom([...to, ...steps.slice(from.length)]))) return false;
   const { sample, fate } = topOf(holder);
   if (covers(changeable, path) && fate !== 'outside when') return true;
   const staysValid = (): boolean => staysFit(output, sample, applyEdits(sample, [edit]));
-  if (!isBlindAt(shapeOf(output), steps)) return hasRoom(steps) && staysValid();
+  if (!isBlindAt(shapeOf(asWritten(output)), steps)) return hasRoom(steps) && staysValid();
   const known = verdictsByKey(holder);
   if (!known.has(key)) known.set(key, staysValid());
   return known.get(key) as boolean;

@@ -1,5 +1,6 @@
 import { contractFindings } from '../contract-diff.ts';
 import { swapped } from '../contract-schemas.ts';
+import { reservationFindings } from '../evolution/reservations.ts';
 import { type ContractChange, findingsOf } from '../finding.ts';
 import type { Operands } from '../operands.ts';
 import { checkVersion, type VersionCheck } from '../version.ts';
@@ -25,8 +26,11 @@ const BACKWARD: Sides = { from: 'OLD', to: 'NEW' };
 
 export function compareOperands(operands: Operands, mode: Mode, strict: boolean): SchemaComparison {
   const directions: Direction[] = mode === 'full' ? ['backward', 'forward'] : [mode];
-  const findings = directions.flatMap((direction) =>
-    findingsIn(operands, direction, strict).map((finding) => ({ ...finding, direction })),
+  const findings = directions.flatMap((direction, index) =>
+    [
+      ...findingsIn(operands, direction, strict),
+      ...(index === 0 ? reservationFindings(operands, strict) : []),
+    ].map((finding) => ({ ...finding, direction })),
   );
   // The version bump is always judged from OLD to NEW, whatever the mode.
   const backward = (): ContractChange[] =>

@@ -1,9 +1,11 @@
 import { not } from '../../../contract/schema/compose.ts';
+import { asWritten, beyondNative } from '../../../contract/schema/native/native.ts';
 import type { SchemaNode } from '../../../contract/schema/node.ts';
 import { violation } from '../../../contract/schema/validator.ts';
 import { formatPointer } from '../../../core/json/pointer.ts';
 import { stringifyJson } from '../../../core/json/stringify.ts';
 import type { Json } from '../../../core/json/value.ts';
+import { incompatibilitiesOf } from '../evolution/readability.ts';
 import { unsentFields } from '../unsent.ts';
 import type { Usage } from '../usage.ts';
 import { align } from './alignment.ts';
@@ -45,12 +47,26 @@ interface InclusionOptions {
   sides?: Sides;
 }
 
+const BACKWARD: Sides = { from: 'OLD', to: 'NEW' };
 const PROVED: Inclusion = { verdict: 'compatible', breaks: [], assumptions: [] };
 
-/** Does `to` allow every value that `from` allows? */
+/** Does `to` allow every value that `from` allows? Between two Avro or two Protobuf schemas, their own rules decide. */
 export function inclusionOf(from: SchemaNode, to: SchemaNode, options: InclusionOptions = {}): Inclusion {
-  if (sameSchema(from, to)) return PROVED;
-  const { strict = false, usage = {}, sides = { from: 'OLD', to: 'NEW' } } = options;
+  const found = incompatibilitiesOf(from, to, options.sides ?? BACKWARD);
+  if (!found) return jsonInclusionOf(asWritten(from), to, options);
+  if (found.length === 0) return jsonInclusionOf(asWritten(from), beyondNative(to), options);
+  const breaks = found.map(({ path, rule, words, witness }) => ({
+    pointer: formatPointer(path),
+    keyword: rule,
+    words,
+    witness: stringifyJson(witness),
+  }));
+  return { verdict: 'breaking', breaks, assumptions: [] };
+}
+
+function jsonInclusionOf(from: SchemaNode, to: SchemaNode, options: InclusionOptions): Inclusion {
+  if (to === true || sameSchema(from, to)) return PROVED;
+  const { strict = false, usage = {}, sides = BACKWARD } = options;
   const ask = newSolver();
   const strictAnswer = ask([from, not(to)]);
   if (strictAnswer.kind === 'none') return PROVED;

@@ -1,0 +1,64 @@
+// The two building blocks of Avro's binary encoding: zigzag varints, and bytes after their length.
+import { FormatError } from '../format-error.ts';
+
+const LONGEST_VARINT = 10;
+
+export class CutShort extends FormatError {
+  constructor() {
+    super('it is cut short');
+  }
+}
+
+export class Cursor {
+  offset = 0;
+
+  constructor(private readonly bytes: Buffer) {}
+
+  get left(): number {
+    return this.bytes.length - this.offset;
+  }
+
+  take(count: number): Buffer {
+    if (count < 0) throw new FormatError('it holds a negative length');
+    if (count > this.left) throw new CutShort();
+    return this.bytes.subarray(this.offset, (this.offset += count));
+  }
+
+  long(): bigint {
+    let zigzag = 0n;
+    for (let index = 0; index < LONGEST_VARINT; index++) {
+      const byte = this.bytes[this.offset++];
+      if (byte === undefined) throw new CutShort();
+      zigzag |= BigInt(byte & 0x7f) << BigInt(7 * index);
+      if (byte < 0x80) return (zigzag >> 1n) ^ -(zigzag & 1n);
+    }
+    throw new FormatError('it holds an integer of more than 64 bits');
+  }
+
+  count(): number {
+    return Number(this.long());
+  }
+
+  sized(): Buffer {
+    return this.take(this.count());
+  }
+
+  /** The number of items in the next block of an array or a map, which is 0 at its end. */
+  blockCount(): number {
+    const count = this.count();
+    // A negative count is followed by the block's size in bytes.
+    if (count < 0) this.long();
+    return Math.abs(count);
+  }
+}
+
+export function long(value: bigint | number): Buffer {
+  const bytes: number[] = [];
+  let rest = (BigInt(value) << 1n) ^ (BigInt(value) >> 63n);
+  for (; rest >= 0x80n; rest >>= 7n) bytes.push(Number(rest & 0x7fn) | 0x80);
+  return Buffer.from([...bytes, Number(rest)]);
+}
+
+export function sized(bytes: Buffer): Buffer {
+  return Buffer.concat([long(bytes.length), bytes]);
+}

@@ -1,0 +1,76 @@
+import type { AvroType } from '../../../contract/schema/avro/types.ts';
+import { nativesOf } from '../../../contract/schema/native/native.ts';
+import type { Format, SchemaContext } from '../format.ts';
+import { FormatError } from '../format-error.ts';
+import { lengthPrefixIn } from '../framing.ts';
+import { misframed, withId, withoutId, withUnknownId } from '../registry/framing.ts';
+import { registerAvro } from '../registry/schemas.ts';
+import { Cursor } from './binary.ts';
+import { READING_CONTAINER, writingContainer } from './container.ts';
+import { writeAsAnyWriter } from './newer-writer.ts';
+import { readAvro } from './read.ts';
+import { writeAvro } from './write.ts';
+
+export const avro: Format = {
+  name: 'avro',
+  title: 'Avro',
+  binary: true,
+  framing: 'uint32',
+  contentType: 'avro/binary',
+  schemaFile: 'FILE.avsc',
+  parseArgument: lengthPrefixIn,
+  meaninglessAsInput: { escapes: 'Avro has no escapes' },
+
+  delimiter(context) {
+    if (!isContainer(context)) return undefined;
+    return context.isInput && typeIn(context) ? writingContainer(ownType(context)) : READING_CONTAINER;
+  },
+
+  spelling(context) {
+    const type = typeIn(context);
+    // What comes from a container file may have any writer's schema, so it is written anew.
+    if (context.isFile || (isContainer(context) && !context.isInput)) return 'from a container';
+    return context.hasRegistry || !type ? '' : `${registerAvro(type).id} ${isContainer(context)}`;
+  },
+
+  encode(value, context) {
+    const type = ownType(context);
+    if (context.hasRegistry) {
+      const [writer, bytes] = writeAsAnyWriter(type, value);
+      return withId(registerAvro(writer), bytes);
+    }
+    const bytes = writeAvro(type, value, ({ kind }) => kind === 'record' && Boolean(context.dropsUnknown));
+    return isContainer(context) ? withId(registerAvro(type), bytes) : bytes;
+  },
+
+  decode(bytes, context) {
+    const [schema, body] =
+      context.hasRegistry || isContainer(context) ? withoutId(bytes, 'AVRO') : [undefined, bytes];
+    const cursor = new Cursor(body);
+    const value = readAvro(cursor, schema?.avro ?? ownType(context), typeIn(context), context.isFile);
+    if (cursor.left > 0) throw new FormatError('it goes on after the end of the message');
+    return value;
+  },
+
+  spoil(message, context) {
+    // No reader of a container file can find its way past a damaged block.
+    if (isContainer(context)) return [];
+    const cut = message.length > 1 ? [message.subarray(0, -1)] : [];
+    return context.hasRegistry ? [...misframed(message), withUnknownId(message), ...cut] : cut;
+  },
+};
+
+function isContainer({ isStream, hasRegistry, argument }: SchemaContext): boolean {
+  return Boolean(isStream && !hasRegistry && argument === undefined);
+}
+
+function typeIn({ schema }: SchemaContext): AvroType | undefined {
+  const [native] = nativesOf(schema);
+  return native?.format === 'avro' ? native.type : undefined;
+}
+
+function ownType(context: SchemaContext): AvroType {
+  const type = typeIn(context);
+  if (type) return type;
+  throw new FormatError('there is no Avro schema for it');
+}
