@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { standsFor } from '../../src/engine/accepting/accepted.ts';
 import { ACCEPTED_FILE, readAccepted, writeAccepted } from '../../src/engine/accepting/accepted-file.ts';
 import { project } from '../support/cli.ts';
 import { crashIf, judge, ORDER, subjectFor } from './in-memory.ts';
@@ -25,6 +26,18 @@ test('an accepted crash stays accepted on another seed, and hides no other crash
     faults.map(({ trigger }) => trigger),
     [{ is: 'empty-string', at: '/name' }],
   );
+});
+
+test('an accepted fault is accepted too where another law repeats it', async () => {
+  const stage = crashIf(({ cents }) => cents < 0);
+  const [[entry], { faults }] = [await record(stage), await judge(subject, stage)];
+  const isAccepted = (keys) =>
+    standsFor(
+      entry,
+      { law: 'message-order', fault: { ...faults[0], law: 'message-order', ...keys } },
+      subject.contract,
+    );
+  assert.deepEqual([isAccepted({ sameAs: 'no-loss' }), isAccepted({})], [true, false]);
 });
 
 test('the laws that an accepted crash cut short are judged on the other messages', async () => {

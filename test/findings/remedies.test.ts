@@ -18,6 +18,7 @@ for (const [line, stage, law = 'no-loss'] of [
   ['"maximum": 1234', crashIf(({ cents }) => cents > 1234)],
   ['"maxLength": 20', crashIf(({ name = '' }) => [...name].length > 20)],
   ['"pattern": "^[^&]*$"', crashIf(({ name }) => name?.includes('&'))],
+  ['"not": {"type":"string","pattern":"\\r\\n"}', crashIf(({ name }) => name?.includes('\r\n'))],
   ['"required": ["name"]', crashIf(({ name }) => name === undefined)],
   ['"zero": "say why"', crashIf(({ cents }) => cents === 0)],
   ['"passthrough /city": "say why"', ({ city: _, ...rest }) => [rest], 'passthrough'],

@@ -47,7 +47,9 @@ export function triggerOf({ when }: Accepted): Trigger | undefined {
 
 export function standsFor(entry: Accepted, { fault, ...where }: Sighting, contract: Contract): boolean {
   const { at, when, needsSeveral } = entry;
-  if (!isOfKind(entry, { ...where, kind: kindOf(fault) })) return false;
+  // Whether a second law repeats a fault may depend on how far there was time to shrink it.
+  const isRepeat = entry.law === fault.sameAs && entry.kind === kindOf(fault);
+  if (!isRepeat && !isOfKind(entry, { ...where, kind: kindOf(fault) })) return false;
   if (needsSeveral && fault.input.length < 2) return false;
   if (when === 'various') return true;
   const pointer = pointerOf(contract, fault);

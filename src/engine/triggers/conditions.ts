@@ -73,7 +73,9 @@ export function boundFor(condition: string): JsonObject | undefined {
   if (operand === undefined) return undefined;
   if (operator === '=') return { not: { const: operand } };
   if (operator === 'contains' && typeof operand === 'string')
-    return { pattern: `^[^${operand.replace(/[\\\]^[-]/g, '\\$&')}]*$` };
+    return [...operand].length === 1
+      ? { pattern: `^[^${operand.replace(/[\\\]^[-]/g, '\\$&')}]*$` }
+      : { not: { type: 'string', pattern: operand.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&') } };
   const keyword = { '>': 'maximum', '<': 'minimum', 'length >': 'maxLength', 'items >': 'maxItems' }[
     operator
   ];

@@ -70,7 +70,9 @@ async function onText(
       : `length > ${await lastPassing(sound.length, characters.length, ofLength)}`;
   if (/\P{ASCII}/u.test(text) && (await attempt(`${sound}é`)) === 'fails') return 'non-ascii';
   const marks = [...new Set(characters)].filter((each) => /[^a-z\d]/i.test(each)).slice(0, MOST_CHARACTERS);
-  for (const mark of marks) {
+  // Some marks matter only with the character after them, as in CRLF or an escape.
+  const pairs = marks.map((mark) => characters.slice(characters.indexOf(mark)).slice(0, 2).join(''));
+  for (const mark of new Set([...marks, ...pairs])) {
     const marked = `${sound}${mark}${sound}`;
     if ((await attempt(marked)) !== 'fails') continue;
     const isNamed = /[^ -~]/.test(mark) && hazardsOf(marked).some((name) => name === hazard);
