@@ -46,7 +46,15 @@ for (const [key, wanted] of Object.entries({
   country: ['NA', 'NO'],
   span: ['9223372036854775808', '18446744073709551615'],
   level: ['128', '255'],
-  line: ['None', '0E8', 'from=a.example size=', 'from=a.example  size=12', 'FROM=A.EXAMPLE SIZE=12'],
+  line: [
+    'None',
+    '0E8',
+    '12E',
+    '007.50',
+    'from=a.example size=',
+    'from=a.example  size=12',
+    'FROM=A.EXAMPLE SIZE=12',
+  ],
 }))
   test(`/${key} gets ${wanted.join(', ')}`, () => {
     assert.deepEqual(

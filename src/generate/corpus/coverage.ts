@@ -21,7 +21,7 @@ import { whyHazardUncarried } from './uncarried.ts';
 /** How much of a contract some messages reach. Plain JSON. */
 export interface Coverage {
   goals: { name: string; reached: number; total: number }[];
-  /** Each goal that was not reached, with the reason where it is known. */
+  /** Each goal that was not reached, with the reason where it is known, but for hazards that a format rules out. */
   missed: string[];
 }
 
@@ -39,6 +39,8 @@ interface Goal {
   sort: (typeof SORTS)[number];
   name: string;
   isReached: boolean;
+  /** The note on the stage's formats already says why it is out of reach. */
+  isNoted?: boolean;
   reason?(): string | undefined;
 }
 
@@ -66,7 +68,7 @@ export function coverageOf(contract: Contract, messages: readonly Message[]): Co
           ? 'there may have been no room for it'
           : undefined;
   const missed = [...goals.values()]
-    .filter(({ isReached }) => !isReached)
+    .filter(({ isReached, isNoted }) => !isReached && !isNoted)
     .map(({ name, reason }) => [name, reason?.() ?? general()].filter(Boolean).join(': '));
   if (!isComplete) missed.push(`the places past the first ${fields.length}: the schema is too large`);
   return {
@@ -99,10 +101,9 @@ function hazardGoals(context: Context, { hazards }: SeenValues): Goal[] {
     sort: 'hazards',
     name: `the hazard ${name}`,
     isReached: hazards.known.has(name) || hazards.unknown.has(name),
+    isNoted: whyHazardUncarried(context.contract, name) !== undefined,
     reason() {
       if (waiverOf(context.contract, name)) return 'waived';
-      const uncarried = whyHazardUncarried(context.contract, name);
-      if (uncarried) return uncarried;
       return isPlanned(name) && context.contract.maxBytes === undefined
         ? undefined
         : 'the contract leaves no room for it';

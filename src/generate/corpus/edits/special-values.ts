@@ -12,10 +12,31 @@ import { labelled, sampleOf } from './field-values.ts';
 import type { ProbeValue } from './probe-values.ts';
 import { formatCases, markedTexts, nearMissesOfExamples, patternForms } from './text-variants.ts';
 
+/** Each way to put the parts of a number together. Parsers disagree on which of them are numbers. */
+const NUMBER_LIKE = ['007', '12'].flatMap((whole) =>
+  ['', '.', '.50'].flatMap((fraction) => ['', 'E', 'e-3'].map((exponent) => whole + fraction + exponent)),
+);
 /** Texts that a parser which guesses types takes for something else. */
 export const MISREAD_TEXTS = [
   ...KEYWORDS,
-  ...['0E8', '0x1F', '+1', '1_000', '.5', '1,234', '-0', '1.10', '٤٢', 'inf', 'yes', '~'],
+  ...NUMBER_LIKE,
+  ...[
+    '0E8',
+    '0x1F',
+    '+1',
+    '1_000',
+    '.5',
+    '1,234',
+    '-0',
+    '-007',
+    '0b11',
+    '10L',
+    '50%',
+    '٤٢',
+    'inf',
+    'yes',
+    '~',
+  ],
   ...['May', 'Sat', '12:30', '1-2', '03/04/2024', '0000-00-00', '5m'],
   ...['[1,2]', '"quoted"', "'quoted'", 'dGV4dA=='],
 ];
