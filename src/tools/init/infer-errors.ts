@@ -20,7 +20,10 @@ export async function inferErrors(session: Session, good: JsonMessage): Promise<
   if (!bad) return undefined;
   const line = wireBytes(bad).toString();
   const history = await session.run([bad, good]);
-  for (const record of history.log.map(tryParseJson).filter(isObject)) {
+  // A stage that stops at the line often quotes it in its last words, which are no error store.
+  const hasStopped = badEnding(history) !== undefined && messagesOf(history, 'received').length === 0;
+  const log = hasStopped ? [] : history.log;
+  for (const record of log.map(tryParseJson).filter(isObject)) {
     const texts = [...walk(record)].flatMap(([path, value]) =>
       typeof value === 'string' ? [{ pointer: formatPointer(path), value }] : [],
     );
@@ -31,7 +34,7 @@ export async function inferErrors(session: Session, good: JsonMessage): Promise<
       (others.length === 1 ? others[0] : undefined);
     if (original) return { original: original.pointer, reason: reason?.pointer };
   }
-  if (history.log.includes(line)) return { original: '' };
+  if (log.includes(line)) return { original: '' };
   const usual = await session.run([good]);
   if (badEnding(history))
     return badEnding(history)?.type === 'exited' && !badEnding(usual) ? { invalid: 'exit' } : undefined;

@@ -15,7 +15,15 @@ import { isObject, type Json, member, members } from '../../core/json/value.ts';
 import type { Session } from '../../engine/session.ts';
 import { describeDamage, isRenaming } from '../../judge/checks/damage.ts';
 import { findCopies } from './infer-carries.ts';
-import { type Change, isBranch, isDoneToAnyField, isNeverMeant, outputFor, PROBE_KEY } from './intent.ts';
+import {
+  type Change,
+  isBranch,
+  isDoneToAnyField,
+  isNeverMeant,
+  isRedaction,
+  outputFor,
+  PROBE_KEY,
+} from './intent.ts';
 import { type Observation, type Sample, samplesOf } from './observe.ts';
 
 /** A change, with all those that were made to its message. */
@@ -62,9 +70,12 @@ export async function inferWrites(
     const path = parsePointer(pointer);
     if (recorded && covers(session.contract.writes, path)) continue;
     const isRemoved = samples.every(({ output }) => valuesIn(output, [path]).length === 0);
-    // A stage that renames fields, or turns them into others, is meant to remove some.
+    // A stage that renames fields, turns them into others or strips secrets is meant to remove some.
     const isMeant = isRemoved
-      ? !changes.some(isCaseChange) && (moves.length > 0 || (await isConsumed(session, changes)))
+      ? !changes.some(isCaseChange) &&
+        (moves.length > 0 ||
+          (await isRedaction(session, changes[0] as Change)) ||
+          (await isConsumed(session, changes)))
       : await isIntended(session, changes, samples, recorded);
     if (isMeant) places.push(path);
   }

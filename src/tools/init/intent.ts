@@ -25,6 +25,10 @@ const NEVER_MEANT = [
 /** What a stage does with a text that it does not know, as when a lookup fails. */
 const FALLBACKS = ['text', 'to-null'];
 
+/** Fields that stages are written to strip. */
+const SENSITIVE_NAME =
+  /passw|secret|token|api_?key|authorization|cookie|e_?mail|phone|ssn|birth|card_?n|iban/i;
+
 export function isNeverMeant(difference: Difference): boolean {
   const { before, after } = difference;
   const withNewlines = (text: string): string => text.replace(/\r\n?/g, '\n');
@@ -67,6 +71,13 @@ export async function isDoneToAnyField(session: Session, change: Change): Promis
       (after) => !same(before, after) && describeDamage({ path: [], before, after }).kind === damage,
     )
   );
+}
+
+/** Whether a removed field is named like a secret or personal data, and the stage keeps an invented field beside it. */
+export async function isRedaction(session: Session, { input, path, before }: Change): Promise<boolean> {
+  if (before === undefined || !SENSITIVE_NAME.test(path.at(-1) ?? '')) return false;
+  const beside = path.with(-1, PROBE_KEY);
+  return valueAt(await outputFor(session, withValueAt(input, beside, before)), beside) !== undefined;
 }
 
 /**

@@ -42,6 +42,13 @@ export function requiredCandidates({ path, presence }: Field): Candidate[] {
   return path.length > 0 && presence.length === 0 ? [{ text: having(path, 'output'), isPartial: true }] : [];
 }
 
+/** `writes` lets a stage keep a field as well as remove it, so only a rule can say that it must go. */
+export function absenceCandidates({ presence }: Field): Candidate[] {
+  return presence.length > 0
+    ? [{ text: presence.map(({ fails }) => fails).join(' || '), isPartial: false }]
+    : [];
+}
+
 /** Rules that say when an optional `target` is there: exactly when a field of the input is. */
 export function presenceCandidates(target: Field, sources: Field[], all: Sample[]): Candidate[] {
   const isThere = (conditions: Field['presence']): string =>

@@ -11,7 +11,13 @@ import { distinct, spread } from '../../../engine/sample.ts';
 import type { Session } from '../../../engine/session.ts';
 import { testRules } from '../../../judge/checks/rules.ts';
 import { fixedPaths, type Observation, observe, type Sample, samplesOf } from '../observe.ts';
-import { type Candidate, presenceCandidates, requiredCandidates, valueCandidates } from './candidates.ts';
+import {
+  absenceCandidates,
+  type Candidate,
+  presenceCandidates,
+  requiredCandidates,
+  valueCandidates,
+} from './candidates.ts';
 import { valuesNearThresholds } from './cases.ts';
 import { type Field, fieldOf } from './field.ts';
 
@@ -74,6 +80,14 @@ export async function guessRules(
       ? [ask(`has-${name}`, `the presence of ${about}`, presenceCandidates(field, sources, samplesIn(all)))]
       : []),
   ]);
+  for (const field of removedFields(contract, traffic, all))
+    questions.push(
+      ask(
+        `no-${nameOf(field.path)}`,
+        `the removal of ${formatPointer(field.path)}`,
+        absenceCandidates(field),
+      ),
+    );
   refute(questions, contract, [...all, ...nearThresholds]);
   return questions;
 }
@@ -152,7 +166,7 @@ function targetsOf(contract: Contract, traffic: Observation[], all: Observation[
     .slice(0, MOST.targets)
     .map((path) => ({
       field: fieldOf('output', path, samples),
-      name: path.join('-').replace(/[^\w-]+/g, '') || 'output',
+      name: nameOf(path),
       about: formatPointer(path) || 'the output',
       samplesIn: samplesOf,
     }));
@@ -170,6 +184,20 @@ function targetsOf(contract: Contract, traffic: Observation[], all: Observation[
   return contract.kind === 'map'
     ? fields
     : [{ field: count, name: 'count', about: 'the number of outputs', samplesIn: countsOf }, ...fields];
+}
+
+/** The places in `writes` that the traffic has, and no output of it. */
+function removedFields({ writes }: Contract, traffic: Observation[], all: Observation[]): Field[] {
+  const samples = samplesOf(traffic);
+  const isIn = (side: keyof Sample, path: Path): boolean =>
+    samples.some((sample) => valueAt(sample[side], path) !== undefined);
+  return writes
+    .filter((path) => isIn('input', path) && !isIn('output', path))
+    .map((path) => fieldOf('output', path, samplesOf(all)));
+}
+
+function nameOf(path: Path): string {
+  return path.join('-').replace(/[^\w-]+/g, '') || 'output';
 }
 
 /** Each input, with the number of its outputs in the place of an output. */
