@@ -35,11 +35,7 @@ interface Label {
 /** `to` joins a header's or a property's name to its value. */
 function labelPhrase(key: string, to: string): Phrase<Label> {
   const header = (name: string, value: Label['value']): Label => ({ part: 'headers', name, value });
-  const property = (name: string, value: Label['value']): Label => ({
-    part: 'properties',
-    name,
-    value: String(value),
-  });
+  const property = (name: string, value: string): Label => ({ part: 'properties', name, value });
   return [
     [`${key} {string=user-7}`, (value: string) => ({ part: 'keys', name: '', value })],
     [`header {string=trace-id} ${to} {string=4bf92f35}`, header],
@@ -47,7 +43,6 @@ function labelPhrase(key: string, to: string): Phrase<Label> {
     [`header {string=urgent} ${to} true`, (name: string) => header(name, true)],
     [`header {string=urgent} ${to} false`, (name: string) => header(name, false)],
     [`property {string=correlation_id} ${to} {string=c-17}`, property],
-    [`property {string=priority} ${to} {int=5}`, property],
   ];
 }
 
@@ -80,10 +75,14 @@ function envelopeWith({ part, name, value }: Label): Envelope {
   };
 }
 
-async function setLabel(scenario: Scenario, label: Label): Skipped {
+function setLabel(scenario: Scenario, label: Label): Skipped {
   requireValid(scenario, label);
-  const reason = whyNot(scenario, 'input', label.part);
-  if (reason === undefined) await scenario.act({ do: 'label', envelope: envelopeWith(label) });
+  return relabel(scenario, label.part, envelopeWith(label));
+}
+
+async function relabel(scenario: Scenario, part: EnvelopePart, envelope: Envelope): Skipped {
+  const reason = whyNot(scenario, 'input', part);
+  if (reason === undefined) await scenario.act({ do: 'label', envelope });
   return skip(scenario, reason);
 }
 
@@ -167,6 +166,14 @@ export const envelopeSteps: StepDefinition[] = [
       traits: { acts: true },
     },
     setLabel,
+  ),
+  Given(
+    'upstream leaves out the header {string=trace-id}',
+    {
+      about: 'For the messages sent from here on, even if the contract requires it.',
+      traits: { acts: true },
+    },
+    (scenario, name: string) => relabel(scenario, 'headers', { leftOut: [name] }),
   ),
   Then(
     'every output has the {label}',

@@ -11,6 +11,8 @@ export interface Envelope {
   headers?: Record<string, string>;
   /** The values of the headers that are not strings, which only AMQP can tell from their text. */
   typedHeaders?: Record<string, Json>;
+  /** The headers that a script withholds. */
+  leftOut?: string[];
   /** AMQP's, by names such as `correlation_id`. */
   properties?: Record<string, string>;
   /** What HTTP said of the body. It is no header to hand on, since the next wire may have another format. */
@@ -35,6 +37,8 @@ export interface Parcel {
   /** As JSON, whatever the format of the wire. */
   bytes: Buffer;
   envelope?: Envelope;
+  /** The message whose generated headers this one is to get, so that the two differ only in their bodies. */
+  headersLike?: Message;
   /** The key to send it with, in place of any that the contract or the script gives. */
   key?: string;
   /** Its bytes in another format, as it was read or last sent. A copy with other `bytes` must leave this out. */

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 import { connect } from '../../src/io/transports/connect.ts';
 import { needs, project, report } from '../support/cli.ts';
+import { feature } from '../support/stages.ts';
 import { bench, channelSuite, endpointOn, numbered, parcels, until } from './channel-suite.ts';
 import { contentsOf, piped, textsIn } from './piped.ts';
 import {
@@ -145,3 +146,63 @@ describe('a stage on pika', needsWith(['rabbitmq-server'], 'pika'), () => {
     assert.match(law('error-store').reason, /stayed with the broker/);
   });
 });
+
+describe(
+  'a stage that answers by properties and typed headers',
+  needsWith(['rabbitmq-server'], 'pika'),
+  () => {
+    const hops = { required: ['hops'], properties: { hops: { type: 'integer', minimum: 0, maximum: 99 } } };
+    const contract = {
+      inputHeaders: hops,
+      outputHeaders: hops,
+      properties: { reply_to: '${output.name}' },
+      passes: { properties: ['correlation_id'] },
+      errors: { reason: { header: 'x-first-death-reason' } },
+    };
+    const steps = [
+      'And upstream sets the header "hops" to 2',
+      'And upstream sets the property "correlation_id" to "c-17"',
+      'When upstream sends: >> {"id": 1}',
+      'Then every output has the header "hops" set to 3',
+      'And every output has the property "correlation_id" set to "c-17"',
+      'When upstream sends the bytes "{"',
+      'Then the reason mentions "rejected"',
+      'And every error record has the property "correlation_id" set to "c-17"',
+    ];
+    const responder = (FAULT) =>
+      wiredProject(
+        {
+          run: `${PYTHON} pika_responder.py`,
+          input: { transport: 'rabbitmq', deadLetterQueue: '${errors.name}' },
+          output: 'rabbitmq',
+          errors: 'rabbitmq',
+          env: { URL: '${input.url}', IN: '${input.name}', FAULT },
+        },
+        {
+          contract,
+          files: ['pika_responder.py'],
+          more: { 'features/a.feature': feature({ answers: steps }, 'Given the "seen" stage') },
+        },
+      );
+
+    test('passes its scenario, with the reason of a dead letter from the broker', async () => {
+      const result = await report(['test'], { cwd: responder(''), env: await addressesOf('rabbitmq') });
+      assert.deepEqual(
+        result.scenarios.map(({ status }) => status),
+        ['passed'],
+        JSON.stringify(result),
+      );
+    });
+
+    test('is caught when it turns a number into text, and drops a property', async () => {
+      const { law } = await checkWired(
+        responder('sloppy'),
+        await addressesOf('rabbitmq'),
+        'conforms',
+        'passthrough',
+      );
+      assert.match(law('conforms').reason, /"hops" must be integer/);
+      assert.match(law('passthrough').reason, /property "correlation_id" of a message was dropped/);
+    });
+  },
+);

@@ -86,20 +86,23 @@ export function isSameName(left: string, right: string): boolean {
 }
 
 /** Whether a message came with nothing that its next stage could be given. */
-export function isBare({ key, headers = {}, properties, isTombstone }: Envelope = {}): boolean {
-  return key === undefined && Object.keys(headers).length === 0 && !properties && !isTombstone;
+export function isBare({ key, headers, properties, isTombstone }: Envelope = {}): boolean {
+  return key === undefined && Object.keys({ ...headers, ...properties }).length === 0 && !isTombstone;
 }
 
 /** One envelope laid over another. A header replaces any of its name, with its type. */
 export function overlaid(under: Envelope, over: Envelope = {}): Envelope {
+  const replaced = [...Object.keys(over.headers ?? {}), ...(over.leftOut ?? [])];
+  const isKept = (name: string): boolean => !replaced.some((each) => isSameName(each, name));
   const kept = <T>(named: Record<string, T> = {}): Record<string, T> =>
-    Object.fromEntries(Object.entries(named).filter(([name]) => namedIn(over.headers, name) === undefined));
+    Object.fromEntries(Object.entries(named).filter(([name]) => isKept(name)));
   return {
     ...under,
     ...over,
     key: over.key ?? under.key,
     headers: { ...kept(under.headers), ...over.headers },
     typedHeaders: { ...kept(under.typedHeaders), ...over.typedHeaders },
+    leftOut: [...(under.leftOut ?? []).filter(isKept), ...(over.leftOut ?? [])],
     properties: { ...under.properties, ...over.properties },
   };
 }

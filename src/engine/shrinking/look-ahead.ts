@@ -51,7 +51,7 @@ export async function lookAhead(
     const candidates = await rehearse(search, known, evidence, session.runner.startMs / 4);
     if (candidates.length === 0) break;
     const answers = await answerAll(session, singleRun, candidates, evidence);
-    for (const [message, answer] of answers) known.set(mapKey(message.bytes), answer);
+    for (const [message, answer] of answers) known.set(questionOf(message), answer);
     // The first candidate is the one that the search needs next.
     if (!answers.has(candidates[0] as Message)) break;
   }
@@ -59,8 +59,12 @@ export async function lookAhead(
   return async (messages) => answerIn(known, messages) ?? experiment(messages);
 }
 
+function questionOf({ bytes, headersLike }: Message): string {
+  return mapKey(headersLike ? Buffer.concat([bytes, headersLike.bytes]) : bytes);
+}
+
 function answerIn(known: Map<string, Observation>, [message, other]: Message[]): Observation | undefined {
-  return message && !other ? known.get(mapKey(message.bytes)) : undefined;
+  return message && !other ? known.get(questionOf(message)) : undefined;
 }
 
 /** The unanswered messages that the search tries, along its likeliest paths first. */
@@ -92,7 +96,7 @@ async function rehearse(
       const answer = answerIn(known, messages);
       if (answer) return answer;
       const message = messages[0] as Message;
-      const key = mapKey(message.bytes);
+      const key = questionOf(message);
       if (!candidates.has(key)) bytes += message.bytes.length;
       candidates.set(key, message);
       let fails = guessed.get(key) ?? given[guessed.size];

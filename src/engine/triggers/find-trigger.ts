@@ -91,13 +91,14 @@ function searchFrom(session: Session, experiment: Experiment, fault: Fault, fail
   };
   const deadline = session.triggerSearch === 'thorough' ? Infinity : performance.now() + RATION.ms;
   const results = new Map<string, TryResult>();
+  const headersLike = contract.envelope.inputHeaders && failing;
   async function attempt(value: Json): Promise<TryResult> {
     const text = stringifyJson(value);
     const known = results.get(text);
     if (known) return known;
     const isOutOfTime = performance.now() > deadline && (isHang(fault) || results.size >= RATION.tries);
     if (isOutOfTime || !isComparable(value)) return 'untried';
-    const { findings, history } = await experiment([messageFromValue(value)]);
+    const { findings, history } = await experiment([{ ...messageFromValue(value), headersLike }]);
     // With no output, a fault in the output had no chance to show.
     const couldShow = fault.law === 'no-loss' || messagesOf(history, 'received').length > 0;
     const hasFailed = findings.some((finding) => isSameFailure(finding, fault));

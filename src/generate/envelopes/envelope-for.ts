@@ -38,9 +38,10 @@ export function envelopeFor(
   nameOfChannel: (port: string) => string | undefined = () => undefined,
 ): Envelope | undefined {
   const { envelope: rules, carriers } = contract;
-  if (rules === NO_ENVELOPE && Object.keys(label).length === 0) return undefined;
+  if (rules === NO_ENVELOPE && Object.keys(label).length === 0) return message.envelope;
   const mark = (name: string): string => markOf(message, name);
   const markProperty = (name: string): string =>
+    message.envelope?.properties?.[name] ??
     String(PROPERTY_STAND_INS[name]?.(Number.parseInt(mark(name).slice(0, 8), 16)) ?? mark(name));
   const filledIn = (text: string): string =>
     text.replace(CHANNEL_NAME, (variable, port) => nameOfChannel(port) ?? variable);
@@ -74,5 +75,6 @@ export function envelopeFor(
     headers: textsOf(label.headers),
     properties: textsOf(label.properties),
   });
-  return withGeneratedHeaders(contract, message, set);
+  // An output that is sent in again keeps its own labels, except where the contract asks for others.
+  return overlaid(message.envelope ?? {}, withGeneratedHeaders(contract, message, set));
 }

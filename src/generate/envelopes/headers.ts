@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import type { Contract } from '../../contract/contract.ts';
 import { SetupError } from '../../contract/files/setup-error.ts';
 import {
+  headerOf,
   isSameName,
   labelText,
   markOf,
@@ -33,10 +34,12 @@ const asObject = memo((schema: Keywords): Keywords => ({ type: ['object'], allOf
 export function withGeneratedHeaders(contract: Contract, message: Message, set: Envelope): Envelope {
   const { inputHeaders, passesHeaders } = contract.envelope;
   const marksFor = (names: string[]): Envelope => ({
-    headers: Object.fromEntries(names.map((name) => [name, markOf(message, name)])),
+    headers: Object.fromEntries(
+      names.map((name) => [name, headerOf(message.envelope, name) ?? markOf(message, name)]),
+    ),
   });
   if (!inputHeaders || !contract.carriers?.input?.headers) return overlaid(marksFor(passesHeaders), set);
-  const seed = seedOf(contract, message);
+  const seed = seedOf(contract, message.headersLike ?? message);
   const schemas = headerSchemasFor(inputHeaders, message.value);
   const tried: Envelope[] = [];
   // The headers that are set may rule out some of what is generated, or a scenario may set a wrong one on purpose.

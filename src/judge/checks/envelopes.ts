@@ -86,7 +86,7 @@ function partsOf({ passesKey, passesHeaders, passesProperties }: Passing, { carr
 export function envelopeFacts(input: Message | undefined, history: History): Fact[] {
   const sent = eventsOf(history, 'sent').findLast(({ message }) => input?.bytes.equals(message.bytes));
   const { headers, typedHeaders, properties = {} } = sent?.envelope ?? {};
-  return Object.entries({ 'its headers': { ...headers, ...typedHeaders }, 'its properties': properties })
+  return Object.entries({ 'input headers': { ...headers, ...typedHeaders }, 'input properties': properties })
     .filter(([, named]) => Object.keys(named).length > 0)
     .map(([label, named]) => [label, shown(named)]);
 }
@@ -145,7 +145,7 @@ export function checkHeaders(
       law: 'conforms',
       kind: `header ${name ?? ''}`.trim(),
       summary: `An output's headers do not fit their schema: ${name === undefined ? 'they' : `"${misfit.path.join('/')}"`} ${misfit.message}.`,
-      facts: [['headers', shown(misfit.headers)]],
+      facts: [['output headers', shown(misfit.headers)]],
       suspects: [],
     },
   ];

@@ -67,8 +67,8 @@ export function checkKeyKept(
     kind: 'lost-key',
     summary: key === undefined ? 'was stored without its key' : 'was stored under another key',
     facts: [
-      ['sent with', shown(keys[0])],
-      ['stored with', shown(key)],
+      ['key sent', shown(keys[0])],
+      ['key stored', shown(key)],
     ],
     cause: 'The dead letter is published as a new message. Give it the key of the message that failed.',
   };

@@ -328,7 +328,7 @@ export class LiveStage {
 
   private parcelFor(message: Parcel): Parcel {
     const usual = isBare(message.envelope)
-      ? this.usualEnvelope(lazyMessage(message.bytes))
+      ? this.usualEnvelope(Object.assign(lazyMessage(message.bytes), { headersLike: message.headersLike }))
       : message.envelope;
     const envelope = this.keys?.envelopeOf(message, usual, this.listener.label().key);
     return { bytes: envelope?.isTombstone ? message.bytes : bytesFor(this.stage, message), envelope };

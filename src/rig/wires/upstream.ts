@@ -3,7 +3,7 @@ import { type Edge, isFromUpstream, sourceOf } from '../../contract/graphs/graph
 import { codecsOf } from '../../contract/ports/codecs.ts';
 import { overlaid } from '../../contract/ports/envelope.ts';
 import { LINES, type Splitter, splitAll } from '../../core/json/delimiter.ts';
-import { type Envelope, type Message, messageFrom } from '../../core/message.ts';
+import { copyOf, type Envelope, type Message, messageFrom } from '../../core/message.ts';
 import { delimiterFor } from '../../io/formats/codec.ts';
 import { decoded } from '../../io/formats/wire-form.ts';
 import { closeWindows } from '../close-windows.ts';
@@ -48,7 +48,12 @@ export class Upstream {
   send(messages: readonly Message[], isPreamble = false): void {
     const entrances = this.entrances();
     for (const message of messages) this.noteSent(message, isPreamble);
-    for (const each of entrances) each.send(messages);
+    for (const each of entrances)
+      each.send(
+        messages.map((message) =>
+          message.envelope ? { ...copyOf(message), envelope: each.usualEnvelope(message) } : message,
+        ),
+      );
   }
 
   /** Sends messages that are all for one input, once it is that input's turn. */

@@ -9,7 +9,7 @@ import { member, members } from '../../../core/json/value.ts';
 import { isFile } from './source-files.ts';
 
 const NAMES_SCHEMA =
-  /^(input|output|when|keeps|control|(inputs|outputs|sources|sinks|consumers)\/[^/]*|edges\/\d+\/schema|services\/.*\/response)$/s;
+  /^((in|out)put(Headers)?|when|keeps|control|(inputs|outputs|sources|sinks|consumers)\/[^/]*|edges\/\d+\/schema|services\/.*\/response)$/s;
 const OTHER_DOCUMENT = /\$(?:ref|dynamicRef)["']?\s*:\s*(?:"([^"#]+)|'([^'#]+)|([^\s"'#,{}]+))/g;
 const DATA_FILES = '**/*.{json,yaml,yml}';
 
