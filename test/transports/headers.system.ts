@@ -39,7 +39,7 @@ const cwd = project({
   'contracts/bill.contract.json': {
     stage: 'bill',
     input: { type: 'object' },
-    headers: { type: 'shipped', region: 'eu' },
+    headers: { Type: 'shipped', region: 'eu' },
   },
   'contracts/shop.pipeline.json': { pipeline: 'shop', stages: ['ship', 'bill'] },
   'stages/bill/stage.json': { contract: 'bill', run: 'cat' },
