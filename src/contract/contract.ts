@@ -84,7 +84,7 @@ export interface Contract {
   examples(codec?: Codec): JsonMessage[];
   preamble: JsonMessage[];
   generate: 'schema' | 'examples';
-  /** In a pipeline, what generated messages must fit besides `input`, for the sake of later stages. */
+  /** What generated messages must fit besides `input`, for the sake of their headers or of a pipeline's later stages. */
   pinned?(): SchemaNode[];
   maxBytes?: number;
   promises: LawName[];

@@ -107,7 +107,7 @@ function joinContracts(pipeline: Pipeline, all: Contract[], entries: Contract[])
       ];
     },
     generate: isFromExamples ? 'examples' : 'schema',
-    pinned: isFromExamples ? undefined : () => pinnedByLater(all),
+    pinned: isFromExamples ? undefined : () => [...(first.pinned?.() ?? []), ...pinnedByLater(all)],
     maxBytes: limits.length > 0 ? Math.min(...limits) : undefined,
     promises: first.promises.filter(
       (promise) =>

@@ -1,12 +1,16 @@
 // Keys, headers and properties, as far as they can be tested with no broker.
+
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { chainEdges } from '../../src/contract/graphs/graph.ts';
+import { contractOfInput } from '../../src/contract/inputs/as-main-input.ts';
 import { loadContract } from '../../src/contract/load-contract.ts';
+import { pinnedByHeaders } from '../../src/contract/ports/label-limits.ts';
 import { isValidInput, whyInvalid } from '../../src/contract/validity.ts';
 import { messageFromBytes, messageFromValue } from '../../src/core/message.ts';
 import { envelopeFor } from '../../src/generate/envelopes/envelope-for.ts';
+import { sampleValue } from '../../src/generate/values/sample.ts';
 import { transportOf } from '../../src/io/transports/catalogue.ts';
 import { checkOutputEnvelope, checkPassed } from '../../src/judge/checks/envelopes.ts';
 import { checkRecords } from '../../src/judge/checks/error-record.ts';
@@ -102,6 +106,13 @@ describe('what is sent', () => {
     );
   });
 
+  test('a field that becomes a header is generated to fit that header', () => {
+    const inputHeaders = { properties: { order: { type: 'string', pattern: '^ORD-[0-9]{6}$' } } };
+    const contract = contractOf({ headers: { order: '/id' }, inputHeaders });
+    const { id } = sampleValue({ allOf: [contract.input, ...pinnedByHeaders(contract)] }, 1);
+    assert.match(id, /^ORD-\d{6}$/);
+  });
+
   test('a property may name a channel of the run', () => {
     const contract = contractOf(
       { properties: { reply_to: '${output.name}', message_id: '/id' } },
@@ -126,6 +137,12 @@ describe('AsyncAPI', () => {
     assert.deepEqual(check({ cents: 1 }, { type: 'paid' }), []);
     assert.deepEqual(check({ cents: 1 }, { type: 'placed', trace: '00000000' }), ['header type']);
     assert.deepEqual(check({ items: [] }, { type: 'placed' }), ['header trace']);
+  });
+
+  test('a named input is sent its own headers', () => {
+    const joining = contractOf({ inputs: { payments: 'v3.yaml#/components/messages/Paid' } });
+    const named = { ...contractOfInput(joining, 'payments'), carriers: joining.carriers };
+    assert.deepEqual(envelopeFor(named, messageFromValue({ cents: 1 })).headers, { type: 'paid' });
   });
 
   test('in version 2 a trait overrides its message', () => {

@@ -1,8 +1,10 @@
 // Validation, formats, keys and generation all speak of a contract's main input. These put a named input in its place.
+
 import { memoByKey } from '../../core/json/memo.ts';
 import type { Contract } from '../contract.ts';
 import { NO_ENVELOPE } from '../ports/envelope.ts';
 import type { Wire } from '../ports/wiring.ts';
+import { headersDescribedWith } from '../schema/header-schemas.ts';
 import type { Stage } from '../stage.ts';
 
 const NONE = new Map<string, never>();
@@ -12,6 +14,8 @@ export const contractOfInput = memoByKey((contract: Contract, name: string): Con
   const schema = contract.inputs.get(name) ?? true;
   const join = contract.joins.get(name);
   const [key, ...moreParts] = join?.partnerKey ?? [];
+  const wholeKey = moreParts.length === 0 ? key : undefined;
+  const inputHeaders = headersDescribedWith(schema);
   const examples = join?.examples ?? (() => []);
   const { file, redact, numbers, waivers, schemaFolders } = contract;
   return {
@@ -27,7 +31,7 @@ export const contractOfInput = memoByKey((contract: Contract, name: string): Con
     volatile: [],
     carries: [],
     rules: [],
-    envelope: key && moreParts.length === 0 ? { ...NO_ENVELOPE, key } : NO_ENVELOPE,
+    envelope: wholeKey || inputHeaders ? { ...NO_ENVELOPE, key: wholeKey, inputHeaders } : NO_ENVELOPE,
     examples,
     preamble: [],
     generate: 'schema',

@@ -11,6 +11,7 @@ import { type Stage, wiresOf } from '../stage.ts';
 import { contractAsFormatted } from './as-formatted.ts';
 import { type EnvelopeRules, NO_ENVELOPE } from './envelope.ts';
 import { isPartitioned, keyedWiresOf } from './keyed-wires.ts';
+import { pinnedByHeaders } from './label-limits.ts';
 import type { Wiring } from './wiring.ts';
 import { carrierWireOf, type EnvelopePart, ROLES, traitsOf, whyNoEnvelope } from './wiring.ts';
 
@@ -75,6 +76,7 @@ function adapt(stage: Stage): Contract {
     inapplicable,
     rules: contract.rules.filter((each) => !unfit.includes(each)),
     envelope,
+    ...(input?.headers && envelope.inputHeaders && { pinned: () => pinnedByHeaders(contract) }),
     carriers: Object.fromEntries(ROLES.map((role) => [role, traitsOf(carrierWireOf(wiring, role))])),
     promises: contract.promises.filter((name) => !inapplicable[name]),
     longestLine: Math.min(...all.map(({ maxBytes = Infinity }) => Math.floor(maxBytes / ROOM_TO_GROW))),

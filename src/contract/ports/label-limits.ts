@@ -1,12 +1,14 @@
 // What a key, a header or a property can hold. A message that would need more is not sent to that stage.
+
 import { formatPointer, valueAt } from '../../core/json/pointer.ts';
 import type { Json } from '../../core/json/value.ts';
-import { unfolded } from '../../io/formats/hint.ts';
+import { hintOf, unfolded } from '../../io/formats/hint.ts';
 import type { Traits } from '../../io/transports/transport.ts';
 import type { Contract } from '../contract.ts';
 import { headerSchemasFor } from '../schema/header-schemas.ts';
 import { schemasOfKey } from '../schema/members.ts';
 import type { SchemaNode } from '../schema/node.ts';
+import { typesAt } from '../schema/places.ts';
 import { accepts } from '../schema/validator.ts';
 import { labelText, pointersAmong } from './envelope.ts';
 import { asDeclared, headerHint } from './header-values.ts';
@@ -54,4 +56,22 @@ export function whyUnlabelled({ envelope, carriers }: Contract, value: Json): st
 export function allowsHeader(schema: SchemaNode, name: string, text: string): boolean {
   const value = asDeclared(text, headerHint(schema).member(name));
   return schemasOfKey(unfolded([schema], false), name).every((each) => accepts(each, value));
+}
+
+/** Steers generation: a field that becomes a header of its own type must fit that header's schema. */
+export function pinnedByHeaders({ envelope: { headers, inputHeaders = [] }, input }: Contract): SchemaNode[] {
+  const [only, ...others] = inputHeaders;
+  if (!only || others.length > 0) return [];
+  return pointersAmong(headers).flatMap(([name, place]) => {
+    const wanted = schemasOfKey(unfolded([only.headers], false), name);
+    const types: ReadonlySet<string> = hintOf([{ allOf: wanted }]).types;
+    const isAlike = typesAt(input, place).every((type) => types.has(type === 'integer' ? 'number' : type));
+    if (wanted.length === 0 || !(isAlike || types.size === 0)) return [];
+    return [place.reduceRight<SchemaNode>(within, { allOf: wanted })];
+  });
+}
+
+function within(schema: SchemaNode, key: string): SchemaNode {
+  const prefixItems = /^\d$/.test(key) ? [...Array<SchemaNode>(Number(key)).fill(true), schema] : undefined;
+  return { properties: { [key]: schema }, ...(prefixItems && { prefixItems }) };
 }

@@ -14,16 +14,21 @@ export function envelopeFindings(replacement: Replacement): ContractChange[] {
     ...labelFindings('properties', replacement),
     ...schemaFindings('inputHeaders', ({ envelope }) => envelope.inputHeaders, replacement),
     ...schemaFindings('outputHeaders', ({ envelope }) => envelope.outputHeaders, replacement),
-    ...[...replacement.after.outputs.keys()]
-      .filter((name) => replacement.before.outputs.has(name))
-      .flatMap((name) =>
-        schemaFindings(
-          `outputs.${name}.headers`,
-          ({ outputs }) => headersDescribedWith(outputs.get(name)),
-          replacement,
-        ),
-      ),
+    ...namedFindings('inputs', replacement),
+    ...namedFindings('outputs', replacement),
   ];
+}
+
+function namedFindings(ports: 'inputs' | 'outputs', replacement: Replacement): ContractChange[] {
+  return [...replacement.after[ports].keys()]
+    .filter((name) => replacement.before[ports].has(name))
+    .flatMap((name) =>
+      schemaFindings(
+        `${ports}.${name}.headers`,
+        (contract) => headersDescribedWith(contract[ports].get(name)),
+        replacement,
+      ),
+    );
 }
 
 function labelFindings(
@@ -50,7 +55,7 @@ function schemaFindings(
   { before, after, sides, strict }: Replacement,
 ): ContractChange[] {
   const [was = ANY_HEADERS, is = ANY_HEADERS] = [read(before), read(after)];
-  const isInput = part === 'inputHeaders';
+  const isInput = part.startsWith('input');
   const [given, taken] = isInput ? [was, is] : [is, was];
   const findings = findingsOf(
     headerInclusionOf(given, taken, { strict, sides: isInput ? sides : swapped(sides) }),

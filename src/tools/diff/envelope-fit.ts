@@ -66,7 +66,7 @@ function alongEdges({ stages, edges }: Subject, atEnd: Taker[]): EnvelopeMisfit[
   return shapeOf(edges).order.flatMap((index) => {
     const { name, contract } = stages[index] as Subject['stages'][number];
     const arrivals = edges
-      .filter(({ to }) => to === index)
+      .filter(({ to, input }) => to === index && input === undefined)
       .map((edge) => arriving.get(edge) ?? sentTo(contract));
     // A record from the error store has no schema, and so nor have its headers.
     const leaving = edges.filter(({ from, port }) => from === index && port !== 'errors');
@@ -78,7 +78,7 @@ function alongEdges({ stages, edges }: Subject, atEnd: Taker[]): EnvelopeMisfit[
         : { ...NOTHING_KNOWN, headers: described ?? ANY_HEADERS };
       const next = stages[edge.to ?? -1];
       const takers = [
-        ...(next ? [takerOfStage(next)] : []),
+        ...(next ? takersAt(next, edge.input) : []),
         ...takerOfSchema(edge.name, edge.schema),
         ...takerOfSchema(edge.sink ?? '', edge.needs),
         ...(isToDownstream(edge) ? atEnd : []),
@@ -102,6 +102,13 @@ function assumedOf(misfit: EnvelopeMisfit, { port }: Edge): EnvelopeMisfit {
 
 function takerOfStage({ name, contract }: { name: string; contract: Contract }): Taker {
   return { name, needs: neededBy(contract), contract };
+}
+
+/** What the contract says of keys and headers is about its main input. A named one has only those of its schema. */
+function takersAt(stage: { name: string; contract: Contract }, input: string | undefined): Taker[] {
+  return input === undefined
+    ? [takerOfStage(stage)]
+    : takerOfSchema(stage.name, stage.contract.inputs.get(input));
 }
 
 function takerOfSchema(name: string, schema: SchemaNode | undefined): Taker[] {
