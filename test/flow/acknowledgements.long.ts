@@ -3,13 +3,14 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { atLeastOnce } from '../../src/laws/flow/at-least-once.ts';
 import { needs, report } from '../support/cli.ts';
-import { addressesOf } from '../transports/wired.ts';
+import { addressesOf, needsWith, PYTHON } from '../transports/wired.ts';
 import { flowProject, prove } from './prove.ts';
 
 const KAFKA = needs('frameworks-python', 'kafka-server-start');
-const CONTRACT = { promises: ['at-least-once'], examples: 'few.ndjson', generate: 'examples', maxBytes: 200 };
+const CONTRACT = { promises: ['at-least-once'], examples: 'few.ndjson', generate: 'examples' };
 const FEW = Array.from({ length: 8 }, (_, id) => JSON.stringify({ id, text: 'a' })).join('\n');
 const FROM_KAFKA = { BROKERS: '${input.host}:${input.port}', IN: '${input.name}', GROUP: '${input.group}' };
+const NAMES = { URL: '${input.url}', IN: '${input.name}', OUT: '${output.name}' };
 const ON_ACKNOWLEDGEMENT = /left its broker and had no output yet.* lost 1 message/;
 const IN_LONG_WRITE = /while an output was held up.* lost 1 message/;
 
@@ -53,10 +54,28 @@ for (const [broker, server, input, env] of [
       input,
       output: broker,
       timeout: '10s',
-      env: { ...env, URL: '${input.url}', IN: '${input.name}', OUT: '${output.name}' },
+      env: { ...env, ...NAMES },
     }),
     ...needs('frameworks-python', server),
     on: `FastStream and ${broker}`,
+    brokers: [broker],
+    faulty: { 'acknowledges-first': ON_ACKNOWLEDGEMENT },
+  });
+
+for (const [transport, broker, server, modules, env] of [
+  ['rabbitmq', 'rabbitmq', 'rabbitmq-server', ['pika'], {}],
+  ['redis-list', 'redis', 'redis-server', ['redis'], { GROUP: '${input.group}' }],
+  ['nsq', 'nsq', 'nsqd', [], { GROUP: '${input.group}', HOST: '${input.host}', PORT: '${input.port}' }],
+])
+  prove('at-least-once', atLeastOnce, {
+    ...running('queue_copier.py', {
+      run: `exec ${PYTHON} queue_copier.py`,
+      input: transport,
+      output: transport,
+      env: { ...env, ...NAMES },
+    }),
+    ...needsWith([server], ...modules),
+    on: `a plain client of ${transport}`,
     brokers: [broker],
     faulty: { 'acknowledges-first': ON_ACKNOWLEDGEMENT },
   });
@@ -67,5 +86,6 @@ for (const law of ['no-loss', 'streaming'])
     const cwd = flowProject(running('kafka_cache.py', stage, { promises: ['streaming'] }));
     const result = await report(['check', 's', '--law', law], { cwd, env: await addressesOf('kafka') });
     assert.equal(result.law(law).status, 'unknown', result.law(law).reason);
-    assert.match(result.law(law).reason, /"timeout" of "s", 2 s, is shorter .*commit\.interval\.ms/s);
+    assert.match(result.law(law).reason, /"timeout" of "s", 2 s, is shorter than its commit interval/);
+    assert.match(JSON.stringify(result), /Lower commit\.interval\.ms/);
   });

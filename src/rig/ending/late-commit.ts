@@ -57,8 +57,8 @@ export async function awaitLateCommit(
 function cutShort({ name, timeoutMs, file }: Stage, flushesWithinMs: number): SetupError {
   const seconds = flushesWithinMs / 1000;
   return new SetupError(
-    `the "timeout" of "${name}", ${timeoutMs / 1000} s, is shorter than the stage takes to commit its input and flush its output`,
-    `Kafka Streams does both every ${seconds} s by default. Lower commit.interval.ms (say to 100) in the stage under test, or set "timeout: ${seconds + 10}s".`,
+    `the "timeout" of "${name}", ${timeoutMs / 1000} s, is shorter than its commit interval`,
+    `Kafka Streams commits, and flushes its cache, every ${seconds} s by default. Lower commit.interval.ms (say to 100) in the stage under test, or set "timeout: ${seconds + 10}s".`,
     file ? { file } : undefined,
   );
 }

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isContained } from '../../contract/stage.ts';
+import { isWorking, usageMeter } from '../platform/usage.ts';
 import type { BrokerRelay } from '../resources/broker-relay.ts';
 import type { RigParts } from '../run.ts';
 import type { LiveStage } from './live-stage.ts';
@@ -9,9 +10,9 @@ export type Order = 'output first' | 'acknowledgement first' | 'neither came';
 /** How long the stage runs between two readings. Slices grow with a slow message, so that it is not slowed much. */
 const SLICE = { shortestMs: 3, longestMs: 10, shareOfTimeRun: 0.05 };
 /** How long an output that has left a frozen stage may take to reach us. */
-const IN_TRANSIT_MS = 500;
-/** Where the broker shows only that a message was taken, the stage first gets this many slices to acknowledge it. */
-const SLICES_TO_ACKNOWLEDGE = 2;
+const IN_TRANSIT_MS = 1000;
+/** A message that is only known to be taken may yet be acknowledged. That has happened once the stage rests, or by now. */
+const SLICES_TO_ACKNOWLEDGE = 5;
 
 /**
  * Looks for a moment at which a message is acknowledged and its output has not been written. The stage runs in short
@@ -19,6 +20,8 @@ const SLICES_TO_ACKNOWLEDGE = 2;
  * kill: whether anything is lost shows after the restart.
  */
 export class AcknowledgementWatch {
+  private readonly meter = usageMeter();
+
   constructor(
     private readonly live: LiveStage,
     private readonly run: RigParts,
@@ -41,13 +44,19 @@ export class AcknowledgementWatch {
       const sliceMs = Math.min(SLICE.longestMs, SLICE.shortestMs + SLICE.shareOfTimeRun * ranMs);
       await sleep(sliceMs);
       ranMs += sliceMs;
+      const hasHadItsChance = slicesInHand >= SLICES_TO_ACKNOWLEDGE || (slicesInHand > 0 && this.isResting);
       this.signal('SIGSTOP');
       const state = await this.stateOfLastMessage();
-      if (state === 'taken') slicesInHand++;
-      if (state !== 'acknowledged' && slicesInHand < SLICES_TO_ACKNOWLEDGE) continue;
+      // The first message is let through, to show whether the stage's acknowledgements can be overheard.
+      if (state === 'taken' && recorder.counts.sent > 1) slicesInHand++;
+      if (state !== 'acknowledged' && !hasHadItsChance) continue;
       if (!(await liveness.waiter.until(isAnswered, this.canFreeze ? IN_TRANSIT_MS : 0, 'no excuses')))
         return 'acknowledgement first';
     }
+  }
+
+  private get isResting(): boolean {
+    return ![...this.meter(this.live.replicas.groups).values()].some(isWorking);
   }
 
   /** Signals reach a container late, and in any order. */
