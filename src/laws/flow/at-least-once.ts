@@ -178,7 +178,10 @@ function enoughToBlock({ session, stage, pool }: DisturbedRuns): Message[] | und
   // What a socket has accepted reaches its consumer even after a kill. A database has its own attempts.
   if (traitsOf(output) || output.query || whyUnfelt(stage, output)) return undefined;
   const { bytes } = allowanceOf(output);
-  const model = padded(session.contract, pool[0] as JsonMessage, LARGE_BYTES);
+  const lengthened = (message: Message): Message =>
+    padded(session.contract, message as JsonMessage, LARGE_BYTES);
+  const model = lengthened(pool[0] as Message);
   const count = Math.ceil(bytes / model.bytes.length) + 1;
+  if (count <= pool.length) return pool.slice(0, count).map(lengthened);
   return count <= MESSAGES.many ? burstOf(session.contract, model, count) : undefined;
 }
