@@ -70,3 +70,26 @@ test(
     assert.deepEqual(await databases(), before);
   },
 );
+
+test("a job's rows are compared after a second run", async () => {
+  const job = (verb, key) => [
+    {
+      ...SINK,
+      run: 'python3 ../../job.py',
+      input: 'file',
+      database: { engine: 'sqlite' },
+      output: { transport: 'query', sql: 'select ref, cents from ledger' },
+      env: { DB: '${database.name}', IN: '${input.name}' },
+    },
+    `import json, os, sqlite3
+with sqlite3.connect(os.environ["DB"]) as db:
+    db.execute("create table if not exists ledger (ref text ${key}, cents integer)")
+    db.executemany("${verb} into ledger values (:ref, :cents)", map(json.loads, open(os.environ["IN"], "rb")))`,
+  ];
+  const statusOf = async ([stage, code]) => {
+    const cwd = ledgerProject({ job: stage }, { 'job.py': code });
+    return (await report(['check', '--law', 'rerunnable'], { cwd })).law('rerunnable').status;
+  };
+  assert.equal(await statusOf(job('replace', 'primary key')), 'held');
+  assert.equal(await statusOf(job('insert', '')), 'broken');
+});

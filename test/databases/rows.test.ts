@@ -2,12 +2,16 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { allowedOutputs } from '../../src/contract/allowed-outputs.ts';
 import { asRow, isStorable } from '../../src/contract/databases/as-stored.ts';
 import { inUtc } from '../../src/contract/databases/columns.ts';
 import { loadContract } from '../../src/contract/load-contract.ts';
 import { loadStage } from '../../src/contract/stage.ts';
+import { subjectOf } from '../../src/contract/subject.ts';
 import { parseJson } from '../../src/core/json/parse.ts';
 import { stringifyJson } from '../../src/core/json/stringify.ts';
+import { messageFromValue } from '../../src/core/message.ts';
+import { withTombstones } from '../../src/generate/corpus/tombstones.ts';
 import { hintOf } from '../../src/io/formats/hint.ts';
 import { compareRows } from '../../src/rig/databases/cells.ts';
 import { QueryOutlet } from '../../src/rig/databases/query-outlet.ts';
@@ -175,6 +179,24 @@ test('no message is generated that the engine cannot store', () => {
   assert.deepEqual(storable('{"a":[9223372036854775808]}'), []);
   for (const json of ['"\\u0000"', '{"\\u0000":1}', '"2024-01-02T03:04:05.123456789Z"'])
     assert.deepEqual(storable(json), ['sqlite']);
+});
+
+test('a sink is sent tombstones only for keys that have no row, and owes nothing for them', () => {
+  const query = { sql: 'select ref from a' };
+  const contract = {
+    ...subjectOf(stageWith('input: kafka')).contract,
+    input: { type: ['object', 'null'] },
+    query,
+  };
+  const sent = withTombstones(
+    contract,
+    ['a', 'b', 'c', 'd'].map((ref) => messageFromValue({ ref })),
+  );
+  assert.deepEqual(
+    sent.map(({ value }) => value?.ref ?? null),
+    ['a', 'b', null, 'd'],
+  );
+  assert.deepEqual(allowedOutputs(contract, sent[2]), [0, 0]);
 });
 
 test('a mistake in the stage file gets its line', () => {

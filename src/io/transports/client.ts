@@ -13,7 +13,7 @@ export const OLDEST_CLIENTS = {
   '@platformatic/kafka': '1.35.0',
   amqplib: '0.10.0',
   ioredis: '5.3.0',
-  pg: '8.15.0',
+  pg: '8.16.0',
   testcontainers: '10.28.0',
   zeromq: '6.1.2',
 };

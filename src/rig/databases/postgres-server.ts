@@ -54,7 +54,7 @@ const postgres: Broker = {
       return {
         user,
         password,
-        env: { POSTGRES_USER: user, POSTGRES_PASSWORD: password },
+        env: { POSTGRES_USER: user, POSTGRES_PASSWORD: password, POSTGRES_INITDB_ARGS: '--auth-host=md5' },
         command: ['postgres', ...argumentsFor(port)],
         // The image first runs a server that has no TCP port, and that one too says that it is ready.
         ready: /listening on IPv4/,

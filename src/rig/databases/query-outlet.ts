@@ -3,10 +3,10 @@ import type { Query } from '../../contract/databases/settings.ts';
 import { SetupError } from '../../contract/files/setup-error.ts';
 import type { Stage } from '../../contract/stage.ts';
 import { stringifyJson } from '../../core/json/stringify.ts';
-import { type Hint, hintOf } from '../../io/formats/hint.ts';
+import type { Hint } from '../../io/formats/hint.ts';
 import { without } from './cells.ts';
 import { type Database, isSqlError, type Rows, whenUnlocked } from './database.ts';
-import { givesWholeMessages, messageOfRow } from './row-messages.ts';
+import { givesWholeMessages, hintFor, messageOfRow } from './row-messages.ts';
 import { soleStatement } from './statements.ts';
 
 export interface RowListener {
@@ -47,8 +47,7 @@ export class QueryOutlet {
     port: string,
     private readonly listener: RowListener,
   ) {
-    const { output, input, outputs } = stage.contract;
-    this.hint = hintOf(port === 'output' ? [output, input] : [outputs.get(port) ?? true]);
+    this.hint = hintFor(stage.contract, port);
   }
 
   get isBackedUp(): boolean {

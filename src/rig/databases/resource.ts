@@ -10,7 +10,7 @@ import { messageOfRow } from './row-messages.ts';
 /** A server's image may have to be pulled first. */
 const TIMEOUT_MS = 30 * 60_000;
 /** Names a field, so that no row of a snapshot is taken for a whole message. */
-const hintFor = (column = '') => hintOf([{ properties: { [column]: true } }]);
+const hintNaming = (column = '') => hintOf([{ properties: { [column]: true } }]);
 
 /** A stage's database, as the resource that a plugin could have defined. */
 export function databaseResource(settings: DatabaseSettings): ResourceUse {
@@ -49,7 +49,7 @@ async function snapshot(database: Database): Promise<Record<string, NativeJson[]
   const tables: Record<string, NativeJson[]> = {};
   for (const name of (await database.tables().catch(unlessRefused)) ?? []) {
     const rows = await database.select(selectFrom({ name, columns: [] })).catch(unlessRefused);
-    const hint = hintFor(rows?.columns[0]?.name);
+    const hint = hintNaming(rows?.columns[0]?.name);
     if (rows) tables[name] = rows.cells.map((cells) => toNative(messageOfRow(rows.columns, cells, hint)));
   }
   return tables;

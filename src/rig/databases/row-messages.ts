@@ -1,10 +1,18 @@
 // Turns the rows of a query into messages. Where a column could stand for two types, the contract chooses.
+import type { Contract } from '../../contract/contract.ts';
 import { type Column, inUtc } from '../../contract/databases/columns.ts';
 import { parseJson, tryParseJson } from '../../core/json/parse.ts';
 import { isContainer, isNumber, type Json } from '../../core/json/value.ts';
-import type { Hint } from '../../io/formats/hint.ts';
+import { type Hint, hintOf } from '../../io/formats/hint.ts';
 
-/** A query that gives one column of documents, under a name that the contract does not know, gives whole messages. */
+/** What the contract says of the messages on a port: `output`, `errors` or a named output. */
+export function hintFor({ output, input, outputs, writes, carries }: Contract, port: string): Hint {
+  if (port !== 'output') return hintOf([outputs.get(port) ?? true]);
+  const written = [...writes, ...carries.map(({ to }) => to)].flatMap((path) => path.slice(0, 1));
+  return hintOf([output, input, ...written.map((name) => ({ properties: { [name]: true } }))]);
+}
+
+/** A query that gives one column, under a name that the contract does not know, gives whole messages. */
 export function givesWholeMessages(columns: Column[], hint: Hint): boolean {
   const [only, second] = columns;
   if (!only || second || hint.declares(only.name)) return false;

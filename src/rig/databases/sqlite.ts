@@ -1,5 +1,6 @@
-import { copyFileSync, rmSync, statSync } from 'node:fs';
+import { closeSync, copyFileSync, existsSync, openSync, readSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import type Libsql from 'libsql';
 import type { DatabaseSettings } from '../../contract/databases/settings.ts';
 import { SetupError } from '../../contract/files/setup-error.ts';
@@ -8,6 +9,9 @@ import { type Database, quoted, quotedTable, type Rows, SqlError, selectFrom } f
 import { jsonOf, kindOf, literalOf, type Stored, storedFrom } from './sqlite-values.ts';
 import { applySchema } from './statements.ts';
 
+/** The byte of a file's header that tells its journal mode. */
+const WRITE_VERSION = { offset: 18, withLog: 2 };
+const TICK_MS = 20;
 const SIDE_FILES = ['', '-wal', '-shm', '-journal'];
 const TABLES = `select name from run.sqlite_master where type in ('table', 'view') and name not glob 'sqlite_*' order by 1`;
 
@@ -35,8 +39,6 @@ class Sqlite implements Database {
   private fills = 0;
   /** The inode of the file that is attached. A stage may put another file in its place. */
   private attached?: number;
-  /** What the file looked like when we last left it, until the stage first writes. */
-  private untouched?: string;
 
   constructor(
     private readonly connection: Libsql.Database,
@@ -47,9 +49,19 @@ class Sqlite implements Database {
     return join(this.folder, `run-${this.runs}.db`);
   }
 
-  private get look(): string {
+  /** Differs once the file, or its write-ahead log, has been written to. */
+  private get stamp(): string {
     const [main, log] = ['', '-wal'].map((end) => statSync(this.file + end, { throwIfNoEntry: false }));
     return `${main?.ino} ${main?.size} ${main?.mtimeMs} ${log?.size ?? 0}`;
+  }
+
+  /**
+   * Whether the file is whole, with an empty log that we do not have open. It is then read with no lock: to be the
+   * first to open a log, or the last to close it, would fail a stage that has no busy timeout or is changing the mode.
+   */
+  private get isAtRest(): boolean {
+    if (this.attached !== undefined || !existsSync(this.file)) return false;
+    return !statSync(`${this.file}-wal`, { throwIfNoEntry: false })?.size && usesLog(this.file);
   }
 
   variables(): Record<string, string> {
@@ -61,11 +73,12 @@ class Sqlite implements Database {
     for (const end of SIDE_FILES) rmSync(this.file + end, { force: true });
     this.runs++;
     copyFileSync(join(this.folder, 'template.db'), this.file);
-    this.untouched = this.look;
   }
 
   async version(): Promise<unknown> {
-    if (this.look === this.untouched) return `untouched ${this.fills}`;
+    // Two writes within one tick of the file system's clock may leave the same stamp.
+    if (this.isAtRest)
+      return Date.now() - statSync(this.file).mtimeMs < TICK_MS ? performance.now() : this.stamp;
     return this.reading(() => `${this.rowsOf('pragma run.data_version')} ${this.attached} ${this.fills}`);
   }
 
@@ -100,6 +113,7 @@ class Sqlite implements Database {
 
   async fill(table: Table): Promise<void> {
     const name = quotedTable(table.name);
+    const wasAtRest = this.isAtRest;
     this.inTransaction('begin immediate', () => {
       const columns = this.columnsOf(selectFrom(table));
       this.connection.exec(`delete from ${name}`);
@@ -108,6 +122,7 @@ class Sqlite implements Database {
         this.connection.exec(`insert into ${name} (${table.columns.map(quoted)}) values (${values})`);
       }
     });
+    if (wasAtRest) this.detach();
     this.fills++;
   }
 
@@ -125,29 +140,42 @@ class Sqlite implements Database {
     return columns.map(({ name, type }) => ({ name, type: type ?? '' }));
   }
 
-  /** Takes the lock first: a prepared statement that met a stage's lock would stay open, and keep ours for good. */
   private reading<T>(work: () => T): T {
-    return this.inTransaction('begin; select 1 from run.sqlite_master', work);
+    const { stamp } = this;
+    // Takes the lock first: a prepared statement that met a stage's lock would stay open, and keep ours for good.
+    if (!this.isAtRest) return this.inTransaction('begin; select 1 from run.sqlite_master', work);
+    try {
+      const result = this.withoutLocks(work);
+      if (this.stamp === stamp) return result;
+    } catch (error) {
+      if (this.stamp === stamp) throw error;
+    }
+    throw new SqlError('the stage keeps writing to it', 'locked');
+  }
+
+  private withoutLocks<T>(work: () => T): T {
+    return explained(() => {
+      this.connection.exec(`attach ${literalOf(`${pathToFileURL(this.file)}?immutable=1`)} as run`);
+      try {
+        return work();
+      } finally {
+        this.connection.exec('detach run');
+      }
+    });
   }
 
   private inTransaction<T>(begin: string, work: () => T): T {
-    if (this.look !== this.untouched) this.untouched = undefined;
-    try {
-      return explained(() => {
+    return explained(() => {
+      try {
         this.attach();
         this.connection.exec(begin);
         const result = work();
         this.connection.exec('commit');
         return result;
-      });
-    } finally {
-      if (this.connection.inTransaction) this.connection.exec('rollback');
-      // A stage that is starting may change the journal mode, which takes having the file to itself.
-      if (this.untouched !== undefined) {
-        this.detach();
-        this.untouched = this.look;
+      } finally {
+        if (this.connection.inTransaction) this.connection.exec('rollback');
       }
-    }
+    });
   }
 
   private attach(): void {
@@ -163,6 +191,14 @@ class Sqlite implements Database {
     if (this.attached !== undefined) this.connection.exec('detach run');
     this.attached = undefined;
   }
+}
+
+/** Only for a file that we have not attached, since closing it would drop this process's locks on it. */
+function usesLog(file: string): boolean {
+  const [descriptor, version] = [openSync(file, 'r'), Buffer.alloc(1)];
+  readSync(descriptor, version, 0, 1, WRITE_VERSION.offset);
+  closeSync(descriptor);
+  return version[0] === WRITE_VERSION.withLog;
 }
 
 function withKind({ name, type }: { name: string; type: string }): Rows['columns'][number] {
