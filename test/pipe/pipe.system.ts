@@ -10,6 +10,7 @@ import { formatEndpoint } from '../../src/io/transports/endpoint.ts';
 import { metadataFrom } from '../../src/tools/pipe/metadata.ts';
 import { CLI, environment, needs, project, stagecheck } from '../support/cli.ts';
 import { bench, numbered, parcels, until } from '../transports/channel-suite.ts';
+import { contentsOf } from '../transports/piped.ts';
 import { SEEN } from '../transports/wired.ts';
 
 test('on standard streams it is a plain pipe, with one process', async () => {
@@ -171,6 +172,24 @@ describe('between Redis streams', needs('redis-server'), () => {
       [(await pipe.run('exit 4', ...pipe.store)).code, await pipe.left(), await pipe.records()],
       [1, 3, []],
     );
+  });
+
+  test('a dead letter gets its reason in the header that the contract names', async (t) => {
+    const [pipe, errors] = [await plumb(t, ['{"id": 1}', '{"id":  2}']), await bench(t, 'redis-stream')];
+    project(
+      { 'c.contract.json': { stage: 'c', input: true, errors: { reason: { header: 'why' } } } },
+      pipe.cwd,
+    );
+    await pipe.run(
+      '! grep -q 2',
+      '--contract',
+      'c.contract.json',
+      '--errors',
+      formatEndpoint(errors.endpoint),
+    );
+    const [{ bytes, headers }, ...others] = await contentsOf(errors);
+    assert.deepEqual([String(bytes), others], ['{"id":  2}', []]);
+    assert.match(String(headers), /^why,.*status 1/);
   });
 
   test('headers go with their own outputs, and a streaming map keeps its one process', async (t) => {

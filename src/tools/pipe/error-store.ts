@@ -1,3 +1,4 @@
+import type { Contract } from '../../contract/contract.ts';
 import type { SendRefused } from '../../io/transports/refusal.ts';
 import type { Header } from '../../io/transports/wire-message.ts';
 import { type Metadata, metadataFor } from './metadata.ts';
@@ -17,13 +18,8 @@ export async function sendToErrorStore(
   { key, headers }: Metadata = {},
 ): Promise<void> {
   const record = recordOf(spec.contract, bytes, reason);
-  const name = spec.contract?.errors?.reasonHeader;
-  const own: Header[] = name === undefined ? [] : [[name, asHeader(reason)]];
-  const others = headers?.filter(([each]) => each !== name) ?? [];
-  for (const metadata of [
-    { key, headers: [...others, ...own] },
-    { key, headers: own },
-  ]) {
+  for (const kept of [headers, []]) {
+    const metadata = { key, headers: withReason(spec.contract, kept, reason) };
     const refused = await errors.post([{ ...metadataFor(metadata, errors.traits), bytes: record }]);
     if (refused.length === 0) return;
   }
@@ -32,12 +28,16 @@ export async function sendToErrorStore(
   process.stderr.write(`The error store refused a record, and has the message alone. Its error: ${reason}\n`);
 }
 
-/** Not every transport takes a line break, or much text, in a header. */
-function asHeader(reason: string): string {
-  return reason
+/** The headers of a record, with the reason among them if the contract wants it there. */
+export function withReason(contract: Contract | undefined, headers: Header[] = [], reason: string): Header[] {
+  const name = contract?.errors?.reasonHeader;
+  if (name === undefined) return headers;
+  // Not every transport takes a line break, or much text, in a header.
+  const text = reason
     .replace(/[\s\p{Cc}]+/gu, ' ')
     .slice(0, LONGEST_REASON)
     .trim();
+  return [...headers.filter(([each]) => each !== name), [name, text]];
 }
 
 export function reasonFor({ problem, remedy }: SendRefused): string {

@@ -1,7 +1,7 @@
 import { joinLines } from '../../core/json/lines.ts';
 import { bodyOf, NULL_MESSAGE, type WireMessage } from '../../io/transports/wire-message.ts';
 import type { Result } from './batches.ts';
-import { reasonFor, sendToErrorStore } from './error-store.ts';
+import { reasonFor, sendToErrorStore, withReason } from './error-store.ts';
 import { type Metadata, metadataFor } from './metadata.ts';
 import { halves, type Refused } from './outbox.ts';
 import { type Input, type Plumbing, ProgramFailure } from './plumbing.ts';
@@ -82,8 +82,9 @@ export class Forwarder {
 
   /** Drops the properties: the input's content type and expiry do not apply to an error record. */
   private postRecords(records: Buffer[], { key, headers }: Metadata): Promise<Refused[]> {
-    const { errors } = this.plumbing;
-    const metadata = metadataFor({ key, headers }, errors.traits);
+    const { errors, spec } = this.plumbing;
+    const labels = { key, headers: withReason(spec.contract, headers, 'the program refused it') };
+    const metadata = metadataFor(labels, errors.traits);
     return errors.post(records.map((bytes) => ({ ...metadata, bytes })));
   }
 
