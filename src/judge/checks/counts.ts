@@ -43,12 +43,13 @@ export function checkCounts(
     if (contract.kind === 'filter' && most < inputs.length && outputs.length <= inputs.length) {
       return finding('no-loss', 'kept', 'A message came out that "keeps" says to drop.');
     }
+    const sent = inputs.length === 1 ? 'One message' : `${inputs.length} messages`;
     const isText = contract.codecs?.output?.format.holdsOnlyStrings;
-    if (isText && inputs.length === 1 && outputs.some(({ value }) => value !== outputs[0]?.value)) {
-      const split = finding('no-duplicates', 'split', `One message came out as ${outputs.length} lines.`);
+    // The kind stays that of a repeat: among many messages the two look alike, and shrinking keeps to one kind.
+    if (isText && new Set(outputs.map(({ value }) => value)).size > most) {
+      const split = finding('no-duplicates', 'repeated', `${sent} came out as ${outputs.length} lines.`);
       return split.map((each) => ({ ...each, cause: SPLIT_CAUSE }));
     }
-    const sent = inputs.length === 1 ? 'One message' : `${inputs.length} messages`;
     return finding('no-duplicates', 'repeated', `${sent} came out ${times(outputs.length)}.`);
   }
   const mayVanish = outage && (contract.errors?.exhausted ?? 'store') !== 'store';

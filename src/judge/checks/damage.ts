@@ -3,6 +3,7 @@ import { type Difference, isReordering, same } from '../../core/json/differences
 import { isIntegerLiteral, toDouble } from '../../core/json/number.ts';
 import { stringifyJson } from '../../core/json/stringify.ts';
 import { isNumber, isObject, type Json, type JsonNumber, members, typeOf } from '../../core/json/value.ts';
+import { KEYWORDS } from '../../generate/corpus/hazards.ts';
 
 /** A way in which stages damage values, in words, with the usual cause where there is one. */
 export type Damage = Pick<Finding, 'kind' | 'summary' | 'cause' | 'causeIn'>;
@@ -70,7 +71,17 @@ const TEXT_DAMAGE: [(sent: string, received: string) => boolean, Damage][] = [
   ],
 ];
 
-export function describeDamage({ path, before, after }: Difference): Damage {
+export function describeDamage(difference: Difference): Damage {
+  const { before, after } = difference;
+  const described = describeChange(difference);
+  if (typeof before !== 'string' || !KEYWORDS.includes(before) || (after !== '' && after !== null))
+    return described;
+  const cause = 'The reader takes words such as NA and null for missing values.';
+  const causeIn = { python: 'In pandas, pass keep_default_na=False.' };
+  return { ...described, summary: 'A word came out as a missing value.', cause, causeIn };
+}
+
+function describeChange({ path, before, after }: Difference): Damage {
   if (before === undefined) {
     const isZero = after === null || ['""', '0', 'false', '[]', '{}'].includes(stringifyJson(after ?? null));
     const cause = isZero

@@ -63,10 +63,10 @@ function lastAlone(count: number): Arrangement {
 export async function judgeOrder(session: Session, valid: JsonMessage[]): Promise<Verdict> {
   const { usable, faults: baselineFaults } = await baselineOf(session, valid);
   // A fault that needs an earlier message breaks this law too, and is reported once.
-  const shared = baselineFaults.find(
-    (fault) =>
-      fault.input.length > 1 && hasRecurred(fault) && !fault.explainedBy && fault.kind !== 'not-json',
-  );
+  // A long input that there was no time to shrink does not show that.
+  const shared = baselineFaults
+    .filter((fault) => fault.extent === 'shrunk' || (hasRecurred(fault) && fault.input.length <= FEW))
+    .find(({ input, explainedBy, kind }) => input.length > 1 && !explainedBy && kind !== 'not-json');
   if (shared && shared.law !== 'expectation') {
     return { cases: valid.length, faults: [{ ...shared, law: 'message-order', sameAs: shared.law }] };
   }
