@@ -68,7 +68,8 @@ export async function findPostgres(): Promise<Address & { isPrivate: boolean }> 
   // Postgres's own clients take both schemes.
   const given = process.env[variable]?.replace(/^postgres:/, 'postgresql:');
   const address = given ? parseAddress(given, postgres, variable) : await findBroker(postgres);
-  return { ...address, isPrivate: !given };
+  const options = { ...(address.tls && { sslmode: 'require' }), ...address.options };
+  return { ...address, options, isPrivate: !given };
 }
 
 async function start(initdb: string, { folder, port, run }: Workspace): Promise<Reached> {

@@ -1,3 +1,4 @@
+import { isBatchJob } from '../../contract/promises/batch-job.ts';
 import type { Stage, Stream } from '../../contract/stage.ts';
 import type { Exited } from '../../core/script/history.ts';
 import { headsOfPipeline } from '../platform/shell-pipeline.ts';
@@ -168,8 +169,9 @@ export class Replicas {
   private exited(number: number, code: number | null, signal: string | null): void {
     const copy = this.copies[number - 1] as Copy;
     const { askedBy } = copy;
-    // A stage that got to the end of its input has had its chance, and a restart would hide what it dropped.
-    const hasFinished = code === 0 && this.expectsNoMore && this.stage.stop === 'eof';
+    // A stage that got to the end of standard input has had its chance, and a restart would hide what it dropped.
+    const hasFinished =
+      code === 0 && this.expectsNoMore && this.stage.stop === 'eof' && !isBatchJob(this.stage);
     const onExit = hasFinished ? undefined : copy.onExit;
     copy.hasExited = true;
     const hasObeyed = askedBy !== undefined && (signal === askedBy || code === STATUS_AFTER[askedBy]);
