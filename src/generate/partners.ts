@@ -43,9 +43,9 @@ export class Partners {
     return [...new Set(this.keysOf(messages).flatMap((key) => this.withKey(key) ?? []))];
   }
 
-  /** An earlier version of each of their partners: the same key, and other content. */
-  outdatedFor(messages: readonly Message[]): JsonMessage[] {
-    return this.for(messages).flatMap(({ value, bytes }) => {
+  /** An earlier version of each of these partners: the same key, and other content. */
+  outdated(partners: readonly Message[]): JsonMessage[] {
+    return partners.flatMap(({ value, bytes }) => {
       const key = joinKeyAt(value, this.join.partnerKey) ?? [];
       const versions = Array.from({ length: MOST_MODELS_TRIED }, (_, at) => this.withKey(key, at + 1));
       return versions.find((version) => version && !version.bytes.equals(bytes)) ?? [];

@@ -28,6 +28,7 @@ const FILES = {
   'stages/tidy/stage.mjs': nodeStage('out(line)'),
   ...stage('join', 'join', {}),
   ...stage('forgets', 'join', { lookup: true }),
+  ...stage('trusting', 'join', { trusts: true }),
   ...stage('lookup', 'lookup', { lookup: true }),
   ...stage('filed', 'lookup', { lookup: true, tableFirst: true }, { inputs: { customers: 'file' } }),
   ...graph(
@@ -70,13 +71,28 @@ test('steps send to each input in turn, on pipes, files and edges', async () => 
       'And the edge "tidy -> join.customers" carries 1 message',
       'And the edge "raw -> tidy" carries 1 message',
     ],
+    shrugs: [
+      given('join'),
+      'When the "customers" input sends the raw line: >> oops',
+      ADA,
+      order(1),
+      'Then bad lines are handled as the contract says',
+    ],
+    chokes: [
+      given('trusting'),
+      'When the "customers" input sends the bytes "null"',
+      ADA,
+      order(1),
+      'Then bad lines are handled as the contract says',
+    ],
     misspelt: [given('join'), ADA.replace('customers', 'custmers')],
   };
   const cwd = project({ ...FILES, 'features/a.feature': feature(scenarios, '') });
-  const { misspelt, ...others } = byName(await report(['test'], { cwd }));
-  assert.equal(Object.keys(others).length, 5);
+  const { misspelt, chokes, ...others } = byName(await report(['test'], { cwd }));
+  assert.equal(Object.keys(others).length, 6);
   for (const { name, status, reason } of Object.values(others))
     assert.equal(status, 'passed', `${name}: ${reason}`);
+  assert.match(chokes.reason, /After a bad line on the "customers" input/);
   assert.match(misspelt.reason, /has no input "custmers"/);
 });
 

@@ -1,4 +1,3 @@
-import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { report } from '../support/cli.ts';
 import { addressesOf, assertHeld, needsWith } from '../transports/wired.ts';
@@ -6,13 +5,10 @@ import { lookupOn } from './on-broker.ts';
 import { joining } from './orders.ts';
 
 test(
-  'a lookup that is slow to read its table loses nothing, and is no join in any order',
+  'a lookup that is slow to read its table is not blamed for a loss',
   needsWith(['redis-server'], 'redis'),
   async () => {
-    const env = await addressesOf('redis');
-    const check = (contract, law) =>
-      report(['check', 's', '--seed', '1', '--law', law], { cwd: lookupOn('redis-stream', contract), env });
-    assertHeld(await check(joining({ lookup: true }), 'no-loss'), 'no-loss');
-    assert.deepEqual((await check(joining(), 'input-order')).broken, ['input-order']);
+    const [cwd, env] = [lookupOn('redis-stream', joining({ lookup: true })), await addressesOf('redis')];
+    assertHeld(await report(['check', 's', '--seed', '1', '--law', 'no-loss'], { cwd, env }), 'no-loss');
   },
 );

@@ -5,6 +5,7 @@ import type { Json } from '../../core/json/value.ts';
 import type { JsonMessage } from '../../core/message.ts';
 import type { Codec } from '../../io/formats/codec.ts';
 import type { Contract } from '../contract.ts';
+import { namesAt } from '../schema/places.ts';
 
 /** How the messages of the main input meet those of a named input, which are then their partners. */
 export interface Join {
@@ -51,12 +52,23 @@ export function joinKeysOf({ joins }: Pick<Contract, 'joins'>): Places {
   return [...joins.values()].flatMap(({ mainKey }) => mainKey);
 }
 
-/** The first named input of which the contract does not say how it joins. */
-export function unjoinedInput({ inputs, joins }: Contract): string | undefined {
-  return [...inputs.keys()].find((name) => !joins.has(name));
+/** Where the contract does not say how a named input joins: the reason for an unknown verdict, with its remedy. */
+export function whyUnjoined({ input, inputs, joins }: Contract): string | undefined {
+  const [name, schema = true] = [...inputs].find(([each]) => !joins.has(each)) ?? [];
+  if (name === undefined) return undefined;
+  const [main, partner] = likelyKey(name, namesAt(input, []), namesAt(schema, []));
+  return [
+    `the contract does not say how the "${name}" input joins`,
+    `Say so, as in: joins: { ${name}: { on: { /${main}: /${partner} } } }`,
+    'Add "lookup: true" for a table. In a pipeline, no stage may write the key on its way to the join.',
+  ].join('\n  ');
 }
 
-/** The reason for an unknown verdict, with its remedy. */
-export function notToldHowItJoins(name: string): string {
-  return `the contract does not say how the "${name}" input joins, so no message is known to meet one from there\n  Say so, as in: joins: { ${name}: { on: { /${name.replace(/s$/, '')}_id: /id } } }`;
+function likelyKey(input: string, ofMain: string[], ofPartner: string[]): [main: string, partner: string] {
+  const stem = input.replace(/s$/, '').toLowerCase();
+  const naming = ofMain.find((field) => field.toLowerCase().startsWith(stem));
+  const shared = ofMain.filter((field) => ofPartner.includes(field));
+  if (naming) return [naming, shared.includes(naming) ? naming : 'id'];
+  const [field = 'id'] = shared.filter((each) => each !== 'id');
+  return [field, field];
 }

@@ -1,4 +1,4 @@
-import { notToldHowItJoins, unjoinedInput } from '../../contract/inputs/join.ts';
+import { whyUnjoined } from '../../contract/inputs/join.ts';
 import type { Subject } from '../../contract/subject.ts';
 import { formatPointer } from '../../core/json/pointer.ts';
 import type { JsonMessage } from '../../core/message.ts';
@@ -32,9 +32,8 @@ export function whyNothingShown(
   hasOutput: boolean,
   hasWritten: boolean,
 ): string | undefined {
-  const unjoined = unjoinedInput(contract);
-  if (!hasOutput && unjoined !== undefined)
-    return `Nothing ever came out of "${name}": ${notToldHowItJoins(unjoined)}`;
+  const unjoined = whyUnjoined(contract);
+  if (!hasOutput && unjoined !== undefined) return `Nothing ever came out of "${name}", and ${unjoined}`;
   if (!hasOutput)
     return `Nothing ever came out of "${name}", so a pass would prove nothing.\n  Give it messages that it lets through.`;
   if (contract.writes.length === 0 || hasWritten) return undefined;

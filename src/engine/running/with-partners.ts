@@ -1,8 +1,10 @@
 // A law speaks of the main input. Before its script runs, the partners of its messages are sent to the named inputs.
+
 import type { Contract } from '../../contract/contract.ts';
 import { inputContractsOf, isOnFiles } from '../../contract/inputs/input-contracts.ts';
 import { joinKeyText } from '../../contract/inputs/join.ts';
 import type { Subject } from '../../contract/subject.ts';
+import { isValidInput } from '../../contract/validity.ts';
 import { splitAll } from '../../core/json/delimiter.ts';
 import { memoByKey } from '../../core/json/memo.ts';
 import { type Message, messageFrom } from '../../core/message.ts';
@@ -42,7 +44,7 @@ export function askingForPartners(
   return isAsked ? setting : [...setting, { do: 'partners', given }];
 }
 
-/** What these main messages meet: generated partners, or else those of `given` that may matter to them. */
+/** What these main messages meet: generated partners, or else the valid ones of `given` that may matter to them. */
 export function partnersFor(
   subject: Subject,
   seed: number,
@@ -54,11 +56,19 @@ export function partnersFor(
   return [...inputs.keys()].flatMap((name) => {
     const join = joins.get(name);
     const keys = new Set(messages.map(({ value }) => join && joinKeyText(value, join.mainKey)));
-    return given.filter(({ input, value }) => {
-      const key = join && joinKeyText(value, join.partnerKey);
-      return input === name && (key === undefined || keys.has(key));
+    return given.filter((message) => {
+      const key = join && joinKeyText(message.value, join.partnerKey);
+      return (
+        message.input === name && !isBadPartner(subject, message) && (key === undefined || keys.has(key))
+      );
     });
   });
+}
+
+/** Whether a message for a named input breaks that input's schema. A tombstone that a scenario sends is meant to delete. */
+export function isBadPartner(subject: Subject, message: Message): boolean {
+  const contract = inputContractsOf(subject).get(message.input as string) as Contract;
+  return !(message.value === null && contract.tombstones?.input) && !isValidInput(contract, message);
 }
 
 /** Puts the partners in the place of the action that asks for them. */

@@ -1,6 +1,6 @@
 // What the laws of several inputs share.
 import { hasWorkFor } from '../../contract/contract.ts';
-import { type Join, joinKeyText, notToldHowItJoins, unjoinedInput } from '../../contract/inputs/join.ts';
+import { type Join, joinKeyText, whyUnjoined } from '../../contract/inputs/join.ts';
 import { formatPointer } from '../../core/json/pointer.ts';
 import type { JsonMessage, Message } from '../../core/message.ts';
 import { type Script, sendInTurns } from '../../core/script/script.ts';
@@ -19,14 +19,18 @@ export function hasInputs({ contract }: Listing): boolean {
   return Boolean(contract?.inputs.size);
 }
 
+/** What a scenario has sent to the named inputs. */
+export function givenIn({ setting }: Session): readonly Message[] | undefined {
+  return setting.find((action) => action.do === 'partners')?.given;
+}
+
 /** What these messages meet in the session's runs: on one input, and on the others. */
 export function partnersOn(
   session: Session,
   input: string,
   messages: readonly Message[],
 ): { own: Message[]; others: Message[] } {
-  const { given } = session.setting.find((action) => action.do === 'partners') ?? {};
-  const all = partnersFor(session.subject, session.runner.seed, messages, given);
+  const all = partnersFor(session.subject, session.runner.seed, messages, givenIn(session));
   return {
     own: all.filter((each) => each.input === input),
     others: all.filter((each) => each.input !== input),
@@ -50,8 +54,8 @@ export async function judgeEachJoin(
   judge: (partners: Partners, messages: JsonMessage[]) => Promise<Verdict>,
 ): Promise<Verdict> {
   const { contract, subject, runner } = session;
-  const unjoined = unjoinedInput(contract);
-  const verdicts: Verdict[] = unjoined === undefined ? [] : [unknown(notToldHowItJoins(unjoined))];
+  const unjoined = whyUnjoined(contract);
+  const verdicts: Verdict[] = unjoined === undefined ? [] : [unknown(unjoined)];
   for (const partners of partnersOf(subject, runner.seed).filter(({ join }) => isJudged(join))) {
     const { input, join } = partners;
     const { clean } = await baselineOf(session, valid);

@@ -1,3 +1,4 @@
+import { joinKeyText } from '../../contract/inputs/join.ts';
 import type { Finding } from '../../core/finding.ts';
 import type { JsonMessage, Message } from '../../core/message.ts';
 import { messagesOf } from '../../core/script/history.ts';
@@ -39,10 +40,17 @@ export const joins = defineLaw({
 async function judgeJoin(session: Session, partners: Partners, messages: JsonMessage[]): Promise<Verdict> {
   const { input, join } = partners;
   const isKeyed = join.mainKey.length > 0;
+  /** A scenario may have sent several partners for one key, or deleted one. */
+  const latestFor = (some: Message[]): Message[] => {
+    const { own } = partnersOn(session, input, some);
+    const byKey = new Map(own.map((partner) => [joinKeyText(partner.value, join.partnerKey), partner]));
+    byKey.delete(undefined);
+    return [...byKey.values()];
+  };
   /** The messages, after `first` and `last` on this input and around their own partners there. */
   const around = (some: Message[], first: Message[] = [], last: Message[] = []): Script => {
-    const { own, others } = partnersOn(session, input, some);
-    return inThisOrder(session, others, first, own, last, some);
+    const { others } = partnersOn(session, input, some);
+    return inThisOrder(session, others, first, latestFor(some), last, some);
   };
   const without = (some: Message[], strangers: Message[] = []): Script =>
     inThisOrder(session, partnersOn(session, input, some).others, strangers, some);
@@ -64,10 +72,9 @@ async function judgeJoin(session: Session, partners: Partners, messages: JsonMes
     summary: `A message from "${input}" still counted after another with its key had come.`,
     cause: 'The table keeps the first message of a key, or mixes the old one with the new.',
     labels: ['the latest alone', 'after an older one'],
-    scripts: (some) => [[around(some)], [around(some, partners.outdatedFor(some))]],
+    scripts: (some) => [[around(some)], [around(some, partners.outdated(latestFor(some)))]],
   });
-  const tombstonesFor = (some: Message[]): Message[] =>
-    partners.tombstonesFor(partnersOn(session, input, some).own);
+  const tombstonesFor = (some: Message[]): Message[] => partners.tombstonesFor(latestFor(some));
   const deleted = comparing(session, {
     law: 'joins',
     kind: `deleted ${input}`,

@@ -1,7 +1,7 @@
 import type { Message } from '../../core/message.ts';
 import type { History } from '../../core/script/history.ts';
 import { wasHalted } from '../../core/script/history.ts';
-import { blocked, combine, nothingGetsThrough, skipped } from '../../core/verdict.ts';
+import { blocked, combine, nothingGetsThrough } from '../../core/verdict.ts';
 import { baselineOf } from '../../engine/baseline/baseline.ts';
 import { defineLaw } from '../../engine/law.ts';
 import { spread } from '../../engine/sample.ts';
@@ -57,7 +57,7 @@ export const errorStore = defineLaw({
     const { valid } = traffic;
     const { bySort, neighbours, lacksNeighbours } = await badLineBatches(session, traffic);
     if (lacksNeighbours) return nothingGetsThrough();
-    if (bySort.size === 0) return skipped('no bad line was sent');
+    if (bySort.size === 0) return judgeBadPartners(session, valid, false);
     const { productive, faults } = await baselineOf(session, valid);
     if (productive.length === 0 && faults.some(({ kind }) => kind === 'not-json'))
       return blocked(['conforms']);
@@ -96,11 +96,12 @@ export const errorStore = defineLaw({
       });
       if (!isExplained) await record(among(neighbours, tried));
     }
-    const ofMain = { cases, faults: faultSet.faults };
     // A scenario that lists its own bad lines is sent no others.
-    const triesInputs =
-      contract.inputs.size > 0 && !isExiting && traffic.invalid.some(({ generated }) => generated);
-    return triesInputs ? combine([ofMain, await judgeBadPartners(session, neighbours)]) : ofMain;
+    const addsOwn = traffic.invalid.some(({ generated }) => generated);
+    return combine([
+      { cases, faults: faultSet.faults },
+      await judgeBadPartners(session, neighbours, addsOwn),
+    ]);
   },
 });
 

@@ -1,5 +1,5 @@
 import { allowedOutputs } from '../../contract/allowed-outputs.ts';
-import { notToldHowItJoins, unjoinedInput } from '../../contract/inputs/join.ts';
+import { whyUnjoined } from '../../contract/inputs/join.ts';
 import { blocked, nothingGetsThrough, unknown } from '../../core/verdict.ts';
 import { baselineOf } from '../../engine/baseline/baseline.ts';
 import { defineLaw } from '../../engine/law.ts';
@@ -24,7 +24,7 @@ export const noLoss = defineLaw({
     const { faults, usable, mayHideLoss, history } = await baselineOf(session, valid);
     const own = faults.filter(({ law }) => law === 'no-loss');
     if (own.length === 0 && usable.length === 0) return nothingGetsThrough();
-    const unjoined = unjoinedInput(session.contract);
+    const unjoined = whyUnjoined(session.contract);
     const mayLackPartner = (outcome: Outcome): boolean =>
       !isAnswered(outcome) && allowedOutputs(session.contract, outcome.inputs[0])[0] > 0;
     if (
@@ -32,7 +32,7 @@ export const noLoss = defineLaw({
       unjoined !== undefined &&
       pair(history, session.contract).outcomes.some(mayLackPartner)
     )
-      return unknown(`some messages had no output, and ${notToldHowItJoins(unjoined)}`);
+      return unknown(`some messages had no output, and ${unjoined}`);
     if (own.length === 0 && mayHideLoss) return blocked(['passthrough'], UNPAIRED);
     return { cases: valid.length, faults: own };
   },

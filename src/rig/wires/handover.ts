@@ -7,14 +7,17 @@ import { isInputPipe } from '../platform/input-pipe.ts';
 import { isWorking, usageMeter } from '../platform/usage.ts';
 import type { LiveStage } from '../process/live-stage.ts';
 import type { RigParts } from '../run.ts';
+import type { Inlet } from './inlet.ts';
 import { isAcknowledged } from './ports.ts';
 
 /** `unseen`: all was sent, and the transport cannot tell what became of it. */
 type Progress = 'waiting' | 'taken' | 'unseen';
 
-/** How long a stage must be idle, after a sign that it has taken its input or in place of one. */
-const IDLE_MS = { afterSign: 10, withNoSign: 750 };
-const POLL_MS = { first: 4, longest: 40 };
+/** A stage that has read a message may still be working on it. */
+const IDLE_AFTER_SIGN_MS = 10;
+/** The silence that stands in for a sign. */
+const QUIET_MS = { usual: 750, onBroker: 5000 };
+const POLL_MS = { first: 4, growth: 1.3, longest: 40 };
 /** A stage that is busy may be starting, or short of a core, so it gets this many timeouts. */
 const TIMEOUTS_WHILE_BUSY = 5;
 
@@ -37,53 +40,60 @@ export async function awaitHandover(run: RigParts): Promise<void> {
   }
 }
 
-/** Returns whether there was a sign, or the stage has ended. */
+/** Returns false if a quiet period had to stand in for a sign. */
 async function awaitTaken(live: LiveStage, input: string | undefined, run: RigParts): Promise<boolean> {
-  // A hurried run must not teach later ones to expect no sign.
-  const patienceMs = Math.max(run.options.patienceMs, live.stage.timeoutMs);
+  const inlet = inletOf(live, input);
+  const limits = limitsFor(live, inlet);
   const missed = missedSignsOf(live.stage);
-  const inlet = input === undefined ? live.inlet : live.inputs.get(input)?.inlet;
-  const fullMs = patienceMs + (inlet?.port.traits.acknowledgesWithinMs ?? 0);
   const meter = usageMeter();
-  const began = performance.now();
-  let [lastChange, lastBusy, before, pollMs] = [began, began, '', POLL_MS.first];
-  for (
-    ;
-    !live.hasEnded && live.replicas.running.length > 0 && !run.liveness.isHalted;
-    pollMs = Math.min(POLL_MS.longest, 1.3 * pollMs)
-  ) {
+  let [lastChange, lastBusy, before, pollMs] = [0, 0, '', POLL_MS.first];
+  while (live.replicas.running.length > 0 && !run.liveness.isHalted) {
     const progress = await progressOf(live, input);
+    const consumers = live.inlet?.consumers;
     const state = String([
       progress,
+      consumers,
       inlet?.backlog,
       inlet?.unsentBytes,
       live.queuedBytes,
-      live.inlet?.consumers,
       run.recorder.activity,
     ]);
-    const isBusy = [...meter(live.replicas.groups).values()].some(isWorking);
     const now = performance.now();
     if (state !== before) [before, lastChange, lastBusy] = [state, now, now];
-    if (isBusy) lastBusy = now;
+    if ([...meter(live.replicas.groups).values()].some(isWorking)) lastBusy = now;
+    if (progress === 'taken' && now - lastBusy >= IDLE_AFTER_SIGN_MS) return true;
 
     const sign = progress === 'taken' ? 'idleness' : `input ${input}`;
-    const isUp = progress !== 'unseen' || live.inlet?.consumers !== 0;
-    const isBrief = missed.has(sign) ? live.inlet?.consumers !== 0 : progress === 'unseen' && isUp;
-    if (progress === 'taken' && now - lastBusy >= IDLE_MS.afterSign) return true;
-    const limitMs = isBrief ? IDLE_MS.withNoSign : fullMs;
-    const isOverdue =
-      now - lastChange > limitMs * (isBusy || now - lastBusy < limitMs / 4 ? TIMEOUTS_WHILE_BUSY : 1);
-    if (isOverdue) {
+    // Silence counts only once the stage is up.
+    const expectsNoSign = (missed.has(sign) || progress === 'unseen') && consumers !== 0;
+    const limitMs = expectsNoSign ? limits.quietMs : limits.signMs;
+    const wasBusyLately = now - lastBusy < limitMs / 4;
+    if (now - lastChange > limitMs * (wasBusyLately ? TIMEOUTS_WHILE_BUSY : 1)) {
       missed.add(sign);
       return progress === 'taken';
     }
-    await sleep(progress === 'taken' ? POLL_MS.first : pollMs);
+    pollMs = progress === 'taken' ? POLL_MS.first : Math.min(POLL_MS.longest, POLL_MS.growth * pollMs);
+    await sleep(pollMs);
   }
   return true;
 }
 
+/** These go by the stage's own timeout, since a hurried run must not teach later ones to expect no sign. */
+function limitsFor({ stage: { timeoutMs } }: LiveStage, inlet?: Inlet): { signMs: number; quietMs: number } {
+  const { broker, acknowledgesWithinMs = 0 } = inlet?.port.traits ?? {};
+  // A broker's client may be idle for a while, as it connects or between polls.
+  const quietMs = broker
+    ? Math.min(QUIET_MS.onBroker, Math.max(QUIET_MS.usual, timeoutMs / 2))
+    : QUIET_MS.usual;
+  return { signMs: timeoutMs + acknowledgesWithinMs, quietMs };
+}
+
+function inletOf(live: LiveStage, input: string | undefined): Inlet | undefined {
+  return input === undefined ? live.inlet : live.inputs.get(input)?.inlet;
+}
+
 async function progressOf(live: LiveStage, input: string | undefined): Promise<Progress> {
-  const inlet = input === undefined ? live.inlet : live.inputs.get(input)?.inlet;
+  const inlet = inletOf(live, input);
   if (!inlet) return live.queuedBytes > 0 || (await live.replicas.hasUnreadInput()) ? 'waiting' : 'taken';
   if (!inlet.isFlushed) return 'waiting';
   const { port } = inlet;

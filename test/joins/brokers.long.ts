@@ -38,3 +38,15 @@ describe('a lookup on Kafka', needsWith([SERVER], 'confluent_kafka'), () => {
     assert.match(law('joins').counterexamples[0].summary, /still counted after a tombstone/);
   });
 });
+
+test(
+  'on Redis, a lookup that claims to take its inputs in any order is found out',
+  needsWith(['redis-server'], 'redis'),
+  async () => {
+    const [cwd, env] = [lookupOn('redis-stream', joining()), await addressesOf('redis')];
+    assert.deepEqual(
+      (await report(['check', 's', '--seed', '1', '--law', 'input-order'], { cwd, env })).broken,
+      ['input-order'],
+    );
+  },
+);
