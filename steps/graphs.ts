@@ -1,5 +1,6 @@
 import { suggest } from '../src/contract/files/suggest.ts';
 import { type Edge, promisedOn } from '../src/contract/graphs/graph.ts';
+import { codecsByPort } from '../src/contract/ports/codecs.ts';
 import type { SchemaNode } from '../src/contract/schema/node.ts';
 import { partialsIn, requireMessages } from '../src/gherkin/expected-messages.ts';
 import { failUnshrunk } from '../src/gherkin/failure.ts';
@@ -7,6 +8,8 @@ import type { Scenario } from '../src/gherkin/scenario.ts';
 import type { Phrase } from '../src/gherkin/sentences.ts';
 import { type Argument, messagesIn } from '../src/gherkin/step-arguments.ts';
 import { carried } from '../src/gherkin/turn.ts';
+import type { Codec } from '../src/io/formats/codec.ts';
+import { completed } from '../src/io/formats/wire-form.ts';
 import { checkHowMany } from '../src/judge/checks/expectations/expectation.ts';
 import { docString, type StepDefinition, Then } from './define.ts';
 import { COUNT, expecting } from './downstream.ts';
@@ -50,6 +53,13 @@ const edgeNamed: Find = (scenario, written) => {
   return { who: `The edge "${name}" carried`, edges: [number], schema };
 };
 
+/** The codec that the stage at the start of these edges writes with. */
+function codecOn({ subject }: Scenario, [number = -1]: number[]): Codec | undefined {
+  const { from = -1, port } = subject.edges[number] ?? {};
+  const stage = subject.stages[from];
+  return stage && codecsByPort(stage).get(port === 'output' ? port : `outputs.${port}`);
+}
+
 type Locate = (scenario: Scenario) => Way;
 
 const WAY: Phrase<Locate> = [
@@ -68,7 +78,9 @@ export const graphSteps: StepDefinition[] = [
     { phrases: { way: WAY, partial: IS_PARTIAL }, under: docString('{"id": 1}') },
     async (scenario, locate: Locate, partial: boolean, argument: Argument) => {
       const { who, edges, schema } = locate(scenario);
-      const messages = (partial ? partialsIn : messagesIn)(scenario, argument, schema);
+      const messages = partial
+        ? partialsIn(scenario, argument, schema)
+        : messagesIn(scenario, argument, schema).map((each) => completed(codecOn(scenario, edges), each));
       const actual = await carried(scenario, edges, messages.length);
       const expectation = expecting(scenario, messages, { inOrder: false, partial });
       requireMessages(scenario, expectation, actual, who, argument);

@@ -1,7 +1,8 @@
+import { respelt } from '../contract/ports/as-evolved.ts';
 import type { SchemaNode } from '../contract/schema/node.ts';
 import { valueAt } from '../core/json/pointer.ts';
 import { isObject } from '../core/json/value.ts';
-import type { Message } from '../core/message.ts';
+import { type Message, messageFromValue } from '../core/message.ts';
 import type { Codec } from '../io/formats/codec.ts';
 import { checkExpectation, type Expectation } from '../judge/checks/expectations/expectation.ts';
 import type { Expected } from '../judge/checks/expectations/matching.ts';
@@ -19,7 +20,10 @@ export function partialsIn(
   const expected =
     typeof argument === 'object'
       ? partialRowsIn(scenario, argument, schema)
-      : messagesIn(scenario, argument, schema, codec);
+      : codec?.format.schemaFile
+        ? // Without the codec, which would fill in the defaults of the fields that the step does not name.
+          messagesIn(scenario, argument, schema).map(({ value }) => messageFromValue(respelt(value, schema)))
+        : messagesIn(scenario, argument, schema, codec);
   if (expected.every(({ value }) => isObject(value) && Object.keys(value).length === 0))
     scenario.refuse(
       'this step names no field, so any message would do',

@@ -1,7 +1,9 @@
 import { dirname } from 'node:path';
 import { lineAt } from '../contract/files/read.ts';
 import { SetupError } from '../contract/files/setup-error.ts';
-import type { Keywords, SchemaNode } from '../contract/schema/node.ts';
+import { respelt } from '../contract/ports/as-evolved.ts';
+import { onlyBranchBesidesNull } from '../contract/schema/native/native.ts';
+import type { SchemaNode } from '../contract/schema/node.ts';
 import { accepts } from '../contract/schema/validator.ts';
 import { documentsOf, findFiles, messageFromDocument, readTraffic } from '../contract/traffic.ts';
 import { MAX_DEPTH } from '../core/json/limits.ts';
@@ -31,7 +33,7 @@ export function messagesIn(
     typeof argument === 'object'
       ? tableValues(scenario, argument.raw(), schema).map((value) => messageFromValue(value))
       : parseDocString(scenario, argument ?? '', codec);
-  if (messages.length > 0) return messages;
+  if (messages.length > 0) return messages.map((message) => completed(codec, message));
   return scenario.refuse(
     'this step needs one or more messages',
     'Put a doc string of JSON, or a table with a header row, under it.',
@@ -41,9 +43,7 @@ export function messagesIn(
 /** Messages for one end of the subject, which a doc string may give in the format of that end. */
 export function messagesFor(scenario: Scenario, end: End, argument: Argument): JsonMessage[] {
   const { contract } = scenario;
-  const codec = contract.codecs?.[end];
-  const messages = messagesIn(scenario, argument, contract[end], codec).map((each) => completed(codec, each));
-  return noteForRedaction(scenario, messages);
+  return noteForRedaction(scenario, messagesIn(scenario, argument, contract[end], contract.codecs?.[end]));
 }
 
 export function valueIn(scenario: Scenario, argument: Argument, schema: SchemaNode = true): Json {
@@ -172,7 +172,7 @@ export function partialRowsIn(
       .filter(([, cell]) => cell !== '')
       .map(([column, cell]): [Path, Json] => [
         columnPath(column),
-        cellValue(cell, columnPath(column), schema),
+        respelt(cellValue(cell, columnPath(column), schema), schema, columnPath(column)),
       ]);
     const value = fields.reduce<Json>((message, [path, cell]) => withValueAt(message, path, cell), {});
     return { ...messageFromValue(value), fields };
@@ -205,13 +205,6 @@ export function declarationsAt(node: SchemaNode | undefined, path: Path): Schema
     ),
     ...declarationsAt(child, rest),
   ];
-}
-
-function onlyBranchBesidesNull({ anyOf = [] }: Keywords): SchemaNode | undefined {
-  const [only, second] = anyOf.filter(
-    (branch) => typeof branch !== 'object' || String(branch.type) !== 'null',
-  );
-  return second === undefined ? only : undefined;
 }
 
 function put(container: Json, [key = '', ...rest]: Path, value: Json): boolean {

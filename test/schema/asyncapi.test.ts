@@ -79,8 +79,8 @@ for (const [address, expected] of Object.entries({
 for (const [address, message] of Object.entries({
   'v2.yaml': /not the schema of a message\n.*#\/channels\/shop~1orders/,
   'v3.yaml#/components': /not the schema of a message/,
-  'v2.yaml#/components/messages/Avro': /avro.*not JSON Schema/,
-  'v3.yaml#/channels/avro': /avro.*not JSON Schema/,
+  'v2.yaml#/components/messages/Avro': /this has no "name"/,
+  'v3.yaml#/channels/avro': /this has no "name"/,
   'v3.yaml#/components/messages/Empty': /describes no payload/,
   'openapi.yaml': /is not a schema/,
   'openapi.yaml#/components/schemas': /is not a schema/,

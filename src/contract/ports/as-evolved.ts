@@ -1,10 +1,13 @@
 // An input and an output, each as it would read under the other's Avro or Protobuf schema. What then differs is the stage's doing.
+
 import { same } from '../../core/json/differences.ts';
 import { memo } from '../../core/json/memo.ts';
+import type { Path } from '../../core/json/pointer.ts';
 import { isObject, type Json, type JsonObject, member, setMember } from '../../core/json/value.ts';
 import { type Hint, hintOf } from '../../io/formats/hint.ts';
 import { type Contract, hasWorkFor } from '../contract.ts';
-import { type Meaning, meaningOf } from '../schema/native/native.ts';
+import { type Meaning, meaningOf, nativesOf } from '../schema/native/native.ts';
+import type { SchemaNode } from '../schema/node.ts';
 import { partAt, placedAt } from './codecs.ts';
 
 type Role = 'input' | 'output';
@@ -18,27 +21,32 @@ export function asEvolved(contract: Contract, role: Role, value: Json): Json {
   return hints ? evolved(value, ...hints, role, () => true) : value;
 }
 
+/** Part of a message, as a user wrote it, in the spelling that its Avro or Protobuf type reads back in. */
+export function respelt(part: Json, schema: SchemaNode, path: Path = []): Json {
+  if (nativesOf(schema).length === 0) return part;
+  const hint = path.reduce(
+    (at, key) => (at.types.has('array') ? at.item(Number(key)) : at.member(key)),
+    hintOf([schema]),
+  );
+  return evolved(part, hint, hint, 'output', () => false);
+}
+
 /** For `passthrough`. A newer writer's field stays in only where the stage must pass it on. */
 export function bothAsEvolved(contract: Contract, input: Json, output: Json): [Json, Json] {
   const hints = hintsOf(contract);
-  if (
-    !hints ||
-    (same(input, output, { numbers: 'exact', ignore: contract.writes }) && contract.carries.length === 0)
-  )
-    return [input, output];
+  const isIntact = (): boolean =>
+    contract.carries.length === 0 && same(input, output, { numbers: 'exact', ignore: contract.writes });
+  if (!hints || isIntact()) return [input, output];
   const excused = new Set<string>();
-  const sent = evolved(input, ...hints.input, 'input', (key, own, other) => {
-    if (!mustKeepUnknown(contract, input, own, other)) excused.add(key);
-    return !mustKeepUnknown(contract, input, own, other);
-  });
+  const mayDrop: IsLeftOut = (key, before, after) => {
+    if (mustKeepUnknown(contract, input, before, after)) return false;
+    excused.add(key);
+    return true;
+  };
+  const mayHaveKept: IsLeftOut = (key, after, before) => excused.has(key) && mayDrop(key, before, after);
   return [
-    sent,
-    evolved(
-      output,
-      ...hints.output,
-      'output',
-      (key, own, other) => excused.has(key) && !mustKeepUnknown(contract, input, other, own),
-    ),
+    evolved(input, ...hints.input, 'input', mayDrop),
+    evolved(output, ...hints.output, 'output', mayHaveKept),
   ];
 }
 

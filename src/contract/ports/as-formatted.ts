@@ -21,11 +21,13 @@ export function contractAsFormatted(stage: Stage): Contract {
   const rewritten = kind === 'aggregate' ? [[]] : [...writes, ...volatile, ...carries.map(({ to }) => to)];
   // What came in a cell can go out in one, even where the two schemas would type it differently.
   const isCellToCell = codecs.input?.format.asField && codecs.input.format === codecs.output?.format;
+  const needsBytes =
+    stage.wiring.output.transport === 'reply' && codecs.output?.format.schemaFile !== undefined;
   const { tombstones } = keyedWiresOf([stage]);
   // What an output in Avro or Protobuf can carry, its schema says.
   const legs: Leg[] = [
     ...(codecs.input
-      ? [{ codec: codecs.input, rewritten: [], carries: [], hasTombstones: tombstones?.input }]
+      ? [{ codec: codecs.input, rewritten: [], carries: [], hasTombstones: tombstones?.input, needsBytes }]
       : []),
     ...(codecs.output && !isCellToCell && !codecs.output.format.schemaFile
       ? [{ codec: codecs.output, rewritten, carries, hasTombstones: tombstones?.output }]

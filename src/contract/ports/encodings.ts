@@ -19,6 +19,8 @@ export interface Leg {
   carries: Contract['carries'];
   /** The message `null` crosses as a tombstone, which no format has to spell. */
   hasTombstones?: boolean;
+  /** The stage answers in a reply, where a body of no bytes is no message. */
+  needsBytes?: boolean;
 }
 
 /** Why a stage could not be sent this value, or could not give it back as it was. */
@@ -49,7 +51,10 @@ export function asCarried({ legs = [] }: Contract, value: Json): Json {
   );
 }
 
-function lossOn({ codec, rewritten, carries, hasTombstones }: Leg, value: Json): string | undefined {
+function lossOn(
+  { codec, rewritten, carries, hasTombstones, needsBytes }: Leg,
+  value: Json,
+): string | undefined {
   if (value === null && hasTombstones) return undefined;
   if (!coversAll(rewritten)) {
     const back = roundTrip(codec, value);
@@ -59,6 +64,7 @@ function lossOn({ codec, rewritten, carries, hasTombstones }: Leg, value: Json):
     if (codec.format.header && key !== undefined && !codec.context.fields.includes(key))
       return `the field "${key}", which has no column: name it in the contract's "input"`;
     if (lost) return describePart(lost.before, formatPointer(lost.path));
+    if (needsBytes && codec.write(value).length === 0) return 'a message of no bytes in a reply';
   }
   for (const { to, from } of carries) {
     const part = valueAt(value, from);

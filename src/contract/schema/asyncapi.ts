@@ -88,10 +88,10 @@ function keysToPayloads(value: Json, part: Part): string[] {
 
 export function refuseOtherFormats({ value, source, path }: LocatedSchema): void {
   const format = member(value, 'schemaFormat');
-  if (typeof format !== 'string' || /asyncapi|openapi|schema\+(json|yaml)/.test(format)) return;
+  if (typeof format !== 'string' || /asyncapi|openapi|avro|schema\+(json|yaml)/.test(format)) return;
   throw new SetupError(
-    `this payload is in ${format}, not JSON Schema`,
-    'Describe its JSON form with a JSON Schema.',
+    `this payload is in ${format}, not JSON Schema or Avro`,
+    'Name its .proto file in the contract, or describe its JSON form with a JSON Schema.',
     source.locate([...path, 'schemaFormat']),
   );
 }

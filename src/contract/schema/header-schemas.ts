@@ -1,4 +1,5 @@
 import type { Json } from '../../core/json/value.ts';
+import { nativesOf } from './native/native.ts';
 import type { Keywords, SchemaNode } from './node.ts';
 import { accepts } from './validator.ts';
 
@@ -17,7 +18,9 @@ export function payloadSchemaOf(messages: HeaderSchemas): SchemaNode {
   const [only = true, ...others] = payloads;
   if (messages.every(({ headers }) => headers === true))
     return others.length > 0 ? { anyOf: payloads } : only;
-  const schema = others.length === 0 && typeof only === 'object' ? { ...only } : { anyOf: payloads };
+  // A copy of an Avro schema's translation would not lead back to that schema.
+  const canCopy = others.length === 0 && typeof only === 'object' && nativesOf(only).length === 0;
+  const schema = canCopy ? { ...only } : { anyOf: payloads };
   described.set(schema, messages);
   return schema;
 }

@@ -8,7 +8,7 @@ import { payloadsAt } from './asyncapi.ts';
 import { headersOfMessage } from './asyncapi-headers.ts';
 import { payloadSchemaOf } from './header-schemas.ts';
 import { Library, type LocatedSchema, type SchemaFolders } from './library.ts';
-import { isNativeFile, loadNative } from './native/load.ts';
+import { avroPayload, isNativeFile, loadNative } from './native/load.ts';
 import type { SchemaNode } from './node.ts';
 import { normalise } from './normalise.ts';
 import { isPact, pactMessages } from './pact.ts';
@@ -43,7 +43,7 @@ export function loadSchemaFile(address: string, folder: string, options: LoadOpt
   if (isKind('asyncapi'))
     return payloadSchemaOf(
       payloadsAt(site, fragment, library).map(({ message, ...payload }) => ({
-        payload: normalise(payload, library),
+        payload: (message && avroPayload(message, payload, library)) ?? normalise(payload, library),
         headers: message
           ? headersOfMessage(message, library, String(member(source.value, 'asyncapi')))
           : true,

@@ -6,7 +6,7 @@ import { SetupError } from '../files/setup-error.ts';
 import { refuseOtherFormats } from './asyncapi.ts';
 import { ignoresRefSiblings } from './draft.ts';
 import type { Library, LocatedSchema } from './library.ts';
-import { isNativeFile, loadNative } from './native/load.ts';
+import { avroPayload, isNativeFile, loadNative } from './native/load.ts';
 import {
   HOLDS_SCHEMA,
   HOLDS_SCHEMA_LIST,
@@ -98,7 +98,8 @@ export function normalise(root: LocatedSchema, library: Library): SchemaNode {
     // AsyncAPI 3 may wrap a schema together with the name of its format.
     if (typeof schema.schemaFormat === 'string' && schema.schema !== undefined) {
       refuseOtherFormats(site);
-      return convert(library.child(site, 'schema') as LocatedSchema, outer);
+      const inner = library.child(site, 'schema') as LocatedSchema;
+      return avroPayload(site, inner, library) ?? convert(inner, outer);
     }
     const scope = site.resource.dynamicAnchors.size
       ? new Map([...site.resource.dynamicAnchors, ...outer])

@@ -49,7 +49,8 @@ export const badLines = memoByKey((contract: Contract, seed: number): Message[] 
 
 /** Lenient readers make something of any bytes, so these are only damage that every reader notices. */
 function spoilt(codec: Codec, valid: Message[]): Buffer[] {
-  const { value } = valid.find((message) => message.value !== null) ?? {};
+  // Bad lines are sent among the first messages, and one that is read all the same should not look like a repeat of those.
+  const { value } = valid.findLast((message) => message.value !== null && !message.hazard) ?? {};
   return value === undefined ? [] : (codec.format.spoil?.(codec.write(value), codec.context) ?? []);
 }
 

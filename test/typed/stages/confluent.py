@@ -42,6 +42,8 @@ else:
 def handle(body):
     try:
         order = read(body, SerializationContext(IN, MessageField.VALUE))
+        if order is None:
+            raise ValueError("a tombstone")
     except Exception as error:
         if FAULT == "trusting":
             raise

@@ -1,4 +1,5 @@
 import { dirname } from 'node:path';
+import { member } from '../../../core/json/value.ts';
 import { type DataFile, readDataFile } from '../../files/data-file.ts';
 import { readText } from '../../files/read.ts';
 import { displayPath, type Location, SetupError } from '../../files/setup-error.ts';
@@ -7,7 +8,7 @@ import { avroFilesNear, declaresName } from '../avro/files.ts';
 import { avroAsJsonSchema } from '../avro/json-schema.ts';
 import { type AvroNames, parseAvro } from '../avro/parse.ts';
 import { shortName } from '../avro/types.ts';
-import type { SchemaFolders } from '../library.ts';
+import type { Library, LocatedSchema, SchemaFolders } from '../library.ts';
 import type { Keywords } from '../node.ts';
 import { compileProtoFile, describedFile, messagesIn } from '../protobuf/compile.ts';
 import { protobufAsJsonSchema } from '../protobuf/json-schema.ts';
@@ -15,6 +16,24 @@ import { withNative } from './native.ts';
 
 export function isNativeFile(file: string): boolean {
   return /\.(avsc|proto)$/i.test(file);
+}
+
+/** The other files that an Avro or Protobuf file may take types from. None for any other file. */
+export function partsOfNative(file: string, folders: SchemaFolders): string[] {
+  if (/\.avsc$/i.test(file)) return avroFilesNear(dirname(file));
+  return isNativeFile(file) ? (compileProtoFile(file, readText(file), folders).paths ?? []) : [];
+}
+
+/** A payload of an AsyncAPI file that is in Avro. Undefined for any other, and for a `$ref` to a `.avsc` file. */
+export function avroPayload(
+  holder: LocatedSchema,
+  payload: LocatedSchema,
+  library: Library,
+): Keywords | undefined {
+  const [address = ''] = String(member(payload.value, '$ref')).split('#');
+  if (!/avro/.test(String(member(holder.value, 'schemaFormat'))) || isNativeFile(address)) return undefined;
+  const { source, path } = library.dereferenced(payload);
+  return loadAvro(source, path);
 }
 
 /** `name` is what follows the `#`: one of the types that the file declares. */
@@ -25,7 +44,7 @@ export function loadNative(file: string, name: string, folders: SchemaFolders, n
 }
 
 /** A name that the schema does not declare is looked for in the `.avsc` files near it. */
-export function loadAvro(source: DataFile, path: readonly string[], name = '', namedAt?: Location): Keywords {
+function loadAvro(source: DataFile, path: readonly string[], name = '', namedAt?: Location): Keywords {
   const names: AvroNames = new Map();
   const parsed = new Set([source.file]);
   const declareNearby = (wanted: string): void => {

@@ -48,11 +48,20 @@ export function meaningOf(node: Keywords): Meaning {
   return meanings.get(node) ?? {};
 }
 
-/** The Avro or Protobuf schemas that a schema is, or narrows with `$ref` or `allOf`. */
+/** The Avro or Protobuf schemas that a schema is, or narrows with `$ref` or `allOf`, or offers beside a tombstone. */
 export function nativesOf(schema: SchemaNode | undefined): NativeSchema[] {
   if (typeof schema !== 'object') return [];
   const own = natives.get(schema);
-  return own ? [own] : [schema.$ref?.target, ...(schema.allOf ?? [])].flatMap(nativesOf);
+  return own
+    ? [own]
+    : [schema.$ref?.target, ...(schema.allOf ?? []), onlyBranchBesidesNull(schema)].flatMap(nativesOf);
+}
+
+export function onlyBranchBesidesNull({ anyOf, oneOf }: Keywords): SchemaNode | undefined {
+  const isNull = (node: SchemaNode): boolean =>
+    typeof node === 'object' && (String(node.type) === 'null' || node.const === null);
+  const [only, second] = (anyOf ?? oneOf ?? []).filter((branch) => !isNull(branch));
+  return second === undefined ? only : undefined;
 }
 
 /** The same schema, allowing only what its own writer gives. */
@@ -62,7 +71,9 @@ export function asWritten(schema: SchemaNode): SchemaNode {
 
 /** What a schema asks besides its Avro or Protobuf schema. */
 export function beyondNative(schema: SchemaNode): SchemaNode {
-  return replaceNative(schema, () => true);
+  return replaceNative(schema, ({ written }) =>
+    typeof written === 'object' && written.required ? { not: { type: ['null'] } } : true,
+  );
 }
 
 const writtenCopyOf = memo((schema: Keywords) => replaceNative(schema, ({ written }) => written));
@@ -71,6 +82,12 @@ function replaceNative(schema: SchemaNode, by: (native: { written: SchemaNode })
   if (typeof schema !== 'object' || nativesOf(schema).length === 0) return schema;
   const own = natives.get(schema);
   if (own) return by(own);
-  const { $ref, allOf = [], ...rest } = schema;
-  return { ...rest, allOf: [$ref?.target ?? true, ...allOf].map((part) => replaceNative(part, by)) };
+  const { $ref, allOf = [], anyOf, oneOf, ...rest } = schema;
+  const replaced = (parts: SchemaNode[]): SchemaNode[] => parts.map((part) => replaceNative(part, by));
+  return {
+    ...rest,
+    allOf: replaced([$ref?.target ?? true, ...allOf]),
+    ...(anyOf && { anyOf: replaced(anyOf) }),
+    ...(oneOf && { oneOf: replaced(oneOf) }),
+  };
 }

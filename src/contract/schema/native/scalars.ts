@@ -34,7 +34,8 @@ export function integerWithin(value: Json, [least, greatest]: Range): bigint | u
 }
 
 export function spellInteger(integer: bigint | number, scale = 0): Json {
-  if (scale === 0) return numberFrom(String(integer));
+  if (scale === 0)
+    return Number.isSafeInteger(Number(integer)) ? Number(integer) : numberFrom(String(integer));
   const digits = String(integer < 0 ? -integer : integer).padStart(scale + 1, '0');
   const fraction = digits.slice(-scale).replace(/0+$/, '');
   return numberFrom(`${integer < 0 ? '-' : ''}${digits.slice(0, -scale)}${fraction && '.'}${fraction}`);

@@ -36,7 +36,10 @@ export class Cursor {
   }
 
   count(): number {
-    return Number(this.long());
+    const byte = this.bytes[this.offset] ?? 0x80;
+    if (byte >= 0x80) return Number(this.long());
+    this.offset++;
+    return (byte >> 1) ^ -(byte & 1);
   }
 
   sized(): Buffer {
@@ -52,7 +55,12 @@ export class Cursor {
   }
 }
 
+/** Most counts and indexes take one byte. */
+const SMALL = Array.from({ length: 64 }, (_, count) => Buffer.of(2 * count));
+
 export function long(value: bigint | number): Buffer {
+  const small = SMALL[Number(value)];
+  if (small) return small;
   const bytes: number[] = [];
   let rest = (BigInt(value) << 1n) ^ (BigInt(value) >> 63n);
   for (; rest >= 0x80n; rest >>= 7n) bytes.push(Number(rest & 0x7fn) | 0x80);

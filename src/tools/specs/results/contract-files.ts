@@ -3,6 +3,7 @@ import { dirname, resolve } from 'node:path';
 import { unescape as decoded } from 'node:querystring';
 import { globSync } from 'tinyglobby';
 import { readDataFile } from '../../../contract/files/data-file.ts';
+import { partsOfNative } from '../../../contract/schema/native/load.ts';
 import { findFiles } from '../../../contract/traffic.ts';
 import { walk } from '../../../core/json/pointer.ts';
 import { member, members } from '../../../core/json/value.ts';
@@ -26,12 +27,14 @@ export function contractFiles(file: string): string[] {
   const ofConsumers = [...schemas]
     .filter((each) => each !== file && /\.contract\.\w+$/.test(each))
     .flatMap(contractFiles);
-  for (const [, copy] of members(member(value, 'schemas'))) {
-    for (const each of dataFilesIn(resolve(folder, String(copy)))) schemas.add(each);
-  }
+  const folders = Object.fromEntries(
+    members(member(value, 'schemas')).map(([prefix, copy]) => [prefix, resolve(folder, String(copy))]),
+  );
+  for (const each of Object.values(folders).flatMap(dataFilesIn)) schemas.add(each);
 
   const searched = new Set<string>();
   for (const schema of schemas) {
+    for (const part of partsOfNative(schema, folders)) schemas.add(part);
     for (const [, ...spellings] of readFileSync(schema, 'utf8').matchAll(OTHER_DOCUMENT)) {
       const path = resolve(dirname(schema), decoded(spellings.join('')));
       const target = [path, `${path}.json`, `${path}.yaml`].find(isFile);
