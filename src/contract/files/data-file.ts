@@ -2,7 +2,7 @@ import { isMap, isNode, isScalar, isSeq, parseDocument } from 'yaml';
 import { JsonLimitError, JsonSyntaxError, parseJson } from '../../core/json/parse.ts';
 import { type Path, valueAt } from '../../core/json/pointer.ts';
 import { type Json, members } from '../../core/json/value.ts';
-import { lineAt, readText } from './read.ts';
+import { lineAt, readText, withoutComments } from './read.ts';
 import { repeatedKey } from './repeated-key.ts';
 import { type Location, SetupError } from './setup-error.ts';
 import { parseYaml, REPEATED_KEY_REMEDY, YAML_OPTIONS } from './yaml.ts';
@@ -17,7 +17,8 @@ export interface DataFile {
 }
 
 export function readDataFile(file: string, namedAt?: Location): DataFile {
-  const text = readText(file, namedAt);
+  // Avro's own parser takes comments, and many schemas start with a licence.
+  const text = /\.avsc$/i.test(file) ? withoutComments(readText(file, namedAt)) : readText(file, namedAt);
   const value = /\.(json|avsc)$/i.test(file) ? fromJson(text, file) : parseYaml(text, file);
   return {
     file,

@@ -56,12 +56,20 @@ export function notUtf8(file: string, line?: number): SetupError {
 }
 
 export function isGzip(head: Buffer): boolean {
-  // No text starts with this byte.
-  return head[0] === 0x1f;
+  // No text starts with the first byte, but a message after its length may.
+  return head[0] === 0x1f && (head[1] ?? 0x8b) === 0x8b;
 }
 
 export function lineAt(text: string, offset: number): number {
   let line = 1;
   for (let at = text.indexOf('\n'); at >= 0 && at < offset; at = text.indexOf('\n', at + 1)) line++;
   return line;
+}
+
+/** Comments as C has them become spaces, so that all else keeps its offset. */
+export function withoutComments(text: string): string {
+  return text.replace(
+    /("(?:[^"\\\n]|\\.)*")|\/\/.*|\/\*[\s\S]*?\*\//g,
+    (all, quoted?: string) => quoted ?? all.replace(/./g, ' '),
+  );
 }

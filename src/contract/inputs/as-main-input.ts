@@ -1,10 +1,13 @@
 // Validation, formats, keys and generation all speak of a contract's main input. These put a named input in its place.
 
 import { memoByKey } from '../../core/json/memo.ts';
+import { type FormatChoice, formatNamed, JSON_FORMAT } from '../../io/formats/catalogue.ts';
 import type { Contract } from '../contract.ts';
 import { NO_ENVELOPE } from '../ports/envelope.ts';
 import type { Wire } from '../ports/wiring.ts';
 import { headersDescribedWith } from '../schema/header-schemas.ts';
+import { nativesOf } from '../schema/native/native.ts';
+import type { SchemaNode } from '../schema/node.ts';
 import type { Stage } from '../stage.ts';
 
 const NONE = new Map<string, never>();
@@ -45,14 +48,20 @@ export const contractOfInput = memoByKey((contract: Contract, name: string): Con
 /** The stage as a named input sees it: that input's schema and wire, and the format of the main input. */
 export const stageOfInput = memoByKey((stage: Stage, name: string): Stage => {
   const wire = stage.inputs.get(name) as Wire;
-  const { input: format } = stage.formats;
+  const format = formatFor(stage.formats.input, stage.contract.inputs.get(name));
   return {
     ...stage,
     contract: contractOfInput(stage.contract, name),
     wiring: { ...stage.wiring, input: wire, output: wire },
-    formats: { ...stage.formats, output: format },
+    formats: { ...stage.formats, input: format, output: format },
     inputs: NONE,
     outputs: NONE,
     neighbours: undefined,
   };
 });
+
+/** Avro and Protobuf cannot be written without a schema of their own, so an input that has none is JSON. */
+function formatFor(main: FormatChoice, schema: SchemaNode | undefined): FormatChoice {
+  const hasSchema = nativesOf(schema).some(({ format }) => format === main.name);
+  return hasSchema || !formatNamed(main.name)?.schemaFile ? main : JSON_FORMAT;
+}

@@ -33,7 +33,7 @@ export async function shrinkMessage(
       : messageFromValue(value);
   // Far more values are validated than sent, and serialising one costs more than validating it.
   const isValid = (value: Json): boolean =>
-    contract.maxBytes === undefined
+    contract.maxBytes === undefined && !contract.legs?.length
       ? accepts(contract.input, value)
       : isValidInput(contract, serialise(value));
 

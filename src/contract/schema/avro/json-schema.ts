@@ -2,7 +2,15 @@ import { numberFrom } from '../../../core/json/number.ts';
 import type { JsonNumber } from '../../../core/json/value.ts';
 import { holding } from '../compose.ts';
 import { meaningOf, type Translation, withMeaning } from '../native/native.ts';
-import { bytesSchema, floatSchema, INT32, INT64, integerSchema, spellInteger } from '../native/scalars.ts';
+import {
+  bytesSchema,
+  floatSchema,
+  INT32,
+  INT64,
+  integerSchema,
+  respellDigits,
+  spellInteger,
+} from '../native/scalars.ts';
 import { timeSchema } from '../native/times.ts';
 import type { Keywords, Reference } from '../node.ts';
 import {
@@ -94,6 +102,7 @@ function scalarSchema(type: AvroScalar, how: Translation): Keywords {
       // The second has every digit in use. The third needs one more byte for its sign.
       {
         isDecimal: true,
+        respell: respellDigits,
         probes: [-1n, (greatest * 10n) / 81n, 128n].map((each) => spellInteger(each, scale)),
       },
     );

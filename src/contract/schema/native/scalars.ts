@@ -12,7 +12,7 @@ export const UINT32: Range = [0n, 2n ** 32n - 1n];
 export const UINT64: Range = [0n, 2n ** 64n - 1n];
 
 const NOT_FINITE = /^(NaN|-?Infinity)$/;
-const NUMBER = /^-?\d+(\.\d+)?$/;
+const PLAIN_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?$/;
 const LONGEST_EXACT_FLOAT = 11;
 const MOST_DIGITS = 1000;
 /** Floats hold eighths exactly, so a rule about such a value does not depend on rounding. */
@@ -21,7 +21,7 @@ const FLOAT_STEP = 0.125;
 /** `value × 10^scale`, if that is whole. Digits in a string count, as other tools write longs and decimals so. */
 export function integerIn(value: Json, scale = 0): bigint | undefined {
   if (scale === 0 && Number.isSafeInteger(value)) return BigInt(value as number);
-  const number = typeof value === 'string' && NUMBER.test(value) ? numberFrom(value) : value;
+  const number = respellDigits(value);
   if (!isNumber(number)) return undefined;
   const { digits, exponent } = toDecimal(number);
   const shift = exponent + scale;
@@ -69,8 +69,18 @@ export function textIn(value: Json): string | undefined {
   return typeof value === 'string' && !/\p{Cs}/u.test(value) ? value : undefined;
 }
 
+/** For a long or a decimal, which JSON often holds in a string so that it keeps its digits. */
+export function respellDigits(value: Json): Json {
+  return typeof value === 'string' && PLAIN_NUMBER.test(value) ? numberFrom(value) : value;
+}
+
 export function integerSchema([least, greatest]: Range): Keywords {
-  return { type: ['integer'], minimum: numberFrom(String(least)), maximum: numberFrom(String(greatest)) };
+  const node: Keywords = {
+    type: ['integer'],
+    minimum: numberFrom(String(least)),
+    maximum: numberFrom(String(greatest)),
+  };
+  return greatest > UINT32[1] ? withMeaning(node, { respell: respellDigits }) : node;
 }
 
 export function floatSchema(type: 'float' | 'double', how: Translation): Keywords {

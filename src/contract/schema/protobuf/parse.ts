@@ -2,7 +2,7 @@
 import type { JsonObject, JsonValue } from '@bufbuild/protobuf';
 import type { FileDescriptorProto } from '@bufbuild/protobuf/wkt';
 import type { Enum, Field, MapField, NamespaceBase, ReflectionObject, Type } from 'protobufjs';
-import { lineAt } from '../../files/read.ts';
+import { lineAt, withoutComments } from '../../files/read.ts';
 import { type Location, SetupError } from '../../files/setup-error.ts';
 import { parser, runtime, wellKnown } from './libraries.ts';
 
@@ -174,12 +174,4 @@ function lineOfError(text: string, message: string): number {
 /** Where the pattern first matches outside a comment. */
 export function locateIn(text: string, file: string, pattern: string): Location {
   return { file, line: lineAt(text, Math.max(0, withoutComments(text).search(new RegExp(pattern)))) };
-}
-
-/** Comments become spaces, so that all else keeps its offset. */
-function withoutComments(text: string): string {
-  return text.replace(
-    /("(?:[^"\\\n]|\\.)*")|\/\/.*|\/\*[\s\S]*?\*\//g,
-    (all, quoted?: string) => quoted ?? all.replace(/./g, ' '),
-  );
 }
