@@ -65,7 +65,7 @@ test('a sound map: every clause is found, and check and test pass at once', asyn
   });
   assert.equal(code, 0, output);
   const tested = await report(['test'], { cwd });
-  assert.deepEqual([tested.code, tested.scenarios.length], [0, 3]);
+  assert.deepEqual([tested.code, tested.scenarios.length], [0, 4]);
 });
 
 test('a filter on a nested field', async () => {
