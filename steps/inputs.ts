@@ -1,22 +1,16 @@
-import type { Contract } from '../src/contract/contract.ts';
-import { describeLocation } from '../src/contract/files/setup-error.ts';
-import { suggest } from '../src/contract/files/suggest.ts';
-import { inputContractsOf, stageFedBy } from '../src/contract/inputs/input-contracts.ts';
-import { whyUnsendable } from '../src/contract/ports/encodings.ts';
+import { stageFedBy } from '../src/contract/inputs/input-contracts.ts';
 import { traitsOf } from '../src/contract/ports/wiring.ts';
 import { readTraffic } from '../src/contract/traffic.ts';
 import { LINES, splitAll } from '../src/core/json/delimiter.ts';
-import { type JsonMessage, type Message, messageFrom } from '../src/core/message.ts';
+import { type Message, messageFrom } from '../src/core/message.ts';
 import { tombstoneFor } from '../src/core/tombstone.ts';
 import { partnersFor } from '../src/engine/running/with-partners.ts';
-import { notesOnInvalid } from '../src/engine/traffic.ts';
-import { refuseMisspeltFields } from '../src/gherkin/misspelt-fields.ts';
+import { inputNamed, sendTo, sendValues } from '../src/gherkin/named-inputs.ts';
 import type { Scenario } from '../src/gherkin/scenario.ts';
 import {
   type Argument,
   filesNamed,
   messagesIn,
-  noteForRedaction,
   textIn,
   unescapeBytes,
 } from '../src/gherkin/step-arguments.ts';
@@ -30,37 +24,6 @@ export function missingPartners({ runner, supplied }: Scenario, messages: readon
   return partnersFor(runner.subject, runner.seed, messages).filter(
     (partner) => !ownInputs.has(partner.input) && !supplied.includes(partner),
   );
-}
-
-function inputNamed(scenario: Scenario, name: string): Contract {
-  const contracts = inputContractsOf(scenario.runner.subject);
-  return (
-    contracts.get(name) ??
-    scenario.refuse(
-      `"${scenario.subject.name}" has no input "${name}"`,
-      contracts.size > 0
-        ? `${suggest(name, [...contracts.keys()])} For the main input, say: When upstream sends:`
-        : 'Name it under "inputs" in a contract, or "sources" in a graph.',
-    )
-  );
-}
-
-function sendTo(scenario: Scenario, input: string, messages: Message[]): Promise<void> {
-  return scenario.act({ do: 'send', messages: messages.map((message) => ({ ...message, input })) });
-}
-
-async function sendValues(scenario: Scenario, name: string, messages: JsonMessage[]): Promise<void> {
-  const contract = inputNamed(scenario, name);
-  for (const { value } of noteForRedaction(scenario, messages)) {
-    const why = whyUnsendable(contract, value);
-    if (why) scenario.refuse(why, 'Leave it out, or give its type in the schema: see docs/formats.md.');
-  }
-  await sendTo(scenario, name, messages);
-  if (scenario.text.says('expectsBadInput')) return;
-  const values = messages.filter(({ value }) => value !== null);
-  refuseMisspeltFields(scenario, values, contract);
-  const where = describeLocation(scenario.text.location);
-  scenario.record({ notes: notesOnInvalid(contract, values, `a step for "${name}"`, where) });
 }
 
 function sendRaw(scenario: Scenario, name: string, bodies: Buffer[]): Promise<void> {

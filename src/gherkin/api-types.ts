@@ -13,6 +13,8 @@ export interface StageApi {
   use(name: string): void;
   /** Sends each value as one line of JSON. Use a `bigint` for an integer past 2^53. */
   send(...messages: unknown[]): Promise<void>;
+  /** The same, to a named input. */
+  sendTo(input: string, ...messages: unknown[]): Promise<void>;
   /** Sends bytes as they are. No line end is added. */
   sendRaw(bytes: string | Uint8Array): Promise<void>;
   /** What came out in this turn. An integer past 2^53 is a `bigint`. */

@@ -8,6 +8,7 @@ import { originalValue } from '../judge/pairing/original.ts';
 import { requireFault, requireResource } from '../rig/resources/run-resources.ts';
 import type { StageApi } from './api-types.ts';
 import { noteInvalid } from './implicit-checks.ts';
+import { sendValues } from './named-inputs.ts';
 import { play } from './play-service.ts';
 import type { Scenario } from './scenario.ts';
 import { atLeast, observe, requestedAtLeast } from './turn.ts';
@@ -30,6 +31,12 @@ export function stageApi(scenario: Scenario): StageApi {
       noteInvalid(scenario, messages, `the step "${scenario.text.step?.text}"`);
       return scenario.act({ do: 'send', messages });
     },
+    sendTo: (input, ...values) =>
+      sendValues(
+        scenario,
+        input,
+        values.map((value, index) => messageFromValue(fromNative(value), `message ${index + 1}`)),
+      ),
     sendRaw: (bytes) => scenario.act({ do: 'write', bytes: Buffer.from(bytes) }),
     async received<T = NativeJson>(count = 1) {
       const outputs = await atLeast(scenario, 'received', count);
