@@ -6,6 +6,7 @@ import type { JsonMessage } from '../core/message.ts';
 import { personalDataIn } from '../core/redact/personal-data.ts';
 import type { Codec } from '../io/formats/codec.ts';
 import { readAggregation } from './aggregates/read-aggregation.ts';
+import { withTypedTimes } from './aggregates/typed-times.ts';
 import { watermarkSchema } from './aggregates/watermark-schema.ts';
 import type { Contract, ErrorHandling, Policy } from './contract.ts';
 import { type DataFile, textAt } from './files/data-file.ts';
@@ -81,7 +82,7 @@ export function loadContract(path: string, namedAt?: Location): Contract {
     version: textAt(source, ['version']),
     description: written.description,
     kind: written.kind ?? 'map',
-    aggregation,
+    aggregation: aggregation && withTypedTimes(aggregation, input, output ?? input),
     input,
     output: output ?? input,
     inputs,

@@ -3,14 +3,18 @@ import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { test } from 'node:test';
 import avsc from 'avsc';
+import { loadContract } from '../../src/contract/load-contract.ts';
+import { Project } from '../../src/contract/project.ts';
 import { loadSchemaFile } from '../../src/contract/schema/load.ts';
 import { accepts } from '../../src/contract/schema/validator.ts';
+import { subjectOf } from '../../src/contract/subject.ts';
 import { trafficIn } from '../../src/contract/traffic.ts';
 import { splitAll } from '../../src/core/json/delimiter.ts';
 import { parseJson } from '../../src/core/json/parse.ts';
 import { stringifyJson } from '../../src/core/json/stringify.ts';
 import { unsnappy } from '../../src/io/formats/avro/snappy.ts';
 import { codecOf } from '../../src/io/formats/codec.ts';
+import { damageDone } from '../../src/judge/checks/passthrough.ts';
 import { project } from '../support/cli.ts';
 
 const SCHEMAS = join(import.meta.dirname, 'schemas');
@@ -182,4 +186,33 @@ test('a payload of an AsyncAPI file may be in Avro', () => {
     '#/components/messages/message',
   );
   assert.deepEqual(whole('avro', schema).write({ n: -1 }), Buffer.of(1));
+});
+
+test('the event time of an aggregate may be a timestamp of Avro, in the unit that it has on the wire', () => {
+  const folder = project({
+    'sale.avsc': record({ at: { type: 'long', logicalType: 'timestamp-millis' } }),
+    'total.avsc': record({ from: 'long' }),
+    'a.contract.yaml': {
+      ...{ stage: 'a', kind: 'aggregate', input: 'sale.avsc', output: 'total.avsc' },
+      aggregate: { time: '/at', unit: 'ms', window: { tumbling: '1h' }, pane: { start: '/from' } },
+    },
+  });
+  const { time, pane } = loadContract(join(folder, 'a.contract.yaml')).aggregation;
+  assert.deepEqual([time.unit, pane.unit], ['date-time', 'ms']);
+});
+
+test('a float that comes out as a double, and a decimal that comes out as text, are not damage', () => {
+  const money = { type: 'bytes', logicalType: 'decimal', precision: 22, scale: 2 };
+  const folder = project({
+    'a.avsc': `// Comments are allowed.\n${JSON.stringify(record({ f: 'float', d: money }))}`,
+    'contracts/a.contract.yaml': { stage: 'a', input: '../a.avsc', output: { type: 'object' } },
+    'stages/a/stage.yaml': { contract: 'a', run: 'cat', format: { input: 'avro' } },
+  });
+  const { contract } = subjectOf(new Project(folder).stage('a'));
+  const damage = (text) =>
+    damageDone(contract, parseJson('{"f":0.1,"d":12345678901234567.89}'), parseJson(text)).map(({ path }) =>
+      String(path),
+    );
+  assert.deepEqual(damage('{"f":0.10000000149011612,"d":"12345678901234567.890"}'), []);
+  assert.deepEqual(damage('{"f":0.1000001,"d":1.2345678901234568e16}'), ['f', 'd']);
 });

@@ -5,6 +5,7 @@ import type { Stage } from '../../contract/stage.ts';
 import { messagesInBody, withoutLineEnd } from '../../core/json/body.ts';
 import { type Delimiter, LINES, splitAll } from '../../core/json/delimiter.ts';
 import { valueAt, withValueAt } from '../../core/json/pointer.ts';
+import { isObject } from '../../core/json/value.ts';
 import {
   type Message,
   messageFrom,
@@ -16,7 +17,7 @@ import { asSpeltNull, isNull } from '../../core/tombstone.ts';
 import { type Codec, delimiterFor, isByLine } from '../../io/formats/codec.ts';
 import { delimiterOf } from '../../io/formats/framing.ts';
 import { readingHeader } from '../../io/formats/header.ts';
-import { decoded, encoded } from '../../io/formats/wire-form.ts';
+import { completed, decoded, encoded } from '../../io/formats/wire-form.ts';
 import { carrierOf, type StreamRole } from './sources.ts';
 
 // Inside the rig every message is JSON. These turn it into a stage's own formats, and back.
@@ -93,6 +94,10 @@ function recordIn({ contract }: Stage, codecs: Codecs, bytes: Buffer, isShared: 
   if (original === undefined || (reason && !hasReason)) return undefined;
   const { input: codec } = codecs;
   const held = codec && typeof original === 'string' && bytesHeld(codec, original);
+  if (codec?.format.schemaFile && isObject(original)) {
+    const { value: spelt } = completed(codec, messageFromValue(original));
+    return { bytes: messageFromValue(withValueAt(value, at, spelt)).bytes };
+  }
   if (!held) return record;
   return {
     bytes: messageFromValue(withValueAt(value, at, decoded(codec, held).bytes.toString())).bytes,
@@ -101,6 +106,8 @@ function recordIn({ contract }: Stage, codecs: Codecs, bytes: Buffer, isShared: 
 }
 
 function bytesHeld(codec: Codec, original: string): Buffer | undefined {
+  // No bytes at all are how a record holds a tombstone.
+  if (original === '' && decoded(codec, Buffer.alloc(0)).wire?.problem) return undefined;
   if (codec.format.binary) return Buffer.from(original, 'base64');
   return isByLine(codec) ? withoutLineEnd(Buffer.from(original)) : Buffer.from(original);
 }

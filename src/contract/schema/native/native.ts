@@ -22,6 +22,7 @@ export interface Meaning {
   /** It is a field of one. `whenAbsent` is what it reads as if a message leaves it out. */
   field?: { whenAbsent?: Json; takesNullAsAbsent?: boolean };
   isDecimal?: boolean;
+  isTime?: boolean;
   /** The value as it reads after a trip through this type. */
   respell?(value: Json): Json;
   /** Values that are worth trying here, and that the keywords would not suggest. */

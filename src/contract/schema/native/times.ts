@@ -77,6 +77,7 @@ export function timeSchema(type: TimeType, how: Translation): Keywords {
   return withMeaning(
     { type: how === 'read' ? ['string', 'integer'] : ['string'], ...text },
     {
+      isTime: true,
       probes: [...probes, spellTime(0n, type)],
       respell(value) {
         const count = countIn(value, type);
