@@ -1,5 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { Meetings } from '../../src/contract/inputs/meetings.ts';
+import { pipelineOf } from '../../src/contract/subject.ts';
+import { messageFromValue } from '../../src/core/message.ts';
 import { reasonOf, statusOf } from '../../src/core/verdict.ts';
 import { checkLaws } from '../../src/engine/check-laws.ts';
 import { MemoryRunner } from '../../src/engine/running/memory-runner.ts';
@@ -113,4 +116,26 @@ test('diff lets a named input widen, and no join change', () => {
     'breaking inputs.customers',
   ]);
   assert.deepEqual(changes(joining({ lookup: true })), ['breaking joins.customers']);
+});
+
+test("a chain's messages meet where the key is carried to the join, and not where it is written", () => {
+  const joinAfter = (clauses) => {
+    const stages = [subjectFor(clauses), inner].map(({ stages: [stage] }) => stage);
+    return pipelineOf({ name: 'p', file: 'p', order: 'fixed' }, stages).contract.joins.get('customers');
+  };
+  assert.deepEqual(joinAfter({ carries: { '/customer': '/cents' } }).mainKey, [['cents']]);
+  assert.equal(joinAfter({ writes: ['/customer'] }), undefined);
+});
+
+test('a lookup is not owed a partner that an edge may not have brought in time', () => {
+  const [order, ada] = [
+    { id: 1, customer: 7 },
+    { id: 7, name: 'Ada' },
+  ].map((each) => messageFromValue(each));
+  const isOwed = (mayRace) => {
+    const meetings = new Meetings(subjectFor(joining({ lookup: true })).contract);
+    meetings.add('customers', ada, undefined, mayRace);
+    return meetings.of(order).isOwed;
+  };
+  assert.deepEqual([isOwed(false), isOwed(true)], [true, false]);
 });

@@ -2,7 +2,7 @@
 import { touches } from '../../core/json/places.ts';
 import { type Path, startsWith } from '../../core/json/pointer.ts';
 import type { Contract } from '../contract.ts';
-import type { Join } from '../inputs/join.ts';
+import { describeJoin, type Join } from '../inputs/join.ts';
 import type { SchemaNode } from '../schema/node.ts';
 import { demandsOn, type Edge, type GraphMember, isFromUpstream, sourceOf } from './graph.ts';
 
@@ -17,9 +17,13 @@ export function sourcesOf(
     return others.length > 0 ? { allOf: [only, ...others] } : only;
   };
   const names = new Set(edges.flatMap((edge) => sourceOf(edge) ?? []));
+  const joins = edges.flatMap((edge) => joinAlong(edge, edges, members));
+  // One partner could not serve two joins that differ.
+  const isSole = ([name, join]: [string, Join]): boolean =>
+    joins.every(([each, other]) => each !== name || describeJoin(other) === describeJoin(join));
   return {
     inputs: new Map([...names].map((name) => [name, schemaOf(name)])),
-    joins: new Map(edges.flatMap((edge) => joinAlong(edge, edges, members))),
+    joins: new Map(joins.filter(isSole)),
   };
 }
 
