@@ -6,7 +6,9 @@ Feature: input-order
 
   Background:
     Given the stage under test
+    And its contract has named inputs
     And it is a single stage
+    And it has a named input that is no lookup
 
   Scenario: Either input may come first
     When upstream sends the contract's examples

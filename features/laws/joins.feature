@@ -6,6 +6,7 @@ Feature: joins
 
   Background:
     Given the stage under test
+    And its contract has named inputs
     And it is a single stage
 
   Scenario: Each message meets its own partner

@@ -54,6 +54,18 @@ export const HAS_RULES = condition(
     stages.every(({ contract }) => contract.rules.length === 0) && 'the contract has no "rules"',
 );
 
+export const HAS_INPUTS = condition(
+  'its contract has named inputs',
+  ({ contract }) => contract.inputs.size === 0 && 'the contract has no "inputs"',
+);
+
+export const NOT_ONLY_LOOKUPS = condition(
+  'it has a named input that is no lookup',
+  ({ contract: { inputs, joins } }) =>
+    [...inputs.keys()].every((name) => joins.get(name)?.isLookup) &&
+    'a lookup sees only what came before it, by design',
+);
+
 export const STATELESS = condition(
   'it is not stateful',
   ({ contract }) => contract.stateful && 'the stage is stateful by design',
@@ -96,6 +108,8 @@ export const CONDITIONS: Condition[] = [
   WINDOWED,
   HAS_EXAMPLES,
   HAS_RULES,
+  HAS_INPUTS,
+  NOT_ONLY_LOOKUPS,
   STATELESS,
   SINGLE_STAGE,
   ANY_ORDER,

@@ -5,14 +5,14 @@ import { isSameFailure } from '../../core/finding.ts';
 import { isJsonMessage, type JsonMessage, type Message } from '../../core/message.ts';
 import { blocked, type Verdict } from '../../core/verdict.ts';
 import { comparing } from '../../engine/comparison.ts';
-import { type Condition, defineLaw } from '../../engine/law.ts';
+import { defineLaw } from '../../engine/law.ts';
 import { spread } from '../../engine/sample.ts';
 import type { Session } from '../../engine/session.ts';
 import { type Experiment, faultOf, investigate } from '../../engine/shrinking/shrink.ts';
 import { shrinkMessage } from '../../engine/shrinking/shrink-message.ts';
 import type { Partners } from '../../generate/partners.ts';
-import { SINGLE_STAGE } from '../conditions.ts';
-import { HAS_INPUTS, hasInputs, inThisOrder, judgeEachJoin, partnersOn } from './joined.ts';
+import { HAS_INPUTS, NOT_ONLY_LOOKUPS, SINGLE_STAGE } from '../conditions.ts';
+import { hasInputs, inThisOrder, judgeEachJoin, partnersOn } from './joined.ts';
 
 const MOST_MESSAGES = 100;
 const PARTNER_SHRINKING_MS = 2000;
@@ -23,11 +23,6 @@ const TIMINGS = [
   { label: 'in between', after: (count: number) => Math.ceil(count / 2) },
 ];
 type Timing = (typeof TIMINGS)[number];
-
-const NOT_ONLY_LOOKUPS: Condition = ({ contract: { inputs, joins } }) =>
-  [...inputs.keys()].some((name) => !joins.get(name)?.isLookup) || {
-    no: 'a lookup sees only what came before it, by design',
-  };
 
 export const inputOrder = defineLaw({
   name: 'input-order',

@@ -6,14 +6,11 @@ import type { JsonMessage, Message } from '../../core/message.ts';
 import { type Script, sendInTurns } from '../../core/script/script.ts';
 import { combine, nothingGetsThrough, unknown, type Verdict } from '../../core/verdict.ts';
 import { baselineOf } from '../../engine/baseline/baseline.ts';
-import type { Condition, Listing } from '../../engine/law.ts';
+import type { Listing } from '../../engine/law.ts';
 import { partnersFor, partnersOf } from '../../engine/running/with-partners.ts';
 import { withoutLongMessages } from '../../engine/sample.ts';
 import type { Session } from '../../engine/session.ts';
 import type { Partners } from '../../generate/partners.ts';
-
-export const HAS_INPUTS: Condition = ({ contract }) =>
-  contract.inputs.size > 0 || { no: 'the contract has no "inputs"' };
 
 export function hasInputs({ contract }: Listing): boolean {
   return Boolean(contract?.inputs.size);

@@ -13,8 +13,8 @@ import type { Partners } from '../../generate/partners.ts';
 import { checkEnding } from '../../judge/checks/ending.ts';
 import { judgeRun } from '../../judge/checks/judge-run.ts';
 import { checkRules, isMistakeInRule } from '../../judge/checks/rules.ts';
-import { SINGLE_STAGE } from '../conditions.ts';
-import { HAS_INPUTS, hasInputs, inThisOrder, judgeEachJoin, partnersOn } from './joined.ts';
+import { HAS_INPUTS, SINGLE_STAGE } from '../conditions.ts';
+import { hasInputs, inThisOrder, judgeEachJoin, partnersOn } from './joined.ts';
 
 const MOST_MESSAGES = 24;
 
