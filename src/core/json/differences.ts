@@ -21,17 +21,19 @@ export interface Sameness {
 /** Deeper than this, trying `isIdentical` at each level would cost more than it saves. */
 const QUICK_LOOK_DEPTH = 3;
 
-/** Where `after` is not the same as `before`. An integer in `before` must keep every digit. */
+/** Where `after` is not the same as `before`, up to `enough` places. An integer in `before` must keep every digit. */
 export function differences(
   before: Json | undefined,
   after: Json | undefined,
   how: Sameness = {},
+  enough = Infinity,
 ): Difference[] {
   const found: Difference[] = [];
   const path: string[] = [];
 
   function compare(left: Json | undefined, right: Json | undefined, ignore: Places): void {
-    if (left === right || coversAll(ignore) || (how.partial && left === undefined)) return;
+    if (left === right || found.length >= enough || coversAll(ignore) || (how.partial && left === undefined))
+      return;
     if (ignore.length === 0 && path.length <= QUICK_LOOK_DEPTH && isIdentical(left, right)) return;
     if (isNumber(left) && isNumber(right) && sameNumber(left, right, how.numbers)) return;
     if (!comparableByMember(left, right, ignore)) {
@@ -45,7 +47,7 @@ export function differences(
     for (const [key, child] of members(right)) {
       if (member(left, key) === undefined) descend(key, undefined, child, ignore);
     }
-    if (found.length > count && isReordering(left, right)) {
+    if (found.length > count && found.length < enough && isReordering(left, right)) {
       found.splice(count, Infinity, { path: [...path], before: left, after: right });
     }
   }
@@ -61,7 +63,7 @@ export function differences(
 }
 
 export function same(before: Json | undefined, after: Json | undefined, how: Sameness = {}): boolean {
-  return differences(before, after, how).length === 0;
+  return before === after || differences(before, after, how, 1).length === 0;
 }
 
 export function isReordering(before: Json | undefined, after: Json | undefined): boolean {

@@ -1,17 +1,22 @@
 import { formatPointer, type Path } from './pointer.ts';
-import { isObject, type Json, members } from './value.ts';
+import { isContainer, type Json, type JsonObject, setMember } from './value.ts';
 
 /** Parts of a message, as paths in which `*` is any one key or index. A place includes all beneath it. */
 export type Places = readonly Path[];
 
+const NOWHERE: Places = [];
+
 /** The same places, as seen from inside one member. */
 export function placesWithin(places: Places, key: string): Places {
   if (places.length === 0 || coversAll(places)) return places;
-  return places.filter(([first]) => first === key || first === '*').map((place) => place.slice(1));
+  let within: Path[] | undefined;
+  for (const place of places) if (place[0] === key || place[0] === '*') (within ??= []).push(place.slice(1));
+  return within ?? NOWHERE;
 }
 
 export function coversAll(places: Places): boolean {
-  return places.some((place) => place.length === 0);
+  for (const place of places) if (place.length === 0) return true;
+  return false;
 }
 
 export function covers(places: Places, path: Path): boolean {
@@ -27,20 +32,31 @@ export function touches(places: Places, path: Path): boolean {
 export function outside(value: Json, places: Places): Json | undefined {
   if (places.length === 0) return value;
   if (coversAll(places) || value === null) return undefined;
-  if (!Array.isArray(value) && !isObject(value)) return value;
-  const left = members(value).flatMap(([key, child]) => {
-    const rest = outside(child, placesWithin(places, key));
-    return rest === undefined ? [] : [[key, rest] as const];
-  });
-  if (left.length === 0) return undefined;
-  return Array.isArray(value) ? left.map(([, rest]) => rest) : Object.fromEntries(left);
+  if (!isContainer(value)) return value;
+  let left: JsonObject | Json[] | undefined;
+  for (const key of Object.keys(value)) {
+    const rest = outside((value as JsonObject)[key] as Json, placesWithin(places, key));
+    if (rest === undefined) continue;
+    left ??= Array.isArray(value) ? [] : {};
+    if (Array.isArray(left)) left.push(rest);
+    else setMember(left, key, rest);
+  }
+  return left;
 }
 
 /** The values that stand in the places, each with its path. */
 export function valuesIn(value: Json | undefined, places: Places, path: Path = []): [Path, Json][] {
-  if (value === undefined || places.length === 0) return [];
-  if (coversAll(places)) return [[path, value]];
-  return members(value).flatMap(([key, child]) => valuesIn(child, placesWithin(places, key), [...path, key]));
+  const found: [Path, Json][] = [];
+  const visit = (part: Json, within: Places, at: Path): void => {
+    if (coversAll(within)) found.push([at, part]);
+    else if (isContainer(part))
+      for (const key of Object.keys(part)) {
+        const inner = placesWithin(within, key);
+        if (inner.length > 0) visit((part as JsonObject)[key] as Json, inner, [...at, key]);
+      }
+  };
+  if (value !== undefined && places.length > 0) visit(value, places, path);
+  return found;
 }
 
 /** More keys than this in one object are data, not fields. */

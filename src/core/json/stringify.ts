@@ -56,10 +56,15 @@ function numberKey(number: JsonNumber, numbers: NumberMode): string {
 function write(value: Json, spell: (number: JsonNumber) => string, sorted: boolean): string {
   if (typeof value === 'string') return quote(value);
   if (isNumber(value)) return spell(value);
-  if (Array.isArray(value)) return `[${value.map((item) => write(item, spell, sorted)).join(',')}]`;
-  if (!isObject(value)) return String(value);
-  const keys = sorted ? Object.keys(value).sort() : Object.keys(value);
-  return `{${keys.map((key) => `${quote(key)}:${write(value[key] as Json, spell, sorted)}`).join(',')}}`;
+  if (typeof value !== 'object' || value === null) return String(value);
+  let text = '';
+  if (Array.isArray(value)) {
+    for (const item of value) text += `${text && ','}${write(item, spell, sorted)}`;
+    return `[${text}]`;
+  }
+  for (const key of sorted ? Object.keys(value).sort() : Object.keys(value))
+    text += `${text && ','}${quote(key)}:${write(value[key] as Json, spell, sorted)}`;
+  return `{${text}}`;
 }
 
 function quote(text: string): string {

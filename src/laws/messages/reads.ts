@@ -3,7 +3,8 @@ import { hasWorkFor } from '../../contract/contract.ts';
 import { withoutRepeats } from '../../contract/promises/repeats.ts';
 import { isValidInput } from '../../contract/validity.ts';
 import { counted, type Finding, located, shown } from '../../core/finding.ts';
-import { differences } from '../../core/json/differences.ts';
+import { differences, same } from '../../core/json/differences.ts';
+import { memo } from '../../core/json/memo.ts';
 import { valuesIn } from '../../core/json/places.ts';
 import { formatPointer } from '../../core/json/pointer.ts';
 import { canonical } from '../../core/json/stringify.ts';
@@ -22,6 +23,8 @@ import { LIMITS_READS, SINGLE_STAGE, TRACEABLE } from '../conditions.ts';
 import { remembers } from './order-dependence.ts';
 
 const ANCHORS = 3;
+/** An anchor's fields are copied into hundreds of messages. */
+const LONGEST_ANCHOR = 200;
 const TRIED_ALONE = 6;
 
 /**
@@ -97,15 +100,17 @@ function chooseAnchors({ contract }: Session, messages: JsonMessage[], history: 
     for (const input of outcome.inputs)
       fates.set(input, wasWritten(outcome) ? 'written' : outcome.outputs.length > 0 ? 'kept' : 'dropped');
   }
-  const read = ({ value }: JsonMessage): string =>
-    canonical(valuesIn(value, contract.reads ?? []).map(([, each]) => each));
-  const busy = messages.filter(({ value }) => hasWorkFor(contract, value));
-  const varied = [...new Map(busy.toReversed().map((message) => [read(message), message])).values()].sort(
-    (a, b) => busy.indexOf(a) - busy.indexOf(b),
+  const read = memo(({ value }: JsonMessage): string =>
+    canonical(valuesIn(value, contract.reads ?? []).map(([, each]) => each)),
   );
+  const busy = messages.filter(({ value }) => hasWorkFor(contract, value));
+  const firsts = new Set(new Map(busy.toReversed().map((message) => [read(message), message])).values());
+  const varied = busy.filter((message) => firsts.has(message));
   const withFate = (fate: string): JsonMessage[] => varied.filter((message) => fates.get(message) === fate);
   const written = withFate('written');
-  const richest = written.filter(({ hazard }) => !hazard).sort((a, b) => read(b).length - read(a).length);
+  const richest = written
+    .filter((each) => !each.hazard && read(each).length <= LONGEST_ANCHOR)
+    .sort((a, b) => read(b).length - read(a).length);
   return [
     ...new Set([
       written[0],
@@ -121,7 +126,7 @@ function chooseAnchors({ contract }: Session, messages: JsonMessage[], history: 
 
 function variantOf({ contract }: Session, anchor: Message, donor: Message): JsonMessage | undefined {
   const value = graft(anchor.value, donor.value, contract.reads ?? []);
-  if (value === undefined || differences(anchor.value, value).length === 0) return undefined;
+  if (value === undefined || same(anchor.value, value)) return undefined;
   const variant = messageFromValue(value);
   const isAlike = String(allowedOutputs(contract, anchor)) === String(allowedOutputs(contract, variant));
   return isValidInput(contract, variant) && hasWorkFor(contract, value) && isAlike ? variant : undefined;

@@ -2,7 +2,7 @@ import type { Contract } from '../../../contract/contract.ts';
 import { type Difference, differences, same } from '../../../core/json/differences.ts';
 import { covers, type Places, placesWithin, touches, valuesIn } from '../../../core/json/places.ts';
 import { formatPointer, type Path, valueAt } from '../../../core/json/pointer.ts';
-import { isObject, type Json, member } from '../../../core/json/value.ts';
+import { isObject, type Json, type JsonObject, member, setMember } from '../../../core/json/value.ts';
 
 /** One message and one of its outputs. */
 export interface Passage {
@@ -44,9 +44,11 @@ export function writtenDifferences(
       const prefix = path.slice(0, depth + 1);
       return !isWildcard || [first, second].every(({ input }) => valueAt(input, prefix) !== undefined);
     });
-  const places = [first, second].flatMap(({ output }) =>
-    valuesIn(output, contract.writes).map(([path]) => path),
-  );
+  const [one, two] = [valuesIn(first.output, contract.writes), valuesIn(second.output, contract.writes)];
+  const isSameAt = ([path, value]: [Path, Json], at: number): boolean =>
+    String(path) === String(two[at]?.[0]) && same(value, two[at]?.[1], how);
+  if (one.length === two.length && one.every(isSameAt)) return [];
+  const places = [...one, ...two].map(([path]) => path);
   return [...new Map(places.map((path) => [formatPointer(path), path])).values()]
     .filter(isCommon)
     .flatMap(compare);
@@ -63,11 +65,10 @@ export function graft(anchor: Json | undefined, donor: Json | undefined, places:
   }
   if (covers(places, []) || !isObject(anchor)) return anchor;
   const base = isObject(donor) ? donor : anchor;
-  const keys = new Set([...Object.keys(base), ...Object.keys(anchor)]);
-  return Object.fromEntries(
-    [...keys].flatMap((key) => {
-      const value = graft(member(anchor, key), member(base, key), placesWithin(places, key));
-      return value === undefined ? [] : [[key, value]];
-    }),
-  );
+  const grafted: JsonObject = {};
+  for (const key of new Set([...Object.keys(base), ...Object.keys(anchor)])) {
+    const value = graft(member(anchor, key), member(base, key), placesWithin(places, key));
+    if (value !== undefined) setMember(grafted, key, value);
+  }
+  return grafted;
 }
