@@ -131,7 +131,10 @@ function unpacked(packed: Buffer, codec: string): Buffer {
   if (codec === 'null') return packed;
   if (codec === 'snappy') return unsnappy(packed.subarray(0, -CHECKSUM_BYTES), MOST_UNPACKED_BYTES);
   if (codec !== 'deflate')
-    throw new FormatError(`it is compressed with ${codec}, and only deflate and snappy are read`);
+    throw new SetupError(
+      `an Avro container file is compressed with ${codec}, which cannot be read`,
+      'Write it with deflate, snappy or no codec.',
+    );
   try {
     return inflateRawSync(packed, { maxOutputLength: MOST_UNPACKED_BYTES });
   } catch (error) {
