@@ -3,7 +3,7 @@ import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { project, ROOT } from '../test/support/cli.ts';
 
-const SCHEMA = {
+export const SCHEMA = {
   type: 'object',
   required: ['id', 'placed_at', 'customer', 'items'],
   properties: {

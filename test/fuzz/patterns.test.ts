@@ -10,7 +10,6 @@ import { withTimeLimit } from '../../src/contract/schema/patterns/matcher.ts';
 import { compilePattern } from '../../src/contract/schema/patterns/pattern.ts';
 import { patternLengths, textOfPattern } from '../../src/generate/values/pattern-text.ts';
 import { randomOf } from '../../src/generate/values/random.ts';
-import { stringOutline } from '../../src/tools/replay/scalar-outlines.ts';
 import { joined, seeded, unlessRefused } from '../support/fuzz.ts';
 
 const PLAIN = ['a', 'a', 'b', '-', 'é', '.', '[ab]', '[^a]', '\\d', '\\w', '\\s', '\\S', '\\.', '[a-c1]'];
@@ -93,16 +92,6 @@ test('V8 ends on the texts that it is trusted with', () => {
       run(`${unit.repeat((length - 2) / unit.length)}\n!`);
   });
   fc.assert(ends, seeded(120));
-});
-
-test('the outline of a string takes only what its pattern takes', () => {
-  const isSound = fc.property(patterns([...PLAIN, ...ODD]), texts, (source, samples) => {
-    const outline = new RegExp(`^${stringOutline({ pattern: source }, false)}$`);
-    for (const text of samples)
-      if (outline.test(Buffer.from(JSON.stringify(text)).toString('latin1')))
-        assert.match(text, compilePattern(source));
-  });
-  fc.assert(isSound, seeded(200));
 });
 
 test('a pattern that JavaScript takes keeps its meaning', () => {

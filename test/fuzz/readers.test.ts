@@ -21,7 +21,6 @@ import * as gearman from '../../src/io/transports/gearman/protocol.ts';
 import * as nsq from '../../src/io/transports/nsq/protocol.ts';
 import { redisList } from '../../src/io/transports/redis/index.ts';
 import { readTime } from '../../src/judge/windows/event-time.ts';
-import { skipValue } from '../../src/tools/replay/json-bytes.ts';
 import { joined, seeded, unlessRefused } from '../support/fuzz.ts';
 
 const holds = (name, runs, ...property) =>
@@ -95,17 +94,6 @@ holds(
   fc.array(joined(['~', '/', '0', '1', 'a', '%'], 4)),
   (path) => {
     assert.deepEqual(parsePointer(formatPointer(path)), path);
-  },
-);
-
-holds(
-  'the byte scanner finds the end of a value',
-  200,
-  json,
-  fc.constantFrom(',1', '}', ' ]', ''),
-  (value, rest) => {
-    const text = JSON.stringify(value, null, '\t').replaceAll('\n', ' ');
-    assert.equal(skipValue(Buffer.from(text + rest), 0), Buffer.byteLength(text));
   },
 );
 

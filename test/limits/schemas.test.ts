@@ -8,7 +8,8 @@ import { accepts } from '../../src/contract/schema/validator.ts';
 import { fits } from '../../src/generate/values/fits.ts';
 import { inclusionOf } from '../../src/tools/diff/schemas/inclusion.ts';
 import { inferSchema } from '../../src/tools/init/infer-schema.ts';
-import { FamiliarLines } from '../../src/tools/replay/familiar-lines.ts';
+import { JsonIndex } from '../../src/tools/replay/indexed/json-index.ts';
+import { fitsIndexed } from '../../src/tools/replay/indexed/schema-test.ts';
 import { project, report } from '../support/cli.ts';
 import { oneStage } from '../support/stages.ts';
 
@@ -113,17 +114,16 @@ test('a catastrophic pattern gives the right answer', () => {
   }
 });
 
-test('so it does in a pact, and in the lines that replay has learnt', () => {
+test('so it does in a pact, and in the lines that replay has indexed', () => {
   const matchingRules = { body: { '$.s': { matchers: [{ match: 'regex', regex: '(a+)+' }] } } };
   const messages = [{ contents: { s: 'a' }, matchingRules }];
   assert.equal(
     accepts(load({ consumer: { name: 'c' }, provider: { name: 'p' }, messages }), { s: NEAR_MISS }),
     false,
   );
-  const familiar = new FamiliarLines(load({ pattern: '^(a+)+$' }));
-  for (let times = 0; times < 8; times++) familiar.learn('aa', 4);
+  const [schema, line] = [load({ pattern: '^(a+)+$' }), new JsonIndex()];
   assert.deepEqual(
-    ['aa', NEAR_MISS].map((text) => familiar.has(Buffer.from(`"${text}"`))),
+    ['aa', NEAR_MISS].map((text) => line.read(Buffer.from(`"${text}"`)) && fitsIndexed(schema, line)),
     [true, false],
   );
 });

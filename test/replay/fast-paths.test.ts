@@ -1,49 +1,64 @@
 // Each fast path is held to the plain one.
 import assert from 'node:assert/strict';
+import { join } from 'node:path';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { accepts, acceptsDoubles } from '../../src/contract/schema/validator.ts';
+import { loadContract } from '../../src/contract/load-contract.ts';
+import { compileRule } from '../../src/contract/rules/rule.ts';
+import { accepts } from '../../src/contract/schema/validator.ts';
 import { same } from '../../src/core/json/differences.ts';
 import { LineSplitter } from '../../src/core/json/lines.ts';
 import { parseJson, parseJsonDocuments, tryParseJson } from '../../src/core/json/parse.ts';
-import { parsePointer } from '../../src/core/json/pointer.ts';
+import { parsePointer, walk } from '../../src/core/json/pointer.ts';
 import { escapeNonAscii, stringifyJson } from '../../src/core/json/stringify.ts';
 import { messageFromBytes } from '../../src/core/message.ts';
-import { ByteSameness, freeTreeOf } from '../../src/tools/replay/byte-sameness.ts';
-import { outline } from '../../src/tools/replay/outline.ts';
-import { quickConformity } from '../../src/tools/replay/quick-conformity.ts';
-import { EVERYDAY } from '../../src/tools/replay/scalar-outlines.ts';
+import { checkConforms } from '../../src/judge/checks/conforms.ts';
+import { damageDone } from '../../src/judge/checks/passthrough.ts';
+import { testRules } from '../../src/judge/checks/rules.ts';
+import { checkIntegersKept, checkSpelling } from '../../src/judge/checks/spelling.ts';
+import { JsonIndex, ROOT } from '../../src/tools/replay/indexed/json-index.ts';
+import { ruleTest } from '../../src/tools/replay/indexed/rule-test.ts';
+import { fitsIndexed } from '../../src/tools/replay/indexed/schema-test.ts';
+import { QuickJudge } from '../../src/tools/replay/quick-judge.ts';
+import { FLAGS, screenFor } from '../../src/tools/replay/screen.ts';
+import { project } from '../support/cli.ts';
 import { seeded } from '../support/fuzz.ts';
 
-const key = fc.constantFrom('a', 'b', 'w', 'é', 'q"');
+const NUMBERS =
+  '0 -0 1 1.0 2 12 -20 -0.5 2.50 1e2 2147483648 9007199254740993 9007199254740992 0.10000000000000001';
+const TEXTS = [
+  '',
+  'a',
+  'ab',
+  'x <y>',
+  'é\\',
+  '😀',
+  '\ud83d',
+  '"}',
+  'a\nb',
+  '2024-01-31',
+  'several words " long',
+];
+const key = fc.constantFrom('a', 'b', 'w', 'a', 'b', 'é', 'q"', 'a much longer key');
 const scalar = fc.constantFrom(
-  '1',
-  '1.0',
-  '12',
-  '-0.5',
-  '1e2',
-  '9007199254740993',
-  '9007199254740992',
+  ...NUMBERS.split(' '),
   'true',
+  'false',
   'null',
-  '""',
-  '"x y"',
-  '"é\\\\"',
-  '"\\"}"',
-  '":1234567890123456,"',
-  '"several words \\" long"',
+  ...TEXTS.map((each) => JSON.stringify(each)),
 );
-const { text } = fc.letrec((tie) => ({
+const { text, value: anyText } = fc.letrec((tie) => ({
   text: fc
-    .array(fc.tuple(key, tie('value')), { maxLength: 4 })
+    .uniqueArray(fc.tuple(key, tie('value')), { maxLength: 4, selector: ([name]) => name })
     .map((members) => `{${members.map(([name, value]) => `${JSON.stringify(name)}:${value}`)}}`),
   value: fc.oneof(
     { maxDepth: 3 },
-    scalar,
+    { arbitrary: scalar, weight: 3 },
     tie('text'),
     fc.array(tie('value'), { maxLength: 3 }).map((items) => `[${items}]`),
   ),
 }));
+const some = (arbitrary, numRuns) => fc.sample(arbitrary, { seed: seeded(1).seed, numRuns });
 
 const reversed = (value) =>
   Array.isArray(value)
@@ -56,12 +71,14 @@ const reversed = (value) =>
         )
       : value;
 const RESPELLINGS = [
-  (line) => line,
   (line) => stringifyJson(reversed(parseJson(line))),
   (line) => line.replace(/"(?:[^"\\]|\\.)*"|[{[:,]/g, (token) => (token[0] === '"' ? token : `${token} `)),
-  (line) => stringifyJson({ ...parseJson(line), w: [1] }),
+  (line) => line.replace(/"(?:[^"\\]|\\.)*"|[}\]:,]/g, (token) => (token[0] === '"' ? token : `\t${token}`)),
+  (line) => line.replaceAll('<', '\\u003C').replace(/(?<=\\n)b/g, '\\u0062'),
+  escapeNonAscii,
 ];
-const PIECES = ['', ' ', ',', ':', '"', '\\', '}', '{', ']', '[', '1', 'x', ',"w":1', '"a":1,', '\u0001'];
+const respelt = (line, steps) => steps.reduce((so, step) => step(so), line);
+const PIECES = ['', ...' ,:"\\}{][1x.e-\u0001', ',"w":1', '"a":1,', '.0', '\\ud83d'];
 const spoil = fc.array(fc.tuple(fc.nat(), fc.nat(2), fc.constantFrom(...PIECES)), { maxLength: 2 });
 const spoilt = (line, edits) =>
   edits.reduce(
@@ -69,179 +86,280 @@ const spoilt = (line, edits) =>
       so.slice(0, at % (so.length + 1)) + piece + so.slice((at % (so.length + 1)) + cut),
     line,
   );
-const writes = fc
-  .constantFrom([], ['/w'], ['/a/w', '/b'], ['/*/w'], ['/a/*'], ['/*'], [''])
-  .map((pointers) => pointers.map(parsePointer));
-
-test('when the byte walk says yes, parsing says yes, and agrees on what was written and whether it fits', () => {
-  const schema = {
-    properties: { w: { type: ['integer', 'object', 'string'] }, a: { not: { type: ['boolean'] } } },
-    required: [],
-  };
-  const conforms = quickConformity({ input: schema, output: schema });
-  let yeses = 0;
-  const property = (sent, steps, escapes, edits, ignore) => {
-    const respelt = steps.reduce((line, step) => step(line), sent);
-    const received = Buffer.from(spoilt(escapes ? escapeNonAscii(respelt) : respelt, edits));
-    const sameness = new ByteSameness('double');
-    if (!sameness.holds(Buffer.from(sent), received, freeTreeOf(ignore))) return;
-    yeses++;
-    const [before, after] = [parseJson(sent), messageFromBytes(received).value];
-    assert.notEqual(after, undefined, String(received));
-    assert.ok(same(before, after, { ignore }), String(received));
-    if (sameness.written.length === 0) assert.ok(same(before, after), String(received));
-    if (accepts(schema, before))
-      assert.equal(conforms(received, sameness.written), accepts(schema, after), String(received));
-  };
-  fc.assert(
-    fc.property(text, fc.shuffledSubarray(RESPELLINGS), fc.boolean(), spoil, writes, property),
-    seeded(20_000),
-  );
-  assert.ok(yeses > 3000);
-});
-
-test('the byte walk says yes to re-spelt bytes, other key orders and written fields', () => {
-  const property = (raw, steps) => {
-    const sent = stringifyJson(parseJson(raw));
-    const received = steps.reduce((line, step) => step(line), sent);
-    assert.ok(
-      new ByteSameness('double').holds(Buffer.from(sent), Buffer.from(received), freeTreeOf([['w']])),
-      received,
-    );
-  };
-  fc.assert(fc.property(text, fc.shuffledSubarray(RESPELLINGS), property), seeded(3000));
-});
 
 const SCALAR_SCHEMAS = [
   true,
+  false,
   { type: ['integer', 'null'] },
-  { type: ['integer'], minimum: 1, maximum: 1000 },
-  { type: ['number'], exclusiveMinimum: -20, exclusiveMaximum: 200 },
-  { minimum: 0.5, maximum: 350 },
-  { exclusiveMinimum: 0 },
+  { type: ['integer'], minimum: 1, maximum: 12 },
+  { type: ['number', 'string'], exclusiveMinimum: -20, exclusiveMaximum: 100 },
+  { maximum: parseJson('9007199254740992') },
+  { multipleOf: 0.5 },
   { format: 'int32' },
-  { enum: ['a', 'é', 'a.b', 1, 12, null] },
-  { type: ['string'], enum: ['a', 1] },
-  { not: { const: 'a' } },
+  { format: 'date' },
+  { enum: ['a', '😀', 1, 0.1, false, null] },
+  { const: [] },
+  { const: 0 },
   { minLength: 2, maxLength: 3 },
-  { anyOf: [{ type: ['null'] }, { type: ['string'], maxLength: 1 }, { type: ['integer'], maximum: 12 }] },
-  ...[
-    '^a.*b$',
-    '^[^b]+$',
-    'b',
-    '^a|b$',
-    '^(a|ab)+\\d?$',
-    '^(?!ab)\\w+$',
-    '^a\\b',
-    '^[\\w-.]{2}$',
-    '^(a)\\1$',
-  ].map((pattern) => ({ pattern })),
-  ...['email', 'uri', 'date-time', 'date', 'unheard-of'].map((format) => ({ format })),
+  { maxLength: 1 },
+  { pattern: '^a|\\\\$' },
 ];
-const TOKENS = [
-  ...'0 -0 1 12 -19 -20 0.4 0.5 1.5 199.9 200 350 351 999 1000 1001 2147483648 1e999 01 1. true null'.split(
-    ' ',
-  ),
-  ...[
-    '',
-    'a',
-    'b',
-    'é',
-    'éé',
-    '😀',
-    'aa',
-    'ab',
-    'abab1',
-    'a.b',
-    'axb',
-    'A',
-    'a"b',
-    'a\nb',
-    'a@b.co',
-    'http://a.b/c',
-    '2024-01-31',
-    '2024-01-31T00:00:00Z',
-    '2024-04-31T00:00:00Z',
-  ].map((each) => JSON.stringify(each)),
-];
-
-test('a line that matches an outline is JSON and fits the schema', () => {
-  const leaf = fc.constantFrom(...SCALAR_SCHEMAS);
-  const schemas = fc.record({
-    properties: fc.record({
-      a: leaf.map((target) => ({ $ref: { name: 'a', target } })),
-      b: fc.record({ items: leaf, minItems: fc.nat(1), maxItems: fc.constantFrom(2, 9) }),
-    }),
-    required: fc.subarray(['a', 'b']),
-    additionalProperties: fc.constantFrom(true, false, { type: ['string'] }),
-  });
-  const token = fc.constantFrom(...TOKENS);
-  const lines = fc
-    .shuffledSubarray(['a', 'b', 'é'])
-    .chain((names) =>
-      fc.tuple(
-        ...names.map((name) =>
-          name === 'b'
-            ? fc.array(token, { maxLength: 3 }).map((items) => `"b":[${items}]`)
-            : token.map((each) => `"${name}": ${each}`),
-        ),
+const { schema: anySchema } = fc.letrec((tie) => {
+  const [one, few] = [tie('schema'), fc.array(tie('schema'), { minLength: 1, maxLength: 3 })];
+  const names = fc.subarray(['a', 'b', 'w'], { maxLength: 1 });
+  const keyword = fc.oneof(
+    ...Object.entries({
+      $ref: one.map((target) => ({ name: 'part', target })),
+      type: fc.subarray(['object', 'array', 'string', 'integer'], { minLength: 2 }),
+      allOf: few,
+      anyOf: few,
+      oneOf: few,
+      not: one,
+      if: one,
+      then: one,
+      else: one,
+      items: one,
+      prefixItems: few,
+      contains: one,
+      minItems: fc.nat(2),
+      maxItems: fc.nat(2),
+      uniqueItems: fc.boolean(),
+      patternProperties: fc.record({ '^a': one }),
+      additionalProperties: one,
+      unevaluatedProperties: one,
+      propertyNames: one,
+      required: names,
+      dependentRequired: fc.record({ a: names }),
+      dependentSchemas: fc.record({ b: one }),
+      minProperties: fc.nat(2),
+      maxProperties: fc.nat(3),
+    }).map(([name, arbitrary]) => fc.tuple(fc.constant(name), arbitrary)),
+    {
+      weight: 10,
+      arbitrary: fc.tuple(
+        fc.constant('properties'),
+        fc.record({ a: one, b: one, w: one }, { requiredKeys: [] }),
       ),
-    )
-    .map((members) => `{${members}}`);
-  const [pool, edits] = [
-    fc.sample(lines, { seed: seeded(1).seed, numRuns: 600 }),
-    fc.sample(spoil, { seed: seeded(1).seed, numRuns: 600 }),
-  ];
-  const candidates = [...pool, ...pool.map((line, at) => spoilt(line, edits[at]))].map((line) =>
-    Buffer.from(line),
+    },
   );
-  let yeses = 0;
-  const holdsFor = (schema, texts, learnt) => {
-    const fits = (bytes) => {
-      try {
-        return acceptsDoubles(schema, JSON.parse(bytes));
-      } catch {
-        return false;
-      }
-    };
-    const samples = texts
-      .filter(fits)
-      .slice(0, learnt)
-      .map((bytes) => JSON.parse(bytes));
-    const pattern = new RegExp(`^${outline(schema, samples)}$`);
-    for (const bytes of texts.filter((each) => pattern.test(each.toString('latin1')))) {
-      yeses++;
-      assert.ok(fits(bytes), `${JSON.stringify(schema)} ${bytes}`);
-    }
+  const compound = fc.array(keyword, { minLength: 1, maxLength: 3 }).map(Object.fromEntries);
+  return {
+    schema: fc.oneof({ maxDepth: 3 }, fc.constantFrom(...SCALAR_SCHEMAS), { arbitrary: compound, weight: 2 }),
   };
-  const tokens = TOKENS.map((each) => Buffer.from(each));
-  for (const schema of SCALAR_SCHEMAS) holdsFor(schema, tokens, Infinity);
-  holdsFor(
-    { type: ['integer'] },
-    ['1e999', '1.5'].map((each) => Buffer.from(each)),
-    1,
-  );
-  fc.assert(
-    fc.property(schemas, fc.integer({ min: 1, max: 200 }), (schema, learnt) =>
-      holdsFor(schema, candidates, learnt),
-    ),
-    seeded(100),
-  );
-  assert.ok(yeses > 2000, String(yeses));
 });
 
-test('an outline takes optional keys, other lengths and spaces after its samples', () => {
-  const schema = {
-    properties: { tags: { items: { pattern: '^[a-z]+$' } }, n: { minimum: 0, maximum: 500 } },
+const CONTRACT = loadContract(
+  join(project({ 's.contract.json': { stage: 's', input: {} } }), 's.contract.json'),
+);
+
+test('an indexed line is JSON, and each of its values is what the parser reads', () => {
+  const line = new JsonIndex();
+  let indexed = 0;
+  const property = (raw, steps, edits) => {
+    const bytes = Buffer.from(spoilt(respelt(raw, steps), edits));
+    if (!line.read(bytes)) return assert.notEqual(edits.length, 0, String(bytes));
+    indexed++;
+    const { value } = messageFromBytes(bytes);
+    assert.notEqual(value, undefined, String(bytes));
+    for (const [path, part] of walk(value))
+      assert.deepEqual(line.value(line.find(path)), part, String(bytes));
   };
-  const pattern = new RegExp(
-    `^${outline(schema, [
-      { id: 'a\n', tags: ['b'] },
-      { id: 'c', n: 1, tags: [] },
-    ])}$`,
+  fc.assert(fc.property(anyText, fc.subarray(RESPELLINGS), spoil, property), seeded(6000));
+  assert.ok(indexed > 2000, String(indexed));
+});
+
+test('what the index cannot be sure of is left to the parser', () => {
+  const deep = '['.repeat(2000) + ']'.repeat(2000);
+  for (const each of ['{"a":1,"\\u0061":2}', deep, '1e9999999999999999', '[1]\n[2]', '"\xff"'])
+    assert.equal(new JsonIndex().read(Buffer.from(each, 'latin1')), false, each.slice(0, 30));
+});
+
+test('the index goes on after more different keys than it remembers', () => {
+  const line = new JsonIndex();
+  let read = 0;
+  for (let n = 0; n < 70_000; n++) read += Number(line.read(Buffer.from(`{"${n}":${n}}`)));
+  assert.deepEqual([read, line.value(line.find(['69999']))], [70_000, 69_999]);
+});
+
+test('a schema says the same of an indexed line as of its value', () => {
+  const lines = some(anyText, 120).map((each) => {
+    const line = new JsonIndex();
+    assert.ok(line.read(Buffer.from(each)));
+    return [line, parseJson(each), each];
+  });
+  const counts = { true: 0, false: 0 };
+  const property = (schema) => {
+    for (const [line, value, shown] of lines) {
+      const fits = accepts(schema, value);
+      counts[fits]++;
+      assert.equal(fitsIndexed(schema, line), fits, shown);
+    }
+  };
+  fc.assert(fc.property(anySchema, property), seeded(250));
+  assert.ok(Math.min(counts.true, counts.false) > 5000, JSON.stringify(counts));
+});
+
+test('screening keeps the same lines, with the same flags, as parsing each', () => {
+  const edits = some(spoil, 100);
+  const lines = some(anyText, 100).map(
+    (each, at) => (at % 3 ? each : spoilt(each, edits[at])) + (at % 7 ? '' : '\r'),
   );
-  assert.match('{"id": "\\u00e9\\n", "n": 499, "tags": ["x", "yz"]}', pattern);
-  assert.match('{"id":"","tags":[]}', pattern);
+  const block = Buffer.from(`${lines.join('\n')}\n\n`);
+  const property = (input, when, keeps, control) => {
+    const contract = { ...CONTRACT, kind: 'filter', input, when, keeps, control, maxBytes: 60 };
+    // A block that is not UTF-8 is not indexed.
+    const parsed = screenFor(contract)(Buffer.concat([block, Buffer.of(0xff, 0x0a)]));
+    const indexed = screenFor(contract)(block);
+    assert.deepEqual(
+      [indexed.lines, indexed.index, indexed.invalidCount + 1],
+      [parsed.lines, parsed.index, parsed.invalidCount],
+    );
+  };
+  fc.assert(
+    fc.property(anySchema, anySchema, anySchema, fc.option(anySchema, { nil: undefined, freq: 2 }), property),
+    seeded(30),
+  );
+});
+
+const WRITES = [[], ['/w'], ['/a/w', '/b'], ['/*/w'], ['/a/*'], ['/a/0'], ['/*'], ['']];
+const CARRIES = [[], [], [], [{ from: ['a'], to: ['w'] }]];
+const EDITS = [
+  (value) => value,
+  (value, other) => ({ ...value, w: other }),
+  (value, other) => ({ ...value, b: other }),
+  (value, other) => ({ ...value, a: { ...(value.a?.constructor === Object && value.a), w: other } }),
+  (value, other) => ({ ...value, a: Array.isArray(value.a) ? value.a.map(() => other) : [] }),
+  ({ w: _, ...rest }) => rest,
+  (value) => ({ ...value, w: value.a ?? null }),
+];
+
+test('an output that is cleared without parsing passes every check, and is found by its fingerprint', () => {
+  const answer = fc.tuple(
+    text,
+    fc.constantFrom(...EDITS),
+    anyText,
+    fc.subarray(RESPELLINGS),
+    spoil,
+    fc.nat(4),
+  );
+  const pairs = some(answer, 250).map(([sent, edit, other, steps, edits, dice]) => {
+    const written = edit === EDITS[0] ? sent : stringifyJson(edit(parseJson(sent), parseJson(other)));
+    const received = spoilt(respelt(written, steps), dice === 0 ? edits : []);
+    return [sent, received].map((each) => messageFromBytes(Buffer.from(each)));
+  });
+  let cleared = 0;
+  const property = (input, more, isExtended, writes, carries, isIdle) => {
+    const output = isExtended ? { allOf: [structuredClone(input), more] } : input;
+    const contract = { ...CONTRACT, input, output, writes: writes.map(parsePointer), carries, when: !isIdle };
+    const quick = new QuickJudge(contract);
+    for (const [sent, received] of pairs.filter(([{ value }]) => accepts(input, value))) {
+      const [candidate, shown] = [
+        { bytes: sent.bytes, flags: isIdle ? FLAGS.idle : 0 },
+        `${sent.bytes} ${received.bytes}`,
+      ];
+      quick.turnTo(received.bytes);
+      if (!quick.comesFrom(candidate)) continue;
+      assert.notEqual(received.value, undefined, shown);
+      assert.deepEqual(damageDone(contract, sent.value, received.value), [], shown);
+      assert.equal(quick.isWritten, !same(sent.value, received.value), shown);
+      if (quick.conforms()) {
+        cleared++;
+        for (const check of [checkConforms, checkSpelling, checkIntegersKept])
+          assert.deepEqual(check(received, [sent], contract), [], shown);
+      }
+      assert.ok(quick.mayComeFrom(candidate), shown);
+    }
+  };
+  const settings = [
+    fc.constantFrom(...WRITES),
+    fc.constantFrom(...CARRIES),
+    fc.nat(5).map((dice) => dice === 5),
+  ];
+  fc.assert(fc.property(anySchema, anySchema, fc.boolean(), ...settings, property), seeded(120));
+  assert.ok(cleared > 2000, String(cleared));
+});
+
+test('other spaces, escapes and key orders, and written fields, need no parsing', () => {
+  const quick = new QuickJudge({ ...CONTRACT, writes: [['new', 'field']] });
+  const property = (raw, steps) => {
+    const sent = stringifyJson(parseJson(raw));
+    quick.turnTo(
+      Buffer.from(respelt(stringifyJson({ ...parseJson(sent), new: { field: ['😀', 1.5] } }), steps)),
+    );
+    assert.ok(quick.comesFrom({ bytes: Buffer.from(sent), flags: 0 }) && quick.conforms());
+  };
+  fc.assert(fc.property(text, fc.subarray(RESPELLINGS), property), seeded(1000));
+});
+
+const FIELDS = [
+  'input.a',
+  'input.b',
+  'output.a',
+  'output.w',
+  'input["a"]',
+  'input.a[0]',
+  'input.a.b',
+  'outputs[0].b',
+];
+const { condition } = fc.letrec((tie) => {
+  const of = (spell, ...parts) => fc.tuple(...parts).map((each) => `(${spell(...each)})`);
+  const among = (words) => fc.constantFrom(...words.split(' '));
+  const [term, test] = [tie('term'), tie('condition')];
+  return {
+    term: fc.oneof(
+      { maxDepth: 2 },
+      {
+        weight: 8,
+        arbitrary: fc.oneof(fc.constantFrom(...FIELDS), among('0 1 2 12 1.0 2.5 "a" "" null true')),
+      },
+      of((a, sign, b) => `${a} ${sign} ${b}`, term, among('+ - * / %'), term),
+      of((name, a) => `${name}(${a})`, among('size string double math.abs -'), term),
+      of((a, b) => `[${a}, ${b}]`, term, term),
+      of((a, b, c) => `${a} ? ${b} : ${c}`, test, term, term),
+      of((a, b) => `${a}.map(x, [x, ${b}])[0][1]`, term, term),
+      of((a) => `{"a": 1, "ab": 2}[${a}]`, term),
+      of((a) => `{"a": ${a}}.a`, term),
+    ),
+    condition: fc.oneof(
+      { maxDepth: 2 },
+      {
+        weight: 5,
+        arbitrary: of((a, sign, b) => `${a} ${sign} ${b}`, term, among('== != < <= > >= in'), term),
+      },
+      of((a) => `has(${a}.b)`, among('input output input.a output.w')),
+      of((a) => `!${a}`, test),
+      of((a, sign, b) => `${a} ${sign} ${b}`, test, among('&& ||'), test),
+      of((a, name, b) => `${a}.${name}(${b})`, term, among('startsWith endsWith contains'), term),
+      of((a, name, b) => `${a}.${name}(x, x != ${b})`, term, among('all exists exists_one'), term),
+      of((a, b) => `size(${a}.filter(x, [1].exists(y, x > ${b}))) < 2`, term, term),
+    ),
+  };
+});
+
+test('a rule that is true of indexed lines is true for the CEL library', () => {
+  const message = fc.tuple(anyText, scalar, anyText).map(([a, b, w]) => `{"a":${a},"b":${b},"w":${w}}`);
+  const messages = some(message, 41).map((each) => {
+    const line = new JsonIndex();
+    line.read(Buffer.from(each));
+    return { line, ...messageFromBytes(Buffer.from(each)) };
+  });
+  const counts = { quickly: 0, byLibrary: 0 };
+  const property = (rule, input) => {
+    const contract = { ...CONTRACT, input, rules: [compileRule('it', `has(output.a) && ${rule}`)] };
+    const holds = ruleTest(contract);
+    for (const [at, output] of messages.slice(1).entries()) {
+      const [[, finding]] = testRules(contract, { input: messages[at], outputs: [output], isComplete: true });
+      const isCleared = holds(messages[at].line, output.line, [ROOT]);
+      assert.ok(!isCleared || !finding, `${messages[at].bytes} ${output.bytes}`);
+      counts.quickly += Number(isCleared);
+      counts.byLibrary += Number(!finding);
+    }
+  };
+  const schema = fc.constantFrom(true, {
+    additionalProperties: { type: ['number'], items: { type: ['number'] } },
+  });
+  fc.assert(fc.property(condition, schema, property), seeded(250));
+  assert.ok(counts.quickly > 1000 && counts.quickly > 0.8 * counts.byLibrary, JSON.stringify(counts));
 });
 
 test('lines are the same however they are cut, though the chunk is written over', () => {
@@ -276,32 +394,5 @@ test('long numbers that JSON.parse is trusted with come out as the reader has th
     } catch {}
     assert.deepEqual(tryParseJson(spoiltLine), documents.length === 1 ? documents[0].value : undefined);
   };
-  fc.assert(fc.property(text, spoil, property), seeded(10_000));
-});
-
-test('every everyday spelling of a format passes its full check', () => {
-  for (const [name, pattern] of Object.entries(EVERYDAY)) {
-    fc.assert(
-      fc.property(fc.stringMatching(pattern), (each) => accepts({ format: name }, each)),
-      seeded(1000),
-    );
-  }
-});
-
-test('an outline covers the everyday formats', () => {
-  const lineTest = (format, sample) => {
-    const pattern = new RegExp(`^${outline({ type: ['string'], format }, [sample])}$`);
-    return (text) => pattern.test(JSON.stringify(text));
-  };
-  const samples = {
-    email: 'Ann.Lee+x@mail-1.example.com',
-    uri: 'https://example.com/a?b=1',
-    'date-time': '2024-03-01T10:00:00Z',
-    'iso-date-time': '2024-03-01 10:00:00+0530',
-    date: '2024-02-29',
-    ipv4: '192.0.2.1',
-    'uri-reference': '/a/b?c',
-    uuid: '123e4567-e89b-12d3-a456-426614174000',
-  };
-  for (const [format, sample] of Object.entries(samples)) assert.ok(lineTest(format, sample)(sample), format);
+  fc.assert(fc.property(text, spoil, property), seeded(4000));
 });

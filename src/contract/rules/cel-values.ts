@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import type * as Cel from '@bufbuild/cel';
 import type { CelInput, CelList, CelMap, CelValue } from '@bufbuild/cel';
-import { isIntegerLiteral, literalOf, numberFrom, toDouble } from '../../core/json/number.ts';
+import { isIntegerLiteral, numberFrom, toDouble } from '../../core/json/number.ts';
 import { isNumber, isObject, type Json } from '../../core/json/value.ts';
 import type { Hint } from '../../io/formats/hint.ts';
 
@@ -27,7 +27,7 @@ export function toCel(value: Json, schema?: Hint): CelInput {
   }
   if (!isNumber(value)) return value;
   const isDouble = !isIntegerLiteral(value) || (schema?.allowsFraction && typeof value === 'number');
-  return isDouble ? toDouble(value) : BigInt(literalOf(value));
+  return isDouble ? toDouble(value) : BigInt(typeof value === 'number' ? value : value.literal);
 }
 
 /** `undefined` for what JSON does not have, such as a timestamp or bytes. */

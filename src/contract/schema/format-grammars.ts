@@ -63,7 +63,8 @@ export function uris(moreLetters = '', moreInQuery = ''): { absolute: string; re
   const host = String.raw`(?:\[(?:${IPV6}|[Vv]${HEX}+\.[${plain}:]+)\]|${any('')})`;
   const segments = `(?:/${any(':@/')})?`;
   const rootless = `${one(':@')}${any(':@/')}`;
-  const rooted = String.raw`//(?:${any(':')}@)?${host}(?::\d*)?${segments}|/(?:${rootless})?`;
+  // Few addresses name a user, so the host is tried first.
+  const rooted = String.raw`//(?:${any(':')}@)??${host}(?::\d*)?${segments}|/(?:${rootless})?`;
   const ending = String.raw`(?:\?${any(`:@/?${moreInQuery}`)})?(?:#${any(':@/?')})?`;
   const withScheme = `[A-Za-z][A-Za-z0-9+.-]*:(?:${rooted}|${rootless})?`;
   return {

@@ -106,7 +106,7 @@ function typesIn(nodes: Keywords[]): Type[] {
   );
 }
 
-function schemasOfMember(node: Keywords, key: string): SchemaNode[] {
+export function schemasOfMember(node: Keywords, key: string): SchemaNode[] {
   const { properties = {}, patternProperties = {}, additionalProperties = true } = node;
   const own = [
     ...(Object.hasOwn(properties, key) ? [properties[key] as SchemaNode] : []),

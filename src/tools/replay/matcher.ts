@@ -6,23 +6,23 @@ import { type Envelope, lazyMessage, type Message, messageFromBytes } from '../.
 import { checkConforms } from '../../judge/checks/conforms.ts';
 import { damageDone } from '../../judge/checks/passthrough.ts';
 import { checkIntegersKept, checkSpelling } from '../../judge/checks/spelling.ts';
-import { changeable, identityOf, leavesNothing } from '../../judge/pairing/identity.ts';
+import { identityOf, leavesNothing } from '../../judge/pairing/identity.ts';
 import { type Held, Pairer } from '../../judge/pairing/pairer.ts';
 import type { Backlog } from './backlog.ts';
-import { ByteSameness, type FreeTree, freeTreeOf } from './byte-sameness.ts';
 import type { FindingsSoFar } from './findings-so-far.ts';
-import { quickConformity } from './quick-conformity.ts';
+import { type Candidate, QuickJudge } from './quick-judge.ts';
 import { FLAGS } from './screen.ts';
 
 /** A message that is in flight, or was a moment ago. */
-interface Entry extends Held<Entry> {
+interface Entry extends Held<Entry>, Candidate {
   /** Its position among all that were sent. */
   serial: number;
   line: number;
-  flags: number;
   isAnswered: boolean;
   isInBacklog?: boolean;
-  /** Kept only for the contract's rules. */
+  /** The rules held for an output as it came. */
+  hasKeptRules: boolean;
+  /** The outputs that the rules have yet to be put to. */
   outputs?: Message[];
 }
 
@@ -35,7 +35,7 @@ const OUTPUT_CHECKS = [checkConforms, checkSpelling, checkIntegersKept];
 const isOpen = ({ isAnswered, flags }: Entry): boolean => !isAnswered || (flags & FLAGS.several) !== 0;
 
 /**
- * Pairs a replay's outputs with a sliding window of inputs: by comparing bytes, or by the pairer if that fails. An
+ * Pairs a replay's outputs with a sliding window of inputs: by comparing their text, or by the pairer if that fails. An
  * output that is not clearly correct gets the same checks as in `check`: at once if its input is certain, and
  * otherwise through the backlog.
  */
@@ -53,9 +53,9 @@ export class Matcher {
   /** The entries that were answered last. The pairer keeps them, so that a repeat has a source. */
   private readonly recent: Entry[] = [];
   private answers = 0;
-  private readonly sameness: ByteSameness;
-  private readonly free: FreeTree | undefined;
-  private readonly conforms: ReturnType<typeof quickConformity>;
+  private readonly quick: QuickJudge;
+  /** Whether a rule speaks of all the outputs of a message together. */
+  private readonly rulesNeedAll: boolean;
   private readonly pairer: Pairer<Entry>;
   /** Whether `when` or `keeps` may expect different results from twins: inputs that pairing cannot tell apart. */
   private readonly hasConditions: boolean;
@@ -73,20 +73,29 @@ export class Matcher {
   ) {
     const { envelope } = contract;
     this.judgesEnvelopes = passesAny(envelope) || Boolean(envelope.outputKey ?? envelope.outputHeaders);
-    this.sameness = new ByteSameness(contract.numbers);
-    this.free = freeTreeOf(changeable(contract));
-    this.conforms = quickConformity(contract);
+    this.quick = new QuickJudge(contract);
+    this.rulesNeedAll = contract.rules.some(({ uses }) => uses.has('outputs'));
     const identity = identityOf(contract);
     this.pairer = new Pairer(identity, identity.isIdFixed || leavesNothing(contract));
     this.isOrdered = keepsOneOrder(contract);
     this.hasConditions = contract.when !== undefined || contract.keeps !== undefined;
     const isPlain = !this.hasConditions && contract.id === undefined;
-    this.canWalk = contract.carries.length === 0 && (!leavesNothing(contract) || isPlain);
+    const tellsTwinsApart = identity.isIdFixed || !this.hasConditions;
+    this.canWalk = contract.carries.length > 0 ? tellsTwinsApart : !leavesNothing(contract) || isPlain;
   }
 
   sent(bytes: Buffer, line: number, flags: number): void {
     const serial = this.dropped + this.entries.length;
-    this.entries.push({ bytes, serial, line, flags, isAnswered: false, group: undefined });
+    this.entries.push({
+      bytes,
+      serial,
+      line,
+      flags,
+      isAnswered: false,
+      hasKeptRules: false,
+      fingerprint: undefined,
+      group: undefined,
+    });
     this.aheadBytes += bytes.length + WINDOW.bytesPerEntry;
     this.probes = Math.min(this.probes + PROBES.perMessage, PROBES.most);
     if (this.aheadBytes > WINDOW.aheadBytes) this.advanceTo(this.cursor + 1);
@@ -94,10 +103,10 @@ export class Matcher {
 
   /** The caller may reuse `bytes`, so whatever is kept must be copied. */
   received(bytes: Buffer, envelope?: Envelope): void {
-    const found = this.canWalk ? this.search(bytes) : undefined;
-    const isPlain = found && !(found.flags & FLAGS.barred) && !this.sameness.isSpellingInDoubt;
-    if (isPlain && this.conforms(bytes, this.sameness.written)) {
-      this.soFar.hasWritten ||= this.sameness.written.length > 0;
+    this.quick.turnTo(bytes);
+    const found = this.canWalk ? this.search() : undefined;
+    if (found && !(found.flags & FLAGS.barred) && this.quick.conforms()) {
+      this.soFar.hasWritten ||= this.quick.isWritten;
       this.settle(found, bytes, envelope);
       return;
     }
@@ -132,34 +141,37 @@ export class Matcher {
   }
 
   /** Where an output most likely belongs: the current message of an expand, those ahead, then those overtaken. */
-  private search(output: Buffer): Entry | undefined {
-    const { entries, cursor, probes: most } = this;
+  private search(): Entry | undefined {
+    const { entries, cursor, quick, probes: most } = this;
     const current = entries[cursor - 1];
-    if (current && current.flags & FLAGS.several && this.isSame(current, output)) return current;
+    if (current && current.flags & FLAGS.several && quick.comesFrom(current)) return current;
     const end = Math.min(entries.length, cursor + Math.max(2, most));
+    let next = cursor;
+    while (next < end && (entries[next] as Entry).flags & FLAGS.barred) next++;
+    if (next < end && quick.comesFrom(entries[next] as Entry)) return entries[next];
     for (let at = cursor; at < end; at++) {
-      if (this.isSame(entries[at] as Entry, output)) return entries[at];
+      if (at !== next && this.isSource(entries[at] as Entry)) return entries[at];
       this.probes--;
       // Near misses are likelier than far ones, on either side; but for an ordered stage, ahead always comes first.
       const mayBeNear = at === cursor && !this.isOrdered && current?.flags === FLAGS.owed;
-      const near = mayBeNear && this.searchBehind(output, Math.min(most, 32));
+      const near = mayBeNear && this.searchBehind(Math.min(most, 32));
       if (near) return near;
     }
-    const far = this.searchBehind(output, most);
+    const far = this.searchBehind(most);
     this.probes = Math.max(0, this.probes);
     return far;
   }
 
-  private searchBehind(output: Buffer, most: number): Entry | undefined {
+  private searchBehind(most: number): Entry | undefined {
     for (let at = this.cursor - 1; at >= Math.max(0, this.cursor - most); at--) {
       const entry = this.entries[at] as Entry;
-      if (isOpen(entry) && this.probes-- > 0 && this.isSame(entry, output)) return entry;
+      if (isOpen(entry) && this.probes-- > 0 && this.isSource(entry)) return entry;
     }
     return undefined;
   }
 
-  private isSame({ bytes, flags }: Entry, output: Buffer): boolean {
-    return this.sameness.holds(bytes, output, flags & FLAGS.idle ? undefined : this.free);
+  private isSource(entry: Entry): boolean {
+    return this.quick.mayComeFrom(entry) && this.quick.comesFrom(entry);
   }
 
   /** The input of an output, if that is certain. It may have been answered already. */
@@ -185,8 +197,11 @@ export class Matcher {
     const at = entry.serial - this.dropped;
     const latest = this.entries[this.cursor - 1];
     entry.isAnswered = true;
-    if (this.contract.rules.length > 0)
-      (entry.outputs ??= []).push({ ...messageFromBytes(Buffer.from(output)), envelope });
+    if (this.contract.rules.length > 0 && !(entry.flags & FLAGS.idle)) {
+      const mustWait = this.rulesNeedAll && entry.flags & FLAGS.several;
+      if (!mustWait && this.quick.keepsRules(entry.bytes)) entry.hasKeptRules = true;
+      else (entry.outputs ??= []).push(lazyMessage(Buffer.from(output), envelope));
+    }
     if (this.judgesEnvelopes) this.judgeEnvelope(entry, lazyMessage(output, envelope));
     const slot = this.answers++ % WINDOW.repeats;
     const old = this.recent[slot];
@@ -217,13 +232,27 @@ export class Matcher {
     const { bytes, line, flags, isAnswered, isInBacklog } = entry;
     if (entry.group) this.pairer.forget(entry);
     const isOwed = !isAnswered && (flags & FLAGS.owed) !== 0;
-    if (this.contract.rules.length > 0 && !isOwed && !(flags & FLAGS.idle)) {
-      const input = this.messageOf(entry);
-      this.soFar.judgeRules(input, entry.outputs ?? [], this.envelopeFor(input));
-    }
+    if (this.contract.rules.length > 0 && !isOwed && !(flags & FLAGS.idle)) this.judgeRules(entry);
     if (isInBacklog) return;
     if (isOwed || (isOpen(entry) && !(this.isOrdered && isOvertaken && this.backlog.hasNoOutputs)))
       this.backlog.addInput(bytes, line, isOwed);
+  }
+
+  private judgeRules(entry: Entry): void {
+    const { bytes, hasKeptRules, outputs = [] } = entry;
+    if (outputs.length === 0 && !hasKeptRules && !this.rulesNeedAll) return;
+    const isClear =
+      (outputs.length === 0 && hasKeptRules) ||
+      (this.rulesNeedAll &&
+        this.quick.keepsRulesWith(
+          bytes,
+          outputs.map((output) => output.bytes),
+        ));
+    if (isClear) this.soFar.judgedByRules++;
+    else {
+      const input = this.messageOf(entry);
+      this.soFar.judgeRules(input, outputs, this.envelopeFor(input));
+    }
   }
 
   private judge(entry: Entry, output: Message): void {

@@ -1,17 +1,15 @@
 // Screening: validates recorded traffic against the input schema, and drops the invalid lines.
 
-import { isUtf8 } from 'node:buffer';
-import { allowedOutputs } from '../../contract/allowed-outputs.ts';
-import { type Contract, hasWorkFor, isControl } from '../../contract/contract.ts';
+import { outputsAllowedWhere } from '../../contract/allowed-outputs.ts';
+import { type Contract, isControl } from '../../contract/contract.ts';
 import { takesLabelsFromMessages } from '../../contract/ports/label-limits.ts';
-import { needsExactNumbers } from '../../contract/schema/search.ts';
-import { acceptsDoubles } from '../../contract/schema/validator.ts';
+import type { SchemaNode } from '../../contract/schema/node.ts';
+import { accepts } from '../../contract/schema/validator.ts';
 import { fitsInput, whyInvalid } from '../../contract/validity.ts';
-import { mayBeTooDeep } from '../../core/json/limits.ts';
 import { joinLines, trimmed } from '../../core/json/lines.ts';
-import type { Json } from '../../core/json/value.ts';
-import { type Message, messageFromBytes } from '../../core/message.ts';
-import { FamiliarLines } from './familiar-lines.ts';
+import { messageFromBytes } from '../../core/message.ts';
+import { JsonIndex, NONE } from './indexed/json-index.ts';
+import { fitsIndexed, unlessTooLong } from './indexed/schema-test.ts';
 
 /**
  * What the contract says of one message, as bits. `idle`: the stage has no work to do on it. `owed`: it must have
@@ -34,81 +32,56 @@ export interface Screened {
 export const INDEX_WIDTH = 3;
 const MOST_EXPLAINED = 3;
 
-/** Validates each line of a block once, so that nothing later has to. It gets quicker as it learns the traffic. */
-export function screenFor(contract: Contract): (block: Buffer) => Screened {
-  const conditions = [contract.when, contract.keeps, contract.control];
-  const isRoundable =
-    !contract.legs?.length &&
-    !takesLabelsFromMessages(contract) &&
-    ![contract.input, ...conditions].some(needsExactNumbers);
-  // A condition needs the parsed value, which `FamiliarLines` does not give.
-  const familiar = conditions.every((each) => each === undefined)
-    ? new FamiliarLines(contract.input)
-    : undefined;
-  return (block) => screen(block, contract, isRoundable && isUtf8(block), familiar);
-}
+const [LF, CR] = [0x0a, 0x0d];
 
-function screen(
-  block: Buffer,
-  contract: Contract,
-  mayRound: boolean,
-  familiar: FamiliarLines | undefined,
-): Screened {
-  const valid: Buffer[] = [];
-  const index: number[] = [];
-  const invalid: Screened['invalid'] = [];
-  let [size, lineCount, invalidCount] = [0, 0, 0];
-  for (let start = 0; start < block.length; lineCount++) {
-    const end = block.indexOf(0x0a, start);
-    const bytes = trimmed(block.subarray(start, end));
-    start = end + 1;
-    if (!bytes) continue;
-    const plain = mayRound ? validAsDoubles(bytes, contract, familiar) : undefined;
-    const message = plain ?? messageFromBytes(bytes);
-    const control = isControl(contract, message.value);
-    if (!plain && !control && !fitsInput(contract, message)) {
-      if (invalidCount++ < MOST_EXPLAINED) invalid.push([lineCount, whyInvalid(contract, message)]);
-      continue;
+/** Validates each line of a block once, so that nothing later has to. Only a line that is not plainly valid is parsed. */
+export function screenFor(contract: Contract): (block: Buffer) => Screened {
+  const { input, control = false, maxBytes = Infinity } = contract;
+  const asksOnlySchemas = !contract.legs?.length && !takesLabelsFromMessages(contract);
+  const line = new JsonIndex();
+  const fits = (schema: SchemaNode): boolean => fitsIndexed(schema, line);
+  const flagsIfValid = (): number | undefined =>
+    fits(input) || fits(control) ? flagsOf(contract, fits) : undefined;
+
+  return (block) => {
+    const index: number[] = [];
+    const starts: number[] = [];
+    const invalid: Screened['invalid'] = [];
+    let [size, lineCount, invalidCount] = [0, 0, 0];
+    const isLoaded = asksOnlySchemas && line.load(block);
+    for (let start = 0, end = 0; start < block.length; start = end + 1, lineCount++) {
+      end = isLoaded ? line.readLine(start) : NONE;
+      let flags = end !== NONE && end - start <= maxBytes ? unlessTooLong(flagsIfValid) : undefined;
+      if (flags === undefined) {
+        end = block.indexOf(LF, start);
+        const bytes = trimmed(block.subarray(start, end));
+        if (!bytes) continue;
+        const message = messageFromBytes(bytes);
+        if (!isControl(contract, message.value) && !fitsInput(contract, message)) {
+          if (invalidCount++ < MOST_EXPLAINED) invalid.push([lineCount, whyInvalid(contract, message)]);
+          continue;
+        }
+        flags = flagsOf(contract, (schema) => accepts(schema, message.value ?? null));
+      }
+      size += end - start + (block[end - 1] === CR ? 0 : 1);
+      starts.push(start);
+      index.push(size - 1, lineCount, flags);
     }
-    const [fewest, most] = allowedOutputs(contract, message);
-    const flags =
-      (hasWorkFor(contract, message.value ?? null) ? 0 : FLAGS.idle) |
-      (fewest > 0 ? FLAGS.owed : 0) |
-      (most === 0 ? FLAGS.barred : most > 1 ? FLAGS.several : 0) |
-      (control ? FLAGS.control : 0);
-    size += bytes.length + 1;
-    valid.push(bytes);
-    index.push(size - 1, lineCount, flags);
-  }
-  return {
-    lines: size === block.length ? block : joinLines(valid),
-    index: Uint32Array.from(index),
-    lineCount,
-    invalidCount,
-    invalid,
+    const lines = size === block.length ? block : joinLines(starts.map((start) => lineAt(block, start)));
+    return { lines, index: new Uint32Array(index), lineCount, invalidCount, invalid };
   };
 }
 
-/**
- * Validates with `JSON.parse`, which rounds long numbers. Exact parsing costs half as much again, and only
- * conditions use the value.
- */
-function validAsDoubles(
-  bytes: Buffer,
-  { input, maxBytes = Infinity }: Contract,
-  familiar: FamiliarLines | undefined,
-): Message | undefined {
-  if (bytes.length > maxBytes) return undefined;
-  if (familiar?.has(bytes)) return { bytes, value: null };
-  const text = bytes.toString();
-  if (mayBeTooDeep(text)) return undefined;
-  let value: Json;
-  try {
-    value = JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-  if (!acceptsDoubles(input, value)) return undefined;
-  familiar?.learn(value, bytes.length);
-  return { bytes, value };
+function lineAt(block: Buffer, start: number): Buffer {
+  return trimmed(block.subarray(start, block.indexOf(LF, start))) as Buffer;
+}
+
+function flagsOf(contract: Contract, fits: (schema: SchemaNode) => boolean): number {
+  const [fewest, most] = outputsAllowedWhere(contract, fits);
+  return (
+    (fits(contract.when ?? true) ? 0 : FLAGS.idle) |
+    (fewest > 0 ? FLAGS.owed : 0) |
+    (most === 0 ? FLAGS.barred : most > 1 ? FLAGS.several : 0) |
+    (fits(contract.control ?? false) ? FLAGS.control : 0)
+  );
 }
