@@ -22,7 +22,7 @@ const BLOCKS_PER_WORKER = 4;
  * Workers cost start-up time and copying, so they start only once screening has taken this long, and this share of
  * the time.
  */
-const WORTH_WORKERS = { ms: 100, share: 0.5 };
+const WORTH_WORKERS = { ms: 60, share: 0.15 };
 
 /** Screens blocks in their order: on other cores where they are free, and on this one where they are not. */
 export async function* screenAll(
