@@ -106,7 +106,7 @@ test('a lead is followed to the two messages of a cache fault, and to the place 
 
 test('an input is called smallest only if shrinking ran to its end', async () => {
   const messages = many.map(messageOf);
-  const [finding, history] = [{ law: 'no-loss', kind: 'lost', suspects: [] }, historyOf([], [])];
+  const [finding, history] = [{ law: 'no-loss', kind: 'lost', facts: [], suspects: [] }, historyOf([], [])];
   const experiment = async ({ length }) => ({ history, findings: length >= 9 ? [finding] : [] });
   const shrunk = async (listRationMs) => {
     const evidence = { messages, finding, history };
