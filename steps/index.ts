@@ -12,7 +12,7 @@ import { rootFor } from '../src/gherkin/shared-cache.ts';
 import { stageApi } from '../src/gherkin/stage-api.ts';
 import type { Argument } from '../src/gherkin/step-arguments.ts';
 import { loadPlugins } from '../src/plugins/load.ts';
-import { RECORD_MEDIA_TYPE, remarksIn, type StepRecord } from '../src/report/record.ts';
+import { FOUND_MEDIA_TYPE, RECORD_MEDIA_TYPE, remarksIn, type StepRecord } from '../src/report/record.ts';
 import { timelinesOf } from '../src/report/timeline-svg.ts';
 import { stopResources } from '../src/rig/resources/live-resource.ts';
 import { skip } from './define.ts';
@@ -32,6 +32,11 @@ Before({ name: HOOK_NAME, ...NO_TIMEOUT }, async function (this: World, { pickle
   const records: StepRecord[] = [];
   recorded.set(this, records);
   const scenario = new Scenario(new ScenarioText(pickle, gherkinDocument, meaningOf), settings, (record) => {
+    if (record.found) {
+      // Plain Cucumber has no report that would show it sooner than the failure itself.
+      if (settings.run) this.attach?.(JSON.stringify(record.found), FOUND_MEDIA_TYPE);
+      return;
+    }
     records.push(record);
     // Cucumber's own reports show logs, and not our records.
     for (const remark of remarksIn(record)) this.log?.(remark);

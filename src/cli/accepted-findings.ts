@@ -1,7 +1,7 @@
 import type { Subject } from '../contract/subject.ts';
 import type { JsonMessage } from '../core/message.ts';
 import { statusOf } from '../core/verdict.ts';
-import { describeScope } from '../engine/accepting/accepted.ts';
+import { describeScope, mayStandFor } from '../engine/accepting/accepted.ts';
 import { readAccepted, writeAccepted } from '../engine/accepting/accepted-file.ts';
 import { checkPastAccepted } from '../engine/accepting/check-past-accepted.ts';
 import { recordAccepted } from '../engine/accepting/record-accepted.ts';
@@ -36,9 +36,18 @@ export function checkerWithAccepted({
       session.triggerSearch = 'rationed';
       return yield* checkLaws(session, laws, examine);
     }
+    const announcingNew = (each: Subject): Session => {
+      const ofRound = sessionFor(each, runner.seed, mutants);
+      ofRound.onFault = (fault, isShrunk) => {
+        session.judging = ofRound.judging;
+        if (!check.accepted.some((entry) => mayStandFor(entry, fault, isShrunk, subject.contract)))
+          session.onFault?.(fault, isShrunk);
+      };
+      return ofRound;
+    };
     const { judgements, accepted, seen } = isRecording
       ? await recordAccepted(check, runner.seed, sessionFor)
-      : await checkPastAccepted({ ...check, sessionFor: (each) => sessionFor(each, runner.seed, mutants) });
+      : await checkPastAccepted({ ...check, sessionFor: announcingNew });
     const hide = (text: string): string => hideInText(text, subject.contract);
     if (isRecording) {
       const hidden = accepted.map((entry) => ({ ...entry, summary: hide(entry.summary) }));

@@ -1,11 +1,15 @@
+import type { Fault } from '../core/fault.ts';
 import { counted } from '../core/finding.ts';
-import type { LawStatus } from '../core/verdict.ts';
+import type { LawStatus, Verdict } from '../core/verdict.ts';
 import { reasonOf, statusOf } from '../core/verdict.ts';
+import type { Announcement } from '../engine/announcements.ts';
 import { baselineOf } from '../engine/baseline/baseline.ts';
 import { exampleIn } from '../engine/baseline/example.ts';
+import type { Law, Part } from '../engine/law.ts';
 import type { Session } from '../engine/session.ts';
+import { withoutSecrets } from '../io/transports/secrets.ts';
 import { describeFaults } from '../report/fault-text.ts';
-import { faultsToReport } from '../report/gherkin/kept-scenario.ts';
+import { earlyFaultToReport, faultsToReport } from '../report/gherkin/kept-scenario.ts';
 import { lawFeature } from '../report/gherkin/law-feature.ts';
 import { hideInRecord, hideInText } from '../report/hide-secrets.ts';
 import type { LawResult } from '../report/law-results.ts';
@@ -15,6 +19,7 @@ import { remedyFor } from '../report/remedy.ts';
 import type { ScenarioResult, Status } from '../report/results.ts';
 import type { ReportedJudgement } from './accepted-findings.ts';
 import type { LawRun } from './run-laws.ts';
+import type { Target } from './targets.ts';
 
 const STATUSES: Record<LawStatus, Status> = {
   held: 'passed',
@@ -23,38 +28,73 @@ const STATUSES: Record<LawStatus, Status> = {
   skipped: 'skipped',
 };
 
-/** Turns the engine's judgements of one subject into what the reports show, with secrets hidden. */
+export interface LawReporter {
+  judged(judgement: ReportedJudgement, session: Session): Promise<[LawResult, ScenarioResult[]]>;
+  /** The part of the law as it would be reported if the run ended now, and the fault. */
+  announced(announcement: Announcement, session: Session): [ScenarioResult, Fault];
+}
+
+/** Turns what the engine finds in one subject into what the reports show, with secrets hidden. */
 export function lawReporter(
-  session: Session,
-  given: string[][],
-  { seed, sends, isReplay, check }: Pick<LawRun, 'seed' | 'sends' | 'isReplay' | 'check'>,
-): (judgement: ReportedJudgement) => Promise<[LawResult, ScenarioResult[]]> {
-  const { contract, subject } = session;
+  { subject, given }: Target,
+  { sends, isReplay, check }: Pick<LawRun, 'sends' | 'isReplay' | 'check'>,
+  repeat: (law: string, seed: number) => string,
+): LawReporter {
+  const { contract } = subject;
   const record = hideInRecord({ subject: subjectRecord(subject) }, contract).subject as SubjectRecord;
   const redacted = (text: string | undefined): string | undefined => text && hideInText(text, contract);
+  const withRemedy = (fault: Fault, law: Law, part: Part): Fault =>
+    check ? { ...fault, remedy: remedyFor(fault, law, part, subject) } : fault;
   let lastReportAt = performance.now();
 
-  return async ({ law, verdict, parts, accepted = [], session: judgedIn }) => {
+  const lawResult = (law: Law, verdict: Verdict, seed: number): LawResult => ({
+    law: law.name,
+    feature: lawFeature(law, { name: subject.name, given, sends }),
+    subject: record,
+    status: statusOf(verdict),
+    cases: verdict.cases,
+    note: redacted(verdict.note),
+    faults: [],
+    gaps: [],
+    repeat: withoutSecrets(repeat(law.name, seed)),
+  });
+
+  const scenarioOf = (law: LawResult, part: Part): ScenarioResult => ({
+    law,
+    feature: `${law.law} (${subject.name})`,
+    name: part.title,
+    distinctName: part.title,
+    file: `${subject.name}/${law.law}.feature`,
+    line: 1,
+    tags: [],
+    steps: [{ keyword: 'Then', text: part.sentence, argument: [], line: 1 }],
+    subject: record,
+    status: 'failed',
+    seconds: 0,
+    faults: [],
+    notes: [],
+  });
+
+  const announced: LawReporter['announced'] = ({ law, part, fault: found }, { runner: { seed } }) => {
+    const source = { subject, seed, given, then: part.sentence, isReplay };
+    const fault = earlyFaultToReport(withRemedy(found, law, part), source);
+    const result = lawResult({ ...law, parts: [part] }, { cases: 0, faults: [fault] }, seed);
+    return [scenarioOf({ ...result, reason: fault.summary }, part), fault];
+  };
+
+  const judged: LawReporter['judged'] = async (
+    { law, verdict, parts, accepted = [], session: judgedIn },
+    { runner: { seed } },
+  ) => {
     const seconds = (performance.now() - lastReportAt) / 1000 / parts.length;
     lastReportAt = performance.now();
-    const result: LawResult = {
-      law: law.name,
-      feature: lawFeature(law, { name: subject.name, given, sends }),
-      subject: record,
-      status: statusOf(verdict),
-      cases: verdict.cases,
-      note: redacted(verdict.note),
-      faults: [],
-      gaps: [],
-    };
+    const result = lawResult(law, verdict, seed);
     const seen = accepted.filter(({ state }) => state === 'seen');
     if (seen.length > 0) result.gaps.push(`${counted(seen.length, 'finding')} accepted`);
     const scenarios: ScenarioResult[] = [];
     for (const { part, verdict, notes = [], coverage, traffic, isError } of parts) {
       const status = statusOf(verdict);
-      const found = verdict.faults.map((fault) =>
-        check ? { ...fault, remedy: remedyFor(fault, law, part, subject) } : fault,
-      );
+      const found = verdict.faults.map((fault) => withRemedy(fault, law, part));
       const faults = faultsToReport(found, { subject, seed, given, then: part.sentence, isReplay });
       const reason = faults[0]?.summary ?? redacted(reasonOf(verdict));
       const showsExample = law.name === 'passthrough' && status === 'held' && traffic && !isReplay;
@@ -62,15 +102,7 @@ export function lawReporter(
         ? exampleIn((await baselineOf(judgedIn, traffic.valid)).history, contract)
         : undefined;
       scenarios.push({
-        law: result,
-        feature: `${law.name} (${subject.name})`,
-        name: part.title,
-        distinctName: part.title,
-        file: `${subject.name}/${law.name}.feature`,
-        line: 1,
-        tags: [],
-        steps: [{ keyword: 'Then', text: part.sentence, argument: [], line: 1 }],
-        subject: record,
+        ...scenarioOf(result, part),
         status: STATUSES[status],
         isUnknown: (status === 'unknown' && !isError) || undefined,
         skipped: status === 'skipped' ? reason : undefined,
@@ -89,4 +121,5 @@ export function lawReporter(
     }
     return [result, scenarios];
   };
+  return { judged, announced };
 }

@@ -1,7 +1,9 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
 import { SetupError } from '../contract/files/setup-error.ts';
+import { beginActivity } from '../core/activity.ts';
 import { withoutSecrets } from '../io/transports/secrets.ts';
+import { startHeartbeat } from '../report/heartbeat.ts';
 import { printableLines } from '../report/text.ts';
 import { beforeExit, leave } from '../rig/platform/exit-hooks.ts';
 import { stopResources } from '../rig/resources/live-resource.ts';
@@ -14,8 +16,12 @@ const NO_VERDICT = 2;
 
 const WITHOUT_CUCUMBER = ['diff', 'load', 'pipe', 'steps'];
 
+const MAY_TAKE_LONG = ['test', 'check', 'compare', 'replay', 'init', 'load', 'diff', 'docs'];
+
 const [ownWords, stageCommand] = splitAtDashes(process.argv);
 const program = commandLine(stageCommand).hook('preAction', async (_, command) => {
+  if (MAY_TAKE_LONG.includes(command.name())) startHeartbeat();
+  beginActivity('command', `running ${command.name()}`);
   if (targets.length > 0) (await import('./report-files.ts')).prepareReportFiles(targets);
   refuseBadTargets(targets, command.opts().json);
   if (!WITHOUT_CUCUMBER.includes(command.name()))

@@ -1,17 +1,20 @@
 import type { ISupportCodeLibrary } from '@cucumber/cucumber/api';
 import type { Envelope } from '@cucumber/messages';
+import type { Fault } from '../core/fault.ts';
 import type { RunScope } from '../report/cucumber/run-summary.ts';
 import { isOnGitHub, reportToGitHub, suspendCommands } from '../report/github.ts';
 import { jsonReport } from '../report/json.ts';
 import type { LawResult } from '../report/law-results.ts';
 import { EXIT_CODES, outcomeOf, type RunOutcome } from '../report/outcome.ts';
+import { FOUND_MEDIA_TYPE } from '../report/record.ts';
 import { Results, type ScenarioResult } from '../report/results.ts';
 import { Terminal } from '../report/terminal.ts';
 import { printableLines } from '../report/text.ts';
+import { onSignal } from '../rig/platform/exit-hooks.ts';
 import { saveResults } from '../tools/specs/results/saved-results.ts';
 import { type ReportTarget, reportTargets } from './format-option.ts';
-import { keepFaults } from './kept-files.ts';
-import { printJson } from './print-json.ts';
+import { KeptFiles } from './kept-files.ts';
+import { printJson, writeStdout } from './print-json.ts';
 import { writeReports } from './report-files.ts';
 
 export interface ReportOptions {
@@ -19,12 +22,14 @@ export interface ReportOptions {
   json?: boolean;
 }
 
-export interface RunEnd {
+export interface ReportedRun {
   root: string;
   seed: number;
   repeat(scenario: ScenarioResult): string;
   /** Whether `docs` may show the results. Default: true. */
   savesResults?: boolean;
+  foldsExtremes?: boolean;
+  /** It may be set while the run goes on. */
   scope?: RunScope;
   /** Needed only where the messages refer to step definitions or hooks. */
   support?: ISupportCodeLibrary;
@@ -35,8 +40,10 @@ export interface Reports {
   add(envelope: Envelope): void;
   /** The parts of one law, which is the `done`th of `total`. */
   addLaw(law: LawResult, parts: ScenarioResult[], done: number, total: number): void;
+  /** A fault that this part of a law is going to report. */
+  announce(part: ScenarioResult, fault: Fault, isShrunk: boolean): void;
   /** Settles the outcome, writes every report of it, and gives the exit status. */
-  close(closing: RunEnd): Promise<number>;
+  close(): Promise<number>;
 }
 
 /** Whether stdout is kept for a document, so that nothing else may be printed there. */
@@ -44,40 +51,82 @@ export function isStdoutTaken({ format, json = false }: ReportOptions): boolean 
   return json || reportTargets(format).some(({ file }) => !file);
 }
 
-/** All the reports of one run: the terminal's, `--json`, each `--format`, and GitHub's. */
-export function openReports(options: ReportOptions, foldsExtremes = false): Reports {
-  const terminal = isStdoutTaken(options) ? undefined : new Terminal(process.stdout, foldsExtremes);
-  const commands = terminal ? process.stdout : process.stderr;
-  const resumeCommands = isOnGitHub() ? suspendCommands(commands) : undefined;
-  const results: Results = new Results((result) =>
-    terminal?.scenario(result, results.scenarios.length, results.total),
-  );
+/**
+ * All the reports of one run: the terminal's, `--json`, each `--format`, and GitHub's. Failures are printed and kept
+ * as they come, and a signal closes the reports with what they have.
+ */
+export function openReports(options: ReportOptions, run: ReportedRun): Reports {
+  const stream = isStdoutTaken(options) ? process.stderr : process.stdout;
+  const failures = new Terminal(stream, run.foldsExtremes);
+  const terminal = isStdoutTaken(options) ? undefined : failures;
+  const resumeCommands = isOnGitHub() ? suspendCommands(stream) : undefined;
   const targets = reportTargets(options.format);
   const envelopes: Envelope[] = [];
+  const kept = new KeptFiles(run.root, run.repeat);
+  let closing: Promise<number> | undefined;
+
+  const results: Results = new Results((result) => {
+    if (!result.isUnfinished) terminal?.scenario(result, results.scenarios.length, results.total);
+    if (result.status === 'failed') showFailures(result);
+  });
+  const announced = new WeakSet<Fault>();
+
+  function showFailures(latest?: ScenarioResult): void {
+    const failed = results.soFar.filter(({ status }) => status === 'failed');
+    const advice = kept.update(failed);
+    for (const fault of latest?.faults ?? []) {
+      if (latest && results.shrinking.has(fault) && !announced.has(fault)) failures.found(latest, fault);
+      announced.add(fault);
+    }
+    const shrunk = failed.flatMap((each) => {
+      const faults = each.faults.filter((fault) => !results.shrinking.has(fault));
+      return each.isUnfinished && faults.length === 0 ? [] : { ...each, faults };
+    });
+    failures.newFailures(shrunk, advice);
+  }
+
+  async function close(signal?: NodeJS.Signals): Promise<number> {
+    const { root, seed, savesResults = true, scope, support } = run;
+    if (signal) {
+      for (const result of results.soFar.filter(({ isUnfinished }) => isUnfinished)) results.finish(result);
+      results.errors.push(
+        `${signal} ended the run before it was done. What it had not reached was not judged.`,
+      );
+    }
+    const { scenarios } = results;
+    if (savesResults && !signal) saveResults(root, scenarios);
+    const advice = kept.update(scenarios);
+    const outcome = await settle(targets, results, { envelopes, scope, support });
+    if (options.json) printJson(jsonReport(scenarios, outcome, seed, advice));
+    else if (terminal) terminal.finish(scenarios, outcome, seed, advice);
+    else for (const error of outcome.errors) console.error(printableLines(error).join('\n'));
+    resumeCommands?.();
+    if (resumeCommands) reportToGitHub(stream, scenarios, outcome, advice);
+    await new Promise((resolve) => writeStdout('', resolve));
+    return EXIT_CODES[outcome.verdict];
+  }
+
+  // The clean-up after a signal takes stages' queues and servers away, so nothing that comes later counts.
+  onSignal((signal) => (closing ??= close(signal)));
   return {
     results,
     add(envelope) {
-      if (targets.length > 0) envelopes.push(envelope);
+      if (closing) return;
+      if (targets.length > 0 && envelope.attachment?.mediaType !== FOUND_MEDIA_TYPE) envelopes.push(envelope);
       results.add(envelope);
       if (envelope.testCaseStarted) terminal?.progress(results.scenarios.length, results.total);
     },
     addLaw(law, parts, done, total) {
-      results.scenarios.push(...parts);
+      if (closing) return;
+      for (const part of parts) results.finish(part);
       terminal?.law(law);
+      if (law.status === 'broken') showFailures();
       terminal?.progress(done, total);
     },
-    async close({ root, seed, repeat, savesResults = true, scope, support }) {
-      const { scenarios } = results;
-      if (savesResults) saveResults(root, scenarios);
-      const advice = keepFaults(root, scenarios, repeat);
-      const outcome = await settle(targets, results, { envelopes, scope, support });
-      if (options.json) printJson(jsonReport(scenarios, outcome, seed, advice));
-      else if (terminal) terminal.finish(scenarios, outcome, seed, advice);
-      else for (const error of outcome.errors) console.error(printableLines(error).join('\n'));
-      resumeCommands?.();
-      if (resumeCommands) reportToGitHub(commands, scenarios, outcome, advice);
-      return EXIT_CODES[outcome.verdict];
+    announce(part, fault, isShrunk) {
+      if (!closing) results.announce(part, fault, isShrunk);
     },
+    close: () => (closing ??= close()),
   };
 }
 
@@ -93,7 +142,7 @@ export async function reportSetupError(message: string, targets: ReportTarget[])
 async function settle(
   targets: ReportTarget[],
   results: Results,
-  run: { envelopes: Envelope[] } & Pick<RunEnd, 'scope' | 'support'>,
+  run: { envelopes: Envelope[] } & Pick<ReportedRun, 'scope' | 'support'>,
 ): Promise<RunOutcome> {
   const { scenarios, errors, success } = results;
   const { scope } = run;

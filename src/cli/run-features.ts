@@ -20,7 +20,7 @@ import type { ScenarioResult } from '../report/results.ts';
 import { unlessLeaving } from '../rig/platform/exit-hooks.ts';
 import { shareBuilds } from '../rig/process/build.ts';
 import { projectPath } from '../tools/specs/results/fingerprints.ts';
-import { isStdoutTaken, openReports } from './reports.ts';
+import { isStdoutTaken, openReports, type ReportedRun } from './reports.ts';
 import { asksPerson, parseSwaps, type RunOptions, sharedWords } from './run-options.ts';
 import { superviseWorkers } from './workers.ts';
 
@@ -57,7 +57,14 @@ export async function runFeatures(run: FeatureRun, options: RunOptions): Promise
     superviseWorkers();
   }
 
-  const reports = openReports(options);
+  const reported: ReportedRun = {
+    root,
+    seed,
+    savesResults: !asksPerson(options),
+    repeat: (scenario) => run.repeat(scenario, shared),
+    support,
+  };
+  const reports = openReports(options, reported);
   const read: Envelope[] = [];
   let plan: ReturnType<NonNullable<FeatureRun['plan']>> | undefined;
   try {
@@ -66,6 +73,7 @@ export async function runFeatures(run: FeatureRun, options: RunOptions): Promise
       if (!run.plan || plan) return;
       read.push(envelope);
       if (envelope.testRunStarted) plan = run.plan(read, support);
+      reported.scope = plan?.scope;
       // Cucumber has no other way to be stopped.
       if (plan?.errors.length) throw new Error('the features were refused');
     });
@@ -75,14 +83,7 @@ export async function runFeatures(run: FeatureRun, options: RunOptions): Promise
   }
 
   await unlessLeaving();
-  return reports.close({
-    root,
-    seed,
-    savesResults: !asksPerson(options),
-    repeat: (scenario) => run.repeat(scenario, shared),
-    scope: plan?.scope,
-    support,
-  });
+  return reports.close();
 }
 
 async function loadSteps(

@@ -1,8 +1,10 @@
 import { parseDuration, shellWords } from '../contract/stage.ts';
 import type { Subject } from '../contract/subject.ts';
+import { beginActivity } from '../core/activity.ts';
 import { memo } from '../core/json/memo.ts';
 import type { Places } from '../core/json/places.ts';
 import type { JsonMessage } from '../core/message.ts';
+import { announceFaults } from '../engine/announcements.ts';
 import { refuseEmptyPromises } from '../engine/applicability.ts';
 import type { Judgement } from '../engine/check-laws.ts';
 import { checkLaws } from '../engine/check-laws.ts';
@@ -13,7 +15,6 @@ import { search } from '../engine/search/search.ts';
 import { Session } from '../engine/session.ts';
 import type { Casting } from '../report/gherkin/law-feature.ts';
 import { hideInRecord } from '../report/hide-secrets.ts';
-import type { LawResult } from '../report/law-results.ts';
 import type { ScenarioResult } from '../report/results.ts';
 import { unlessLeaving } from '../rig/platform/exit-hooks.ts';
 import { stopResources } from '../rig/resources/live-resource.ts';
@@ -62,13 +63,27 @@ export async function runLaws(run: LawRun, options: RunOptions): Promise<number>
   const { examine } = run;
   const endsAt = performance.now() + (run.searchMs ?? 0);
   const checker = run.check && checkerWithAccepted({ ...run.check, root, examine, sessionFor });
-  const reports = openReports(options, run.check?.foldsExtremes);
+  const reports = openReports(options, {
+    root,
+    seed,
+    foldsExtremes: run.check?.foldsExtremes,
+    savesResults: !run.isReplay && !asksPerson(options),
+    repeat: ({ law }) => law?.repeat ?? '',
+  });
   const total = targets.reduce((sum, { laws }) => sum + laws.length, 0);
-  const repeats = new Map<LawResult | undefined, string>();
+  let done = 0;
 
   for (const [index, target] of targets.entries()) {
-    const judge = (session: Session) =>
-      checker?.(session, target.laws) ?? checkLaws(session, target.laws, examine);
+    const endActivity = beginActivity('subject', target.subject.name);
+    const reporter = lawReporter(target, run, (law, ofRun) =>
+      shellWords(run.repeat(target, law, sharedWords(options, ofRun))),
+    );
+    const judge = (session: Session) => {
+      announceFaults(session, target.laws, (announcement) =>
+        reports.announce(...reporter.announced(announcement, session), announcement.isShrunk),
+      );
+      return checker?.(session, target.laws) ?? checkLaws(session, target.laws, examine);
+    };
     const searched =
       run.searchMs === undefined
         ? undefined
@@ -84,24 +99,18 @@ export async function runLaws(run: LawRun, options: RunOptions): Promise<number>
       session: sessionFor(predecessor.subject),
       ignore: predecessor.ignore,
     };
-    const report = lawReporter(session, target.given, { ...run, seed: session.runner.seed });
     const judged = new Map<Judgement, ScenarioResult[]>();
     for await (const judgement of searched?.judgements ?? judge(session)) {
       await unlessLeaving();
-      const [law, parts] = await report(judgement);
-      repeats.set(law, shellWords(run.repeat(target, law.law, sharedWords(options, session.runner.seed))));
-      reports.addLaw(law, parts, repeats.size, total);
+      const [law, parts] = await reporter.judged(judgement, session);
+      reports.addLaw(law, parts, ++done, total);
       judged.set(judgement, parts);
     }
     if (!run.isReplay && !predecessor) await addStrength(judged);
+    endActivity();
   }
   await stopResources().catch((error) => reports.results.errors.push(error.message));
-  return reports.close({
-    root,
-    seed,
-    savesResults: !run.isReplay && !asksPerson(options),
-    repeat: ({ law }) => repeats.get(law) ?? '',
-  });
+  return reports.close();
 }
 
 /** Strength is reported and saved with the result of the law whose runs it was measured on. */

@@ -19,6 +19,18 @@ export function excuseFrom(subject: Subject, law: Law, part: Part): string | und
   );
 }
 
+/** Whether `check` will put this part of a law to the subject, as far as the files say. */
+export function isToBeJudged(subject: Subject, law: Law, part: Part): boolean {
+  const isUnpromised = law.promise === 'required' && !subject.contract.promises.includes(law.name);
+  if (isUnpromised || excuseFrom(subject, law, part)) return false;
+  try {
+    return !whyInapplicable(subject, law, [...law.applies, ...part.applies]);
+  } catch {
+    // Judging the law reports what is wrong with its conditions.
+    return false;
+  }
+}
+
 export function whyInapplicable(
   subject: Subject,
   law: Law,

@@ -3,6 +3,7 @@
 import { SetupError } from '../contract/files/setup-error.ts';
 import { CONTRACTS_ALONE_REMEDY, subjectOf, whyUnrunnable } from '../contract/subject.ts';
 import { validInputs } from '../contract/validity.ts';
+import { during } from '../core/activity.ts';
 import type { Fault } from '../core/fault.ts';
 import { formatPointer } from '../core/json/pointer.ts';
 import { historyOfStage } from '../core/script/along-edges.ts';
@@ -52,7 +53,10 @@ export async function judgePart(
   const ofPart = inapplicable ?? whyInapplicable(subject, law, part.applies);
   const unrunnable = ofPart || law.runsNothing ? undefined : verdictIfUnrunnable(session);
   if (unrunnable) return { verdict: unrunnable };
-  const examined: Examined = ofPart ? { verdict: skipped(ofPart.no) } : await examine(session, law, part);
+  session.judging = part;
+  const examined: Examined = ofPart
+    ? { verdict: skipped(ofPart.no) }
+    : await during('law', `law ${law.name}`, () => examine(session, law, part));
   if (!isPromised || statusOf(examined.verdict) !== 'skipped') return examined;
   return { ...examined, verdict: unknown(examined.verdict.skipped as string) };
 }

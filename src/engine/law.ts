@@ -57,6 +57,8 @@ export interface Law<Params = never> extends LawDeclaration {
   parts: Part<Params>[];
   /** The scripts that these parts will want if the stage is sound, so that they can be run early. */
   earlyRuns?(session: Session, traffic: Traffic, parts: Part<Params>[]): Promise<EarlyRun[]>;
+  /** Whether `explains` could be true of a fault, as far as can be told without a run. */
+  mayExplain?(fault: Fault): boolean;
   /** Whether a fault that another law has found is really one of this law. */
   explains?(fault: Fault, session: Session, traffic: Traffic): Promise<boolean>;
 }
@@ -102,6 +104,7 @@ export function defineLaw<Params = never>(definition: LawDefinition<Params>): La
         ? definition.parts.map(partOf)
         : [partOf({ ...definition, name: undefined, applies: [] })],
     earlyRuns: definition.earlyRuns,
+    mayExplain: definition.mayExplain,
     explains: definition.explains,
   };
 }

@@ -10,9 +10,11 @@ import type { History } from '../core/script/history.ts';
 import { wasHalted } from '../core/script/history.ts';
 import { batchScript, type Script, type Setting } from '../core/script/script.ts';
 import type { Dictionary } from '../generate/corpus/dictionary.ts';
+import type { FaultListener } from './announcements.ts';
 import { KnownFaults } from './baseline/known-faults.ts';
 import { Noise } from './baseline/noise.ts';
 import { type EarlyRun, startEarlyRuns } from './early/early-runs.ts';
+import type { Part } from './law.ts';
 import type { Patience, Runner } from './running/runner.ts';
 import { askingForPartners } from './running/with-partners.ts';
 
@@ -38,6 +40,10 @@ export class Session {
   avoids: (message: Message) => boolean = () => false;
   /** Values from the stage's own files, for generated messages to try. */
   dictionary: Dictionary = [];
+  /** Hears of each fault as soon as it is confirmed, and again once it is shrunk. */
+  onFault?: FaultListener;
+  /** The part of a law that was last put to this session. */
+  judging?: Part;
   private readonly memory = new Map<string, Promise<unknown>>();
   private readonly earlyRuns = new Map<string, Promise<History | undefined>>();
   private readonly ids = new WeakMap<object, number>();

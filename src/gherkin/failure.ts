@@ -2,9 +2,12 @@ import type { Fault } from '../core/fault.ts';
 import { type Finding, faultKey } from '../core/finding.ts';
 import type { History } from '../core/script/history.ts';
 import { isDisturbance, isSceneAction, type Script } from '../core/script/script.ts';
+import { standsAlone } from '../engine/announcements.ts';
 import { type Experiment, faultOf, shrink } from '../engine/shrinking/shrink.ts';
 import { describeFaults } from '../report/fault-text.ts';
-import { faultsToReport } from '../report/gherkin/kept-scenario.ts';
+import { earlyFaultToReport, type FaultSource, faultsToReport } from '../report/gherkin/kept-scenario.ts';
+import { hideInRecord } from '../report/hide-secrets.ts';
+import { type SubjectRecord, subjectRecord } from '../report/record.ts';
 import type { Scenario } from './scenario.ts';
 
 /** The stage did not do as the scenario says. */
@@ -19,17 +22,39 @@ export class StageFault extends Error {
 }
 
 /** Fails the scenario. `then` is the last step of the scenario that is saved to reproduce the fault. */
-export function fail(scenario: Scenario, found: Fault[], then = scenario.text.step?.text ?? ''): never {
-  const { text, subject, seed } = scenario;
-  const faults = faultsToReport(found, {
-    subject,
-    seed,
-    given: text.given,
-    then,
-    isReplay: Boolean(scenario.replaying),
-  });
+export function fail(scenario: Scenario, found: Fault[], then?: string): never {
+  const faults = faultsToReport(found, sourceOf(scenario, then));
   scenario.record({ faults });
   throw new StageFault(faults);
+}
+
+function sourceOf({ text, subject, seed, replaying }: Scenario, then = text.step?.text ?? ''): FaultSource {
+  return { subject, seed, given: text.given, then, isReplay: Boolean(replaying) };
+}
+
+/** While `work` runs, the reports hear at once of each fault that `willFail` says will fail the scenario. */
+export async function announcing<T>(
+  scenario: Scenario,
+  willFail: (fault: Fault) => boolean,
+  work: () => Promise<T>,
+  then?: string,
+): Promise<T> {
+  const { session, subject, contract } = scenario;
+  const outer = session.onFault;
+  session.onFault = (fault, isShrunk) => {
+    if (!standsAlone(fault, isShrunk) || !willFail(fault)) return;
+    const found = {
+      subject: hideInRecord({ subject: subjectRecord(subject) }, contract).subject as SubjectRecord,
+      fault: earlyFaultToReport(fault, sourceOf(scenario, then)),
+      isShrunk,
+    };
+    scenario.record({ found });
+  };
+  try {
+    return await work();
+  } finally {
+    session.onFault = outer;
+  }
 }
 
 /**
@@ -60,7 +85,12 @@ export async function checkAndShrink(
     const history = await session.run(messages);
     return { history, findings: check(history) };
   };
-  const { fault } = await shrink(session, experiment, evidence);
+  const { fault } = await announcing(
+    scenario,
+    () => true,
+    () => shrink(session, experiment, evidence),
+    then,
+  );
   // Shrinking sends plain batches. If the scenario did more than that, a fault that does not recur may still be real.
   if (fault.extent === 'once' && !isBatch(scenario)) return failUnshrunk(scenario, [finding]);
   const others = findings.filter((each) => faultKey(each) === faultKey(finding)).length - 1;

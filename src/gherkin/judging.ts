@@ -3,7 +3,7 @@ import { waiverOf } from '../contract/contract.ts';
 import type { History } from '../core/script/history.ts';
 import { badEnding } from '../core/script/history.ts';
 import { combine, reasonOf, skipped, statusOf } from '../core/verdict.ts';
-import { excuseFrom, whyInapplicable } from '../engine/applicability.ts';
+import { excuseFrom, waiverFor, whyInapplicable } from '../engine/applicability.ts';
 import type { Examined, Examiner } from '../engine/judge-law.ts';
 import { judgePart, onOwnTraffic, onTraffic } from '../engine/judge-law.ts';
 import type { Law, Part } from '../engine/law.ts';
@@ -14,7 +14,7 @@ import { judgeRun } from '../judge/checks/judge-run.ts';
 import { validPart } from '../judge/pairing/valid-part.ts';
 import { jobName } from '../laws/jobs/job-runs.ts';
 import { ONE_PASS_LAWS, ONE_PASS_WINDOW_LAWS, onReplayOf } from '../tools/replay/verdicts.ts';
-import { fail, failUnshrunk, isBatch, isRepeatable } from './failure.ts';
+import { announcing, fail, failUnshrunk, isBatch, isRepeatable } from './failure.ts';
 import { runImplicitChecks } from './implicit-checks.ts';
 import type { Scenario } from './scenario.ts';
 
@@ -28,7 +28,9 @@ export async function judge(scenario: Scenario, law: Law, part: Part): Promise<'
   // A condition that has a sentence is for the scenario itself to state.
   const unstated = law.applies.filter(({ sentence }) => !sentence);
   const inapplicable = whyInapplicable(subject, law, unstated);
-  const examined = inapplicable ? { verdict: skipped(inapplicable.no) } : await examine(scenario, law, part);
+  const examined = inapplicable
+    ? { verdict: skipped(inapplicable.no) }
+    : await announcingFaultsOf(scenario, law, part, () => examine(scenario, law, part));
   return report(scenario, [examined]);
 }
 
@@ -40,8 +42,23 @@ export async function judgeWholeLaw(scenario: Scenario, law: Law): Promise<'skip
   const hasSent = scenario.hasStarted || scenario.replaying;
   const examiner: Examiner = hasSent ? (_, __, part) => examine(scenario, law, part) : onOwnTraffic;
   const parts: Examined[] = [];
-  for (const part of law.parts) parts.push(await judgePart(sessionOf(scenario), law, part, examiner, true));
+  for (const part of law.parts)
+    parts.push(
+      await announcingFaultsOf(scenario, law, part, () =>
+        judgePart(sessionOf(scenario), law, part, examiner, true),
+      ),
+    );
   return report(scenario, parts);
+}
+
+function announcingFaultsOf(
+  scenario: Scenario,
+  law: Law,
+  part: Part,
+  work: () => Promise<Examined>,
+): Promise<Examined> {
+  const isPartlyWaived = waiverFor(scenario.contract, law, part) !== undefined;
+  return announcing(scenario, (fault) => fault.law === law.name && !isPartlyWaived, work);
 }
 
 async function report(scenario: Scenario, parts: Examined[]): Promise<undefined> {

@@ -16,6 +16,14 @@ export function describeFinding(finding: ReportedFinding, extras: [string, strin
   ]);
 }
 
+/** A finding with little more than its input. */
+export function describeBriefly(
+  { symptoms: [{ fault }] }: ReportedFinding,
+  extras: [string, string][],
+): string[] {
+  return describeFault({ ...fault, alsoSeen: [], log: [], cause: undefined, remedy: undefined }, extras);
+}
+
 /** A finding on one line. */
 export function foldFinding(finding: ReportedFinding): string {
   const { summary, trigger } = finding.symptoms[0].fault;

@@ -1,6 +1,7 @@
 // The faults of a run's laws as a reader wants them: one finding for each cause, the most pressing first.
 
 import type { Fault, Remedy } from '../core/fault.ts';
+import { faultKey } from '../core/finding.ts';
 import { isExtreme } from '../engine/triggers/conditions.ts';
 import type { SubjectRecord } from './record.ts';
 import type { ScenarioResult } from './results.ts';
@@ -24,6 +25,19 @@ export interface ReportedFinding {
 
 export function rankOf({ example, trigger }: Fault): Rank {
   return example ? 'examples' : trigger && isExtreme(trigger) ? 'extreme' : 'ordinary';
+}
+
+/** A name for each fault, which stays the same from its announcement to the final report. */
+export function faultIds(scenarios: ScenarioResult[]): Map<Fault, string> {
+  const ids = new Map<Fault, string>();
+  const counts = new Map<string, number>();
+  for (const { file, line, name, faults } of scenarios)
+    for (const fault of faults) {
+      const key = `${file}:${line} ${name} ${faultKey(fault)}`;
+      counts.set(key, (counts.get(key) ?? 0) + 1);
+      ids.set(fault, `${key} ${counts.get(key)}`);
+    }
+  return ids;
 }
 
 export function findingsOf(scenarios: ScenarioResult[]): ReportedFinding[] {

@@ -18,6 +18,8 @@ export interface LawResult {
   faults: Fault[];
   /** The parts of the law that were not judged, where others were. */
   gaps: string[];
+  /** The command that repeats it. */
+  repeat: string;
 }
 
 export function lawResults(scenarios: ScenarioResult[]): LawResult[] {

@@ -1,5 +1,7 @@
 import { CLEAR_LINE } from '../contract/files/terminal-text.ts';
+import { beginActivity } from '../core/activity.ts';
 import { counted } from '../core/finding.ts';
+import { notePrinted } from './heartbeat.ts';
 
 const WIDTH = 20;
 const EVERY_MS = 100;
@@ -9,33 +11,35 @@ export function bar(share: number): string {
   return '█'.repeat(filled) + '░'.repeat(WIDTH - filled);
 }
 
-/** One line that is written over as a replay goes on. It is shown only on a terminal. */
+/** One line that is written over as a replay goes on. Off a terminal, the heartbeat tells its figures. */
 export function progressBar(stream: NodeJS.WriteStream): {
   show(progress: { sent: number; failures: number; share?: number }): void;
   clear(): void;
 } {
   const started = performance.now();
   let shownAt = 0;
+  let endActivity = (): void => {};
   return {
     show({ sent, failures, share }) {
       const now = performance.now();
-      if (!stream.isTTY || now - shownAt < EVERY_MS) return;
+      if (now - shownAt < EVERY_MS) return;
       shownAt = now;
       const rate = Math.round((1000 * sent) / (now - started)).toLocaleString('en');
       const parts = [
-        share !== undefined && `${bar(share)} ${Math.floor(100 * share)}%`,
+        share !== undefined && `${stream.isTTY ? `${bar(share)} ` : ''}${Math.floor(100 * share)}%`,
         counted(sent, 'message'),
         `${rate} a second`,
         failures > 0 && `${failures.toLocaleString('en')} failing`,
-      ];
-      stream.write(
-        CLEAR_LINE +
-          parts
-            .filter(Boolean)
-            .join('  ')
-            .slice(0, (stream.columns || 80) - 1),
-      );
+      ].filter(Boolean);
+      endActivity();
+      endActivity = beginActivity('run', parts.join(', '));
+      if (!stream.isTTY) return;
+      stream.write(CLEAR_LINE + parts.join('  ').slice(0, (stream.columns || 80) - 1));
+      notePrinted();
     },
-    clear: () => void (stream.isTTY && stream.write(CLEAR_LINE)),
+    clear() {
+      endActivity();
+      if (stream.isTTY) stream.write(CLEAR_LINE);
+    },
   };
 }

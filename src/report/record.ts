@@ -10,6 +10,16 @@ import { type AcceptedRecord, describeAccepted } from './accepted-text.ts';
 /** The media type of the attachment, a list of records, that carries a scenario's findings to the reports. */
 export const RECORD_MEDIA_TYPE = 'application/vnd.stagecheck+json';
 
+/** The media type of a `FoundRecord`, which is sent at once and not when its scenario ends. */
+export const FOUND_MEDIA_TYPE = 'application/vnd.stagecheck.found+json';
+
+/** A fault that will fail its scenario, which is still running. */
+export interface FoundRecord {
+  subject: SubjectRecord;
+  fault: Fault;
+  isShrunk: boolean;
+}
+
 export interface SubjectRecord {
   name: string;
   /** The command, or the stages of a pipeline. */
@@ -29,6 +39,7 @@ export interface StepRecord {
   /** How the run was started, for `merge`, which has only its messages. */
   run?: { seed: number; words: string[]; stepFiles?: string[] };
   faults?: Fault[];
+  found?: FoundRecord;
   skipped?: string;
   notes?: string[];
   accepted?: AcceptedRecord[];

@@ -1,9 +1,18 @@
 import type { Envelope, GherkinDocument, Pickle, PickleStep, TestStepResult } from '@cucumber/messages';
+import { beginActivity } from '../core/activity.ts';
 import type { Fault } from '../core/fault.ts';
+import { faultKey } from '../core/finding.ts';
+import { describeFaults } from './fault-text.ts';
 import { gherkinNodes } from './gherkin/gherkin-nodes.ts';
 import { docString } from './gherkin/gherkin-text.ts';
 import type { LawResult } from './law-results.ts';
-import { RECORD_MEDIA_TYPE, type StepRecord, type SubjectRecord } from './record.ts';
+import {
+  FOUND_MEDIA_TYPE,
+  type FoundRecord,
+  RECORD_MEDIA_TYPE,
+  type StepRecord,
+  type SubjectRecord,
+} from './record.ts';
 
 /** `error` is no verdict on the stage: a bad file, an unknown step, a stage that cannot start. */
 export type Status = 'passed' | 'failed' | 'skipped' | 'error';
@@ -45,11 +54,15 @@ export interface ScenarioResult {
   example?: StepRecord['example'];
   strength?: StepRecord['strength'];
   notes: string[];
+  /** It is still running, and holds the faults that have been announced so far. */
+  isUnfinished?: boolean;
 }
 
 interface Running {
   result: ScenarioResult;
   steps: Map<string, StepResult | undefined>;
+  step?: StepResult;
+  endActivity(): void;
 }
 
 /** Folds Cucumber's stream of messages into one result for each scenario. Every report of ours starts here. */
@@ -61,15 +74,50 @@ export class Results {
   /** What went wrong outside any scenario. */
   readonly errors: string[] = [];
   total = 0;
+  /** The announced faults that are still being shrunk. */
+  readonly shrinking = new WeakSet<Fault>();
   /** False where the runner says that the run failed, whatever its scenarios say. */
   success = true;
   private readonly nodes = new Map<string, { keyword: string; line: number; feature: string }>();
   private readonly pickles = new Map<string, Pickle & { distinctName: string }>();
   private readonly nameCounts = new Map<string, number>();
   private readonly cases = new Map<string, NonNullable<Envelope['testCase']>>();
+  private readonly unfinished = new Map<string, ScenarioResult>();
   private readonly running = new Map<string, Running>();
 
-  constructor(private readonly onScenario: (result: ScenarioResult) => void = () => {}) {}
+  /** `onChange` gets each scenario that ends, and each unfinished one that has a new fault. */
+  constructor(private readonly onChange: (result: ScenarioResult) => void = () => {}) {}
+
+  /** All results so far, with those that are bound to fail and have not yet ended. */
+  get soFar(): ScenarioResult[] {
+    return [...this.scenarios, ...this.unfinished.values()];
+  }
+
+  /** Adds a fault to a scenario that has not ended, in place of any earlier form of that fault. */
+  announce(scenario: ScenarioResult, fault: Fault, isShrunk: boolean): void {
+    const key = placeOf(scenario);
+    const known = this.unfinished.get(key)?.faults ?? [];
+    const at = known.findIndex((each) => faultKey(each) === faultKey(fault));
+    if (at >= 0 && !isShrunk) return;
+    if (!isShrunk) this.shrinking.add(fault);
+    const faults = at < 0 ? [...known, fault] : known.with(at, fault);
+    const result: ScenarioResult = {
+      ...scenario,
+      law: scenario.law && { ...scenario.law, faults },
+      status: 'failed',
+      message: describeFaults(faults),
+      faults,
+      isUnfinished: true,
+    };
+    this.unfinished.set(key, result);
+    this.onChange(result);
+  }
+
+  /** Takes the result of a scenario that has ended, or of a part of a law. */
+  finish(result: ScenarioResult): void {
+    this.unfinished.delete(placeOf(result));
+    this.scenarios.push(result);
+  }
 
   add({ gherkinDocument, parseError, pickle, stepDefinition, testCase, ...event }: Envelope): void {
     if (gherkinDocument) this.index(gherkinDocument);
@@ -87,11 +135,16 @@ export class Results {
     if (event.testRunFinished) this.success = event.testRunFinished.success;
     if (event.testCaseStarted) this.start(event.testCaseStarted.id, event.testCaseStarted.testCaseId);
 
-    const { attachment, testStepFinished, testCaseFinished } = event;
+    const { attachment, testStepStarted, testStepFinished, testCaseFinished } = event;
     const running = this.running.get(
-      (attachment ?? testStepFinished ?? testCaseFinished)?.testCaseStartedId ?? '',
+      (attachment ?? testStepStarted ?? testStepFinished ?? testCaseFinished)?.testCaseStartedId ?? '',
     );
     if (!running) return;
+    if (testStepStarted) running.step = running.steps.get(testStepStarted.testStepId);
+    if (attachment?.mediaType === FOUND_MEDIA_TYPE) {
+      const { subject, fault, isShrunk } = JSON.parse(attachment.body) as FoundRecord;
+      this.announce({ ...running.result, subject, failedStep: running.step }, fault, isShrunk);
+    }
     if (attachment?.mediaType === RECORD_MEDIA_TYPE) {
       for (const record of JSON.parse(attachment.body) as StepRecord[]) merge(running.result, record);
     }
@@ -102,8 +155,9 @@ export class Results {
         running.steps.get(testStepFinished.testStepId),
       );
     if (testCaseFinished && !testCaseFinished.willBeRetried) {
-      this.scenarios.push(running.result);
-      this.onScenario(running.result);
+      running.endActivity();
+      this.finish(running.result);
+      this.onChange(running.result);
     }
   }
 
@@ -145,7 +199,8 @@ export class Results {
     const byTestStep = new Map(
       testCase?.testSteps.map(({ id, pickleStepId }) => [id, steps.get(pickleStepId ?? '')]),
     );
-    this.running.set(startedId, { result, steps: byTestStep });
+    const endActivity = beginActivity('subject', `scenario "${result.name}" (${result.file}:${result.line})`);
+    this.running.set(startedId, { result, steps: byTestStep, endActivity });
   }
 
   private stepOf(step: PickleStep): StepResult {
@@ -157,6 +212,10 @@ export class Results {
       line: node?.line ?? 1,
     };
   }
+}
+
+function placeOf({ file, line, name }: ScenarioResult): string {
+  return `${file}:${line} ${name}`;
 }
 
 export function argumentLines({ argument }: PickleStep): string[] {

@@ -5,8 +5,9 @@ import type { Fault } from '../core/fault.ts';
 import { counted } from '../core/finding.ts';
 import { describeAccepted } from './accepted-text.ts';
 import { describeFault } from './fault-text.ts';
-import { describeFinding, foldFinding } from './finding-text.ts';
-import { findingsOf, lawsOf, type ReportedFinding } from './findings.ts';
+import { describeBriefly, describeFinding, foldFinding } from './finding-text.ts';
+import { faultIds, findingsOf, lawsOf, type ReportedFinding } from './findings.ts';
+import { notePrinted } from './heartbeat.ts';
 import { acceptedOf, coveragesOf, waiversOf } from './json.ts';
 import { type LawResult, lawResults } from './law-results.ts';
 import type { RunOutcome } from './outcome.ts';
@@ -34,9 +35,22 @@ const MARKS: Record<ScenarioResult['status'] | LawResult['status'], [string, Sty
 
 const FLUSH_MS = 50;
 
-/** Prints each result as it comes, under a line of progress, and the failures in full at the end. */
+/** One finding, or one fault of a scenario. */
+interface Failure {
+  id: string;
+  title: string;
+  /** What names the failure in a list. */
+  brief: string[];
+  full(): string[];
+  /** A finding that is told in one line. */
+  folded?: ReportedFinding;
+}
+
+/** Prints each result and each failure as it comes, under a line of progress. At the end it lists the failures. */
 export class Terminal {
   private heading?: string;
+  /** The lines that have been printed of each failure. */
+  private readonly printed = new Map<string, string[]>();
   private flushing?: NodeJS.Timeout;
   private readonly started = performance.now();
 
@@ -46,9 +60,7 @@ export class Terminal {
   ) {}
 
   scenario(result: ScenarioResult, done: number, total: number): void {
-    this.printHeading(
-      `${this.paint('bold', printable(result.feature))}  ${this.paint('dim', displayPath(result.file))}`,
-    );
+    this.printHeading(this.headingOf(result));
     const why = result.skipped ? this.paint('dim', `  (skipped: ${printable(result.skipped)})`) : '';
     this.print([`  ${this.mark(result.status)} ${printable(result.name)}${why}`]);
     this.progress(done, total);
@@ -68,20 +80,37 @@ export class Terminal {
     this.print([`  ${this.mark(status)} ${law.padEnd(19)} ${isQuiet ? this.paint('dim', text) : text}`]);
   }
 
+  /** A fault that is confirmed, and whose smallest input is yet to be found. */
+  found(result: ScenarioResult, { summary, facts }: Fault): void {
+    const where = result.law ? `under ${result.law.law}` : `in "${result.name}"`;
+    const seen = facts.find(([label]) => label === 'seen')?.[1];
+    this.printHeading(this.headingOf(result));
+    this.print([printable(`  Found ${where}: ${clip(summary, 200)}${seen ? ` Seen ${seen}.` : ''}`)]);
+    this.flush();
+  }
+
+  /** Prints in full each failure of these results that has not been printed yet. */
+  newFailures(scenarios: ScenarioResult[], advice: Advice): void {
+    for (const { id, title, full } of this.failuresOf(scenarios, advice)) {
+      if (this.printed.has(id)) continue;
+      const lines = full();
+      this.printed.set(id, lines);
+      this.print(['', title, ...indent(lines)]);
+      this.heading = '';
+    }
+    this.flush();
+  }
+
   progress(done: number, total: number): void {
     if (!this.stream.isTTY || total === 0) return;
     this.stream.write(`${CLEAR_LINE}${this.paint('dim', `${bar(done / total)} ${done} of ${total}`)}`);
   }
 
   finish(scenarios: ScenarioResult[], outcome: RunOutcome, seed: number, advice: Advice): void {
-    const findings = findingsOf(scenarios);
-    const folded = findings.filter(({ rank }) => rank === 'extreme' && this.foldsExtremes);
+    const failures = this.failuresOf(scenarios, advice);
     const blocks = [
-      ...findings.filter((each) => !folded.includes(each)).map((each) => this.finding(each, advice)),
-      this.extremes(folded),
-      ...scenarios
-        .filter(({ status, law }) => status === 'failed' && !law)
-        .flatMap((scenario) => this.failures(scenario, advice)),
+      ...failures.filter(({ folded }) => !folded).map((failure) => this.recap(failure)),
+      this.extremes(failures.flatMap(({ folded }) => folded ?? [])),
       ...coveragesOf(scenarios).map((coverage) =>
         describeCoverage(coverage).map((line) => this.paint('dim', line)),
       ),
@@ -102,9 +131,31 @@ export class Terminal {
     this.flush();
   }
 
-  private finding(finding: ReportedFinding, advice: Advice): string[] {
-    const lines = describeFinding(finding, adviceOn(finding.symptoms[0].fault, advice));
-    return [this.failureTitle(lawsOf(finding).join(', '), finding.subject), ...indent(lines)];
+  /** The most pressing first. */
+  private failuresOf(scenarios: ScenarioResult[], advice: Advice): Failure[] {
+    const ids = faultIds(scenarios);
+    const ofLaws = findingsOf(scenarios).map((finding): Failure => {
+      const [{ fault }] = finding.symptoms;
+      const isFolded = finding.rank === 'extreme' && this.foldsExtremes;
+      return {
+        id: ids.get(fault) as string,
+        title: this.failureTitle(lawsOf(finding).join(', '), finding.subject),
+        brief: [printable(fault.summary)],
+        full: () => (isFolded ? describeBriefly : describeFinding)(finding, adviceOn(fault, advice)),
+        folded: isFolded ? finding : undefined,
+      };
+    });
+    const failed = scenarios.filter(({ status, law }) => status === 'failed' && !law);
+    return [...ofLaws, ...failed.flatMap((scenario) => this.failuresIn(scenario, ids, advice))];
+  }
+
+  /** Of a failure that has been printed in full, only what names it and what has been learnt since. */
+  private recap({ id, title, brief, full }: Failure): string[] {
+    const earlier = this.printed.get(id);
+    if (!earlier) return [title, ...indent(full())];
+    const unpadded = (line: string): string => line.replace(/\s+/g, ' ').trim();
+    const known = new Set([...earlier, ...brief].map(unpadded));
+    return [title, ...indent([...brief, ...full().filter((line) => !known.has(unpadded(line)))])];
   }
 
   private extremes(findings: ReportedFinding[]): string[] {
@@ -116,15 +167,26 @@ export class Terminal {
     ]);
   }
 
-  private failures(scenario: ScenarioResult, advice: Advice): string[][] {
+  private failuresIn(scenario: ScenarioResult, ids: Map<Fault, string>, advice: Advice): Failure[] {
     const { name, failedStep, file, line, subject, faults, message = '' } = scenario;
     const step = failedStep ? `${failedStep.keyword} ${failedStep.text}` : 'After the last step';
     const where = printable(`${step}  ${describeLocation({ file, line: failedStep?.line ?? line })}`);
-    const texts = faults.map((fault) => describeFault(fault, adviceOn(fault, advice)));
-    return (texts.length > 0 ? texts : [printableLines(message)]).map((lines) => [
-      this.failureTitle(name, subject),
-      ...indent([this.paint('dim', where), '', ...lines]),
-    ]);
+    const failure = (id: string, summary: string, text: () => string[]): Failure => ({
+      id,
+      title: this.failureTitle(name, subject),
+      brief: [this.paint('dim', where), printable(summary)],
+      full: () => [this.paint('dim', where), '', ...text()],
+    });
+    if (faults.length === 0)
+      return [failure(`${file}:${line}`, message.split(/\r?\n/)[0] as string, () => printableLines(message))];
+    return faults.map((fault) =>
+      failure(ids.get(fault) as string, fault.summary, () => describeFault(fault, adviceOn(fault, advice))),
+    );
+  }
+
+  private headingOf({ law, feature, file }: ScenarioResult): string {
+    if (law) return this.paint('bold', titleOf(law.subject));
+    return `${this.paint('bold', printable(feature))}  ${this.paint('dim', displayPath(file))}`;
   }
 
   private failureTitle(name: string, subject: SubjectRecord | undefined): string {
@@ -186,6 +248,7 @@ export class Terminal {
       this.flushing = setTimeout(() => this.flush(), FLUSH_MS);
     }
     this.stream.write(`${this.stream.isTTY ? CLEAR_LINE : ''}${lines.join('\n')}\n`);
+    notePrinted();
   }
 }
 

@@ -62,8 +62,10 @@ export async function load(word: string, command: string[], options: LoadCommand
   let shown = Infinity;
   const onProgress = (sent: number, share: number): void => {
     // A lower count means that a new run has begun. It needs a new bar, to show its own rate.
-    if (sent < shown) bar = progressBar(process.stderr);
-    else bar.show({ sent, share, failures: 0 });
+    if (sent < shown) {
+      bar.clear();
+      bar = progressBar(process.stderr);
+    } else bar.show({ sent, share, failures: 0 });
     shown = sent;
   };
   const result = await study(runner, source, asked, demand, { onProgress })

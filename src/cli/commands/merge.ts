@@ -23,21 +23,21 @@ export function merge(patterns: string[], options: ReportOptions): Promise<numbe
     .map((file) => readShard(file, readTraffic(file, false).map(asEnvelope))) as [Shard, ...Shard[]];
   const envelopes = mergeStreams(shards);
 
-  const reports = openReports(options);
-  for (const envelope of envelopes) reports.add(envelope);
-  reports.results.errors.push(
-    ...shardProblems(shards),
-    ...shards.flatMap(({ file, errors }) => errors.map((error) => `${displayPath(file)}: ${error}`)),
-  );
-  return reports.close({
+  const reports = openReports(options, {
     root: findProjectRoot('.') ?? process.cwd(),
-    seed: reports.results.scenarios[0]?.run?.seed ?? 0,
+    seed: shards[0].scope.seed ?? 0,
     repeat: ({ file, line, run }) =>
       shellWords(['stagecheck', 'test', `${file}:${line}`, ...(run?.words ?? [])]),
     // The stages here may not be those that ran, so `docs` takes each shard's own saved results instead.
     savesResults: false,
     scope: { ...shards[0].scope, shard: { index: 1, total: 1 } },
   });
+  for (const envelope of envelopes) reports.add(envelope);
+  reports.results.errors.push(
+    ...shardProblems(shards),
+    ...shards.flatMap(({ file, errors }) => errors.map((error) => `${displayPath(file)}: ${error}`)),
+  );
+  return reports.close();
 }
 
 function asEnvelope({ value, origin }: JsonMessage): Envelope {

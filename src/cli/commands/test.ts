@@ -80,6 +80,7 @@ export function test(targets: string[], options: TestOptions): Promise<number> {
         const scope = {
           shard: shard ?? { index: 1, total: 1 },
           selection,
+          seed: options.seed ?? DEFAULT_SEED,
           swaps: (options.stage ?? []).toSorted(),
         };
         return errors.length > 0 ? { errors } : { scope, errors };

@@ -57,6 +57,12 @@ export function standsFor(entry: Accepted, { fault, ...where }: Sighting, contra
   return (at ?? pointer) === pointer && inputOf(fault).some((message) => meets(contract, message, when));
 }
 
+/** Before a fault is shrunk, nothing shows what sets it off, so any finding of its kind may stand for it. */
+export function mayStandFor(entry: Accepted, fault: Fault, isShrunk: boolean, contract: Contract): boolean {
+  if (isShrunk) return standsFor(entry, { law: fault.law, part: entry.part, fault }, contract);
+  return entry.law === fault.law && (fault.kind === fault.law || entry.kind === kindOf(fault));
+}
+
 /** The list with a finding for this fault: the narrowest that stays true for other seeds. */
 export function withAccepted(
   list: Accepted[],

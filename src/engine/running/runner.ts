@@ -2,6 +2,8 @@ import { SetupError } from '../../contract/files/setup-error.ts';
 import { loopPortsOf } from '../../contract/graphs/graph.ts';
 import { describeCommand } from '../../contract/stage.ts';
 import { type Subject, subjectOf } from '../../contract/subject.ts';
+import { during } from '../../core/activity.ts';
+import { counted } from '../../core/finding.ts';
 import type { Message } from '../../core/message.ts';
 import {
   badEnding,
@@ -11,7 +13,7 @@ import {
   type History,
   messagesOf,
 } from '../../core/script/history.ts';
-import { messageCountOf, type Script } from '../../core/script/script.ts';
+import { type Action, messageCountOf, type Script } from '../../core/script/script.ts';
 import { profileOf, savedProfiles } from '../../rig/ending/daemon-profile.ts';
 import { crlfScriptRemedy } from '../../rig/process/crlf-script.ts';
 import { quoteLog } from '../../rig/process/shell-step.ts';
@@ -30,6 +32,14 @@ export type Patience = 'full' | 'short' | 'early' | 'untimed';
 const SHORT_PATIENCE = { atLeastMs: 400, silences: 3 };
 const MOST_TRIES = 12;
 const SIGNS_OF_LIFE = ['relayed', 'received', 'emitted', 'stored', 'requested'];
+const DOING: Partial<Record<Action['do'], string>> = {
+  send: 'sending',
+  await: 'waiting for the stage',
+  quiet: 'waiting for the stage to go quiet',
+  pause: 'pausing',
+  'restart-broker': 'restarting the broker',
+  close: 'waiting for the stage to finish',
+};
 
 /** Starts one subject again and again, and learns how long it is worth waiting for. */
 export class Runner {
@@ -223,9 +233,15 @@ export class Runner {
   }
 }
 
+let runCount = 0;
+
 async function performAll(rig: Rig, script: Script): Promise<History> {
+  const title = `run ${++runCount} (${counted(messageCountOf(script), 'message')})`;
   try {
-    for (const action of script) await rig.perform(action);
+    for (const action of script) {
+      const doing = DOING[action.do];
+      await during('run', doing ? `${title}, ${doing}` : title, () => rig.perform(action));
+    }
     if (script.at(-1)?.do !== 'close') await rig.takeSnapshots();
     return rig.history;
   } finally {

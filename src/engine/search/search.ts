@@ -1,4 +1,5 @@
 // `check --for`: the same laws again and again, on new seeds and on mutations of the messages that led somewhere new.
+import { during } from '../../core/activity.ts';
 import { counted } from '../../core/finding.ts';
 import { isJsonMessage, type JsonMessage } from '../../core/message.ts';
 import { statusOf } from '../../core/verdict.ts';
@@ -53,7 +54,10 @@ export async function search(plan: Search): Promise<Round> {
     for (const sort of ['trait', 'combination'] as const)
       parents[sort] = [...parents[sort], ...finds[sort]].slice(-PARENTS[sort]);
     const mutants = mutantsOf(contract, seed + count, [...parents.trait, ...parents.combination]);
-    round = await runRound(sessionFor(seed + count, mutants), plan, keeper, deadline);
+    const next = sessionFor(seed + count, mutants);
+    round = await during('subject', `${subject.name}, round ${count + 1}`, () =>
+      runRound(next, plan, keeper, deadline),
+    );
   }
 
   const kept =

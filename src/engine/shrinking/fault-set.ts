@@ -1,13 +1,21 @@
+import { during } from '../../core/activity.ts';
 import { type Fault, inputOf } from '../../core/fault.ts';
 import { type Finding, faultKey, isSameFailure } from '../../core/finding.ts';
 import type { Message } from '../../core/message.ts';
-import type { History } from '../../core/script/history.ts';
+import { type History, messagesOf } from '../../core/script/history.ts';
 import { attributionFor } from '../early/shared-process.ts';
 import type { Session } from '../session.ts';
 import { findTrigger } from '../triggers/find-trigger.ts';
 import { followLead } from './follow-lead.ts';
 import { lookAhead, type SingleRun } from './look-ahead.ts';
-import { type Evidence, type Experiment, faultOf, type Observation, shrink } from './shrink.ts';
+import {
+  announceConfirmed,
+  type Evidence,
+  type Experiment,
+  faultOf,
+  type Observation,
+  shrinkUnannounced,
+} from './shrink.ts';
 
 const MOST_FAULTS_PER_LAW = 6;
 const MOST_LEADS = 12;
@@ -51,12 +59,24 @@ export class FaultSet {
     const evidence = await followLead(this.session, this.experiment, seen);
     // An unconfirmed lead may be just another symptom of a known fault.
     if (this.knows(evidence.finding) || (evidence.finding.isLead && others > 0)) return;
-    const fault = (await this.explainAhead(evidence)) ?? (await this.explain(this.experiment, evidence));
+    const announce = (confirmed: Evidence): void => announceConfirmed(this.session, confirmed);
+    const hasShownAlone = evidence.messages.length === 1 && messagesOf(evidence.history, 'sent').length === 1;
+    if (hasShownAlone) announce(evidence);
+    const fault = await during(
+      'search',
+      `shrinking a fault under ${evidence.finding.law}`,
+      async () => (await this.explainAhead(evidence)) ?? this.explain(this.experiment, evidence, announce),
+    );
     this.byKey.set(faultKey(evidence.finding), fault);
+    this.session.onFault?.(fault, true);
   }
 
-  private async explain(experiment: Experiment, evidence: Evidence): Promise<Fault> {
-    const { fault } = await shrink(this.session, experiment, evidence);
+  private async explain(
+    experiment: Experiment,
+    evidence: Evidence,
+    onRecurrence?: (evidence: Evidence) => void,
+  ): Promise<Fault> {
+    const { fault } = await shrinkUnannounced(this.session, experiment, evidence, undefined, onRecurrence);
     if (this.session.triggerSearch) fault.trigger = await findTrigger(this.session, experiment, fault);
     return fault;
   }

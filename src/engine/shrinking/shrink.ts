@@ -1,6 +1,7 @@
 import { readableExamples } from '../../contract/contract.ts';
 import { hasPerson } from '../../contract/person.ts';
 import { isValidInput } from '../../contract/validity.ts';
+import { during } from '../../core/activity.ts';
 import type { Fault } from '../../core/fault.ts';
 import { type Finding, isSameFailure } from '../../core/finding.ts';
 import { copyOf, isJsonMessage, type Message } from '../../core/message.ts';
@@ -43,12 +44,31 @@ const BUDGET_MS = { values: 3000, inAll: 8000, atLeast: 600 };
 const MOST_MESSAGES_TO_EDIT = 4;
 const OUTPUT_LINES = 50;
 
-/** Reruns an experiment with fewer and smaller messages, while the same failure stays and the input stays valid. */
+/** Shrinks a fault that is going to be reported, and announces it before and after. */
 export async function shrink(
   session: Session,
   experiment: Experiment,
   evidence: Evidence,
   only?: 'the list',
+): Promise<Investigation> {
+  const investigation = await during('search', 'shrinking', () =>
+    shrinkUnannounced(session, experiment, evidence, only, (seen) => announceConfirmed(session, seen)),
+  );
+  session.onFault?.(investigation.fault, true);
+  return investigation;
+}
+
+export function announceConfirmed(session: Session, evidence: Evidence): void {
+  session.onFault?.(faultOf(evidence, 'confirmed'), false);
+}
+
+/** Reruns an experiment with fewer and smaller messages, while the same failure stays and the input stays valid. */
+export async function shrinkUnannounced(
+  session: Session,
+  experiment: Experiment,
+  evidence: Evidence,
+  only?: 'the list',
+  onRecurrence?: (evidence: Evidence) => void,
 ): Promise<Investigation> {
   const seen = await followLead(session, experiment, evidence);
   // Where the stage is a person, each attempt would be one more question for them.
@@ -94,8 +114,9 @@ export async function shrink(
         return { fault: faultOf(seen, 'once', tried), culprits: seen.messages };
       [best, reported] = [seen, seen.messages];
       deadline = performance.now() + session.listRationMs;
-      await shrinkList(seen.messages, fails);
-    } else if (best.messages.length > 1) await shrinkList(best.messages, fails);
+    }
+    onRecurrence?.({ ...best, messages: reported });
+    if (!recurs || best.messages.length > 1) await shrinkList(best.messages, fails);
 
     const culprits = best.messages;
     const left = Math.max(

@@ -91,6 +91,7 @@ export const framing = defineLaw({
       { scripts: [session.batch(sample)], process: 'any' },
     ];
   },
+  mayExplain: mayComeFromPieces,
   async explains(fault, session, { valid }) {
     const isJudged = !session.contract.inapplicable?.pieces && !waiverOf(session.contract, 'pieces');
     return (

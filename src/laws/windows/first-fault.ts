@@ -4,7 +4,12 @@ import { isSameFailure } from '../../core/finding.ts';
 import type { Message } from '../../core/message.ts';
 import { badEnding } from '../../core/script/history.ts';
 import type { Session } from '../../engine/session.ts';
-import { type Evidence, type Experiment, type Investigation, shrink } from '../../engine/shrinking/shrink.ts';
+import {
+  type Evidence,
+  type Experiment,
+  type Investigation,
+  shrinkUnannounced,
+} from '../../engine/shrinking/shrink.ts';
 import { StreamWriter } from '../../generate/events/stream-writer.ts';
 import { advancingStream, edgeStream, lateStream } from '../../generate/events/streams.ts';
 import type { Windowed } from '../../judge/windows/arrival.ts';
@@ -59,7 +64,8 @@ export function firstFaultOf(session: Session, name: AggregateLaw, stream: Messa
       const [finding] = seen.findings;
       if (!finding) continue;
       const evidence = await narrowed(session, experiment, { messages, finding, history: seen.history });
-      const shrunk = await shrink(session, experiment, evidence, 'the list');
+      // Which of the laws is to blame is settled only afterwards.
+      const shrunk = await shrinkUnannounced(session, experiment, evidence, 'the list');
       return { compared, found: { ...shrunk, experiment, evidence } };
     }
     return { compared };

@@ -4,6 +4,7 @@ import { lawResults } from '../law-results.ts';
 import { NO_VERDICT } from '../outcome.ts';
 import { remarksIn } from '../record.ts';
 import type { ScenarioResult } from '../results.ts';
+import { printable } from '../text.ts';
 import { timelinesOf } from '../timeline-svg.ts';
 import type { ScenarioEnding } from './made-messages.ts';
 import { featureMessages, timestampAt } from './made-messages.ts';
@@ -18,21 +19,33 @@ export function finalMessages({ envelopes, scenarios, outcome, summary }: Finish
   const finished = envelopes.findLast(({ testRunFinished }) => testRunFinished)?.testRunFinished;
   const timestamp = finished?.timestamp ?? timestampAt(Date.now());
   return [
-    ...envelopes.filter(({ testRunFinished }) => !testRunFinished),
+    ...withoutUnfinishedCases(envelopes).filter(({ testRunFinished }) => !testRunFinished),
     ...(envelopes.some(({ testRunStarted }) => testRunStarted)
       ? []
       : [{ testRunStarted: { timestamp: timestampAt(performance.timeOrigin) } }]),
     ...lawResults(scenarios).flatMap((law) => lawMessages(scenarios.filter((each) => each.law === law))),
     summaryEnvelope(summary),
+    ...scenarios
+      .filter(({ isUnfinished, law }) => isUnfinished && !law)
+      .flatMap(({ name, message = '' }) => failedScenario(message, name)),
     ...(outcome.errors.length > 0 ? failedScenario(outcome.errors.join('\n\n')) : []),
     { testRunFinished: { ...finished, timestamp, success: outcome.verdict === 'pass' } },
   ];
 }
 
 /** Most formats show only scenarios, so an error of the run as a whole has to be one. */
-function failedScenario(message: string): Envelope[] {
-  const text = `Feature: stagecheck\nScenario: ${NO_VERDICT}\nThen the run reaches a verdict\n`;
+function failedScenario(message: string, name = NO_VERDICT): Envelope[] {
+  const text = `Feature: stagecheck\nScenario: ${printable(name)}\nThen the run reaches a verdict\n`;
   return featureMessages('stagecheck.feature', text, [{ status: 'FAILED', message }]);
+}
+
+/** A run that was interrupted has scenarios with no end, which formats cannot show. */
+function withoutUnfinishedCases(envelopes: Envelope[]): Envelope[] {
+  const finished = new Set(envelopes.map(({ testCaseFinished }) => testCaseFinished?.testCaseStartedId));
+  return envelopes.filter(({ testCaseStarted, testStepStarted, testStepFinished, attachment }) => {
+    const id = testCaseStarted?.id ?? (testStepStarted ?? testStepFinished ?? attachment)?.testCaseStartedId;
+    return id === undefined || finished.has(id);
+  });
 }
 
 function lawMessages(parts: ScenarioResult[]): Envelope[] {

@@ -10,6 +10,8 @@ export interface RunScope {
   selection: string[];
   /** The `--stage` options. */
   swaps: string[];
+  /** Absent in the files of earlier versions. */
+  seed?: number;
 }
 
 /** What `merge` needs to know of a run, and Cucumber's messages do not say. */

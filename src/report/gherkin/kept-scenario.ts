@@ -16,7 +16,7 @@ import { indent, printable } from '../text.ts';
 import { docString, keyworded, quoted } from './gherkin-text.ts';
 
 /** The scenario in which some faults were found. */
-interface FaultSource {
+export interface FaultSource {
   subject: Subject;
   seed: number;
   /** The steps that set the scene, a list of lines each. */
@@ -47,6 +47,15 @@ export function faultsToReport(
         }
       : hidden;
   });
+}
+
+/** As `faultsToReport`. A replay's fault gets its feature before it has recurred, since the run may end first. */
+export function earlyFaultToReport(fault: Fault, source: FaultSource): Fault {
+  const [reported] = faultsToReport(
+    [fault.input.length > 0 ? { ...fault, extent: 'confirmed' } : fault],
+    source,
+  );
+  return { ...(reported as Fault), extent: fault.extent };
 }
 
 function keptScenario(fault: Fault, given: string[][], then: string, first: Stage, codec?: Codec): string {

@@ -14,7 +14,7 @@ let isLeaving = false;
 let scratch: string | undefined;
 let dismissGuard: (() => void) | undefined;
 let isWatching = false;
-let wasSignalled = false;
+let firstSignal: NodeJS.Signals | undefined;
 
 /** A folder that is removed when this process ends. */
 export function scratchFolder(): string {
@@ -57,6 +57,11 @@ export function beforeExit(hook: () => Promise<void>): () => void {
   return () => asyncExitHooks.delete(hook);
 }
 
+/** Like `beforeExit`, but only for a signal. */
+export function onSignal(hook: (signal: NodeJS.Signals) => Promise<unknown>): void {
+  beforeExit(async () => void (firstSignal && (await hook(firstSignal))));
+}
+
 /** Ends this process in the middle of its work. */
 export function leave(status: number): void {
   if (isLeaving) return;
@@ -80,8 +85,8 @@ export function watchForExit(): void {
     const status = 128 + constants.signals[signal];
     process.on(signal, () => {
       // A second signal exits at once, except SIGHUP, which a closing terminal sends twice.
-      if (wasSignalled && signal !== 'SIGHUP') process.exit(status);
-      wasSignalled = true;
+      if (firstSignal && signal !== 'SIGHUP') process.exit(status);
+      firstSignal ??= signal;
       leave(status);
     });
   }

@@ -5,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { SetupError } from '../../contract/files/setup-error.ts';
 import { isContained, type Stage } from '../../contract/stage.ts';
 import type { Subject } from '../../contract/subject.ts';
+import { during } from '../../core/activity.ts';
 import { findEngine } from '../containers/engine.ts';
 import { buildImage, fetchImage } from '../containers/images.ts';
 import { inheritImages } from '../containers/owned.ts';
@@ -64,8 +65,11 @@ async function build(stage: Stage): Promise<string | undefined> {
   (await runShellStep(stage, 'build', process.env))();
   if (!isContained(command)) return undefined;
   const engine = await findEngine();
-  if ('image' in command) return fetchImage(engine, command.image);
-  return buildImage(engine, command.dockerfile, process.env[SHARED_FOLDER_VARIABLE]);
+  if ('image' in command)
+    return during('wait', `pulling the image of ${stage.name}`, () => fetchImage(engine, command.image));
+  return during('wait', `building the image of ${stage.name}`, () =>
+    buildImage(engine, command.dockerfile, process.env[SHARED_FOLDER_VARIABLE]),
+  );
 }
 
 async function buildOnce(stage: Stage): Promise<string | undefined> {

@@ -1,4 +1,5 @@
 // The terminal prompts for a stage that is played by a person.
+
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
@@ -10,6 +11,7 @@ import { CLEAR_LINE, printableLines } from '../../contract/files/terminal-text.t
 import { codecsOf } from '../../contract/ports/codecs.ts';
 import type { Stage } from '../../contract/stage.ts';
 import { parseMessages } from '../../contract/traffic.ts';
+import { during } from '../../core/activity.ts';
 import { indentedJson } from '../../core/json/stringify.ts';
 import { messageFromBytes } from '../../core/message.ts';
 import { encoded } from '../../io/formats/wire-form.ts';
@@ -59,7 +61,7 @@ export function interview(
     }
   });
   terminalIsFree = decision.catch(() => {});
-  return decision;
+  return during('person', 'asking', () => decision);
 }
 
 async function carryOut(

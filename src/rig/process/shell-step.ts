@@ -4,6 +4,7 @@ import { closeSync, fstatSync, openSync, readSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { SetupError } from '../../contract/files/setup-error.ts';
 import type { Stage } from '../../contract/stage.ts';
+import { during } from '../../core/activity.ts';
 import { describeExit } from '../../core/script/history.ts';
 import { logTail } from '../../core/script/log.ts';
 import { keepSecretsIn, withoutSecrets } from '../../io/transports/secrets.ts';
@@ -47,7 +48,9 @@ export async function runShellStep(
     if (excess) end();
   }, LOOK_EVERY_MS);
   try {
-    const [code, signal] = (await once(child, 'exit')) as [number | null, string | null];
+    const [code, signal] = (await during('wait', `waiting for the ${step} of ${stage.name}`, () =>
+      once(child, 'exit'),
+    )) as [number | null, string | null];
     if (code === 0) return end;
     end();
     const problem = `the ${step} of "${stage.name}" (${command}) ${excess ?? describeExit({ code, signal })}`;

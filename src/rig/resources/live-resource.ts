@@ -2,6 +2,7 @@ import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { SetupError } from '../../contract/files/setup-error.ts';
 import type { ResourceUse } from '../../contract/resources.ts';
+import { during } from '../../core/activity.ts';
 import { causesOf } from '../../io/transports/error-causes.ts';
 import { withoutSecrets } from '../../io/transports/secrets.ts';
 import { beforeExit, scratchFolder, unlessLeaving } from '../platform/exit-hooks.ts';
@@ -92,7 +93,9 @@ export class LiveResource {
       );
     });
     try {
-      return await Promise.race([work(), deadline]);
+      return await during('wait', `waiting to ${doing} ${this.title}`, () =>
+        Promise.race([work(), deadline]),
+      );
     } catch (error) {
       // A mistake in one of the user's files says enough by itself.
       if (error instanceof SetupError && error.location) throw error;

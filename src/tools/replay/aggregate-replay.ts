@@ -55,6 +55,7 @@ export async function replayAggregate(
         misfits.get(faultKey(finding)) ??
         asSeen(finding, { ...NO_HISTORY, events: [{ type: 'received', stage: 0, message }] });
       fault.count = (fault.count ?? 0) + 1;
+      if (fault.count === 1 && misfits.size < MOST.kinds) session.onFault?.(fault, false);
       if (misfits.size < MOST.kinds) misfits.set(faultKey(finding), fault);
     }
   };

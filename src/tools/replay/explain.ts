@@ -1,9 +1,32 @@
+import type { Contract } from '../../contract/contract.ts';
 import type { Fault } from '../../core/fault.ts';
 import { type Finding, faultKey, times } from '../../core/finding.ts';
 import type { Message } from '../../core/message.ts';
+import type { Session } from '../../engine/session.ts';
 import type { FaultSet } from '../../engine/shrinking/fault-set.ts';
-import type { Evidence, Experiment } from '../../engine/shrinking/shrink.ts';
+import { type Evidence, type Experiment, faultOf } from '../../engine/shrinking/shrink.ts';
+import { identityOf } from '../../judge/pairing/identity.ts';
 import type { FindingGroup, FindingsSoFar } from './findings-so-far.ts';
+
+/** What a stop or a damaged output can bring about, and only the end of the pass can tell from a fault of its own. */
+const POSSIBLE_ECHOES = ['lost', 'invented', 'unrecognised'];
+
+/** A pass can take hours, so a finding that will be reported whatever follows is announced as it is seen. */
+export function announceIfSure(session: Session, evidence: Evidence): void {
+  const { finding } = evidence;
+  if (finding.isLead || POSSIBLE_ECHOES.includes(finding.kind) || mayBeMispaired(finding, session.contract))
+    return;
+  const origin = finding.suspects[0]?.origin;
+  const fault = faultOf(evidence, 'unshrunk');
+  session.onFault?.(origin ? { ...fault, facts: [...fault.facts, ['seen', `at ${origin}`]] } : fault, false);
+}
+
+function mayBeMispaired({ law, kind, place }: Finding, contract: Contract): boolean {
+  if (contract.rules.some(({ name, uses }) => law === 'rules' && name === kind && uses.has('outputs')))
+    return true;
+  const isDamage = law === 'conforms' || (law === 'passthrough' && place !== undefined);
+  return !isDamage && !identityOf(contract).isIdFixed;
+}
 
 /** Turns each kind of finding into a fault: tried alone in a fresh process, shrunk, and reported with its count. */
 export async function explainGroups(

@@ -71,6 +71,8 @@ export class FindingsSoFar {
   readonly totals: Totals;
   hasWritten = false;
   judgedByRules = 0;
+  /** Hears of the first finding of each kind. */
+  onFirst?: (evidence: Evidence) => void;
 
   /** `subject` is the stage, or a pipeline seen from its two ends. `whole` also has what it promises of keys and headers. */
   constructor(
@@ -161,6 +163,7 @@ export class FindingsSoFar {
       finding: { ...finding, suspects },
       history: { ...history, events },
     });
+    if (group.samples.length === 1) this.onFirst?.(group.samples[0] as Evidence);
   }
 }
 

@@ -20,7 +20,7 @@ import { checkRules } from '../../judge/checks/rules.ts';
 import { identityOf } from '../../judge/pairing/identity.ts';
 import type { Rig } from '../../rig/rig.ts';
 import { Backlog } from './backlog.ts';
-import { explainGroups } from './explain.ts';
+import { announceIfSure, explainGroups } from './explain.ts';
 import { FindingsSoFar, judgeOnePass } from './findings-so-far.ts';
 import { KeyOrder } from './key-order.ts';
 import { Matcher } from './matcher.ts';
@@ -121,6 +121,7 @@ class ReplayRun {
     });
     this.repeats = repeatSieve(contract);
     this.soFar = new FindingsSoFar(fromItsEnds, contract);
+    this.soFar.onFirst = (evidence) => announceIfSure(session, evidence);
     this.backlog = new Backlog(contract, originOf);
     if (contract.orderedByKey && contract.promises.includes('ordered'))
       this.keyOrder = new KeyOrder(contract, this.soFar, originOf);
