@@ -6,7 +6,6 @@ import { readAccepted, writeAccepted } from '../engine/accepting/accepted-file.t
 import { checkPastAccepted } from '../engine/accepting/check-past-accepted.ts';
 import { recordAccepted } from '../engine/accepting/record-accepted.ts';
 import { checkLaws, type Judgement } from '../engine/check-laws.ts';
-import type { Examiner } from '../engine/judge-law.ts';
 import type { Law } from '../engine/law.ts';
 import type { Session } from '../engine/session.ts';
 import type { AcceptedRecord } from '../report/accepted-text.ts';
@@ -17,7 +16,6 @@ export type ReportedJudgement = Judgement & { accepted?: AcceptedRecord[] };
 interface Check {
   root: string;
   isRecording: boolean;
-  examine?: Examiner;
   sessionFor(subject: Subject, seed: number, mutants?: JsonMessage[]): Session;
 }
 
@@ -25,16 +23,15 @@ interface Check {
 export function checkerWithAccepted({
   root,
   isRecording,
-  examine,
   sessionFor,
-}: Check): (session: Session, laws: Law[]) => AsyncGenerator<ReportedJudgement> {
+}: Check): (session: Session, laws: Law[], own?: Law[]) => AsyncGenerator<ReportedJudgement> {
   const all = readAccepted(root);
-  return async function* (session, laws) {
+  return async function* (session, laws, own) {
     const { subject, mutants, runner } = session;
-    const check = { subject, laws, examine, accepted: all.get(subject.name) ?? [] };
+    const check = { subject, laws, accepted: all.get(subject.name) ?? [] };
     if (!isRecording && check.accepted.length === 0) {
       session.triggerSearch = 'rationed';
-      return yield* checkLaws(session, laws, examine);
+      return yield* checkLaws(session, laws, undefined, own);
     }
     const announcingNew = (each: Subject): Session => {
       const ofRound = sessionFor(each, runner.seed, mutants);

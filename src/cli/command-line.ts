@@ -60,6 +60,7 @@ export function commandLine(stageCommand: string[]): Command {
     .argument('[target]', 'default: every stage and pipeline of the project')
     .option(...MESSAGE_FORMAT)
     .option('--law <name>', 'only this law (repeatable)', each)
+    .option('--shard <index/total>', 'check one share of the stages and laws, such as 1/3', shard)
     .addOption(
       new Option(
         '--for <duration>',
@@ -73,11 +74,12 @@ export function commandLine(stageCommand: string[]): Command {
 
   running(program.command('replay'))
     .description('stream recorded traffic through a stage, and judge every message')
-    .usage('[options] (CONTRACT_FILE TRAFFIC -- COMMAND... | STAGE TRAFFIC | PIPELINE_FILE TRAFFIC)')
+    .usage('[options] (CONTRACT_FILE TRAFFIC... -- COMMAND... | STAGE TRAFFIC... | PIPELINE_FILE TRAFFIC...)')
     .argument('<target>')
-    .argument('<traffic>', 'NDJSON of any size; FILE.gz; or - for stdin')
+    .argument('<traffic...>', 'NDJSON of any size; FILE.gz; or - for stdin')
+    .option('--shard <index/total>', 'replay one share of the traffic, such as 1/3', shard)
     .option(...MESSAGE_FORMAT)
-    .action(async (target: string, traffic: string, options) => {
+    .action(async (target: string, traffic: string[], options) => {
       process.exitCode = await (await import('./commands/replay.ts')).replay(
         target,
         traffic,

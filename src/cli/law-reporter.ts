@@ -1,7 +1,7 @@
 import type { Fault } from '../core/fault.ts';
 import { counted } from '../core/finding.ts';
 import type { LawStatus, Verdict } from '../core/verdict.ts';
-import { reasonOf, statusOf } from '../core/verdict.ts';
+import { reasonOf, skipped, statusOf } from '../core/verdict.ts';
 import type { Announcement } from '../engine/announcements.ts';
 import { baselineOf } from '../engine/baseline/baseline.ts';
 import { exampleIn } from '../engine/baseline/example.ts';
@@ -12,7 +12,7 @@ import { describeFaults } from '../report/fault-text.ts';
 import { earlyFaultToReport, faultsToReport } from '../report/gherkin/kept-scenario.ts';
 import { lawFeature } from '../report/gherkin/law-feature.ts';
 import { hideInRecord, hideInText } from '../report/hide-secrets.ts';
-import type { LawResult } from '../report/law-results.ts';
+import type { LawResult, ReportedLaw } from '../report/law-results.ts';
 import type { SubjectRecord } from '../report/record.ts';
 import { subjectRecord } from '../report/record.ts';
 import { remedyFor } from '../report/remedy.ts';
@@ -29,18 +29,19 @@ const STATUSES: Record<LawStatus, Status> = {
 };
 
 export interface LawReporter {
-  judged(judgement: ReportedJudgement, session: Session): Promise<[LawResult, ScenarioResult[]]>;
+  judged(judgement: ReportedJudgement, session: Session): Promise<ReportedLaw>;
   /** The part of the law as it would be reported if the run ended now, and the fault. */
   announced(announcement: Announcement, session: Session): [ScenarioResult, Fault];
 }
 
 /** Turns what the engine finds in one subject into what the reports show, with secrets hidden. */
 export function lawReporter(
-  { subject, given }: Target,
-  { sends, isReplay, check }: Pick<LawRun, 'sends' | 'isReplay' | 'check'>,
+  { subject, given, word }: Target,
+  { sends, passes, check }: Pick<LawRun, 'sends' | 'passes' | 'check'>,
   repeat: (law: string, seed: number) => string,
 ): LawReporter {
   const { contract } = subject;
+  const isReplay = passes !== undefined;
   const record = hideInRecord({ subject: subjectRecord(subject) }, contract).subject as SubjectRecord;
   const redacted = (text: string | undefined): string | undefined => text && hideInText(text, contract);
   const withRemedy = (fault: Fault, law: Law, part: Part): Fault =>
@@ -51,6 +52,7 @@ export function lawReporter(
     law: law.name,
     feature: lawFeature(law, { name: subject.name, given, sends }),
     subject: record,
+    target: word,
     status: statusOf(verdict),
     cases: verdict.cases,
     note: redacted(verdict.note),
@@ -88,11 +90,21 @@ export function lawReporter(
   ) => {
     const seconds = (performance.now() - lastReportAt) / 1000 / parts.length;
     lastReportAt = performance.now();
-    const result = lawResult(law, verdict, seed);
+    const [{ tally } = {}] = parts;
+    // Another part of the traffic may show what this one does not.
+    const excused = (given: Verdict): Verdict =>
+      tally?.lack && statusOf(given) === 'unknown'
+        ? skipped(`this part of the traffic shows nothing: ${tally.lack.split('\n')[0]}`)
+        : given;
+    const result = {
+      ...lawResult(law, excused(verdict), seed),
+      tally: tally && { ...tally, lack: redacted(tally.lack) },
+    };
     const seen = accepted.filter(({ state }) => state === 'seen');
     if (seen.length > 0) result.gaps.push(`${counted(seen.length, 'finding')} accepted`);
     const scenarios: ScenarioResult[] = [];
-    for (const { part, verdict, notes = [], coverage, traffic, isError } of parts) {
+    for (const { part, verdict: ofPart, notes = [], coverage, traffic, isError } of parts) {
+      const verdict = excused(ofPart);
       const status = statusOf(verdict);
       const found = verdict.faults.map((fault) => withRemedy(fault, law, part));
       const faults = faultsToReport(found, { subject, seed, given, then: part.sentence, isReplay });

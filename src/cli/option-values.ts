@@ -1,4 +1,5 @@
 import { InvalidArgumentError } from 'commander';
+import type { Shard } from '../core/shard.ts';
 
 /** For an option that may be repeated. */
 export const each = (value: string, earlier: string[] = []): string[] => [...earlier, value];
@@ -10,7 +11,7 @@ function numberLike(pattern: RegExp, what: string): (text: string) => number {
   };
 }
 
-export function shard(text: string): { index: number; total: number } {
+export function shard(text: string): Shard {
   const [index = 0, total = 0] = /^(\d{1,9})\/(\d{1,9})$/.exec(text)?.slice(1).map(Number) ?? [];
   if (index >= 1 && index <= total) return { index, total };
   throw new InvalidArgumentError(

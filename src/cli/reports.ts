@@ -1,7 +1,8 @@
 import type { ISupportCodeLibrary } from '@cucumber/cucumber/api';
 import type { Envelope } from '@cucumber/messages';
 import type { Fault } from '../core/fault.ts';
-import type { RunScope } from '../report/cucumber/run-summary.ts';
+import { storedLaws } from '../report/cucumber/law-shards.ts';
+import type { RunScope, RunSummary } from '../report/cucumber/run-summary.ts';
 import { isOnGitHub, reportToGitHub, suspendCommands } from '../report/github.ts';
 import { jsonReport } from '../report/json.ts';
 import type { LawResult } from '../report/law-results.ts';
@@ -94,9 +95,10 @@ export function openReports(options: ReportOptions, run: ReportedRun): Reports {
       );
     }
     const { scenarios } = results;
-    if (savesResults && !signal) saveResults(root, scenarios);
+    const saved = savesResults && !signal ? saveResults(root, scenarios) : [];
+    const forMerge = scope?.command && { laws: storedLaws(scenarios), saved };
     const advice = kept.update(scenarios);
-    const outcome = await settle(targets, results, { envelopes, scope, support });
+    const outcome = await settle(targets, results, { envelopes, scope, support, forMerge });
     if (options.json) printJson(jsonReport(scenarios, outcome, seed, advice));
     else if (terminal) terminal.finish(scenarios, outcome, seed, advice);
     else for (const error of outcome.errors) console.error(printableLines(error).join('\n'));
@@ -142,15 +144,20 @@ export async function reportSetupError(message: string, targets: ReportTarget[])
 async function settle(
   targets: ReportTarget[],
   results: Results,
-  run: { envelopes: Envelope[] } & Pick<ReportedRun, 'scope' | 'support'>,
+  run: { envelopes: Envelope[]; forMerge?: Pick<RunSummary, 'laws' | 'saved'> } & Pick<
+    ReportedRun,
+    'scope' | 'support'
+  >,
 ): Promise<RunOutcome> {
   const { scenarios, errors, success } = results;
   const { scope } = run;
-  const isSpareShard = scope !== undefined && scope.shard.index > scope.selection.length;
+  const isSpareShard =
+    scope !== undefined &&
+    (scope.command ? scope.shard.total > 1 : scope.shard.index > scope.selection.length);
   if (scenarios.some(({ isUndefined }) => isUndefined))
     results.expressions = (await import('../../steps/vocabulary.ts')).asWritten(results.expressions);
   const outcome = outcomeOf(results, isSpareShard);
-  const summary = { scope, errors, success };
+  const summary = { scope, errors, success, ...run.forMerge };
   const failure = await writeReports(targets, { ...run, scenarios, outcome, summary });
   if (!failure) return outcome;
   errors.push(failure.error.message);

@@ -1,6 +1,7 @@
 import { SetupError } from '../contract/files/setup-error.ts';
 import { PERSON } from '../contract/person.ts';
 import type { Swaps } from '../contract/project.ts';
+import type { Shard } from '../core/shard.ts';
 
 /** The options that every command that runs features has. */
 export interface RunOptions {
@@ -10,6 +11,7 @@ export interface RunOptions {
   format?: string[];
   messageFormat?: string;
   json?: boolean;
+  shard?: Shard;
 }
 
 export const JSON_OUTPUT = ['--json', 'print one JSON document, and nothing else, on stdout'] as const;

@@ -18,7 +18,7 @@ export interface Verdict {
   note?: string;
 }
 
-const JUDGED_NOTHING = 'it had nothing to judge';
+export const JUDGED_NOTHING = 'it had nothing to judge';
 
 /** A law holds on evidence, and never merely because no fault was found. */
 export function statusOf({ faults, unknown, skipped, cases }: Verdict): LawStatus {
@@ -56,6 +56,10 @@ export function nothingGetsThrough(): Verdict {
 
 export function untilFixed(law: string): string {
   return `it cannot be judged until the fault under ${law} is fixed`;
+}
+
+export function isUntilFixed(reason: string): boolean {
+  return /^it cannot be judged until the fault under \S+ is fixed$/.test(reason);
 }
 
 /** One verdict from those of a law's parts: broken outranks unknown, which outranks held, which outranks skipped. */

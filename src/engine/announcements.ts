@@ -22,15 +22,16 @@ export function standsAlone(fault: Fault, isShrunk: boolean): boolean {
   return !fault.explainedBy && !isMistakeInRule(fault) && (!isShrunk || hasRecurred(fault));
 }
 
-/** Passes on those faults of a session that a check of `laws` will report. Laws share runs, so others show up too. */
+/** Passes on the faults that a check of `laws` will report under its `own`. Laws share runs, so others show up too. */
 export function announceFaults(
   session: Session,
   laws: Law[],
+  own: Law[],
   onAnnouncement: (announcement: Announcement) => void,
 ): void {
   session.onFault = (fault, isShrunk) => {
     const { subject, contract, judging } = session;
-    const law = laws.find(({ name }) => name === fault.law);
+    const law = own.find(({ name }) => name === fault.law);
     const part = law?.parts.find((each) => law.parts.length === 1 || each === judging);
     if (!law || !part || !standsAlone(fault, isShrunk)) return;
     if (waiverFor(contract, law, part) || !isToBeJudged(subject, law, part)) return;

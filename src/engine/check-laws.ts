@@ -22,16 +22,20 @@ export interface Judgement {
 /**
  * Judges laws in turn, and reports each fault once. A law whose only faults belong to another law is skipped if
  * that other law is reported as broken in this run. Otherwise it keeps its own verdict.
+ *
+ * A shard reports on its `own` laws, and judges another only where that one may be to blame.
  */
 export async function* checkLaws(
   session: Session,
   laws: Law[],
   examine?: Examiner,
+  own = laws,
 ): AsyncGenerator<Judgement> {
+  const blamed = new Set<Law>();
   let planned: Promise<unknown> | undefined;
   const partsOf = memo(async (law: Law): Promise<Judgement['parts']> => {
     const parts: Judgement['parts'] = [];
-    if (law.earlyRuns && !examine) await (planned ??= planEarlyRuns(session, laws).catch(asUnknown));
+    if (law.earlyRuns && !examine) await (planned ??= planEarlyRuns(session, own).catch(asUnknown));
     for (const part of law.parts)
       parts.push({ part, ...(await judgePart(session, law, part, examine).catch(asUnknown)) });
     return parts;
@@ -40,7 +44,9 @@ export async function* checkLaws(
   async function firstBroken(names: string[]): Promise<string | undefined> {
     for (const law of laws.filter(({ name }) => names.includes(name))) {
       const faults = (await partsOf(law)).flatMap(({ verdict }) => verdict.faults);
-      if (faults.some(({ explainedBy }) => !explainedBy)) return law.name;
+      if (faults.every(({ explainedBy }) => explainedBy)) continue;
+      blamed.add(law);
+      return law.name;
     }
     return undefined;
   }
@@ -53,22 +59,27 @@ export async function* checkLaws(
   }
 
   async function withBlame(law: Law, { verdict, traffic }: Examined): Promise<Verdict> {
-    const own: Fault[] = [];
+    const kept: Fault[] = [];
     let explainer: string | undefined;
     for (const fault of verdict.faults) {
       const other = await explainerOf(fault, traffic);
       if (other) explainer = other;
-      else own.push(fault);
+      else kept.push(fault);
     }
-    if (own.length > 0) return { ...verdict, faults: own };
+    if (kept.length > 0) return { ...verdict, faults: kept };
     explainer ??= await firstBroken(verdict.blockedBy?.filter((name) => name !== law.name) ?? []);
     return explainer ? skipped(untilFixed(explainer)) : verdict;
   }
 
-  for (const law of laws) {
+  const toReport = new Set(own);
+  for (const law of toReport) {
     const parts: Judgement['parts'] = [];
     for (const part of await partsOf(law)) parts.push({ ...part, verdict: await withBlame(law, part) });
     yield { law, session, parts, verdict: combine(parts.map(({ verdict }) => verdict)) };
+    // What excused this law may not show in the shard that owns the law at fault, so this one reports that too.
+    const hasNoise = session.noise.disagreements.length > 0;
+    for (const other of laws)
+      if (blamed.has(other) || (hasNoise && other.name === 'deterministic')) toReport.add(other);
   }
   await session.runner.idle();
 }

@@ -31,6 +31,15 @@ export interface Examined {
   traffic?: Traffic;
   /** The verdict is unknown because of a set-up error, which is reported even if another part is broken. */
   isError?: boolean;
+  tally?: Tally;
+}
+
+/** What a replay of a part of the traffic adds to the whole. */
+export interface Tally {
+  judged: number;
+  refused: number;
+  /** Why this part shows nothing of the law. That is no verdict, unless it is true of every part. */
+  lack?: string;
 }
 
 const FEW_REPEATS = 10;

@@ -1,5 +1,6 @@
 import type { Fault } from '../core/fault.ts';
 import type { LawStatus } from '../core/verdict.ts';
+import type { Tally } from '../engine/judge-law.ts';
 import type { SubjectRecord } from './record.ts';
 import type { ScenarioResult } from './results.ts';
 
@@ -9,6 +10,8 @@ export interface LawResult {
   /** The law as Gherkin, with this subject in it. */
   feature: string;
   subject: SubjectRecord;
+  /** The word that names the subject on a command line. */
+  target: string;
   status: LawStatus;
   cases: number;
   /** Why it did not hold. Further lines say what would help. */
@@ -20,7 +23,10 @@ export interface LawResult {
   gaps: string[];
   /** The command that repeats it. */
   repeat: string;
+  tally?: Tally;
 }
+
+export type ReportedLaw = [law: LawResult, parts: ScenarioResult[]];
 
 export function lawResults(scenarios: ScenarioResult[]): LawResult[] {
   return [...new Set(scenarios.flatMap(({ law }) => law ?? []))];

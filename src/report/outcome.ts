@@ -22,7 +22,8 @@ export interface RunOutcome {
   scenarioErrors: Map<ScenarioResult, string>;
 }
 
-export function outcomeOf(results: Results, mayBeEmpty = false): RunOutcome {
+/** With `mayJudgeNothing`, the run is a shard that may have been left nothing to judge. */
+export function outcomeOf(results: Results, mayJudgeNothing = false): RunOutcome {
   const { scenarios } = results;
   const scenarioErrors = new Map(
     scenarios
@@ -44,8 +45,7 @@ export function outcomeOf(results: Results, mayBeEmpty = false): RunOutcome {
   ];
   if (hasFailed) return { verdict: 'fail', errors: [...new Set(errors)], scenarioErrors };
   if (errors.length === 0 && !results.success) errors.push('A hook failed.');
-  const isExcused = mayBeEmpty && scenarios.length === 0;
-  if (errors.length === 0 && !isExcused && !scenarios.some(({ status }) => status === 'passed')) {
+  if (errors.length === 0 && !mayJudgeNothing && !scenarios.some(({ status }) => status === 'passed')) {
     errors.push(
       scenarios.length === 0
         ? 'No scenario was found to run.\n  Check the paths, --tags and --name.'

@@ -82,6 +82,7 @@ export class Results {
   private readonly pickles = new Map<string, Pickle & { distinctName: string }>();
   private readonly nameCounts = new Map<string, number>();
   private readonly cases = new Map<string, NonNullable<Envelope['testCase']>>();
+  private readonly finished = new Set<string>();
   private readonly unfinished = new Map<string, ScenarioResult>();
   private readonly running = new Map<string, Running>();
 
@@ -98,7 +99,7 @@ export class Results {
     const key = placeOf(scenario);
     const known = this.unfinished.get(key)?.faults ?? [];
     const at = known.findIndex((each) => faultKey(each) === faultKey(fault));
-    if (at >= 0 && !isShrunk) return;
+    if ((at >= 0 && !isShrunk) || this.finished.has(key)) return;
     if (!isShrunk) this.shrinking.add(fault);
     const faults = at < 0 ? [...known, fault] : known.with(at, fault);
     const result: ScenarioResult = {
@@ -116,6 +117,7 @@ export class Results {
   /** Takes the result of a scenario that has ended, or of a part of a law. */
   finish(result: ScenarioResult): void {
     this.unfinished.delete(placeOf(result));
+    this.finished.add(placeOf(result));
     this.scenarios.push(result);
   }
 

@@ -34,6 +34,8 @@ const MARKS: Record<ScenarioResult['status'] | LawResult['status'], [string, Sty
 };
 
 const FLUSH_MS = 50;
+/** Stands for the heading once a failure has come between, so that the next result gets its heading again. */
+const AFTER_FAILURE = '';
 
 /** One finding, or one fault of a scenario. */
 interface Failure {
@@ -96,7 +98,7 @@ export class Terminal {
       const lines = full();
       this.printed.set(id, lines);
       this.print(['', title, ...indent(lines)]);
-      this.heading = '';
+      this.heading = AFTER_FAILURE;
     }
     this.flush();
   }
@@ -109,7 +111,9 @@ export class Terminal {
   finish(scenarios: ScenarioResult[], outcome: RunOutcome, seed: number, advice: Advice): void {
     const failures = this.failuresOf(scenarios, advice);
     const blocks = [
-      ...failures.filter(({ folded }) => !folded).map((failure) => this.recap(failure)),
+      ...failures
+        .filter(({ folded }) => !folded)
+        .map((failure) => this.recap(failure, failures.length === 1 && this.heading === AFTER_FAILURE)),
       this.extremes(failures.flatMap(({ folded }) => folded ?? [])),
       ...coveragesOf(scenarios).map((coverage) =>
         describeCoverage(coverage).map((line) => this.paint('dim', line)),
@@ -150,12 +154,13 @@ export class Terminal {
   }
 
   /** Of a failure that has been printed in full, only what names it and what has been learnt since. */
-  private recap({ id, title, brief, full }: Failure): string[] {
+  private recap({ id, title, brief, full }: Failure, isJustAbove: boolean): string[] {
     const earlier = this.printed.get(id);
     if (!earlier) return [title, ...indent(full())];
     const unpadded = (line: string): string => line.replace(/\s+/g, ' ').trim();
     const known = new Set([...earlier, ...brief].map(unpadded));
-    return [title, ...indent([...brief, ...full().filter((line) => !known.has(unpadded(line)))])];
+    const news = full().filter((line) => !known.has(unpadded(line)));
+    return isJustAbove && news.length === 0 ? [] : [title, ...indent([...brief, ...news])];
   }
 
   private extremes(findings: ReportedFinding[]): string[] {

@@ -23,7 +23,7 @@ test("the terminal report explains a failure, drops a log's terminal codes, and 
     stdout.replace(/\d+\.\d s/, 'N s').replace(/from \d+ tried/, 'from N tried'),
     `under test  features/a.feature
   ✓ good
-  ✗ bad
+  Found in "bad": An empty object came out as an empty array.
 
 ✗ bad  s (node stage.mjs)
   Then everything that the stage does not write passes through  features/a.feature:15
@@ -43,6 +43,13 @@ test("the terminal report explains a failure, drops a log's terminal codes, and 
   Usual cause: Objects are decoded into a type that also serves for lists.
   Repeat:      stagecheck test features/a.feature:9 --seed 1
   Keep:        reports/runs/s/bad.feature
+
+under test  features/a.feature
+  ✗ bad
+
+✗ bad  s (node stage.mjs)
+  Then everything that the stage does not write passes through  features/a.feature:15
+  An empty object came out as an empty array.
 
 Fail. 2 scenarios: 1 passed, 1 failed (N s, seed 1)
 `,

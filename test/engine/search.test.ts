@@ -86,7 +86,10 @@ test('check --for passes a sound stage, and stops at the fault of another', asyn
       cwd: project(oneStage({ code: nodeStage(body) })),
     });
   const sound = await run('out(line)', '1ms');
-  assert.deepEqual([sound.code, sound.stderr], [0, 'Searched s for 1 round. Nothing new was kept.\n']);
+  assert.deepEqual(
+    [sound.code, sound.stderr.replace(/^\[\d+ s\].*\n/gm, '')],
+    [0, 'Searched s for 1 round. Nothing new was kept.\n'],
+  );
   const faulty = await run(`if (m.text !== '') out(line)`, '1h');
   assert.deepEqual(faulty.broken, ['no-loss']);
   assert.match(faulty.stderr, /Added 1 message that broke no-loss to contracts\/s\.found\.ndjson/);

@@ -34,17 +34,13 @@ test(
     const { stdout } = await stagecheck(['check', '--seed', '1'], {
       cwd: project(jqStage(filter, contract)),
     });
-    const titles = stdout.match(/^(✗ .*?(?= {2})|Only on extreme)|Your example: .*|When: +\S+ \w+/gm);
+    assert.match(stdout, /Your example: contracts\/e.ndjson:1/);
+    assert.match(stdout, /When: +\/cents zero/);
+    const ending = stdout.slice(stdout.indexOf('- deterministic'));
+    const titles = ending.match(/^(✗ .*?(?= {2})|Only on extreme)|When: +\S+ \w+/gm);
     assert.deepEqual(
       titles.map((each) => each.replace(/ +/g, ' ')),
-      [
-        '✗ passthrough',
-        'Your example: contracts/e.ndjson:1',
-        '✗ passthrough, rules',
-        'When: /cents zero',
-        'Only on extreme',
-        'When: /name nul',
-      ],
+      ['✗ passthrough', '✗ passthrough, rules', 'Only on extreme', 'When: /name nul'],
     );
     assert.match(stdout, /^ {2}✗ passthrough {2}A string was changed\. When: .* add {2}"nul": "say why"$/m);
   },

@@ -32,7 +32,7 @@ function start(t, stage, words = [CLI, 'test', ...REPORTS]) {
     exited: once(child, 'exit').then(([code]) => code),
     reaches: (name = 'reached') => eventually(() => has(name)),
     open: (gate) => writeFileSync(join(cwd, 'stages/s', gate), ''),
-    reports: () => readdirSync(join(cwd, 'out')),
+    report: (name) => readFileSync(join(cwd, 'out', name), 'utf8'),
     files: () => readdirSync(TMPDIR),
     processesEnd: () => eventually(() => processesWith(TMPDIR).length === 0),
   };
@@ -44,12 +44,14 @@ for (const [signal, step, more = []] of [
   ['SIGQUIT', 'run'],
   ['SIGTERM', 'run', ['--parallel', '1']],
 ]) {
-  test(`${signal} in the ${[step, ...more].join(' ')} leaves no process, file or report`, async (t) => {
+  test(`${signal} in the ${[step, ...more].join(' ')} leaves no process or file, and reports that are no pass`, async (t) => {
     const run = start(t, { [step]: STUCK }, [CLI, 'test', ...REPORTS, ...more]);
     await run.reaches();
     run.child.kill(signal);
     assert.equal(await run.exited, 128 + constants.signals[signal]);
-    assert.deepEqual([run.files(), run.reports(), run.has('torn')], [[], [], step !== 'build']);
+    assert.deepEqual([run.files(), run.has('torn')], [[], step !== 'build']);
+    assert.match(run.report('junit.xml'), new RegExp(`<error message="${signal} ended the run`));
+    assert.match(run.report('messages.ndjson'), /"success":false.*\n$/);
     await run.processesEnd();
   });
 }

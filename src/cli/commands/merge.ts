@@ -6,8 +6,11 @@ import { shellWords } from '../../contract/stage.ts';
 import { findFiles, readTraffic } from '../../contract/traffic.ts';
 import { isObject } from '../../core/json/value.ts';
 import type { JsonMessage } from '../../core/message.ts';
+import { WHOLE } from '../../core/shard.ts';
+import { mergeLaws } from '../../report/cucumber/law-shards.ts';
 import { mergeStreams } from '../../report/cucumber/merge-streams.ts';
-import { readShard, type Shard, shardProblems } from '../../report/cucumber/shards.ts';
+import { readShard, type ShardFile, shardProblems } from '../../report/cucumber/shards.ts';
+import { saveResultsOfShards } from '../../tools/specs/results/saved-results.ts';
 import { reportTargets } from '../format-option.ts';
 import { openReports, type ReportOptions } from '../reports.ts';
 
@@ -20,19 +23,28 @@ export function merge(patterns: string[], options: ReportOptions): Promise<numbe
   }
   const shards = patterns
     .flatMap((pattern) => findFiles(pattern, [process.cwd()]))
-    .map((file) => readShard(file, readTraffic(file, false).map(asEnvelope))) as [Shard, ...Shard[]];
-  const envelopes = mergeStreams(shards);
+    .map((file) => readShard(file, readTraffic(file, false).map(asEnvelope))) as [ShardFile, ...ShardFile[]];
+  const isOfLaws = shards.some(({ scope }) => scope.command);
+  const envelopes = isOfLaws ? [] : mergeStreams(shards);
+  const laws = isOfLaws ? mergeLaws(shards) : [];
+  const root = findProjectRoot('.') ?? process.cwd();
 
   const reports = openReports(options, {
-    root: findProjectRoot('.') ?? process.cwd(),
+    root,
     seed: shards[0].scope.seed ?? 0,
-    repeat: ({ file, line, run }) =>
-      shellWords(['stagecheck', 'test', `${file}:${line}`, ...(run?.words ?? [])]),
-    // The stages here may not be those that ran, so `docs` takes each shard's own saved results instead.
+    repeat: ({ law, file, line, run }) =>
+      law?.repeat ?? shellWords(['stagecheck', 'test', `${file}:${line}`, ...(run?.words ?? [])]),
+    // The stages here may not be those that ran, so only the shards know what their results are of.
     savesResults: false,
-    scope: { ...shards[0].scope, shard: { index: 1, total: 1 } },
+    foldsExtremes: shards[0].scope.foldsExtremes,
+    scope: { ...shards[0].scope, shard: WHOLE },
   });
   for (const envelope of envelopes) reports.add(envelope);
+  for (const [done, [law, parts]] of laws.entries()) reports.addLaw(law, parts, done + 1, laws.length);
+  saveResultsOfShards(
+    root,
+    shards.flatMap(({ saved = [] }) => saved),
+  );
   reports.results.errors.push(
     ...shardProblems(shards),
     ...shards.flatMap(({ file, errors }) => errors.map((error) => `${displayPath(file)}: ${error}`)),

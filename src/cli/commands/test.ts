@@ -11,7 +11,6 @@ import { shellWords } from '../../contract/stage.ts';
 import { planRun } from '../../gherkin/features/plan.ts';
 import { type FeatureTarget, ScenarioFilter } from '../../gherkin/features/scenario-filter.ts';
 import { DEFAULT_SEED } from '../../gherkin/settings.ts';
-import type { RunScope } from '../../report/cucumber/run-summary.ts';
 import { isUsers, stepFilesIn } from '../../tools/specs/results/step-files.ts';
 import { INSTALL_CUCUMBER, isBefore } from '../cucumber-version.ts';
 import { runFeatures } from '../run-features.ts';
@@ -22,7 +21,6 @@ export interface TestOptions extends RunOptions {
   name?: string[];
   import?: string[];
   parallel?: number;
-  shard?: RunScope['shard'];
   failFast?: boolean;
 }
 

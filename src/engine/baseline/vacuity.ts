@@ -27,6 +27,14 @@ export async function whyVacuous(session: Session, valid: JsonMessage[]): Promis
   );
 }
 
+/** With more invalid lines than this for each valid one, a pass says little about the stage. */
+const MOST_REFUSED_PER_JUDGED = 9;
+
+export function whyTooFewValid(judged: number, refused: number): string | undefined {
+  if (judged > 0 && refused <= MOST_REFUSED_PER_JUDGED * judged) return undefined;
+  return `The traffic holds ${judged === 0 ? 'no' : 'hardly a'} valid message.\n  Check the file, and the input schema.`;
+}
+
 export function whyNothingShown(
   { name, contract }: Subject,
   hasOutput: boolean,

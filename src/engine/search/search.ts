@@ -55,7 +55,7 @@ export async function search(plan: Search): Promise<Round> {
       parents[sort] = [...parents[sort], ...finds[sort]].slice(-PARENTS[sort]);
     const mutants = mutantsOf(contract, seed + count, [...parents.trait, ...parents.combination]);
     const next = sessionFor(seed + count, mutants);
-    round = await during('subject', `${subject.name}, round ${count + 1}`, () =>
+    round = await during('subject', `"${subject.name}", round ${count + 1}`, () =>
       runRound(next, plan, keeper, deadline),
     );
   }

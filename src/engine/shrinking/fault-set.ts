@@ -22,6 +22,8 @@ const MOST_LEADS = 12;
 
 /** The distinct faults that one kind of experiment has shown. Each is shrunk once. */
 export class FaultSet {
+  /** Adds to a shrunk fault what only the owner of this set knows, before the fault is announced. */
+  annotate: (fault: Fault) => Fault = (fault) => fault;
   private readonly byKey = new Map<string, Fault>();
   private readonly followed = new Set<string>();
   private singleRun?: () => SingleRun | undefined;
@@ -68,7 +70,7 @@ export class FaultSet {
       async () => (await this.explainAhead(evidence)) ?? this.explain(this.experiment, evidence, announce),
     );
     this.byKey.set(faultKey(evidence.finding), fault);
-    this.session.onFault?.(fault, true);
+    this.session.onFault?.(this.annotate(fault), true);
   }
 
   private async explain(

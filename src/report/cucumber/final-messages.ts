@@ -27,16 +27,18 @@ export function finalMessages({ envelopes, scenarios, outcome, summary }: Finish
     summaryEnvelope(summary),
     ...scenarios
       .filter(({ isUnfinished, law }) => isUnfinished && !law)
-      .flatMap(({ name, message = '' }) => failedScenario(message, name)),
+      .flatMap(({ name, file, line, message = '' }) =>
+        failedScenario(message, name, `${file}-${line}.feature`),
+      ),
     ...(outcome.errors.length > 0 ? failedScenario(outcome.errors.join('\n\n')) : []),
     { testRunFinished: { ...finished, timestamp, success: outcome.verdict === 'pass' } },
   ];
 }
 
 /** Most formats show only scenarios, so an error of the run as a whole has to be one. */
-function failedScenario(message: string, name = NO_VERDICT): Envelope[] {
+function failedScenario(message: string, name = NO_VERDICT, uri = 'stagecheck.feature'): Envelope[] {
   const text = `Feature: stagecheck\nScenario: ${printable(name)}\nThen the run reaches a verdict\n`;
-  return featureMessages('stagecheck.feature', text, [{ status: 'FAILED', message }]);
+  return featureMessages(uri, text, [{ status: 'FAILED', message }]);
 }
 
 /** A run that was interrupted has scenarios with no end, which formats cannot show. */
@@ -49,7 +51,9 @@ function withoutUnfinishedCases(envelopes: Envelope[]): Envelope[] {
 }
 
 function lawMessages(parts: ScenarioResult[]): Envelope[] {
-  const [{ file, law }] = parts as [ScenarioResult];
+  const [{ file, law, name, isUnfinished }] = parts as [ScenarioResult];
+  // Each unfinished part of a law is a feature of its own, and formats look features up by their files.
+  const uri = isUnfinished ? file.replace(/\.feature$/, () => ` (${name}).feature`) : file;
   const endings = parts.map(
     (part): ScenarioEnding => ({
       status: part.status === 'passed' ? 'PASSED' : part.status === 'skipped' ? 'SKIPPED' : 'FAILED',
@@ -65,5 +69,5 @@ function lawMessages(parts: ScenarioResult[]): Envelope[] {
       ],
     }),
   );
-  return featureMessages(file, law?.feature ?? '', endings);
+  return featureMessages(uri, law?.feature ?? '', endings);
 }

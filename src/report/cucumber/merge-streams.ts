@@ -1,14 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Envelope } from '@cucumber/messages';
 import { SetupError } from '../../contract/files/setup-error.ts';
-import type { Shard } from './shards.ts';
+import type { ShardFile } from './shards.ts';
 
 /** Every shard reads all the features and steps, and so reports the same things under ids of its own. */
 const SHARED = ['source', 'gherkinDocument', 'pickle', 'parameterType', 'stepDefinition', 'hook'] as const;
 const ID = /"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}"/g;
 
 /** One stream, as if one run had done the work of all. */
-export function mergeStreams(shards: [Shard, ...Shard[]]): Envelope[] {
+export function mergeStreams(shards: [ShardFile, ...ShardFile[]]): Envelope[] {
   const [first] = shards;
   const bodies = shards.flatMap((shard) => {
     const ids = idMap(shard, first);
@@ -31,7 +31,7 @@ function isShared(envelope: Envelope): boolean {
   return SHARED.some((kind) => envelope[kind]);
 }
 
-function idMap(shard: Shard, reference: Shard): Map<string, string> {
+function idMap(shard: ShardFile, reference: ShardFile): Map<string, string> {
   if (!isDeepStrictEqual(sourcesOf(shard), sourcesOf(reference))) {
     throw new SetupError(
       `this run had other features or steps than ${reference.file}`,
@@ -43,11 +43,11 @@ function idMap(shard: Shard, reference: Shard): Map<string, string> {
   return new Map(sharedIds(shard).map((id, index) => [`"${id}"`, `"${theirs[index]}"`]));
 }
 
-function sourcesOf({ envelopes }: Shard): unknown[] {
+function sourcesOf({ envelopes }: ShardFile): unknown[] {
   return envelopes.flatMap(({ source, stepDefinition }): unknown => source ?? stepDefinition?.pattern ?? []);
 }
 
-function sharedIds({ envelopes }: Shard): string[] {
+function sharedIds({ envelopes }: ShardFile): string[] {
   const ids: string[] = [];
   const visit = (part: unknown): void => {
     if (typeof part !== 'object' || part === null) return;

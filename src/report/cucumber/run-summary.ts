@@ -1,27 +1,38 @@
 import type { Envelope } from '@cucumber/messages';
+import type { Shard } from '../../core/shard.ts';
+import type { StoredLaw } from './law-shards.ts';
 
 const MEDIA_TYPE = 'application/vnd.stagecheck.run+json';
 
-/** Which part of a suite a run was to perform. */
+/** Which part of a suite or a check a run was to perform. */
 export interface RunScope {
-  /** Counted from 1. A run that is not sharded is shard 1 of 1. */
-  shard: { index: number; total: number };
-  /** The `file:line` of each selected scenario, those of the other shards included. */
+  /** Absent for `test`. */
+  command?: 'check' | 'replay';
+  /** A run of `test` that is not sharded is shard 1 of 1. */
+  shard: Shard;
+  /** The `file:line` of each selected scenario, or the name of each law, those of the other shards included. */
   selection: string[];
+  /** The commands of the stages, and the files of traffic with their sizes. */
+  inputs?: string[];
   /** The `--stage` options. */
   swaps: string[];
   /** Absent in the files of earlier versions. */
   seed?: number;
+  /** Whether the report tells findings on extreme values in one line each. */
+  foldsExtremes?: boolean;
 }
 
 /** What `merge` needs to know of a run, and Cucumber's messages do not say. */
 export interface RunSummary {
-  /** Only a run of `test` that got as far as selecting its scenarios has one. */
+  /** Only a shard, or a run of `test` that got as far as selecting its scenarios, has one. */
   scope?: RunScope;
   /** What went wrong outside any scenario. */
   errors: string[];
   /** Whether the runner saw every step and hook succeed. */
   success: boolean;
+  laws?: StoredLaw[];
+  /** What a shard of `check` saved for `docs`, with the fingerprints of the files that it ran on. */
+  saved?: unknown[];
 }
 
 /** The summary travels among the messages as an attachment that belongs to no scenario. */

@@ -3,22 +3,24 @@ import type { Envelope, Timestamp } from '@cucumber/messages';
 import { displayPath, SetupError } from '../../contract/files/setup-error.ts';
 import { counted } from '../../core/finding.ts';
 import { Results } from '../results.ts';
+import { lawId } from './law-shards.ts';
 import { type RunScope, type RunSummary, summaryIn } from './run-summary.ts';
 
-const REMEDY = 'Give merge what each shard of one "stagecheck test" wrote with --format message:FILE, once.';
+const REMEDY = 'Give merge what each shard of one run wrote with --format message:FILE, once.';
 const MOST_LISTED = 5;
 
-/** What one run of `test` wrote with `--format message:FILE`. */
-export interface Shard extends Required<RunSummary> {
+/** What one shard wrote with `--format message:FILE`. */
+export interface ShardFile extends RunSummary {
+  scope: RunScope;
   file: string;
   /** The messages that come before the run's summary. */
   envelopes: Envelope[];
-  /** The `file:line` of each scenario that it ran. */
+  /** The `file:line` of each scenario that it ran, or the name of each law. */
   performed: string[];
   endedAt: Timestamp;
 }
 
-export function readShard(file: string, messages: Envelope[]): Shard {
+export function readShard(file: string, messages: Envelope[]): ShardFile {
   const refuse = (problem: string, remedy = REMEDY): never => {
     throw new SetupError(problem, remedy, { file });
   };
@@ -39,32 +41,41 @@ export function readShard(file: string, messages: Envelope[]): Shard {
     }
   }
   if (!summary) return refuse('this does not say which shard it is');
-  const { errors, success } = summary;
+  const { errors, laws } = summary;
   const scope =
     summary.scope ??
-    refuse(errors.length > 0 ? `this run did not start: ${errors.join('\n')}` : 'this is no run of "test"');
-  const performed = results.scenarios.map(({ file, line }) => `${file}:${line}`);
-  return { file, envelopes, scope, errors, success, performed, endedAt };
+    refuse(errors.length > 0 ? `this run did not start: ${errors.join('\n')}` : 'this run had no --shard');
+  const performed =
+    laws?.map(([law]) => lawId(law)) ?? results.scenarios.map(({ file, line }) => `${file}:${line}`);
+  return { ...summary, file, envelopes, scope, performed, endedAt };
 }
 
 /** Why these shards are not one whole run. A missing scenario could hide a failure. */
-export function shardProblems(shards: [Shard, ...Shard[]]): string[] {
+export function shardProblems(shards: [ShardFile, ...ShardFile[]]): string[] {
   const problem = otherScope(shards) ?? wrongShards(shards) ?? wrongScenarios(shards);
   return problem ? [`${problem}\n  ${REMEDY}`] : [];
 }
 
-function otherScope([first, ...others]: [Shard, ...Shard[]]): string | undefined {
+function otherScope([first, ...others]: [ShardFile, ...ShardFile[]]): string | undefined {
   const differing = (part: keyof RunScope, how: string): string | undefined => {
     const other = others.find(({ scope }) => !isDeepStrictEqual(scope[part], first.scope[part]));
     return other && `${displayPath(other.file)}: this run ${how} than ${displayPath(first.file)}`;
   };
   return (
-    differing('selection', 'selected other scenarios, by its paths, --tags or --name,') ??
+    differing('command', 'was of another command') ??
+    differing(
+      'selection',
+      first.scope.command
+        ? 'had other stages or laws'
+        : 'selected other scenarios, by its paths, --tags or --name,',
+    ) ??
+    differing('inputs', 'had other commands or traffic') ??
+    (first.scope.command && differing('seed', 'had another --seed')) ??
     differing('swaps', 'had other --stage options')
   );
 }
 
-function wrongShards(shards: Shard[]): string | undefined {
+function wrongShards(shards: ShardFile[]): string | undefined {
   const found = shards.map(({ scope }) => scope.shard).sort((left, right) => left.index - right.index);
   if (found.every(({ index, total }, at) => index === at + 1 && total === found.length)) return undefined;
   const expected = counted(Math.max(...found.map(({ total }) => total)), 'shard');
@@ -72,12 +83,14 @@ function wrongShards(shards: Shard[]): string | undefined {
   return `These are not the ${expected} of one run: found ${names.join(', ')}.`;
 }
 
-function wrongScenarios(shards: [Shard, ...Shard[]]): string | undefined {
+function wrongScenarios(shards: [ShardFile, ...ShardFile[]]): string | undefined {
   const runs = new Map(shards[0].scope.selection.map((place) => [place, 0]));
   for (const place of shards.flatMap(({ performed }) => performed))
     runs.set(place, (runs.get(place) ?? 0) + 1);
-  const wrong = [...runs].filter(([, count]) => count !== 1);
+  const { command } = shards[0].scope;
+  // Several shards may report on one law, and their results are joined.
+  const wrong = [...runs].filter(([, count]) => (command ? count === 0 : count !== 1));
   if (wrong.length === 0) return undefined;
   const listed = wrong.slice(0, MOST_LISTED).map(([place, count]) => `${place} ran ${count} times`);
-  return `${counted(wrong.length, 'scenario')} did not run exactly once: ${listed.join(', ')}.`;
+  return `${counted(wrong.length, command ? 'law' : 'scenario')} did not run exactly once: ${listed.join(', ')}.`;
 }

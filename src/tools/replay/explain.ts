@@ -41,6 +41,13 @@ export async function explainGroups(
     const known = sightings.get(faultKey(finding)) ?? { count: 0, first };
     sightings.set(faultKey(finding), { ...known, count: Math.max(known.count, count) });
   };
+  const withCount = (fault: Fault): Fault => {
+    const seen = sightings.get(faultKey(fault));
+    if (!seen) return fault;
+    const where = seen.first ? `, as at ${seen.first}` : '';
+    return { ...fault, count: seen.count, facts: [...fault.facts, ['seen', times(seen.count) + where]] };
+  };
+  faultSet.annotate = withCount;
   const unexplained: FindingGroup[] = [];
   for (const group of groups.values()) {
     let isExplained = false;
@@ -48,14 +55,14 @@ export async function explainGroups(
       const messages = finding.suspects.slice(0, 1);
       const alone = messages.length > 0 ? await experiment(messages) : undefined;
       for (const each of alone?.findings ?? []) {
+        // A finding that looks different when its message is run alone is counted under the new kind.
+        if (faultKey(each) === faultKey(finding) || !groups.has(faultKey(each)))
+          note(each, group.count, messages[0]?.origin);
         await faultSet.add({
           messages,
           finding: each,
           history: (alone as NonNullable<typeof alone>).history,
         });
-        // A finding that looks different when its message is run alone is counted under the new kind.
-        if (faultKey(each) === faultKey(finding) || !groups.has(faultKey(each)))
-          note(each, group.count, messages[0]?.origin);
         isExplained = true;
       }
       if (isExplained && faultSet.knows(finding)) break;
@@ -73,8 +80,8 @@ export async function explainGroups(
         ? hasStopped
         : (kind === 'invented' || kind === 'unrecognised') && (isDamaging || hasStopped);
     if (isEcho) continue;
-    await faultSet.add(sample);
     note(sample.finding, count, suspects[0]?.origin);
+    await faultSet.add(sample);
   }
 
   // Damage can make one message look lost or repeated, but it cannot explain a wrong count of the whole run.
@@ -89,14 +96,5 @@ export async function explainGroups(
     );
     sightings.set(faultKey(finding), { count: totals.lost || totals.excess });
   }
-  return faultSet.faults.map((fault) => {
-    const seen = sightings.get(faultKey(fault));
-    return seen
-      ? {
-          ...fault,
-          count: seen.count,
-          facts: [...fault.facts, ['seen', times(seen.count) + (seen.first ? `, as at ${seen.first}` : '')]],
-        }
-      : fault;
-  });
+  return faultSet.faults.map(withCount);
 }

@@ -8,6 +8,7 @@ import { type Fault, hasRecurred } from '../../core/fault.ts';
 import { counted } from '../../core/finding.ts';
 import { type JsonMessage, messageFromBytes } from '../../core/message.ts';
 import { badEnding } from '../../core/script/history.ts';
+import type { Shard } from '../../core/shard.ts';
 import { isNull } from '../../core/tombstone.ts';
 import type { Verdict } from '../../core/verdict.ts';
 import { blocked, unknown } from '../../core/verdict.ts';
@@ -56,7 +57,7 @@ const MOST_RESTARTS = 5;
 const MOST_STRANDED = 5000;
 const MOST_LISTED = 3;
 const SAMPLE = 100;
-const NO_SHARED_KEY =
+export const NO_SHARED_KEY =
   'no two outputs had the same key, and partitions keep no other order\n  Give the contract a "key", and replay traffic in which keys repeat.';
 const PASSED_PARTS = ['key', 'header', 'property'];
 const UNPAIRED = 'its outputs cannot be tied to their inputs: give the contract an "id" that the stage keeps';
@@ -66,10 +67,11 @@ export async function replay(
   session: Session,
   file: string,
   onProgress: (progress: Progress) => void,
+  part?: Shard,
 ): Promise<Replay> {
   const run = new ReplayRun(session, file);
   try {
-    for await (const [screened, share] of screenedTraffic(file, session.subject)) {
+    for await (const [screened, share] of screenedTraffic(file, session.subject, part)) {
       if (!(await run.send(run.repeats.sift(screened)))) break;
       onProgress({ sent: run.sent, failures: run.soFar.count, share });
     }

@@ -3,8 +3,17 @@ import { SetupError } from '../../contract/files/setup-error.ts';
 import { hasPerson } from '../../contract/person.ts';
 import type { LawName } from '../../contract/promises/names.ts';
 import { type Fault, hasRecurred } from '../../core/fault.ts';
-import { blocked, combine, skipped, unknown, type Verdict } from '../../core/verdict.ts';
-import { whyNothingShown } from '../../engine/baseline/vacuity.ts';
+import type { Shard } from '../../core/shard.ts';
+import {
+  blocked,
+  combine,
+  JUDGED_NOTHING,
+  reasonOf,
+  skipped,
+  unknown,
+  type Verdict,
+} from '../../core/verdict.ts';
+import { whyNothingShown, whyTooFewValid } from '../../engine/baseline/vacuity.ts';
 import type { Examined, Examiner } from '../../engine/judge-law.ts';
 import { judgeOn } from '../../engine/judge-law.ts';
 import type { Session } from '../../engine/session.ts';
@@ -15,7 +24,7 @@ import { orderFaults } from '../../laws/messages/order-dependence.ts';
 import { rules } from '../../laws/messages/rules.ts';
 import { progressBar } from '../../report/progress-bar.ts';
 import type { Replay } from './replay.ts';
-import { replay } from './replay.ts';
+import { NO_SHARED_KEY, replay } from './replay.ts';
 import { STDIN } from './traffic-blocks.ts';
 
 /** The laws that one pass over the traffic can judge. */
@@ -34,30 +43,30 @@ export const ONE_PASS_WINDOW_LAWS: LawName[] = ['windows', 'late-data'];
 const PARTLY_WAIVED =
   'only some of the stages waive it, and a replay sees only the two ends\n  Replay the other stages one by one.';
 
-/** With more invalid lines than this for each valid one, a pass says little about the stage. */
-const MOST_REFUSED_PER_JUDGED = 9;
-
-/** A replay takes one file. `find` gives those that the name matches. */
+/** A scenario replays one file. `find` gives those that the name matches. */
 export function trafficFile(name: string, find: () => string[]): string {
   const [file, ...others] = name === STDIN ? [name] : find();
   if (others.length === 0) return file as string;
   throw new SetupError(
     `"${name}" matches ${others.length + 1} files`,
-    'Name one, or join them: cat FILES | stagecheck replay CONTRACT -',
+    'Name one, or replay them all with "stagecheck replay".',
   );
 }
 
-/** Judges each law from a replay of the file. The laws of one session share a single pass. */
-export function onReplayOf(file: string): Examiner {
+/**
+ * Judges each law from a replay of the file. The laws of one session share a single pass. `part` is given
+ * where the traffic has other files or lines too, and says which of this file's lines to send.
+ */
+export function onReplayOf(file: string, part?: Shard): Examiner {
   return async (session, { name }) => {
-    const examined = await examine(session, file, name);
+    const examined = await examine(session, file, name, part);
     // The messages between the stages are not kept, so nothing shows which stage is at fault.
     const isPartlyWaived = waiverOf(session.contract, name) && examined.verdict.faults.length > 0;
     return isPartlyWaived ? { ...examined, verdict: unknown(PARTLY_WAIVED) } : examined;
   };
 }
 
-async function examine(session: Session, file: string, law: LawName): Promise<Examined> {
+async function examine(session: Session, file: string, law: LawName, part?: Shard): Promise<Examined> {
   const isAggregate = session.contract.kind === 'aggregate';
   if (ONE_PASS_WINDOW_LAWS.includes(law) && !session.contract.aggregation)
     return { verdict: skipped('the contract has no "aggregate"') };
@@ -68,13 +77,26 @@ async function examine(session: Session, file: string, law: LawName): Promise<Ex
     return { verdict: skipped('the kind is aggregate') };
   if (law === 'ordered' && !session.contract.promises.includes(law))
     return { verdict: skipped('not promised') };
-  const result = await replayOnce(session, file);
-  const { judged, received, refused, sample, hasWritten, faults, notes } = result;
+  const result = await replayOnce(session, file, part);
+  const { judged, received, refused, hasWritten, notes } = result;
+  // Whether too much was refused is a question for the whole traffic.
   const vacuous =
-    judged === 0 || refused > MOST_REFUSED_PER_JUDGED * judged
-      ? `The traffic holds ${judged === 0 ? 'no' : 'hardly a'} valid message.\n  Check the file, and the input schema.`
-      : whyNothingShown(session.subject, received > 0, hasWritten);
-  if (law === 'rules') return { verdict: await judgeRulesOf(session, result), notes };
+    whyTooFewValid(judged, part ? 0 : refused) ?? whyNothingShown(session.subject, received > 0, hasWritten);
+  const verdict = await (law === 'rules'
+    ? judgeRulesOf(session, result)
+    : judgeLawOf(session, law, result, vacuous));
+  const reason = reasonOf(verdict);
+  const lack = [vacuous, NO_SHARED_KEY, JUDGED_NOTHING].includes(reason) ? reason : undefined;
+  return { verdict, notes, tally: part && { judged, refused, lack } };
+}
+
+async function judgeLawOf(
+  session: Session,
+  law: LawName,
+  result: Replay,
+  vacuous: string | undefined,
+): Promise<Verdict> {
+  const { judged, sample, faults } = result;
   const own = faults.filter((fault) => fault.law === law);
   // An expand may yield any number of outputs, so compare with what each message yields alone.
   if (
@@ -86,9 +108,9 @@ async function examine(session: Session, file: string, law: LawName): Promise<Ex
   ) {
     own.push(...(await orderFaults(session, sample)).filter((fault) => fault.law === law));
   }
-  if (own.length > 0) return { verdict: { cases: judged, faults: own }, notes };
+  if (own.length > 0) return { cases: judged, faults: own };
   const unjudged = vacuous ? blocked(['no-loss', 'conforms'], vacuous) : result.unjudged?.[law];
-  return { verdict: unjudged ?? { cases: judged, faults: [] }, notes };
+  return unjudged ?? { cases: judged, faults: [] };
 }
 
 async function judgeRulesOf(
@@ -117,15 +139,15 @@ async function judgeRulesOf(
   return { ...(own.length > 0 ? combine([ofPass, ofSample]) : ofSample), note };
 }
 
-export function replayOnce(session: Session, file: string): Promise<Replay> {
-  return session.remember('replay', file, async () => {
+export function replayOnce(session: Session, file: string, part?: Shard): Promise<Replay> {
+  return session.remember('replay', [file, part], async () => {
     const bar = progressBar(process.stderr);
     try {
-      const pass =
+      const pass: typeof replay =
         session.contract.kind === 'aggregate'
           ? (await import('./aggregate-replay.ts')).replayAggregate
           : replay;
-      return await pass(session, file, hasPerson(session.subject) ? () => {} : bar.show);
+      return await pass(session, file, hasPerson(session.subject) ? () => {} : bar.show, part);
     } finally {
       bar.clear();
     }

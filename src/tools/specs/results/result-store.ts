@@ -115,7 +115,7 @@ function latest(results: SavedResult[]): SavedResult[] {
   return oldestFirst.reverse().filter(isNew).reverse();
 }
 
-function isSavedResult(result: SavedResult): boolean {
+export function isSavedResult(result: SavedResult): boolean {
   const { name, at, stages, basis, example = { input: '', output: '' }, status } = result;
   const { feature = '', definedBy = '', reason = '', detail = '', timelines = [], stepFiles = [] } = result;
   const texts = [name, at, feature, definedBy, reason, detail, example.input, example.output];

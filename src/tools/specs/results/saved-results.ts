@@ -4,7 +4,7 @@ import { describeAccepted } from '../../../report/accepted-text.ts';
 import type { ScenarioResult, Status } from '../../../report/results.ts';
 import { clip, lineText } from '../../../report/text.ts';
 import { Fingerprints, projectPath } from './fingerprints.ts';
-import { addToStore, type SavedResult } from './result-store.ts';
+import { addToStore, isSavedResult, type SavedResult } from './result-store.ts';
 import { within } from './source-files.ts';
 
 const WORST_FIRST: Status[] = ['failed', 'error', 'passed', 'skipped'];
@@ -12,13 +12,34 @@ const MISSING_TOOL = / needs .*, which is not installed/;
 const LONGEST_EXAMPLE = 100_000;
 
 /** Adds a run's results to those of earlier runs. Whatever goes wrong here, the run keeps its verdict. */
-export function saveResults(root: string, scenarios: ScenarioResult[]): void {
-  try {
+export function saveResults(root: string, scenarios: ScenarioResult[]): SavedResult[] {
+  return save(root, () => {
     const fingerprints = new Fingerprints(root, performance.timeOrigin);
-    const fresh = groups(scenarios).flatMap((group) => toSaved(root, group, fingerprints));
+    return groups(scenarios).flatMap((group) => toSaved(root, group, fingerprints));
+  });
+}
+
+/** Adds what shards saved on their own machines. Where two judged one law, a failure counts. */
+export function saveResultsOfShards(root: string, saved: unknown[]): void {
+  const at = new Date().toISOString();
+  const rank = ({ status }: SavedResult): number => WORST_FIRST.indexOf(status);
+  // Of results that are equally new, the store keeps the last.
+  save(root, () =>
+    (saved as SavedResult[])
+      .filter(isSavedResult)
+      .map((result) => ({ ...result, at }))
+      .sort((a, b) => rank(b) - rank(a)),
+  );
+}
+
+function save(root: string, results: () => SavedResult[]): SavedResult[] {
+  try {
+    const fresh = results();
     if (fresh.length > 0) addToStore(root, fresh);
+    return fresh;
   } catch (error) {
     console.error(`Could not save the results for "stagecheck docs": ${(error as Error).message}`);
+    return [];
   }
 }
 
