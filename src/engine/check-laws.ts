@@ -75,6 +75,11 @@ export async function* checkLaws(
   for (const law of toReport) {
     const parts: Judgement['parts'] = [];
     for (const part of await partsOf(law)) parts.push({ ...part, verdict: await withBlame(law, part) });
+    // A search, or a check past accepted findings, holds judgements back until its round is over.
+    for (const { part, verdict } of parts) {
+      session.judging = part;
+      for (const fault of verdict.faults) session.onFault?.(fault, true);
+    }
     yield { law, session, parts, verdict: combine(parts.map(({ verdict }) => verdict)) };
     // What excused this law may not show in the shard that owns the law at fault, so this one reports that too.
     const hasNoise = session.noise.disagreements.length > 0;
