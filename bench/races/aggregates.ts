@@ -14,24 +14,35 @@ const CHECKED = {
 /** Ten events a second and in order, since the baseline knows nothing of lateness. */
 const event = (n: number) => JSON.stringify({ key: n % 10, at: 100 * n, value: n % 97, item: 'x' });
 
+/** The first stage is the slower part of both runs. With the second, the judge is. */
+const STAGES = [
+  { name: 'a stage for any window', file: 'windower.mjs', events: EVENTS, target: 1 },
+  { name: 'a stage that only adds', file: 'sums.js', events: 10 * EVENTS },
+];
+
 export function* races() {
-  const cwd = windowedProject(TUMBLING, 'sound', {
-    more: {
-      'package.json': { type: 'module' },
-      'windows.js': baseline('windows.js'),
-      'events.ndjson': Array.from({ length: EVENTS }, (_, n) => `${event(n)}\n`).join(''),
-    },
-  });
-  yield {
-    work: `\`replay\`, ${EVENTS.toLocaleString('en')} events in tumbling windows`,
-    baseline: {
-      name: 'readline, JSON.parse, a map of sums',
-      command: `SPEC='${JSON.stringify(TUMBLING)}' node windows.js events.ndjson ${MINUTE} 'node stages/s/windower.mjs'`,
-      cwd,
-    },
-    ours: { command: `${STAGECHECK} replay s events.ndjson`, cwd },
-    rounds: 3,
-  };
+  for (const { name, file, events, target } of STAGES) {
+    const cwd = windowedProject(TUMBLING, 'sound', {
+      stage: { run: `exec node ${file} ${MINUTE}` },
+      more: {
+        'package.json': { type: 'module' },
+        'windows.js': baseline('windows.js'),
+        'stages/s/sums.js': baseline('sums.js'),
+        'events.ndjson': Array.from({ length: events }, (_, n) => `${event(n)}\n`).join(''),
+      },
+    });
+    yield {
+      work: `\`replay\`, ${events.toLocaleString('en')} events in tumbling windows, ${name}`,
+      baseline: {
+        name: 'readline, JSON.parse, a map of sums',
+        command: `SPEC='${JSON.stringify(TUMBLING)}' node windows.js events.ndjson ${MINUTE} 'node stages/s/${file} ${MINUTE}'`,
+        cwd,
+      },
+      ours: { command: `${STAGECHECK} replay s events.ndjson`, cwd },
+      target,
+      rounds: 3,
+    };
+  }
 }
 
 /** No other tool checks these laws. */

@@ -3,9 +3,12 @@ import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { Project } from '../../src/contract/project.ts';
+import { memo } from '../../src/core/json/memo.ts';
 import { messageFromBytes } from '../../src/core/message.ts';
 import { randomOf } from '../../src/generate/values/random.ts';
-import { OpenWindows } from '../../src/tools/replay/open-windows.ts';
+import { screenFor } from '../../src/tools/replay/screen.ts';
+import { OpenWindows } from '../../src/tools/replay/windows/open-windows.ts';
+import { ReplayedWindows } from '../../src/tools/replay/windows/replayed-windows.ts';
 import { report } from '../support/cli.ts';
 import { windowedProject } from './windowed.ts';
 
@@ -24,41 +27,102 @@ function traffic({ delay }, count = 2000) {
   });
 }
 
-/** Runs the stage, and shows what came of it to `OpenWindows` as if each answer had come a little behind the input. */
-function watched(spec, tamper = (outputs) => outputs) {
+const linesOf = (text) => text.split('\n').filter(Boolean);
+const message = (line) => messageFromBytes(Buffer.from(line));
+
+const runOf = memo((spec) => {
   const cwd = windowedProject(spec);
-  const lines = traffic(spec);
+  const lines = traffic(spec, spec.count);
   const { stdout, stderr } = spawnSync(process.execPath, [join(cwd, 'stages/s/windower.mjs')], {
     input: lines.join('\n'),
     env: { SPEC: JSON.stringify(spec) },
     encoding: 'utf8',
     maxBuffer: 2 ** 26,
   });
-  const linesOf = (text) => text.split('\n').filter(Boolean);
-  const message = (line) => messageFromBytes(Buffer.from(line));
-  const answers = [
-    tamper(linesOf(stdout)).map((line) => ({ type: 'received', stage: 0, message: message(line) })),
-    linesOf(stderr).map((line) => ({
+  return {
+    contract: new Project(cwd).stage('s').contract,
+    lines,
+    outputs: linesOf(stdout),
+    records: linesOf(stderr),
+  };
+});
+
+function answersOf(outputs, records) {
+  return [
+    outputs.map((line) => ({ type: 'received', stage: 0, message: message(line) })),
+    records.map((line) => ({
       type: 'stored',
       stage: 0,
       record: message(line),
       original: JSON.parse(line).message,
     })),
-  ].map((events) => ({ events, all: events.length }));
-  const windows = new OpenWindows(new Project(cwd).stage('s').contract, LIMITS);
+  ];
+}
+
+/** Runs the stage, and shows what came of it to `ReplayedWindows` as if each answer had come a little behind the input. */
+function watched(spec, tamper = (outputs) => outputs, tamperWithRecords = (records) => records) {
+  const { contract, lines, outputs, records } = runOf(spec);
+  const answers = answersOf(tamper(outputs), tamperWithRecords(records)).map((events) => ({
+    events,
+    all: events.length,
+  }));
+  const [windows, screen] = [new ReplayedWindows(contract, LIMITS), screenFor(contract)];
   const answerUpTo = (share) => {
     for (const { events, all } of answers)
-      while (events.length > 0 && all - events.length < all * share) windows.add(events.shift());
+      while (events.length > 0 && all - events.length < all * share) windows.receive(events.shift());
   };
-  for (const [n, line] of lines.entries()) {
-    windows.add({ type: 'sent', stage: 0, message: message(line) });
+  for (let n = 0; n < lines.length; n += 10) {
+    const bytes = Buffer.from(`${lines.slice(n, n + 10).join('\n')}\n`);
+    windows.send({ bytes, index: screen(bytes).index, originOf: String });
     answerUpTo((n - 200) / lines.length);
     windows.review();
   }
+  windows.endInput();
   answerUpTo(1);
   windows.finish();
-  return windows;
+  const { found, doubt, latest } = windows.audit;
+  return { found, doubt, hasSeenLate: windows.hasSeenLate, wasAudited: latest !== undefined };
 }
+
+const TAMPERINGS = [
+  (all, at) => all.toSpliced(at, 1),
+  (all, at) => all.toSpliced(at, 0, all[at]),
+  (all, at) => all.with(at, all[at].replace(/"result":\[?/, '$&9')),
+  (all, at) => all.with(at, all[at].replace(/"timing":"[^"]*"/, '"timing":"early"')),
+  (all, at) => all.with(at, all[at + 1]).with(at + 1, all[at]),
+];
+
+for (const spec of [
+  { size: 10_000, combine: 'top', delay: 0, stores: true },
+  { size: 10_000, combine: 'max', lateness: 9000, late: 2, early: 2 },
+  { size: 10_000, every: 4000, offset: 500, combine: 'mean', delay: 3000, lateness: 5000, onTime: false },
+  { size: 3000, every: 5000, combine: 'list', delay: 1000, lateness: 7000, discards: true, stores: true },
+  { gap: 6000, combine: 'sum', delay: 20_000 },
+  { combine: 'count', early: 5, delay: 0 },
+].map((each) => ({ ...each, count: 600 })))
+  test(`a tally gives the verdict of an audit of the whole run: ${JSON.stringify(spec)}`, () => {
+    const { contract, lines, outputs, records } = runOf(spec);
+    const isFaulty = (...answers) => {
+      const whole = new OpenWindows(contract);
+      for (const line of lines) whole.add({ type: 'sent', stage: 0, message: message(line) });
+      for (const event of answersOf(...answers).flat()) whole.add(event);
+      whole.finish();
+      return whole.found !== undefined;
+    };
+    const { found, wasAudited } = watched(spec);
+    assert.deepEqual([found, wasAudited, isFaulty(outputs, records)], [undefined, false, false]);
+    const random = randomOf(Number(process.env.SEED ?? 1));
+    for (const tamper of TAMPERINGS) {
+      const tampered = tamper(outputs, random.below(outputs.length - 1));
+      assert.equal(
+        watched(spec, () => tampered).found !== undefined,
+        isFaulty(tampered, records),
+        String(tamper),
+      );
+    }
+    for (const tamper of spec.stores ? TAMPERINGS.slice(0, 2) : [])
+      assert.ok(watched(spec, undefined, (all) => tamper(all, all.length >> 1)).found, String(tamper));
+  });
 
 for (const spec of [
   LATE,

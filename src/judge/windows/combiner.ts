@@ -46,11 +46,18 @@ export class Combiner {
 
   add({ message }: TimedEvent): void {
     const { combine } = this;
+    this.include(
+      combine.op !== 'count' && combine.value ? valueAt(message.value, combine.value) : 1,
+      combine.op === 'top' && combine.item ? valueAt(message.value, combine.item) : null,
+    );
+  }
+
+  /** Adds an event by its value and its item. They are 1 and null where the contract points to none. */
+  include(value: Json | undefined, item: Json | undefined): void {
+    const { combine } = this;
     this.count++;
     if (combine.op === 'count') return;
-    const value = combine.value ? valueAt(message.value, combine.value) : 1;
     const number = combine.op === 'list' ? 0 : doubleIn(value);
-    const item = combine.op === 'top' && combine.item ? valueAt(message.value, combine.item) : null;
     this.isKnown &&= value !== undefined && item !== undefined && Number.isFinite(number);
     if (!this.isKnown || number === undefined) return;
     this.sum += number;
@@ -61,6 +68,17 @@ export class Combiner {
     if (combine.op !== 'top') return;
     const name = combine.totals ? canonical(item as Json) : this.count;
     this.candidates.set(name, { item, score: (this.candidates.get(name)?.score ?? 0) + number });
+  }
+
+  /** Adds all the events of another. Gives false for a list or a top, for which that would take as long as they are. */
+  absorb(other: Combiner): boolean {
+    this.count += other.count;
+    this.sum += other.sum;
+    this.size += other.size;
+    [this.least, this.most] = [Math.min(this.least, other.least), Math.max(this.most, other.most)];
+    this.isExact &&= other.isExact && addsExactly(this.size);
+    this.isKnown &&= other.isKnown;
+    return this.combine.op !== 'list' && this.combine.op !== 'top';
   }
 
   /** One right result, of perhaps several. */

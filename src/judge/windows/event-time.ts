@@ -40,8 +40,9 @@ function readDateTime(text: string): Nanos | undefined {
   const [, date, hour = '00', minute = '00', second = '00', fraction = '', zone = 'Z'] =
     DATE_TIME.exec(text) ?? [];
   const ms = Date.parse(`${date}T${hour}:${minute}:${second}${zone.toUpperCase()}`);
+  const day = Number(date?.slice(8));
   // JavaScript would take 30 February for a day in March.
-  return Number.isNaN(ms) || new Date(`${date}`).getUTCDate() !== Number(date?.slice(8))
+  return Number.isNaN(ms) || (day > 28 && new Date(`${date}`).getUTCDate() !== day)
     ? undefined
     : BigInt(ms) * NANOS_IN.ms + BigInt(fraction.padEnd(9, '0').slice(0, 9));
 }

@@ -15,13 +15,14 @@ import { checkOutputEnvelope } from '../../judge/checks/envelopes.ts';
 import { checkSurrogates } from '../../judge/checks/spelling.ts';
 import { isWindowed } from '../../judge/windows/arrival.ts';
 import { streaming } from '../../laws/windows/trial.ts';
-import { OpenWindows } from './open-windows.ts';
 import { RefusedLines } from './refused-lines.ts';
 import { repeatSieve } from './repeat-sieve.ts';
 import type { Progress, Replay } from './replay.ts';
 import { INDEX_WIDTH } from './screen.ts';
 import { screenedTraffic } from './screened-traffic.ts';
 import { trafficName } from './traffic-blocks.ts';
+import type { OpenWindows } from './windows/open-windows.ts';
+import { messageIn, ReplayedWindows } from './windows/replayed-windows.ts';
 
 const NO_HISTORY: History = { events: [], log: [], caveats: [] };
 const MOST = { kinds: 6, toShrink: 20_000 };
@@ -35,7 +36,8 @@ export async function replayAggregate(
   const { contract, subject, runner } = session;
   const name = trafficName(file);
   const [refused, repeats] = [new RefusedLines(name), repeatSieve(contract)];
-  const windows = isWindowed(contract) ? new OpenWindows(contract) : undefined;
+  const windows = isWindowed(contract) ? new ReplayedWindows(contract) : undefined;
+  const audit = windows?.audit;
   const personal = personalDataIn(contract.redact);
   const misfits = new Map<string, Fault>();
   let [sent, received, line] = [0, 0, 1];
@@ -43,7 +45,7 @@ export async function replayAggregate(
   const came = (message: Message): void => {
     if (isControl(contract, message.value)) return;
     received++;
-    windows?.add({ type: 'received', stage: 0, message });
+    windows?.receive({ type: 'received', stage: 0, message });
     const halfPairs = hasSentLoneSurrogate ? [] : checkSurrogates(message, [], contract);
     for (const finding of [
       ...checkConforms(message, [], contract),
@@ -62,33 +64,25 @@ export async function replayAggregate(
   const rig = await runner.openRig(0, 'full', {
     output: (bytes, stage, envelope) =>
       stage === subject.stages.length - 1 && came({ ...messageFromBytes(Buffer.from(bytes)), envelope }),
-    stored: (event) => windows?.add(event),
+    stored: (event) => windows?.receive(event),
     latest: () => (windows?.latest ? [windows.latest] : []),
   });
   let [hasQuit, hasKeptKeys] = [false, false];
   try {
     for (const action of session.setting) await rig.perform(action);
-    for (const message of contract.preamble) windows?.add({ type: 'sent', stage: 0, message });
     for await (const [screened, share] of screenedTraffic(file, subject)) {
       const { lines, index } = repeats.sift(screened);
       const bytes = Buffer.from(lines.buffer, lines.byteOffset, lines.byteLength);
       refused.add(screened, line);
       hasSentLoneSurrogate ||= spellsLoneSurrogate(bytes);
-      for (
-        let at = 0, start = 0;
-        (windows || personal) && at < index.length;
-        start = (index[at] as number) + 1, at += INDEX_WIDTH
-      ) {
-        const message = messageFromBytes(
-          bytes.subarray(start, index[at]),
-          `${name}:${line + (index[at + 1] as number)}`,
-        );
-        // A pane repeats its events' key in another field, so the redactor must learn the value.
-        personal?.notePassing(message);
-        windows?.add({ type: 'sent', stage: 0, message });
-      }
-      if (windows?.found && !hasKeptKeys) personal?.keepRecent();
-      hasKeptKeys = windows?.found !== undefined;
+      const firstLine = line;
+      const block = { bytes, index, originOf: (number: number) => `${name}:${firstLine + number}` };
+      // A pane repeats its events' key in another field, so the redactor must learn the value.
+      for (let number = 0; personal && number * INDEX_WIDTH < index.length; number++)
+        personal.notePassing(messageIn(block, number));
+      windows?.send(block);
+      if (audit?.found && !hasKeptKeys) personal?.keepRecent();
+      hasKeptKeys = audit?.found !== undefined;
       line += screened.lineCount;
       sent += index.length / INDEX_WIDTH;
       if (index.length > 0)
@@ -96,8 +90,9 @@ export async function replayAggregate(
       hasQuit = rig.hasStopped;
       if (hasQuit) break;
       windows?.review();
-      onProgress({ sent, failures: misfits.size + Number(windows?.found !== undefined), share });
+      onProgress({ sent, failures: misfits.size + Number(audit?.found !== undefined), share });
     }
+    windows?.endInput();
     await rig.perform({ do: 'close' });
   } finally {
     await rig.stop();
@@ -107,14 +102,14 @@ export async function replayAggregate(
   else runner.hasAnswered = true;
   const [ending = hasQuit ? QUIT : undefined] = checkEnding(history, subject);
   if (!ending) windows?.finish();
-  if (windows?.found && !hasKeptKeys) personal?.keepRecent();
+  if (audit?.found && !hasKeptKeys) personal?.keepRecent();
   const stop =
     ending &&
     asSeen({ ...ending, facts: [...ending.facts, ['after at most', counted(sent, 'message')]] }, history);
   const found =
-    windows?.found && !contract.inapplicable?.windows ? await explained(session, windows.found) : undefined;
+    audit?.found && !contract.inapplicable?.windows ? await explained(session, audit.found) : undefined;
   const blocker = found?.law ?? stop?.law;
-  const doubt = windows?.doubt ? unknown(windows.doubt) : blocker ? blocked([blocker]) : undefined;
+  const doubt = audit?.doubt ? unknown(audit.doubt) : blocker ? blocked([blocker]) : undefined;
   return {
     judged: sent,
     received,

@@ -167,12 +167,13 @@ export class JsonIndex {
   /** The node at a path, or `NONE`. */
   find(path: Path): number {
     let node = ROOT;
-    for (const key of path) {
+    for (let step = 0; step < path.length; step++) {
+      const key = path[step] as string;
       const kind = this.kind(node);
-      const isItem = kind === Kind.Array && /^(0|[1-9]\d*)$/.test(key);
+      const isItem = kind === Kind.Array && /^(0|[1-9]\d*)$/.test(key) && Number(key) < this.childCount(node);
       const position =
         kind === Kind.Object ? this.shape(node).keys.get(key) : isItem ? Number(key) : undefined;
-      if (position === undefined || position >= this.childCount(node)) return NONE;
+      if (position === undefined) return NONE;
       node = this.child(node, position);
     }
     return node;

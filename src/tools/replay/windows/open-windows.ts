@@ -1,20 +1,21 @@
-import { FOREVER } from '../../contract/aggregates/aggregation.ts';
-import type { Finding } from '../../core/finding.ts';
-import type { Message } from '../../core/message.ts';
-import { type Event, eventsOf, type History } from '../../core/script/history.ts';
-import { takeRecord } from '../../judge/pairing/original.ts';
-import { arrivalOf, type Windowed } from '../../judge/windows/arrival.ts';
-import { type Audit, audit } from '../../judge/windows/audit.ts';
-import { checkAudited, findingOf } from '../../judge/windows/check-windows.ts';
-import { endsClosed } from '../../judge/windows/ending.ts';
-import { nameOf, type Window } from '../../judge/windows/ledger.ts';
-import { readPane, streamOf } from '../../judge/windows/pane.ts';
+import { FOREVER } from '../../../contract/aggregates/aggregation.ts';
+import type { Finding } from '../../../core/finding.ts';
+import type { Message } from '../../../core/message.ts';
+import { type Event, eventsOf, type History } from '../../../core/script/history.ts';
+import { takeRecord } from '../../../judge/pairing/original.ts';
+import { arrivalOf, type Windowed } from '../../../judge/windows/arrival.ts';
+import { type Audit, audit } from '../../../judge/windows/audit.ts';
+import { checkLateStore } from '../../../judge/windows/check-late-store.ts';
+import { checkAudited, findingOf } from '../../../judge/windows/check-windows.ts';
+import { endsClosed } from '../../../judge/windows/ending.ts';
+import { nameOf, type Window } from '../../../judge/windows/ledger.ts';
+import { readPane, streamOf } from '../../../judge/windows/pane.ts';
 import { isTooCostly } from './audit-cost.ts';
 
 /** In messages: how many are held before the first audit, and at most. */
-const HELD = { atFirst: 20_000, atMost: 500_000 };
+export const HELD = { atFirst: 20_000, atMost: 500_000 };
 /** A stage may work out of order, so the last part of the input that it has reached is left for the next audit. */
-const TRUSTED_SHARE = 0.9;
+export const TRUSTED_SHARE = 0.9;
 
 /**
  * Judges the windows of a run that is too long to keep in memory. It keeps events back to the oldest window that
@@ -31,14 +32,14 @@ export class OpenWindows {
   /** The message with the latest time so far. */
   latest?: Message;
   hasSeenLate = false;
+  /** Windows closed by this watermark have been judged already, and some of their events may be forgotten. */
+  judgedUpTo = -FOREVER;
   private latestTime = -FOREVER;
   private history: History = { events: [], log: [], caveats: [] };
   private held = 0;
   /** The oldest window that lacked a pane when the limit was reached. If that pane never comes, it is a fault. */
   private unpaid?: { name: string; evidence: OpenWindows['found'] };
   private nextAudit: number;
-  /** Windows closed by this watermark have been judged already, and some of their events may be forgotten. */
-  private judgedUpTo = -FOREVER;
 
   constructor(
     private readonly contract: Windowed,
@@ -125,6 +126,8 @@ export class OpenWindows {
     const { ledger, panes, discrepancies, strays } = result;
     if (strays.length + panes.unreadable.length > 0)
       return checkAudited({ ...result, discrepancies: [] }, history, contract, { isOpen: true })[0];
+    const [misstored] = checkLateStore(history, ledger, contract.aggregation, true);
+    if (misstored) return misstored;
     let reached = 0;
     for (const name of panes.byWindow.keys())
       reached = Math.max(reached, ledger.windows.get(name)?.bornAt ?? 0);

@@ -1,7 +1,7 @@
-import type { History } from '../../core/script/history.ts';
-import type { Windowed } from '../../judge/windows/arrival.ts';
-import { ledgerOf, type Window } from '../../judge/windows/ledger.ts';
-import { panesOf, streamOf } from '../../judge/windows/pane.ts';
+import type { History } from '../../../core/script/history.ts';
+import type { Windowed } from '../../../judge/windows/arrival.ts';
+import { ledgerOf, type Window } from '../../../judge/windows/ledger.ts';
+import { panesOf, streamOf } from '../../../judge/windows/pane.ts';
 
 const MOST_STEPS = 50_000_000;
 
