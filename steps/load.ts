@@ -155,7 +155,10 @@ export const loadSteps: StepDefinition[] = [
     (scenario, most: number) => {
       const bytes =
         figuresOf(scenario).peakMemoryBytes ??
-        scenario.refuse('the memory is not known', 'It is read from /proc, so it needs Linux.');
+        scenario.refuse(
+          'the memory is not known',
+          'No process of the stage could be seen, as on Docker Desktop.',
+        );
       if (bytes >= most * MEGABYTE)
         miss(scenario, `The memory reached ${megabytes(bytes)}, which is not under ${most} MB.`);
     },

@@ -1,3 +1,5 @@
+// The stdio suite runs in the portable form. Every other suite uses the form of this machine.
+import '../support/portable.ts';
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
@@ -14,14 +16,6 @@ const ECHO = {
 };
 const shell = (command, more = {}) => oneStage({ stage: { run: command, ...more } });
 const read = (cwd, name) => readFileSync(join(cwd, 'stages/s', name), 'utf8');
-
-test('a stage may open /dev/stdin, /dev/stdout and /dev/stderr, even after its input has ended', async () => {
-  const { code } = await runScenarios(
-    shell('sleep 0.2; echo hello > /dev/stderr && cat /dev/stdin > /dev/stdout'),
-    ECHO,
-  );
-  assert.equal(code, 0);
-});
 
 test('a crash gives the exit status, the end of the log and the smallest input', async () => {
   const code = nodeStage('if (m.id === 2) { console.error("boom"); process.exit(7); } out(line)');

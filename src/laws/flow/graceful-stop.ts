@@ -7,6 +7,7 @@ import type { Script } from '../../core/script/script.ts';
 import { nothingGetsThrough, unknown } from '../../core/verdict.ts';
 import { defineLaw } from '../../engine/law.ts';
 import { checkRecovery, checkRepeats, type Disruption, findingOf } from '../../judge/checks/flow/recovery.ts';
+import { system } from '../../rig/platform/system/current.ts';
 import { SINGLE_STAGE, TRACEABLE } from '../conditions.ts';
 import { DURATION } from '../params.ts';
 import { DisturbedRuns, type DisturbedTrial } from './disturbed-runs.ts';
@@ -53,7 +54,7 @@ export const gracefulStop = defineLaw({
   async judge(session, { valid }) {
     const stage = session.firstStage;
     if ('person' in stage.command) return unknown('the stage is a person');
-    if (!traitsOf(stage.wiring.input) && (process.platform !== 'linux' || isContained(stage.command)))
+    if (!traitsOf(stage.wiring.input) && (!system.usesNamedPipesForStdio || isContained(stage.command)))
       return unknown(
         'what a stage has read from its standard input is known only on Linux, outside a container',
       );

@@ -4,6 +4,8 @@ import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { SetupError } from '../../contract/files/setup-error.ts';
+import { system } from '../platform/system/current.ts';
+import type { ContainerProcess } from '../platform/system/operating-system.ts';
 import type { ContainerLaunch } from '../process/launch.ts';
 import type { Child, Exit } from '../process/stage-child.ts';
 import { attach, demultiplexer } from './attach.ts';
@@ -16,7 +18,6 @@ import {
   reaperLabels,
   requireOurHost,
 } from './engine.ts';
-import { findHostProcess, type HostProcess } from './host-process.ts';
 import { claimContainerName, making } from './owned.ts';
 import { removeContainer } from './remove.ts';
 
@@ -33,7 +34,7 @@ export class ContainerChild implements Child {
   private readonly sockets: Socket[] = [];
   private engine?: Engine;
   private container?: Container;
-  private process?: HostProcess;
+  private process?: ContainerProcess;
   private exitPoll?: NodeJS.Timeout;
   private isOver = false;
   private isKilled = false;
@@ -121,7 +122,7 @@ export class ContainerChild implements Child {
     await inTime(container.start());
     this.container = container;
     this.stdin.pipe(input.resume());
-    this.process = findHostProcess(container.id, (await inTime(container.inspect())).State.Pid);
+    this.process = system.findContainerProcess(container.id, (await inTime(container.inspect())).State.Pid);
     return [container, output];
   }
 

@@ -1,4 +1,5 @@
 // Finds a Postgres server as a broker is found: at an address, as a local program, or in a container.
+
 import { randomBytes } from 'node:crypto';
 import { chownSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -9,6 +10,7 @@ import { keepSecret } from '../../io/transports/secrets.ts';
 import type { Workspace } from '../../plugins/workspace.ts';
 import { onEarlyExit } from '../platform/exit-hooks.ts';
 import { postGuard } from '../platform/guard.ts';
+import { system } from '../platform/system/current.ts';
 import { findBroker } from '../resources/private-broker.ts';
 
 /** Where Debian, Red Hat and Homebrew keep each version's programs, off the PATH. */
@@ -77,7 +79,7 @@ async function start(initdb: string, { folder, port, run }: Workspace): Promise<
   home = user === undefined ? folder : folderFor(user);
   writeFileSync(join(home, 'password'), login.password);
   if (user !== undefined) chownSync(join(home, 'password'), user, user);
-  const locale = process.platform === 'linux' ? 'C.UTF-8' : 'C';
+  const locale = system.plainLocale;
   // SCRAM would cost each start of a stage several milliseconds.
   const access = [`--username=${login.user}`, '--pwfile=password', '--auth=md5'];
   const how = { cwd: home, user };

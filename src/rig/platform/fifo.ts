@@ -1,4 +1,4 @@
-import { closeSync, unlinkSync } from 'node:fs';
+import { closeSync, readSync, unlinkSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { LINES } from '../../core/json/delimiter.ts';
 import type { Endpoint } from '../../io/transports/endpoint.ts';
@@ -6,6 +6,9 @@ import type { Channel } from '../../io/transports/transport.ts';
 import { SendWindow } from '../../io/transports/window.ts';
 import { LONGEST_LINE_BYTES } from '../process/stage-process.ts';
 import { makePipe } from './pipes.ts';
+
+const LOOK_FOR_END_MS = 20;
+const READ_BYTES = 64 * 1024;
 
 /** A named pipe that a stage writes messages to. Our own writer keeps it from ending each time the stage closes it. */
 export function openFifo(
@@ -39,7 +42,9 @@ export function openFifo(
     },
     async drain() {
       letEnd();
+      const looking = setInterval(() => readUnprompted(socket, read), LOOK_FOR_END_MS);
       await reading;
+      clearInterval(looking);
     },
     facts: async () => ({}),
     async close() {
@@ -48,4 +53,16 @@ export function openFifo(
       socket.destroy();
     },
   };
+}
+
+/** macOS sends no event when the last writer closes a named pipe, so only a read finds the end. */
+function readUnprompted(socket: Socket, fd: number): void {
+  if (!socket.readable || socket.readableLength > 0) return;
+  const buffer = Buffer.allocUnsafe(READ_BYTES);
+  try {
+    const count = readSync(fd, buffer);
+    socket.push(count > 0 ? buffer.subarray(0, count) : null);
+  } catch {
+    // It is empty, and still has a writer.
+  }
 }

@@ -1,10 +1,10 @@
 // Runs stages with no way to call out, and tells whether they tried.
-import { spawn } from 'node:child_process';
+
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
-import { type AddressInfo, createServer, type Socket } from 'node:net';
+import { type AddressInfo, createServer } from 'node:net';
 import type { ProcessLaunch } from '../process/launch.ts';
 import { redirectVariables } from '../services/redirect.ts';
+import { system } from './system/current.ts';
 
 export interface Offline {
   confine(launch: ProcessLaunch): ProcessLaunch;
@@ -13,29 +13,12 @@ export interface Offline {
 
 /** Works for any program. Undefined where the machine allows no such namespace, as on macOS. */
 export async function emptyNetworkNamespace(): Promise<Offline | undefined> {
-  // It keeps the namespace alive until our end closes its input.
-  const holder = spawn('unshare', ['--map-current-user', '--net', 'sh', '-c', 'echo; read _'], {
-    stdio: ['pipe', 'pipe', 'ignore'],
-  });
-  const isReady = await new Promise((resolve) => {
-    holder.stdout.once('data', () => resolve(true));
-    for (const event of ['error', 'exit']) holder.once(event, () => resolve(false));
-  });
-  if (!isReady) return undefined;
-  for (const handle of [holder, holder.stdin as Socket, holder.stdout as Socket]) handle.unref();
-  const enter = [`--target=${holder.pid}`, '--user', '--net', '--preserve-credentials'];
+  const namespace = await system.emptyNetworkNamespace();
+  if (!namespace) return undefined;
+  const [program, ...args] = namespace.enter;
   return {
-    confine: (launch) => ({
-      ...launch,
-      program: 'nsenter',
-      args: [...enter, launch.program, ...launch.args],
-    }),
-    hasTriedToCall() {
-      // The kernel counts each connection and each DNS query that found no route.
-      const table = readFileSync(`/proc/${holder.pid}/net/snmp`, 'utf8');
-      const [names = [], counts = []] = table.split('\n').map((line) => line.split(' '));
-      return counts[names.indexOf('OutNoRoutes')] !== '0';
-    },
+    confine: (launch) => ({ ...launch, program, args: [...args, launch.program, ...launch.args] }),
+    hasTriedToCall: namespace.hasTriedToCall,
   };
 }
 

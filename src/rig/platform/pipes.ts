@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { scratchFolder } from './exit-hooks.ts';
+import { system } from './system/current.ts';
 
 export interface PipedProcess {
   child: ChildProcess;
@@ -30,17 +31,14 @@ const READ_BYTES = 128 * 1024;
 const spare: string[] = [];
 let made = 0;
 
-/**
- * Node gives a child sockets, and on Linux a socket cannot be opened as /dev/stdin or /dev/stderr. That would
- * break sound stages, so there the child gets real pipes. With `lendsOutput`, a chunk of stdout is good only during its event.
- */
+/** With `lendsOutput`, a chunk of stdout is good only during its event. */
 export function spawnPiped(
   program: string,
   args: string[],
   options: SpawnOptions,
   lendsOutput = false,
 ): PipedProcess {
-  if (process.platform !== 'linux') {
+  if (!system.usesNamedPipesForStdio) {
     const child = spawn(program, args, { ...options, stdio: 'pipe' });
     return { child, stdin: child.stdin, stdout: child.stdout, stderr: child.stderr, dispose: () => {} };
   }

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { readdirSync, readFileSync } from 'node:fs';
+import { system } from './system/current.ts';
 
 export const MARK_PREFIX = 'STAGECHECK_MARK_';
 /**
@@ -9,33 +9,23 @@ export const MARK_PREFIX = 'STAGECHECK_MARK_';
 export const MARK = MARK_PREFIX + randomUUID().slice(0, 8);
 
 let count = 0;
-/** Pids known to have no mark. Reading them again after every run would cost more than the run. */
-let unmarked = new Set<string>();
 
 export function newMark(): string {
   return String(++count);
 }
 
-/** Kills the processes that have this mark, or any of ours. It finds none where there is no /proc. */
+/** Kills the processes that have this mark, or any of ours. */
 export function killMarked(mark?: string): void {
-  const wanted = mark === undefined ? `${MARK}=` : `${MARK}=${mark}\0`;
-  const killed = new Set<string>();
+  const killed = new Set<number>();
   // Repeat until none is new, since a process may fork between being found and being killed.
   for (let before = -1; killed.size > before; ) {
     before = killed.size;
-    const known = unmarked;
-    unmarked = new Set();
-    for (const pid of process.platform === 'linux' ? readdirSync('/proc') : []) {
+    for (const pid of system.processesMarked(MARK, mark)) {
+      killed.add(pid);
       try {
-        const environment = known.has(pid) || !/^\d/.test(pid) ? '-' : readFileSync(`/proc/${pid}/environ`);
-        // It is empty for a moment while a process changes its program.
-        if (environment.length > 0 && !environment.includes(MARK)) unmarked.add(pid);
-        if (!environment.includes(wanted)) continue;
-        killed.add(pid);
-        process.kill(Number(pid), 'SIGKILL');
+        process.kill(pid, 'SIGKILL');
       } catch {
-        // It is another user's, or it has just ended.
-        unmarked.add(pid);
+        // It has just ended.
       }
     }
   }

@@ -16,7 +16,7 @@ const UNTIMED = 'it is measured only at a fixed rate, or in sequence';
 export class Gauges {
   timeline: Sample[] = [];
   peakMemoryBytes?: number;
-  private readonly meter = usageMeter();
+  private readonly meter = usageMeter({ mayLag: true });
   private readonly gauges: Gauge[];
   private readings = 0;
   private stride = 1;

@@ -52,7 +52,7 @@ function factsOf({ figures, load, bottleneck }: Study): Fact[] {
     [
       'Memory',
       peakMemoryBytes === undefined
-        ? 'not known: it is read from /proc'
+        ? 'not known: no process of the stage could be seen'
         : `at most ${megabytes(peakMemoryBytes)}`,
     ],
     bottleneck && ['Bottleneck', `${bottleneck.name}: ${bottleneck.why}`],
