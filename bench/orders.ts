@@ -88,6 +88,10 @@ export function baseline(name: string) {
   return readFileSync(join(import.meta.dirname, 'baselines', name));
 }
 
+export const WITH_REUSE = {
+  'stages/total/stage.json': { contract: 'total', run: 'node total.js', reuse: true },
+};
+
 export function orderProject(files = {}) {
   const folder = project({
     'package.json': { type: 'module' },

@@ -3,11 +3,12 @@
 import { After, AfterAll, AfterStep, Before, BeforeStep, defineStep, type IWorld } from '@cucumber/cucumber';
 import { SetupError } from '../src/contract/files/setup-error.ts';
 import { STAGE_API } from '../src/gherkin/api-types.ts';
+import { EarlyScenarios } from '../src/gherkin/early/early-scenarios.ts';
 import { conclude } from '../src/gherkin/implicit-checks.ts';
 import { Scenario } from '../src/gherkin/scenario.ts';
-import { ScenarioText, type StepMeaning } from '../src/gherkin/scenario-text.ts';
+import { ScenarioText } from '../src/gherkin/scenario-text.ts';
 import { patternOf } from '../src/gherkin/sentences.ts';
-import type { RunSettings } from '../src/gherkin/settings.ts';
+import { HOOK_NAME, type RunSettings } from '../src/gherkin/settings.ts';
 import { rootFor } from '../src/gherkin/shared-cache.ts';
 import { stageApi } from '../src/gherkin/stage-api.ts';
 import type { Argument } from '../src/gherkin/step-arguments.ts';
@@ -16,16 +17,24 @@ import { FOUND_MEDIA_TYPE, RECORD_MEDIA_TYPE, remarksIn, type StepRecord } from 
 import { timelinesOf } from '../src/report/timeline-svg.ts';
 import { stopResources } from '../src/rig/resources/live-resource.ts';
 import { skip } from './define.ts';
-import { DEFINITIONS, type ResolvedStep, resolveStep } from './vocabulary.ts';
+import {
+  DEFINITIONS,
+  meaningOf,
+  type ResolvedStep,
+  resolveStep,
+  STEPS_FOR_EARLY_RUNS,
+} from './vocabulary.ts';
 
 /** A project's own World need not extend Cucumber's. */
 type World = Partial<IWorld<{ stagecheck?: RunSettings }>>;
 
-const HOOK_NAME = 'stagecheck';
 /** The rig bounds every wait itself, and says what it was waiting for. */
 const NO_TIMEOUT = { timeout: -1 };
 const scenarios = new WeakMap<World, Scenario>();
 const recorded = new WeakMap<World, StepRecord[]>();
+/** The scenarios that were performed before Cucumber came to them, and passed. Their steps have nothing left to do. */
+const passedEarly = new WeakSet<World>();
+const early = new EarlyScenarios(STEPS_FOR_EARLY_RUNS);
 
 Before({ name: HOOK_NAME, ...NO_TIMEOUT }, async function (this: World, { pickle, gherkinDocument }) {
   const settings = this.parameters?.stagecheck ?? {};
@@ -46,9 +55,11 @@ Before({ name: HOOK_NAME, ...NO_TIMEOUT }, async function (this: World, { pickle
   scenarios.set(this, scenario);
   Object.defineProperty(this, STAGE_API, { value: stageApi(scenario) });
   await loadPlugins(rootFor(scenario.text.file, settings));
+  if ((await early.arriveAt(scenario, settings)) === 'passed') passedEarly.add(this);
 });
 
 BeforeStep(function (this: World, { pickleStep }) {
+  if (passedEarly.has(this)) return;
   const scenario = scenarios.get(this);
   scenario?.text.begin(pickleStep);
   // Cucumber would only complain of the number of a function's arguments.
@@ -84,8 +95,9 @@ After({ name: HOOK_NAME, ...NO_TIMEOUT }, async function (this: World, { result 
   };
   try {
     const hasHeld = result?.status === 'PASSED' || (result?.status === 'SKIPPED' && scenario?.waived);
-    if (!scenario || !hasHeld) return undefined;
+    if (!scenario || !hasHeld || passedEarly.has(this)) return undefined;
     await conclude(scenario).catch(rethrow);
+    early.notePass(scenario);
     return skip(scenario, scenario.waived);
   } finally {
     await scenario
@@ -98,15 +110,10 @@ After({ name: HOOK_NAME, ...NO_TIMEOUT }, async function (this: World, { result 
   }
 });
 
-AfterAll(NO_TIMEOUT, stopResources);
+AfterAll(NO_TIMEOUT, () => early.stop().finally(stopResources));
 
 for (const { sentences, takesArgument } of DEFINITIONS)
   defineStep(patternOf(sentences), NO_TIMEOUT, takesArgument ? runStep : runBareStep);
-
-function meaningOf(text: string): StepMeaning {
-  const step = resolveStep(text);
-  return step ? { keyword: step.definition.keyword, ...step.definition.traits(...step.parameters) } : {};
-}
 
 function redactFailure(
   scenario: Scenario,
@@ -119,6 +126,7 @@ function redactFailure(
 }
 
 async function runStep(this: World, argument: Argument): Promise<unknown> {
+  if (passedEarly.has(this)) return undefined;
   const scenario = scenarios.get(this) as Scenario;
   const { definition, parameters } = resolveStep(scenario.text.step?.text ?? '') as ResolvedStep;
   try {

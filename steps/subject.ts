@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { pipelineOf, type Subject, subjectOf } from '../src/contract/subject.ts';
 import type { Scenario } from '../src/gherkin/scenario.ts';
-import { commandSubject } from '../src/gherkin/shared-cache.ts';
+import { commandSubject, derivedSubject } from '../src/gherkin/shared-cache.ts';
 import { type Argument, filesNamed, textIn } from '../src/gherkin/step-arguments.ts';
 import { COMMAND, type NamedSubject, SUBJECT } from '../src/gherkin/subject-phrases.ts';
 import { docString, Given, type StepDefinition, skip } from './define.ts';
@@ -20,7 +20,9 @@ function subjectNamed(scenario: Scenario, { sort, name }: NamedSubject): Subject
   if (sort === 'pipeline')
     return FILE_NAME.test(name) ? project.pipelineAt(resolve(name)) : project.pipeline(name, text.location);
   const stages = name.split(',').map((each) => project.stage(each.trim(), text.location));
-  return pipelineOf({ name, file: text.file, order: 'fixed' }, stages);
+  return derivedSubject(stages, `${text.file} ${name}`, () =>
+    pipelineOf({ name, file: text.file, order: 'fixed' }, stages),
+  );
 }
 
 export const subjectSteps: StepDefinition[] = [
@@ -59,13 +61,12 @@ export const subjectSteps: StepDefinition[] = [
     { about: 'Sets an environment variable for this scenario.' },
     (scenario, name: string, value: string) => {
       const { subject } = scenario;
-      return skip(
-        scenario,
-        scenario.use({
-          ...subject,
-          stages: subject.stages.map((stage) => ({ ...stage, env: { ...stage.env, [name]: value } })),
-        }),
-      );
+      const withVariable = (): Subject => ({
+        ...subject,
+        stages: subject.stages.map((stage) => ({ ...stage, env: { ...stage.env, [name]: value } })),
+      });
+      const how = JSON.stringify([subject.pipeline?.file, subject.name, name, value]);
+      return skip(scenario, scenario.use(derivedSubject(subject.stages, how, withVariable)));
     },
   ),
   Given(

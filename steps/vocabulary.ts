@@ -1,3 +1,6 @@
+import { DataTable } from '@cucumber/cucumber';
+import type { EarlySteps } from '../src/gherkin/early/early-scenario.ts';
+import type { StepMeaning } from '../src/gherkin/scenario-text.ts';
 import { patternOf } from '../src/gherkin/sentences.ts';
 import { ADVANCING_EVENTS, EDGE_EVENTS, LATE_EVENTS } from '../src/laws/windows/events.ts';
 import { batchSteps } from './batch.ts';
@@ -69,8 +72,17 @@ export interface ResolvedStep {
   parameters: never[];
 }
 
+/** A suite repeats its sentences, and each step is looked up several times. */
+const resolved = new Map<string, ResolvedStep>();
+
 /** Gives nothing for a step that is not ours. */
 export function resolveStep(text: string): ResolvedStep | undefined {
+  const step = resolved.get(text) ?? matchStep(text);
+  if (step) resolved.set(text, step);
+  return step;
+}
+
+function matchStep(text: string): ResolvedStep | undefined {
   for (const definition of DEFINITIONS)
     for (const sentence of definition.sentences) {
       const parameters = sentence.read(text) as never[] | undefined;
@@ -78,6 +90,38 @@ export function resolveStep(text: string): ResolvedStep | undefined {
     }
   return undefined;
 }
+
+export function meaningOf(text: string): StepMeaning {
+  const step = resolveStep(text);
+  return step ? { keyword: step.definition.keyword, ...step.definition.traits(...step.parameters) } : {};
+}
+
+/** These steps send to one process and look at what it does. The others disturb it, time it, or start more. */
+const PLAIN_STEPS = new Set([
+  ...subjectSteps,
+  ...upstreamSteps,
+  ...downstreamSteps,
+  ...pactSteps,
+  ...inputSteps,
+  ...graphSteps,
+  ...envelopeSteps,
+  ...tombstoneSteps,
+  ...errorStoreSteps,
+  ...serviceSteps,
+  ...tableSteps,
+  ...processSteps,
+]);
+
+export const STEPS_FOR_EARLY_RUNS: EarlySteps = {
+  meaningOf,
+  find({ text, argument }) {
+    const step = resolveStep(text);
+    if (!step || !PLAIN_STEPS.has(step.definition) || step.definition.takesArgument !== Boolean(argument))
+      return undefined;
+    const given = argument?.dataTable ? new DataTable(argument.dataTable) : argument?.docString?.content;
+    return (scenario) => step.definition.run(scenario, ...step.parameters, given as never);
+  },
+};
 
 /** Cucumber knows our steps as regular expressions. This puts our sentences in their place, beside the user's steps. */
 export function asWritten(patterns: string[]): string[] {

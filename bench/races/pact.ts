@@ -1,7 +1,7 @@
 import { execSync } from 'node:child_process';
 import { project } from '../../test/support/cli.ts';
 import { STAGECHECK } from '../measure.ts';
-import { baseline, order, orderProject, scenarios, withTotal } from '../orders.ts';
+import { baseline, order, orderProject, scenarios, WITH_REUSE, withTotal } from '../orders.ts';
 
 const FROM_FILES = `Feature: Totals
   Scenario: Orders
@@ -34,6 +34,7 @@ export function* races() {
     };
     project({ 'pact.json': pact, 'orders.ndjson': ndjson(orders) }, theirs);
     const cwd = orderProject({
+      ...WITH_REUSE,
       'features/a.feature': feature,
       'orders.ndjson': ndjson(orders),
       'totals.ndjson': ndjson(orders.map(withTotal)),
@@ -43,6 +44,10 @@ export function* races() {
       ours: { command: `${STAGECHECK} test`, cwd },
     };
   };
-  yield { work: '`test`, 200 messages, a scenario each', ...racing(200, scenarios(200)), target: 2 };
+  yield {
+    work: '`test`, 200 messages, a scenario each, with `reuse`',
+    ...racing(200, scenarios(200)),
+    target: 2,
+  };
   yield { work: '`test`, 2,000 messages from a file', ...racing(2000, FROM_FILES), target: 40, rounds: 1 };
 }

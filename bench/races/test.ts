@@ -1,8 +1,9 @@
 import { STAGECHECK } from '../measure.ts';
-import { baseline, orderProject, scenarios } from '../orders.ts';
+import { baseline, orderProject, scenarios, WITH_REUSE } from '../orders.ts';
 
-function suite(count: number) {
+function suite(count: number, files = {}) {
   const cwd = orderProject({
+    ...files,
     'features/totals.feature': scenarios(count),
     'by-hand/steps.ts': baseline('cucumber-steps.ts'),
   });
@@ -16,5 +17,6 @@ function suite(count: number) {
 
 export function* races() {
   yield { work: '`test`, one scenario, cold', ...suite(1), target: 1, rounds: 9 };
-  yield { work: '`test`, 200 scenarios', ...suite(200), target: 6, rounds: 3 };
+  yield { work: '`test`, 200 scenarios, a fresh process each', ...suite(200), target: 1.6, rounds: 1 };
+  yield { work: '`test`, 200 scenarios, with `reuse`', ...suite(200, WITH_REUSE), target: 10, rounds: 1 };
 }

@@ -12,6 +12,7 @@ import { asGlob } from '../contract/files/as-glob.ts';
 import { PACKAGE_ROOT } from '../contract/files/package-root.ts';
 import { SetupError } from '../contract/files/setup-error.ts';
 import { parseDuration } from '../contract/stage.ts';
+import { schedule } from '../gherkin/early/schedule.ts';
 import type { RunSettings } from '../gherkin/settings.ts';
 import type { RunScope } from '../report/cucumber/run-summary.ts';
 import { nowhere, SILENT_FORMAT } from '../report/cucumber/silence.ts';
@@ -70,6 +71,7 @@ export async function runFeatures(run: FeatureRun, options: RunOptions): Promise
   try {
     await runCucumber({ ...configuration, support }, SILENCE, (envelope) => {
       reports.add(envelope);
+      schedule.add(envelope, support);
       if (!run.plan || plan) return;
       read.push(envelope);
       if (envelope.testRunStarted) plan = run.plan(read, support);

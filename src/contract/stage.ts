@@ -59,6 +59,8 @@ export interface Stage {
   ready?: string;
   /** Two copies of it must never run at once. */
   exclusive?: boolean;
+  /** One live process may serve several scenarios and runs, in turn. */
+  reuse?: boolean;
   stop: 'eof' | 'signal';
   timeoutMs: number;
   setupTimeoutMs?: number;

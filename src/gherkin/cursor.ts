@@ -7,6 +7,8 @@ export class Cursor {
   start = 0;
   /** How many messages had been sent when a turn last accounted for items. */
   sentBefore = 0;
+  /** How many items a step has said that there are, from the start of the scenario, and no more. */
+  claimed = 0;
   private taken?: { count: number; sent: number };
 
   /** The index after the last item that an assertion has accounted for. */

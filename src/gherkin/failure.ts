@@ -79,7 +79,7 @@ export async function checkAndShrink(
   );
   if (!finding) return;
   const evidence = { messages: scenario.stream, finding, history: seen };
-  if (!isRepeatable(scenario)) return failUnshrunk(scenario, [finding]);
+  if (!scenario.reportsFailures || !isRepeatable(scenario)) return failUnshrunk(scenario, [finding]);
   const { session } = scenario;
   const experiment: Experiment = async (messages) => {
     const history = await session.run(messages);

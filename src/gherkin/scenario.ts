@@ -14,6 +14,7 @@ import {
   type Awaited,
   isSceneAction,
   isServiceAction,
+  type Setting,
   type Table,
 } from '../core/script/script.ts';
 import { JobRig } from '../engine/jobs/job-rig.ts';
@@ -32,6 +33,10 @@ import { Cursor } from './cursor.ts';
 import type { ScenarioText } from './scenario-text.ts';
 import { DEFAULT_SEED, type RunSettings } from './settings.ts';
 import { projectFor, runnerFor } from './shared-cache.ts';
+
+/** What performs the script of a scenario. */
+export type ScenarioRig = Pick<Rig, 'history' | 'elapsedMs' | 'wasHasty' | 'databases' | 'perform' | 'stop'> &
+  Partial<Pick<Rig, 'firstAnswerMs'>>;
 
 /** One scenario as it runs: what it tests, the script so far, and the live stage. */
 export class Scenario {
@@ -52,7 +57,7 @@ export class Scenario {
   /** Why a law that a step asked for was not judged. */
   waived?: string;
   private chosen?: Subject;
-  private rig?: Rig | JobRig;
+  protected rig?: ScenarioRig | JobRig;
   private readonly sessions = new Map<Runner, Session>();
 
   constructor(
@@ -98,6 +103,15 @@ export class Scenario {
 
   get elapsedMs(): number {
     return this.rig instanceof JobRig ? 0 : (this.rig?.elapsedMs ?? 0);
+  }
+
+  get firstAnswerMs(): number | undefined {
+    return this.rig instanceof JobRig ? undefined : this.rig?.firstAnswerMs;
+  }
+
+  /** Whether a failure is shrunk and reported. An early scenario's is not: the scenario is run again instead. */
+  get reportsFailures(): boolean {
+    return true;
   }
 
   get jobRuns(): JobRun[] {
@@ -156,7 +170,7 @@ export class Scenario {
     const given = this.supplied.some(({ generated }) => !generated) ? this.supplied : undefined;
     const session =
       this.sessions.get(runner) ??
-      new Session(
+      this.newSession(
         runner,
         askingForPartners(
           subject,
@@ -217,7 +231,7 @@ export class Scenario {
 
   /** How a table of the live stage differs from these rows. */
   compareTable(table: Table): Promise<RowDifference> {
-    return (this.rig as Rig | JobRig).databases.compare(table);
+    return (this.rig as ScenarioRig | JobRig).databases.compare(table);
   }
 
   async stop(): Promise<void> {
@@ -227,6 +241,11 @@ export class Scenario {
 
   record(record: StepRecord): void {
     this.onRecord(hideInRecord(record, this.chosen?.contract));
+  }
+
+  /** Takes over what this scenario recorded when it was performed early. Secrets were hidden then. */
+  adopt(records: readonly StepRecord[]): void {
+    for (const record of records) this.onRecord(record);
   }
 
   /** Text that may go in a report. */
@@ -267,10 +286,18 @@ export class Scenario {
     }
   }
 
+  protected openRig(): Promise<ScenarioRig> {
+    return this.runner.openRig();
+  }
+
+  protected newSession(runner: Runner, setting: Setting): Session {
+    return new Session(runner, setting);
+  }
+
   /** Performs the script so far in a fresh process. */
   private async startRig(): Promise<void> {
     this.hasImplicitChecksRun = false;
-    this.rig = this.text.says('runsJobs') ? new JobRig(this.runner) : await this.runner.openRig();
+    this.rig = this.text.says('runsJobs') ? new JobRig(this.runner) : await this.openRig();
     if (this.text.says('cutsBroker')) await this.rig.perform({ do: 'relay' });
     if (this.text.says('usesTables')) await this.rig.perform({ do: 'watch-tables' });
     for (const action of this.script) await this.rig.perform(action);

@@ -13,3 +13,5 @@ export interface RunSettings {
 }
 
 export const DEFAULT_SEED = 1;
+/** The name of our Before and After hooks. */
+export const HOOK_NAME = 'stagecheck';

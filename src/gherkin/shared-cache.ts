@@ -1,19 +1,28 @@
 import { dirname } from 'node:path';
 import { parseFormats } from '../contract/ports/codecs.ts';
 import { findProjectRoot, Project } from '../contract/project.ts';
-import { stageForCommand } from '../contract/stage.ts';
+import { type Stage, stageForCommand } from '../contract/stage.ts';
 import { type Subject, subjectOf } from '../contract/subject.ts';
+import { memo } from '../core/json/memo.ts';
 import { Runner } from '../engine/running/runner.ts';
 import { commandShownAs } from '../io/transports/secrets.ts';
 import type { RunSettings } from './settings.ts';
 
 // Scenarios in one process share what is costly to make, or to learn about a stage.
+const roots = new Map<string, string>();
 const projects = new Map<string, Project>();
 const commands = new Map<string, Subject>();
+const derived = new Map<string, Subject>();
 const runners = new Map<object, Map<number, Runner>>();
+let stageCount = 0;
+const numberOf = memo((_: Stage) => stageCount++);
 
 export function rootFor(featureFile: string, settings: RunSettings): string {
-  return settings.root ?? findProjectRoot(dirname(featureFile)) ?? findProjectRoot('.') ?? process.cwd();
+  if (settings.root) return settings.root;
+  const root =
+    roots.get(featureFile) ?? findProjectRoot(dirname(featureFile)) ?? findProjectRoot('.') ?? process.cwd();
+  roots.set(featureFile, root);
+  return root;
 }
 
 export function projectFor(featureFile: string, settings: RunSettings): Project {
@@ -38,6 +47,14 @@ export function commandSubject(
       formats: parseFormats(formats),
     });
   commands.set(key, subject);
+  return subject;
+}
+
+/** Scenarios that derive a subject from the same stages in the same way get one subject, and so one runner. */
+export function derivedSubject(stages: readonly Stage[], how: string, derive: () => Subject): Subject {
+  const key = JSON.stringify([stages.map(numberOf), how]);
+  const subject = derived.get(key) ?? derive();
+  derived.set(key, subject);
   return subject;
 }
 

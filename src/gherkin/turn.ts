@@ -41,6 +41,7 @@ async function exactly<Of extends keyof Answers>(
   const port = scenario.ports[of];
   await awaitCount(scenario, { of, count: port.start + count }, count === 0);
   port.take(count, scenario.sent.length, !mayActLater(scenario));
+  port.claimed = port.start + count;
   recheckAtEnd(scenario, {
     port,
     count: port.start + count,

@@ -43,6 +43,8 @@ export interface StepRecord {
   skipped?: string;
   notes?: string[];
   accepted?: AcceptedRecord[];
+  /** How long the scenario took, if it was performed before Cucumber came to it. */
+  seconds?: number;
   coverage?: Coverage;
   /** One real message, before and after, as JSON text. */
   example?: { input: string; output: string };

@@ -63,7 +63,7 @@ export interface Given {
 
 /** Turns what passes in one run into its history, and notices a run that would never end. */
 export class Recorder {
-  readonly history: History = { events: [], log: [], caveats: [] };
+  history: History = { events: [], log: [], caveats: [] };
   readonly counts = { sent: 0, received: 0, stored: 0, repeated: 0 };
   private readonly records: ErrorRecords[];
   private readonly preambleYield: Message[];
@@ -112,6 +112,17 @@ export class Recorder {
     const { sent, received, stored } = this.counts;
     const isPlain = this.isOneForOne && this.records.length === 1 && !this.repeats;
     return isPlain ? Math.max(0, sent - received - stored) : sent + this.laps;
+  }
+
+  /** Gives the history so far, and begins a new one whose counts start at 0. */
+  takeHistory(): History {
+    const taken = this.history;
+    this.history = { ...taken, events: [], log: [], caveats: [] };
+    Object.assign(this.counts, { sent: 0, received: 0, stored: 0, repeated: 0 });
+    this.carried.fill(0);
+    this.failedCalls.clear();
+    this.emitted = this.calls = this.bytesInCalls = this.bytesSent = this.bytesWritten = 0;
+    return taken;
   }
 
   halted(halt: Halted): void {

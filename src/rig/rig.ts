@@ -16,6 +16,7 @@ import {
 import { countOf, describeAwaited } from './awaited.ts';
 import { RunDatabases } from './databases/run-databases.ts';
 import { closeStages } from './ending/closing.ts';
+import type { Waiting } from './ending/end-detector.ts';
 import { Liveness } from './ending/liveness.ts';
 import { awaitQuiet, isBlockedByUs } from './ending/quiet.ts';
 import { Waiter } from './ending/waiter.ts';
@@ -32,14 +33,18 @@ import { hostOf } from './resources/host.ts';
 import type { Host, RigOptions, RigParts } from './run.ts';
 import type { Services } from './services/services.ts';
 import { awaitInTraffic } from './steady-traffic.ts';
+import { awaitEndOfTurn, watchNewTurn } from './turns.ts';
 import { Relay } from './wires/relay.ts';
 import { Upstream } from './wires/upstream.ts';
 
 const FEED_AHEAD_BYTES = 1024 * 1024;
+const ANSWERS = ['received', 'emitted', 'stored', 'requested'];
 
 /** Performs a script on a live stage or pipeline, one action at a time. The stage starts when it is first needed. */
 export class Rig {
   readonly databases: RunDatabases;
+  /** For a stage that is started ahead: nothing is done to it until this resolves. */
+  onHoldUntil?: () => Promise<void>;
   private readonly recorder: Recorder;
   private readonly relay: Relay;
   private readonly services: Services;
@@ -65,9 +70,11 @@ export class Rig {
   private removeExitHook?: () => void;
   private stopped?: Promise<void>;
   private started?: Promise<void>;
+  private launchedAtMs = 0;
   private copies = 1;
   private closedLoopEarly = false;
   private isHeld = false;
+  private isReused = false;
 
   constructor(
     private readonly subject: Subject,
@@ -91,6 +98,12 @@ export class Rig {
   /** The time now, on the clock of the history's events. */
   get elapsedMs(): number {
     return performance.now() - this.recorder.began;
+  }
+
+  /** How long the stage took from its launch to its first output, error record or call. */
+  get firstAnswerMs(): number | undefined {
+    const answer = this.history.events.find(({ type }) => ANSWERS.includes(type));
+    return answer?.at && answer.at - this.launchedAtMs;
   }
 
   get longestSilenceMs(): number {
@@ -152,9 +165,8 @@ export class Rig {
     if (action.do === 'partners') throw new Error('a runner puts the partners in the place of this action');
     if (action.do === 'send' && !this.started && isOnFiles(this.subject, action.messages[0]?.input))
       return void this.earlySends.push(action.messages);
-    await unlessLeaving();
-    this.started ??= this.start();
-    await this.started;
+    await this.awaitStart();
+    await this.onHoldUntil?.();
     this.recorder.acted(action);
     if (['write', 'feed', 'lose'].includes(action.do)) await this.upstream.turnTo(undefined);
     if (action.do === 'send') await this.upstream.sendInTurn(action.messages);
@@ -181,9 +193,33 @@ export class Rig {
       else if (action.do === 'await-table') await this.databases.perform(action);
       else if (action.do !== 'job') throw new Error(`there is no action "${(action as Action).do}"`);
     }
-    await unlessLeaving();
-    this.environment.resources.requireAlive();
-    if (this.liveness.failure) throw this.liveness.failure.error;
+    await this.requireSoundRig();
+  }
+
+  /**
+   * For a reused process: resets all that is around it, and gives what has happened since the last turn. The first
+   * turn is as any run, and the stage starts when it is needed.
+   */
+  async beginTurn(): Promise<History | undefined> {
+    this.isReused = true;
+    if (!this.started) return undefined;
+    for (const stage of this.subject.stages) await this.environment.resources.take(stage);
+    this.services.reset();
+    this.upstream.label = {};
+    watchNewTurn(this.run);
+    return this.takeHistory();
+  }
+
+  /** Takes the place of `close`: waits until the stages have done their work, and leaves them running. */
+  async endTurn(): Promise<void> {
+    this.releaseHolds();
+    await awaitEndOfTurn(this.run, this.waiting);
+    await this.requireSoundRig();
+  }
+
+  /** Gives the history so far, and begins a new one. */
+  takeHistory(): History {
+    return this.recorder.takeHistory();
   }
 
   async takeSnapshots(): Promise<void> {
@@ -194,6 +230,30 @@ export class Rig {
   stop(): Promise<void> {
     this.stopped ??= this.clear().finally(this.removeExitHook);
     return this.stopped;
+  }
+
+  private get waiting(): Waiting {
+    const { waiter, options, services } = this;
+    return { ...options, waiter, isRepeatable: !options.tap, isCallOpen: () => services.isDelaying };
+  }
+
+  private async awaitStart(): Promise<void> {
+    await unlessLeaving();
+    if (this.stopped && !this.started) throw new Error('the rig was stopped before it started');
+    await (this.started ??= this.start());
+  }
+
+  /** Throws if a broker, a resource or stagecheck itself has failed, which is no verdict on the stage. */
+  private async requireSoundRig(): Promise<void> {
+    await unlessLeaving();
+    this.environment.resources.requireAlive();
+    if (this.liveness.failure) throw this.liveness.failure.error;
+  }
+
+  private releaseHolds(): void {
+    this.services.releaseAll();
+    this.databases.release();
+    this.relay.releaseEnds();
   }
 
   private async clear(): Promise<void> {
@@ -222,6 +282,7 @@ export class Rig {
       );
       this.running.push(live);
     }
+    if (this.isReused) watchNewTurn(this.run);
     await this.databases.open(this.environment.resources);
     for (const live of this.running) await live.openOutlets();
     for (const fault of this.earlyFaults) await this.setOff(fault);
@@ -231,6 +292,7 @@ export class Rig {
       'its input to be written',
     );
     if (this.liveness.isHalted) return this.liveness.kill();
+    this.launchedAtMs = this.elapsedMs;
     const others = Array.from({ length: this.copies - 1 }, () => this.running[0] as LiveStage);
     await this.startCopies([...this.running.filter(({ isBatch }) => !isBatch), ...others]);
     this.upstream.send(contract.preamble, true);
@@ -307,20 +369,16 @@ export class Rig {
 
   private async close(): Promise<void> {
     await this.upstream.finish();
-    this.services.releaseAll();
-    this.databases.release();
-    this.relay.releaseEnds();
+    this.releaseHolds();
     for (const supervisor of this.supervisors.values()) await supervisor.conclude();
     // Wait first: the end of input or a fence would reveal a gap that the stage must find by polling.
     const isFilled = ({ publisher, isBatch, hasEnded }: LiveStage): boolean =>
       publisher?.missing === undefined || isBatch || hasEnded;
     if (!this.running.every(isFilled))
       await this.liveness.expect(() => this.running.every(isFilled), 'it to ask for a lost message');
-    const { waiter, options, services } = this;
-    const waiting = { ...options, waiter, isRepeatable: !options.tap, isCallOpen: () => services.isDelaying };
-    this.closedLoopEarly = await closeStages({ ...this.run, waiting });
+    this.closedLoopEarly = await closeStages({ ...this.run, waiting: this.waiting });
     await this.takeSnapshots();
     // A scenario keeps its rig while a failure is shrunk. A host keeps the resources for its next run.
-    if (!options.host && !this.databases.areWatched) this.environment.resources.release();
+    if (!this.options.host && !this.databases.areWatched) this.environment.resources.release();
   }
 }

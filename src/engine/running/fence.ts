@@ -27,13 +27,15 @@ const MOST = { looked: 60, tried: 8, plainBytes: 4000 };
 
 /**
  * Looks for a message that can serve as this daemon's fence, and saves it in the daemon's profile. A fence is
- * sent last, and its output shows that the stage has got that far. These runs are not judged.
+ * sent last, and its output shows that the stage has got that far. These runs are not judged. The fence
+ * is modelled on `realMessages` if one will do, which saves generating any.
  */
 export async function findFence(
   stage: Stage,
   seed: number,
   run: (script: Script) => Promise<History>,
   loopPorts: readonly string[],
+  realMessages: readonly Message[] = [],
 ): Promise<void> {
   // A fence would need a partner, which other messages could meet too. Nor does it say anything of another input.
   if (stage.inputs.size > 0) return;
@@ -43,7 +45,7 @@ export async function findFence(
     eventsOf(history, 'requested')
       .filter(({ service }) => service !== replayer)
       .flatMap(lookUpsOf);
-  const candidates = candidatesFor(contractAsWired(stage), seed);
+  const candidates = candidatesFor(contractAsWired(stage), seed, realMessages);
   if (candidates.length === 0) return;
   const together = await run(
     batchScript(
@@ -96,13 +98,26 @@ export async function findFence(
     profile.fence = { ...chosen, outputs: yielded, requests, named: namedBy(alone, chosen.token) };
 }
 
+/** Whether a message comes from one of the candidates for a fence. */
+export function hasToken({ bytes }: Message): boolean {
+  return bytes.includes(String(FIRST_TOKEN).slice(0, -3));
+}
+
 /** Messages that the stage has no work for are best, since they must come out unchanged and should cause no call. */
-function candidatesFor(contract: Contract, seed: number): Candidate[] {
+function candidatesFor(contract: Contract, seed: number, realMessages: readonly Message[]): Candidate[] {
+  const real = contract.services.length > 0 ? [] : validInputs(contract, realMessages.slice(0, 1));
+  const sure = modelledOn([real], contract).filter(({ message }) => allowedOutputs(contract, message)[0] > 0);
+  if (sure.length > 0) return sure;
+  return modelledOn(
+    [validInputs(contract, contract.examples()), corpusOf(contract, seed).messages],
+    contract,
+  );
+}
+
+function modelledOn(sources: JsonMessage[][], contract: Contract): Candidate[] {
   const isPlain = ({ bytes, hazard }: Message): boolean =>
     hazard === undefined && bytes.length <= MOST.plainBytes;
-  const models = [validInputs(contract, contract.examples()), corpusOf(contract, seed).messages].flatMap(
-    (each) => each.filter(isPlain).slice(0, MOST.looked),
-  );
+  const models = sources.flatMap((each) => each.filter(isPlain).slice(0, MOST.looked));
   const isIdle = ({ value }: JsonMessage): boolean => !hasWorkFor(contract, value);
   const marked = models.flatMap((model, index) => {
     const token = String(FIRST_TOKEN + index);
@@ -144,6 +159,8 @@ function withToken(value: Json, token: string, contract: Contract): Json[] {
 }
 
 function beforeStop(history: History): History {
+  // One turn of a reused process has no stop.
+  if (history.isExcerpt) return history;
   const stop = history.events.findIndex(({ type }) => type === 'signalled');
   return { ...history, events: history.events.slice(0, Math.max(0, stop)) };
 }

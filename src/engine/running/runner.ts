@@ -78,7 +78,7 @@ export class Runner {
 
   async openRig(messageCount = 0, patience: Patience = 'full', tap?: Tap, host?: Host): Promise<Rig> {
     if (patience !== 'early') await this.idle();
-    await this.profileDaemons();
+    await this.findFences();
     this.preambleYield ??=
       this.subject.contract.preamble.length === 0 ? Promise.resolve([]) : this.runPreamble();
     return this.newRig(await this.preambleYield, messageCount, patience, tap, host);
@@ -171,12 +171,14 @@ export class Runner {
     return Math.max(SHORT_PATIENCE.atLeastMs, SHORT_PATIENCE.silences * this.longestSilenceMs);
   }
 
-  private async profileDaemons(): Promise<void> {
+  /** Studies each stage whose run cannot be ended by closing its input. `isReused` makes that every stage. */
+  async findFences(isReused = false): Promise<void> {
     for (const [index, stage] of this.subject.stages.entries()) {
       const loopPorts = loopPortsOf(this.subject.edges, index);
       const profile = profileOf(stage);
       const needsFence =
-        (stage.stop === 'signal' || loopPorts.length > 0) && stage.wiring.output.transport !== 'reply';
+        (isReused || stage.stop === 'signal' || loopPorts.length > 0) &&
+        stage.wiring.output.transport !== 'reply';
       if (profile.isStudied || !needsFence || stage.contract.kind === 'aggregate') continue;
       profile.isStudied = true;
       const alone = this.for(subjectOf(stage.stop === 'signal' ? stage : { ...stage, stop: 'signal' }));

@@ -68,8 +68,8 @@ export class LiveStage {
   readonly inputs = new Map<string, NamedInput>();
   /** The inputs that have had messages since the stage was last seen to take them. `undefined` is the main one. */
   readonly untaken = new Set<string | undefined>();
-  /** Only a daemon has one, or a stage in a loop. */
-  readonly endDetector?: EndDetector;
+  /** Only a daemon has one, or a stage that is in a loop or is reused. */
+  endDetector?: EndDetector;
   /** Only a stage that promises `fills-gaps` has one. */
   readonly publisher?: Publisher;
   readonly refusals = new Refusals();

@@ -72,6 +72,11 @@ export class Services {
     }
   }
 
+  /** Forgets all that the services were told to do. */
+  reset(): void {
+    for (const table of this.tables.values()) table.reset();
+  }
+
   releaseAll(): void {
     for (const service of this.tables.keys()) this.apply({ do: 'release', service });
   }

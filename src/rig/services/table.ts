@@ -67,6 +67,11 @@ export class ServiceTable {
     else this.rules.unshift(action);
   }
 
+  reset(): void {
+    this.rules = [];
+    this.delayed = 0;
+  }
+
   lookUps(method: string, whole: string, { value }: Message): string[] | undefined {
     const bulk = this.routeOf({ method, target: whole })?.bulk;
     if (!bulk) return undefined;

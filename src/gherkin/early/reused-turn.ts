@@ -1,0 +1,77 @@
+import { isAllJson } from '../../contract/ports/codecs.ts';
+import { takesWholeMessages } from '../../contract/ports/wiring.ts';
+import type { Subject } from '../../contract/subject.ts';
+import type { History } from '../../core/script/history.ts';
+import { type Action, isSceneAction, isServiceAction } from '../../core/script/script.ts';
+import type { ReusedProcess } from '../../engine/running/reused-process.ts';
+import type { RunDatabases } from '../../rig/databases/run-databases.ts';
+import type { ScenarioRig } from '../scenario.ts';
+import type { ScenarioText } from '../scenario-text.ts';
+import { NeedsOwnRun } from './early-scenario.ts';
+
+const IN_ANY_PROCESS: Action['do'][] = ['label', 'send', 'await', 'quiet', 'close'];
+/** Whole lines, with no byte-order mark: a stage may treat the first and the last bytes of its input specially. */
+const WHOLE_LINES = /^(?!\xef\xbb\xbf).*\n$/s;
+
+/** Whether the scenario is about how a process starts or ends: its log, its exit status or the end of its input. */
+export function isAboutTheProcess(text: ScenarioText): boolean {
+  return (
+    text.says('needsNoInput') || text.says('closesInput') || text.says('cutsBroker') || text.lacks('When')
+  );
+}
+
+export function needsOwnProcess(action: Action, { stages }: Subject): boolean {
+  if (action.do !== 'write') return !isServiceAction(action) && !IN_ANY_PROCESS.includes(action.do);
+  const isWhole = WHOLE_LINES.test(action.bytes.toString('latin1'));
+  return !stages.every((stage) => takesWholeMessages(stage.wiring) || (isWhole && isAllJson(stage)));
+}
+
+/** One scenario's turn on a reused process. It begins with the first message, and `close` is a fence. */
+export class ReusedTurn implements ScenarioRig {
+  readonly wasHasty = false;
+  private readonly scene: Action[] = [];
+  private process?: ReusedProcess;
+  private finished?: History;
+
+  constructor(
+    private readonly subject: Subject,
+    private readonly newTurn: () => Promise<ReusedProcess>,
+  ) {}
+
+  get history(): History {
+    return this.finished ?? this.process?.rig.history ?? { events: [], log: [], caveats: [] };
+  }
+
+  get hasBegun(): boolean {
+    return this.process !== undefined;
+  }
+
+  get elapsedMs(): number {
+    return this.process?.rig.elapsedMs ?? 0;
+  }
+
+  get databases(): RunDatabases {
+    return (this.process as ReusedProcess).rig.databases;
+  }
+
+  async perform(action: Action): Promise<void> {
+    if (needsOwnProcess(action, this.subject)) throw new NeedsOwnRun();
+    if (!this.process && isSceneAction(action)) return void this.scene.push(action);
+    const process = this.process ?? (await this.begin());
+    if (action.do === 'close') this.finished = await process.endTurn();
+    else await process.rig.perform(action);
+    if (!process.canServe) throw new Error('the process did not outlive the turn');
+  }
+
+  /** A scenario that stops halfway still has its fence, or its answers would come in the next turn. */
+  async stop(): Promise<void> {
+    if (this.process?.canServe) this.finished ??= await this.process.endTurn();
+  }
+
+  private async begin(): Promise<ReusedProcess> {
+    const process = await this.newTurn();
+    this.process = process;
+    for (const action of this.scene) await process.rig.perform(action);
+    return process;
+  }
+}
