@@ -30,6 +30,8 @@ export interface ReportedRun {
   /** Whether `docs` may show the results. Default: true. */
   savesResults?: boolean;
   foldsExtremes?: boolean;
+  /** The results all come at once, so failures can wait for the final report. */
+  isOver?: boolean;
   /** It may be set while the run goes on. */
   scope?: RunScope;
   /** Needed only where the messages refer to step definitions or hooks. */
@@ -73,6 +75,7 @@ export function openReports(options: ReportOptions, run: ReportedRun): Reports {
   const announced = new WeakSet<Fault>();
 
   function showFailures(latest?: ScenarioResult): void {
+    if (run.isOver) return;
     const failed = results.soFar.filter(({ status }) => status === 'failed');
     const advice = kept.update(failed);
     for (const fault of latest?.faults ?? []) {

@@ -36,6 +36,7 @@ export function merge(patterns: string[], options: ReportOptions): Promise<numbe
       law?.repeat ?? shellWords(['stagecheck', 'test', `${file}:${line}`, ...(run?.words ?? [])]),
     // The stages here may not be those that ran, so only the shards know what their results are of.
     savesResults: false,
+    isOver: true,
     foldsExtremes: shards[0].scope.foldsExtremes,
     scope: { ...shards[0].scope, shard: WHOLE },
   });

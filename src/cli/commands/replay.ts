@@ -36,6 +36,10 @@ export function replay(
   const passes = filesOfShard(files, target.subject, shard).map(([file, part]) =>
     onReplayOf(file, isInParts ? part : undefined),
   );
+  if (passes.length === 0)
+    console.error(
+      `This shard has nothing to replay. What "${target.subject.name}" does may depend on earlier messages, so each file stays whole.`,
+    );
   return runLaws(
     {
       root,
