@@ -253,7 +253,8 @@ export class Terminal {
       this.flushing = setTimeout(() => this.flush(), FLUSH_MS);
     }
     this.stream.write(`${this.stream.isTTY ? CLEAR_LINE : ''}${lines.join('\n')}\n`);
-    notePrinted();
+    // Someone who watches a terminal does not see what goes to a file or a pipe.
+    if (this.stream.isTTY || !process.stderr.isTTY) notePrinted();
   }
 }
 

@@ -64,8 +64,8 @@ export const SAMPLES = [
       if (needs('jq').skip || String(execFileSync('jq', ['--version'])).trim() !== 'jq-1.6')
         return context.skip('needs jq 1.6');
       const { stdout } = await stagecheck(wordsOf(/Repeat: +stagecheck (.*)/.exec(text)[1]));
-      // Shrinking is rationed by time, and the other places vary with the generator.
-      const steady = (lines) => lines.replace(/from \d+ tried|Also seen:.*/g, '');
+      // Shrinking is rationed by time.
+      const steady = (lines) => lines.replace(/from \d+ tried/g, '');
       assert.ok(steady(stdout).includes(steady(text)), stdout);
     },
   },
