@@ -1,4 +1,5 @@
 import { type Contract, isControl } from '../contract/contract.ts';
+import { withoutDeletions } from '../contract/databases/deletions.ts';
 import type { Location } from '../contract/files/setup-error.ts';
 import { SetupError } from '../contract/files/setup-error.ts';
 import { whyUnsendable } from '../contract/ports/encodings.ts';
@@ -113,7 +114,7 @@ export async function supplyGenerated(
 
 export function trafficOf(contract: Contract, sent: Message[], stream = sent): Traffic {
   return {
-    valid: withoutRepeats(contract, validInputs(contract, sent)),
+    valid: withoutDeletions(contract, withoutRepeats(contract, validInputs(contract, sent))),
     invalid: sent.filter((message) => isInvalid(contract, message)),
     stream,
   };

@@ -29,6 +29,7 @@ import { restartable } from './jobs/restartable.ts';
 import { inputOrder } from './joins/input-order.ts';
 import { joins } from './joins/joins.ts';
 import { conforms } from './messages/conforms.ts';
+import { deletes } from './messages/deletes.ts';
 import { deterministic } from './messages/deterministic.ts';
 import { errorStore } from './messages/error-store.ts';
 import { framing } from './messages/framing.ts';
@@ -62,6 +63,7 @@ export const BUILT_IN_LAWS: Law[] = [
   batchEqualsStream,
   joins,
   inputOrder,
+  deletes,
   messageOrder,
   reads,
   framing,

@@ -1,7 +1,10 @@
 // Which stages a law applies to. Each is also a `Given` step.
+import type { Contract } from '../contract/contract.ts';
 import { whyNoFileJob } from '../contract/promises/batch-job.ts';
+import { accepts } from '../contract/schema/validator.ts';
 import type { Subject } from '../contract/subject.ts';
 import type { Condition } from '../engine/law.ts';
+import { expectsTombstones } from '../generate/corpus/tombstones.ts';
 
 function condition(sentence: string, whyNot: (subject: Subject) => string | false | undefined): Condition {
   const applies: Condition = (subject) => {
@@ -66,6 +69,15 @@ export const NOT_ONLY_LOOKUPS = condition(
     'a lookup sees only what came before it, by design',
 );
 
+export function isDeletingSink(contract: Contract): boolean {
+  return Boolean(contract.query) && expectsTombstones(contract) && accepts(contract.keeps ?? true, null);
+}
+
+export const DELETING_SINK = condition(
+  'it is a sink that takes tombstones',
+  ({ contract }) => !isDeletingSink(contract) && 'it is not a sink whose input allows tombstones',
+);
+
 export const STATELESS = condition(
   'it is not stateful',
   ({ contract }) => contract.stateful && 'the stage is stateful by design',
@@ -110,6 +122,7 @@ export const CONDITIONS: Condition[] = [
   HAS_RULES,
   HAS_INPUTS,
   NOT_ONLY_LOOKUPS,
+  DELETING_SINK,
   STATELESS,
   SINGLE_STAGE,
   ANY_ORDER,

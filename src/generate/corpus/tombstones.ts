@@ -1,4 +1,4 @@
-import { type Contract, waiverOf } from '../../contract/contract.ts';
+import { type Contract, readableExamples, waiverOf } from '../../contract/contract.ts';
 import { keyFor } from '../../contract/ports/envelope.ts';
 import type { SchemaNode } from '../../contract/schema/node.ts';
 import { isValidInput } from '../../contract/validity.ts';
@@ -12,17 +12,24 @@ const LATE_BY = 5;
 /** A key that a regression feature could not hold. */
 const UNQUOTABLE = /[\p{C}\p{Zl}\p{Zp}\\]|.{200}/u;
 
+/** Whether the input has tombstones, and its schema names `null`, or else the examples that stand for the schema do. */
+export function expectsTombstones(contract: Contract): boolean {
+  if (!contract.tombstones?.input || waiverOf(contract, TOMBSTONE)) return false;
+  const isNamed =
+    contract.generate === 'schema'
+      ? namesNull(contract.input)
+      : readableExamples(contract).some(({ value }) => value === null);
+  return isNamed && isValidInput(contract, messageFromValue(null));
+}
+
 /**
- * Generated messages with tombstones among them, if the input has tombstones and its schema names `null`. Each has the
+ * Generated messages with tombstones among them, if the stage expects those. Each has the
  * key of an earlier message, and one deletes a key that is gone already.
  */
 export function withTombstones(contract: Contract, generated: JsonMessage[]): JsonMessage[] {
   if (!contract.tombstones?.input || contract.aggregation) return generated;
   const values = generated.filter(({ value }) => value !== null);
-  const isExpected =
-    contract.generate === 'schema' ? namesNull(contract.input) : values.length < generated.length;
-  if (!isExpected || waiverOf(contract, TOMBSTONE) || !isValidInput(contract, messageFromValue(null)))
-    return values;
+  if (!expectsTombstones(contract)) return values;
   const after = new Map<number, string[]>();
   let deletions = 0;
   const keyed = values.map((message, at) => {

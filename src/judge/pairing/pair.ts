@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { isOneForOne } from '../../contract/allowed-outputs.ts';
 import type { Contract } from '../../contract/contract.ts';
+import { deletionSpotter } from '../../contract/databases/deletions.ts';
 import { mapKey } from '../../core/json/map-key.ts';
 import { canonical, canonicalAsDoubles } from '../../core/json/stringify.ts';
 import type { Json } from '../../core/json/value.ts';
@@ -22,7 +23,7 @@ export interface Outcome {
   inputs: [Message, ...Message[]];
   outputs: Message[];
   stored: Stored[];
-  /** Those of `inputs` that had no partner on a named input, and so are owed nothing. */
+  /** Those of `inputs` that are owed nothing: they had no partner on a named input, or a tombstone deleted their rows. */
   unmet?: Message[];
 }
 
@@ -69,8 +70,11 @@ function pairAfresh(history: History, contract: Contract): Pairing {
   if (inputs.some(goesByKey) || strays.some(goesByKey))
     ({ outcomes, strays } = pairTombstones(contract, sentKeys(history), inputs, { outcomes, strays }));
   const meetings = meetingsIn(history, contract);
-  for (const outcome of meetings.size > 0 ? outcomes : [])
-    outcome.unmet = outcome.inputs.filter((input) => meetings.get(input)?.isOwed === false);
+  const deleted = new Set(inputs.flatMap(deletionSpotter(contract)));
+  for (const outcome of meetings.size + deleted.size > 0 ? outcomes : [])
+    outcome.unmet = outcome.inputs.filter(
+      (each) => deleted.has(each) || meetings.get(each)?.isOwed === false,
+    );
   const strayRecords = pairRecords(eventsOf(history, 'stored'), outcomes);
 
   // Looser keys, tried in turn: a message with a damaged id or a rounded number can still be recognised.

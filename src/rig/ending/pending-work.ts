@@ -1,5 +1,6 @@
 import { allowedAnswers, isOneForOne } from '../../contract/allowed-outputs.ts';
 import type { Contract } from '../../contract/contract.ts';
+import { deletionSpotter } from '../../contract/databases/deletions.ts';
 import { Meetings } from '../../contract/inputs/meetings.ts';
 import { repeatSpotter } from '../../contract/promises/repeats.ts';
 import { isValidInput } from '../../contract/validity.ts';
@@ -19,9 +20,11 @@ export class PendingWork {
   /** The messages that are owed no output until a partner comes. */
   private unmet: Message[] = [];
   private readonly isRepeat: (message: Message) => boolean;
+  private readonly deletedBy: (message: Message) => Message[];
 
   constructor(private readonly contract: Contract) {
     this.isRepeat = repeatSpotter(contract);
+    this.deletedBy = deletionSpotter(contract);
     this.meetings = new Meetings(contract);
   }
 
@@ -63,6 +66,11 @@ export class PendingWork {
     const isUnmet = isValidInput(this.contract, message) && !this.meetings.of(message).isOwed;
     if (isUnmet && !mayDrop) this.unmet.push(message);
     this.add(1, mayDrop || isUnmet ? 0 : fewest, most);
+    for (const deleted of this.deletedBy(message)) {
+      this.fewest -= allowedAnswers(this.contract, deleted)[0];
+      // A row is to go, so no count of rows shows that the stage is done.
+      this.most = Infinity;
+    }
   }
 
   supplied(input: string, message: Message, key: string | undefined, mayRace: boolean): void {
