@@ -12,6 +12,7 @@ import {
   isSceneAction,
   isServiceAction,
   type ResourceFault,
+  type Setting,
 } from '../core/script/script.ts';
 import { countOf, describeAwaited } from './awaited.ts';
 import { RunDatabases } from './databases/run-databases.ts';
@@ -33,7 +34,7 @@ import { hostOf } from './resources/host.ts';
 import type { Host, RigOptions, RigParts } from './run.ts';
 import type { Services } from './services/services.ts';
 import { awaitInTraffic } from './steady-traffic.ts';
-import { awaitEndOfTurn, watchNewTurn } from './turns.ts';
+import { Turns } from './turns.ts';
 import { Relay } from './wires/relay.ts';
 import { Upstream } from './wires/upstream.ts';
 
@@ -43,6 +44,8 @@ const ANSWERS = ['received', 'emitted', 'stored', 'requested'];
 /** Performs a script on a live stage or pipeline, one action at a time. The stage starts when it is first needed. */
 export class Rig {
   readonly databases: RunDatabases;
+  /** Only for a process that is reused. */
+  turns?: Turns;
   /** For a stage that is started ahead: nothing is done to it until this resolves. */
   onHoldUntil?: () => Promise<void>;
   private readonly recorder: Recorder;
@@ -74,7 +77,6 @@ export class Rig {
   private copies = 1;
   private closedLoopEarly = false;
   private isHeld = false;
-  private isReused = false;
 
   constructor(
     private readonly subject: Subject,
@@ -197,23 +199,26 @@ export class Rig {
   }
 
   /**
-   * For a reused process: resets all that is around it, and gives what has happened since the last turn. The first
-   * turn is as any run, and the stage starts when it is needed.
+   * For a reused process: resets all that is around it, and sets the scene. Gives false if that cannot be done. The
+   * first turn begins as any run does.
    */
-  async beginTurn(): Promise<History | undefined> {
-    this.isReused = true;
-    if (!this.started) return undefined;
-    for (const stage of this.subject.stages) await this.environment.resources.take(stage);
-    this.services.reset();
-    this.upstream.label = {};
-    watchNewTurn(this.run);
-    return this.takeHistory();
+  async beginTurn(scene: Setting): Promise<boolean> {
+    const setScene = async (): Promise<void> => {
+      this.services.reset();
+      this.upstream.label = {};
+      for (const action of scene) await this.perform(action);
+    };
+    if (this.turns) return this.turns.beginNext(setScene);
+    this.turns = new Turns(this.run, this.environment.resources);
+    this.databases.areWatched = true;
+    await setScene();
+    return true;
   }
 
   /** Takes the place of `close`: waits until the stages have done their work, and leaves them running. */
   async endTurn(): Promise<void> {
     this.releaseHolds();
-    await awaitEndOfTurn(this.run, this.waiting);
+    await this.turns?.awaitEnd(this.waiting);
     await this.requireSoundRig();
   }
 
@@ -282,7 +287,7 @@ export class Rig {
       );
       this.running.push(live);
     }
-    if (this.isReused) watchNewTurn(this.run);
+    await this.turns?.beginFirst();
     await this.databases.open(this.environment.resources);
     for (const live of this.running) await live.openOutlets();
     for (const fault of this.earlyFaults) await this.setOff(fault);

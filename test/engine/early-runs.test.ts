@@ -67,6 +67,11 @@ describe('early runs', { concurrency: 2 }, () => {
     assert.deepEqual({ code, starts, clashes }, { code: 0, starts: 8, clashes: 0 });
   });
 
+  test('a stage that allows reuse is started 6 times', async () => {
+    const { code, starts } = await check({ reuse: true });
+    assert.deepEqual({ code, starts }, { code: 0, starts: 6 });
+  });
+
   test('a stage that holds a lock is not blamed for our overlap', async () => {
     const { code, clashes } = await check({ env: { LOCKS: '1', START_MS: '50' } }, '--law', 'message-order');
     assert.deepEqual([code, clashes > 0], [0, true]);

@@ -22,6 +22,8 @@ export interface EarlyRun {
    * may follow. `any`: they may follow others.
    */
   process: 'own' | 'fresh' | 'any';
+  /** For a stage that allows `reuse`, the scripts may follow others after all. */
+  mayFollowIfReused?: boolean;
   /** By the wall clock. */
   notBefore?: number;
 }
@@ -36,6 +38,10 @@ export function mayOverlap({ stages }: Subject): boolean {
     hasResources(stage) ||
     wiresOf(stage).some(({ name, group }) => name ?? group);
   return !stages.some(ownsSomething);
+}
+
+export function allowsReuse({ stages }: Subject): boolean {
+  return stages.every(({ reuse }) => reuse);
 }
 
 /** Whether what the subject does with a message should be the same after any number of others. */
@@ -60,40 +66,45 @@ export function startEarlyRuns(
   const attribution = mayShareProcess(subject) ? attributionFor(baseline, subject.contract) : undefined;
   const limit = pLimit(mayOverlap(subject) ? MOST_AT_ONCE : 1);
   const histories = new Map<Script, Promise<History | undefined>>();
-  const finished = intoProcesses(runs, attribution !== undefined).map(({ scripts, notBefore = 0 }) => {
-    const parts = sleep(Math.max(0, notBefore - Date.now())).then(async () => {
-      const history = await limit(() => runner.runEarly(joinScripts(scripts)));
-      if (!history || !attribution || scripts.length === 1) return [history];
-      return splitHistory(history, scripts, subject.contract, attribution);
-    });
-    for (const [at, script] of scripts.entries())
-      histories.set(
-        script,
-        parts.then((each) => each[at]),
-      );
-    return parts;
-  });
+  const finished = intoProcesses(runs, attribution !== undefined, allowsReuse(subject)).map(
+    ({ scripts, notBefore = 0 }) => {
+      const parts = sleep(Math.max(0, notBefore - Date.now())).then(async () => {
+        const history = await limit(() => runner.runEarly(joinScripts(scripts)));
+        if (!history || !attribution || scripts.length === 1) return [history];
+        return splitHistory(history, scripts, subject.contract, attribution);
+      });
+      for (const [at, script] of scripts.entries())
+        histories.set(
+          script,
+          parts.then((each) => each[at]),
+        );
+      return parts;
+    },
+  );
   runner.holdBackOtherRuns(Promise.all(finished));
   return histories;
 }
 
 /** Gives each `any` run to the process that has the fewest messages so far. */
-function intoProcesses(runs: EarlyRun[], isShared: boolean): EarlyRun[] {
+function intoProcesses(runs: EarlyRun[], isShared: boolean, isReused: boolean): EarlyRun[] {
   const processes: EarlyRun[] = [];
-  const guests: Script[] = [];
+  const guests: EarlyRun[] = [];
   for (const run of runs.filter(({ scripts }) => scripts.length > 0)) {
     if (!isShared || !run.scripts.every(isShareable))
       processes.push(
         ...run.scripts.map((script): EarlyRun => ({ ...run, scripts: [script], process: 'own' })),
       );
-    else if (run.process === 'any') guests.push(...run.scripts);
+    else if (run.process === 'any' || (isReused && run.mayFollowIfReused))
+      guests.push(...run.scripts.map((script) => ({ ...run, scripts: [script] })));
     else processes.push({ ...run, scripts: [...run.scripts] });
   }
   const load = ({ scripts }: EarlyRun): number => messageCountOf(scripts.flat());
   for (const guest of guests) {
     const [host] = processes.filter(({ process }) => process === 'fresh').sort((a, b) => load(a) - load(b));
-    if (host) host.scripts.push(guest);
-    else processes.push({ scripts: [guest], process: 'fresh' });
+    if (host) {
+      host.scripts.push(...guest.scripts);
+      host.notBefore = Math.max(host.notBefore ?? 0, guest.notBefore ?? 0);
+    } else processes.push({ ...guest, process: 'fresh' });
   }
   return processes;
 }

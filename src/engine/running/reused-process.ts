@@ -4,21 +4,25 @@ import { numberingOf } from '../../contract/promises/numbering.ts';
 import type { Stage } from '../../contract/stage.ts';
 import type { Subject } from '../../contract/subject.ts';
 import { badEnding, type Event, type History, isPassed, messagesOf } from '../../core/script/history.ts';
-import type { Script } from '../../core/script/script.ts';
+import type { Script, Setting } from '../../core/script/script.ts';
 import { type DaemonProfile, profileOf } from '../../rig/ending/daemon-profile.ts';
 import type { Rig } from '../../rig/rig.ts';
 import { findFence, hasToken } from './fence.ts';
 import type { Runner } from './runner.ts';
 
 /** Why no process of the subject can serve two scripts, whatever its stage files say. */
-export function whyNotReusable({ contract, stages, edges }: Subject): string | undefined {
-  if (contract.stateful || contract.dropsRepeats || contract.kind === 'aggregate' || numberingOf(contract))
-    return 'its contract says that it remembers messages';
+export function whyNotReusable({ stages, edges }: Subject): string | undefined {
+  if (stages.some(remembersMessages)) return 'its contract says that it remembers messages';
   if (stages.some(({ inputs }) => inputs.size > 0)) return 'it remembers what its named inputs were sent';
   if (stages.some(isBatchJob)) return 'it is a batch job';
-  if (stages.some(({ database }) => database)) return 'each run has a new database';
   if (stages.some((_, index) => loopPortsOf(edges, index).length > 0)) return 'it has a loop';
   return undefined;
+}
+
+/** A stage that has a database is taken to keep its state there, where it is reset. */
+function remembersMessages({ contract, database }: Stage): boolean {
+  if (contract.kind === 'aggregate' || numberingOf(contract)) return true;
+  return !database && Boolean(contract.stateful || contract.dropsRepeats);
 }
 
 /** A runner for reused processes. What it learns of waiting for them says nothing about fresh ones. */
@@ -28,12 +32,14 @@ export function runnerForReuse(runner: Runner): Runner {
 
 /** One live process of each of a subject's stages, which serves scripts in turn. */
 export class ReusedProcess {
-  /** An output, an error record or a call has come outside every turn. */
+  /** An output, an error record, a call or a row has come outside every turn. */
   hasLateAnswers = false;
   /** Something came while the fence was being looked for, and may have been late for the turn before. */
   mayHaveLateAnswers = false;
   /** It answered nothing for a whole timeout, with its input open. */
   holdsOutputBack = false;
+  /** Its tables cannot be put back as the schema made them. */
+  cannotBeReset = false;
   private lastTurn?: History;
 
   private constructor(
@@ -61,10 +67,10 @@ export class ReusedProcess {
     return !rig.hasStopped && !rig.wasHasty && !badEnding(rig.history);
   }
 
-  async beginTurn(): Promise<void> {
+  async beginTurn(scene: Setting): Promise<void> {
     // After the first turn, so that a fault in how a process treats its first message is still seen.
     if (this.needsFence && this.lastTurn) await this.lookForFence(this.lastTurn);
-    await this.reset();
+    await this.reset(scene);
   }
 
   /** Waits for the fence, and gives the history of the turn. */
@@ -78,25 +84,33 @@ export class ReusedProcess {
   async close(): Promise<History> {
     try {
       await this.rig.perform({ do: 'close' });
-      this.hasLateAnswers ||= answersIn(this.rig.history).length > 0 || this.rig.wasHasty;
+      const hasLateRows = await this.rig.turns?.haveTablesChangedSinceTurn();
+      this.hasLateAnswers ||= hasLateRows || answersIn(this.rig.history).length > 0 || this.rig.wasHasty;
       return this.rig.history;
     } finally {
       await this.rig.stop();
     }
   }
 
-  private async reset(): Promise<void> {
-    const between = await this.rig.beginTurn();
-    this.hasLateAnswers ||= between !== undefined && answersIn(between).length > 0;
+  private async reset(scene: Setting): Promise<void> {
+    const { rig } = this;
+    if (await rig.turns?.haveTablesChangedSinceTurn()) this.hasLateAnswers = true;
+    if (!(await rig.beginTurn(scene))) this.cannotBeReset = true;
+    if (answersIn(rig.takeHistory()).length > 0) this.hasLateAnswers = true;
   }
 
   private async lookForFence(earlier: History): Promise<void> {
     this.needsFence = false;
     const { subject, seed } = this.runner;
     const [stage] = subject.stages as [Stage];
+    if (stage.database) {
+      // A fence would leave rows behind, so such a stage has none.
+      this.holdsOutputBack = answersIn(earlier).length === 0 && isHoldingBack(profileOf(stage));
+      return;
+    }
     const models = messagesOf(earlier, 'received').length > 0 ? messagesOf(earlier, 'sent') : [];
     const study = async (script: Script): Promise<History> => {
-      await this.reset();
+      await this.reset([]);
       for (const action of script) if (action.do !== 'close') await this.rig.perform(action);
       const history = await this.endTurn();
       const answers = answersIn(history);

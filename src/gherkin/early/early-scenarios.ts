@@ -5,7 +5,7 @@
 import { availableParallelism } from 'node:os';
 import { hasPerson } from '../../contract/person.ts';
 import { badEnding } from '../../core/script/history.ts';
-import { mayOverlap } from '../../engine/early/early-runs.ts';
+import { allowsReuse, mayOverlap } from '../../engine/early/early-runs.ts';
 import { whyNotReusable } from '../../engine/running/reused-process.ts';
 import type { Runner } from '../../engine/running/runner.ts';
 import type { StepRecord } from '../../report/record.ts';
@@ -60,7 +60,7 @@ export class EarlyScenarios {
     const { runner, subject } = scenario;
     this.proven.add(runner);
     if (this.isPlain(scheduled)) this.hintAtReuse(scenario);
-    else if (isReused(runner) && this.hasUsersCode(scheduled))
+    else if (allowsReuse(runner.subject) && this.hasUsersCode(scheduled))
       this.notes.push(
         `Scenarios with steps or hooks of your own start "${subject.name}" afresh, despite "reuse".`,
       );
@@ -121,7 +121,8 @@ export class EarlyScenarios {
   }
 
   private awaitsReuse(scheduled: Scheduled, runner: Runner): boolean {
-    if (!isReused(runner) || this.offered.has(scheduled) || this.unfitFor.reuse.has(runner)) return false;
+    if (!allowsReuse(runner.subject) || this.offered.has(scheduled) || this.unfitFor.reuse.has(runner))
+      return false;
     return !isAboutTheProcess(new ScenarioText(scheduled.pickle, scheduled.document, this.steps.meaningOf));
   }
 
@@ -187,8 +188,4 @@ export class EarlyScenarios {
     const hint = reuseHintAfter(scenario);
     if (hint) this.notes.push(hint);
   }
-}
-
-function isReused({ subject }: Runner): boolean {
-  return subject.stages.every(({ reuse }) => reuse);
 }

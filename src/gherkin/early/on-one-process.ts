@@ -2,6 +2,7 @@
 // the last. So no scenario has passed until the process has ended with nothing more to say, and every answer is known
 // to belong to its turn: because a step counted it, or because it comes in that turn in the opposite order too.
 
+import { isDeepStrictEqual } from 'node:util';
 import { type Event, eventsOf, type History, isPassed, messagesOf } from '../../core/script/history.ts';
 import { runnerForReuse } from '../../engine/running/reused-process.ts';
 import type { Runner } from '../../engine/running/runner.ts';
@@ -33,7 +34,9 @@ export async function serveInTurn(fresh: Runner, scenarios: Scheduled[], prepare
       return { passed: [], failed: [], unfit: second.unfit ?? DEPENDS_ON_ORDER };
     for (const [at, again] of second.passed.toReversed().entries()) {
       const histories = [(passed[at] as EarlyScenario).history, again.history];
-      if (differ(histories, portOf)) return { passed: [], failed: [], unfit: DEPENDS_ON_ORDER };
+      const [rows, rowsAgain] = histories.map(({ snapshots }) => snapshots);
+      if (differ(histories, portOf) || !isDeepStrictEqual(rows, rowsAgain))
+        return { passed: [], failed: [], unfit: DEPENDS_ON_ORDER };
       for (const { name } of fresh.subject.contract.services)
         if (
           differ(histories, (event) => event.type === 'requested' && event.service === name && event.method)
@@ -50,8 +53,9 @@ export async function serveInTurn(fresh: Runner, scenarios: Scheduled[], prepare
 }
 
 /** Whether an answer from an earlier turn would have failed this scenario. */
-function countedEveryAnswer({ history, ports }: EarlyScenario): boolean {
+function countedEveryAnswer({ history, ports, subject }: EarlyScenario): boolean {
   return (
+    !subject.stages.some(({ database }) => database) &&
     messagesOf(history, 'received').length === ports.received.claimed &&
     eventsOf(history, 'stored').length === ports.stored.claimed &&
     !history.events.some(({ type }) => type === 'requested' || type === 'emitted' || type === 'relayed')

@@ -2,14 +2,29 @@ import { isAllJson } from '../../contract/ports/codecs.ts';
 import { takesWholeMessages } from '../../contract/ports/wiring.ts';
 import type { Subject } from '../../contract/subject.ts';
 import type { History } from '../../core/script/history.ts';
-import { type Action, isSceneAction, isServiceAction } from '../../core/script/script.ts';
+import {
+  type Action,
+  isSceneAction,
+  isServiceAction,
+  type SceneAction,
+  type Setting,
+} from '../../core/script/script.ts';
 import type { ReusedProcess } from '../../engine/running/reused-process.ts';
 import type { RunDatabases } from '../../rig/databases/run-databases.ts';
 import type { ScenarioRig } from '../scenario.ts';
 import type { ScenarioText } from '../scenario-text.ts';
 import { NeedsOwnRun } from './early-scenario.ts';
 
-const IN_ANY_PROCESS: Action['do'][] = ['label', 'send', 'await', 'quiet', 'close'];
+const IN_ANY_PROCESS: Action['do'][] = [
+  'label',
+  'fill',
+  'watch-tables',
+  'await-table',
+  'send',
+  'await',
+  'quiet',
+  'close',
+];
 /** Whole lines, with no byte-order mark: a stage may treat the first and the last bytes of its input specially. */
 const WHOLE_LINES = /^(?!\xef\xbb\xbf).*\n$/s;
 
@@ -29,13 +44,13 @@ export function needsOwnProcess(action: Action, { stages }: Subject): boolean {
 /** One scenario's turn on a reused process. It begins with the first message, and `close` is a fence. */
 export class ReusedTurn implements ScenarioRig {
   readonly wasHasty = false;
-  private readonly scene: Action[] = [];
+  private readonly scene: SceneAction[] = [];
   private process?: ReusedProcess;
   private finished?: History;
 
   constructor(
     private readonly subject: Subject,
-    private readonly newTurn: () => Promise<ReusedProcess>,
+    private readonly newTurn: (scene: Setting) => Promise<ReusedProcess>,
   ) {}
 
   get history(): History {
@@ -57,7 +72,7 @@ export class ReusedTurn implements ScenarioRig {
   async perform(action: Action): Promise<void> {
     if (needsOwnProcess(action, this.subject)) throw new NeedsOwnRun();
     if (!this.process && isSceneAction(action)) return void this.scene.push(action);
-    const process = this.process ?? (await this.begin());
+    const process = (this.process ??= await this.newTurn(this.scene));
     if (action.do === 'close') this.finished = await process.endTurn();
     else await process.rig.perform(action);
     if (!process.canServe) throw new Error('the process did not outlive the turn');
@@ -66,12 +81,5 @@ export class ReusedTurn implements ScenarioRig {
   /** A scenario that stops halfway still has its fence, or its answers would come in the next turn. */
   async stop(): Promise<void> {
     if (this.process?.canServe) this.finished ??= await this.process.endTurn();
-  }
-
-  private async begin(): Promise<ReusedProcess> {
-    const process = await this.newTurn();
-    this.process = process;
-    for (const action of this.scene) await process.rig.perform(action);
-    return process;
   }
 }

@@ -1,5 +1,6 @@
 import { during } from '../../core/activity.ts';
 import { badEnding } from '../../core/script/history.ts';
+import type { Setting } from '../../core/script/script.ts';
 import { ReusedProcess } from '../../engine/running/reused-process.ts';
 import type { Runner } from '../../engine/running/runner.ts';
 import { type EarlyScenario, NeedsOwnRun, type Prepare } from './early-scenario.ts';
@@ -10,7 +11,8 @@ import type { Scheduled } from './schedule.ts';
 const MOST_PROCESSES = 3;
 const UNFIT = {
   holdsBack: 'it did not answer a message while its input was open',
-  late: 'an output, an error record or a call came after its scenario was over',
+  late: 'an output, an error record, a call or a row came after its scenario was over',
+  tables: 'its tables could not be put back as the schema made them',
   ending: 'it did not end well after the last scenario',
 };
 
@@ -44,7 +46,7 @@ export class Round {
   }
 
   private async takeTurn(scheduled: Scheduled): Promise<void> {
-    const turn = new ReusedTurn(this.runner.subject, () => this.newTurn());
+    const turn = new ReusedTurn(this.runner.subject, (scene) => this.newTurn(scene));
     const scenario = this.prepare(scheduled, async () => turn);
     const began = performance.now();
     const result = await scenario.attempt();
@@ -58,12 +60,13 @@ export class Round {
     this.process = undefined;
   }
 
-  private async newTurn(): Promise<ReusedProcess> {
+  private async newTurn(scene: Setting): Promise<ReusedProcess> {
     if (!this.process) this.starts++;
     this.process ??= await ReusedProcess.open(this.runner);
-    await this.process.beginTurn();
+    await this.process.beginTurn(scene);
     this.isFaultless &&= !this.process.mayHaveLateAnswers;
     if (this.process.holdsOutputBack) this.unfit = UNFIT.holdsBack;
+    if (this.process.cannotBeReset) this.unfit ??= UNFIT.tables;
     if (this.unfit || !this.process.canServe) throw new NeedsOwnRun();
     return this.process;
   }

@@ -27,7 +27,14 @@ export const deterministic = defineLaw({
   sentence: 'a second run gives the same result',
   async earlyRuns(session, { valid }) {
     const { usable, endedAt } = await baselineOf(session, valid);
-    return [{ scripts: [session.batch(copiesOf(usable))], process: 'own', notBefore: secondAfter(endedAt) }];
+    return [
+      {
+        scripts: [session.batch(copiesOf(usable))],
+        process: 'own',
+        mayFollowIfReused: true,
+        notBefore: secondAfter(endedAt),
+      },
+    ];
   },
   async judge(session, { valid }) {
     const { usable, endedAt } = await baselineOf(session, valid);

@@ -28,7 +28,9 @@ export const idempotent = defineLaw({
   sentence: 'its own output, sent in again, comes out the same',
   async earlyRuns(session, { valid }) {
     const outputs = await outputsToResend(session, valid);
-    return outputs.length > 0 ? [{ scripts: [session.batch(outputs)], process: 'fresh' }] : [];
+    return outputs.length > 0
+      ? [{ scripts: [session.batch(outputs)], process: 'fresh', mayFollowIfReused: true }]
+      : [];
   },
   async judge(session, { valid }) {
     const { clean } = await baselineOf(session, valid);

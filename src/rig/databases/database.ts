@@ -28,6 +28,8 @@ export interface Database {
   parse(table: Table): Promise<Rows>;
   /** Makes these the only rows of that table. */
   fill(table: Table): Promise<void>;
+  /** Deletes the rows of every other table, and lets their ids start again. */
+  emptyAllBut(kept: string[]): Promise<void>;
   close(): Promise<void>;
 }
 

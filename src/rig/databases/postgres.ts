@@ -24,10 +24,14 @@ const KINDS: [ColumnKind, number[]][] = [
   ['bytes', [17]],
 ];
 
-const TABLES = `
+const RESTART_IDS = `
+  select setval(seqrelid, seqstart, false) from pg_sequence join pg_depend on objid = seqrelid
+  where refobjid in (select name::regclass from json_array_elements_text($1) name)`;
+
+const tablesOfKinds = (kinds: string): string => `
   select case when pg_table_is_visible(c.oid) then relname else nspname || '.' || relname end
   from pg_class c join pg_namespace n on n.oid = relnamespace
-  where relkind in ('r', 'p', 'v', 'm') and relispopulated and nspname !~ '^(pg_|information_schema$)' order by 1`;
+  where relkind in (${kinds}) and relispopulated and nspname !~ '^(pg_|information_schema$)' order by 1`;
 
 export async function openPostgres({ schema }: DatabaseSettings): Promise<Database> {
   const template = await PostgresTemplate.of(schema);
@@ -73,7 +77,7 @@ class Postgres implements Database {
   }
 
   async tables(): Promise<string[]> {
-    return (await this.client.query(TABLES)).rows.flat();
+    return (await this.client.query(tablesOfKinds("'r', 'p', 'v', 'm'"))).rows.flat();
   }
 
   async select(sql: string): Promise<Rows> {
@@ -101,6 +105,16 @@ class Postgres implements Database {
       const advance = `select setval($1, max(${quoted(column)})) from ${name} where ${quoted(column)} > 0`;
       if (serial.rows[0]?.[0]) await this.client.query(advance, serial.rows[0]);
     }
+  }
+
+  async emptyAllBut(kept: string[]): Promise<void> {
+    const stored = (await this.client.query(tablesOfKinds("'r', 'p'"))).rows.flat();
+    const names = stored.filter((name) => !kept.includes(name)).map(quotedTable);
+    if (names.length === 0) return;
+    // One statement, so that foreign keys are checked last. "truncate" would wait for a stage that has only read.
+    await this.client.query(`with ${names.map((name, at) => `d${at} as (delete from ${name})`)} select`);
+    await this.client.query(RESTART_IDS, [JSON.stringify(names)]);
+    this.fills++;
   }
 
   async close(): Promise<void> {

@@ -90,6 +90,14 @@ export class QueryOutlet {
     this.rows.clear();
   }
 
+  /** For a new turn of a reused process: the rows that are there now are not the stage's messages. */
+  async disownRows(): Promise<void> {
+    this.notOurs = [];
+    await whenUnlocked(() => this.read()).catch((error) => this.explain(error, true));
+    this.listener.went(new Set([...this.rows.values()].flat()));
+    this.keepRows();
+  }
+
   async drain(): Promise<void> {
     await this.stop();
     const mayLackTable = this.query.columns !== undefined || !this.listener.hasDoneWork();

@@ -42,7 +42,7 @@ function relayOf({ relay }: Database, { engine }: DatabaseSettings): DatabaseRel
 }
 
 /** The rows of each table, but for one that cannot be read at this moment. */
-async function snapshot(database: Database): Promise<Record<string, NativeJson[]>> {
+export async function snapshot(database: Database): Promise<Record<string, NativeJson[]>> {
   const unlessRefused = (error: unknown): undefined => {
     if (!isSqlError(error)) throw error;
   };

@@ -14,6 +14,7 @@ const WRITE_VERSION = { offset: 18, withLog: 2 };
 const TICK_MS = 20;
 const SIDE_FILES = ['', '-wal', '-shm', '-journal'];
 const TABLES = `select name from run.sqlite_master where type in ('table', 'view') and name not glob 'sqlite_*' order by 1`;
+const STORED_TABLES = `select name from run.sqlite_master where type = 'table'`;
 
 export async function openSqlite({ schema }: DatabaseSettings, folder: string): Promise<Database> {
   const { default: Connection } = await import('libsql').catch((error: Error) => {
@@ -120,6 +121,20 @@ class Sqlite implements Database {
       for (const row of table.rows) {
         const values = columns.map(({ type }, at) => literalOf(storedFrom(row[at] as string, type)));
         this.connection.exec(`insert into ${name} (${table.columns.map(quoted)}) values (${values})`);
+      }
+    });
+    if (wasAtRest) this.detach();
+    this.fills++;
+  }
+
+  async emptyAllBut(kept: string[]): Promise<void> {
+    const wasAtRest = this.isAtRest;
+    this.inTransaction('begin immediate', () => {
+      const names = this.rowsOf(STORED_TABLES).flat() as string[];
+      for (const name of names.filter((each) => !kept.includes(each))) {
+        const isIds = name === 'sqlite_sequence';
+        const which = isIds ? `where name not in (${kept.map(literalOf)})` : '';
+        this.connection.exec(`delete from run.${quoted(name)} ${which}`);
       }
     });
     if (wasAtRest) this.detach();

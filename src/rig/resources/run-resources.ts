@@ -68,6 +68,12 @@ export class RunResources {
     return { folders, variables };
   }
 
+  /** For a reused process, which could not follow its database to a new one. */
+  async resetAllButDatabases(): Promise<void> {
+    const databases = this.stages.map((stage) => labelOfDatabase(this.stages, stage));
+    for (const [label, { live }] of this.taken) if (!databases.includes(label)) await live.reset();
+  }
+
   async databaseOf(stage: Stage): Promise<Database | undefined> {
     const label = labelOfDatabase(this.stages, stage);
     return label === undefined ? undefined : ((await this.taken.get(label)?.live.started) as Database);
