@@ -173,7 +173,7 @@ export class Rig {
     if (['write', 'feed', 'lose'].includes(action.do)) await this.upstream.turnTo(undefined);
     if (action.do === 'send') await this.upstream.sendInTurn(action.messages);
     else if (action.do === 'write') this.upstream.write(action.bytes);
-    else if (action.do === 'feed') await this.feed(action.lines, action.count);
+    else if (action.do === 'feed') await this.feed(action);
     else if (action.do === 'end-input') this.relay.endUpstream();
     else if (action.do === 'lose') this.upstream.lose(action.messages);
     else if (action.do === 'deliver-lost')
@@ -346,8 +346,8 @@ export class Rig {
     endDetector?.pending.writeOff();
   }
 
-  private async feed(lines: Buffer, count: number): Promise<void> {
-    this.offer(lines, count);
+  private async feed({ lines, count, wires }: Extract<Action, { do: 'feed' }>): Promise<void> {
+    this.upstream.offer(lines, count, undefined, wires);
     await this.liveness.expect(
       () => this.hasStopped || this.queuedBytes <= FEED_AHEAD_BYTES,
       'it to take more input',

@@ -20,12 +20,13 @@ test('each part of each item goes to exactly one shard', () => {
 test('each line goes to one shard and keeps its number, however the traffic is cut into blocks', async () => {
   const lines = Array.from({ length: 3000 }, (_, at) => `${at}\n`);
   async function* blocks(size) {
-    for (let at = 0; at < lines.length; at += size) yield Buffer.from(lines.slice(at, at + size).join(''));
+    for (let at = 0; at < lines.length; at += size)
+      yield { lines: Buffer.from(lines.slice(at, at + size).join('')) };
   }
   const taken = [];
   for (const [at, shard] of shardsOf(3).entries()) {
     let text = '';
-    for await (const block of linesOfShard(blocks([1, 7, 3000][at]), shard)) text += block;
+    for await (const block of linesOfShard(blocks([1, 7, 3000][at]), shard)) text += block.lines;
     const own = text.split('\n').flatMap((line, number) => (line ? [[Number(line), number]] : []));
     assert.ok(own.every(([line, number]) => line === number));
     assert.ok(own.length > 850 && own.length < 1150, `${own.length} lines`);

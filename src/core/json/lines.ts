@@ -64,7 +64,14 @@ export function trimmed(line: Buffer): Buffer | undefined {
 
 export function joinLines(lines: readonly Buffer[], lineEnd = '\n'): Buffer {
   const end = Buffer.from(lineEnd);
-  return Buffer.concat(lines.flatMap((line) => [line, end]));
+  const joined = Buffer.allocUnsafe(lines.reduce((size, line) => size + line.length + end.length, 0));
+  let at = 0;
+  for (const line of lines) {
+    joined.set(line, at);
+    joined.set(end, at + line.length);
+    at += line.length + end.length;
+  }
+  return joined;
 }
 
 /** Drops a byte-order mark from the start of each line, since files that were joined keep theirs. */

@@ -1,7 +1,7 @@
 import type { Location } from '../../contract/files/setup-error.ts';
 import { type CallFault, OUTAGE_STATUS } from '../../contract/services/retrying.ts';
 import type { Json } from '../json/value.ts';
-import type { Envelope, Message } from '../message.ts';
+import type { Envelope, Message, WireForm } from '../message.ts';
 import type { JobAction } from './job.ts';
 
 /** Which calls an action is about. Without `route` or `requests`, all calls to the service. */
@@ -148,7 +148,7 @@ export type Action =
   /** Bytes as they are: no line end is added. */
   | { do: 'write'; bytes: Buffer }
   /** `count` whole lines that are not recorded. It waits until the stage has taken nearly all of them. */
-  | { do: 'feed'; lines: Buffer; count: number }
+  | { do: 'feed'; lines: Buffer; count: number; wires?: WireForm[] }
   /**
    * With `atMostMs`, the run goes on if the count is not reached by then, and its history gets the `caveat`. The
    * messages in `meanwhile` are sent one by one while waiting, paced to last for the whole wait.

@@ -75,6 +75,10 @@ export interface Format extends FormatDefinition<Json, SchemaContext> {
   parseArgument?(argument: string | undefined): string | undefined;
   /** For a format whose bytes follow a schema of its own: how a contract names such a schema. */
   schemaFile?: string;
+  /** A quicker way to the JSON text of what `decode` gives. It may leave any message to `decode`. */
+  asJson?(bytes: Buffer, context: SchemaContext): Buffer | undefined;
+  /** A valid message of one wire as the bytes for another, if those need not be written anew. */
+  forward?(bytes: Buffer, from: SchemaContext, to: SchemaContext): Buffer | undefined;
   /** In place of `framing`, where that depends on the wire. */
   delimiter?(context: SchemaContext): Delimiter | undefined;
   /** Differs between two wires if one cannot read the bytes of the other. */

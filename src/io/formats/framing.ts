@@ -13,7 +13,8 @@ export function brokenFrame(bytes: Buffer, problem: string): Buffer {
 
 /** Undefined for a whole frame. */
 export function whyBroken(bytes: Buffer): string | undefined {
-  if (!BROKEN_FRAME.equals(bytes.subarray(0, BROKEN_FRAME.length))) return undefined;
+  if (bytes[0] !== BROKEN_FRAME[0] || !BROKEN_FRAME.equals(bytes.subarray(0, BROKEN_FRAME.length)))
+    return undefined;
   return (
     /^\(([^\0]*)\) \0/.exec(bytes.subarray(BROKEN_FRAME.length).toString())?.[1] ?? 'it is not a whole frame'
   );

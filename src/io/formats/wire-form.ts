@@ -12,6 +12,7 @@ import {
 } from '../../core/message.ts';
 import { type Codec, isByLine } from './codec.ts';
 import { isFormatError } from './format-error.ts';
+import { whyBroken } from './framing.ts';
 
 export const CUT_TEXT = 'Text is cut or re-encoded by bytes, in the middle of a character.';
 const LF = 0x0a;
@@ -37,7 +38,10 @@ export function decoded(codec: Codec | undefined, borrowed: Buffer): Parcel {
   if (!codec) return { bytes: borrowed };
   const bytes = Buffer.from(borrowed);
   try {
-    return messageOnWire(codec.read(bytes), { codec, bytes });
+    const json = whyBroken(bytes) ? undefined : codec.format.asJson?.(bytes, codec.context);
+    return json
+      ? { bytes: json, wire: { codec, bytes } }
+      : messageOnWire(codec.read(bytes), { codec, bytes });
   } catch (error) {
     if (!isFormatError(error)) throw error;
     const { format } = codec;

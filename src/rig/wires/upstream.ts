@@ -3,7 +3,7 @@ import { type Edge, isFromUpstream, sourceOf } from '../../contract/graphs/graph
 import { codecsOf } from '../../contract/ports/codecs.ts';
 import { overlaid } from '../../contract/ports/envelope.ts';
 import { LINES, type Splitter, splitAll } from '../../core/json/delimiter.ts';
-import { copyOf, type Envelope, type Message, messageFrom } from '../../core/message.ts';
+import { copyOf, type Envelope, type Message, messageFrom, type WireForm } from '../../core/message.ts';
 import { delimiterFor } from '../../io/formats/codec.ts';
 import { decoded } from '../../io/formats/wire-form.ts';
 import { closeWindows } from '../close-windows.ts';
@@ -26,13 +26,13 @@ export class Upstream {
     this.rawInput = delimiterFor(run.subject.contract.codecs?.input).splitter();
   }
 
-  /** Whole lines of JSON that are not recorded. */
-  offer(lines: Buffer, count: number, pieceSize?: number): void {
+  /** Whole lines of JSON that are not recorded. `wires` has each in the stage's format, if that is at hand. */
+  offer(lines: Buffer, count: number, pieceSize?: number, wires?: WireForm[]): void {
     this.run.recorder.fed(count, lines.length);
     for (const each of this.entrances()) {
       each.endDetector?.pending.fed(count);
       if (codecsOf(each.stage).input || each.takesWholeMessages)
-        each.send(splitAll(LINES, Buffer.from(lines)).map((bytes) => ({ bytes })));
+        each.send(splitAll(LINES, Buffer.from(lines)).map((bytes, at) => ({ bytes, wire: wires?.[at] })));
       else each.write(lines, pieceSize);
     }
   }

@@ -18,7 +18,7 @@ import { streaming } from '../../laws/windows/trial.ts';
 import { RefusedLines } from './refused-lines.ts';
 import { repeatSieve } from './repeat-sieve.ts';
 import type { Progress, Replay } from './replay.ts';
-import { INDEX_WIDTH } from './screen.ts';
+import { feedOf, INDEX_WIDTH } from './screen.ts';
 import { screenedTraffic } from './screened-traffic.ts';
 import { trafficName } from './traffic-blocks.ts';
 import type { OpenWindows } from './windows/open-windows.ts';
@@ -71,8 +71,9 @@ export async function replayAggregate(
   try {
     for (const action of session.setting) await rig.perform(action);
     for await (const [screened, share] of screenedTraffic(file, subject)) {
-      const { lines, index } = repeats.sift(screened);
-      const bytes = Buffer.from(lines.buffer, lines.byteOffset, lines.byteLength);
+      const sifted = repeats.sift(screened);
+      const feed = feedOf(sifted);
+      const [bytes, index] = [feed.lines, sifted.index];
       refused.add(screened, line);
       hasSentLoneSurrogate ||= spellsLoneSurrogate(bytes);
       const firstLine = line;
@@ -84,9 +85,8 @@ export async function replayAggregate(
       if (audit?.found && !hasKeptKeys) personal?.keepRecent();
       hasKeptKeys = audit?.found !== undefined;
       line += screened.lineCount;
-      sent += index.length / INDEX_WIDTH;
-      if (index.length > 0)
-        await rig.perform({ do: 'feed', lines: bytes, count: index.length / INDEX_WIDTH });
+      sent += feed.count;
+      if (index.length > 0) await rig.perform(feed);
       hasQuit = rig.hasStopped;
       if (hasQuit) break;
       windows?.review();

@@ -27,7 +27,7 @@ import { KeyOrder } from './key-order.ts';
 import { Matcher } from './matcher.ts';
 import { RefusedLines } from './refused-lines.ts';
 import { repeatSieve } from './repeat-sieve.ts';
-import { FLAGS, INDEX_WIDTH, type Screened } from './screen.ts';
+import { FLAGS, feedOf, INDEX_WIDTH, type Screened } from './screen.ts';
 import { screenedTraffic } from './screened-traffic.ts';
 import { trafficName } from './traffic-blocks.ts';
 
@@ -142,8 +142,9 @@ class ReplayRun {
 
   /** Gives false once the stage has stopped too often to go on. */
   async send(screened: Screened): Promise<boolean> {
-    const { lines, index, lineCount } = screened;
-    const bytes = Buffer.from(lines.buffer, lines.byteOffset, lines.byteLength);
+    const { index, lineCount } = screened;
+    const feed = feedOf(screened);
+    const bytes = feed.lines;
     this.refused.add(screened, this.line);
     for (let at = 0, start = 0; at < index.length; at += INDEX_WIDTH) {
       const [end, flags] = [index[at] as number, index[at + 2] as number];
@@ -162,7 +163,7 @@ class ReplayRun {
     this.line += lineCount;
     if (index.length === 0) return true;
     this.rig ??= await this.start();
-    await this.rig.perform({ do: 'feed', lines: bytes, count: index.length / INDEX_WIDTH });
+    await this.rig.perform(feed);
     if (!this.rig.hasStopped) return true;
     await this.end(true);
     if (++this.restarts <= MOST_RESTARTS) return true;

@@ -7,9 +7,11 @@ import type { SchemaNode } from '../../contract/schema/node.ts';
 import { accepts } from '../../contract/schema/validator.ts';
 import { fitsInput, whyInvalid } from '../../contract/validity.ts';
 import { joinLines, trimmed } from '../../core/json/lines.ts';
-import { messageFromBytes } from '../../core/message.ts';
+import { messageFromBytes, type WireForm } from '../../core/message.ts';
+import type { Action } from '../../core/script/script.ts';
 import { JsonIndex, NONE } from './indexed/json-index.ts';
 import { fitsIndexed, unlessTooLong } from './indexed/schema-test.ts';
+import type { TrafficBlock } from './traffic-blocks.ts';
 
 /**
  * What the contract says of one message, as bits. `idle`: the stage has no work to do on it. `owed`: it must have
@@ -27,6 +29,21 @@ export interface Screened {
   invalidCount: number;
   /** The first few invalid lines, by their numbers within the block. */
   invalid: [line: number, why: string][];
+  /** By the numbers of the lines within the block. */
+  wires?: TrafficBlock['wires'];
+}
+
+/** The action that sends the valid lines. */
+export function feedOf({ lines, index, wires }: Screened): Extract<Action, { do: 'feed' }> {
+  const count = index.length / INDEX_WIDTH;
+  return {
+    do: 'feed',
+    lines: Buffer.from(lines.buffer, lines.byteOffset, lines.byteLength),
+    count,
+    wires:
+      wires &&
+      Array.from({ length: count }, (_, at) => wires[index[at * INDEX_WIDTH + 1] as number] as WireForm),
+  };
 }
 
 export const INDEX_WIDTH = 3;

@@ -6,6 +6,7 @@ import { SetupError } from '../../contract/files/setup-error.ts';
 import { takesLabelsFromMessages } from '../../contract/ports/label-limits.ts';
 import type { Subject } from '../../contract/subject.ts';
 import { type Screened, screenFor } from './screen.ts';
+import type { TrafficBlock } from './traffic-blocks.ts';
 
 /** A worker omits `lines` if the block is unchanged, to save a copy. */
 export type ScreenerReply = Omit<Screened, 'lines'> & Partial<Screened>;
@@ -26,31 +27,35 @@ const WORTH_WORKERS = { ms: 60, share: 0.15 };
 
 /** Screens blocks in their order: on other cores where they are free, and on this one where they are not. */
 export async function* screenAll(
-  blocks: AsyncIterable<Buffer>,
+  blocks: AsyncIterable<TrafficBlock>,
   { contract, pipeline }: Subject,
 ): AsyncGenerator<Screened> {
   const screeners: Screener[] = [];
   const ahead: Promise<Screened>[] = [];
-  // A pipeline's contract, or one that the stage's wires narrow, is in no one file that a worker could load.
-  const isDerived = pipeline || contract.legs?.length || takesLabelsFromMessages(contract);
-  const count = isDerived ? 0 : Math.min(availableParallelism() - 1, MOST_WORKERS);
-  const screen = screenFor(contract);
+  const { legs = [], maxBytes } = contract;
+  // A worker loads the contract's file, which knows nothing of a pipeline, or of what the stage's wires can carry.
+  const count =
+    pipeline || takesLabelsFromMessages(contract) ? 0 : Math.min(availableParallelism() - 1, MOST_WORKERS);
+  const [screen, screenCarried] = [screenFor(contract), screenFor({ ...contract, legs: [] })];
+  const hasOnlyInputLeg = legs.length === 1 && !legs[0]?.needsBytes && maxBytes === undefined;
   const startedAt = performance.now();
   let spentMs = 0;
-  const screenHere = async (block: Buffer): Promise<Screened> => {
+  const screenHere = async (block: Buffer, isCarried: boolean): Promise<Screened> => {
     const before = performance.now();
-    const screened = screen(block);
-    spentMs += performance.now() - before;
+    const screened = (isCarried ? screenCarried : screen)(block);
+    if (isCarried) spentMs += performance.now() - before;
     return screened;
   };
   try {
-    for await (const block of blocks) {
+    for await (const { lines, wires } of blocks) {
+      const isCarried = legs.length === 0 || (hasOnlyInputLeg && wires !== undefined);
       const worthMs = Math.max(WORTH_WORKERS.ms, WORTH_WORKERS.share * (performance.now() - startedAt));
       while (spentMs > worthMs && screeners.length < count) screeners.push(startScreener(contract.file));
       const screener = screeners.find(
         ({ isReady, waiting }) => isReady && waiting.length < BLOCKS_PER_WORKER,
       );
-      const screened = screener ? delegate(screener, block) : screenHere(block);
+      const screening = screener && isCarried ? delegate(screener, lines) : screenHere(lines, isCarried);
+      const screened = screening.then((result) => ({ ...result, wires }));
       // The promise is awaited later, in order. Until then, its rejection must not count as unhandled.
       screened.catch(() => {});
       ahead.push(screened);

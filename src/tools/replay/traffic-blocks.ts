@@ -13,9 +13,10 @@ import {
   refuseUnreadableRows,
 } from '../../contract/traffic.ts';
 import { joinLines, trimmed, withoutMarks } from '../../core/json/lines.ts';
-import { messageFromBytes } from '../../core/message.ts';
+import { messageFromBytes, type Parcel, type WireForm } from '../../core/message.ts';
 import { type Codec, isByLine } from '../../io/formats/codec.ts';
-import { completed, decoded } from '../../io/formats/wire-form.ts';
+import { isFormatError } from '../../io/formats/format-error.ts';
+import { decoded } from '../../io/formats/wire-form.ts';
 import { isFormattedByLine, isLineByLine, showsLayout } from './layout.ts';
 
 const BLOCK_BYTES = 256 * 1024;
@@ -25,31 +26,64 @@ const NO_BYTES = Buffer.alloc(0);
 
 export const STDIN = '-';
 
+export interface TrafficBlock {
+  /** Whole lines of JSON. */
+  lines: Buffer;
+  /** Each line in the stage's Avro or Protobuf, if all are at hand. They are then known to survive that format. */
+  wires?: (WireForm | undefined)[];
+}
+
 export function trafficName(file: string): string {
   return file === STDIN ? 'stdin' : displayPath(file);
 }
 
-/** Recorded traffic as blocks of whole lines of JSON. `onRead` is told how many bytes of the file have been read. */
+/** Recorded traffic in blocks. `onRead` is told how many bytes of the file have been read. */
 export async function* trafficBlocks(
   file: string,
   contract: Contract,
   onRead: (bytes: number) => void,
-): AsyncGenerator<Buffer> {
+): AsyncGenerator<TrafficBlock> {
   const codec = contract.codecs?.input;
   const isHandWritten =
     codec?.format.schemaFile && !codecForFile(file, NO_BYTES, contract.input, codec)?.format.binary;
   for await (const block of blocksAsWritten(file, contract, onRead))
-    yield isHandWritten ? eachLineOf(block, (line) => completed(codec, messageFromBytes(line)).bytes) : block;
+    yield isHandWritten ? asReadBack(block.lines, codec) : block;
+}
+
+/** Messages that a user wrote, as an Avro or Protobuf reader would give them: with defaults, and in the usual spelling. */
+function asReadBack(block: Buffer, codec: Codec): TrafficBlock {
+  const wires: TrafficBlock['wires'] = [];
+  let areAllAtHand = true;
+  const lines = eachLineOf(block, (line, number) => {
+    const parcel = readBack(line, codec);
+    wires[number] = parcel?.wire;
+    areAllAtHand &&= parcel !== undefined;
+    return parcel?.bytes ?? line;
+  });
+  return { lines, wires: areAllAtHand ? wires : undefined };
+}
+
+/** Screening says what is wrong with a line that cannot be written. */
+function readBack(line: Buffer, codec: Codec): Parcel | undefined {
+  const { value } = messageFromBytes(line);
+  try {
+    const parcel = value === undefined ? undefined : decoded(codec, codec.write(value));
+    return parcel?.wire?.problem ? undefined : parcel;
+  } catch (error) {
+    if (isFormatError(error)) return undefined;
+    throw error;
+  }
 }
 
 async function* blocksAsWritten(
   file: string,
   { input: schema, codecs }: Contract,
   onRead: (bytes: number) => void,
-): AsyncGenerator<Buffer> {
+): AsyncGenerator<TrafficBlock> {
   const name = trafficName(file);
   const framed = codecForFile(file, NO_BYTES, schema, codecs?.input);
-  if (framed && !isByLine(framed)) return yield* framesAsJson(chunksOf(file, name, onRead), name, framed);
+  if (framed && !isByLine(framed))
+    return yield* framesAsJson(chunksOf(file, name, onRead), name, framed, codecs?.input);
   const blocks = wholeLines(chunksOf(file, name, onRead), name);
   // A pipe may deliver a line at a time, and the layout must not depend on that.
   let head: Buffer = NO_BYTES;
@@ -81,19 +115,28 @@ async function* blocksAsWritten(
             "Make it one message a line, as with: jq -c '.[]'",
           );
   }
-  yield onTheirLines(parseMessages(Buffer.concat(all), name, codec, schema));
+  yield { lines: onTheirLines(parseMessages(Buffer.concat(all), name, codec, schema)) };
 }
 
 async function* framesAsJson(
   chunks: AsyncIterable<Buffer>,
   file: string,
   codec: Codec,
-): AsyncGenerator<Buffer> {
+  sendsIn: Codec | undefined,
+): AsyncGenerator<TrafficBlock> {
   const splitter = delimiterInFile(file, codec).splitter();
-  const asBlocks = (messages: Buffer[]): Buffer[] =>
-    messages.length > 0 ? [joinLines(messages.map((bytes) => decoded(codec, bytes).bytes))] : [];
+  const forwarded = ({ wire }: Parcel): WireForm | undefined => {
+    if (!wire || wire.problem || sendsIn?.format !== codec.format) return undefined;
+    const bytes = codec.format.forward?.(wire.bytes, codec.context, sendsIn.context);
+    return bytes && { codec: sendsIn, bytes };
+  };
+  const asBlocks = (messages: Buffer[]): TrafficBlock[] => {
+    const parcels = messages.map((bytes) => decoded(codec, bytes));
+    const [lines, wires] = [joinLines(parcels.map(({ bytes }) => bytes)), parcels.map(forwarded)];
+    return messages.length > 0 ? [{ lines, wires: wires.includes(undefined) ? undefined : wires }] : [];
+  };
   // A blank line stands for the header, so that each row keeps its number.
-  if (codec.format.header) yield Buffer.of(LF);
+  if (codec.format.header) yield { lines: Buffer.of(LF) };
   let isFirst = true;
   for await (const chunk of chunks) {
     if (isFirst && codec.format.header) refuseUnreadableRows(chunk, file);
@@ -159,17 +202,17 @@ async function* wholeLines(chunks: AsyncIterable<Buffer>, file: string): AsyncGe
   if (size > 0) yield Buffer.concat([...pieces, Buffer.of(LF)]);
 }
 
-function asJson(block: Buffer, codec: Codec | undefined): Buffer {
-  return codec ? eachLineOf(block, (line) => decoded(codec, line).bytes) : block;
+function asJson(block: Buffer, codec: Codec | undefined): TrafficBlock {
+  return { lines: codec ? eachLineOf(block, (line) => decoded(codec, line).bytes) : block };
 }
 
 /** Blank lines stay, so that each line keeps its number. */
-function eachLineOf(block: Buffer, convert: (line: Buffer) => Buffer): Buffer {
+function eachLineOf(block: Buffer, convert: (line: Buffer, number: number) => Buffer): Buffer {
   const lines: Buffer[] = [];
   for (let start = 0, end = 0; start < block.length; start = end + 1) {
     end = block.indexOf(LF, start);
     const line = trimmed(block.subarray(start, end));
-    lines.push(line ? convert(line) : NO_BYTES);
+    lines.push(line ? convert(line, lines.length) : NO_BYTES);
   }
   return joinLines(lines);
 }

@@ -8,7 +8,7 @@ export async function* trafficMessages(files: string[], contract: Contract): Asy
   for (const file of files) {
     const name = trafficName(file);
     let line = 1;
-    for await (const block of trafficBlocks(file, contract, () => {})) {
+    for await (const { lines: block } of trafficBlocks(file, contract, () => {})) {
       for (let start = 0, end = 0; start < block.length; start = end + 1, line++) {
         end = block.indexOf(0x0a, start);
         const bytes = trimmed(block.subarray(start, end));

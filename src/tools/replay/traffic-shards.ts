@@ -1,6 +1,7 @@
 import type { Subject } from '../../contract/subject.ts';
 import { itemsOfShard, type Shard } from '../../core/shard.ts';
 import { mayShareProcess } from '../../engine/early/early-runs.ts';
+import type { TrafficBlock } from './traffic-blocks.ts';
 
 const LF = 0x0a;
 const FIRST_STRETCH = 10;
@@ -29,10 +30,13 @@ function maySplitTraffic(subject: Subject): boolean {
  * Blanks out the lines of the other shards, so that each line keeps its number. The shards take stretches in turn.
  * Those grow with each round, so that a short file is shared evenly and a long one keeps most neighbours together.
  */
-export async function* linesOfShard(blocks: AsyncIterable<Buffer>, shard: Shard): AsyncGenerator<Buffer> {
+export async function* linesOfShard(
+  blocks: AsyncIterable<TrafficBlock>,
+  shard: Shard,
+): AsyncGenerator<TrafficBlock> {
   if (shard.total === 1) return yield* blocks;
   let [stretch, left] = [0, FIRST_STRETCH];
-  for await (const block of blocks) {
+  for await (const { lines: block, wires } of blocks) {
     const pieces: Buffer[] = [];
     for (let start = 0, end = 0; start < block.length; start = end) {
       let count = 0;
@@ -42,6 +46,6 @@ export async function* linesOfShard(blocks: AsyncIterable<Buffer>, shard: Shard)
       left -= count;
       if (left === 0) left = FIRST_STRETCH * (1 + Math.floor(++stretch / shard.total));
     }
-    yield Buffer.concat(pieces);
+    yield { lines: Buffer.concat(pieces), wires };
   }
 }

@@ -12,16 +12,26 @@ export class CutShort extends FormatError {
 export class Cursor {
   offset = 0;
 
-  constructor(private readonly bytes: Buffer) {}
+  constructor(readonly bytes: Buffer) {}
 
   get left(): number {
     return this.bytes.length - this.offset;
   }
 
-  take(count: number): Buffer {
+  /** Gives where the bytes that were passed start. */
+  skip(count: number): number {
     if (count < 0) throw new FormatError('it holds a negative length');
     if (count > this.left) throw new CutShort();
-    return this.bytes.subarray(this.offset, (this.offset += count));
+    this.offset += count;
+    return this.offset - count;
+  }
+
+  take(count: number): Buffer {
+    return this.bytes.subarray(this.skip(count), this.offset);
+  }
+
+  byte(): number {
+    return this.bytes[this.skip(1)] as number;
   }
 
   long(): bigint {
@@ -35,11 +45,17 @@ export class Cursor {
     throw new FormatError('it holds an integer of more than 64 bits');
   }
 
+  /** A long as a number. Most fit in four bytes, which need no bigint. */
   count(): number {
-    const byte = this.bytes[this.offset] ?? 0x80;
-    if (byte >= 0x80) return Number(this.long());
-    this.offset++;
-    return (byte >> 1) ^ -(byte & 1);
+    const { bytes, offset } = this;
+    for (let index = 0, zigzag = 0; index < 4 && offset + index < bytes.length; index++) {
+      const byte = bytes[offset + index] as number;
+      zigzag |= (byte & 0x7f) << (7 * index);
+      if (byte >= 0x80) continue;
+      this.offset += index + 1;
+      return (zigzag >> 1) ^ -(zigzag & 1);
+    }
+    return Number(this.long());
   }
 
   sized(): Buffer {

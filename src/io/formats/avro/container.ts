@@ -11,7 +11,7 @@ import { BROKEN_FRAME, brokenFrame, delimiterOf } from '../framing.ts';
 import { PREFIX_BYTES, withId } from '../registry/framing.ts';
 import { type Registered, registerAvro, registerText } from '../registry/schemas.ts';
 import { Cursor, CutShort, long, sized } from './binary.ts';
-import { readAvro } from './read.ts';
+import { skipAvro } from './skip.ts';
 import { unsnappy } from './snappy.ts';
 
 interface Header {
@@ -24,22 +24,38 @@ const MAGIC = Buffer.from('Obj\x01');
 /** Any 16 bytes will do. These are fixed, so that a run can be repeated. */
 const SYNC = Buffer.from('stagecheck\x00\x80\xfe\x7f\x01\xa5', 'latin1');
 const MOST_UNPACKED_BYTES = 256 * 2 ** 20;
+const BULK = { messages: 100, perBlock: 50 };
 const CHECKSUM_BYTES = 4;
 
 export function isContainerFile(head: Buffer): boolean {
   return MAGIC.equals(head.subarray(0, MAGIC.length));
 }
 
-/** For a stream that we write. Each message is a block, so that a stage gets it at once. */
+/** For a stream that we write. No block waits for later messages, so a stage gets each at once. */
 export function writingContainer(type: AvroType): Delimiter {
   const schema = registerAvro(type);
   const metadata = ['avro.schema', schema.text, 'avro.codec', 'null'].map((text) => sized(Buffer.from(text)));
   return {
     header: () => Buffer.concat([MAGIC, long(metadata.length / 2), ...metadata, long(0), SYNC]),
-    join: (messages) =>
-      Buffer.concat(messages.flatMap((each) => [long(1), sized(each.subarray(PREFIX_BYTES)), SYNC])),
+    join: (messages) => Buffer.concat(blocksOf(messages)),
     splitter: (mostBytes) => containerSplitter(mostBytes, { schema, codec: 'null', sync: SYNC }),
   };
+}
+
+/** A few messages have a block each. Bulk goes in larger blocks, since readers take their time over each. */
+function blocksOf(messages: readonly Buffer[]): Buffer[] {
+  const count = messages.length < BULK.messages ? 1 : BULK.perBlock;
+  const parts: Buffer[] = [];
+  for (let start = 0; start < messages.length; start += count) {
+    const bodies = messages.slice(start, start + count).map((each) => each.subarray(PREFIX_BYTES));
+    parts.push(
+      long(bodies.length),
+      long(bodies.reduce((size, { length }) => size + length, 0)),
+      ...bodies,
+      SYNC,
+    );
+  }
+  return parts;
 }
 
 /** For a stream that another program writes. */
@@ -120,7 +136,7 @@ function messagesInBlock(part: Buffer, { schema, codec, sync }: Header): Buffer[
   const cursor = new Cursor(bytes);
   const messages = Array.from({ length: count }, () => {
     const start = cursor.offset;
-    readAvro(cursor, schema.avro as AvroType);
+    skipAvro(cursor, schema.avro as AvroType);
     return withId(schema, bytes.subarray(start, cursor.offset));
   });
   if (cursor.left > 0) throw new FormatError('a block holds more than its messages');

@@ -1,10 +1,13 @@
-import type { AvroType } from '../../../contract/schema/avro/types.ts';
+import { type AvroType, avroDocument } from '../../../contract/schema/avro/types.ts';
 import { nativesOf } from '../../../contract/schema/native/native.ts';
+import { memo, memoByPair } from '../../../core/json/memo.ts';
+import { stringifyJson } from '../../../core/json/stringify.ts';
 import type { Format, SchemaContext } from '../format.ts';
 import { FormatError } from '../format-error.ts';
 import { lengthPrefixIn } from '../framing.ts';
 import { misframed, withId, withoutId, withUnknownId } from '../registry/framing.ts';
 import { registerAvro } from '../registry/schemas.ts';
+import { avroAsJson } from './as-json.ts';
 import { Cursor } from './binary.ts';
 import { READING_CONTAINER, writingContainer } from './container.ts';
 import { writeAsAnyWriter } from './newer-writer.ts';
@@ -44,12 +47,22 @@ export const avro: Format = {
   },
 
   decode(bytes, context) {
-    const [schema, body] =
-      context.hasRegistry || isContainer(context) ? withoutId(bytes, 'AVRO') : [undefined, bytes];
+    const [writer, body] = writerAndBody(bytes, context);
     const cursor = new Cursor(body);
-    const value = readAvro(cursor, schema?.avro ?? ownType(context), typeIn(context), context.isFile);
+    const value = readAvro(cursor, writer, typeIn(context), context.isFile);
     if (cursor.left > 0) throw new FormatError('it goes on after the end of the message');
     return value;
+  },
+
+  asJson(bytes, context) {
+    const [reader, [writer, body]] = [typeIn(context), writerAndBody(bytes, context)];
+    return reader && avroAsJson(body, writer, reader, context.isFile);
+  },
+
+  forward(bytes, from, to) {
+    const [type, [writer, body]] = [ownType(to), writerAndBody(bytes, from)];
+    if (!isWrittenAlike(writer, type)) return undefined;
+    return to.hasRegistry || isContainer(to) ? withId(registerAvro(type), body) : body;
   },
 
   spoil(message, context) {
@@ -64,10 +77,22 @@ function isContainer({ isStream, hasRegistry, argument }: SchemaContext): boolea
   return Boolean(isStream && !hasRegistry && argument === undefined);
 }
 
-function typeIn({ schema }: SchemaContext): AvroType | undefined {
+function writerAndBody(bytes: Buffer, context: SchemaContext): [AvroType, Buffer] {
+  const [schema, body] =
+    context.hasRegistry || isContainer(context) ? withoutId(bytes, 'AVRO') : [undefined, bytes];
+  return [schema?.avro ?? ownType(context), body];
+}
+
+/** Writers often leave the logical types out of a file's schema. A file that names other ones cannot be read at all. */
+const isWrittenAlike = memoByPair(
+  (one: AvroType, other: AvroType) =>
+    stringifyJson(avroDocument(one, true)) === stringifyJson(avroDocument(other, true)),
+);
+
+const typeIn = memo(({ schema }: SchemaContext): AvroType | undefined => {
   const [native] = nativesOf(schema);
   return native?.format === 'avro' ? native.type : undefined;
-}
+});
 
 function ownType(context: SchemaContext): AvroType {
   const type = typeIn(context);

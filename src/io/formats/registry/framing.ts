@@ -6,9 +6,14 @@ export const PREFIX_BYTES = 5;
 const MAGIC_BYTE = 0;
 
 export function withId({ id }: Pick<Registered, 'id'>, ...parts: Uint8Array[]): Buffer {
-  const prefix = Buffer.alloc(PREFIX_BYTES, MAGIC_BYTE);
-  prefix.writeUInt32BE(id, 1);
-  return Buffer.concat([prefix, ...parts]);
+  const bytes = Buffer.allocUnsafe(parts.reduce((size, { length }) => size + length, PREFIX_BYTES));
+  bytes[0] = MAGIC_BYTE;
+  let end = bytes.writeUInt32BE(id, 1);
+  for (const part of parts) {
+    bytes.set(part, end);
+    end += part.length;
+  }
+  return bytes;
 }
 
 /** The writer's schema, and what follows its id. */

@@ -3,13 +3,15 @@ import { FORMAT_CHECKS } from '../../../contract/schema/formats.ts';
 import type { Keywords } from '../../../contract/schema/node.ts';
 import { patternTest } from '../../../contract/schema/patterns/pattern.ts';
 import type { Json } from '../../../core/json/value.ts';
-import type { JsonIndex } from './json-index.ts';
+import { type JsonIndex, Kind } from './json-index.ts';
 
 /** The keywords of one schema that apply to a string, a number, a boolean or null. */
 export class ScalarTest {
   private readonly lists: Set<Json>[];
   private readonly textTests: ((text: string) => boolean)[] = [];
   private readonly numberTest: ((number: number) => boolean) | undefined;
+  /** Without the bounds that every `Kind.Integer` is within, such as those of a long. */
+  private readonly exactForIntegers: ExactRule[];
   private readonly isInteger: boolean;
   private readonly minimum: number;
   private readonly maximum: number;
@@ -27,6 +29,9 @@ export class ScalarTest {
     this.lists = [plain.enum, plain.const === undefined ? undefined : [plain.const]].flatMap((values) =>
       values ? [new Set(values)] : [],
     );
+    this.exactForIntegers = exact.filter(
+      ({ keyword, holds }) => !(/imum$/.test(keyword) && holds(1e15) && holds(-1e15)),
+    );
     this.isInteger = type !== undefined && !type.includes('number');
     this.minimum = Number(plain.minimum ?? -Infinity);
     this.maximum = Number(plain.maximum ?? Infinity);
@@ -40,7 +45,8 @@ export class ScalarTest {
   }
 
   fits(line: JsonIndex, node: number): boolean {
-    const { textTests, lists, exact } = this;
+    const { textTests, lists } = this;
+    const exact = line.kind(node) === Kind.Integer ? this.exactForIntegers : this.exact;
     const value = line.value(node);
     const plain = typeof value === 'object' ? withDoubles(value) : value;
     if (typeof plain === 'number' && !this.numberFits(plain)) return false;
