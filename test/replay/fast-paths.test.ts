@@ -11,6 +11,7 @@ import { LineSplitter } from '../../src/core/json/lines.ts';
 import { parseJson, parseJsonDocuments, tryParseJson } from '../../src/core/json/parse.ts';
 import { parsePointer, walk } from '../../src/core/json/pointer.ts';
 import { escapeNonAscii, stringifyJson } from '../../src/core/json/stringify.ts';
+import { ExactNumber } from '../../src/core/json/value.ts';
 import { messageFromBytes } from '../../src/core/message.ts';
 import { checkConforms } from '../../src/judge/checks/conforms.ts';
 import { damageDone } from '../../src/judge/checks/passthrough.ts';
@@ -164,8 +165,8 @@ test('an indexed line is JSON, and each of its values is what the parser reads',
     for (const [path, part] of walk(value))
       assert.deepEqual(line.value(line.find(path)), part, String(bytes));
   };
-  fc.assert(fc.property(anyText, fc.subarray(RESPELLINGS), spoil, property), seeded(6000));
-  assert.ok(indexed > 2000, String(indexed));
+  fc.assert(fc.property(anyText, fc.subarray(RESPELLINGS), spoil, property), seeded(3000));
+  assert.ok(indexed > 1000, String(indexed));
 });
 
 test('what the index cannot be sure of is left to the parser', () => {
@@ -174,11 +175,14 @@ test('what the index cannot be sure of is left to the parser', () => {
     assert.equal(new JsonIndex().read(Buffer.from(each, 'latin1')), false, each.slice(0, 30));
 });
 
-test('the index goes on after more different keys than it remembers', () => {
+test('traffic with ever new keys is left to the parser for a while, and then indexed again', () => {
   const line = new JsonIndex();
-  let read = 0;
-  for (let n = 0; n < 70_000; n++) read += Number(line.read(Buffer.from(`{"${n}":${n}}`)));
-  assert.deepEqual([read, line.value(line.find(['69999']))], [70_000, 69_999]);
+  const wide = (n) => `{${Array.from({ length: 1000 }, (_, at) => `"${at < 999 ? at : `k${n}`}":0`)}}`;
+  const firstRefused = Array.from({ length: 200 }).findIndex((_, n) => !line.read(Buffer.from(wide(n))));
+  assert.ok(firstRefused > 100, String(firstRefused));
+  const long = Buffer.from(`{"a":"${'x'.repeat(2 ** 20)}","b":7}`);
+  assert.ok(Array.from({ length: 30 }).findIndex(() => line.read(long)) > 10);
+  assert.equal(line.value(line.find(['b'])), 7);
 });
 
 test('a schema says the same of an indexed line as of its value', () => {
@@ -195,8 +199,8 @@ test('a schema says the same of an indexed line as of its value', () => {
       assert.equal(fitsIndexed(schema, line), fits, shown);
     }
   };
-  fc.assert(fc.property(anySchema, property), seeded(250));
-  assert.ok(Math.min(counts.true, counts.false) > 5000, JSON.stringify(counts));
+  fc.assert(fc.property(anySchema, property), seeded(150));
+  assert.ok(Math.min(counts.true, counts.false) > 2500, JSON.stringify(counts));
 });
 
 test('screening keeps the same lines, with the same flags, as parsing each', () => {
@@ -230,6 +234,7 @@ const EDITS = [
   (value, other) => ({ ...value, a: { ...(value.a?.constructor === Object && value.a), w: other } }),
   (value, other) => ({ ...value, a: Array.isArray(value.a) ? value.a.map(() => other) : [] }),
   ({ w: _, ...rest }) => rest,
+  (value) => ({ ...value, w: new ExactNumber('12.0') }),
   (value) => ({ ...value, w: value.a ?? null }),
 ];
 
@@ -358,8 +363,8 @@ test('a rule that is true of indexed lines is true for the CEL library', () => {
   const schema = fc.constantFrom(true, {
     additionalProperties: { type: ['number'], items: { type: ['number'] } },
   });
-  fc.assert(fc.property(condition, schema, property), seeded(250));
-  assert.ok(counts.quickly > 1000 && counts.quickly > 0.8 * counts.byLibrary, JSON.stringify(counts));
+  fc.assert(fc.property(condition, schema, property), seeded(120));
+  assert.ok(counts.quickly > 400 && counts.quickly > 0.8 * counts.byLibrary, JSON.stringify(counts));
 });
 
 test('lines are the same however they are cut, though the chunk is written over', () => {

@@ -4,7 +4,8 @@ import { parseJson } from '../../../core/json/parse.ts';
 import type { Path } from '../../../core/json/pointer.ts';
 import type { Json } from '../../../core/json/value.ts';
 import { Phrase } from './phrase.ts';
-import { Shape } from './shape.ts';
+import type { Shape } from './shape.ts';
+import { ShapeTable } from './shape-table.ts';
 
 /** What a value is, and how it is spelt, as bits. This is an enum so that the bundler puts the numbers in place. */
 export enum Kind {
@@ -68,7 +69,6 @@ enum Most {
   Bytes = 16 * 2 ** 20,
   Nodes = 2 ** 18,
   Depth = 100,
-  Shapes = 2 ** 16,
   SafeDigits = 15,
   NumberLength = 400,
   ExponentDigits = 3,
@@ -106,7 +106,7 @@ export class JsonIndex {
   /** The children so far of the containers that are being read. */
   private pending = new Int32Array(0);
   private pendingEnd = 0;
-  private shapes = [new Shape(0)];
+  private readonly shapes = new ShapeTable();
   /** Of the token that was read last. */
   private kindRead = Kind.Null;
 
@@ -117,7 +117,7 @@ export class JsonIndex {
 
   /** Takes a block of lines, for `readLine`. */
   load(block: Buffer): boolean {
-    if (block.length > Most.Bytes || !isUtf8(block)) return false;
+    if (block.length > Most.Bytes || !this.shapes.admits(block.length) || !isUtf8(block)) return false;
     if (block.length + PADDING > this.bytes.length) this.grow(2 * block.length + PADDING);
     this.bytes.set(block);
     this.size = block.length;
@@ -127,10 +127,9 @@ export class JsonIndex {
 
   /** Indexes the line that starts here, in place of the last one. Gives its end, or `NONE` if parsing must decide. */
   readLine(start: number): number {
-    if (this.shapes.length >= Most.Shapes) this.shapes = [new Shape(0)];
     this.latin1 = undefined;
     this.nodesEnd = this.listsEnd = this.pendingEnd = 0;
-    const valueEnd = this.readValue(this.pastSpace(start), this.shapes[0] as Shape, 0);
+    const valueEnd = this.readValue(this.pastSpace(start), this.shapes.all[0] as Shape, 0);
     if (valueEnd < 0) return NONE;
     const end = this.pastSpace(valueEnd);
     return this.bytes[end] === Byte.LineEnd ? end : NONE;
@@ -157,7 +156,9 @@ export class JsonIndex {
   }
 
   shape(object: number): Shape {
-    return this.shapes[this.lists[(this.nodes[object + Entry.Children] as number) + 1] as number] as Shape;
+    return this.shapes.all[
+      this.lists[(this.nodes[object + Entry.Children] as number) + 1] as number
+    ] as Shape;
   }
 
   child(container: number, position: number): number {
@@ -255,7 +256,7 @@ export class JsonIndex {
     if (depth > Most.Depth) return NONE;
     const { bytes, words, pending, size } = this;
     const bottom = this.pendingEnd;
-    const empty = this.shapes[0] as Shape;
+    const empty = this.shapes.all[0] as Shape;
     let shape = empty;
     let at = start;
     while (bytes[at] !== Byte.CloseObject) {
@@ -274,10 +275,10 @@ export class JsonIndex {
       at = this.readValue(this.pastSpace(at + shape.lead.length), shape, depth);
       if (at < 0) return NONE;
     }
-    const hasRepeatedKey = shape.keys.size !== this.pendingEnd - bottom;
+    const isSound = this.shapes.isSound(shape, this.pendingEnd - bottom);
     this.list(node, bottom, shape.id);
     this.kindRead = Kind.Object;
-    return hasRepeatedKey ? NONE : at + 1;
+    return isSound ? at + 1 : NONE;
   }
 
   private readArray(start: number, node: number, under: Shape, depth: number): number {
@@ -318,19 +319,12 @@ export class JsonIndex {
     if (shape.lessLikelyNext?.lead.isAt(words, from, this.size)) return shape.lessLikelyNext;
     const separator = this.pastSpace(from);
     const start = this.pastSpace(separator + 1);
-    if (bytes[separator] !== (shape === shapes[0] ? Byte.OpenObject : Byte.Comma)) return undefined;
+    if (bytes[separator] !== (shape.id === 0 ? Byte.OpenObject : Byte.Comma)) return undefined;
     const end = bytes[start] === Byte.Quote ? this.readString(start) : NONE;
     const colon = end < 0 ? NONE : this.pastSpace(end);
     if (colon < 0 || bytes[colon] !== Byte.Colon) return undefined;
-    const spelling = bytes.toString('latin1', start, end);
-    let next = shape.successors?.get(spelling);
-    if (!next) {
-      if (shapes.length >= Most.Shapes) return undefined;
-      next = new Shape(shapes.length, shape, JSON.parse(bytes.toString('utf8', start, end)));
-      shapes.push(next);
-      (shape.successors ??= new Map()).set(spelling, next);
-    }
-    if (!next.lead.isAt(words, from, this.size))
+    const next = shapes.after(shape, bytes.toString('latin1', start, end));
+    if (next && !next.lead.isAt(words, from, this.size))
       next.lead = new Phrase(words, from, this.pastSpace(colon + 1) - from);
     return next;
   }

@@ -1,5 +1,7 @@
 import type { Contract } from '../../../contract/contract.ts';
+import { typesAt } from '../../../contract/schema/places.ts';
 import { same } from '../../../core/json/differences.ts';
+import { memo } from '../../../core/json/memo.ts';
 import { toDouble } from '../../../core/json/number.ts';
 import { spellsLoneSurrogate } from '../../../core/json/spelling.ts';
 import type { JsonNumber } from '../../../core/json/value.ts';
@@ -29,10 +31,14 @@ export class Sameness {
   /** And whether a token that changed may be a whole float, hold a lone surrogate, or have lost digits. */
   isSpellingInDoubt = false;
   private readonly matchings = new Map<FreeTree, ByShape<ByShape<Matching>>>();
+  /** Whether a stage may write `12.0` in a place, since the schema never asks for an integer there. */
+  private readonly takesFloats = memo(
+    ({ path }: FreeTree) => !path.includes('*') && !typesAt(this.contract.output, path).includes('integer'),
+  );
   private readonly fixedMatchings = matchingsUnder(FIXED);
 
   constructor(
-    private readonly contract: Pick<Contract, 'numbers' | 'carries'>,
+    private readonly contract: Pick<Contract, 'numbers' | 'carries' | 'output'>,
     private readonly free: FreeTree,
   ) {}
 
@@ -59,7 +65,7 @@ export class Sameness {
 
   private isSameRespelt(from: number, to: number, free: FreeTree): boolean {
     if (free.isFree) {
-      if (this.isWritten || !this.isSame(from, to, FIXED)) this.noteWritten(to);
+      if (this.isWritten || !this.isSame(from, to, FIXED)) this.noteWritten(to, free);
       return true;
     }
     const kinds = this.sent.kind(from) | this.received.kind(to);
@@ -97,7 +103,7 @@ export class Sameness {
   /** A stage may add a value in a free place, and the objects on the way to it. */
   private mayAdd(node: number, free: FreeTree): boolean {
     const { received } = this;
-    if (free.isFree) this.noteWritten(node);
+    if (free.isFree) this.noteWritten(node, free);
     if (free.isFree || free.isFixed || received.kind(node) !== Kind.Object) return free.isFree;
     this.isWritten = true;
     const shape = received.shape(node);
@@ -113,8 +119,9 @@ export class Sameness {
     return true;
   }
 
-  private noteWritten(node: number): void {
+  private noteWritten(node: number, place: FreeTree): void {
     this.isWritten = true;
+    if (this.received.kind(node) === Kind.OtherNumber && this.takesFloats(place)) return;
     this.isSpellingInDoubt ||= this.mayBeMisspelt(node);
   }
 

@@ -23,6 +23,10 @@ export class Shape {
     private readonly key = '',
   ) {}
 
+  get hasListedKeys(): boolean {
+    return this.positions !== undefined;
+  }
+
   /** The position of each key. There are fewer of them than members if a key is repeated. */
   get keys(): ReadonlyMap<string, number> {
     if (this.positions) return this.positions;
