@@ -6,6 +6,7 @@ import type { Finding } from '../src/core/finding.ts';
 import { parsePointer, valueAt } from '../src/core/json/pointer.ts';
 import { isJsonMessage, type Message } from '../src/core/message.ts';
 import { eventsOf, type History, messagesOf } from '../src/core/script/history.ts';
+import { CONSUMER_NEEDS, CONSUMER_NEEDS_FILE } from '../src/gherkin/consumer-phrases.ts';
 import {
   addConsumer,
   checkConsumers,
@@ -167,7 +168,7 @@ export const downstreamSteps: StepDefinition[] = [
   ),
   Then('downstream receives {count}', { phrases: { count: COUNT } }, expectCount),
   Given(
-    'the {string=search} consumer needs:',
+    CONSUMER_NEEDS,
     {
       about: 'Adds a consumer, whose schema every output must fit.',
       under: docString('{"required": ["id", "text"]}'),
@@ -180,7 +181,7 @@ export const downstreamSteps: StepDefinition[] = [
     },
   ),
   Given(
-    'the {string=search} consumer needs what is in {string=search.schema.json}',
+    CONSUMER_NEEDS_FILE,
     { about: 'The same, with the schema in a file.' },
     (scenario, name: string, address: string) => {
       const [pattern = '', ...fragment] = address.split('#');

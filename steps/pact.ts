@@ -1,19 +1,14 @@
 import { readDataFile } from '../src/contract/files/data-file.ts';
 import { suggest } from '../src/contract/files/suggest.ts';
 import { pactMessages } from '../src/contract/schema/pact.ts';
+import { PACT_EXPECTS, PACT_MESSAGES } from '../src/gherkin/consumer-phrases.ts';
 import { failUnshrunk } from '../src/gherkin/failure.ts';
 import type { Scenario } from '../src/gherkin/scenario.ts';
-import type { Phrase } from '../src/gherkin/sentences.ts';
 import { filesNamed } from '../src/gherkin/step-arguments.ts';
 import { atLeast } from '../src/gherkin/turn.ts';
 import { checkNeeds } from '../src/judge/checks/conforms.ts';
 import { unmet } from '../src/judge/checks/expectations/expectation.ts';
 import { type StepDefinition, Then } from './define.ts';
-
-const MESSAGES: Phrase<string | undefined> = [
-  ['all that', () => undefined, 'Some output matches each message of a Pact file.'],
-  ['{string=a resolved post} as', (description) => description, 'The same, for one of its messages.'],
-];
 
 /** As in Pact's own verification, the stage must be able to produce each message that the consumer expects. */
 async function expectPact(
@@ -41,9 +36,5 @@ async function expectPact(
 }
 
 export const pactSteps: StepDefinition[] = [
-  Then(
-    'downstream receives {messages} the pact {string=pacts/search-links.json} expects',
-    { phrases: { messages: MESSAGES } },
-    expectPact,
-  ),
+  Then(PACT_EXPECTS, { phrases: { messages: PACT_MESSAGES } }, expectPact),
 ];

@@ -1,3 +1,4 @@
+import { shellWords } from '../contract/stage.ts';
 import type { Fault } from '../core/fault.ts';
 import { counted } from '../core/finding.ts';
 import type { LawStatus, Verdict } from '../core/verdict.ts';
@@ -36,10 +37,11 @@ export interface LawReporter {
 
 /** Turns what the engine finds in one subject into what the reports show, with secrets hidden. */
 export function lawReporter(
-  { subject, given, word }: Target,
-  { sends, passes, check }: Pick<LawRun, 'sends' | 'passes' | 'check'>,
-  repeat: (law: string, seed: number) => string,
+  target: Target,
+  { sends, passes, check, repeat }: Pick<LawRun, 'sends' | 'passes' | 'check' | 'repeat'>,
+  optionsFor: (seed: number) => string[],
 ): LawReporter {
+  const { subject, given, word } = target;
   const { contract } = subject;
   const isReplay = passes !== undefined;
   const record = hideInRecord({ subject: subjectRecord(subject) }, contract).subject as SubjectRecord;
@@ -58,7 +60,7 @@ export function lawReporter(
     note: redacted(verdict.note),
     faults: [],
     gaps: [],
-    repeat: withoutSecrets(repeat(law.name, seed)),
+    repeat: withoutSecrets(shellWords(repeat(target, law.name, optionsFor(seed)))),
   });
 
   const scenarioOf = (law: LawResult, part: Part): ScenarioResult => ({
@@ -115,6 +117,7 @@ export function lawReporter(
         : undefined;
       scenarios.push({
         ...scenarioOf(result, part),
+        run: { seed, words: optionsFor(seed) },
         status: STATUSES[status],
         isUnknown: (status === 'unknown' && !isError) || undefined,
         skipped: status === 'skipped' ? reason : undefined,

@@ -1,14 +1,17 @@
 import type { ISupportCodeLibrary } from '@cucumber/cucumber/api';
 import type { Envelope } from '@cucumber/messages';
 import type { Fault } from '../core/fault.ts';
+import { withoutSecrets } from '../io/transports/secrets.ts';
 import { storedLaws } from '../report/cucumber/law-shards.ts';
 import type { RunScope, RunSummary } from '../report/cucumber/run-summary.ts';
+import type { FinishedRun } from '../report/formats.ts';
 import { isOnGitHub, reportToGitHub, suspendCommands } from '../report/github.ts';
 import { jsonReport } from '../report/json.ts';
 import type { LawResult } from '../report/law-results.ts';
 import { EXIT_CODES, outcomeOf, type RunOutcome } from '../report/outcome.ts';
 import { FOUND_MEDIA_TYPE } from '../report/record.ts';
 import { Results, type ScenarioResult } from '../report/results.ts';
+import { type RunOrigin, runOrigin } from '../report/run-origin.ts';
 import { Terminal } from '../report/terminal.ts';
 import { printableLines } from '../report/text.ts';
 import { onSignal } from '../rig/platform/exit-hooks.ts';
@@ -36,6 +39,8 @@ export interface ReportedRun {
   scope?: RunScope;
   /** Needed only where the messages refer to step definitions or hooks. */
   support?: ISupportCodeLibrary;
+  /** For `merge`, the runs that it joins. */
+  shards?: RunOrigin[];
 }
 
 export interface Reports {
@@ -101,7 +106,14 @@ export function openReports(options: ReportOptions, run: ReportedRun): Reports {
     const saved = savesResults && !signal ? saveResults(root, scenarios) : [];
     const forMerge = scope?.command && { laws: storedLaws(scenarios), saved };
     const advice = kept.update(scenarios);
-    const outcome = await settle(targets, results, { envelopes, scope, support, forMerge });
+    const origin = targets.length > 0 ? runOrigin(root, run.shards) : undefined;
+    const repeat = (scenario: ScenarioResult): string => withoutSecrets(run.repeat(scenario));
+    const outcome = await settle(
+      targets,
+      results,
+      { envelopes, support, seed, advice, repeat },
+      { scope, origin, ...forMerge },
+    );
     if (options.json) printJson(jsonReport(scenarios, outcome, seed, advice));
     else if (terminal) terminal.finish(scenarios, outcome, seed, advice);
     else for (const error of outcome.errors) console.error(printableLines(error).join('\n'));
@@ -139,7 +151,8 @@ export function openReports(options: ReportOptions, run: ReportedRun): Reports {
 export async function reportSetupError(message: string, targets: ReportTarget[]): Promise<void> {
   const results = new Results();
   results.errors.push(message);
-  const { errors } = await settle(targets, results, { envelopes: [] });
+  const run = { envelopes: [], advice: new Map(), repeat: () => '' };
+  const { errors } = await settle(targets, results, run, { origin: runOrigin('.') });
   for (const error of errors.slice(1)) console.error(printableLines(error).join('\n'));
 }
 
@@ -147,20 +160,18 @@ export async function reportSetupError(message: string, targets: ReportTarget[])
 async function settle(
   targets: ReportTarget[],
   results: Results,
-  run: { envelopes: Envelope[]; forMerge?: Pick<RunSummary, 'laws' | 'saved'> } & Pick<
-    ReportedRun,
-    'scope' | 'support'
-  >,
+  run: Omit<FinishedRun, 'scenarios' | 'outcome' | 'summary'>,
+  about: Omit<RunSummary, 'errors' | 'success'>,
 ): Promise<RunOutcome> {
   const { scenarios, errors, success } = results;
-  const { scope } = run;
+  const { scope } = about;
   const isSpareShard =
     scope !== undefined &&
     (scope.command ? scope.shard.total > 1 : scope.shard.index > scope.selection.length);
   if (scenarios.some(({ isUndefined }) => isUndefined))
     results.expressions = (await import('../../steps/vocabulary.ts')).asWritten(results.expressions);
   const outcome = outcomeOf(results, isSpareShard);
-  const summary = { scope, errors, success, ...run.forMerge };
+  const summary = { ...about, errors, success };
   const failure = await writeReports(targets, { ...run, scenarios, outcome, summary });
   if (!failure) return outcome;
   errors.push(failure.error.message);
@@ -168,5 +179,6 @@ async function settle(
     targets.filter((target) => target !== failure.target),
     results,
     run,
+    about,
   );
 }

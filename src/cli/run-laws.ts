@@ -1,4 +1,4 @@
-import { parseDuration, shellWords } from '../contract/stage.ts';
+import { parseDuration } from '../contract/stage.ts';
 import type { Subject } from '../contract/subject.ts';
 import { during } from '../core/activity.ts';
 import { memo } from '../core/json/memo.ts';
@@ -89,9 +89,7 @@ export async function runLaws(run: LawRun, options: RunOptions): Promise<number>
   const add = ([law, parts]: ReportedLaw): void => reports.addLaw(law, parts, Math.min(++done, total), total);
 
   const reporterFor = memo((target: LawTarget) =>
-    lawReporter(target, run, (law, ofRun) =>
-      shellWords(run.repeat(target, law, sharedWords(options, ofRun))),
-    ),
+    lawReporter(target, run, (ofRun) => sharedWords(options, ofRun)),
   );
 
   function judge(target: LawTarget, session: Session, examine?: Examiner): AsyncIterable<Judgement> {

@@ -9,8 +9,33 @@ const MOST_LINES = 6;
 export const STAND_INS =
   'This input holds stand-ins for hidden values, and may not fail as the real one did.';
 
+/** A fault in words, which the terminal and the pages lay out in their own ways. Plain JSON, so that it can be saved. */
+export interface FaultDescription {
+  summary: string;
+  facts: [string, string][];
+  /** What was sent, what came out, and the stage's log. */
+  quotes: { heading: string; lines: string[] }[];
+  closing: [string, string][];
+}
+
 /** A fault in plain text. `extras` are further labelled lines, such as the command that repeats it. */
 export function describeFault(fault: Fault, extras: [string, string][] = []): string[] {
+  return descriptionLines(faultDescription(fault, extras));
+}
+
+export function descriptionLines({ summary, facts, quotes, closing }: FaultDescription): string[] {
+  const sections = [
+    [printable(summary)],
+    indent(table(facts)),
+    ...quotes.map(({ heading, lines }) => [heading, ...indent(lines)]),
+    table(closing, 1),
+  ];
+  return sections
+    .filter((lines) => lines.length > 0)
+    .flatMap((lines, index) => (index === 0 ? lines : ['', ...lines]));
+}
+
+export function faultDescription(fault: Fault, extras: [string, string][] = []): FaultDescription {
   const { summary, facts, log, cause, alsoSeen } = fault;
   const { input, output } = fault.wire ?? fault;
   const isAboutLines = fault.law !== 'passthrough' && !facts.some(([label]) => label === 'at');
@@ -23,19 +48,21 @@ export function describeFault(fault: Fault, extras: [string, string][] = []): st
   if (fault.hasStandIns) closing.push(['Redacted:', STAND_INS]);
   if (cause) closing.push(['Usual cause:', cause]);
   if (fault.remedy) closing.push(...remedyRows(fault.remedy));
-  const sections = [
-    [printable(summary)],
-    indent(table(facts.map(([label, text]) => [label, clip(text)]))),
-    quoted(inputHeading(fault), sentLines(withKeys(input, fault.keys?.input), fault)),
-    (fault.wire || (isAboutLines && fault.law !== 'expectation')) && fault.law !== 'equivalence'
-      ? quoted('Came out:', withKeys(output, fault.keys?.output))
-      : [],
-    log.length > 0 ? ['The end of its log:', ...indent(log.map((line) => printable(clip(line))))] : [],
-    table([...closing, ...extras], 1),
+  const showsOutput =
+    (fault.wire || (isAboutLines && fault.law !== 'expectation')) && fault.law !== 'equivalence';
+  const quotes: [string, string[]][] = [
+    [inputHeading(fault), abridged(sentLines(withKeys(input, fault.keys?.input), fault))],
+    ['Came out:', showsOutput ? abridged(withKeys(output, fault.keys?.output)) : []],
+    ['The end of its log:', log],
   ];
-  return sections
-    .filter((lines) => lines.length > 0)
-    .flatMap((lines, index) => (index === 0 ? lines : ['', ...lines]));
+  return {
+    summary,
+    facts: facts.map(([label, text]) => [label, clip(text)]),
+    quotes: quotes
+      .filter(([, lines]) => lines.length > 0)
+      .map(([heading, lines]) => ({ heading, lines: lines.map((line) => printable(clip(line))) })),
+    closing: [...closing, ...extras],
+  };
 }
 
 export function remedyRows({ action, where, lines }: Remedy): [string, string][] {
@@ -68,10 +95,8 @@ function withKeys(lines: string[], keys: Record<number, string> = {}): string[] 
   });
 }
 
-function quoted(heading: string, lines: string[]): string[] {
-  if (lines.length === 0) return [];
-  const shown = lines.length > MOST_LINES ? [...lines.slice(0, 3), '…', ...lines.slice(-2)] : lines;
-  return [heading, ...indent(shown.map((line) => printable(clip(line))))];
+function abridged(lines: string[]): string[] {
+  return lines.length > MOST_LINES ? [...lines.slice(0, 3), '…', ...lines.slice(-2)] : lines;
 }
 
 function table(rows: [string, string][], gap = 2): string[] {

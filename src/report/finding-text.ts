@@ -1,15 +1,28 @@
 import { describeTrigger } from '../engine/triggers/conditions.ts';
-import { describeFault, remedyRows } from './fault-text.ts';
+import {
+  describeFault,
+  descriptionLines,
+  type FaultDescription,
+  faultDescription,
+  remedyRows,
+} from './fault-text.ts';
 import { type ReportedFinding, remediesOf } from './findings.ts';
 import { clip, printable } from './text.ts';
 
 /** A finding in full. `extras` are further labelled lines, such as the command that repeats it. */
 export function describeFinding(finding: ReportedFinding, extras: [string, string][]): string[] {
+  return descriptionLines(findingDescription(finding, extras));
+}
+
+export function findingDescription(
+  finding: ReportedFinding,
+  extras: [string, string][] = [],
+): FaultDescription {
   const [{ fault }, ...others] = finding.symptoms;
   const alsoBreaks = others
     .filter((other) => !other.fault.sameAs)
     .map((other): [string, string] => ['Also breaks:', `${other.law}: ${clip(other.fault.summary)}`]);
-  return describeFault({ ...fault, remedy: undefined }, [
+  return faultDescription({ ...fault, remedy: undefined }, [
     ...alsoBreaks,
     ...remediesOf(finding).flatMap(remedyRows),
     ...extras,

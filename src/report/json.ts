@@ -126,7 +126,7 @@ export function jsonReport(
   };
 }
 
-function revisionsOf(scenarios: ScenarioResult[]): Revision[] | undefined {
+export function revisionsOf(scenarios: ScenarioResult[]): Revision[] | undefined {
   const all = scenarios.flatMap(({ subject }) => subject?.revisions ?? []);
   return all.length > 0 ? [...new Map(all.map((each) => [JSON.stringify(each), each])).values()] : undefined;
 }

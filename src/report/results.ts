@@ -1,4 +1,11 @@
-import type { Envelope, GherkinDocument, Pickle, PickleStep, TestStepResult } from '@cucumber/messages';
+import type {
+  Attachment,
+  Envelope,
+  GherkinDocument,
+  Pickle,
+  PickleStep,
+  TestStepResult,
+} from '@cucumber/messages';
 import { beginActivity } from '../core/activity.ts';
 import type { Fault } from '../core/fault.ts';
 import { faultKey } from '../core/finding.ts';
@@ -54,6 +61,8 @@ export interface ScenarioResult {
   example?: StepRecord['example'];
   strength?: StepRecord['strength'];
   notes: string[];
+  /** What its steps attached for a reader. */
+  attachments?: Attachment[];
   /** It is still running, and holds the faults that have been announced so far. */
   isUnfinished?: boolean;
 }
@@ -146,10 +155,9 @@ export class Results {
     if (attachment?.mediaType === FOUND_MEDIA_TYPE) {
       const { subject, fault, isShrunk } = JSON.parse(attachment.body) as FoundRecord;
       this.announce({ ...running.result, subject, failedStep: running.step }, fault, isShrunk);
-    }
-    if (attachment?.mediaType === RECORD_MEDIA_TYPE) {
+    } else if (attachment?.mediaType === RECORD_MEDIA_TYPE) {
       for (const record of JSON.parse(attachment.body) as StepRecord[]) merge(running.result, record);
-    }
+    } else if (attachment) (running.result.attachments ??= []).push(attachment);
     if (testStepFinished)
       conclude(
         running.result,

@@ -2,18 +2,26 @@ import { styleText } from 'node:util';
 import { describeLocation, displayPath } from '../contract/files/setup-error.ts';
 import { CLEAR_LINE } from '../contract/files/terminal-text.ts';
 import type { Fault } from '../core/fault.ts';
-import { counted } from '../core/finding.ts';
 import { describeAccepted } from './accepted-text.ts';
 import { describeFault } from './fault-text.ts';
 import { describeBriefly, describeFinding, foldFinding } from './finding-text.ts';
 import { faultIds, findingsOf, lawsOf, type ReportedFinding } from './findings.ts';
 import { notePrinted } from './heartbeat.ts';
 import { acceptedOf, coveragesOf, waiversOf } from './json.ts';
-import { type LawResult, lawResults } from './law-results.ts';
+import type { LawResult } from './law-results.ts';
 import type { RunOutcome } from './outcome.ts';
 import { bar } from './progress-bar.ts';
 import type { SubjectRecord } from './record.ts';
 import type { ScenarioResult } from './results.ts';
+import {
+  describeCoverage,
+  describeLaw,
+  describeSubject,
+  describeTotals,
+  describeWaiver,
+  notesThatBear,
+  VERDICT_WORDS,
+} from './run-text.ts';
 import { describeStrength, strengthsOf } from './strength.ts';
 import { clip, indent, printable, printableLines } from './text.ts';
 
@@ -22,7 +30,6 @@ export type Advice = ReadonlyMap<Fault, { repeat: string; keep?: string }>;
 
 type Style = 'green' | 'red' | 'yellow' | 'dim' | 'bold';
 
-const MOST_MISSED = 5;
 const MARKS: Record<ScenarioResult['status'] | LawResult['status'], [string, Style]> = {
   passed: ['✓', 'green'],
   held: ['✓', 'green'],
@@ -68,16 +75,10 @@ export class Terminal {
     this.progress(done, total);
   }
 
-  law({ law, subject, status, cases, reason = '', faults, gaps }: LawResult): void {
-    this.printHeading(this.paint('bold', titleOf(subject)));
-    const sameAs = faults.every((fault) => fault.sameAs) ? faults[0]?.sameAs : undefined;
-    const detail =
-      status === 'held'
-        ? [counted(cases, law === 'fits' ? 'edge' : 'message'), ...gaps].join('; ')
-        : sameAs
-          ? `the same fault as under ${sameAs}`
-          : (reason.split('\n')[0] as string);
-    const text = printable(clip(detail, 200));
+  law(result: LawResult): void {
+    const { law, subject, status } = result;
+    this.printHeading(this.paint('bold', describeSubject(subject)));
+    const text = printable(clip(describeLaw(result), 200));
     const isQuiet = status === 'held' || status === 'skipped';
     this.print([`  ${this.mark(status)} ${law.padEnd(19)} ${isQuiet ? this.paint('dim', text) : text}`]);
   }
@@ -119,9 +120,7 @@ export class Terminal {
         describeCoverage(coverage).map((line) => this.paint('dim', line)),
       ),
       ...(outcome.verdict === 'pass' ? strengthsOf(scenarios).map(describeStrength) : []),
-      waiversOf(scenarios).map(({ contract, name, reason }) =>
-        printable(`Waived by ${contract}: ${name} (${reason})`),
-      ),
+      waiversOf(scenarios).map((each) => printable(describeWaiver(each))),
       acceptedOf(scenarios).map((each) =>
         this.paint(each.state === 'unneeded' ? 'yellow' : 'dim', printable(describeAccepted(each))),
       ),
@@ -165,7 +164,7 @@ export class Terminal {
 
   private extremes(findings: ReportedFinding[]): string[] {
     return [...new Set(findings.map(({ subject }) => subject))].flatMap((subject) => [
-      `${this.paint('bold', 'Only on extreme values')}, in ${titleOf(subject)}. --law NAME shows each in full.`,
+      `${this.paint('bold', 'Only on extreme values')}, in ${describeSubject(subject)}. --law NAME shows each in full.`,
       ...findings
         .filter((finding) => finding.subject === subject)
         .map((finding) => `  ${this.mark('failed')} ${lawsOf(finding).join(', ')}  ${foldFinding(finding)}`),
@@ -190,40 +189,18 @@ export class Terminal {
   }
 
   private headingOf({ law, feature, file }: ScenarioResult): string {
-    if (law) return this.paint('bold', titleOf(law.subject));
+    if (law) return this.paint('bold', describeSubject(law.subject));
     return `${this.paint('bold', printable(feature))}  ${this.paint('dim', displayPath(file))}`;
   }
 
   private failureTitle(name: string, subject: SubjectRecord | undefined): string {
-    return `${this.mark('failed')} ${this.paint('bold', printable(name))}  ${subject ? titleOf(subject) : ''}`;
+    return `${this.mark('failed')} ${this.paint('bold', printable(name))}  ${subject ? describeSubject(subject) : ''}`;
   }
 
   private summary(scenarios: ScenarioResult[], { verdict }: RunOutcome, seed: number): string {
-    const laws = lawResults(scenarios);
-    const [noun, statuses] =
-      laws.length > 0
-        ? ['law', laws.map(({ status }) => status)]
-        : ['scenario', scenarios.map(({ status }) => status)];
-    const tally = Object.keys(MARKS).flatMap((status) => {
-      const count = statuses.filter((each) => each === status).length;
-      return count === 0 ? [] : [`${count} ${status === 'error' ? 'could not run' : status}`];
-    });
-    // The cases of `fits` are edges.
-    const ofMessages = laws.filter(({ law }) => law !== 'fits');
-    const counts = ofMessages.map(({ cases }) => cases).filter((cases) => cases > 0);
-    // Laws that all judged the same number, as in a replay, judged the same messages.
-    const cases =
-      new Set(counts).size === 1 ? (counts[0] as number) : counts.reduce((sum, each) => sum + each, 0);
-    const judged = ofMessages.length > 0 ? `, ${counted(cases, 'message')} judged` : '';
     const seconds = ((performance.now() - this.started) / 1000).toFixed(1);
-    const word = {
-      pass: this.paint('green', 'Pass.'),
-      fail: this.paint('red', 'Fail.'),
-      error: this.paint('yellow', 'No verdict.'),
-    }[verdict];
-    const accepted = acceptedOf(scenarios).filter(({ state }) => state === 'seen').length;
-    const known = accepted > 0 ? `, ${counted(accepted, 'finding')} accepted` : '';
-    return `${word} ${counted(statuses.length, noun)}${tally.length > 0 ? `: ${tally.join(', ')}` : ''}${known}${judged} (${seconds} s, seed ${seed})`;
+    const style = ({ pass: 'green', fail: 'red', error: 'yellow' } as const)[verdict];
+    return `${this.paint(style, `${VERDICT_WORDS[verdict]}.`)} ${describeTotals(scenarios)} (${seconds} s, seed ${seed})`;
   }
 
   private printHeading(heading: string): void {
@@ -262,28 +239,4 @@ function adviceOn(fault: Fault, advice: Advice): [string, string][] {
   const { repeat = '', keep } = advice.get(fault) ?? {};
   const rows: [string, string][] = [['Repeat:', repeat]];
   return keep ? [...rows, ['Keep:', keep]] : rows;
-}
-
-/** Notes on the run say what a pass does not cover, so they cannot bear on a broken law. Each is given once. */
-function notesThatBear(scenarios: ScenarioResult[]): string[] {
-  const notes = new Set(
-    scenarios.flatMap(({ law, notes }) => (law?.status === 'broken' ? (law.note ?? []) : notes)),
-  );
-  // One law's note may join several, of which another law has just one.
-  return [...notes].filter((note) => ![...notes].some((other) => other !== note && other.includes(note)));
-}
-
-function titleOf({ name, how }: SubjectRecord): string {
-  return printable(`${name} (${clip(how.replace(/\s+/g, ' '), 200)})`);
-}
-
-function describeCoverage({ contract, goals, missed }: ReturnType<typeof coveragesOf>[number]): string[] {
-  const reached = goals
-    .filter(({ total }) => total > 0)
-    .map(({ name, reached, total }) => `${name} ${reached}/${total}`);
-  const rest =
-    missed.length > MOST_MISSED ? [`and ${missed.length - MOST_MISSED} more, which --json lists`] : [];
-  const gaps =
-    missed.length === 0 ? [] : ['Not reached:', ...indent([...missed.slice(0, MOST_MISSED), ...rest])];
-  return [`Generated for ${contract}: ${reached.join(', ')}`, ...gaps].map((line) => printable(clip(line)));
 }

@@ -102,6 +102,8 @@ function round(number: number): number {
   return Math.round(number * 10) / 10;
 }
 
+export const TIMELINE_NAME = 'Timeline: ';
+
 /** The pictures of some faults, as attachments for Cucumber's reports. */
 export function timelinesOf(faults: Fault[]): { svg: Buffer; mediaType: string; fileName: string }[] {
   return firstFaults(faults).flatMap(({ timeline, summary }) =>
@@ -110,7 +112,7 @@ export function timelinesOf(faults: Fault[]): { svg: Buffer; mediaType: string; 
           {
             svg: Buffer.from(timelineSvg(timeline)),
             mediaType: 'image/svg+xml',
-            fileName: `Timeline: ${printable(summary)}`,
+            fileName: `${TIMELINE_NAME}${printable(summary)}`,
           },
         ]
       : [],

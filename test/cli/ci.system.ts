@@ -83,7 +83,11 @@ test('shards merge into the report of one run, and a missing one is noticed', as
     'stagecheck test features/a.feature:9 --seed 1',
   );
   assert.match(read('all.xml'), /tests="3"[^>]*failures="1"/);
-  assert.equal(read('all.html').match(/"gherkinDocument":/g).length, 1);
+  assert.match(
+    read('all.html'),
+    /2 passed, 1 failed.*stagecheck merge.*stagecheck test features\/a.feature:9 --seed 1/s,
+  );
+  assert.equal(read('all.ndjson').match(/"gherkinDocument":/g).length, 1);
   assert.equal(read('all.ndjson').match(/"testCaseFinished"/g).length, 3);
 
   const lines = read('out/3.ndjson').split('\n');

@@ -35,7 +35,8 @@ test('a run that passes shows no error in any format', async () => {
   assert.deepEqual(testCases(read('junit')), [['a', undefined]]);
   assert.match(read('summary'), /1 scenario \(1 passed\)/);
   assert.equal(JSON.parse(read('json')).length, 1);
-  assert.doesNotMatch(read('message') + read('html'), /"status":"FAILED"/);
+  assert.doesNotMatch(read('message'), /"status":"FAILED"/);
+  assert.match(read('html'), /<title>Pass · stagecheck test</);
 });
 
 const hook =

@@ -67,8 +67,7 @@ test('JUnit, HTML and messages are written beside the terminal report', async ()
   assert.match(read('j.xml'), /tests="2"[^>]*failures="1"[\s\S]*An empty object came out as an empty array/);
   assert.doesNotMatch(read('j.xml'), /[^\P{Cc}\n]/u);
   assert.match(read('r.html'), /<html[\s\S]*An empty object came out/);
-  const picture = /"body":"(PHN2Z[\w+/=]+)"/.exec(read('r.html'))[1];
-  assert.match(Buffer.from(picture, 'base64').toString(), /upstream.*exited with status 0.*downstream.*\[\]/);
+  assert.match(read('r.html'), /<svg .*upstream.*exited with status 0.*downstream.*\[\]/);
   assert.equal(
     read('m.ndjson')
       .trim()
@@ -141,7 +140,7 @@ test('every report shows a waiver', async () => {
     readFileSync(join(cwd, 'j.xml'), 'utf8'),
     /<property name="waived by s: passthrough" value="being fixed"\/>/,
   );
-  assert.match(readFileSync(join(cwd, 'r.html'), 'utf8'), /Waived: passthrough \(being fixed\)/);
+  assert.match(readFileSync(join(cwd, 'r.html'), 'utf8'), /Waived by s: passthrough \(being fixed\)/);
 });
 
 for (const [name, contract, command, message] of [

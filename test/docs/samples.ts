@@ -88,6 +88,7 @@ export const SAMPLES = [
       // The page lists these among the optional keys.
       delete real.results[0].example;
       delete real.results[0].strength;
+      delete real.results[0].options;
       assertSameKeys(real, withoutComments(text));
     },
   },

@@ -150,14 +150,16 @@ test('damaged and foreign results are named and left out, and stop nothing', asy
   assert.deepEqual([damaged.length, otherVersion.length], [2, 1], 'only a damaged file of ours is removed');
 });
 
-test('a failure in a chain counts against the stage that was swapped in, unless the chain fails without it', async () => {
-  const chain = (name, expectation) =>
-    `  Scenario: ${name}\n    Given the stages "stamp, relay"\n    When upstream sends:\n      | id |\n      | 1  |\n    Then ${expectation}\n`;
-  const stamped = 'downstream receives:\n      | id | seen |\n      | 1  | true |';
+test('a failure in a chain counts against its stages, or against the one that was swapped in', async () => {
   const root = shop({
-    'features/stamp.feature': `Feature: Chains\n${chain('Stamped', stamped)}${chain('Never', 'downstream receives nothing')}`,
+    'features/stamp.feature': `Feature: Chains\nScenario: Unchanged\nGiven the stages "stamp, relay"\nWhen upstream sends:\n| id |\n| 1 |\nThen downstream receives the messages unchanged`,
   });
   await inside(root, 'test');
   await inside(root, 'test', '--stage', 'stamp=stamp-new');
-  assert.match(rows(await page(root), 'Can it ship?')[0][1], /not ready \(1 failed in a pipeline/);
+  const markdown = await page(root);
+  assert.deepEqual(rows(markdown, 'Unchanged'), [['✗ failed', '✓ passed']]);
+  assert.match(
+    rows(markdown, 'Can it ship?')[0].join('|'),
+    /^✗ not ready \(1 failed in a pipeline.*\|\? unproven/,
+  );
 });

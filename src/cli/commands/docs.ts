@@ -16,8 +16,8 @@ import { refuseForeignFiles, writeFolder } from '../../tools/specs/output-folder
 import type { Page } from '../../tools/specs/pages/page.ts';
 import { pagesOf } from '../../tools/specs/pages/pages.ts';
 import { readinessOf, tally } from '../../tools/specs/readiness.ts';
-import { siteFiles } from '../../tools/specs/rendering/html.ts';
 import { markdownFiles } from '../../tools/specs/rendering/markdown.ts';
+import { siteFiles } from '../../tools/specs/rendering/site.ts';
 import { readStore } from '../../tools/specs/results/result-store.ts';
 
 export interface DocsOptions {
@@ -67,8 +67,8 @@ export async function docs(options: DocsOptions): Promise<number> {
 function explainUnguarded(model: Model): void {
   for (const spec of model.contracts)
     for (const lineUp of spec.lineUps) {
-      const fields = readinessOf(model, spec, lineUp).weakFields;
-      if (!fields) continue;
+      const { fields, isWeak } = readinessOf(model, spec, lineUp);
+      if (!isWeak) continue;
       const unguarded = unguardedIn(fields);
       const heading = `Unproven: ${lineUp.label}. Neither its contract nor a scenario guards ${unguarded.length} of ${counted(fields.length, 'field')} that it writes:`;
       console.log([printable(heading), ...listUnguarded(unguarded, 'the site')].join('\n'));

@@ -20,7 +20,7 @@ import {
   type LoadMessages,
   recordedLoadMessages,
 } from '../../tools/load/load-messages.ts';
-import { studyPage } from '../../tools/load/page.ts';
+import { faultsPage, studyPage } from '../../tools/load/page.ts';
 import { study } from '../../tools/load/study.ts';
 import { faultLines, studyLines } from '../../tools/load/terminal.ts';
 import { STDIN } from '../../tools/replay/traffic-blocks.ts';
@@ -73,13 +73,14 @@ export async function load(word: string, command: string[], options: LoadCommand
       throw Object.assign(error, { message: hideInText(error.message, subject.contract) });
     })
     .finally(() => bar.clear());
+  const file = join(runsFolder(root), 'load', `${fileName(subject.name)}.html`);
   if ('faults' in result) {
     const faults = result.faults.map((fault) => hideInFault(fault, subject.contract));
+    writeRunFile(root, file, faultsPage(subject.name, faults));
     if (options.json) printJson({ verdict: 'fail', subject: subject.name, faults });
     else writeStdout(faultLines(subject.name, faults).join('\n'));
     return EXIT_CODES.fail;
   }
-  const file = join(runsFolder(root), 'load', `${fileName(subject.name)}.html`);
   const page = writeRunFile(root, file, studyPage(result)) ? displayPath(file) : undefined;
   if (options.json) printJson({ ...studyDocument(result), page });
   else writeStdout([...studyLines(result), ...(page ? [printable(`Plots: ${page}`), ''] : [])].join('\n'));

@@ -39,6 +39,7 @@ export function merge(patterns: string[], options: ReportOptions): Promise<numbe
     isOver: true,
     foldsExtremes: shards[0].scope.foldsExtremes,
     scope: { ...shards[0].scope, shard: WHOLE },
+    shards: shards.flatMap(({ origin }) => origin ?? []),
   });
   for (const envelope of envelopes) reports.add(envelope);
   for (const [done, [law, parts]] of laws.entries()) reports.addLaw(law, parts, done + 1, laws.length);

@@ -5,7 +5,6 @@ import { NO_VERDICT } from '../outcome.ts';
 import { remarksIn } from '../record.ts';
 import type { ScenarioResult } from '../results.ts';
 import { printable } from '../text.ts';
-import { timelinesOf } from '../timeline-svg.ts';
 import type { ScenarioEnding } from './made-messages.ts';
 import { featureMessages, timestampAt } from './made-messages.ts';
 import { summaryEnvelope } from './run-summary.ts';
@@ -59,14 +58,7 @@ function lawMessages(parts: ScenarioResult[]): Envelope[] {
       status: part.status === 'passed' ? 'PASSED' : part.status === 'skipped' ? 'SKIPPED' : 'FAILED',
       message: part.message,
       seconds: part.seconds,
-      attachments: [
-        ...remarksIn(part).map((body) => ({ mediaType: 'text/x.cucumber.log+plain', body })),
-        ...timelinesOf(part.faults).map(({ svg, ...about }) => ({
-          ...about,
-          body: svg.toString('base64'),
-          contentEncoding: 'BASE64' as const,
-        })),
-      ],
+      attachments: remarksIn(part).map((body) => ({ mediaType: 'text/x.cucumber.log+plain', body })),
     }),
   );
   return featureMessages(uri, law?.feature ?? '', endings);

@@ -8,7 +8,7 @@ export interface ScenarioEnding {
   status: 'PASSED' | 'FAILED' | 'SKIPPED';
   message?: string;
   seconds?: number;
-  attachments?: { mediaType: string; body: string; fileName?: string; contentEncoding?: 'BASE64' }[];
+  attachments?: { mediaType: string; body: string }[];
 }
 
 /** The messages of a feature whose scenarios ended so, in their order. */

@@ -1,5 +1,6 @@
 import type { Envelope } from '@cucumber/messages';
 import type { Shard } from '../../core/shard.ts';
+import type { RunOrigin } from '../run-origin.ts';
 import type { StoredLaw } from './law-shards.ts';
 
 const MEDIA_TYPE = 'application/vnd.stagecheck.run+json';
@@ -30,6 +31,8 @@ export interface RunSummary {
   errors: string[];
   /** Whether the runner saw every step and hook succeed. */
   success: boolean;
+  /** Absent in the files of earlier versions. */
+  origin?: RunOrigin;
   laws?: StoredLaw[];
   /** What a shard of `check` saved for `docs`, with the fingerprints of the files that it ran on. */
   saved?: unknown[];

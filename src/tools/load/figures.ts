@@ -54,6 +54,8 @@ export interface StageFigures {
 export interface Figures {
   messages: number;
   seconds: number;
+  /** When the last message was sent. The rest of the run is the drain. */
+  sendingSeconds: number;
   /** Messages from upstream that were finished in a second. */
   throughput: number;
   /** The load was still building up for much of the run, so the throughput is only a lower bound. */

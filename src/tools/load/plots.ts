@@ -13,13 +13,19 @@ export interface Plot {
   title: string;
   format(value: number): string;
   series: [Series, ...Series[]];
+  /** The value that was asked for. */
+  target?: number;
+  sendingSeconds?: number;
 }
 
 /** A rate is averaged over this many samples. With fewer, a slow stage's rate is mostly rounding error. */
 const RATE_SAMPLES = 5;
 
 /** What can be shown over time. What is not known has no plot. */
-export function plotsOf({ timeline, stages, latency, backlog }: Figures): Plot[] {
+export function plotsOf(
+  { timeline, stages, latency, backlog, sendingSeconds }: Figures,
+  targetRate?: number,
+): Plot[] {
   const series = (
     name: string,
     valueAt: (sample: Sample, at: number) => number | undefined,
@@ -45,7 +51,12 @@ export function plotsOf({ timeline, stages, latency, backlog }: Figures): Plot[]
       ? undefined
       : sample.stages.reduce((total, { memoryBytes = 0 }) => total + memoryBytes, 0);
   const plots: (Plot | undefined)[] = [
-    backlog && { title: 'Finished a second', format: amount, series: [series('all', rate)] },
+    backlog && {
+      title: 'Finished a second',
+      format: amount,
+      series: [series('all', rate)],
+      target: targetRate,
+    },
     latency.histogram && {
       title: 'Worst latency',
       format: duration,
@@ -58,7 +69,9 @@ export function plotsOf({ timeline, stages, latency, backlog }: Figures): Plot[]
     },
     { title: 'Memory', format: megabytes, series: [series('all', memory), ...byStage('memoryBytes')] },
   ];
-  return plots.filter((plot): plot is Plot => (plot?.series[0].points.length ?? 0) > 1);
+  return plots
+    .filter((plot): plot is Plot => (plot?.series[0].points.length ?? 0) > 1)
+    .map((plot) => ({ ...plot, sendingSeconds }));
 }
 
 export function peakOf({ points }: Series): number {

@@ -58,6 +58,7 @@ export function figuresOf(flow: Flow, { rate }: Load, busy: number): Figures {
   return {
     messages: sent,
     seconds,
+    sendingSeconds,
     throughput: Math.min(steady ?? sent / seconds, rate ?? Infinity),
     wasRising: wasStarved || (isSaturating && wasRising(timeline, sendingSeconds)),
     latency: stages.find(({ latency }) => latency.unknown)?.latency ?? { histogram: flow.latency },

@@ -10,7 +10,7 @@ const BARS = '▁▂▃▄▅▆▇█';
 const MOST_BARS = 40;
 
 export function studyLines(study: Study): string[] {
-  const { title, subtitle, facts, tables, notes } = wordingOf(study);
+  const { title, subtitle, verdict, facts, tables, notes } = wordingOf(study);
   const times = study.figures.timeline.slice(1).map(({ seconds }) => seconds);
   const plots = plotsOf(study.figures).flatMap(({ title, format, series }) =>
     series.map((each) => [
@@ -20,7 +20,7 @@ export function studyLines(study: Study): string[] {
     ]),
   );
   const sections = [
-    [`${title}: ${subtitle}`],
+    [`${verdict.word}. ${verdict.why}`, `${title}: ${subtitle}`],
     indent(columns(facts)),
     indent(columns(plots)),
     ...tables.map(({ title, rows, after }) => [

@@ -9,6 +9,7 @@ import { amount, duration, megabytes, percent } from './units.ts';
 export interface Wording {
   title: string;
   subtitle: string;
+  verdict: { word: string; why: string };
   facts: Fact[];
   tables: { title: string; rows: string[][]; after?: string }[];
   notes: string[];
@@ -22,10 +23,32 @@ export function wordingOf(study: Study): Wording {
   return {
     title: name,
     subtitle: `${counted(figures.messages, 'message')} from ${origin} in ${duration(1000 * figures.seconds)}, ${how}`,
+    verdict: verdictOf(study),
     facts: factsOf(study),
     tables: [...(figures.stages.length > 1 ? [stageTable(study)] : []), ...planTable(study)],
     notes,
   };
+}
+
+function verdictOf({ verdict, load, figures, bottleneck, plan }: Study): Wording['verdict'] {
+  const reached = `${amount(figures.throughput)} a second`;
+  if (load.rate === undefined) {
+    const isLowerBound = figures.harness.isLimit || figures.wasRising;
+    const isShort = plan && figures.throughput < plan.demand.rate;
+    const target = plan
+      ? ` The target of ${amount(plan.demand.rate)} was ${isShort ? 'not ' : ''}reached.`
+      : '';
+    return { word: 'Measured', why: `It finishes ${isLowerBound ? 'at least ' : ''}${reached}.${target}` };
+  }
+  const asked = `${amount(load.rate)} a second`;
+  const blame = bottleneck ? ` The bottleneck is "${bottleneck.name}".` : '';
+  if (verdict === 'fail')
+    return { word: 'Fail', why: `It cannot keep up with ${asked}, and finished ${reached}.${blame}` };
+  if (verdict === 'error')
+    return { word: 'No verdict', why: `stagecheck itself could not keep up with ${asked}.` };
+  return figures.backlog
+    ? { word: 'Pass', why: `At ${asked}, its backlog does not keep growing.` }
+    : { word: 'Measured', why: `Its backlog cannot be seen, so it may or may not keep up with ${asked}.` };
 }
 
 function factsOf({ figures, load, bottleneck }: Study): Fact[] {

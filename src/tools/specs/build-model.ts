@@ -3,10 +3,11 @@ import { contractAsWired } from '../../contract/ports/as-wired.ts';
 import type { Project } from '../../contract/project.ts';
 import type { Law } from '../../engine/law.ts';
 import { lawsFor, withinReach } from '../../laws/catalogue.ts';
+import { findConsumers } from './consumers.ts';
 import { contractFields } from './contract-fields.ts';
 import { readFeatures, type WrittenFeature } from './features.ts';
 import { type Inventory, readInventory, stageLineUps, subjectIn } from './inventory.ts';
-import type { FeatureSpec, Judged, LineUp, Model, Standing, Standings } from './model.ts';
+import type { FeatureSpec, Judged, LineUp, Model, Standing, Standings, State } from './model.ts';
 import { Fingerprints, projectPath, UNKNOWN } from './results/fingerprints.ts';
 import type { SavedResult } from './results/result-store.ts';
 
@@ -26,7 +27,7 @@ export async function buildModel(project: Project, results: SavedResult[]): Prom
   const features = (await readFeatures(root)).map((feature) => judgeFeature(feature, inventory, evidence));
   const scenariosOf = (subject: object): Judged['scenarios'] =>
     features.flatMap(({ scenarios }) => scenarios.filter((scenario) => scenario.subject === subject));
-  return {
+  const described = {
     root,
     features,
     contracts: inventory.contracts.map((contract) => {
@@ -44,6 +45,7 @@ export async function buildModel(project: Project, results: SavedResult[]): Prom
       return { pipeline, contracts, lineUps, laws, scenarios: scenariosOf(pipeline) };
     }),
   };
+  return { ...described, consumers: findConsumers(root, described.pipelines, features) };
 }
 
 /** For a pipeline, `contract` is undefined and `definedBy` is the pipeline's file. */
@@ -85,7 +87,17 @@ function judgeFeature(feature: WrittenFeature, inventory: Inventory, evidence: E
       lineUps.map((each) => [each.label, standingOn(each, results, digest, evidence)]),
     );
     if (lineUps.length === 0) standings.set(OWN_COMMAND, lastStanding(results, digest, evidence));
-    return { ...scenario, subject, lineUps, standings };
+    const placed = lineUps.map(({ label }) => standings.get(label)?.result);
+    const swappedFiles = lineUps.flatMap(({ swapped }) =>
+      swapped?.file ? projectPath(evidence.root, swapped.file) : [],
+    );
+    const otherRuns = results
+      .filter(
+        (result) => !placed.includes(result) && !result.stages.some((file) => swappedFiles.includes(file)),
+      )
+      .map((result) => lastStanding([result], digest, evidence))
+      .filter(({ result }) => result);
+    return { ...scenario, subject, lineUps, standings, otherRuns };
   });
   return { ...feature, scenarios };
 }
@@ -118,14 +130,27 @@ function lastStanding(results: SavedResult[], digest: string, { fingerprints }: 
     const now = { ...fingerprints.subject(stages, definedBy), scenario: digest, steps };
     return (['contract', 'stage', 'scenario', 'steps'] as const)
       .filter((part) => now[part] === UNKNOWN || now[part] !== basis[part])
-      .map((part) => (part === 'steps' ? 'step files' : part));
+      .map((part) =>
+        part === 'steps'
+          ? 'step files'
+          : part === 'scenario' && !feature
+            ? 'law or its accepted findings'
+            : part,
+      );
   };
   const result = results.findLast((each) => changes(each).length === 0);
   const last = results.at(-1);
   if (!last) return { state: 'not run' };
   if (!result)
-    return { state: 'stale', reason: `the ${changes(last).join(' and the ')} changed since it ran` };
-  if (result.isUnknown) return { state: 'unknown', result };
+    return {
+      state: 'stale',
+      reason: `the ${changes(last).join(' and the ')} changed since it ran`,
+      outdated: last,
+    };
+  return { state: stateOf(result), reason: result.isUnknown ? undefined : result.reason, result };
+}
+
+export function stateOf({ feature, status, isUnknown }: SavedResult): State {
   const asLaw = { passed: 'held', failed: 'broken', skipped: 'skipped', error: 'error' } as const;
-  return { state: result.feature ? result.status : asLaw[result.status], reason: result.reason, result };
+  return isUnknown ? 'unknown' : feature ? status : asLaw[status];
 }

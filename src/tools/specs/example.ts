@@ -4,6 +4,7 @@ import { outside, valuesIn } from '../../core/json/places.ts';
 import { walk, withValueAt } from '../../core/json/pointer.ts';
 import { canonical, stringifyJson } from '../../core/json/stringify.ts';
 import { isObject, type Json, member, members } from '../../core/json/value.ts';
+import type { JsonLine } from '../../report/html/content.ts';
 import type { Judged, ScenarioSpec, Standings } from './model.ts';
 
 /** One real message, before and after. */
@@ -64,11 +65,6 @@ function isSpeltOut(output: Json, input: Json, steps: string): boolean {
     ([, value]) =>
       Array.isArray(value) || isObject(value) || known.includes(stringifyJson(value).replace(/^"|"$/g, '')),
   );
-}
-
-export interface JsonLine {
-  text: string;
-  isChanged: boolean;
 }
 
 const MOST_LINES = 40;

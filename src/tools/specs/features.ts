@@ -16,6 +16,7 @@ export interface WrittenScenario {
   name: string;
   description: string;
   file: string;
+  line: number;
   steps: StepResult[];
 }
 
@@ -73,7 +74,7 @@ function featureOf(root: string, { uri = '', feature }: GherkinDocument, results
     .filter((scenario) => scenario.file === uri)
     .map(({ name, line, steps }) => {
       const description = written.findLast(({ location }) => location.line <= line)?.description ?? '';
-      return { name, description, file, steps };
+      return { name, description, file, line, steps };
     });
   return [{ name: feature.name || file, description: feature.description, file, scenarios }];
 }

@@ -2,6 +2,7 @@ import type { Contract } from '../../contract/contract.ts';
 import type { LawName } from '../../contract/promises/names.ts';
 import type { Stage } from '../../contract/stage.ts';
 import type { Pipeline } from '../../contract/subject.ts';
+import type { Consumer } from './consumers.ts';
 import type { Field } from './contract-fields.ts';
 import type { WrittenFeature, WrittenScenario } from './features.ts';
 import type { SavedResult } from './results/result-store.ts';
@@ -12,6 +13,7 @@ export interface Model {
   contracts: ContractSpec[];
   pipelines: PipelineSpec[];
   features: FeatureSpec[];
+  consumers: Consumer[];
 }
 
 export type State =
@@ -24,6 +26,8 @@ export interface Standing {
   reason?: string;
   /** Absent if there is no result, or if it is stale. */
   result?: SavedResult;
+  /** The last result, if it is stale. */
+  outdated?: SavedResult;
 }
 
 /** One implementation, or one choice of implementations for a pipeline: a column of a matrix. */
@@ -42,6 +46,8 @@ export interface ScenarioSpec extends WrittenScenario {
   subject?: Contract | Pipeline;
   lineUps: LineUp[];
   standings: Standings;
+  /** Its current results on stages that no line-up has, such as those that a user's own step chose. */
+  otherRuns: Standing[];
 }
 
 export interface FeatureSpec extends Omit<WrittenFeature, 'scenarios'> {

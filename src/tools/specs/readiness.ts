@@ -1,6 +1,9 @@
+import type { Stage } from '../../contract/stage.ts';
+import { counted } from '../../core/finding.ts';
 import { type FieldStrength, unguardedIn } from '../../core/strength.ts';
 import { combinedStrength } from './guarded-fields.ts';
 import type { ContractSpec, Judged, LineUp, Model, Standing, State } from './model.ts';
+import { sharedVerdicts, type Verdict } from './verdicts.ts';
 
 /** The answer to "can it ship?". */
 export interface Readiness {
@@ -8,57 +11,65 @@ export interface Readiness {
   reason: string;
   /** Whether every relevant law and scenario has a saved result on this machine. */
   isComplete: boolean;
-  /** The fields that the stage writes, where too few of them are guarded for it to be ready. */
-  weakFields?: FieldStrength[];
+  /** The fields that the stage writes, and whether too few of them are guarded for it to be ready. */
+  fields: FieldStrength[];
+  isWeak: boolean;
+  /** The time of the oldest result that it rests on. */
+  oldest?: string;
 }
 
 export function standingsOf({ laws, scenarios }: Judged, { label }: LineUp): Standing[] {
   return [...laws, ...scenarios].flatMap(({ standings }) => standings.get(label) ?? []);
 }
 
-/**
- * A stage must pass its own laws and scenarios. It need not have run swapped into a pipeline, but a failure there
- * counts.
- */
+/** A stage must pass its own laws and scenarios. It need not have run with other stages, but a failure there counts. */
 export function readinessOf(model: Model, judged: Judged | ContractSpec, lineUp: LineUp): Readiness {
   const own = standingsOf(judged, lineUp);
-  const swappedIn = 'contract' in judged ? asSwap(model, lineUp) : [];
-  const isComplete = [...own, ...swappedIn].every(({ state }) => state !== 'not run');
-  const faults = [
-    ...tally(own, 'broken', 'failed'),
-    ...tally(swappedIn, 'broken', 'failed').map((each) => `${each} in a pipeline`),
-  ];
-  const gaps = tally(own, 'unknown', 'error', 'stale', 'not run');
-  if (faults.length > 0) return { state: 'not ready', reason: [...faults, ...gaps].join(', '), isComplete };
-  if (gaps.length > 0) return { state: 'unproven', reason: gaps.join(', '), isComplete };
-  if (tally(own, 'held', 'passed').length === 0)
-    return { state: 'unproven', reason: 'nothing was judged', isComplete };
+  const shared = 'contract' in judged ? sharedVerdicts(model, lineUp.stages[0] as Stage) : [];
   const fields = 'contract' in judged ? combinedStrength(model, judged, lineUp) : [];
+  const accepted = own
+    .flatMap(({ result }) => result?.accepted ?? [])
+    .filter(({ state }) => state !== 'unneeded');
+  // Until such a scenario has run, it may be about any stage.
+  const ofUnknownStages = model.features
+    .flatMap(({ scenarios }) => scenarios)
+    .flatMap(({ subject, lineUps, standings }) =>
+      subject || lineUps.length > 0 ? [] : [...standings.values()],
+    );
+  const bearing = [...own, ...shared.map(({ standing }) => standing), ...ofUnknownStages];
+  const answer = (state: Readiness['state'], reasons: string[], isWeak = false): Readiness => ({
+    state,
+    reason: [
+      ...reasons,
+      ...(accepted.length > 0 ? [`${counted(accepted.length, 'finding')} accepted`] : []),
+    ].join(', '),
+    isComplete: bearing.every((standing) => standing.state !== 'not run'),
+    fields,
+    isWeak,
+    oldest: own.flatMap(({ result }) => result?.at ?? []).sort((a, b) => Date.parse(a) - Date.parse(b))[0],
+  });
+
+  const faults = [...tally(own, 'broken', 'failed'), ...tallyShared(shared, 'broken', 'failed')];
+  // An edit makes a failure stale, and does not show that it is fixed.
+  const unconfirmed = shared.filter(({ standing }) => standing.outdated?.status === 'failed');
+  const gaps = [...tally(own, 'unknown', 'error', 'stale', 'not run'), ...tallyShared(unconfirmed, 'stale')];
+  if (faults.length > 0) return answer('not ready', [...faults, ...gaps]);
+  if (gaps.length > 0) return answer('unproven', gaps);
+  if (tally(own, 'held', 'passed').length === 0) return answer('unproven', ['nothing was judged']);
   if (unguardedIn(fields).length > fields.length / 2)
-    return {
-      state: 'unproven',
-      reason: 'most of what it writes is unguarded',
-      isComplete,
-      weakFields: fields,
-    };
+    return answer('unproven', ['most of what it writes is unguarded'], true);
   const restsOnTrust = fields.filter(({ missed }) => missed.length > 0).length > fields.length / 2;
-  const grounds = [
+  return answer('ready', [
     ...tally(own, 'held', 'passed', 'skipped', 'waived'),
     ...(restsOnTrust ? ["the project's own steps are trusted to guard what it writes"] : []),
-  ];
-  return { state: 'ready', reason: grounds.join(', '), isComplete };
+  ]);
 }
 
-/** A stage's results when swapped into a pipeline, except where the pipeline as written fails too. */
-function asSwap({ pipelines, features }: Model, { stages }: LineUp): Standing[] {
-  const rows = [
-    ...pipelines.flatMap(({ laws, lineUps }) => laws.map(({ standings }) => ({ standings, lineUps }))),
-    ...features.flatMap(({ scenarios }) => scenarios),
-  ];
-  return rows.flatMap(({ standings, lineUps }) => {
-    const [usual] = standings.values();
-    const swap = lineUps.find(({ swapped }) => swapped === stages[0]);
-    return swap && usual?.result?.status !== 'failed' ? (standings.get(swap.label) ?? []) : [];
+function tallyShared(verdicts: Verdict[], ...states: State[]): string[] {
+  const where = ({ lineUp }: Verdict): string => (lineUp ? 'in a pipeline' : 'elsewhere');
+  return [...new Set(verdicts.map(where))].flatMap((place) => {
+    const standings = verdicts.filter((each) => where(each) === place).map(({ standing }) => standing);
+    return tally(standings, ...states).map((count) => `${count} ${place}`);
   });
 }
 

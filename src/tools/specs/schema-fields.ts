@@ -29,7 +29,7 @@ interface FieldNode {
   repeats?: Path;
 }
 
-export const MOST_FIELDS = 120;
+export const MOST_FIELDS = 2000;
 const MOST_VARIANTS = 4;
 
 /** Lists fields breadth first, so that a huge schema is cut at its deepest levels. The `named` places are never cut. */

@@ -10,18 +10,23 @@ import { describeCommand, type Stage } from '../../../contract/stage.ts';
 import type { Places } from '../../../core/json/places.ts';
 import { formatPointer } from '../../../core/json/pointer.ts';
 import { stringifyJson } from '../../../core/json/stringify.ts';
+import { type Block, joined, knownFacts, paragraphs, type Text } from '../../../report/html/content.ts';
 import { clip } from '../../../report/text.ts';
 import { undeclared, useOf } from '../contract-fields.ts';
 import type { ContractSpec, Model } from '../model.ts';
 import { projectPath } from '../results/fingerprints.ts';
 import { MOST_FIELDS, schemaFields } from '../schema-fields.ts';
 import { schemaText } from './constraints.ts';
+import { consumerSections } from './consumer-section.ts';
 import { envelopeSection } from './envelope-section.ts';
-import { constraintsText, typeText, useText } from './field-pages.ts';
+import { failureList } from './failure-list.ts';
+import { fieldList } from './field-list.ts';
+import { constraintsText, isNamed, typeText, useText } from './field-pages.ts';
 import type { Links } from './links.ts';
-import { type Block, joined, type Page, paragraphs, type Text } from './page.ts';
-import { exampleSection, readinessMark, resultsSection } from './result-blocks.ts';
+import type { Page } from './page.ts';
+import { exampleSection, resultsSection } from './result-blocks.ts';
 import { strengthSection } from './strength-section.ts';
+import { readinessMark } from './verdict-blocks.ts';
 import { windowsSection } from './windows-section.ts';
 
 const KINDS: Record<Kind, string> = {
@@ -47,9 +52,11 @@ export function contractPage(model: Model, spec: ContractSpec, links: Links): Pa
       ...paragraphs(contract.description),
       summary(model, contract, links),
       ...windowsSection(contract),
-      ...implementations(model, spec),
+      ...implementations(model, spec, links),
+      failureList(model, links, spec),
       ...exampleSection(spec, [contract], links),
-      ...fields(spec, links),
+      ...fields(model, spec, links),
+      ...consumerSections(model, contract, links),
       ...envelopeSection(contract),
       ...ruleTable(contract),
       ...strengthSection(model, spec),
@@ -97,7 +104,7 @@ function summary(model: Model, contract: Contract, links: Links): Block {
       },
     ],
   ];
-  return { facts: facts.filter((fact): fact is [string, Text] => Boolean(fact[1])) };
+  return { facts: knownFacts(facts) };
 }
 
 function promise({ params }: Contract, law: LawName): Text {
@@ -113,14 +120,14 @@ function promise({ params }: Contract, law: LawName): Text {
   ];
 }
 
-function implementations(model: Model, spec: ContractSpec): Block[] {
+function implementations(model: Model, spec: ContractSpec, links: Links): Block[] {
   if (spec.lineUps.length === 0) return [];
   const rows = spec.lineUps.map((lineUp): Text[] => {
     const { description, command } = lineUp.stages[0] as Stage;
     return [
-      [lineUp.label, description ? { note: description } : ''],
+      [{ link: lineUp.label, to: links.pathOf(lineUp) }, description ? { note: description } : ''],
       { code: describeCommand(command) },
-      readinessMark(model, spec, lineUp),
+      readinessMark(model, spec, lineUp, links),
     ];
   });
   return [
@@ -129,32 +136,27 @@ function implementations(model: Model, spec: ContractSpec): Block[] {
   ];
 }
 
-function fields({ contract, fields, isCut }: ContractSpec, links: Links): Block[] {
-  const rows = fields.map((field) => [
-    links.toField(field.pointer),
-    useText(field),
-    typeText(field),
-    constraintsText(field),
-    field.description,
-  ]);
+function fields(model: Model, { contract, fields, isCut }: ContractSpec, links: Links): Block[] {
+  const rows = fields.map((field) => ({
+    path: field.path,
+    isNamed: isNamed(model, field.pointer),
+    cells: [
+      links.toField(field.pointer),
+      useText(field),
+      typeText(field),
+      constraintsText(field),
+      field.description,
+    ],
+  }));
   const others = useOf(contract, undeclared(['\0'])).passes
     ? 'Any other field passes through unchanged.'
     : 'No promise is made of any other field.';
   const cut = isCut
-    ? `The schema is large: these are the ${MOST_FIELDS} fields nearest its top, and those that the contract names. `
+    ? `The schema is large: only the ${MOST_FIELDS} fields nearest its top are known here, and those that the contract names. `
     : '';
   return [
     { heading: 'Fields' },
-    ...(rows.length > 0
-      ? [
-          {
-            table: 'Fields',
-            layout: 'list' as const,
-            head: ['Field', 'Use', 'Type', 'Constraints', 'Description'],
-            rows,
-          },
-        ]
-      : []),
+    ...fieldList('Fields', ['Field', 'Use', 'Type', 'Constraints', 'Description'], rows),
     { paragraph: (rows.length > 0 ? cut : 'The schema names no field. ') + others },
   ];
 }
@@ -212,14 +214,13 @@ function errorPolicy({ errors, services }: Contract): Block[] {
 }
 
 function retrying({ backoff, retryAfter, permanent, transient, callTimeoutMs }: Retrying): [string, Text][] {
-  const facts: [string, string | undefined | false][] = [
+  return knownFacts([
     ['Wait between tries', backoff && describeBackoff(backoff)],
     ['After status 429', retryAfter && 'It waits as long as Retry-After says.'],
     ['Tried once', permanent?.join(', ')],
     ['Tried again, as 503 is', transient?.join(', ')],
     ['A call is given up after', callTimeoutMs !== undefined && `${callTimeoutMs} ms`],
-  ];
-  return facts.filter((fact): fact is [string, string] => Boolean(fact[1]));
+  ]);
 }
 
 function services(all: Service[]): Block[] {

@@ -2,9 +2,9 @@ import type { Contract } from '../../../contract/contract.ts';
 import { isSameName, type Labels, namedIn } from '../../../contract/ports/envelope.ts';
 import { anyHeadersOf, type HeaderSchemas } from '../../../contract/schema/header-schemas.ts';
 import { formatPointer } from '../../../core/json/pointer.ts';
+import { type Block, joined, type Text } from '../../../report/html/content.ts';
 import { schemaFields } from '../schema-fields.ts';
 import { constraintsText } from './field-pages.ts';
-import { type Block, joined, type Text } from './page.ts';
 
 const PASSED = 'as it came in';
 

@@ -1,19 +1,26 @@
 import type { Contract } from '../../../contract/contract.ts';
 import { fileName } from '../../../contract/files/run-files.ts';
 import type { Pipeline } from '../../../contract/subject.ts';
-import type { FeatureSpec, Model, ScenarioSpec } from '../model.ts';
-import type { Span, SUBFOLDERS } from './page.ts';
+import { formatPointer } from '../../../core/json/pointer.ts';
+import type { Span, Target } from '../../../report/html/content.ts';
+import type { Consumer } from '../consumers.ts';
+import type { FeatureSpec, LineUp, Model, ScenarioSpec } from '../model.ts';
+import type { SUBFOLDERS } from './page.ts';
+
+type Link = Target & { link: string };
 
 /** Where each page is. A path holds only letters, digits and dashes, whatever characters the name has. */
 export interface Links {
-  pathOf(thing: Contract | Pipeline | FeatureSpec | string): string;
-  anchorOf(scenario: ScenarioSpec): string;
+  pathOf(thing: Contract | Pipeline | FeatureSpec | LineUp | string): string;
   to(thing: Contract | Pipeline | FeatureSpec): Span;
   toField(pointer: string): Span;
-  toScenario(scenario: ScenarioSpec): Span;
+  toScenario(scenario: ScenarioSpec): Link;
+  toConsumer(consumer: Consumer): Link;
+  /** Where the page of a contract's or a pipeline's line-up explains a law or a scenario. */
+  toVerdict(lineUp: LineUp, judged: string | ScenarioSpec): Target;
 }
 
-export function linksFor({ contracts, pipelines, features }: Model): Links {
+export function linksFor({ contracts, pipelines, features, consumers }: Model): Links {
   const paths = new Map<unknown, string>();
   const taken = new Set<string>();
   const claim = (
@@ -34,18 +41,30 @@ export function linksFor({ contracts, pipelines, features }: Model): Links {
     claim(feature, 'features/', feature.file.replace(/^features\/|\.feature(\.md)?$/g, ''));
     for (const scenario of feature.scenarios) claim(scenario, `${paths.get(feature)}#`, scenario.name);
   }
-  const pointers = new Set(contracts.flatMap(({ fields }) => fields.map(({ pointer }) => pointer)));
+  for (const { lineUps } of contracts) for (const lineUp of lineUps) claim(lineUp, 'results/', lineUp.label);
+  for (const { pipeline, lineUps } of pipelines)
+    for (const lineUp of lineUps) claim(lineUp, 'results/', `${pipeline.name} ${lineUp.label}`);
+  for (const consumer of consumers)
+    claim(consumer, `${paths.get(consumer.owner)}#`, `${consumer.sort} ${consumer.name}`);
+  const pointers = new Set(
+    [...contracts, ...consumers].flatMap(({ fields = [] }) => fields.map(({ path }) => formatPointer(path))),
+  );
   for (const pointer of [...pointers].sort()) claim(pointer, 'fields/', pointer.replaceAll('*', 'each'));
 
   const pathOf = (thing: unknown): string => paths.get(thing) ?? '';
+  const toPart = (thing: ScenarioSpec | Consumer): Link => {
+    const [to = '', anchor] = pathOf(thing).split('#');
+    return { link: thing.name || 'Scenario', to, anchor };
+  };
   return {
     pathOf,
-    anchorOf: (scenario) => pathOf(scenario).split('#')[1] as string,
     to: (thing) => ({ link: thing.name, to: pathOf(thing) }),
     toField: (pointer) => ({ link: { code: pointer || '""' }, to: pathOf(pointer) }),
-    toScenario: (scenario) => {
-      const [to = '', anchor] = pathOf(scenario).split('#');
-      return { link: scenario.name || 'Scenario', to, anchor };
-    },
+    toScenario: toPart,
+    toConsumer: toPart,
+    toVerdict: (lineUp, judged) => ({
+      to: pathOf(lineUp),
+      anchor: typeof judged === 'string' ? judged : pathOf(judged).replace(/[/#]/g, '.'),
+    }),
   };
 }

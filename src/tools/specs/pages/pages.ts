@@ -1,16 +1,30 @@
 import { revisionHolding } from '../../../contract/git/other-repository.ts';
 import { allLaws } from '../../../laws/catalogue.ts';
-import type { FeatureSpec, Judged, Model } from '../model.ts';
+import {
+  type Block,
+  joined,
+  paragraphs,
+  type StatusMark,
+  section,
+  type Text,
+} from '../../../report/html/content.ts';
+import { stepsBlock } from '../../../report/html/fault-blocks.ts';
+import type { ContractSpec, FeatureSpec, Model, PipelineSpec } from '../model.ts';
+import { scenarioVerdicts } from '../verdicts.ts';
+import { consumerSections } from './consumer-section.ts';
 import { contractPage } from './contract-page.ts';
+import { failureList } from './failure-list.ts';
 import { fieldPages } from './field-pages.ts';
 import { type Links, linksFor } from './links.ts';
-import { type Block, HOME, joined, type Page, paragraphs, type StatusMark, type Text } from './page.ts';
-import { diagramOf, pipelinePage } from './pipeline-page.ts';
-import { failures, markOf, matrix, readinessMark, waivers } from './result-blocks.ts';
+import { HOME, type Page } from './page.ts';
+import { diagramOf, pipelinePage, pipelineVerdicts } from './pipeline-page.ts';
+import { matrix, waivers } from './result-blocks.ts';
+import { lineUpName, resultsPages } from './results-pages.ts';
+import { markOf, readinessMark, verdictBlock } from './verdict-blocks.ts';
 
 const MEANINGS: [StatusMark, string][] = [
   ['ready', 'Every law and scenario that applies has a current result, and none is broken.'],
-  ['not ready', 'A law is broken, or a scenario fails.'],
+  ['not ready', 'A law is broken, or a scenario that runs it fails, alone or with other stages.'],
   [
     'unproven',
     'Nothing is known to be broken, but some results are missing, stale, unknown or in error, or neither the contract nor a scenario guards most of what the stage writes.',
@@ -29,17 +43,16 @@ export function pagesOf(model: Model): Page[] {
   return [
     homePage(model, links),
     matrixPage(model, links),
-    lawsPage(),
+    lawsPage(model, links),
     ...model.pipelines.map((spec) => pipelinePage(model, spec, links)),
     ...model.contracts.map((spec) => contractPage(model, spec, links)),
-    ...model.features.map((feature) => featurePage(feature, links)),
+    ...model.features.map((feature) => featurePage(model, feature, links)),
+    ...resultsPages(model, links),
     ...fieldPages(model, links),
   ];
 }
 
 function homePage(model: Model, links: Links): Page {
-  const section = (heading: string, blocks: Block[]): Block[] =>
-    blocks.length > 0 ? [{ heading }, ...blocks] : [];
   const table = (name: string, head: string[], rows: Text[][]): Block[] =>
     section(name, rows.length > 0 ? [{ table: name, layout: 'list', head, rows }] : []);
   return {
@@ -47,6 +60,7 @@ function homePage(model: Model, links: Links): Page {
     title: 'Specification',
     blocks: [
       { paragraph: 'What each stage promises, and whether it kept its promises when it last ran.' },
+      failureList(model, links),
       ...section(
         'Pipelines',
         model.pipelines.flatMap((spec) => [
@@ -56,7 +70,8 @@ function homePage(model: Model, links: Links): Page {
               spec.pipeline.description ? `: ${spec.pipeline.description}` : '',
             ],
           },
-          diagramOf(spec, links),
+          diagramOf(model, spec, links),
+          pipelineVerdicts(model, spec, links),
         ]),
       ),
       ...section('Contracts', [verdicts(model, links)]),
@@ -83,8 +98,8 @@ function verdicts(model: Model, links: Links): Block {
     if (lineUps.length === 0)
       return [[revisionHolding(contract.file) ? 'in another repository' : 'none yet', '', about(true)]];
     return lineUps.map((lineUp, index) => [
-      lineUp.label,
-      readinessMark(model, spec, lineUp),
+      { link: lineUp.label, to: links.pathOf(lineUp) },
+      readinessMark(model, spec, lineUp, links),
       about(index === 0),
     ]);
   });
@@ -92,7 +107,7 @@ function verdicts(model: Model, links: Links): Block {
 }
 
 function matrixPage(model: Model, links: Links): Page {
-  const part = (name: string, heading: string, judged: Judged): Block[] => [
+  const part = (name: string, heading: string, judged: ContractSpec | PipelineSpec): Block[] => [
     { heading },
     ...matrix(model, judged, name, links),
   ];
@@ -124,7 +139,16 @@ function matrixPage(model: Model, links: Links): Page {
   };
 }
 
-function lawsPage(): Page {
+function lawsPage({ contracts, pipelines }: Model, links: Links): Page {
+  const verdictsOn = (name: string): [string, Text][] =>
+    [...contracts, ...pipelines].flatMap((spec) => {
+      const { standings } = spec.laws.find(({ law }) => law === name) ?? {};
+      return spec.lineUps.flatMap((lineUp): [string, Text][] => {
+        const standing = standings?.get(lineUp.label);
+        if (!standing || standing.state === 'not run') return [];
+        return [[lineUpName(spec, lineUp), markOf(standing, links.toVerdict(lineUp, name))]];
+      });
+    });
   // These texts are our own, so their backticks do mean code.
   const withCode = (text: string): Text =>
     text.split('`').map((part, index) => (index % 2 ? { code: part } : part));
@@ -134,14 +158,15 @@ function lawsPage(): Page {
     blocks: [
       { paragraph: withCode('What `stagecheck check` asks of every stage to which it applies.') },
       ...allLaws().flatMap(({ name, about }) => [
-        { heading: name, anchor: name },
+        { heading: name, anchor: name, sort: 'Law' },
         { paragraph: withCode((about.split('\n\n')[0] as string).replace(/\s+/g, ' ')) },
+        { siteOnly: [{ facts: verdictsOn(name) }] },
       ]),
     ],
   };
 }
 
-function featurePage(feature: FeatureSpec, links: Links): Page {
+function featurePage(model: Model, feature: FeatureSpec, links: Links): Page {
   return {
     path: links.pathOf(feature),
     sort: 'Feature',
@@ -155,22 +180,27 @@ function featurePage(feature: FeatureSpec, links: Links): Page {
         ],
       },
       ...feature.scenarios.flatMap((scenario): Block[] => [
-        { heading: scenario.name || 'Scenario', anchor: links.anchorOf(scenario) },
+        { heading: scenario.name || 'Scenario', anchor: links.toScenario(scenario).anchor, sort: 'Scenario' },
         ...paragraphs(scenario.description),
+        stepsBlock(scenario.steps),
         {
-          gherkin: scenario.steps.flatMap(({ keyword, text, argument }) => [
-            `${keyword} ${text}`,
-            ...argument,
-          ]),
+          siteOnly: scenarioVerdicts(scenario).map((each) =>
+            verdictBlock(model.root, each, { title: each.label }),
+          ),
+          otherwise: [
+            { facts: [...scenario.standings].map(([label, standing]) => [label, markOf(standing)]) },
+          ],
         },
-        { facts: [...scenario.standings].map(([label, standing]) => [label, markOf(standing)]) },
-        ...failures('What went wrong', scenario.standings),
       ]),
+      ...consumerSections(model, feature, links),
     ],
   };
 }
 
 function subjects({ scenarios }: FeatureSpec, links: Links): Text {
-  const all = [...new Set(scenarios.flatMap(({ subject }) => subject ?? []))];
+  const tested = scenarios.flatMap(
+    ({ subject, lineUps }) => subject ?? lineUps[0]?.stages.map(({ contract }) => contract) ?? [],
+  );
+  const all = [...new Set(tested)];
   return all.length > 0 ? joined(all.map(links.to)) : 'stages of its own choosing';
 }

@@ -4,21 +4,25 @@ import { revisionHolding } from '../../../contract/git/other-repository.ts';
 import { chainEdges, demandsOn, type GraphMember } from '../../../contract/graphs/graph.ts';
 import type { Stage } from '../../../contract/stage.ts';
 import { whyUnrunnable } from '../../../contract/subject.ts';
+import { type Block, paragraphs, type Text } from '../../../report/html/content.ts';
 import type { Model, PipelineSpec } from '../model.ts';
 import { drawingOf } from '../rendering/drawing.ts';
 import { projectPath } from '../results/fingerprints.ts';
+import { consumerSections } from './consumer-section.ts';
 import { placesText } from './contract-page.ts';
-import { flowTable, usesByPointer } from './field-pages.ts';
+import { failureList } from './failure-list.ts';
+import { flowTable, usageByPointer } from './field-pages.ts';
 import type { Links } from './links.ts';
-import { type Block, type Page, paragraphs, type Text } from './page.ts';
+import type { Page } from './page.ts';
 import { exampleSection, resultsSection } from './result-blocks.ts';
+import { readinessMark } from './verdict-blocks.ts';
 
 const ORDERS = {
   any: 'The stages may run in any order, and any of them may be left out.',
   fixed: 'The stages run in this order.',
 };
 
-export function diagramOf({ pipeline, contracts }: PipelineSpec, links: Links): Block {
+export function diagramOf(model: Model, { pipeline, contracts }: PipelineSpec, links: Links): Block {
   const stages = contracts.map((contract) => ({
     name: contract.name,
     kind: contract.kind,
@@ -28,8 +32,37 @@ export function diagramOf({ pipeline, contracts }: PipelineSpec, links: Links): 
   }));
   const members = membersOf(contracts);
   const isRow = !pipeline.graph && contracts.every(({ inputs, outputs }) => inputs.size + outputs.size === 0);
-  const drawing = isRow ? undefined : drawingOf(members, pipeline.graph?.edges ?? chainEdges(members));
-  return { diagram: { title: pipeline.name, stages, drawing } };
+  // What a scenario states of the last stage of a chain, it states of the chain's end.
+  const atEnd = model.consumers.filter(
+    ({ sort, owner }) =>
+      sort === 'consumer' && (owner === pipeline || (!pipeline.graph && owner === contracts.at(-1))),
+  );
+  const consumers = atEnd
+    .filter(({ name }, at) => atEnd.findIndex((each) => each.name === name) === at)
+    .map((consumer) => ({ ...links.toConsumer(consumer), name: consumer.name }));
+  const edges = pipeline.graph?.edges ?? chainEdges(members);
+  const drawing = isRow
+    ? undefined
+    : drawingOf(
+        members,
+        edges,
+        consumers.map(({ name }) => name),
+      );
+  return { diagram: { title: pipeline.name, stages, consumers, drawing } };
+}
+
+/** Whether the pipeline can ship, as written and with each swap. */
+export function pipelineVerdicts(model: Model, spec: PipelineSpec, links: Links): Block {
+  return {
+    siteOnly: [
+      {
+        facts: spec.lineUps.map((each) => [
+          `Can it ship ${each.label}?`,
+          readinessMark(model, spec, each, links),
+        ]),
+      },
+    ],
+  };
 }
 
 function membersOf(contracts: Contract[]): GraphMember[] {
@@ -73,19 +106,24 @@ function repositories({ pipeline: { revisions = [] } }: PipelineSpec): Block[] {
 export function pipelinePage(model: Model, spec: PipelineSpec, links: Links): Page {
   const { pipeline, contracts, lineUps } = spec;
   const unrunnable = lineUps[0] && whyUnrunnable(lineUps[0]);
-  const touched = [...usesByPointer(model)]
-    .map(([pointer, all]): [string, typeof all] => [
-      pointer,
-      all.filter(([contract]) => contracts.includes(contract)),
-    ])
-    .filter(([, all]) => all.some(([, { read, written }]) => read === 'all' || written === 'all'));
+  const touched = [...usageByPointer(model).values()]
+    .map(({ path, uses, needs }) => ({
+      path,
+      uses: uses.filter(([contract]) => contracts.includes(contract)),
+      needs: needs.filter(([{ owner }]) => [pipeline, ...contracts].some((each) => each === owner)),
+    }))
+    .filter(
+      ({ uses, needs }) =>
+        needs.some(([, field]) => field) ||
+        uses.some(([, { read, written }]) => read === 'all' || written === 'all'),
+    );
   return {
     path: links.pathOf(pipeline),
     sort: 'Pipeline',
     title: pipeline.name,
     blocks: [
       ...paragraphs(pipeline.description),
-      diagramOf(spec, links),
+      diagramOf(model, spec, links),
       {
         paragraph: [
           `${pipeline.graph ? 'Messages follow its edges.' : ORDERS[pipeline.order]} Defined in `,
@@ -94,6 +132,8 @@ export function pipelinePage(model: Model, spec: PipelineSpec, links: Links): Pa
         ],
       },
       ...paragraphs(unrunnable && `Only its contracts are compared: ${unrunnable}.`),
+      pipelineVerdicts(model, spec, links),
+      failureList(model, links, spec),
       { heading: 'Stages' },
       {
         table: 'Stages',
@@ -108,10 +148,11 @@ export function pipelinePage(model: Model, spec: PipelineSpec, links: Links): Pa
         ]),
       },
       ...edgeTable(spec),
+      ...consumerSections(model, pipeline, links),
       ...repositories(spec),
       ...exampleSection(spec, contracts, links),
       { heading: 'Fields in use' },
-      flowTable(touched, links),
+      ...flowTable(model, touched, links),
       ...resultsSection(model, spec, pipeline.name, contracts, links),
     ],
   };

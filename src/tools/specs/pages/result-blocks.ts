@@ -1,93 +1,82 @@
 import type { Contract } from '../../../contract/contract.ts';
 import { revisionHolding } from '../../../contract/git/other-repository.ts';
+import type { Stage } from '../../../contract/stage.ts';
 import { whyUnrunnable } from '../../../contract/subject.ts';
 import { formatPointer } from '../../../core/json/pointer.ts';
 import { stringifyJson } from '../../../core/json/stringify.ts';
+import type { Block, Text } from '../../../report/html/content.ts';
 import { chooseExample, jsonLines, VARIES } from '../example.ts';
-import type { ContractSpec, Judged, LineUp, Model, Standing, Standings } from '../model.ts';
-import { readinessOf, standingsOf } from '../readiness.ts';
+import type { ContractSpec, Judged, LineUp, Model, PipelineSpec, ScenarioSpec, Standing } from '../model.ts';
+import { standingsOf } from '../readiness.ts';
+import { lineUpOf } from '../verdicts.ts';
 import type { Links } from './links.ts';
-import type { Block, Span, Text } from './page.ts';
+import { markOf, readinessMark } from './verdict-blocks.ts';
 
-export function markOf({ state, reason }: Standing): Span {
-  return { mark: state, reason, isOpen: state === 'not run' };
-}
-
-export function readinessMark(model: Model, judged: Judged, lineUp: LineUp): Span {
-  const { state, reason, isComplete } = readinessOf(model, judged, lineUp);
-  return { mark: state, reason, isOpen: !isComplete };
-}
+type Spec = ContractSpec | PipelineSpec;
 
 /** Tables with a column for each line-up and a row for each law or scenario, headed by "Can it ship?". */
-export function matrix(model: Model, judged: Judged | ContractSpec, name: string, links: Links): Block[] {
-  const { lineUps, laws, scenarios } = judged;
-  const labels = [
-    ...new Set([
-      ...lineUps.map(({ label }) => label),
-      ...scenarios.flatMap(({ standings }) => [...standings.keys()]),
-    ]),
-  ];
-  const cells = (standings: Standings, columns: string[]): Text[] =>
-    columns.map((label) =>
-      standings.has(label) ? markOf(standings.get(label) as Standing) : 'does not apply',
-    );
-  const own = labels.slice(0, lineUps.length);
+export function matrix(model: Model, spec: Spec, name: string, links: Links): Block[] {
+  const { lineUps, laws } = spec;
   const lawTable: Block = {
     table: `Laws of ${name}`,
     layout: 'matrix',
-    head: ['Law', ...own],
+    head: ['Law', ...lineUps.map(({ label }) => label)],
     rows: [
-      [{ strong: 'Can it ship?' }, ...lineUps.map((lineUp) => readinessMark(model, judged, lineUp))],
-      ...laws.map(({ law, standings }) => [{ link: law, to: 'laws', anchor: law }, ...cells(standings, own)]),
+      [{ strong: 'Can it ship?' }, ...lineUps.map((lineUp) => readinessMark(model, spec, lineUp, links))],
+      ...laws.map(({ law, standings }) => [
+        { link: law, to: 'laws', anchor: law },
+        ...lineUps.map((each) => markOf(standings.get(each.label) as Standing, links.toVerdict(each, law))),
+      ]),
     ],
   };
-  const scenarioTable: Block = {
-    table: `Scenarios of ${name}`,
-    layout: 'matrix',
-    head: ['Scenario', ...labels],
-    rows: scenarios.map((scenario) => [links.toScenario(scenario), ...cells(scenario.standings, labels)]),
-  };
-  const isElsewhere = 'contract' in judged && revisionHolding(judged.contract.file);
+  const isElsewhere = 'contract' in spec && revisionHolding(spec.contract.file);
   const noStage = isElsewhere ? 'Its stage is in another repository' : 'A stage is still to be written';
   return [
     lineUps.length > 0 ? lawTable : { paragraph: `${noStage}, so no law has been checked.` },
-    scenarios.length > 0 ? scenarioTable : { paragraph: 'No scenario tests it.' },
+    scenarioTable(model, spec, name, links),
   ];
 }
 
-export function failures(title: string, standings: Standings): Block[] {
-  return [...standings].flatMap(([label, { result }]): Block[] =>
-    result?.detail
-      ? [
-          {
-            siteOnly: [
-              { paragraph: { strong: `${title} on ${label}` } },
-              { log: result.detail },
-              ...(result.timelines ?? []).map((timeline) => ({ timeline, caption: timeline.caption })),
-            ],
-          },
-        ]
-      : [],
-  );
+/** A contract's table also has the scenarios that join its stages to others with no pipeline file. */
+function scenarioTable({ features }: Model, spec: Spec, name: string, links: Links): Block {
+  const stageOf = ({ stages }: LineUp): Stage => stages[0] as Stage;
+  const chains = features
+    .flatMap(({ scenarios }) => ('contract' in spec ? scenarios : []))
+    .filter((each) => !each.subject && spec.lineUps.some((lineUp) => lineUpOf(each, stageOf(lineUp))));
+  const labels = [
+    ...new Set([
+      ...spec.lineUps.map(({ label }) => label),
+      ...spec.scenarios.flatMap(({ standings }) => [...standings.keys()]),
+    ]),
+  ];
+  const cell = (scenario: ScenarioSpec, label: string, column: number): Text => {
+    const lineUp = spec.lineUps[column];
+    const key = scenario.subject ? label : lineUp && lineUpOf(scenario, stageOf(lineUp))?.label;
+    const standing = scenario.standings.get(key ?? '');
+    if (!standing) return 'does not apply';
+    return markOf(standing, lineUp ? links.toVerdict(lineUp, scenario) : links.toScenario(scenario));
+  };
+  const rows = [...spec.scenarios, ...chains].map((scenario): Text[] => [
+    [
+      links.toScenario(scenario),
+      scenario.subject
+        ? ''
+        : { note: scenario.lineUps[0]?.stages.map((stage) => stage.name).join(' → ') ?? '' },
+    ],
+    ...labels.map((label, column) => cell(scenario, label, column)),
+  ]);
+  if (rows.length === 0) return { paragraph: 'No scenario tests it.' };
+  return { table: `Scenarios of ${name}`, layout: 'matrix', head: ['Scenario', ...labels], rows };
 }
 
 export function resultsSection(
   model: Model,
-  judged: Judged,
+  spec: Spec,
   name: string,
   contracts: Contract[],
   links: Links,
 ): Block[] {
-  const wrong = [
-    ...judged.laws.flatMap(({ law, standings }) => failures(law, standings)),
-    ...judged.scenarios.flatMap((scenario) => failures(scenario.name, scenario.standings)),
-  ];
-  return [
-    { heading: 'Laws and scenarios' },
-    ...matrix(model, judged, name, links),
-    ...waivers(contracts),
-    ...(wrong.length > 0 ? [{ siteOnly: [{ heading: 'What went wrong' }, ...wrong] }] : []),
-  ];
+  return [{ heading: 'Laws and scenarios' }, ...matrix(model, spec, name, links), ...waivers(contracts)];
 }
 
 export function waivers(contracts: Contract[]): Block[] {

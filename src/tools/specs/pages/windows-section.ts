@@ -1,6 +1,6 @@
 import { type AggregationWords, aggregationWords } from '../../../contract/aggregates/aggregation-words.ts';
 import type { Contract } from '../../../contract/contract.ts';
-import type { Block, Text } from './page.ts';
+import type { Block, Text } from '../../../report/html/content.ts';
 
 const LABELS: Record<keyof AggregationWords, string> = {
   key: 'Groups',

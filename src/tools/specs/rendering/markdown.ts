@@ -1,16 +1,7 @@
+import { type Block, type Diagram, flowed, MARKS, type Text } from '../../../report/html/content.ts';
 import { printable, printableLines } from '../../../report/text.ts';
 import { STAMP } from '../output-folder.ts';
-import {
-  type Block,
-  type Diagram,
-  flowed,
-  HOME,
-  NAVIGATION,
-  type Page,
-  relativeLink,
-  SYMBOLS,
-  type Text,
-} from '../pages/page.ts';
+import { HOME, NAVIGATION, type Page, relativeLink } from '../pages/page.ts';
 
 /**
  * A wildcard for a result that was not saved on this machine. Real text cannot contain it, since control characters
@@ -67,8 +58,8 @@ function block(given: Block, context: Context): string[] {
   if ('gherkin' in given) return [fenced('gherkin', given.gherkin)];
   if ('log' in given) return [fenced('text', printableLines(given.log))];
   if ('diagram' in given) return [fenced('mermaid', mermaid(given.diagram))];
-  // A timeline differs in every run, so it stays out of committed files.
-  if ('timeline' in given) return [];
+  if ('fold' in given)
+    return ['<details><summary>', text(given.fold), '</summary>', ...all(given.blocks), '</details>'];
   if ('siteOnly' in given) return all(given.otherwise ?? []);
   if ('fromResults' in given)
     return [
@@ -76,6 +67,7 @@ function block(given: Block, context: Context): string[] {
       ...(given.isOpen && context.leavesOpen ? [OPEN] : all(given.fromResults)),
       RESULTS_END,
     ];
+  if (!('before' in given)) return [];
   const [before, after] = [given.before, given.after].map((lines) =>
     fenced(
       'json',
@@ -91,13 +83,14 @@ function inline(text: Text, context: Context): string {
   if ('code' in text) return code(text.code);
   if ('strong' in text) return `**${escaped(text.strong)}**`;
   if ('note' in text) return `<br>${inline(text.note, context)}`;
+  if ('time' in text) return '';
   if ('mark' in text) {
     if (text.isOpen && context.leavesOpen) return OPEN;
-    return `${SYMBOLS[text.mark]} ${text.mark}${text.reason ? ` (${escaped(text.reason)})` : ''}`;
+    return `${MARKS[text.mark][0]} ${text.mark}${text.reason ? ` (${escaped(text.reason)})` : ''}`;
   }
   const label = inline(text.link, context);
   if (!context.paths.has(text.to)) return label;
-  return `[${label}](${relativeLink(context.path, fileOf(text.to))}${text.anchor ? `#${encodeURIComponent(text.anchor)}` : ''})`;
+  return `[${label}](${relativeLink(context.path, fileOf(text.to), text.anchor)})`;
 }
 
 function escaped(text: string): string {
@@ -139,7 +132,7 @@ function fenced(language: string, lines: string[]): string {
   return `${fence}${language}\n${body}\n${fence}`;
 }
 
-function mermaid({ stages, drawing }: Diagram): string[] {
+function mermaid({ stages, consumers, drawing }: Diagram): string[] {
   const label = (text: string): string =>
     `"${printable(text).replace(/[^\p{L}\p{N} -]/gu, (character) => `#${character.codePointAt(0)};`)}"`;
   const services = [...new Set(stages.flatMap((stage) => stage.services))];
@@ -148,7 +141,7 @@ function mermaid({ stages, drawing }: Diagram): string[] {
       (name) => `  ${node} <-.-> v${services.indexOf(name)}{{${label(name)}}}`,
     );
   if (drawing) {
-    const shapes = { end: ['([', '])'], stage: ['[', ']'], store: ['[(', ')]'] };
+    const shapes = { end: ['([', '])'], stage: ['[', ']'], store: ['[(', ')]'], consumer: ['>', ']'] };
     return [
       'flowchart LR',
       ...drawing.nodes.map(
@@ -168,5 +161,6 @@ function mermaid({ stages, drawing }: Diagram): string[] {
       ...calls(`s${at}`, at),
       ...(stage.stores ? [`  s${at} -.-> store[(error store)]`] : []),
     ]),
+    ...consumers.map(({ name }, at) => `  sink --> c${at}>${label(name)}]`),
   ];
 }

@@ -4,6 +4,8 @@ import { join } from 'node:path';
 import { runsFolder, writeRunFile } from '../../../contract/files/run-files.ts';
 import { type FieldStrength, isFieldStrength } from '../../../core/strength.ts';
 import { isTimeline, type Timeline } from '../../../core/timeline.ts';
+import type { AcceptedRecord } from '../../../report/accepted-text.ts';
+import type { FaultDescription } from '../../../report/fault-text.ts';
 import type { Status } from '../../../report/results.ts';
 import type { Basis } from './fingerprints.ts';
 
@@ -31,6 +33,14 @@ export interface SavedResult {
   reason?: string;
   /** What went wrong. It varies with the seed and the machine. */
   detail?: string;
+  /** The faults of `detail`, in their parts. */
+  faults?: FaultDescription[];
+  failedStep?: string;
+  /** The options that repeat the run, such as its seed. */
+  options?: string[];
+  /** How many messages a law judged. */
+  cases?: number;
+  accepted?: AcceptedRecord[];
   /** Timelines of the runs that failed. */
   timelines?: (Timeline & { caption: string })[];
   example?: { input: string; output: string };
@@ -118,9 +128,16 @@ function latest(results: SavedResult[]): SavedResult[] {
 export function isSavedResult(result: SavedResult): boolean {
   const { name, at, stages, basis, example = { input: '', output: '' }, status } = result;
   const { feature = '', definedBy = '', reason = '', detail = '', timelines = [], stepFiles = [] } = result;
-  const texts = [name, at, feature, definedBy, reason, detail, example.input, example.output];
+  const { failedStep = '', options = [], cases = 0, faults = [], accepted = [] } = result;
+  const texts = [
+    ...[name, at, feature, definedBy, reason, detail, failedStep, example.input, example.output],
+    ...options,
+    ...faults.flatMap(textsOfFault),
+    ...accepted.flatMap(({ stage, law, summary, scope, state }) => [stage, law, summary, scope, state]),
+  ];
   return (
-    Array.isArray(stages) &&
+    [stages, options].every(Array.isArray) &&
+    Number.isInteger(cases) &&
     [...texts, ...stages, ...stepFiles, basis.contract, basis.stage, basis.scenario].every(
       (each) => typeof each === 'string',
     ) &&
@@ -129,4 +146,12 @@ export function isSavedResult(result: SavedResult): boolean {
     STATUSES.includes(status) &&
     !Number.isNaN(Date.parse(at))
   );
+}
+
+function textsOfFault({ summary, facts, quotes, closing }: FaultDescription): string[] {
+  return [
+    summary,
+    ...facts.concat(closing).flatMap((row) => row.slice(0, 2)),
+    ...quotes.flatMap(({ heading, lines }) => [heading, lines.join()]),
+  ];
 }

@@ -1,11 +1,12 @@
 import { resolve } from 'node:path';
-import { type Fault, firstFaults } from '../../../core/fault.ts';
-import { describeAccepted } from '../../../report/accepted-text.ts';
+import { firstFaults } from '../../../core/fault.ts';
+import { descriptionLines, faultDescription } from '../../../report/fault-text.ts';
 import type { ScenarioResult, Status } from '../../../report/results.ts';
-import { clip, lineText } from '../../../report/text.ts';
+import { clip } from '../../../report/text.ts';
 import { Fingerprints, projectPath } from './fingerprints.ts';
 import { addToStore, isSavedResult, type SavedResult } from './result-store.ts';
 import { within } from './source-files.ts';
+import { stepFilesIn } from './step-files.ts';
 
 const WORST_FIRST: Status[] = ['failed', 'error', 'passed', 'skipped'];
 const MISSING_TOOL = / needs .*, which is not installed/;
@@ -15,7 +16,8 @@ const LONGEST_EXAMPLE = 100_000;
 export function saveResults(root: string, scenarios: ScenarioResult[]): SavedResult[] {
   return save(root, () => {
     const fingerprints = new Fingerprints(root, performance.timeOrigin);
-    return groups(scenarios).flatMap((group) => toSaved(root, group, fingerprints));
+    const ownSteps = stepFilesIn(root).map((file) => projectPath(root, file));
+    return groups(scenarios).flatMap((group) => toSaved(root, group, fingerprints, ownSteps));
   });
 }
 
@@ -60,7 +62,12 @@ function groups(scenarios: ScenarioResult[]): Group[] {
   return [...byKey.values()];
 }
 
-function toSaved(root: string, { law, scenarios }: Group, fingerprints: Fingerprints): SavedResult[] {
+function toSaved(
+  root: string,
+  { law, scenarios }: Group,
+  fingerprints: Fingerprints,
+  ownSteps: string[],
+): SavedResult[] {
   const first = scenarios[0] as ScenarioResult;
   const { subject, steps } = first;
   const file = resolve(first.file);
@@ -76,12 +83,15 @@ function toSaved(root: string, { law, scenarios }: Group, fingerprints: Fingerpr
   const gaps = scenarios
     .filter((each) => each.status === 'skipped')
     .map((each) => `${each.name}: ${each.skipped}`);
-  const accepted = (first.accepted ?? []).map(describeAccepted);
+  const faults = firstFaults(scenarios.flatMap((each) => each.faults));
+  const descriptions = faults.map((fault) => faultDescription(fault));
   const example = scenarios.map((each) => each.example).find(Boolean);
-  const timelines = firstFaults(worst.faults).flatMap(({ summary, timeline }) =>
+  const timelines = faults.flatMap(({ summary, timeline }) =>
     timeline ? [{ ...timeline, caption: clip(summary) }] : [],
   );
   const stepFiles = law ? undefined : first.run?.stepFiles;
+  const imports = (stepFiles ?? []).filter((each) => !ownSteps.includes(each));
+  const { failedStep } = worst;
   return [
     {
       ...(law ? { name: law } : { feature: projectPath(root, file), line: first.line, name: first.name }),
@@ -94,9 +104,14 @@ function toSaved(root: string, { law, scenarios }: Group, fingerprints: Fingerpr
         steps: law ? undefined : fingerprints.steps(stepFiles),
       },
       status,
-      reason: [...(status === 'skipped' ? [worst.skipped] : gaps), ...accepted].join('; ') || undefined,
+      reason: status === 'skipped' ? worst.skipped : gaps.join('; ') || undefined,
       isUnknown: worst.isUnknown,
-      detail: status === 'failed' || status === 'error' ? detailOf(worst) : undefined,
+      detail: descriptions.map((each) => descriptionLines(each).join('\n')).join('\n\n') || messageOf(worst),
+      faults: faults.length > 0 ? descriptions : undefined,
+      failedStep: failedStep && `${failedStep.keyword} ${failedStep.text}`,
+      options: first.run && [...imports.flatMap((each) => ['--import', each]), ...first.run.words],
+      cases: first.law?.cases,
+      accepted: first.accepted?.length ? first.accepted : undefined,
       timelines: timelines.length > 0 ? timelines : undefined,
       example:
         example && example.input.length + example.output.length <= LONGEST_EXAMPLE ? example : undefined,
@@ -106,17 +121,7 @@ function toSaved(root: string, { law, scenarios }: Group, fingerprints: Fingerpr
   ];
 }
 
-function detailOf({ faults, message, isUndefined, failedStep }: ScenarioResult): string {
-  if (faults.length > 0) return firstFaults(faults).map(faultText).join('\n\n');
-  if (isUndefined) return `There is no step "${failedStep?.text}".`;
-  return clip(message ?? '', 2000);
-}
-
-function faultText({ summary, facts, input, cause }: Fault): string {
-  return [
-    summary,
-    ...facts.map(([label, text]) => `  ${label}: ${clip(text)}`),
-    ...input.slice(0, 5).map((line) => `  input: ${clip(lineText(line))}`),
-    ...(cause ? [`Usual cause: ${cause}`] : []),
-  ].join('\n');
+function messageOf({ status, message = '', isUndefined, failedStep }: ScenarioResult): string | undefined {
+  if (status === 'passed' || status === 'skipped') return undefined;
+  return isUndefined ? `There is no step "${failedStep?.text}".` : clip(message, 2000);
 }

@@ -1,5 +1,6 @@
-import { escapeMarkup } from '../../../report/text.ts';
-import type { Diagram, Drawing } from '../pages/page.ts';
+import { escapeMarkup } from '../text.ts';
+import type { Diagram, Drawing } from './content.ts';
+import { type Href, linked } from './link.ts';
 import { arrowHead, shortened } from './svg-diagram.ts';
 
 const BOX = { width: 168, height: 50, step: 84, letters: 18 };
@@ -9,18 +10,15 @@ const LANE = { first: 24, step: 20 };
  * One box under another, in the order of the flow. An edge that skips boxes runs down the right, and one that goes back
  * runs up the left, so that no line crosses a box.
  */
-export function svgGraph(
-  diagram: Diagram,
-  { nodes, arrows }: Drawing,
-  href: (page: string) => string,
-): string {
+export function svgGraph(diagram: Diagram, { nodes, arrows }: Drawing, href: Href): string {
   const { width, height, step } = BOX;
   const boxes = nodes.map(({ sort, name, stage }, row) => {
-    const { kind = '', services = [], page = '' } = diagram.stages[stage ?? -1] ?? {};
+    const consumer = sort === 'consumer' ? diagram.consumers.find((each) => each.name === name) : undefined;
+    const { kind = consumer ? sort : '', services = [], page = '' } = diagram.stages[stage ?? -1] ?? {};
     const under = shortened(services.length > 0 ? `${kind}, calls ${services.join(', ')}` : kind, 26);
     const lines = `<text y="${under ? -2 : 5}">${escapeMarkup(shortened(name, BOX.letters))}</text>${under && `<text class="under" y="15">${escapeMarkup(under)}</text>`}`;
     const box = `<title>${escapeMarkup(name)}</title><g class="${sort}"><rect y="${row * step}" width="${width}" height="${height}" rx="${sort === 'end' ? 25 : 8}"/><g transform="translate(${width / 2} ${row * step + height / 2})">${lines}</g></g>`;
-    return page ? `<a href="${escapeMarkup(href(page))}">${box}</a>` : `<g>${box}</g>`;
+    return `<g>${linked(box, href(consumer ?? { to: page }))}</g>`;
   });
 
   const lanes = { left: 0, right: 0 };

@@ -1,5 +1,6 @@
-import { escapeMarkup } from '../../../report/text.ts';
-import type { Diagram } from '../pages/page.ts';
+import { escapeMarkup } from '../text.ts';
+import type { Diagram } from './content.ts';
+import { type Href, linked } from './link.ts';
 
 /** `along` follows the messages, and `across` runs from the services to the error store. */
 type Point = [along: number, across: number];
@@ -30,14 +31,16 @@ const TALL: Layout = {
   letters: { service: 13, stage: 13 },
 };
 const MOST_IN_A_ROW = 4;
+/** From one consumer's box to the next. They are stacked in both layouts. */
+const CONSUMER_STEP = 64;
 
 /** Drawn twice, left to right and top to bottom. The style sheet shows the one that fits. */
-export function svgDiagram(diagram: Diagram, href: (page: string) => string): string {
+export function svgDiagram(diagram: Diagram, href: Href): string {
   const layouts = diagram.stages.length <= MOST_IN_A_ROW ? [WIDE, TALL] : [TALL];
   return `<figure>${layouts.map((layout) => draw(diagram, layout, href)).join('')}</figure>`;
 }
 
-function draw({ title, stages }: Diagram, layout: Layout, href: (page: string) => string): string {
+function draw({ title, stages, consumers }: Diagram, layout: Layout, href: Href): string {
   const { name, step, length, lanes, letters } = layout;
   const xy = ([along, across]: Point): Point => (name === 'wide' ? [along, across] : [across, along]);
   const box = (
@@ -74,7 +77,7 @@ function draw({ title, stages }: Diagram, layout: Layout, href: (page: string) =
   for (const [index, { name: stage, kind, page, services, stores }] of stages.entries()) {
     const at = (index + 1) * step;
     const drawn = box('stage', at, at + length, lanes.stage, shortened(stage, letters.stage), kind);
-    parts.push(`<a href="${escapeMarkup(href(page))}"><title>${escapeMarkup(stage)}</title>${drawn}</a>`);
+    parts.push(linked(`<title>${escapeMarkup(stage)}</title>${drawn}`, href({ to: page })));
     if (stores) parts.push(aside(at + length / 2, lanes.store));
     if (services.length === 0) continue;
     const more = services.length > 1 ? `and ${services.length - 1} more` : 'service';
@@ -96,15 +99,39 @@ function draw({ title, stages }: Diagram, layout: Layout, href: (page: string) =
       ),
     );
 
+  const consumerPlaces = consumers.map((consumer, index): Point[] => {
+    const isRow = name === 'wide';
+    const from = last + step + (isRow ? 0 : index * CONSUMER_STEP);
+    const shift = isRow ? (index - (consumers.length - 1) / 2) * CONSUMER_STEP : 88;
+    const lane = lanes.stage.map((edge) => edge + shift) as Point;
+    const bend: Point = isRow ? [last + length + 16, middle + shift] : [from + length / 2, middle];
+    const drawn = box(
+      'consumer',
+      from,
+      from + length,
+      lane,
+      shortened(consumer.name, letters.stage),
+      'consumer',
+    );
+    parts.push(
+      `<path class="flow" fill="none" d="M${[[last + length, middle] as Point, [bend[0], middle] as Point, bend].map(xy).join('L')}"/>`,
+      arrow('flow', bend, isRow ? [from, bend[1]] : [bend[0], lane[0]]),
+      linked(`<title>${escapeMarkup(consumer.name)}</title>${drawn}`, href(consumer)),
+    );
+    return [[from, from + length], lane];
+  });
+  const end = consumerPlaces.at(-1)?.[0]?.[1] ?? last + length;
+
   const hasServices = stages.some(({ services }) => services.length > 0);
   const edges = [
     ...lanes.stage,
+    ...consumerPlaces.flatMap(([, lane = []]) => lane),
     ...(hasServices ? lanes.service : []),
     ...(storing.length > 0 ? lanes.store : []),
   ];
   const [x, y] = xy([-4, Math.min(...edges) - 4]);
-  const [width, height] = xy([last + length + 8, Math.max(...edges) - Math.min(...edges) + 8]);
-  const label = `The ${title} pipeline: upstream, ${stages.map((stage) => stage.name).join(', ')}, downstream`;
+  const [width, height] = xy([end + 8, Math.max(...edges) - Math.min(...edges) + 8]);
+  const label = `The ${title} pipeline: upstream, ${[...stages, { name: 'downstream' }, ...consumers].map((each) => each.name).join(', ')}`;
   return `<svg class="${name}" viewBox="${x} ${y} ${width} ${height}" width="${width}" role="group" aria-label="${escapeMarkup(label)}">${parts.join('')}</svg>`;
 }
 
