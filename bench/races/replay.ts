@@ -57,6 +57,7 @@ const large = () => (index) => order(index, 124);
 const WORK = {
   '1 KB, copied': { messages: small, contract: { writes: [] } },
   '16 KB, copied': { messages: large, contract: { writes: [] } },
+  '1 KB, a field added': { messages: small, answer: (value) => JSON.stringify(withTotal(value)) },
   '1 KB, `when`, spelt by Python': {
     messages: small,
     contract: { when: NOT_NEW },

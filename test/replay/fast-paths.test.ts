@@ -243,7 +243,7 @@ test('an output that is cleared without parsing passes every check, and is found
     text,
     fc.constantFrom(...EDITS),
     anyText,
-    fc.subarray(RESPELLINGS),
+    fc.oneof(fc.constant([]), fc.subarray(RESPELLINGS)),
     spoil,
     fc.nat(4),
   );

@@ -10,6 +10,8 @@ import { fitsIndexed, unlessTooLong } from './indexed/schema-test.ts';
 import { leftToTest } from './left-to-test.ts';
 import { FLAGS } from './screen.ts';
 
+const [COMMA, CLOSING_BRACE] = [0x2c, 0x7d];
+
 /** A valid message that was sent. */
 export interface Candidate {
   bytes: Buffer;
@@ -25,7 +27,8 @@ export interface Candidate {
 export class QuickJudge {
   /** Whether the output is another value than the input that it was last found to come from. */
   isWritten = false;
-  private isCopy = false;
+  /** Whether it needs the checks of spelling and of tombstones. */
+  private isInDoubt = false;
   private output: Buffer = Buffer.alloc(0);
   private isOutputIndexed: boolean | undefined;
   private outputFingerprint: number | undefined;
@@ -52,12 +55,19 @@ export class QuickJudge {
 
   /** Whether the output has all of this input that must pass through. */
   comesFrom({ bytes, flags }: Candidate): boolean {
-    const isIdle = (flags & FLAGS.idle) !== 0;
-    this.isWritten = false;
-    this.isCopy = this.isCopyOf(bytes) && (isIdle || this.contract.carries.length === 0);
-    if (this.isCopy) return true;
-    if (!this.indexOutput() || !this.indexInput(bytes) || !this.sameness.holds(isIdle)) return false;
-    this.isWritten = this.sameness.isWritten;
+    const { sameness } = this;
+    const [isIdle, hasCarries] = [(flags & FLAGS.idle) !== 0, this.contract.carries.length > 0];
+    this.isWritten = this.isInDoubt = false;
+    if (this.isCopyOf(bytes) && (isIdle || !hasCarries)) return true;
+    if (!this.indexOutput()) return false;
+    if (!isIdle && !hasCarries && !this.free.isFree && this.onlyAddsTo(bytes)) {
+      if (!sameness.holdsAfter(bytes.length)) return false;
+    } else {
+      if (!this.indexInput(bytes) || !sameness.holds(isIdle)) return false;
+      this.isInDoubt = ((sameness.sent.kind(ROOT) | sameness.received.kind(ROOT)) & Kind.Null) !== 0;
+    }
+    this.isInDoubt ||= sameness.isSpellingInDoubt;
+    this.isWritten = sameness.isWritten;
     return true;
   }
 
@@ -79,9 +89,8 @@ export class QuickJudge {
 
   /** After `comesFrom`: whether the output fits its schema, and is spelt as it should be. */
   conforms(): boolean {
-    const { sent, received, isSpellingInDoubt } = this.sameness;
-    const isTombstone = !this.isCopy && (sent.kind(ROOT) | received.kind(ROOT)) & Kind.Null;
-    if (isTombstone || (!this.isCopy && isSpellingInDoubt)) return false;
+    const { received } = this.sameness;
+    if (this.isInDoubt) return false;
     if (!this.isWritten && this.contract.input === this.contract.output) return true;
     return this.indexOutput() && unlessTooLong(() => fitsIndexed(this.outputSchema, received)) === true;
   }
@@ -104,6 +113,14 @@ export class QuickJudge {
 
   private isCopyOf(input: Buffer): boolean {
     return input.length === this.output.length && input.equals(this.output);
+  }
+
+  /** Most stages that keep the spelling add their fields at the end. */
+  private onlyAddsTo(input: Buffer): boolean {
+    const last = input.length - 1;
+    const { output } = this;
+    const goesOn = input[last] === CLOSING_BRACE && output.length > last && output[last] === COMMA;
+    return goesOn && input.compare(output, 0, last, 0, last) === 0;
   }
 
   private indexOutput(): boolean {

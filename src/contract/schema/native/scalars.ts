@@ -53,7 +53,8 @@ export function floatIn(value: Json, type: 'float' | 'double'): number | undefin
 export function spellFloat(number: number, type: 'float' | 'double'): Json {
   if (!Number.isFinite(number)) return String(number);
   if (type === 'double' || String(number).length <= LONGEST_EXACT_FLOAT) return number;
-  for (let digits = 1; ; digits++) {
+  // A float keeps any six digits, unless it is tiny, so fewer than six would give the same number.
+  for (let digits = Math.abs(number) < 1e-37 ? 1 : 6; ; digits++) {
     const short = Number(number.toPrecision(digits));
     if (Math.fround(short) === number) return short;
   }

@@ -35,6 +35,8 @@ export class Cursor {
   }
 
   long(): bigint {
+    const short = this.shortLong();
+    if (short !== undefined) return BigInt(short);
     let zigzag = 0n;
     for (let index = 0; index < LONGEST_VARINT; index++) {
       const byte = this.bytes[this.offset++];
@@ -45,17 +47,24 @@ export class Cursor {
     throw new FormatError('it holds an integer of more than 64 bits');
   }
 
-  /** A long as a number. Most fit in four bytes, which need no bigint. */
   count(): number {
+    const byte = this.bytes[this.offset] ?? 0x80;
+    if (byte >= 0x80) return this.shortLong() ?? Number(this.long());
+    this.offset++;
+    return (byte >> 1) ^ -(byte & 1);
+  }
+
+  /** A long of up to seven bytes needs no bigint. */
+  private shortLong(): number | undefined {
     const { bytes, offset } = this;
-    for (let index = 0, zigzag = 0; index < 4 && offset + index < bytes.length; index++) {
-      const byte = bytes[offset + index] as number;
-      zigzag |= (byte & 0x7f) << (7 * index);
+    for (let at = offset, zigzag = 0, scale = 1; at < offset + 7 && at < bytes.length; at++, scale *= 0x80) {
+      const byte = bytes[at] as number;
+      zigzag += (byte & 0x7f) * scale;
       if (byte >= 0x80) continue;
-      this.offset += index + 1;
-      return (zigzag >> 1) ^ -(zigzag & 1);
+      this.offset = at + 1;
+      return (bytes[offset] as number) & 1 ? -(zigzag + 1) / 2 : zigzag / 2;
     }
-    return Number(this.long());
+    return undefined;
   }
 
   sized(): Buffer {

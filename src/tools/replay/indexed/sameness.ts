@@ -35,6 +35,9 @@ export class Sameness {
   private readonly takesFloats = memo(
     ({ path }: FreeTree) => !path.includes('*') && !typesAt(this.contract.output, path).includes('integer'),
   );
+  private readonly membersAtTop = new ByShape(({ keys }) =>
+    [...keys.keys()].map((key) => (isOdd(key) ? undefined : this.free.within(key))),
+  );
   private readonly fixedMatchings = matchingsUnder(FIXED);
 
   constructor(
@@ -57,6 +60,22 @@ export class Sameness {
       if (!isCarried) return false;
     }
     return this.isSame(ROOT, ROOT, this.free);
+  }
+
+  /** For an output that starts with all of its input but the closing brace. The input need not be indexed. */
+  holdsAfter(inputLength: number): boolean {
+    const { received } = this;
+    this.isWritten = this.isSpellingInDoubt = false;
+    const members = this.membersAtTop.get(received.shape(ROOT));
+    for (
+      let at = members.length - 1;
+      at >= 0 && received.start(received.child(ROOT, at)) >= inputLength;
+      at--
+    ) {
+      const free = members[at];
+      if (!free || !this.mayAdd(received.child(ROOT, at), free)) return false;
+    }
+    return true;
   }
 
   private isSame(from: number, to: number, free: FreeTree): boolean {
