@@ -59,6 +59,14 @@ test('a call at start-up counts in each scenario about its service', async () =>
   assert.deepEqual(failed, ['b', 'c']);
 });
 
+test('a chain is reused too, and a late output of its first stage fails the right scenario', async () => {
+  const inChain = (text) => text.replace('the "copy" stage', 'the stages "copy, copy"');
+  const passed = await runSuite(sound('a', 'b', 'c', 'd', 'e', 'f').map(inChain), { stage });
+  assert.deepEqual([passed.code, passed.notes, passed.pids.length], [0, '', 5]);
+  const late = scenario('late', { id: 'b', do: 'repeat-late' });
+  assert.deepEqual((await runSuite([...sound('a'), late].map(inChain), { stage })).failed, ['late']);
+});
+
 test('a stage that holds its output back gets fresh processes', async () => {
   const before = `const held = []; const { log } = console; console.log = (line) => held.push(line); process.on('exit', () => held.map((line) => log(line)));`;
   const { code, notes } = await runSuite(sound('a', 'b'), { stage: { ...stage, timeout: '3s' }, before });

@@ -7,6 +7,7 @@ import { type Event, eventsOf, type History, isPassed, messagesOf } from '../../
 import { runnerForReuse } from '../../engine/running/reused-process.ts';
 import type { Runner } from '../../engine/running/runner.ts';
 import type { EarlyScenario, Prepare } from './early-scenario.ts';
+import { promisesCache } from './reused-turn.ts';
 import { Round } from './round.ts';
 import type { Scheduled } from './schedule.ts';
 
@@ -26,7 +27,8 @@ export async function serveInTurn(fresh: Runner, scenarios: Scheduled[], prepare
   const { passed, failed } = first;
   if (first.unfit) return { passed: [], failed: [], unfit: first.unfit };
   // A stage may rightly call a service at start-up, or cache its answers. Scenarios about it need a fresh process.
-  const unsteady = new Set<string>();
+  const services = fresh.subject.contract.services.map(({ name }) => name);
+  const unsteady = new Set(promisesCache(fresh.subject.stages) ? services : []);
 
   if (passed.length > 0 && !(first.isFaultless && passed.every(countedEveryAnswer))) {
     const second = await new Round(runner, prepare).serve(passed.map(({ scheduled }) => scheduled).reverse());
@@ -37,7 +39,7 @@ export async function serveInTurn(fresh: Runner, scenarios: Scheduled[], prepare
       const [rows, rowsAgain] = histories.map(({ snapshots }) => snapshots);
       if (differ(histories, portOf) || !isDeepStrictEqual(rows, rowsAgain))
         return { passed: [], failed: [], unfit: DEPENDS_ON_ORDER };
-      for (const { name } of fresh.subject.contract.services)
+      for (const name of services)
         if (
           differ(histories, (event) => event.type === 'requested' && event.service === name && event.method)
         )

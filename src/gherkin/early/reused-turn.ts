@@ -35,8 +35,13 @@ export function isAboutTheProcess(text: ScenarioText): boolean {
   );
 }
 
+export function promisesCache(stages: Subject['stages']): boolean {
+  return stages.some(({ contract }) => contract.promises.includes('caches'));
+}
+
 export function needsOwnProcess(action: Action, { stages }: Subject): boolean {
-  if (action.do !== 'write') return !isServiceAction(action) && !IN_ANY_PROCESS.includes(action.do);
+  if (isServiceAction(action)) return promisesCache(stages);
+  if (action.do !== 'write') return !IN_ANY_PROCESS.includes(action.do);
   const isWhole = WHOLE_LINES.test(action.bytes.toString('latin1'));
   return !stages.every((stage) => takesWholeMessages(stage.wiring) || (isWhole && isAllJson(stage)));
 }
