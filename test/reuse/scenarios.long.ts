@@ -62,7 +62,7 @@ test('a call at start-up counts in each scenario about its service', async () =>
 test('a chain is reused too, and a late output of its first stage fails the right scenario', async () => {
   const inChain = (text) => text.replace('the "copy" stage', 'the stages "copy, copy"');
   const passed = await runSuite(sound('a', 'b', 'c', 'd', 'e', 'f').map(inChain), { stage });
-  assert.deepEqual([passed.code, passed.notes, passed.pids.length], [0, '', 5]);
+  assert.deepEqual([passed.code, passed.notes, passed.pids.length], [0, '', 6]);
   const late = scenario('late', { id: 'b', do: 'repeat-late' });
   assert.deepEqual((await runSuite([...sound('a'), late].map(inChain), { stage })).failed, ['late']);
 });

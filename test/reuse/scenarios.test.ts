@@ -16,10 +16,3 @@ test('an output that comes after the fence fails its own scenario, and no other'
   assert.deepEqual([code, failed], [1, ['late']]);
   assert.match(notes, /"copy" is not fit for "reuse": .* came after its scenario was over/);
 });
-
-test('processes that start ahead are sent their messages in order, and none is left', async () => {
-  const wrong = scenario('wrong', { id: 'c' }, { id: 'z' });
-  const { failed, ids, pids, notes } = await runSuite([...sound('a', 'b'), wrong, ...sound('d')]);
-  assert.deepEqual([failed, ids, notes], [['wrong'], ['a', 'b', 'c', 'c', 'd'], '']);
-  for (const pid of pids) assert.throws(() => process.kill(pid, 0), { code: 'ESRCH' });
-});

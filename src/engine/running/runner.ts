@@ -1,6 +1,6 @@
 import { SetupError } from '../../contract/files/setup-error.ts';
 import { loopPortsOf } from '../../contract/graphs/graph.ts';
-import { describeCommand } from '../../contract/stage.ts';
+import { describeCommand, type Stage } from '../../contract/stage.ts';
 import { type Subject, subjectOf } from '../../contract/subject.ts';
 import { during } from '../../core/activity.ts';
 import { counted } from '../../core/finding.ts';
@@ -181,7 +181,9 @@ export class Runner {
         stage.wiring.output.transport !== 'reply';
       if (profile.isStudied || !needsFence || stage.contract.kind === 'aggregate') continue;
       profile.isStudied = true;
-      const alone = this.for(subjectOf(stage.stop === 'signal' ? stage : { ...stage, stop: 'signal' }));
+      const daemon: Stage = stage.stop === 'signal' ? stage : { ...stage, stop: 'signal' };
+      profileOf(daemon).isStudied = true;
+      const alone = this.for(subjectOf(daemon));
       await (await import('./fence.ts')).findFence(
         stage,
         this.seed,

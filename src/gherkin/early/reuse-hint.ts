@@ -27,6 +27,6 @@ export function reuseHintAfter({ runner, text, script, firstAnswerMs }: Scenario
   )
     return undefined;
   starts.isHinted = true;
-  const names = unset.map(({ name }) => `"${name}"`).join(' and ');
-  return `Much of the time went on starting "${subject.name}". If it keeps nothing between messages, "reuse: true" in the stage file of ${names} lets its scenarios share one process.`;
+  const where = subject.pipeline ? 'the file of each stage' : 'its stage file';
+  return `Much of the time went on starting "${subject.name}". If it keeps nothing between messages, "reuse: true" in ${where} lets its scenarios share one process.`;
 }
