@@ -13,7 +13,7 @@ export function blocksHtml(blocks: Block[], href: Href): string {
 }
 
 function blockHtml(block: Block, href: Href): string {
-  const text = (each: Text): string => inline(each, href);
+  const text = (each: Text): string => textHtml(each, href);
   if ('heading' in block) return `<h2${idOf(block.anchor)}>${escapeMarkup(block.heading)}</h2>`;
   if ('paragraph' in block) return `<p>${text(block.paragraph)}</p>`;
   if ('facts' in block) {
@@ -53,7 +53,7 @@ function blockHtml(block: Block, href: Href): string {
 
 function table({ table: name, layout, head, rows }: Extract<Block, { table: string }>, href: Href): string {
   const cell = (text: Text, column: number): string => {
-    const content = inline(text, href);
+    const content = textHtml(text, href);
     if (column === 0) return `<th scope="row">${content}</th>`;
     const label = head[column];
     return `<td data-label="${typeof label === 'string' ? escapeMarkup(label) : ''}">${content && `<div>${content}</div>`}</td>`;
@@ -62,27 +62,27 @@ function table({ table: name, layout, head, rows }: Extract<Block, { table: stri
     layout === 'matrix' && head.length - 1 > most ? ` wraps-on-${screen}` : [],
   );
   return `<div class="table ${layout}${wraps.join('')}"><table aria-label="${escapeMarkup(name)}">
-<thead><tr>${head.map((title) => `<th scope="col">${inline(title, href)}</th>`).join('')}</tr></thead>
+<thead><tr>${head.map((title) => `<th scope="col">${textHtml(title, href)}</th>`).join('')}</tr></thead>
 <tbody>${rows.map((row) => `<tr>${row.map(cell).join('')}</tr>`).join('\n')}</tbody>
 </table></div>`;
 }
 
-function inline(text: Text, href: Href): string {
+export function textHtml(text: Text, href: Href): string {
   if (typeof text === 'string') return escapeMarkup(flowed(text));
-  if (Array.isArray(text)) return text.map((each) => inline(each, href)).join('');
+  if (Array.isArray(text)) return text.map((each) => textHtml(each, href)).join('');
   if ('code' in text) return code(text.code);
   if ('strong' in text) return `<strong>${escapeMarkup(text.strong)}</strong>`;
-  if ('note' in text) return ` <small>${inline(text.note, href)}</small>`;
+  if ('note' in text) return ` <small>${textHtml(text.note, href)}</small>`;
   if ('time' in text) {
     const time = new Date(text.time).toISOString();
     return `<time datetime="${time}">${time.slice(0, 16).replace('T', ' ')} UTC</time>`;
   }
   if ('mark' in text) {
     const { mark, reason, details, footnote } = text;
-    const notes = [reason, footnote].flatMap((note) => (note ? inline({ note }, href) : []));
+    const notes = [reason, footnote].flatMap((note) => (note ? textHtml({ note }, href) : []));
     return linked(badge(mark), details && href(details)) + notes.join('');
   }
-  return linked(inline(text.link, href), href(text));
+  return linked(textHtml(text.link, href), href(text));
 }
 
 function badge(mark: StatusMark): string {

@@ -30,7 +30,11 @@ export function runPage(run: FinishedRun): string {
     (error): Block => ({ result: NO_VERDICT, mark: 'error', isUnfolded: true, blocks: [{ log: error }] }),
   );
   const blocks: Block[] = [
-    { verdict: VERDICT_MARKS[outcome.verdict], title: word, text: describeTotals(scenarios) },
+    {
+      verdict: VERDICT_MARKS[outcome.verdict],
+      title: word,
+      text: scenarios.length > 0 ? describeTotals(scenarios) : 'Nothing was judged.',
+    },
     ...(command ? [{ title: 'Command', command }] : []),
     {
       layout: 'rows',

@@ -1,3 +1,4 @@
+import { textHtml } from '../../../report/html/blocks.ts';
 import { type Block, type Diagram, flowed, MARKS, type Text } from '../../../report/html/content.ts';
 import { printable, printableLines } from '../../../report/text.ts';
 import { STAMP } from '../output-folder.ts';
@@ -59,7 +60,11 @@ function block(given: Block, context: Context): string[] {
   if ('log' in given) return [fenced('text', printableLines(given.log))];
   if ('diagram' in given) return [fenced('mermaid', mermaid(given.diagram))];
   if ('fold' in given)
-    return ['<details><summary>', text(given.fold), '</summary>', ...all(given.blocks), '</details>'];
+    return [
+      `<details><summary>${textHtml(given.fold, () => undefined)}</summary>`,
+      ...all(given.blocks),
+      '</details>',
+    ];
   if ('siteOnly' in given) return all(given.otherwise ?? []);
   if ('fromResults' in given)
     return [
