@@ -1,5 +1,7 @@
 import { kindOf } from '../core/json/kind.ts';
-import { formatPointer, generalise, walk } from '../core/json/pointer.ts';
+import { memo } from '../core/json/memo.ts';
+import { formatPointer } from '../core/json/pointer.ts';
+import { type Json, members } from '../core/json/value.ts';
 import type { JsonMessage } from '../core/message.ts';
 import { spread } from './sample.ts';
 
@@ -15,9 +17,9 @@ export function mostUnlike(messages: JsonMessage[], count: number): JsonMessage[
 
   const chosen: JsonMessage[] = [];
   while (chosen.length < count && traits.size > 0) {
-    const [message, own] = [...traits].reduce((best, next) =>
-      rarity(next[1]) > rarity(best[1]) ? next : best,
-    );
+    const { message, own } = [...traits]
+      .map(([message, own]) => ({ message, own, rarity: rarity(own) }))
+      .reduce((best, next) => (next.rarity > best.rarity ? next : best));
     chosen.push(message);
     traits.delete(message);
     for (const trait of own) holders.delete(trait);
@@ -25,9 +27,13 @@ export function mostUnlike(messages: JsonMessage[], count: number): JsonMessage[
   return chosen;
 }
 
-function traitsOf({ value }: JsonMessage): string[] {
-  const traits = [...walk(value)].map(
-    ([path, part]) => `${formatPointer(generalise(value, path))} ${kindOf(part)}`,
-  );
-  return [...new Set(traits)];
-}
+const traitsOf = memo(({ value }: JsonMessage): string[] => {
+  const traits = new Set<string>();
+  function visit(part: Json, pointer: string): void {
+    traits.add(`${pointer} ${kindOf(part)}`);
+    for (const [key, child] of members(part))
+      visit(child, pointer + formatPointer([Array.isArray(part) ? '*' : key]));
+  }
+  visit(value, '');
+  return [...traits];
+});

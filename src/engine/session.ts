@@ -4,6 +4,7 @@ import { withoutRepeats } from '../contract/promises/repeats.ts';
 import type { SchemaNode } from '../contract/schema/node.ts';
 import type { Stage } from '../contract/stage.ts';
 import type { Subject } from '../contract/subject.ts';
+import { memo } from '../core/json/memo.ts';
 import type { Places } from '../core/json/places.ts';
 import type { JsonMessage, Message } from '../core/message.ts';
 import type { History } from '../core/script/history.ts';
@@ -17,6 +18,9 @@ import { type EarlyRun, startEarlyRuns } from './early/early-runs.ts';
 import type { Part } from './law.ts';
 import type { Patience, Runner } from './running/runner.ts';
 import { askingForPartners } from './running/with-partners.ts';
+
+let idCount = 0;
+const idOf = memo((_message: object) => idCount++);
 
 /** Where the laws run their experiments on one subject. A script that has been run is not run again unless asked. */
 export class Session {
@@ -46,8 +50,6 @@ export class Session {
   judging?: Part;
   private readonly memory = new Map<string, Promise<unknown>>();
   private readonly earlyRuns = new Map<string, Promise<History | undefined>>();
-  private readonly ids = new WeakMap<object, number>();
-  private idCount = 0;
   private patience: Patience = 'full';
 
   constructor(
@@ -146,6 +148,13 @@ export class Session {
     return runs;
   }
 
+  /** A session that starts with this one's runs. The new contract must read the program's output as this one does. */
+  continuedAs(subject: Subject, seed: number): Session {
+    const next = new Session(this.runner.continuedAs(subject, seed));
+    for (const [key, run] of this.memory) if (key.startsWith('run[')) next.memory.set(key, run);
+    return next;
+  }
+
   /** Caches a run that has already happened as the run of these messages. */
   adopt(messages: readonly Message[], history: History): void {
     this.memory.set(this.keyOf('run', this.batch(messages)), Promise.resolve(history));
@@ -181,8 +190,7 @@ export class Session {
       if (Buffer.isBuffer(part)) return part.toString('latin1');
       const isMessage = 'bytes' in part && !('do' in part);
       if (!isMessage) return Object.entries(part).map(identify);
-      if (!this.ids.has(part)) this.ids.set(part, this.idCount++);
-      return this.ids.get(part);
+      return idOf(part);
     };
     return name + JSON.stringify(identify(inputs));
   }

@@ -4,6 +4,7 @@ import type { CelInput, CelList, CelMap, CelValue } from '@bufbuild/cel';
 import { isIntegerLiteral, numberFrom, toDouble } from '../../core/json/number.ts';
 import { isNumber, isObject, type Json } from '../../core/json/value.ts';
 import type { Hint } from '../../io/formats/hint.ts';
+import { LazyMap } from './lazy-map.ts';
 
 let library: typeof Cel | undefined;
 
@@ -19,8 +20,8 @@ export function celLibrary(): typeof Cel {
 export function toCel(value: Json, schema?: Hint): CelInput {
   if (Array.isArray(value)) return value.map((item, index) => toCel(item, schema?.item(index)));
   if (isObject(value)) {
-    const members = new Map(
-      Object.entries(value).map(([key, member]) => [key, toCel(member, schema?.member(key))]),
+    const members = new LazyMap(
+      () => new Map(Object.entries(value).map(([key, member]) => [key, toCel(member, schema?.member(key))])),
     );
     // The library's own `has` takes a null for an absent key, which CEL does not.
     return Object.assign(celLibrary().celMap(members), { has: (key: string) => members.has(key) });

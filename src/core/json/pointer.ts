@@ -11,7 +11,10 @@ export function parsePointer(pointer: string): Path {
 }
 
 export function formatPointer(path: Path): string {
-  return path.map((key) => `/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`).join('');
+  let pointer = '';
+  for (const key of path)
+    pointer += `/${/[~/]/.test(key) ? key.replaceAll('~', '~0').replaceAll('/', '~1') : key}`;
+  return pointer;
 }
 
 export function valueAt(root: Json | undefined, path: Path): Json | undefined {

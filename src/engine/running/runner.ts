@@ -71,6 +71,13 @@ export class Runner {
     return runner;
   }
 
+  /** A runner for the same program under another contract, which keeps what this one has learnt of it. */
+  continuedAs(subject: Subject, seed: number): Runner {
+    const { hasAnswered, msPerMessage, longestSilenceMs, quickestAnswerMs, preambleYield } = this;
+    const learnt = { hasAnswered, msPerMessage, longestSilenceMs, quickestAnswerMs, preambleYield };
+    return Object.assign(new Runner(subject, seed, this.timeoutMs), learnt);
+  }
+
   /** An upper estimate of the stage's start-up time. */
   get startMs(): number {
     return this.quickestAnswerMs ?? this.longestSilenceMs;

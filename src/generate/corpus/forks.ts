@@ -28,14 +28,14 @@ export function forksAt(context: Context, { place, shape }: Field, edits: Edit[]
   const kindOf = ({ value = null }: Edit): string =>
     typeof value === 'boolean' ? String(value) : typeOf(value);
   const others = edits.filter(({ what, value }) => value !== undefined && !FORKS.includes(what));
+  const forks = edits.filter(({ what }) => FORKS.includes(what));
+  const [kind] = others.slice(0, 1).map(kindOf);
+  const isUnion = others.some((edit) => kindOf(edit) !== kind) || shape.types[0] === 'boolean';
+  if (!isUnion || !shape.nodes.some((node) => node.type)) return forks;
   // The map keeps the last edit of each type, so put last the first edit that is not a hazard.
   const plainestLast = others.toReversed().sort((a, b) => Number(!a.hazard) - Number(!b.hazard));
   const kinds = [...new Map(plainestLast.map((edit) => [kindOf(edit), edit])).values()];
-  const isUnion = shape.nodes.some((node) => node.type) && (kinds.length > 1 || shape.types[0] === 'boolean');
-  return [
-    ...edits.filter(({ what }) => FORKS.includes(what)),
-    ...(isUnion ? kinds.map((edit) => ({ ...edit, what: 'a value of one type' })) : []),
-  ];
+  return [...forks, ...kinds.map((edit) => ({ ...edit, what: 'a value of one type' }))];
 }
 
 /** A stage may damage messages on one path alone, so each path gets unknown fields, and then all hazards at once. */

@@ -22,6 +22,8 @@ export const RESERVED_KEYS = [
   ...['_id', '_index', '_type', '_source', '$ref', 'index', 'key', 'class', 'self', 'length'],
 ];
 const DATE = /^\d{4}([-/])\d\d\1\d\d([T ]\d\d:\d\d|$)/i;
+/** Most texts are like this, and are a case of no hazard unless they are a keyword. */
+const UNREMARKABLE = /^[a-z][\w:/.{}?=@#,+-]{0,999}$/i;
 
 const date = (isInEra: (year: number) => boolean) => (value: Json) =>
   typeof value === 'string' && DATE.test(value) && isInEra(Number(value.slice(0, 4)));
@@ -83,7 +85,10 @@ function isDeeperThan(value: Json, depth: number): boolean {
 
 /** The hazards of which this value itself is a case. */
 export function hazardsOf(value: Json): HazardName[] {
-  return VALUE_TESTS.filter(([, test]) => test(value)).map(([name]) => name);
+  const names: HazardName[] = [];
+  if (typeof value === 'string' && UNREMARKABLE.test(value) && !KEYWORDS.includes(value)) return names;
+  for (const [name, test] of VALUE_TESTS) if (test(value)) names.push(name);
+  return names;
 }
 
 /** The hazards in a value, at any depth. `date-time` is left out, since even the plainest message may need one. */

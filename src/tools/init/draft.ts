@@ -1,17 +1,9 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
 import { Document, isCollection, isMap, isNode, isScalar } from 'yaml';
 import type { Kind } from '../../contract/contract.ts';
-import { loadContract } from '../../contract/load-contract.ts';
-import { ALL_JSON, type Formats } from '../../contract/ports/codecs.ts';
-import { loadStage, stageForCommand } from '../../contract/stage.ts';
-import { subjectOf } from '../../contract/subject.ts';
+import type { Formats } from '../../contract/ports/codecs.ts';
 import { joinLines } from '../../core/json/lines.ts';
 import type { JsonObject } from '../../core/json/value.ts';
 import type { JsonMessage } from '../../core/message.ts';
-import { Runner } from '../../engine/running/runner.ts';
-import { Session } from '../../engine/session.ts';
-import { scratchFolder } from '../../rig/platform/exit-hooks.ts';
 
 /** The keys of a contract that experiments can fill in, as they are written. */
 export interface Clauses {
@@ -47,7 +39,7 @@ export interface ContractDraft {
   doubts: string[];
 }
 
-const DIALECT = { $schema: 'https://json-schema.org/draft/2020-12/schema' };
+export const DIALECT = { $schema: 'https://json-schema.org/draft/2020-12/schema' };
 const REMARKS: Record<keyof Clauses, string> = {
   kind: 'map: one output for each message; filter: none or one; expand: any number',
   id: 'what tells messages apart',
@@ -64,7 +56,6 @@ const REMARKS: Record<keyof Clauses, string> = {
   errors: 'what it does with bad input',
   waive: 'remove this to hold the stage to one policy',
 };
-let count = 0;
 
 /** The draft's files under `contracts/`, by their paths in a project. */
 export function contractFiles({
@@ -113,26 +104,4 @@ export function contractFiles({
       ? { [`contracts/${files.preamble}`]: joinLines(preamble.map(({ bytes }) => bytes)) }
       : {}),
   };
-}
-
-/** Loads the draft from its files, so that the experiments test just what will be written. */
-export function sessionFor(draft: ContractDraft, seed = 1): Session {
-  const folder = join(scratchFolder(), `draft-${count++}`);
-  for (const [path, content] of Object.entries(contractFiles(draft))) {
-    mkdirSync(dirname(join(folder, path)), { recursive: true });
-    writeFileSync(join(folder, path), content);
-  }
-  const contract = loadContract(join(folder, `contracts/${draft.name}.contract.yaml`));
-  const { implementation } = draft;
-  const stage =
-    'file' in implementation
-      ? loadStage(implementation.file, () => contract)
-      : {
-          ...stageForCommand(contract, { shell: implementation.command }, process.cwd()),
-          formats: implementation.formats ?? ALL_JSON,
-        };
-  const session = new Session(new Runner(subjectOf(stage), seed, draft.timeoutMs));
-  // A draft needs to know only whether a law breaks, so no time goes on shrinking.
-  session.shrinkingMs = Infinity;
-  return session;
 }

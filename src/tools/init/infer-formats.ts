@@ -8,7 +8,8 @@ import { type JsonMessage, messageFromValue } from '../../core/message.ts';
 import { messagesOf } from '../../core/script/history.ts';
 import { type FormatChoice, formatNamed, JSON_FORMAT } from '../../io/formats/catalogue.ts';
 import { codecOf } from '../../io/formats/codec.ts';
-import { type ContractDraft, sessionFor } from './draft.ts';
+import type { ContractDraft } from './draft.ts';
+import { sessionFor } from './session-for.ts';
 
 const TEXT: FormatChoice = { name: 'text' };
 const SEPARATORS = { ',': undefined, '\t': 'tab', ';': 'semicolon', '|': 'pipe' };

@@ -6,6 +6,7 @@ import {
   formatPointer,
   generalise,
   type Path,
+  startsWith,
   valueAt,
   walk,
   withoutValueAt,
@@ -69,30 +70,42 @@ export async function inferReads(
 
   const donorValuesAt = memo((path: Path) => valuesAt(donors, path));
 
+  /** Changes each path in each anchor. One run serves all the anchors, but for the variants that it cannot pair. */
   async function readAmong(candidates: Path[]): Promise<Path[]> {
+    const trials = new Map<JsonMessage, { anchor: Observation; path: Path }>();
+    for (const anchor of anchors)
+      for (const path of candidates)
+        for (const variant of variantsAt(session, anchor.input.value, path, donorValuesAt(path)))
+          trials.set(variant, { anchor, path });
     const read = new Set<Path>();
+    async function attempt(variants: JsonMessage[], mostAlone: number): Promise<void> {
+      for (const observation of variants.length > 0 ? await observe(session, variants, mostAlone) : []) {
+        const trial = trials.get(observation.input);
+        trials.delete(observation.input);
+        if (trial && differs(trial.anchor, observation, session)) read.add(trial.path);
+      }
+    }
+    await attempt([...trials.keys()], 0);
     for (const anchor of anchors) {
-      const places = new Map(
-        candidates
-          .filter((path) => !read.has(path))
-          .flatMap((path) =>
-            variantsAt(session, anchor.input.value, path, donorValuesAt(path)).map(
-              (variant) => [variant, path] as const,
-            ),
-          ),
+      const open = [...trials].filter(([, trial]) => trial.anchor === anchor && !read.has(trial.path));
+      await attempt(
+        open.map(([variant]) => variant),
+        MOST_ALONE,
       );
-      const seen = places.size > 0 ? await observe(session, [...places.keys()], MOST_ALONE) : [];
-      for (const observation of seen)
-        if (differs(anchor, observation, session)) read.add(places.get(observation.input) as Path);
     }
-    const found: Path[] = [];
-    for (const path of candidates.filter((each) => read.has(each))) {
-      const within = await readAmong(childrenOf(path));
-      found.push(...(within.length > 0 ? within : [path]));
-    }
-    return found;
+    return candidates.filter((path) => read.has(path));
   }
-  return readAmong(childrenOf([]));
+
+  /** Narrows each path that is read to those of its children that are, a level at a time. */
+  async function narrowed(parents: Path[]): Promise<Path[]> {
+    if (parents.length === 0) return [];
+    const deepest = await narrowed(await readAmong(parents.flatMap(childrenOf)));
+    return parents.flatMap((parent) => {
+      const within = deepest.filter((path) => startsWith(path, parent));
+      return within.length > 0 ? within : [parent];
+    });
+  }
+  return narrowed(await readAmong(childrenOf([])));
 }
 
 function valuesAt(donors: JsonMessage[], path: Path): Json[] {

@@ -10,10 +10,12 @@ import { fixedPaths, type Sample } from './observe.ts';
 export async function inferVolatile(
   session: Session,
   examples: JsonMessage[],
+  firstRanAt: number,
   samples: Sample[],
 ): Promise<Path[]> {
+  const hasRun = session.hasRun(examples);
   await session.run(examples);
-  await nextSecondAfter(Date.now());
+  await nextSecondAfter(hasRun ? firstRanAt : Date.now());
   await session.noise.probe(session.batch(examples));
   const { places } = session.noise;
   const now = new Date();

@@ -7,7 +7,7 @@ import { badEnding, eventsOf, messagesOf } from '../../core/script/history.ts';
 import type { Session } from '../../engine/session.ts';
 import type { FormatChoice } from '../../io/formats/catalogue.ts';
 import { quoteLog } from '../../rig/process/shell-step.ts';
-import { type ContractDraft, sessionFor } from './draft.ts';
+import type { ContractDraft } from './draft.ts';
 import { inferCarries } from './infer-carries.ts';
 import {
   controlSchema,
@@ -26,7 +26,7 @@ import { inferKind, inferWrites } from './infer-writes.ts';
 import { keepWhatHolds } from './keep-what-holds.ts';
 import { fixedPaths, type Observation, observe, samplesOf, varied } from './observe.ts';
 import { outputSchema } from './output-schema.ts';
-import { generated, type Probe, probe } from './probe.ts';
+import { generated, type Probe, probe, probeAgain } from './probe.ts';
 import { doubtsOf, guessRules, isOpen, type Question, refute, rulesOf } from './rules/infer-rules.ts';
 import {
   type DraftedScenario,
@@ -34,11 +34,13 @@ import {
   draftSampleScenario,
   draftScenarios,
 } from './scenarios.ts';
+import { sessionFor } from './session-for.ts';
 
 const MOST_TRIED = 2000;
 const MOST_EXAMPLES = 100;
 /** The generated messages start with this many that are wholly ordinary. */
 const PLAIN_MESSAGES = 4;
+const LATER_SEEDS = [2, 3];
 
 export type Start = Pick<ContractDraft, 'name' | 'implementation' | 'timeoutMs'> & {
   redact?: string[];
@@ -58,18 +60,17 @@ export async function infer(
   onProgress: (step: string) => void,
 ): Promise<Inference> {
   let sorted = sortTraffic(traffic);
+  let draft = outline(start, sorted);
   if (trafficFormat && 'command' in start.implementation) {
     const { command } = start.implementation;
-    start.implementation = {
-      command,
-      formats: await inferFormats(outline(start, sorted), command, trafficFormat),
-    };
+    draft.implementation = { command, formats: await inferFormats(draft, command, trafficFormat) };
   }
-  const first = sessionFor(outline(start, sorted));
+  const first = sessionFor(draft);
   await refuseEndless(first, sorted.data[0] as JsonMessage);
-  if (!sorted.tag && (await opensWithHeader(first, traffic)))
+  if (!sorted.tag && (await opensWithHeader(first, traffic))) {
     sorted = { ...sorted, preamble: traffic.slice(0, 1), data: traffic.slice(1) };
-  const draft = outline(start, sorted);
+    draft = outline({ ...start, implementation: draft.implementation }, sorted);
+  }
   const { clauses } = draft;
   const messages = varied(sorted.data, MOST_TRIED);
 
@@ -84,13 +85,14 @@ export async function infer(
       required: draft.input.required ?? [],
     };
   const real = await learnWrites(draft, messages);
+  await sessionFor(draft).run(draft.examples);
+  const examplesRanAt = Date.now();
   const probes = [await learnFromGenerated(draft, real)];
   const probed = (): Observation[] => probes.flatMap(({ observations }) => observations);
 
   onProgress('what varies from run to run');
-  clauses.volatile = (await inferVolatile(sessionFor(draft), draft.examples, samplesOf(real))).map(
-    formatPointer,
-  );
+  const noisy = await inferVolatile(sessionFor(draft), draft.examples, examplesRanAt, samplesOf(real));
+  clauses.volatile = noisy.map(formatPointer);
 
   let questions: Question[] = [];
   if (clauses.writes?.length || clauses.kind !== 'map') {
@@ -105,18 +107,22 @@ export async function infer(
     onProgress('how it computes what it writes');
     questions = await guessRules(sessionFor(draft), real, probed());
     clauses.rules = rulesOf(questions);
-    // Generation aims at what the stage reads and at the rules' constants, so this probe reaches further than the first.
-    probes.push(await probe(sessionFor(draft, 2)));
-    fitOutput(draft, real, probes);
-    refute(questions, sessionFor(draft).contract, probed());
-    clauses.rules = rulesOf(questions);
+    // Generation aims at what the stage reads and at the rules' constants, so these probes reach further than the first.
+    for (const seed of LATER_SEEDS) {
+      const later = await probeAgain(draft, seed);
+      probes.push(later);
+      fitOutput(draft, real, probes);
+      refute(questions, sessionFor(draft).contract, later.observations);
+      clauses.rules = rulesOf(questions);
+      if (Object.keys(clauses.rules).length === 0) break;
+    }
     draft.doubts.push(...doubtsOf(questions), ...doubtsOnRemoved(draft, real));
   }
 
   onProgress('which guesses hold on generated messages');
-  await keepWhatHolds(draft);
+  await keepWhatHolds(draft, probes);
   const session = sessionFor(draft);
-  const scenarios = await draftScenarios(session, real);
+  const scenarios = await draftScenarios(session, real, await session.run(draft.examples));
   if (questions.some((question) => isOpen(question) || !clauses.rules?.[question.name]))
     scenarios.push(...(await draftSampleScenario(session, real)));
   for (const control of sorted.controls)
@@ -180,9 +186,12 @@ async function learnWrites(draft: ContractDraft, messages: JsonMessage[]): Promi
 /** Generated messages may add to `writes`, and settle `carries` and the output's schema. */
 async function learnFromGenerated(draft: ContractDraft, real: Observation[]): Promise<Probe> {
   const { clauses } = draft;
-  if (await refusesPlainMessages(sessionFor(draft), draft.examples)) clauses.generate = 'examples';
-  const session = sessionFor(draft);
-  const probed = await probe(session);
+  let session = sessionFor(draft);
+  if (await refusesPlainMessages(session, draft.examples)) {
+    clauses.generate = 'examples';
+    session = sessionFor(draft);
+  }
+  const probed = await probe(session, draft.examples);
   if (probed.hasStored && eventsOf(await session.run(draft.examples), 'stored').length === 0)
     clauses.generate = 'examples';
   if (clauses.generate)
@@ -204,7 +213,7 @@ async function learnFromGenerated(draft: ContractDraft, real: Observation[]): Pr
 /** Whether the schema plainly fails to describe the input. A stage that fails only on edge values is at fault. */
 async function refusesPlainMessages(session: Session, examples: JsonMessage[]): Promise<boolean> {
   if (examples.every(({ value }) => typeof value === 'string')) return true;
-  const plain = (await generated(session)).slice(0, PLAIN_MESSAGES);
+  const plain = generated(session).slice(0, PLAIN_MESSAGES);
   const history = await session.run(plain);
   const isSilent = session.contract.kind === 'map' && eventsOf(history, 'received').length === 0;
   return (isSilent || badEnding(history) !== undefined) && !badEnding(await session.run(examples));

@@ -1,8 +1,9 @@
 import { stringify } from 'yaml';
 import { isAllJson } from '../../contract/ports/codecs.ts';
-import { contractFiles, sessionFor } from './draft.ts';
+import { contractFiles } from './draft.ts';
 import { featureText } from './feature.ts';
 import type { Inference } from './infer.ts';
+import { sessionFor } from './session-for.ts';
 
 /** All the files of the drafted project, by their paths. `stageName` is how a feature names the stage. */
 export function projectFiles(

@@ -6,6 +6,7 @@ import { canonical, stringifyJson } from '../../core/json/stringify.ts';
 import { isContainer, type Json, typeOf } from '../../core/json/value.ts';
 import type { JsonMessage, Message } from '../../core/message.ts';
 import { eventsOf, type History, messagesOf } from '../../core/script/history.ts';
+import type { Script } from '../../core/script/script.ts';
 import { spread } from '../../engine/sample.ts';
 import type { Session } from '../../engine/session.ts';
 import { undoDamage } from '../../judge/checks/conforms.ts';
@@ -22,28 +23,53 @@ const SAMPLE = { messages: 12, bytesEach: 2000 };
 /** A computed field with at most this many values names a case, as "level" or "is_late" does. */
 const MOST_CASES = 5;
 
-/** A scenario for each shape of output, made of the shortest real message that shows it. */
+/** A scenario for each shape of output, made of the shortest real message that shows it. `batch` is any run of traffic. */
 export async function draftScenarios(
   session: Session,
   observations: Observation[],
+  batch: History,
 ): Promise<DraftedScenario[]> {
   const { contract } = session;
+  const titles = chooseScenarios(contract, observations);
+  // A scenario sends the message alone, and a stage with state may then answer otherwise than in a batch.
+  const scriptOf = ({ input }: Observation): Script => session.batch([input]);
+  await session.runEarly(
+    [...titles.keys()].map((observation) => ({ scripts: [scriptOf(observation)], process: 'own' })),
+    batch,
+  );
+  const scenarios: DraftedScenario[] = [];
+  for (const [observation, title] of titles) {
+    const isAsInBatch = await session.passedEarly([scriptOf(observation)], (runs) =>
+      runs.every(
+        (run) =>
+          eventsOf(run, 'stored').length === 0 &&
+          same(bagOf(contract, messagesOf(run, 'received')), bagOf(contract, observation.outputs)),
+      ),
+    );
+    for (const alone of isAsInBatch ? [observation] : await observeAlone(session, observation.input))
+      scenarios.push({ title, inputs: [alone.input.value], expected: expectedOf(contract, alone) });
+  }
+  return scenarios;
+}
+
+/** The observations that each show something new, with their titles. */
+function chooseScenarios(contract: Contract, observations: Observation[]): Map<Observation, string> {
   const traitsOf = traitsAmong(contract, observations);
   const shown = new Set<string>();
-  const scenarios: DraftedScenario[] = [];
+  const titles = new Map<Observation, string>();
   for (const observation of observations.toSorted((a, b) => a.input.bytes.length - b.input.bytes.length)) {
     const fate = fateOf(observation.input.value, expectedOf(contract, observation));
     const traits = fate.includes('worked on') ? traitsOf(observation) : [];
     const fresh = traits.filter((trait) => !shown.has(trait));
-    if (shown.has(fate) && (fresh.length === 0 || scenarios.length >= MOST_SCENARIOS)) continue;
+    if (shown.has(fate) && (fresh.length === 0 || titles.size >= MOST_SCENARIOS)) continue;
     for (const each of [fate, ...traits]) shown.add(each);
-    // A scenario sends the message alone, and a stage with state may then answer otherwise than in a batch.
-    for (const alone of await observeAlone(session, observation.input)) {
-      const title = fresh.length > 0 ? `${fate}: ${fresh.slice(0, 3).join(', ')}` : fate;
-      scenarios.push({ title, inputs: [alone.input.value], expected: expectedOf(contract, alone) });
-    }
+    titles.set(observation, fresh.length > 0 ? `${fate}: ${fresh.slice(0, 3).join(', ')}` : fate);
   }
-  return scenarios;
+  return titles;
+}
+
+function bagOf(contract: Contract, outputs: Message[]): string[] {
+  return outputs.map(({ value = null }) => canonical(withoutVolatile(contract, value))).sort();
 }
 
 /** For a value that no rule pins down: one scenario of messages from all over the traffic, with what they gave. */
@@ -56,11 +82,18 @@ export async function draftSampleScenario(
   const sample = spread(modest, SAMPLE.messages);
   if (sample.length < 2) return [];
   const inputs = sample.map(({ input }) => input);
-  const bagOf = (outputs: Message[]): string[] =>
-    outputs.map(({ value = null }) => canonical(withoutVolatile(contract, value))).sort();
   // A stage with state may answer otherwise than it did among all the traffic.
   const again = messagesOf(await session.run(inputs), 'received');
-  if (!same(bagOf(again), bagOf(sample.flatMap(({ outputs }) => outputs)))) return [];
+  if (
+    !same(
+      bagOf(contract, again),
+      bagOf(
+        contract,
+        sample.flatMap(({ outputs }) => outputs),
+      ),
+    )
+  )
+    return [];
   const expected = sample.flatMap((observation) => expectedOf(contract, observation));
   return [{ title: 'A sample of the traffic', inputs: inputs.map(({ value }) => value), expected }];
 }

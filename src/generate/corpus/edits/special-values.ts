@@ -1,6 +1,6 @@
+import { memo, memoByKey } from '../../../core/json/memo.ts';
 import { compareNumbers, numberFrom, toDouble } from '../../../core/json/number.ts';
-import { valuesIn } from '../../../core/json/places.ts';
-import type { Json, JsonNumber } from '../../../core/json/value.ts';
+import { type Json, type JsonNumber, member, members } from '../../../core/json/value.ts';
 import { numberAcross, rangeOf } from '../../values/numbers.ts';
 import { rotated } from '../../values/random.ts';
 import type { Context } from '../context.ts';
@@ -54,6 +54,14 @@ const FRACTIONS = [-0.5, 2.5, -2.5, 1.05, 0.001, 9.999];
 const PAST_INT64 = numberFrom('9223372036854775808');
 const SWEEP = { points: 32, pointsIfWide: 16, wideFrom: 2 ** 24 };
 const MOST_EXAMPLE_LENGTH = 300;
+const TEXT_PROBES = [
+  ...listed('text that looks typed', MISREAD_TEXTS),
+  ...listed('text that looks like syntax', SYNTAX_TEXTS),
+];
+const NUMBER_PROBES = [
+  ...listed('the edge of an integer type', WIDTH_EDGES),
+  ...listed('an awkward fraction', FRACTIONS),
+];
 
 /** Values that each trip only a few stages. There are many, so one message tries a value in every field at once. */
 export function specialValues(context: Context, field: Field, isStudied: boolean): ProbeValue[] {
@@ -70,11 +78,9 @@ export function specialValues(context: Context, field: Field, isStudied: boolean
       hazard: probe.hazard ?? 'date-time',
     })),
     ...listed('a Unix time on the calendar', unixTimesLike(examples[0])),
-    ...listed('text that looks typed', MISREAD_TEXTS),
-    ...listed('text that looks like syntax', SYNTAX_TEXTS),
+    ...TEXT_PROBES,
     ...listed('an unusual form of its format', formatCases(field, texts)),
-    ...listed('the edge of an integer type', WIDTH_EDGES),
-    ...listed('an awkward fraction', FRACTIONS),
+    ...NUMBER_PROBES,
     ...listed('past signed 64 bits', high && compareNumbers(high.value, PAST_INT64) > 0 ? [PAST_INT64] : []),
   ];
   if (!isStudied) return anywhere;
@@ -89,7 +95,10 @@ export function specialValues(context: Context, field: Field, isStudied: boolean
 }
 
 function listed(what: string, values: Json[], isShared = true): ProbeValue[] {
-  return values.map((value, index) => ({ ...labelled(what, 1 + index, value), value, isShared }));
+  return values.map((value, index) => {
+    const { rank, hazard } = labelled(what, 1 + index, value);
+    return { what, rank, hazard, value, isShared };
+  });
 }
 
 /** Numbers at even steps over a bounded range, for a fault in one band of it. */
@@ -107,6 +116,25 @@ function sweepOf({ shape, key }: Field): ProbeValue[] {
 }
 
 function examplesAt(context: Context, { place }: Field): Json[] {
-  const values = exampleHolders(context).flatMap(([top]) => valuesIn(top?.sample, [place]));
-  return [...new Set(values.map(([, value]) => value).filter((value) => value !== null))];
+  return [...new Set(place.reduce(within, examplesOf(context)).values)].filter((value) => value !== null);
 }
+
+/** The values at one place of all the examples. Fields share the way to their parent, which is walked once. */
+interface Column {
+  values: Json[];
+}
+
+const examplesOf = memo(
+  (context: Context): Column => ({
+    values: exampleHolders(context).flatMap(([top]) => (top ? [top.sample] : [])),
+  }),
+);
+
+const within = memoByKey(
+  ({ values }: Column, key: string): Column => ({
+    values:
+      key === '*'
+        ? values.flatMap((value) => members(value).map(([, child]) => child))
+        : values.map((value) => member(value, key)).filter((child) => child !== undefined),
+  }),
+);

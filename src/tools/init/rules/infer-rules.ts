@@ -104,9 +104,12 @@ function compiled(name: string, candidate: Candidate, rank: number): Question['c
 
 /** Removes each candidate that one of the observations breaks. */
 export function refute(questions: Question[], contract: Contract, observations: Observation[]): void {
+  // One contract for all, since what rules need of its schemas is worked out once for each.
+  const tested = { ...contract };
   for (const { input, outputs } of observations.filter((each) => hasWorkFor(contract, each.input.value))) {
-    const rules = questions.flatMap(({ candidates }) => candidates.map(({ rule }) => rule));
-    for (const [rule, finding] of testRules({ ...contract, rules }, { input, outputs, isComplete: true })) {
+    tested.rules = questions.flatMap(({ candidates }) => candidates.map(({ rule }) => rule));
+    if (tested.rules.length === 0) return;
+    for (const [rule, finding] of testRules(tested, { input, outputs, isComplete: true })) {
       const question = finding && questions.find(({ name }) => name === rule.name);
       if (!question) continue;
       const rank = question.candidates.find((each) => each.rule === rule)?.rank ?? 0;
