@@ -3,6 +3,7 @@ import { test } from 'node:test';
 import { toCel } from '../../src/contract/rules/cel-values.ts';
 import { compileRule } from '../../src/contract/rules/rule.ts';
 import { messageFromValue } from '../../src/core/message.ts';
+import { focusedSchema } from '../../src/tools/init/focused-schema.ts';
 import { inferCarries } from '../../src/tools/init/infer-carries.ts';
 import { sortTraffic } from '../../src/tools/init/infer-control.ts';
 import { formatOfTraffic, readRecorded } from '../../src/tools/init/infer-formats.ts';
@@ -152,4 +153,17 @@ test('a copy that a generated message shows to be damaged is still carried', () 
     ['007', '7'],
   ])
     assert.deepEqual(inferCarries([[]], real, [{ input: { name }, output: { y } }]), { '/y': '/name' }, name);
+});
+
+test('later probes of a wide schema keep the fields that are read or required', () => {
+  const unused = Object.fromEntries(Array.from({ length: 600 }, (_, index) => [`f${index}`, 'x']));
+  const schema = inferSchema([
+    { id: 1, user: { name: 'a', nick: 'b', ...unused }, note: 'c' },
+    { id: 2, user: { name: 'a' } },
+  ]);
+  const uses = { reads: [['user', 'nick']], writes: [[]], carries: [] };
+  const { properties } = focusedSchema(schema, uses);
+  assert.deepEqual(Object.keys(properties), ['id', 'user']);
+  assert.deepEqual(Object.keys(properties.user.properties), ['name', 'nick']);
+  assert.equal(focusedSchema(inferSchema(INPUTS), uses), undefined);
 });

@@ -29,7 +29,7 @@ export interface EarlyRun {
 }
 
 /** Twice the cores, since a start is partly waiting. The waits of a run allow for a start that takes twice as long. */
-const MOST_AT_ONCE = Math.min(8, 2 * availableParallelism());
+export const MOST_AT_ONCE = Math.min(8, 2 * availableParallelism());
 
 /** Whether two runs of the subject may be live at once, as far as its stage files say. */
 export function mayOverlap({ stages }: Subject): boolean {

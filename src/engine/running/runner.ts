@@ -12,6 +12,7 @@ import {
   emittedBy,
   type History,
   messagesOf,
+  wasHalted,
 } from '../../core/script/history.ts';
 import { type Action, messageCountOf, type Script } from '../../core/script/script.ts';
 import { profileOf, savedProfiles } from '../../rig/ending/daemon-profile.ts';
@@ -108,11 +109,13 @@ export class Runner {
   }
 
   /** A run that may overlap others. If it goes wrong in any way, it gives nothing and teaches us nothing. */
-  async runEarly(script: Script): Promise<History | undefined> {
+  async runEarly(script: Script, mayCrash = false): Promise<History | undefined> {
     try {
       const rig = await this.openRig(messageCountOf(script), 'early');
       const history = await performAll(rig, withPartners(script, this.subject, this.seed));
-      return rig.wasHasty || badEnding(history) ? undefined : history;
+      // A stage that answered before it crashed did not fail for want of a port or a lock.
+      const hasAnswered = mayCrash && !wasHalted(history) && messagesOf(history, 'received').length > 0;
+      return rig.wasHasty || (badEnding(history) && !hasAnswered) ? undefined : history;
     } catch (error) {
       if (error instanceof SetupError) return undefined;
       throw error;

@@ -3,11 +3,10 @@ import { type Fault, inputOf } from '../../core/fault.ts';
 import { type Finding, faultKey, isSameFailure } from '../../core/finding.ts';
 import type { Message } from '../../core/message.ts';
 import { type History, messagesOf } from '../../core/script/history.ts';
-import { attributionFor } from '../early/shared-process.ts';
 import type { Session } from '../session.ts';
 import { findTrigger } from '../triggers/find-trigger.ts';
 import { followLead } from './follow-lead.ts';
-import { lookAhead, type SingleRun } from './look-ahead.ts';
+import { inOneProcess, isWorthLookingAhead, lookAhead, type SharedExperiment } from './look-ahead.ts';
 import {
   announceConfirmed,
   type Evidence,
@@ -17,7 +16,7 @@ import {
   shrinkUnannounced,
 } from './shrink.ts';
 
-const MOST_FAULTS_PER_LAW = 6;
+export const MOST_FAULTS_PER_LAW = 6;
 const MOST_LEADS = 12;
 
 /** The distinct faults that one kind of experiment has shown. Each is shrunk once. */
@@ -26,7 +25,7 @@ export class FaultSet {
   annotate: (fault: Fault) => Fault = (fault) => fault;
   private readonly byKey = new Map<string, Fault>();
   private readonly followed = new Set<string>();
-  private singleRun?: () => SingleRun | undefined;
+  private shared?: () => SharedExperiment | undefined;
 
   constructor(
     private readonly session: Session,
@@ -38,10 +37,14 @@ export class FaultSet {
   }
 
   /** Says that the experiment is `judge` on one run, so that a slow stage can try many messages in one process. */
-  lookAheadWith(judge: SingleRun['judge'], baseline: History): void {
-    this.singleRun = () => {
-      const attribution = attributionFor(baseline, this.session.contract);
-      return attribution && { judge, attribution };
+  lookAheadWith(judge: (history: History) => Finding[], baseline: History): void {
+    this.shared = () => {
+      const { startMs } = this.session.runner;
+      const runAll = isWorthLookingAhead(startMs, 1) && inOneProcess(this.session, baseline);
+      if (!runAll) return undefined;
+      const answer = async (messages: Message[]) =>
+        (await runAll(messages)).map((history) => history && { history, findings: judge(history) });
+      return { startMs, answer, dependsOnPairing: true };
     };
   }
 
@@ -64,11 +67,25 @@ export class FaultSet {
     const announce = (confirmed: Evidence): void => announceConfirmed(this.session, confirmed);
     const hasShownAlone = evidence.messages.length === 1 && messagesOf(evidence.history, 'sent').length === 1;
     if (hasShownAlone) announce(evidence);
-    const fault = await during(
-      'search',
-      `shrinking a fault under ${evidence.finding.law}`,
-      async () => (await this.explainAhead(evidence)) ?? this.explain(this.experiment, evidence, announce),
-    );
+    const fault = await during('search', `shrinking a fault under ${evidence.finding.law}`, async () => {
+      const informed = (await this.lookAhead(this.shared?.(), [evidence])).get(evidence);
+      const ahead = informed && (await this.explainAhead(informed, evidence));
+      return ahead ?? this.explain(this.experiment, evidence, announce);
+    });
+    this.keep(evidence, fault);
+  }
+
+  /** Shrinks several faults, each of one message, in the same shared runs. Those that do not fail alone are left out. */
+  async addTogether(shared: SharedExperiment, seen: Evidence[]): Promise<void> {
+    await during('search', 'shrinking', async () => {
+      for (const [evidence, informed] of await this.lookAhead(shared, seen)) {
+        const fault = await this.explainAhead(informed, evidence);
+        if (fault) this.keep(evidence, fault);
+      }
+    });
+  }
+
+  private keep(evidence: Evidence, fault: Fault): void {
     this.byKey.set(faultKey(evidence.finding), fault);
     this.session.onFault?.(this.annotate(fault), true);
   }
@@ -83,18 +100,23 @@ export class FaultSet {
     return fault;
   }
 
+  private async lookAhead(
+    shared: SharedExperiment | undefined,
+    seen: Evidence[],
+  ): Promise<Map<Evidence, Experiment>> {
+    if (!shared) return new Map();
+    const spentMs = this.session.shrinkingMs;
+    return lookAhead(this.experiment, shared, seen, (each, evidence) =>
+      // A rehearsal takes nothing from the time for shrinking.
+      this.explain(each, evidence).finally(() => (this.session.shrinkingMs = spentMs)),
+    );
+  }
+
   /** Shrinks on answers from shared runs, and keeps the result only if it also fails alone. */
-  private async explainAhead(evidence: Evidence): Promise<Fault | undefined> {
-    const { session, experiment } = this;
-    const singleRun = this.singleRun?.();
-    const spentMs = session.shrinkingMs;
-    const search = (each: Experiment): Promise<Fault> => this.explain(each, evidence);
-    const informed = singleRun && (await lookAhead(session, experiment, singleRun, evidence, search));
-    session.shrinkingMs = spentMs;
-    if (!informed) return undefined;
-    const fault = await search(informed);
+  private async explainAhead(informed: Experiment, evidence: Evidence): Promise<Fault | undefined> {
+    const fault = await this.explain(informed, evidence);
     const messages = inputOf(fault);
-    const { findings, history } = await experiment(messages);
+    const { findings, history } = await this.experiment(messages);
     const finding = findings.find((each) => isSameFailure(each, evidence.finding));
     return finding && { ...fault, ...faultOf({ messages, finding, history }, fault.extent, fault.tried) };
   }

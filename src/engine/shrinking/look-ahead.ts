@@ -1,24 +1,28 @@
 // Shrinking asks one question after another, and each costs a start. For a stage that starts slowly, the search is
 // first rehearsed with guessed answers, which shows the messages that it is likely to try. One process answers them all.
 
-import { type Finding, isSameFailure } from '../../core/finding.ts';
+import { isSameFailure } from '../../core/finding.ts';
 import { same } from '../../core/json/differences.ts';
 import { mapKey } from '../../core/json/map-key.ts';
 import { valuesIn } from '../../core/json/places.ts';
 import type { Message } from '../../core/message.ts';
 import { badEnding, type History } from '../../core/script/history.ts';
 import { mayShareProcess } from '../early/early-runs.ts';
-import { type Attribution, isShareable, joinScripts, splitHistory } from '../early/shared-process.ts';
+import { attributionFor, isShareable, joinScripts, splitHistory } from '../early/shared-process.ts';
 import type { Session } from '../session.ts';
 import type { Evidence, Experiment, Observation } from './shrink.ts';
 
-/** An experiment that is one run of its messages, and can therefore be judged on part of a shared run. */
-export interface SingleRun {
-  judge(history: History): Finding[];
-  attribution: Attribution;
+/** A way to learn at once what an experiment would show for each of many messages alone. */
+export interface SharedExperiment {
+  /** What the experiment costs at the least. */
+  startMs: number;
+  /** `undefined` where a message's own result cannot be told. */
+  answer(messages: Message[]): Promise<(Observation | undefined)[]>;
+  /** A wrong pairing of inputs and outputs would show as a finding, so only the expected one is believed. */
+  dependsOnPairing?: boolean;
 }
 
-type Search = (experiment: Experiment) => Promise<unknown>;
+type Search = (experiment: Experiment, evidence: Evidence) => Promise<unknown>;
 
 /** Guesses for the unanswered questions of a search, in order, and how likely it is that all are right. */
 interface Guesses {
@@ -27,36 +31,77 @@ interface Guesses {
 }
 
 const SLOW_START_MS = 150;
-const MOST = { rounds: 5, candidates: 300, bytes: 2_000_000 };
+const MOST = { candidates: 300, bytes: 2_000_000 };
+/** Rounds go on until both are used up. */
+const ALLOWED = { rounds: 5, ms: 1500 };
 /** How often a message fails if, and only if, it holds the original values at the place of the fault. */
 const ODDS_OF_PLACE = 0.8;
 
+/** Runs many messages in one process, and gives each its part of the run. `baseline` shows whether that can be done. */
+export function inOneProcess(
+  session: Session,
+  baseline: History,
+): ((messages: Message[]) => Promise<(History | undefined)[]>) | undefined {
+  const { subject, contract, runner } = session;
+  const mayShare = mayShareProcess(subject) && isShareable(session.batch([]));
+  const attribution = mayShare && attributionFor(baseline, contract);
+  if (!attribution) return undefined;
+  return async (messages) => {
+    const scripts = messages.map((message) => session.batch([message]));
+    await runner.idle();
+    const shared = await runner.runEarly(joinScripts(scripts));
+    return shared ? splitHistory(shared, scripts, contract, attribution) : [];
+  };
+}
+
+/** Whether so many searches would spend long enough on starts. */
+export function isWorthLookingAhead(startMs: number, searches: number): boolean {
+  return startMs * searches >= SLOW_START_MS;
+}
+
 /**
- * Gives `experiment` back with the answers that `search` will need already known, or `undefined` if there are none.
- * They come from a shared process, so whatever is reported must still be run alone.
+ * Gives, for each fault of one message, `experiment` with the answers that `search` will need already known. They come
+ * from a shared process, so whatever is reported must still be run alone.
  */
 export async function lookAhead(
-  session: Session,
   experiment: Experiment,
-  singleRun: SingleRun,
-  evidence: Evidence,
+  shared: SharedExperiment,
+  faults: Evidence[],
   search: Search,
-): Promise<Experiment | undefined> {
-  const [original, other] = evidence.messages;
-  const isWorthIt = session.runner.startMs >= SLOW_START_MS && !badEnding(evidence.history);
-  if (!original || other || !isWorthIt) return undefined;
-  if (!mayShareProcess(session.subject) || !isShareable(session.batch([original]))) return undefined;
-  const known = new Map<string, Observation>();
-  for (let round = 0; round < MOST.rounds; round++) {
-    const candidates = await rehearse(search, known, evidence, session.runner.startMs / 4);
-    if (candidates.length === 0) break;
-    const answers = await answerAll(session, singleRun, candidates, evidence);
-    for (const [message, answer] of answers) known.set(questionOf(message), answer);
-    // The first candidate is the one that the search needs next.
-    if (!answers.has(candidates[0] as Message)) break;
+): Promise<Map<Evidence, Experiment>> {
+  const known = new Map(faults.map((evidence) => [evidence, new Map<string, Observation>()]));
+  const deadline = performance.now() + ALLOWED.ms;
+  let open = [...known].filter(([{ messages, history }]) => messages.length === 1 && !badEnding(history));
+  for (let round = 0; open.length > 0 && (round < ALLOWED.rounds || performance.now() < deadline); round++) {
+    const asked = new Map<Evidence, Message[]>();
+    for (const [evidence, answers] of open) {
+      const candidates = await rehearse(search, answers, evidence, shared.startMs / 4 / open.length);
+      if (candidates.length > 0) asked.set(evidence, candidates);
+    }
+    const seen = await answerAll(shared, asked);
+    open = open.filter(([evidence, answers]) => {
+      const candidates = asked.get(evidence) ?? [];
+      const shows = (answer?: Observation): boolean =>
+        answer?.findings.some((each) => isSameFailure(each, evidence.finding)) ?? false;
+      // If the original no longer fails after the others, the stage has state and the run answers nothing.
+      if (!shows(answerIn(seen, evidence.messages))) return false;
+      for (const question of candidates.map(questionOf)) {
+        const answer = seen.get(question);
+        if (answer && (shows(answer) || answer.findings.length === 0 || !shared.dependsOnPairing))
+          answers.set(question, answer);
+      }
+      // The first candidate is the one that the search needs next.
+      return answerIn(answers, candidates.slice(0, 1)) !== undefined;
+    });
   }
-  if (known.size === 0) return undefined;
-  return async (messages) => answerIn(known, messages) ?? experiment(messages);
+  return new Map(
+    [...known]
+      .filter(([, answers]) => answers.size > 0)
+      .map(([evidence, answers]) => [
+        evidence,
+        async (messages) => answerIn(answers, messages) ?? experiment(messages),
+      ]),
+  );
 }
 
 function questionOf({ bytes, headersLike }: Message): string {
@@ -71,9 +116,11 @@ function answerIn(known: Map<string, Observation>, [message, other]: Message[]):
 async function rehearse(
   search: Search,
   known: Map<string, Observation>,
-  { messages: [original], finding, history }: Evidence,
+  evidence: Evidence,
   budgetMs: number,
 ): Promise<Message[]> {
+  const { finding, history } = evidence;
+  const [original] = evidence.messages;
   const atPlace = (message?: Message) =>
     valuesIn(message?.value ?? null, finding.place ? [finding.place] : []).map(([, value]) => value);
   const oddsOfFailing = (message: Message): number => {
@@ -109,32 +156,21 @@ async function rehearse(
       }
       guessed.set(key, fails);
       return { history, findings: fails ? [finding] : [] };
-    });
+    }, evidence);
     if (performance.now() > deadline || candidates.size > MOST.candidates || bytes > MOST.bytes) break;
   }
   return [...candidates.values()];
 }
 
-/** The original goes last. If it no longer fails there, the stage has state and the run answers nothing. */
+/** Sends each message once, and the originals last. */
 async function answerAll(
-  session: Session,
-  { judge, attribution }: SingleRun,
-  candidates: Message[],
-  { messages, finding }: Evidence,
-): Promise<Map<Message, Observation>> {
-  const scripts = [...candidates, ...messages].map((message) => session.batch([message]));
-  await session.runner.idle();
-  const shared = await session.runner.runEarly(joinScripts(scripts));
-  const parts = shared ? splitHistory(shared, scripts, session.contract, attribution) : [];
-  const seen = parts.map((history) => history && { history, findings: judge(history) });
-  const isSame = (each: Finding): boolean => isSameFailure(each, finding);
-  if (!seen.at(-1)?.findings.some(isSame)) return new Map();
-  return new Map(
-    candidates.flatMap((message, at) => {
-      const answer = seen[at];
-      // Any other finding may only mean that messages so alike were paired wrongly.
-      const isClear = answer && (answer.findings.some(isSame) || answer.findings.length === 0);
-      return isClear ? [[message, answer] as const] : [];
-    }),
-  );
+  shared: SharedExperiment,
+  asked: Map<Evidence, Message[]>,
+): Promise<Map<string, Observation>> {
+  const byQuestion = (messages: Message[]) => new Map(messages.map((each) => [questionOf(each), each]));
+  const originals = byQuestion([...asked.keys()].flatMap(({ messages }) => messages));
+  const candidates = [...byQuestion([...asked.values()].flat())].filter(([key]) => !originals.has(key));
+  const sent = [...candidates, ...originals];
+  const answers = sent.length > 0 ? await shared.answer(sent.map(([, message]) => message)) : [];
+  return new Map(sent.flatMap(([question], at) => (answers[at] ? [[question, answers[at]] as const] : [])));
 }

@@ -5,7 +5,7 @@ import { counted, type Finding, times } from '../../core/finding.ts';
 import type { Places } from '../../core/json/places.ts';
 import { formatPointer } from '../../core/json/pointer.ts';
 import type { JsonMessage, Message } from '../../core/message.ts';
-import { badEnding, emittedBy, messagesOf, wasHalted } from '../../core/script/history.ts';
+import { badEnding, emittedBy, messagesOf } from '../../core/script/history.ts';
 import { OUTAGE_STATUS, type Setting } from '../../core/script/script.ts';
 import type { Verdict } from '../../core/verdict.ts';
 import { noteOf, skipped, unknown } from '../../core/verdict.ts';
@@ -15,14 +15,14 @@ import type { Judge } from '../../engine/law.ts';
 import { defineLaw } from '../../engine/law.ts';
 import { distinct, spread, withoutLongMessages } from '../../engine/sample.ts';
 import type { Session } from '../../engine/session.ts';
-import { FaultSet } from '../../engine/shrinking/fault-set.ts';
-import { type Experiment, investigate } from '../../engine/shrinking/shrink.ts';
+import { investigate } from '../../engine/shrinking/shrink.ts';
 import type { Traffic } from '../../engine/traffic.ts';
 import { BAD_LINES, EXAMPLES, GENERATED } from '../../engine/traffic.ts';
 import { checkDivergence, checkShapes, type Leeway } from '../../judge/checks/comparison/divergence.ts';
 import { isWindowed } from '../../judge/windows/arrival.ts';
 import { chooseMessages, probeService } from '../calls/callers.ts';
 import { NAMES_SERVICES } from '../conditions.ts';
+import { Differences, type Rivals } from './differences.ts';
 
 interface Implementations {
   older: Session;
@@ -116,14 +116,17 @@ async function onValidMessages(both: Implementations, { valid, stream = [] }: Tr
   const timed = stream.filter(
     (message) => shared.has(message as JsonMessage) || isControl(contract, message.value),
   );
+  const differences = new Differences(rivalsOf(both, baseline));
+  const hasControls = isWindowed(contract) && timed.length > shared.size;
+  for (const batch of [...generated, ...(hasControls ? [timed] : []), baseline.shared])
+    await differences.lookIn(batch);
+  await differences.lookInEach(
+    alone.map((message) => [message]),
+    isWindowed(contract) ? [] : baseline.shared.slice(0, 1),
+  );
   // The whole batch, too: one of the two may stop on it, and on no message alone.
-  const faults = await collect(newer, diverging(both, baseline), [
-    ...generated,
-    ...(isWindowed(contract) && timed.length > shared.size ? [timed] : []),
-    baseline.shared,
-    ...alone.map((message) => [message]),
-    valid,
-  ]);
+  if (differences.faults.length === 0 && stoppers.length > 0) await differences.lookIn(valid);
+  const { faults } = differences;
 
   const run = await older.run(baseline.shared);
   const outputs = [...messagesOf(run, 'received'), ...emittedBy(run)];
@@ -152,23 +155,32 @@ async function onValidMessages(both: Implementations, { valid, stream = [] }: Tr
 async function onBadLines(both: Implementations, { valid, invalid }: Traffic): Promise<Verdict> {
   if (invalid.length === 0) return skipped('no bad line was sent');
   const baseline = await sharedBaselineOf(both, valid);
-  const experiment = diverging(both, baseline, [], [['on', 'input that breaks the contract']]);
+  const rivals = rivalsOf(both, baseline, [], [['on', 'input that breaks the contract']]);
+  const differences = new Differences(rivals);
   const good = spread(distinct(withoutLongMessages(baseline.shared)), invalid.length + 1);
-  if ((await experiment(good)).findings.length > 0)
-    return unknown('the two already differ on the valid messages around them');
   const among = (lines: Message[]): Message[] => [
     ...good.slice(0, 1),
     ...lines.flatMap((line, at) => [line, ...good.slice(at + 1, at + 2)]),
   ];
   const lines = distinct(invalid);
   const batch = among(lines);
-  // Where both stop at the first bad line, the others have yet to be tried.
-  const [ends, differs] = [
-    badEnding(await both.older.run(batch)),
-    (await experiment(batch)).findings.length > 0,
-  ];
-  const batches = [...(ends || differs ? lines.map((line) => among([line])) : []), batch];
-  return { cases: lines.length, faults: await collect(both.newer, experiment, batches) };
+  const [onGood, onBatch] = await differences.glanceAt([good, batch]);
+  const differsOn = async (messages: Message[]): Promise<boolean> =>
+    (await rivals.experiment(messages)).findings.length > 0;
+  // A difference that runs side by side show is believed if the baseline, which ran alone, has one too.
+  const mayDiffer = onGood?.findings.length !== 0;
+  if (mayDiffer && ((onGood && (await differsOn(baseline.shared))) || (await differsOn(good))))
+    return unknown('the two already differ on the valid messages around them');
+
+  const { findings, isCutShort } = (!mayDiffer && onBatch) || (await rivals.experiment(batch));
+  if (findings.length === 0 && !isCutShort) return { cases: lines.length, faults: [] };
+  // Where one stops at a bad line, the others have yet to be tried.
+  const isTraced =
+    !isCutShort &&
+    findings.every(({ isLead, suspects }) => !isLead && suspects.some((each) => lines.includes(each)));
+  if (!isTraced) await differences.lookInEach(lines.map((line) => among([line])));
+  if (differences.faults.length === 0 && findings.length > 0) await differences.lookIn(batch);
+  return { cases: lines.length, faults: differences.faults };
 }
 
 async function onOutages(both: Implementations, { valid }: Traffic): Promise<Verdict> {
@@ -179,7 +191,7 @@ async function onOutages(both: Implementations, { valid }: Traffic): Promise<Ver
   for (const service of newer.contract.services) {
     const probe = await probeService(older, service);
     const messages = await chooseMessages(older, probe, distinct(withoutLongMessages(baseline.shared)));
-    if ((await diverging(both, baseline)(messages)).findings.length > 0)
+    if ((await rivalsOf(both, baseline).experiment(messages)).findings.length > 0)
       return unknown('the two already differ while the services are healthy');
     const except = [...probe.startUp, ...(await probeService(newer, service)).startUp];
     for (const count of messages.length === 0
@@ -199,7 +211,7 @@ async function onOutages(both: Implementations, { valid }: Traffic): Promise<Ver
       cases += messages.length;
       const faults = await investigate(
         newer,
-        diverging(both, baseline, setting, [['while', outage]]),
+        rivalsOf(both, baseline, setting, [['while', outage]]).experiment,
         messages,
       );
       if (faults.length > 0) return { cases, faults };
@@ -231,42 +243,28 @@ function sharedBaselineOf(
   });
 }
 
-function diverging(
+function rivalsOf(
   { older, newer }: Implementations,
   { leeway }: SharedBaseline,
   setting: Setting = [],
   facts: Finding['facts'] = [],
-): Experiment {
-  return async (messages) => {
-    const [before, after] = [
-      await older.hurriedIf(newer.isHurried, () => older.run(messages, setting)),
-      await newer.run(messages, setting),
-    ];
-    const { contract } = newer;
+): Rivals {
+  const { contract } = newer;
+  const judge: Rivals['judge'] = async (before, after) => {
     const found = isWindowed(contract)
       ? (await aggregates()).checkPaneDivergence(before, after, contract, leeway)
       : checkDivergence(before, after, contract, leeway);
-    const findings = found.map((finding) => ({
-      ...finding,
-      facts: [...facts, ...finding.facts],
-    }));
-    // The log worth quoting is that of the one that failed.
-    return { history: badEnding(before) && !badEnding(after) ? before : after, findings };
+    return {
+      // The log worth quoting is that of the one that failed.
+      history: badEnding(before) && !badEnding(after) ? before : after,
+      findings: found.map((finding) => ({ ...finding, facts: [...facts, ...finding.facts] })),
+      isCutShort: [before, after].some(badEnding),
+    };
   };
-}
-
-async function collect(
-  session: Session,
-  experiment: Experiment,
-  batches: Message[][],
-): Promise<Verdict['faults']> {
-  const faultSet = new FaultSet(session, experiment);
-  let hasHung = false;
-  for (const [index, messages] of batches.entries()) {
-    if (index === batches.length - 1 && faultSet.faults.length > 0) break;
-    const seen = await session.hurriedIf(hasHung, () => experiment(messages));
-    hasHung ||= wasHalted(seen.history);
-    await faultSet.addAll(messages, seen);
-  }
-  return faultSet.faults;
+  const experiment: Rivals['experiment'] = async (messages) =>
+    judge(
+      await older.hurriedIf(newer.isHurried, () => older.run(messages, setting)),
+      await newer.run(messages, setting),
+    );
+  return { older, newer, judge, experiment };
 }

@@ -1,10 +1,13 @@
 import { hasWorkFor } from '../../contract/contract.ts';
+import { hasPerson } from '../../contract/person.ts';
 import { contractAsWired } from '../../contract/ports/as-wired.ts';
 import type { Rule } from '../../contract/rules/rule.ts';
 import { counted } from '../../core/finding.ts';
 import type { Message } from '../../core/message.ts';
+import type { History } from '../../core/script/history.ts';
 import { blocked, combine, noteOf, nothingGetsThrough } from '../../core/verdict.ts';
 import { baselineOf } from '../../engine/baseline/baseline.ts';
+import { type EarlyRun, mayOverlap } from '../../engine/early/early-runs.ts';
 import { defineLaw } from '../../engine/law.ts';
 import { spread, withoutLongMessages } from '../../engine/sample.ts';
 import { FaultSet } from '../../engine/shrinking/fault-set.ts';
@@ -35,7 +38,10 @@ export const rules = defineLaw({
     };
     const faultSet = new FaultSet(session, experiment);
     async function judge(messages: Message[]): Promise<RulesChecked> {
-      const history = await session.run(messages);
+      const isWell = (runs: History[]): boolean =>
+        runs.every((run) => checkRules(run, subject).findings.length === 0);
+      const [early] = (await session.passedEarly([session.batch(messages)], isWell)) ?? [];
+      const history = early ?? (await session.run(messages));
       const checked = checkRules(history, subject);
       await faultSet.addAll(messages, {
         history,
@@ -49,11 +55,15 @@ export const rules = defineLaw({
     const candidates = withoutLongMessages(subject.pipeline && unpaired.length > 0 ? usable : unpaired);
     const aimed = candidates.filter(({ isAimedAtRule }) => isAimedAtRule);
     const judgedAlone = new Map<Rule, number>();
-    for (const message of new Set([
+    const singles = new Set([
       ...candidates.slice(0, MOST_ALONE / 4),
       ...spread(aimed, MOST_ALONE),
       ...spread(candidates, MOST_ALONE / 4),
-    ]))
+    ]);
+    const runs = [...singles].map((each): EarlyRun => ({ scripts: [session.batch([each])], process: 'own' }));
+    if (runs.length > 1 && mayOverlap(subject) && !hasPerson(subject))
+      await session.runEarly(runs, await session.run(usable));
+    for (const message of singles)
       for (const [rule] of (await judge([message])).judged)
         judgedAlone.set(rule, (judgedAlone.get(rule) ?? 0) + 1);
     // A message that was run alone may have been counted in the batch too.

@@ -1,9 +1,10 @@
 import { SetupError } from '../../contract/files/setup-error.ts';
+import { validInputs } from '../../contract/validity.ts';
 import { covers, coversAll, tidyPlaces } from '../../core/json/places.ts';
 import { formatPointer, parsePointer } from '../../core/json/pointer.ts';
 import { isObject, type Json, member } from '../../core/json/value.ts';
 import type { JsonMessage } from '../../core/message.ts';
-import { badEnding, eventsOf, messagesOf } from '../../core/script/history.ts';
+import { badEnding, eventsOf, messagesOf, wasHalted } from '../../core/script/history.ts';
 import type { Session } from '../../engine/session.ts';
 import type { FormatChoice } from '../../io/formats/catalogue.ts';
 import { quoteLog } from '../../rig/process/shell-step.ts';
@@ -213,7 +214,14 @@ async function learnFromGenerated(draft: ContractDraft, real: Observation[]): Pr
 /** Whether the schema plainly fails to describe the input. A stage that fails only on edge values is at fault. */
 async function refusesPlainMessages(session: Session, examples: JsonMessage[]): Promise<boolean> {
   if (examples.every(({ value }) => typeof value === 'string')) return true;
-  const plain = generated(session).slice(0, PLAIN_MESSAGES);
+  const messages = generated(session);
+  // The probe needs this run anyway, and it usually settles the matter.
+  const all = validInputs(session.contract, [...examples, ...messages]);
+  const whole = await session.runner.run(session.batch(all), 'untimed');
+  if (!wasHalted(whole)) session.adopt(all, whole);
+  const isAnswered = session.contract.kind !== 'map' || messagesOf(whole, 'received').length >= all.length;
+  if (isAnswered && !badEnding(whole)) return false;
+  const plain = messages.slice(0, PLAIN_MESSAGES);
   const history = await session.run(plain);
   const isSilent = session.contract.kind === 'map' && eventsOf(history, 'received').length === 0;
   return (isSilent || badEnding(history) !== undefined) && !badEnding(await session.run(examples));
