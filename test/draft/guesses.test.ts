@@ -160,6 +160,7 @@ test('later probes of a wide schema keep the fields that are read or required', 
   const schema = inferSchema([
     { id: 1, user: { name: 'a', nick: 'b', ...unused }, note: 'c' },
     { id: 2, user: { name: 'a' } },
+    { id: 3, user: { name: 'a', ...unused } },
   ]);
   const uses = { reads: [['user', 'nick']], writes: [[]], carries: [] };
   const { properties } = focusedSchema(schema, uses);
