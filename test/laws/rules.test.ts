@@ -33,6 +33,8 @@ for (const [text, input, output] of [
   ['output != input', '9007199254740993', '9007199254740992'],
   ['output == input * 1.609', '3', '4.827'],
   ['output == input * 1.609', '9223372036854775807', '14840405607299334000'],
+  ['output != input', '5', '5.0004'],
+  ['output != input * 1.609', '0.0001', '0'],
   ['output == input / 2', '5', '2'],
   [
     'output == math.round(input) && math.least(input, 1) == input && math.greatest(input, 1) == 1',

@@ -29,6 +29,7 @@ export function numberFunctions({ celEnv, celFunc, CelScalar }: typeof Cel): Cel
   const isPrintedAs = (value: Cel.CelValue, other: Cel.CelValue): boolean =>
     typeof value === 'bigint' &&
     typeof other === 'number' &&
+    Number.isInteger(other) &&
     other.toLocaleString('en', { useGrouping: false }) === String(value);
   const pairs = [
     [INT, INT, INT],
