@@ -3,7 +3,8 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { parse } from 'yaml';
-import { contractSchema, PAGES } from '../../scripts/reference.ts';
+import { contractSchema } from '../../scripts/reference/contract-schema.ts';
+import { PAGES } from '../../scripts/reference/index.ts';
 import { needs, project, ROOT, report, stagecheck } from '../support/cli.ts';
 import { MANUAL, proseOf, read, textsIn } from './pages.ts';
 

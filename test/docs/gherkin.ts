@@ -30,7 +30,7 @@ export function checkGherkin({ page, text }) {
   const own = [...read(page).matchAll(/^(?:Given|When|Then)\('(.+?)',/gm)].map(([, each]) => matcher(each));
   // `check` puts the stage's name into its copy of a law.
   const steps = stepsIn(
-    page === 'docs/laws.md' ? text.replace('the stage under test', 'the "a" stage') : text,
+    page === 'docs/reference/laws.md' ? text.replace('the stage under test', 'the "a" stage') : text,
   );
   assert.ok(steps.length > 0, 'it has no step');
   for (const step of steps) {

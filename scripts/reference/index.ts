@@ -1,0 +1,18 @@
+// The files that are made from the product's own declarations. To write them: npm run reference
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { CONTRACT_SCHEMA, contractSchema } from './contract-schema.ts';
+import { lawFeatures, lawsPage } from './laws.ts';
+import { ROOT } from './page.ts';
+import { stepsPage } from './steps.ts';
+
+export const PAGES = {
+  'docs/reference/steps.md': stepsPage(),
+  ...lawFeatures(),
+  'docs/reference/laws.md': lawsPage(),
+};
+
+if (process.argv[1] === import.meta.filename) {
+  for (const [path, text] of Object.entries(PAGES)) writeFileSync(join(ROOT, path), text);
+  writeFileSync(join(ROOT, CONTRACT_SCHEMA), JSON.stringify(contractSchema(), null, 2));
+}

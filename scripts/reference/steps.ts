@@ -1,0 +1,14 @@
+// docs/reference/steps.md
+import { VOCABULARY } from '../../steps/vocabulary.ts';
+import { page } from './page.ts';
+
+function stepSection([heading, steps]) {
+  const examples = steps.map(({ keyword, example, about }) => `# ${about}\n${keyword} ${example}\n`);
+  return `## ${heading}\n\n\`\`\`gherkin\n${examples.join('\n')}\`\`\`\n`;
+}
+
+export const stepsPage = () =>
+  page('Steps', [
+    '`stagecheck steps [WORD]` prints the same list. [Writing scenarios](../guides/scenarios.md) says how they work together.',
+    ...Object.entries(VOCABULARY).map(stepSection),
+  ]);
