@@ -199,6 +199,22 @@ describe('a Kafka topic', needsWith([SERVER]), () => {
     assert.equal((await report(['check', 's', ...laws], { cwd: objectsOnly, env })).code, 1);
   });
 
+  test('is removed with the topics that hold its group’s state, and no others', async (t) => {
+    const { endpoint, producer } = await bench(t, 'kafka');
+    const admin = new Admin({ clientId: 'test', bootstrapBrokers: [endpoint] });
+    t.after(() => admin.close());
+    const { group } = endpoint;
+    const other = `${group}-audit`;
+    await admin.createTopics({
+      topics: [`${group}-counts-changelog`, `changelog__${group}--in--join`, other],
+    });
+    const left = async () => (await admin.listTopics()).filter((name) => name.includes(group));
+    await until(async () => (await left()).includes(other), 'the topics to be made');
+    await producer.remove();
+    await until(async () => String(await left()) === other, 'only the other topic to be left');
+    await admin.deleteTopics({ topics: [other] });
+  });
+
   test('is not removed by a channel that did not create it, and bad options are named', async (t) => {
     const { endpoint, producer, end } = await bench(t, 'kafka');
     await producer.send(parcels(numbered(2)));

@@ -2,7 +2,7 @@ import { SetupError } from '../../../contract/files/setup-error.ts';
 import { Unsendable } from '../refusal.ts';
 import type { OpenChannel } from '../transport.ts';
 import { SendWindow } from '../window.ts';
-import { clientFor, isRefusal } from './client.ts';
+import { clientFor, isRefusal, tolerate } from './client.ts';
 import { KafkaGroup } from './group.ts';
 import { KafkaReader } from './reader.ts';
 import { batchesOf } from './records.ts';
@@ -35,6 +35,17 @@ export const open: OpenChannel = async (endpoint, broke) => {
   let reader: KafkaReader | undefined;
   let isOurs = false;
 
+  const removeTopic = async (each: KafkaTopic): Promise<void> => {
+    await each.remove();
+    if (endpoint.isFixed) await each.gone();
+  };
+  const removeGroup = async (): Promise<void> => {
+    await group.remove();
+    // The stage's other inputs share the group, and remove the same topics.
+    for (const name of await group.stateTopics())
+      await removeTopic(new KafkaTopic(client, name)).catch(tolerate('UNKNOWN_TOPIC_OR_PARTITION'));
+  };
+
   return {
     async create() {
       await topic.create(Number(partitions));
@@ -49,9 +60,8 @@ export const open: OpenChannel = async (endpoint, broke) => {
       const reading = reader;
       [isOurs, reader] = [false, undefined];
       await Promise.resolve(reading?.close()).finally(() =>
-        Promise.all([endpoint.group && group.remove(), topic.remove()]),
+        Promise.all([endpoint.group && removeGroup(), removeTopic(topic)]),
       );
-      if (endpoint.isFixed) await topic.gone();
     },
     async send(messages) {
       for (const batch of batchesOf(messages, topic.name))

@@ -62,6 +62,17 @@ export class KafkaGroup {
       .catch(tolerate('GROUP_ID_NOT_FOUND', 'NON_EMPTY_GROUP'));
   }
 
+  /** The topics in which a framework keeps this group's state. A later run would restore that state from them. */
+  async stateTopics(): Promise<string[]> {
+    const isOfKafkaStreams = (name: string): boolean =>
+      name.startsWith(`${this.id}-`) && /-(changelog|repartition|subscription-\w+(-\d+)?-topic)$/i.test(name);
+    const isOfQuixStreams = (name: string): boolean =>
+      ['changelog', 'repartition'].some((kind) => name.startsWith(`${kind}__${this.id}--`));
+    return (await this.client.admin.listTopics()).filter(
+      (name) => isOfKafkaStreams(name) || isOfQuixStreams(name),
+    );
+  }
+
   /** Avoids `admin.describeGroups`, which also decodes each member's client-specific metadata. */
   private describe(): Promise<{ state?: string; members: string[] }> {
     const { admin, kafka } = this.client;
