@@ -85,6 +85,13 @@ test('what cannot be seen in a step or a script is named', async () => {
   for (const cause of [/run\.sh end in CRLF/, /no-break space/, /curly quotes/]) assert.match(output, cause);
 });
 
+test('a placeholder in the command is sent to "env"', async () => {
+  const cwd = project({ ...FILES, 'stages/s/stage.yaml': 'contract: s\nrun: cat ${run.dir}\n' });
+  const { code, output } = await stagecheck(['check', 's', '--law', 'conforms'], { cwd });
+  assert.equal(code, 2);
+  assert.match(output, /\$\{run\.dir\} is filled in only under "env"/);
+});
+
 test('TMPDIR may be relative, and one that is not there is named', (t) => {
   const [folder, env] = [project(), process.env];
   const usual = env.TMPDIR;

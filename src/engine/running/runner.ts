@@ -16,8 +16,8 @@ import {
 } from '../../core/script/history.ts';
 import { type Action, messageCountOf, type Script } from '../../core/script/script.ts';
 import { profileOf, savedProfiles } from '../../rig/ending/daemon-profile.ts';
-import { crlfScriptRemedy } from '../../rig/process/crlf-script.ts';
 import { quoteLog } from '../../rig/process/shell-step.ts';
+import { crlfScriptRemedy, placeholderRemedy } from '../../rig/process/start-remedies.ts';
 import type { Tap } from '../../rig/recorder.ts';
 import { Rig } from '../../rig/rig.ts';
 import type { Host } from '../../rig/run.ts';
@@ -162,7 +162,7 @@ export class Runner {
     const problem = `"${stage.name}" (${describeCommand(stage.command)}) cannot start: it ${describeExit(idleEnding)} before it was sent anything`;
     throw new SetupError(
       problem,
-      crlfScriptRemedy(stage) ?? quoteLog(idle.log),
+      crlfScriptRemedy(stage) ?? placeholderRemedy(stage, String(idle.log)) ?? quoteLog(idle.log),
       stage.file ? { file: stage.file } : undefined,
     );
   }

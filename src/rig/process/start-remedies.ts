@@ -16,3 +16,11 @@ export function crlfScriptRemedy({ command, folder }: Stage): string | undefined
   }
   return `The lines of ${program} end in CRLF. Save it with LF, and keep it so with "eol=lf" in .gitattributes.`;
 }
+
+/** Explains a `${database.name}` or the like in the command, of which the shell says only "Bad substitution". */
+export function placeholderRemedy({ command }: Stage, log: string): string | undefined {
+  const [placeholder] = ('shell' in command && /\$\{\w+\.[\w.-]+\}/.exec(command.shell)) || [];
+  return placeholder && /bad substitution/i.test(log)
+    ? `${placeholder} is filled in only under "env". Write env: { VALUE: "${placeholder}" }, and "$VALUE" in "run".`
+    : undefined;
+}
