@@ -21,6 +21,10 @@ export interface Traits {
   acknowledgesWithinMs?: number;
   /** How long frameworks keep outputs in a cache by default, until they flush them and acknowledge. */
   flushesWithinMs?: number;
+  /** An acknowledgement also covers all earlier messages, so a client may skip one and never acknowledge it by itself. */
+  acknowledgesCumulatively?: boolean;
+  /** By default the broker refuses a timestamp in the future, and frameworks stamp messages with their event time. */
+  refusesFutureTimes?: boolean;
   /** The broker knows what a consumer has finished with, but not what it has been given. */
   hidesDeliveries?: boolean;
   /** A stalled consumer stalls the producer, once the buffers between them hold up to so many messages and bytes more. */

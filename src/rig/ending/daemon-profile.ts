@@ -32,6 +32,8 @@ export interface DaemonProfile {
   takesMs: number;
   /** It left messages unacknowledged even when given the full timeout. */
   leavesMessages: boolean;
+  /** It left the bad lines at the end of its input uncommitted, even when given the full timeout. */
+  skipsUncommitted?: boolean;
   /** It left messages uncommitted, so its runs wait beyond the timeout to see whether the commit is only late. */
   isCommitInDoubt?: boolean;
   /** What such a wait showed. */

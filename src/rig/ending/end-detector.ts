@@ -191,8 +191,12 @@ export class EndDetector {
   }
 
   /** Whether messages left with the broker are the stage's fault. If we may have stopped too early, waits grow. */
-  isToBlameForLeftovers({ patienceMs, isRepeatable }: Pick<Waiting, 'patienceMs' | 'isRepeatable'>): boolean {
+  isToBlameForLeftovers(
+    left: number,
+    { patienceMs, isRepeatable }: Pick<Waiting, 'patienceMs' | 'isRepeatable'>,
+  ): boolean {
     const { profile } = this;
+    if (this.hasOnlySkipped(left)) return false;
     if (!isRepeatable) return true;
     if (this.areAcksDeferred) {
       profile.takesMs *= 3;
@@ -217,6 +221,16 @@ export class EndDetector {
       profile.lingerMs = profile.lingerMs < QUIET_MS.overtaken ? QUIET_MS.overtaken : 2 * patienceMs;
     this.isHasty = true;
     return false;
+  }
+
+  /** Whether what is left may be bad lines that the stage has skipped, which the commit of its next message will cover. */
+  private hasOnlySkipped(left: number): boolean {
+    const { daemon, pending, profile } = this;
+    const mayBeSkipped =
+      left > 0 && left <= pending.trailingBadLines && daemon.inlet?.port.traits.acknowledgesCumulatively;
+    if (!mayBeSkipped || this.areAcksDeferred) return false;
+    profile.skipsUncommitted ||= this.wasPatient;
+    return Boolean(profile.skipsUncommitted);
   }
 
   private async waitOutDoubts(waiting: Waiting, givenUp: Set<Doubt>): Promise<void> {

@@ -11,6 +11,8 @@ import type { Requested } from '../../core/script/history.ts';
 export class PendingWork {
   sent = 0;
   answers = 0;
+  /** How many bad lines were sent after the last valid message. */
+  trailingBadLines = 0;
   private fewest = 0;
   private most = 0;
   private hadOutage = false;
@@ -61,9 +63,11 @@ export class PendingWork {
 
   gave(message: Message): void {
     const [fewest, most] = allowedAnswers(this.contract, message);
-    this.hadBadLine ||= !isValidInput(this.contract, message);
-    const mayDrop = isValidInput(this.contract, message) && this.isRepeat(message);
-    const isUnmet = isValidInput(this.contract, message) && !this.meetings.of(message).isOwed;
+    const isValid = isValidInput(this.contract, message);
+    this.hadBadLine ||= !isValid;
+    this.trailingBadLines = isValid ? 0 : this.trailingBadLines + 1;
+    const mayDrop = isValid && this.isRepeat(message);
+    const isUnmet = isValid && !this.meetings.of(message).isOwed;
     if (isUnmet && !mayDrop) this.unmet.push(message);
     this.add(1, mayDrop || isUnmet ? 0 : fewest, most);
     for (const deleted of this.deletedBy(message)) {

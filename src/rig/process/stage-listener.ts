@@ -49,7 +49,7 @@ export function stageListener(run: RigParts, index: number, label: () => Envelop
       const { replicas, endDetector, refusals } = running[index] as LiveStage;
       relay.passEnds();
       const wasPatient = (): boolean =>
-        endDetector?.isToBlameForLeftovers({ ...options, isRepeatable: !options.tap }) ?? true;
+        endDetector?.isToBlameForLeftovers(left, { ...options, isRepeatable: !options.tap }) ?? true;
       const isToBlame = left > 0 && !endDetector?.pending.hasUnmet && !liveness.isHalted && wasPatient();
       const detail = 'left some of its input with the broker, unacknowledged';
       liveness.advance(isToBlame ? { type: 'halted', why: 'unacknowledged', detail } : undefined);

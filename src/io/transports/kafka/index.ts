@@ -8,7 +8,9 @@ export const kafka: Transport = {
   broker: { name: 'kafka', scheme: 'kafka', port: 9092, tls: ['kafka+tls', 9093], recipe },
   groups: true,
   acknowledges: true,
+  acknowledgesCumulatively: true,
   hidesDeliveries: true,
+  refusesFutureTimes: true,
   // The default of auto.commit.interval.ms.
   acknowledgesWithinMs: 5000,
   // The default of commit.interval.ms in Kafka Streams.
