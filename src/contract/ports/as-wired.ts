@@ -10,6 +10,7 @@ import { type Rule, readsEnvelope } from '../rules/rule.ts';
 import { type Stage, wiresOf } from '../stage.ts';
 import { contractAsFormatted } from './as-formatted.ts';
 import { type EnvelopeRules, NO_ENVELOPE } from './envelope.ts';
+import { isOnOwnBroker } from './fixed-names.ts';
 import { isPartitioned, keyedWiresOf } from './keyed-wires.ts';
 import { pinnedByHeaders } from './label-limits.ts';
 import type { Wiring } from './wiring.ts';
@@ -63,6 +64,11 @@ function adapt(stage: Stage): Contract {
   if (aggregation && stop === 'signal') ruleOut(['batch-equals-stream'], 'the input of a daemon has no end');
   if (aggregation?.watermark && (stop === 'signal' || waiverOf(contract, 'batch-equals-stream')))
     inapplicable['no-final-newline'] ??= 'only a watermark after the last line would show what became of it';
+  if (aggregation && input?.refusesFutureTimes && isOnOwnBroker(wiring.input))
+    ruleOut(
+      ['after-2038'],
+      'your own broker may refuse a timestamp in the future, which a private one takes',
+    );
   const mixing = aggregation && whyWindowsAreMixed(stage, aggregation);
   if (mixing) ruleOut(NEED_EVENT_ORDER, mixing);
   const envelope = envelopeAsWired(contract.envelope, wiring, inapplicable);

@@ -1,4 +1,5 @@
 // A stage whose source names its own queue, topic or consumer group, where others are told ours.
+import { variableFor } from '../../io/transports/address.ts';
 import { transportNamed } from '../../io/transports/catalogue.ts';
 import { type Location, SetupError } from '../files/setup-error.ts';
 import type { Wire } from './wiring.ts';
@@ -23,6 +24,11 @@ export function requireFixable(wire: Wire, isInput: boolean, locate: (key: strin
       );
     if (wire.address !== undefined) throw ownBrokerRefusal(wire, '"address"', locate(key));
   }
+}
+
+export function isOnOwnBroker({ transport, address }: Wire): boolean {
+  const broker = transportNamed(transport)?.broker;
+  return Boolean(broker && (address ?? process.env[variableFor(broker, 'URL')]));
 }
 
 /** `setting` is what names the user's broker. */

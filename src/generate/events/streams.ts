@@ -23,7 +23,9 @@ export function edgeStream(writer: StreamWriter): JsonMessage[] {
   const apart = 12n * (span + hop);
   const eras = [
     ...(waiverOf(contract, 'before-1970') ? [] : [-apart, -hop]),
-    ...(waiverOf(contract, 'after-2038') ? [] : [AFTER_32_BITS - hop]),
+    ...(waiverOf(contract, 'after-2038') || contract.inapplicable?.['after-2038']
+      ? []
+      : [AFTER_32_BITS - hop]),
   ];
   // Many schemas refuse these times, so the count of refusals is reset after them.
   for (const era of shape === 'global' ? [] : eras) write(writer, writer.startOf(era));

@@ -43,6 +43,8 @@ function settingsFor(port: number, controllerPort: number): Record<string, strin
     'transaction.state.log.replication.factor': 1,
     'transaction.state.log.min.isr': 1,
     'log.cleaner.dedupe.buffer.size': 2 ** 21,
+    // Generated event times reach 2038, and frameworks stamp what they write with them.
+    'log.message.timestamp.after.max.ms': Number.MAX_SAFE_INTEGER,
     'log.segment.delete.delay.ms': 0,
     'num.network.threads': 1,
     'num.io.threads': 2,
