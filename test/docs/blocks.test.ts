@@ -13,12 +13,14 @@ import { checkYaml } from './settings.ts';
 
 const TESTS = globSync('test/*/*.ts', { cwd: ROOT }).map(read);
 const isRunByTest = (page) => TESTS.some((text) => text.includes(`read('${page}')`));
+const isPlayed = (page) => TESTS.some((text) => text.includes(`play('${page}'`));
 
 function assertRunAsFile({ page, title }) {
   assert.ok(title && isRunByTest(page), 'no test runs this code');
 }
 
 const KINDS = {
+  console: ({ page }) => assert.ok(isPlayed(page), `No test plays this page. Add play('${page}') to one.`),
   sh: checkShell,
   'text usage': checkUsage,
   gherkin: checkGherkin,
@@ -36,6 +38,8 @@ async function check(block, context) {
   const sample = SAMPLES.find(shows(block));
   if (sample?.checkedIn) return assert.ok(read(sample.checkedIn).includes(`read('${basename(block.page)}')`));
   if (sample) return sample.check(block.text, context);
+  // The page's own commands use its files, except for a CI workflow.
+  if (block.title && isPlayed(block.page) && !block.title.includes('.github/')) return;
   // A law that the page itself defines is unknown here. The test that runs the page checks its use.
   const [, ownLaw] = /defineLaw\(\{\s*name: '(.+?)'/.exec(read(block.page)) ?? [];
   if (ownLaw && block.text.includes(ownLaw)) return assert.ok(isRunByTest(block.page));
@@ -59,6 +63,15 @@ test('no fence is passed over, and each sample is still in the manual', () => {
     assert.equal(BLOCKS.filter((block) => shows(block)(sample)).length, 1, `${sample.page}: ${sample.start}`);
 });
 
+test('the tutorial and each guide have commands, and a test plays them', () => {
+  const hasCommands = (page) => BLOCKS.some((block) => block.page === page && block.kind === 'console');
+  const guides = MANUAL.filter((page) => /^docs\/(tutorial|guides\/)/.test(page));
+  assert.deepEqual(
+    guides.filter((page) => !isPlayed(page) || !hasCommands(page)),
+    [],
+  );
+});
+
 test('the commands in the prose parse, though they may leave arguments out', () => {
   const commands = MANUAL.flatMap((page) => [...proseOf(page).matchAll(/`(?:npx )?stagecheck ([^`]+)`/g)]);
   assert.ok(commands.length > 10);
@@ -75,6 +88,7 @@ for (const [kind, text, complaint] of [
   ['', 'stagecheck test', /Nothing checks/],
   ['json', '{}', /Nothing checks/],
   ['ts', 'go();', /no test runs/],
+  ['console', '$ true', /No test plays/],
   ['text diagram', 'stagecheck test', /did not match/],
   ['sh', 'stagecheck test && stagecheck check --sede 1', /unknown option/],
   ['sh', 'npx stagecheck check --law lossless', /no law/],
@@ -88,7 +102,7 @@ for (const [kind, text, complaint] of [
   ['yaml', 'contract: a\nrnu: cat', /unknown key/],
 ]) {
   test(`a faulty block is caught: ${JSON.stringify(text)} as "${kind}"`, () => {
-    const [block] = blocksIn('README.md', `\`\`\`${kind}\n${text}\n\`\`\`\n`);
+    const [block] = blocksIn('CHANGELOG.md', `\`\`\`${kind}\n${text}\n\`\`\`\n`);
     return assert.rejects(check(block), complaint);
   });
 }

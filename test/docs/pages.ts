@@ -9,12 +9,13 @@ const FENCE = /^( *)(`{3,}|~{3,})(.*)\n((?:.*\n)*?) *\2$/gm;
 export const read = (path) => readFileSync(join(ROOT, path), 'utf8');
 export const MANUAL = globSync(['*.md', 'docs/**/*.md', 'examples/*/README.md'], { cwd: ROOT }).sort();
 
-/** `kind` is what follows the fence, without the `title` that gives a block a file name. */
+/** `kind` is what follows the fence, without the `title` that names a file and the `exit` status of a command. */
 export function blocksIn(page, markdown = read(page)) {
   return [...markdown.matchAll(FENCE)].map(({ 1: margin, 3: info, 4: text, index }) => ({
     page,
     line: markdown.slice(0, index).split('\n').length,
-    kind: info.replace(/title=".*"/, '').trim(),
+    kind: info.replace(/title=".*"|exit=\d+/g, '').trim(),
+    exit: Number(/exit=(\d+)/.exec(info)?.[1] ?? 0),
     title: /title="(.*)"/.exec(info)?.[1],
     text: text.replace(new RegExp(`^${margin}`, 'gm'), ''),
   }));
