@@ -4,9 +4,13 @@ import { join } from 'node:path';
 import { CONTRACT_SCHEMA, contractSchema } from './contract-schema.ts';
 import { lawFeatures, lawsPage } from './laws.ts';
 import { ROOT } from './page.ts';
+import { contractPage, pipelinePage, stageFilePage } from './settings.ts';
 import { stepsPage } from './steps.ts';
 
 export const PAGES = {
+  'docs/reference/contract.md': contractPage(),
+  'docs/reference/stage-file.md': stageFilePage(),
+  'docs/reference/pipeline.md': pipelinePage(),
   'docs/reference/steps.md': stepsPage(),
   ...lawFeatures(),
   'docs/reference/laws.md': lawsPage(),

@@ -52,7 +52,7 @@ function explain(broken: Violation, source: DataFile, schema: SchemaNode, format
     );
     return [`unknown key "${name}"`, lookalikeRemedy(name) ?? suggest(path.at(-1) ?? '', known)];
   }
-  if (keyword === 'required') return [`"${name}" is missing`, `Add it. ${node.description ?? ''}`];
+  if (keyword === 'required') return [`"${name}" is missing`, `Add it. ${summaryOf(node) ?? ''}`];
   if (keyword === 'enum') {
     return [`"${name}" cannot be ${stringifyJson(value)}`, suggest(String(value), node.enum as string[])];
   }
@@ -75,8 +75,13 @@ function explain(broken: Violation, source: DataFile, schema: SchemaNode, format
     keyword === 'pattern' ? `cannot be ${stringifyJson(value)}` : message.replace('array', 'a list');
   return [
     `"${name}" ${problem}`,
-    node.description ?? nodeAt(schema, path.slice(0, -1)).description ?? 'Fix it.',
+    summaryOf(node) ?? summaryOf(nodeAt(schema, path.slice(0, -1))) ?? 'Fix it.',
   ];
+}
+
+/** The first paragraph of a key's description, in plain text. The rest is too long for an error. */
+function summaryOf({ description }: Keywords): string | undefined {
+  return description?.split('\n\n')[0]?.replaceAll('`""`', '""').replaceAll('`', '"');
 }
 
 function nodeAt(schema: SchemaNode, path: Path): Keywords {

@@ -42,7 +42,9 @@ for (const [where, root, isRelative, hasSettings] of [
 test('an editor is offered every transport, for each wire', () => {
   const streams = ['stdin', 'stdout', 'stderr', 'reply', 'output'];
   for (const wire of ['input', 'output', 'errors']) {
-    const offered = stageSchema.properties[wire].examples.filter((name) => !streams.includes(name));
+    const offered = stageSchema.properties[wire].examples.filter(
+      (name) => typeof name === 'string' && !streams.includes(name),
+    );
     assert.deepEqual(
       offered,
       BUILT_IN_TRANSPORTS.map(({ name }) => name),
