@@ -59,7 +59,8 @@ async function startPrivately(broker: Broker, workspace: Workspace): Promise<Ser
   if (!recipe) throw noServer(broker, []);
   const address = { host: '127.0.0.1', port: workspace.port, tls: false, options: {} };
   const program = recipe.programs.map(findOnPath).find(Boolean);
-  if (program) {
+  const chosenImage = recipe.contain && process.env[variableFor(broker, 'IMAGE')];
+  if (program && !chosenImage) {
     const restart = async (): Promise<void> => {
       await workspace.kill();
       await recipe.start(program, workspace);
@@ -70,8 +71,10 @@ async function startPrivately(broker: Broker, workspace: Workspace): Promise<Ser
       stop: () => recipe.stop?.(program, workspace),
     };
   }
-  const noProgram = `A program: there is no ${recipe.programs.join(' or ')} on the PATH.`;
-  const image = process.env[variableFor(broker, 'IMAGE')] || recipe.image;
+  const noProgram = program
+    ? `A program: ${program} is passed over, since an image is named.`
+    : `A program: there is no ${recipe.programs.join(' or ')} on the PATH.`;
+  const image = chosenImage || recipe.image;
   if (!image || !recipe.contain) throw noServer(broker, [noProgram]);
   try {
     return { address: { ...address, ...(await startInContainer(recipe.contain, image, address.port)) } };
