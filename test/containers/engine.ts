@@ -2,8 +2,9 @@
 import assert from 'node:assert/strict';
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, mkdirSync, mkdtempSync, openSync, readFileSync, rmSync } from 'node:fs';
+import { cpSync, mkdirSync, mkdtempSync, openSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { get } from 'node:http';
+import { connect, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
@@ -15,6 +16,8 @@ export const NEEDS_ENGINE =
   process.getuid() === 0 || process.env.CI
     ? needs('dockerd', 'unshare', 'ip', 'busybox', 'jq', 'redis-server')
     : { skip: 'needs root, for dockerd' };
+
+const APPLETS = ['sh', 'awk', 'cat', 'env', 'head', 'httpd', 'sleep', 'wget', 'yes'];
 
 /** Runs the calling test file again in a new network namespace, and ends with it. */
 export function enterNamespace() {
@@ -62,27 +65,53 @@ export async function startEngine() {
     return ask('/version').catch(() => false);
   }, 'dockerd');
 
+  const expected = new Set(['bridge', 'host', 'none']);
+
   return {
     env,
     containers: () => ask('/containers/json?all=true'),
-    images: async () => (await ask('/images/json?all=true')).map(({ Id }) => Id).sort(),
-    /** An image of BusyBox and these programs, with their libraries. */
-    importImage(name, programs, ...changes) {
-      const root = project();
-      mkdirSync(join(root, 'bin'));
-      for (const program of ['busybox', ...programs]) {
-        const file = findOnPath(program);
-        cpSync(file, join(root, 'bin', program), { dereference: true });
-        for (const library of String(spawnSync('ldd', [file]).stdout).match(/\/\S+/g) ?? [])
-          cpSync(library, join(root, library), { dereference: true });
-      }
-      for (const applet of ['sh', 'cat', 'env', 'head', 'sleep', 'wget', 'yes'])
-        execFileSync('ln', ['-s', 'busybox', join(root, 'bin', applet)]);
-      const input = execFileSync('tar', ['-C', root, '--mode=a+rX', '-c', '.'], { maxBuffer: 2 ** 28 });
-      execFileSync('docker', ['import', ...changes.flatMap((each) => ['-c', each]), '-', name], {
-        input,
-        env: bare,
+    /** The containers, networks and images that the test itself has not put there. */
+    async leftovers() {
+      const lists = await Promise.all(
+        ['/containers/json?all=true', '/networks', '/images/json?all=true'].map(ask),
+      );
+      return lists
+        .flat()
+        .map(({ Name, Id }) => Name ?? Id)
+        .filter((name) => !expected.has(name));
+    },
+    /** An image of BusyBox and these programs, with their libraries, and of `files` and this machine's `folders`. */
+    importImage(name, { programs, files = {}, folders = [] }, ...changes) {
+      const root = project(files);
+      for (const folder of ['bin', 'tmp']) mkdirSync(join(root, folder), { recursive: true });
+      const copy = (from, to) => cpSync(from, join(root, to), { dereference: true });
+      const found = ['busybox', ...programs].map((program) => [program, findOnPath(program)]);
+      for (const [program, file] of found) if (program !== file) copy(file, `bin/${program}`);
+      const linked = spawnSync(
+        'ldd',
+        found.map(([, file]) => realpathSync(file)),
+      ).stdout;
+      for (const library of new Set(String(linked).match(/\/\S+(?= \()/g))) copy(library, library);
+      for (const applet of APPLETS) execFileSync('ln', ['-s', 'busybox', join(root, 'bin', applet)]);
+      const archive = join(project(), 'image.tar');
+      const theirs = folders.length > 0 ? ['-C', '/', ...folders.map((each) => `.${each}`)] : [];
+      execFileSync('tar', ['-cf', archive, '--mode=a+rwx', '-C', root, '.', ...theirs]);
+      const args = ['import', ...changes.flatMap((each) => ['-c', each]), archive, name];
+      expected.add(execFileSync('docker', args, { env: bare, encoding: 'utf8' }).trim());
+    },
+    /** The environment for a way to the same engine on which it claims another kernel, as one in a virtual machine has. */
+    async asVirtualMachine(t) {
+      const path = join(folder, 'vm.sock');
+      const server = createServer({ allowHalfOpen: true }, (client) => {
+        const real = connect({ path: socketPath, allowHalfOpen: true });
+        const reword = (bytes) =>
+          Buffer.from(bytes.toString('latin1').replace(/("KernelVersion":")./, '$1V'), 'latin1');
+        client.on('error', () => real.destroy()).pipe(real.on('error', () => client.destroy()));
+        real.on('data', (bytes) => client.write(reword(bytes))).on('end', () => client.end());
       });
+      t.after(() => server.close());
+      await once(server.listen(path), 'listening');
+      return { DOCKER_HOST: `unix://${path}` };
     },
     async stop() {
       daemon.kill();

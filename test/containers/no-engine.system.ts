@@ -6,7 +6,6 @@ import { describe, test } from 'node:test';
 import fc from 'fast-check';
 import { describeCommand } from '../../src/contract/stage.ts';
 import { demultiplexer } from '../../src/rig/containers/attach.ts';
-import { whyApart } from '../../src/rig/containers/engine.ts';
 import { launchOf } from '../../src/rig/process/launch.ts';
 import { stageFiles } from '../../src/tools/specs/results/stage-files.ts';
 import { project, stagecheck } from '../support/cli.ts';
@@ -54,13 +53,6 @@ describe('with no engine', { concurrency: true }, () => {
     assert.match((await check({ image: 'a', dockerfile: 'b' })).output, /needs one way to run/);
     assert.match((await check({ dockerfile: '.' })).output, /there is no file \./);
   });
-});
-
-test("an engine whose host's network is not ours is told apart", () => {
-  assert.equal(whyApart({ Name: 'here', SecurityOptions: null }, 'here'), undefined);
-  assert.match(whyApart({ Name: 'there' }, 'here'), /runs on "there"/);
-  assert.match(whyApart({ Name: 'here', OperatingSystem: 'Docker Desktop' }, 'here'), /virtual machine/);
-  assert.match(whyApart({ Name: 'here', SecurityOptions: ['name=rootless'] }, 'here'), /rootless/);
 });
 
 test('a container is not left to call a hard-coded service', () => {

@@ -2,62 +2,41 @@ import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
+import { connect } from 'node:net';
+import { text } from 'node:stream/consumers';
 import { after, before, describe, test } from 'node:test';
 import { StageProcess } from '../../src/rig/process/stage-process.ts';
-import { CLI, environment, project, report, run, stagecheck } from '../support/cli.ts';
+import { CLI, environment, report, run, stagecheck } from '../support/cli.ts';
+import { scenario, staged } from './copy-stage.ts';
 import { enterNamespace, NEEDS_ENGINE, startEngine, until } from './engine.ts';
 
 if (!NEEDS_ENGINE.skip) enterNamespace();
 
-const CONTRACT = {
-  stage: 'copy',
-  input: { type: 'object', required: ['id'], properties: { id: { type: 'integer' } } },
-  id: '/id',
-};
-const scenario = (name, steps = '') => `
-  Scenario: ${name}
-    Given the "copy" stage
-    When upstream sends:
-      """
-      {"id": 1}
-      """
-    Then downstream receives the messages unchanged
-    ${steps}
-`;
-const FEATURE = `Feature: Copying${scenario('One')}`;
-
-function staged(stage, files = {}, contract = {}) {
-  return project({
-    'contracts/copy.contract.json': { ...CONTRACT, ...contract },
-    'stages/copy/stage.json': { contract: 'copy', timeout: '20s', ...stage },
-    'features/copy.feature': FEATURE,
-    ...files,
-  });
-}
-
 describe('on a Docker engine', NEEDS_ENGINE, () => {
   let engine = null;
-  let images = [];
   before(async () => {
     engine = await startEngine();
     Object.assign(process.env, engine.env);
-    engine.importImage('tools', ['jq', 'redis-server', 'redis-cli'], 'CMD ["cat"]', 'USER 1234');
-    images = await engine.images();
+    engine.importImage(
+      'tools',
+      { programs: ['jq', 'redis-server', 'redis-cli'] },
+      'CMD ["cat"]',
+      'USER 1234',
+    );
   });
   after(() => engine?.stop());
 
   /** A test that leaves anything on the engine fails. */
   const tidily = (name, body) =>
-    test(name, async () => {
-      await body();
-      assert.deepEqual(await engine.containers(), []);
-      assert.deepEqual(await engine.images(), images);
+    test(name, async (t) => {
+      await body(t);
+      assert.deepEqual(await engine.leftovers(), []);
     });
 
   async function start(shell) {
     const seen = { stdout: [], stderr: [], bytes: 0 };
     const stage = new StageProcess(
-      { name: 'copy', image: 'tools', shell, env: {}, folders: [], usesHost: false },
+      { name: 'copy', image: 'tools', shell, env: {}, folders: [] },
       {
         line: (stream, bytes) => seen[stream].push(bytes.toString('latin1')),
         wrote: (_, count) => (seen.bytes += count),
@@ -206,18 +185,45 @@ describe('on a Docker engine', NEEDS_ENGINE, () => {
     });
   }
 
-  const noProgram = () => ({ PATH: project(), STAGECHECK_REDIS_URL: '', STAGECHECK_REDIS_IMAGE: 'tools' });
+  const REDIS_IMAGE = { STAGECHECK_REDIS_URL: '', STAGECHECK_REDIS_IMAGE: 'tools' };
 
   tidily('a stage in a container works on a broker in a container', async () => {
     const cwd = staged({
       image: 'tools',
-      run: 'exec redis-cli -p $PORT -r -1 BLMOVE $IN $OUT LEFT RIGHT 0',
+      run: 'exec redis-cli -h $HOST -p $PORT -r -1 BLMOVE $IN $OUT LEFT RIGHT 0',
       input: 'redis-list',
       output: 'redis-list',
-      env: { PORT: '${input.port}', IN: '${input.name}', OUT: '${output.name}' },
+      env: { HOST: '${input.host}', PORT: '${input.port}', IN: '${input.name}', OUT: '${output.name}' },
     });
-    const { code, output } = await stagecheck(['test'], { cwd, env: noProgram() });
+    const { code, output } = await stagecheck(['test'], { cwd, env: REDIS_IMAGE });
     assert.equal(code, 0, output);
+  });
+
+  tidily('ports are mapped to loopback, only our containers get in, and SIGKILL leaves nothing', async () => {
+    const cwd = staged(
+      { dockerfile: 'Dockerfile', input: 'http', output: 'redis-list', env: { OUT: '${output.url}' } },
+      { 'stages/copy/Dockerfile': 'FROM tools\nCMD sleep 600\n' },
+    );
+    const env = environment(REDIS_IMAGE);
+    const child = spawn(process.execPath, [CLI, 'test'], { cwd, env, stdio: 'ignore' });
+    const running = async () => (await engine.containers()).filter(({ State }) => State === 'running');
+    await until(async () => (await running()).length === 2, 'the broker and the stage');
+    const [stage, broker] = await running();
+    assert.deepEqual(
+      [...stage.Ports, ...broker.Ports].map(({ IP }) => IP),
+      ['127.0.0.1', '127.0.0.1'],
+    );
+
+    const [{ Gateway }] = Object.values(stage.NetworkSettings.Networks);
+    const ping = async (localAddress) => {
+      const socket = connect({ host: Gateway, port: broker.Ports[0].PublicPort, localAddress });
+      socket.write('PING\r\nQUIT\r\n');
+      return text(socket).catch(() => '');
+    };
+    assert.deepEqual([await ping(Gateway), await ping('127.0.0.1')], ['+PONG\r\n+OK\r\n', '']);
+
+    child.kill('SIGKILL');
+    await until(async () => (await engine.leftovers()).length === 0, 'the guard');
   });
 
   tidily("a broker's container does not keep the process alive", async () => {
@@ -225,7 +231,7 @@ describe('on a Docker engine', NEEDS_ENGINE, () => {
       const { redisList } = await import('./src/io/transports/redis/index.ts');
       console.log((await findBroker(redisList.broker)).host);`;
     const args = ['--import', 'tsx', '--input-type=module', '-e', script];
-    const { code, output } = await run(process.execPath, args, { env: noProgram() });
+    const { code, output } = await run(process.execPath, args, { env: REDIS_IMAGE });
     assert.deepEqual([code, output], [0, '127.0.0.1\n']);
   });
 });

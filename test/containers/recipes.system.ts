@@ -8,7 +8,8 @@ import { needs } from '../support/cli.ts';
 
 test("Gearman's command starts in a folder that cannot be written", needs('gearmand'), async (t) => {
   const { command, ready } = await gearman.contain({ port: await freePort(), freePort });
-  const server = spawn(command[0], command.slice(1), { cwd: '/proc' });
+  const args = command.slice(1).map((word) => word.replace('0.0.0.0', '127.0.0.1'));
+  const server = spawn(command[0], args, { cwd: '/proc' });
   t.after(() => server.kill('SIGKILL'));
   let log = '';
   for await (const text of server.stderr) {

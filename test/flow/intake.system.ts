@@ -129,3 +129,12 @@ test('the streams of a container are not gauged, whether its image is named or b
     assert.match(whyUnfelt(contained, contained.wiring.output) ?? '', /container/);
   }
 });
+
+test("a container's ZeroMQ sockets are not gauged either, but its HTTP requests are", () => {
+  const reasons = (wire) => {
+    const stage = new Project(flowProject({ stage: { image: 'cat', input: wire, output: wire } })).stage('s');
+    return [whyUngauged(stage, 'at most'), whyUnfelt(stage, stage.wiring.output)];
+  };
+  for (const reason of reasons('zeromq-push')) assert.match(reason ?? '', /container's connections/);
+  assert.deepEqual(reasons('http'), [undefined, undefined]);
+});

@@ -33,7 +33,7 @@ export function whyUngauged(stage: Stage, extent: 'at most' | 'at least'): strin
   const { input } = stage.wiring;
   const traits = traitsOf(input);
   if (!traits) return whyNotPiped(stage);
-  if (traits.pushesBack) return undefined;
+  if (traits.pushesBack) return whyOverbuffered(stage, input);
   if (!traits.acknowledges || (traits.hidesDeliveries && extent === 'at most'))
     return `${traits.title} does not tell what a consumer has taken`;
   return whyUngrouped(stage);
@@ -45,7 +45,9 @@ export function whyUnfelt(stage: Stage, wire: Wire): string | undefined {
   if (isStandard(wire)) return whyNotPiped(stage);
   if (wire.query) return stage.database?.engine === 'postgres' ? undefined : 'SQLite cannot be made to wait';
   const traits = traitsOf(wire);
-  return traits?.pushesBack ? undefined : `${traits?.title ?? 'a reply'} does not push back on its producer`;
+  return traits?.pushesBack
+    ? whyOverbuffered(stage, wire)
+    : `${traits?.title ?? 'a reply'} does not push back on its producer`;
 }
 
 /** The main output comes first, and has no name. */
@@ -60,6 +62,12 @@ export function describeOutput(name: string | undefined): string {
 function whyNotPiped({ command }: Stage): string | undefined {
   if (isContained(command)) return "the engine buffers an unknown amount of a container's streams";
   return 'person' in command ? 'the stage is a person' : undefined;
+}
+
+/** A wire that pushes back only once its connection's buffers are full has more of them on the way to a container. */
+function whyOverbuffered({ command }: Stage, wire: Wire): string | undefined {
+  const isOverbuffered = isContained(command) && !traitsOf(wire)?.broker && allowanceOf(wire).bytes > 0;
+  return isOverbuffered ? "the engine buffers an unknown amount of a container's connections" : undefined;
 }
 
 function isStandard({ transport }: Wire): boolean {

@@ -29,7 +29,7 @@ export interface Recipe {
   isRestartable?: boolean;
   /** The official image. `STAGECHECK_NAME_IMAGE` overrides it. */
   image?: string;
-  /** The same server in a container, which shares the host's network. */
+  /** The same server in a container. It listens on 0.0.0.0 there, and `port` is mapped to the same port of 127.0.0.1. */
   contain?(workspace: Pick<Workspace, 'port' | 'freePort'>): Promise<Contained>;
 }
 
@@ -41,5 +41,8 @@ export interface Contained extends Reached {
   env?: Record<string, string>;
   /** Their contents, by path in the container. */
   files?: Record<string, string>;
+  /** Mapped as `port` is. */
+  otherPorts?: number[];
+  /** Matched against all that it has logged. */
   ready: RegExp;
 }

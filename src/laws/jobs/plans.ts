@@ -6,6 +6,7 @@ import { BLOCK_BYTES } from '../../engine/jobs/failure-injection.ts';
 import { linesIn } from '../../engine/jobs/folder.ts';
 import type { Session } from '../../engine/session.ts';
 import { randomOf } from '../../generate/values/random.ts';
+import { findEngine } from '../../rig/containers/engine.ts';
 import { cleanRun, inOneFolder } from './job-runs.ts';
 import { discrepancyIn } from './results.ts';
 
@@ -59,6 +60,9 @@ export async function plansFor(
  */
 function takesInputFromPipe(session: Session, messages: Message[], stage: number): Promise<boolean> {
   return session.remember('job on a pipe', [stage, messages], async () => {
+    const { command } = session.subject.stages[stage] as Stage;
+    // No pipe leads into a virtual machine.
+    if (isContained(command) && (await findEngine()).isInVirtualMachine) return false;
     const piped = await inOneFolder(session, messages, (run) =>
       run({ injection: { stage, at: 'open-gate' } }),
     );

@@ -1,10 +1,11 @@
-// Removes the containers and images that the exiting parent process lists on stdin.
-import { json } from 'node:stream/consumers';
+// Removes the containers, networks and images that the ledger on stdin lists.
+import { text } from 'node:stream/consumers';
 import { causeOf, findEngine } from '../containers/engine.ts';
-import type { Owned } from '../containers/owned.ts';
-import { removeContainer, removeImage } from '../containers/remove.ts';
+import { ownedIn } from '../containers/ledger.ts';
+import { removeContainer, removeImage, removeNetwork } from '../containers/remove.ts';
 
-const { containers, images } = (await json(process.stdin)) as Owned;
+const owned = ownedIn(await text(process.stdin));
+const [containers, networks, images] = [[...owned.container], [...owned.network], [...owned.image]];
 const complainOf = (what: string) => (error: unknown) =>
   console.error(`stagecheck could not remove ${what}: ${causeOf(error)}`);
 
@@ -18,8 +19,9 @@ try {
       removeContainer(docker, name).catch(complainOf(`the container ${name}`)),
     ),
   );
+  for (const name of networks) await removeNetwork(docker, name).catch(complainOf(`the network ${name}`));
   for (const id of images.toReversed()) await removeImage(docker, id).catch(complainOf(`the image ${id}`));
 } catch (error) {
-  complainOf([...containers, ...images].join(', '))(error);
+  complainOf([...containers, ...networks, ...images].join(', '))(error);
 }
 process.exit();

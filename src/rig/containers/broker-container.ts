@@ -1,62 +1,93 @@
 import { once } from 'node:events';
-import { connect } from 'node:net';
-import type { Readable } from 'node:stream';
+import { connect, type Socket } from 'node:net';
+import type { GenericContainer } from 'testcontainers';
 import { SetupError } from '../../contract/files/setup-error.ts';
 import type { Reached, Recipe } from '../../io/transports/broker.ts';
 import { freePort } from '../platform/free-port.ts';
 import { quoteLog } from '../process/shell-step.ts';
 import { START_MS } from '../resources/programs.ts';
-import { causeOf, findEngine, inTime, reaperLabels, requireOurHost } from './engine.ts';
+import { attach, demultiplexer } from './attach.ts';
+import { causeOf, type Engine, findEngine, inTime } from './engine.ts';
 import { fetchImage } from './images.ts';
-import { claimContainerName, making } from './owned.ts';
+import { outOfReach, ownNetwork } from './network.ts';
+import { claimName, making } from './owned.ts';
+import { publishing } from './published-port.ts';
 
 /** Starts a server that lives as long as this process, and does not keep it alive. */
 export async function startInContainer(
   contain: NonNullable<Recipe['contain']>,
-  name: string,
+  image: string,
   port: number,
 ): Promise<Reached> {
   const engine = await findEngine();
-  await requireOurHost(engine, 'a private broker');
-  await fetchImage(engine, name);
-  const labels = await reaperLabels(engine);
-  const { command, env = {}, files = {}, ready, ...reached } = await contain({ port, freePort });
-  const { GenericContainer, Wait } = engine.library;
-  const described = new GenericContainer(name)
-    .withName(claimContainerName().name)
-    .withLabels(labels)
-    // Or testcontainers would start Ryuk unasked.
-    .withAutoCleanup(false)
-    .withNetworkMode('host')
-    .withEnvironment(env)
-    .withCopyContentToContainer(Object.entries(files).map(([target, content]) => ({ target, content })))
-    .withWaitStrategy(Wait.forLogMessage(ready))
-    .withStartupTimeout(START_MS);
-  if (command) described.withCommand(command);
-
-  let log: Readable | undefined;
+  if (engine.isElsewhere) throw outOfReach();
+  await fetchImage(engine, image);
+  const {
+    command,
+    env = {},
+    files = {},
+    otherPorts = [],
+    ready,
+    ...reached
+  } = await contain({ port, freePort });
+  let output: Socket | undefined;
   let logged = '';
+  let settle: (failure?: Error) => void = () => {};
+  const isReady = new Promise<void>((resolve, reject) => {
+    settle = (failure) => (failure ? reject(failure) : resolve());
+  });
+  // Testcontainers' own wait reads one line at a time, and loses the log of a server that exits at once.
+  const followLog = async (id: string): Promise<void> => {
+    output = await attach(engine.docker.getContainer(id), ['stdout', 'stderr']);
+    const take = demultiplexer((_, bytes) => ready.test((logged += bytes)) && settle());
+    output.on('data', take).on('error', settle);
+    output.once('end', () => settle(new Error('it exited')));
+  };
   try {
-    let started: Promise<unknown> | undefined;
-    // The container can be removed as soon as it has a log, so a signal need not wait for it to be ready.
-    await making(
-      () =>
-        new Promise((resolve, reject) => {
-          described.withLogConsumer((stream) => {
-            log = stream.on('data', (text) => (logged += text));
-            resolve(undefined);
-          });
-          started = inTime(described.start(), 2 * START_MS);
-          started.catch(reject);
-        }),
-    );
-    await started;
+    const described = onLoopback(engine, image, [port, ...otherPorts], followLog)
+      .withName(claimName('container').name)
+      // Or testcontainers would start Ryuk, which publishes a port on every interface.
+      .withAutoCleanup(false)
+      .withNetworkMode((await ownNetwork(engine)).name)
+      .withEnvironment(env)
+      .withCopyContentToContainer(Object.entries(files).map(([target, content]) => ({ target, content })))
+      .withWaitStrategy(engine.library.Wait.forAll([]));
+    if (command) described.withCommand(command);
+    await Promise.all([
+      making(() => inTime(described.start())),
+      inTime(isReady, START_MS, 'it logged no sign of that'),
+    ]);
     const socket = connect(port, '127.0.0.1');
     await once(socket, 'connect').finally(() => socket.destroy());
     return reached;
   } catch (error) {
-    throw new SetupError(`${name} did not become ready: ${causeOf(error)}`, quoteLog(logged.split('\n')));
+    throw new SetupError(`${image} did not become ready: ${causeOf(error)}`, quoteLog(logged.split('\n')));
   } finally {
-    log?.removeAllListeners('data').resume();
+    settle();
+    output?.destroy();
   }
+}
+
+/**
+ * `withExposedPorts` would map the ports on every interface. Each keeps its number, so the address that the server
+ * advertises is right on this machine too.
+ */
+function onLoopback(
+  { library }: Engine,
+  image: string,
+  ports: number[],
+  beforeStart: (id: string) => Promise<void>,
+): GenericContainer {
+  const { ExposedPorts, PortBindings } = publishing(ports, String);
+  return new (class extends library.GenericContainer {
+    constructor() {
+      super(image);
+      this.createOpts.ExposedPorts = ExposedPorts;
+      this.hostConfig.PortBindings = PortBindings;
+    }
+
+    protected override containerCreated(id: string): Promise<void> {
+      return beforeStart(id);
+    }
+  })();
 }

@@ -1,6 +1,4 @@
-import { chmodSync, readdirSync, statSync } from 'node:fs';
 import type { Socket } from 'node:net';
-import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { SetupError } from '../../contract/files/setup-error.ts';
@@ -9,16 +7,11 @@ import type { ContainerProcess } from '../platform/system/operating-system.ts';
 import type { ContainerLaunch } from '../process/launch.ts';
 import type { Child, Exit } from '../process/stage-child.ts';
 import { attach, demultiplexer } from './attach.ts';
-import {
-  type Container,
-  causeOf,
-  type Engine,
-  findEngine,
-  inTime,
-  reaperLabels,
-  requireOurHost,
-} from './engine.ts';
-import { claimContainerName, making } from './owned.ts';
+import { type Container, causeOf, type Engine, findEngine, inTime } from './engine.ts';
+import { mountsFor } from './mounts.ts';
+import { openToContainers, outOfReach, ownNetwork } from './network.ts';
+import { claimName, making } from './owned.ts';
+import { openOnceListening, publishing } from './published-port.ts';
 import { removeContainer } from './remove.ts';
 
 const LOOK_EVERY_MS = 100;
@@ -30,13 +23,14 @@ export class ContainerChild implements Child {
   readonly stderr = new PassThrough();
   readonly started: Promise<void>;
   readonly exit: Promise<Exit>;
-  private readonly claim = claimContainerName();
+  private readonly claim = claimName('container');
   private readonly sockets: Socket[] = [];
+  private readonly ended = new AbortController();
+  private closeRoutes?: () => void;
   private engine?: Engine;
   private container?: Container;
   private process?: ContainerProcess;
   private exitPoll?: NodeJS.Timeout;
-  private isOver = false;
   private isKilled = false;
 
   /** `broke` receives failures of the container engine, which are not the stage's fault. */
@@ -64,6 +58,10 @@ export class ContainerChild implements Child {
     return this.process?.group();
   }
 
+  private get isOver(): boolean {
+    return this.ended.signal.aborted;
+  }
+
   closeInput(): void {
     this.stdin.end();
   }
@@ -82,6 +80,8 @@ export class ContainerChild implements Child {
 
   async dispose(): Promise<void> {
     clearInterval(this.exitPoll);
+    this.ended.abort();
+    this.closeRoutes?.();
     for (const socket of this.sockets) socket.destroy();
     try {
       if (this.engine) await removeContainer(this.engine.docker, this.claim.name);
@@ -92,14 +92,17 @@ export class ContainerChild implements Child {
   }
 
   private async start(): Promise<[Container, Socket]> {
-    const { name, image, shell, env, folders, usesHost } = this.launch;
+    const { image, shell, env, folders, routes } = this.launch;
     const engine = await findEngine();
-    if (usesHost) await requireOurHost(engine, `"${name}"`);
-    for (const folder of folders) openToAll(folder);
+    if (engine.isElsewhere && (routes || folders.length > 0)) throw outOfReach();
+    const Mounts = mountsFor(engine, this.launch);
+    const host = routes && (await openToContainers(engine, routes.toHost));
+    this.closeRoutes = host?.close;
+    const { ExposedPorts, PortBindings } = publishing(routes?.toStage ?? [], () => '');
     const options = {
       name: this.claim.name,
       Image: image,
-      Labels: await reaperLabels(engine),
+      ExposedPorts,
       ...(shell !== undefined && { Entrypoint: ['/bin/sh', '-c'], Cmd: [shell] }),
       // As on the host, a signal goes to the whole process group.
       Env: Object.entries({ TINI_KILL_PROCESS_GROUP: '1', ...env }).map((entry) => entry.join('=')),
@@ -108,9 +111,11 @@ export class ContainerChild implements Child {
       HostConfig: {
         // A stage that was PID 1 would ignore every signal for which it has no handler.
         Init: true,
-        NetworkMode: 'host',
+        NetworkMode: routes && (await ownNetwork(engine)).name,
+        ExtraHosts: host?.extraHosts,
+        PortBindings,
         LogConfig: { Type: 'none', Config: {} },
-        Mounts: folders.map((folder) => ({ Type: 'bind' as const, Source: folder, Target: folder })),
+        Mounts,
       },
     };
     this.engine = engine;
@@ -122,7 +127,13 @@ export class ContainerChild implements Child {
     await inTime(container.start());
     this.container = container;
     this.stdin.pipe(input.resume());
-    this.process = system.findContainerProcess(container.id, (await inTime(container.inspect())).State.Pid);
+    const { State, NetworkSettings } = await inTime(container.inspect());
+    this.process = system.findContainerProcess(container.id, State.Pid);
+    for (const port of routes?.toStage ?? []) {
+      // A container that has already exited has no mapping.
+      const mapped = Number(NetworkSettings.Ports?.[`${port}/tcp`]?.[0]?.HostPort);
+      if (mapped) openOnceListening(port, mapped, this.ended.signal).catch((error) => this.fail(error));
+    }
     return [container, output];
   }
 
@@ -142,7 +153,7 @@ export class ContainerChild implements Child {
   }
 
   private end(): void {
-    this.isOver = true;
+    this.ended.abort();
     this.release();
   }
 
@@ -152,17 +163,9 @@ export class ContainerChild implements Child {
 
   private fail(error: unknown): void {
     const problem = `the container of "${this.launch.name}" failed: ${causeOf(error)}`;
-    this.broke(error instanceof SetupError ? error : new SetupError(problem, "See the engine's log."));
-  }
-}
-
-/** The image may run as any user. On the host, the parent folder keeps other users out. */
-function openToAll(folder: string): void {
-  chmodSync(folder, 0o777);
-  for (const entry of readdirSync(folder, { withFileTypes: true })) {
-    const path = join(folder, entry.name);
-    // Files written by an earlier container belong to its user, so we cannot change them.
-    if (entry.isFile() && entry.name.startsWith('stagecheck-') && statSync(path).uid === process.getuid?.())
-      chmodSync(path, 0o666);
+    const remedy = /mounts denied|bind source path/i.test(problem)
+      ? 'Set TMPDIR to a folder that the engine shares with this machine.'
+      : "See the engine's log.";
+    this.broke(error instanceof SetupError ? error : new SetupError(problem, remedy));
   }
 }

@@ -3,7 +3,7 @@ import { createInterface } from 'node:readline';
 import { stripVTControlCharacters } from 'node:util';
 import { displayPath, SetupError } from '../../contract/files/setup-error.ts';
 import { quoteLog } from '../process/shell-step.ts';
-import { causeOf, type Engine, reaperLabels } from './engine.ts';
+import { causeOf, type Engine } from './engine.ts';
 import { bequeathImages, making, own } from './owned.ts';
 import { removeContainer } from './remove.ts';
 
@@ -33,11 +33,13 @@ export async function fetchImage({ library, client }: Engine, name: string): Pro
  * folder's owner does. Testcontainers' builder drops the log, which alone shows why a build failed and which
  * layers it left.
  */
-export async function buildImage(engine: Engine, dockerfile: string, sharedFolder?: string): Promise<string> {
-  const { docker } = engine;
+export async function buildImage(
+  { docker }: Engine,
+  dockerfile: string,
+  sharedFolder?: string,
+): Promise<string> {
   // With no cache, every layer is ours alone, and safe to remove.
   const options = { dockerfile: basename(dockerfile), nocache: true, forcerm: true };
-  const labels = await reaperLabels(engine);
   const [log, layers]: [string[], string[]] = [[], []];
   let [isBase, isHurried, step, built] = [false, false, '', ''];
 
@@ -53,7 +55,7 @@ export async function buildImage(engine: Engine, dockerfile: string, sharedFolde
     if (/^Step \d+\/\d+ : /.test(stream)) isBase = /^\S+ \S+ : FROM /i.test(stream);
     const [, running, id] = /^ ---> (Running in )?([\da-f]{12})\n$/.exec(stream) ?? [];
     if (!id || (isBase && !running)) return;
-    own(running ? 'containers' : 'images', id);
+    own(running ? 'container' : 'image', id);
     if (running) step = id;
     else layers.push(id);
     if (isHurried) abandon();
@@ -61,7 +63,7 @@ export async function buildImage(engine: Engine, dockerfile: string, sharedFolde
 
   await making(async () => {
     const { packBuildContext } = await import('./build-context.ts');
-    const input = await docker.buildImage(packBuildContext(dockerfile), { ...options, labels });
+    const input = await docker.buildImage(packBuildContext(dockerfile), options);
     for await (const line of createInterface({ input })) if (line) follow(JSON.parse(line) as Progress);
     if (!built) throw new Error('the engine gave no image');
   }, abandon).catch((error) => {

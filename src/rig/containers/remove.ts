@@ -13,6 +13,10 @@ export async function removeContainer(docker: Docker, name: string): Promise<voi
   await inTime(removal).catch(unlessGone);
 }
 
+export async function removeNetwork(docker: Docker, name: string): Promise<void> {
+  await inTime(docker.getNetwork(name).remove()).catch(unlessGone);
+}
+
 /** Its parents stay, since the base image is not ours. */
 export async function removeImage(docker: Docker, id: string): Promise<void> {
   await inTime(docker.getImage(id).remove({ noprune: true })).catch(unlessGone);

@@ -13,12 +13,16 @@ import { postGuard } from '../platform/guard.ts';
 import { system } from '../platform/system/current.ts';
 import { findBroker } from '../resources/private-broker.ts';
 
-/** Where Debian, Red Hat and Homebrew keep each version's programs, off the PATH. */
-const INSTALLED = ['/usr/lib/postgresql/*', '/usr/pgsql-*', '/opt/homebrew/opt/postgresql@*'];
+/** Where Debian, Red Hat and Homebrew keep each version's programs, off the PATH. Braces here would search the whole disk. */
+const INSTALLED = [
+  '/usr/lib/postgresql/*',
+  '/usr/pgsql-*',
+  '/opt/homebrew/opt/postgresql@*',
+  '/usr/local/opt/postgresql@*',
+];
 const NOBODY = 65534;
 /** The data need not outlive a crash, so nothing is synced. */
 const SETTINGS = {
-  listen_addresses: '127.0.0.1',
   fsync: 'off',
   synchronous_commit: 'off',
   full_page_writes: 'off',
@@ -56,10 +60,15 @@ const postgres: Broker = {
       return {
         user,
         password,
-        env: { POSTGRES_USER: user, POSTGRES_PASSWORD: password, POSTGRES_INITDB_ARGS: '--auth-host=md5' },
-        command: ['postgres', ...argumentsFor(port)],
+        env: {
+          POSTGRES_USER: user,
+          POSTGRES_PASSWORD: password,
+          POSTGRES_INITDB_ARGS: '--auth-host=md5',
+          POSTGRES_HOST_AUTH_METHOD: 'md5',
+        },
+        command: ['postgres', ...argumentsFor('0.0.0.0', port)],
         // The image first runs a server that has no TCP port, and that one too says that it is ready.
-        ready: /listening on IPv4/,
+        ready: /listening on IPv4.*ready to accept connections/s,
       };
     },
   },
@@ -84,7 +93,7 @@ async function start(initdb: string, { folder, port, run }: Workspace): Promise<
   const access = [`--username=${login.user}`, '--pwfile=password', '--auth=md5'];
   const how = { cwd: home, user };
   await run([initdb, '--pgdata=data', '--no-sync', '--encoding=UTF8', `--locale=${locale}`, ...access], how);
-  await run([beside(initdb, 'postgres'), '-D', 'data', '-k', '', ...argumentsFor(port)], {
+  await run([beside(initdb, 'postgres'), '-D', 'data', '-k', '', ...argumentsFor('127.0.0.1', port)], {
     ...how,
     ready: /ready to accept connections/,
   });
@@ -114,8 +123,11 @@ function newLogin(): { user: string; password: string } {
   return { user: 'postgres', password };
 }
 
-function argumentsFor(port: number): string[] {
-  return Object.entries({ ...SETTINGS, port }).flatMap(([name, value]) => ['-c', `${name}=${value}`]);
+function argumentsFor(host: string, port: number): string[] {
+  return Object.entries({ ...SETTINGS, listen_addresses: host, port }).flatMap(([name, value]) => [
+    '-c',
+    `${name}=${value}`,
+  ]);
 }
 
 function beside(initdb: string, program: string): string {

@@ -8,7 +8,7 @@ import type { Subject } from '../../contract/subject.ts';
 import { during } from '../../core/activity.ts';
 import { findEngine } from '../containers/engine.ts';
 import { buildImage, fetchImage } from '../containers/images.ts';
-import { inheritImages } from '../containers/owned.ts';
+import { openLedger } from '../containers/owned.ts';
 import { scratchFolder, unlessLeaving } from '../platform/exit-hooks.ts';
 import { findOnPath } from '../platform/programs.ts';
 import { runShellStep } from './shell-step.ts';
@@ -28,7 +28,8 @@ interface Built {
 /** Makes the workers that this process starts build each stage once between them. */
 export function shareBuilds(): void {
   process.env[SHARED_FOLDER_VARIABLE] = scratchFolder();
-  inheritImages(scratchFolder());
+  // The images that they build are listed there, and are ours to remove.
+  openLedger();
 }
 
 /** The reason to skip a subject that this machine cannot run. In CI that is an error. */

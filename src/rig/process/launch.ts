@@ -2,11 +2,11 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { PACKAGE_ROOT } from '../../contract/files/package-root.ts';
-import { codecsOf, hasRegistry, isAllJson } from '../../contract/ports/codecs.ts';
-import { traitsOf } from '../../contract/ports/wiring.ts';
-import { isContained, type Stage, wiresOf } from '../../contract/stage.ts';
+import { codecsOf, isAllJson } from '../../contract/ports/codecs.ts';
+import { isContained, type Stage } from '../../contract/stage.ts';
 import { isByLine } from '../../io/formats/codec.ts';
 import { keepSecretsAmong } from '../../io/transports/secrets.ts';
+import type { ContainerView, Routes } from '../containers/addresses.ts';
 import { filledIn, type Variables } from '../resources/variables.ts';
 import type { Gateway } from '../services/gateway.ts';
 import { hardCodedServices, refuseRealCalls } from '../services/guard.ts';
@@ -30,8 +30,9 @@ export interface ContainerLaunch {
   env: NodeJS.ProcessEnv;
   /** Mounted in the container at the same paths as on the host. */
   folders: readonly string[];
-  /** It must reach our loopback servers or our files. */
-  usesHost: boolean;
+  /** Only for a stage that connects to our servers, or listens. */
+  routes?: Routes;
+  usesSqlite?: boolean;
 }
 
 /** The names and addresses of one run. */
@@ -47,6 +48,8 @@ export interface RunAddresses {
   folders: readonly string[];
   /** What the build gave, for a stage in a container. */
   image?: string;
+  /** The same addresses, as such a stage must be told them. */
+  view?: ContainerView;
 }
 
 let confine = (launch: ProcessLaunch): ProcessLaunch => launch;
@@ -78,12 +81,10 @@ export function launchOf(stage: Stage, addresses: RunAddresses): Launch {
 }
 
 function containerLaunch(stage: Stage, shell: string | undefined, addresses: RunAddresses): ContainerLaunch {
-  const { services } = stage.contract;
-  const env = ownVariables(stage, addresses);
-  const { folders, image = '' } = addresses;
-  const usesHost =
-    services.length + folders.length > 0 || wiresOf(stage).some(traitsOf) || hasRegistry(stage);
-  return { name: stage.name, image, shell, env, folders, usesHost };
+  const { folders, image = '', view } = addresses;
+  const env = ownVariables(stage, { ...addresses, variables: view?.variables ?? addresses.variables });
+  const usesSqlite = stage.database?.engine === 'sqlite';
+  return { name: stage.name, image, shell, env, folders, usesSqlite, ...view?.route(env, shell) };
 }
 
 function ownVariables(stage: Stage, { urls, variables, credentials }: RunAddresses): NodeJS.ProcessEnv {

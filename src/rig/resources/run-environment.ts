@@ -2,7 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { hasRegistry } from '../../contract/ports/codecs.ts';
-import type { Stage } from '../../contract/stage.ts';
+import { isContained, type Stage } from '../../contract/stage.ts';
+import { viewFromContainer } from '../containers/addresses.ts';
 import { onEarlyExit, scratchFolder } from '../platform/exit-hooks.ts';
 import { ensureBuilt } from '../process/build.ts';
 import { environmentOf, type Launch, launchOf } from '../process/launch.ts';
@@ -71,6 +72,9 @@ export class RunEnvironment {
       gateway,
       folders: this.folders,
       image: await ensureBuilt(stage),
+      view: isContained(stage.command)
+        ? await viewFromContainer(stage, variables, ports, (cleanup) => this.cleanups.push(cleanup))
+        : undefined,
     };
     const launch = launchOf(stage, addresses);
     await this.setUp(stage, 'image' in launch ? environmentOf(stage, addresses) : launch.env);

@@ -1,8 +1,8 @@
 import type { Recipe } from '../broker.ts';
 
 const ready = /Listening on/;
-const settings = (port: number): string[] => [
-  '--listen=127.0.0.1',
+const settings = (host: string, port: number): string[] => [
+  `--listen=${host}`,
   `--port=${port}`,
   // The machine's own settings may name its real persistent queue.
   '--config-file=/dev/null',
@@ -16,10 +16,10 @@ const settings = (port: number): string[] => [
 export const recipe: Recipe = {
   programs: ['gearmand'],
   async start(program, { port, run }) {
-    await run([program, ...settings(port)], { ready });
+    await run([program, ...settings('127.0.0.1', port)], { ready });
     return {};
   },
   isRestartable: true,
   image: 'artefactual/gearmand:1.1.22.1',
-  contain: async ({ port }) => ({ command: ['gearmand', ...settings(port)], ready }),
+  contain: async ({ port }) => ({ command: ['gearmand', ...settings('0.0.0.0', port)], ready }),
 };

@@ -23,11 +23,11 @@ const LOGGING = {
 };
 
 /** A single node that is its own controller, with its batching and rebalance delays turned off. */
-function settingsFor(port: number, controllerPort: number): Record<string, string | number> {
+function settingsFor(host: string, port: number, controllerPort: number): Record<string, string | number> {
   return {
     'node.id': 1,
     'process.roles': 'broker,controller',
-    listeners: `PLAINTEXT://127.0.0.1:${port},CONTROLLER://127.0.0.1:${controllerPort}`,
+    listeners: `PLAINTEXT://${host}:${port},CONTROLLER://127.0.0.1:${controllerPort}`,
     'advertised.listeners': `PLAINTEXT://127.0.0.1:${port}`,
     'listener.security.protocol.map': 'PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT',
     'controller.listener.names': 'CONTROLLER',
@@ -59,7 +59,10 @@ export const recipe: Recipe = {
       writeFileSync(join(folder, name), lines.join(''));
       return name;
     };
-    const server = write('server.properties', { ...settingsFor(port, await freePort()), 'log.dirs': 'data' });
+    const server = write('server.properties', {
+      ...settingsFor('127.0.0.1', port, await freePort()),
+      'log.dirs': 'data',
+    });
     const logging = `-Dlog4j2.configurationFile=${write('log4j2.properties', LOGGING)}`;
     const env = { ...JVM, KAFKA_LOG4J_OPTS: logging, LOG_DIR: folder };
     const storage = program.replace(/server-start(?=(\.sh)?$)/, 'storage');
@@ -69,7 +72,7 @@ export const recipe: Recipe = {
   },
   image: 'apache/kafka:4.1.0',
   async contain({ port, freePort }) {
-    const settings = Object.entries(settingsFor(port, await freePort())).map(([key, value]) => [
+    const settings = Object.entries(settingsFor('0.0.0.0', port, await freePort())).map(([key, value]) => [
       `KAFKA_${key.toUpperCase().replaceAll('.', '_')}`,
       String(value),
     ]);

@@ -16,7 +16,7 @@ export const recipe: Recipe = {
   programs: ['rabbitmq-server'],
   async start(program, workspace) {
     const { folder, run } = workspace;
-    const { password, config, env } = await settings(workspace);
+    const { password, config, env } = await settings('127.0.0.1', workspace);
     writeFileSync(join(folder, 'rabbitmq.conf'), config);
     writeFileSync(join(folder, 'plugins'), NO_PLUGINS);
     // Left to itself, Erlang starts an epmd that outlives us.
@@ -42,7 +42,7 @@ export const recipe: Recipe = {
   },
   image: 'rabbitmq:4',
   async contain(workspace) {
-    const { password, config, env } = await settings(workspace);
+    const { password, config, env } = await settings('0.0.0.0', workspace);
     const plugins = '/etc/rabbitmq/stagecheck_plugins';
     return {
       user,
@@ -54,11 +54,11 @@ export const recipe: Recipe = {
   },
 };
 
-async function settings({ port, freePort }: Pick<Workspace, 'port' | 'freePort'>) {
+async function settings(host: string, { port, freePort }: Pick<Workspace, 'port' | 'freePort'>) {
   const password = randomUUID();
   return {
     password,
-    config: `listeners.tcp.default = 127.0.0.1:${port}\ndefault_user = ${user}\ndefault_pass = ${password}\n`,
+    config: `listeners.tcp.default = ${host}:${port}\ndefault_user = ${user}\ndefault_pass = ${password}\n`,
     env: {
       ERL_AFLAGS: LOOPBACK_ONLY,
       ERL_EPMD_ADDRESS: '127.0.0.1',
