@@ -5,6 +5,8 @@ Feature: atomic-output
 
   It applies to the jobs that promise it. They are made to fail as for `restartable`, and again over an old output.
 
+  Temporary files are looked for only in the folder of the output.
+
   Background:
     Given the stage under test
     And it is a batch job

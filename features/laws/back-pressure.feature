@@ -8,6 +8,9 @@ Feature: back-pressure
   taking. It is unknown where the output does not push back (a broker, a file, pub/sub, a reply), and where the
   input does not tell what was taken (Kafka, a file, pub/sub).
 
+  Limits: a stage that passes its bound by less than those buffers is not caught. It counts as stopped
+  after 1.5 s of silence, or three times its longest pause so far. Only the main output is stalled.
+
   Background:
     Given the stage under test
     And its contract promises "back-pressure"

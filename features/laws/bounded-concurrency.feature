@@ -9,6 +9,8 @@ Feature: bounded-concurrency
   and routes with `faults: false`, are not counted. Where a service has `bulk` routes, messages are sent one by one,
   and the law is unknown if its bulk requests never reach the bound.
 
+  On HTTP input, set the transport's `concurrency` above `calls`.
+
   Background:
     Given the stage under test
     And its contract promises "bounded-concurrency"

@@ -8,6 +8,9 @@ Feature: caches
   `coalesces: false` allows a repeat while the first call is still in flight. Results are not compared for a
   `stateful` stage, and failures are not tried where `errors.exhausted` is `exit`.
 
+  Limits: expiry and eviction are not tried. Requests that carry a random id never repeat, so the law is
+  then unknown.
+
   Background:
     Given the stage under test
     And its contract promises "caches"

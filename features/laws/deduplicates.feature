@@ -9,6 +9,10 @@ Feature: deduplicates
   and only calls count. A repeat has the `id` of an earlier message, or with no id its whole value. The message laws
   let the stage drop repeats.
 
+  Every run sends the same ids, so a stage that remembers them must start each run empty: give it a
+  `database`, or put `${run.id}` in its keys. `within` is tried up to 100,000 messages. A contract
+  cannot also promise `unique-jobs`.
+
   Background:
     Given the stage under test
     And its contract promises "deduplicates"

@@ -8,6 +8,9 @@ Feature: fills-gaps
   `first`, `replay`, `messagesAt`, `latest` and `latestAt` give the shape of the service. The first message is never
   lost. The law is unknown for a batch job, and the promise skips `framing`.
 
+  A stage that starts from the latest number must log that it is `ready` once it has that number. If it
+  copies the number anywhere but where `carries` says, list that field as `volatile`.
+
   Background:
     Given the stage under test
     And its contract promises "fills-gaps"

@@ -8,6 +8,9 @@ Feature: graceful-stop
   exit; without that, it may take any time while it makes progress. Any exit status will do. On a transport that
   keeps nothing, it must finish one message whose call is held. Unknown where it is always done before the signal.
 
+  Limits: on standard input, this needs Linux and a stage outside a container. With no service, a short
+  unsafe moment may be missed.
+
   Background:
     Given the stage under test
     And its contract promises "graceful-stop"

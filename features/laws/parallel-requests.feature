@@ -10,6 +10,9 @@ Feature: parallel-requests
   Calls made at start-up, routes with `faults: false`, and calls that every message makes alike are left out. `service`
   names one service or a list.
 
+  If a `GET` must wait for an earlier call for a reason that stagecheck cannot see, mark the earlier
+  route `faults: false`.
+
   Background:
     Given the stage under test
     And its contract promises "parallel-requests"

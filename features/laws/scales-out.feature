@@ -7,6 +7,8 @@ Feature: scales-out
   `copies` says how many run together, by default 2. Unknown where copies cannot share the input, or it has fewer
   partitions than that. It takes 3 × `copies`² different messages that come out.
 
+  Each copy has its number, from 1, in `STAGECHECK_COPY`.
+
   Background:
     Given the stage under test
     And its contract promises "scales-out"

@@ -10,6 +10,9 @@ Feature: stage-order
   same outputs in both orders. A pair is left unjudged if nothing comes out of it, or if outputs come and go at random.
   In a pipeline whose order is fixed, steps state that a pair commutes or does not, as in `examples/images`.
 
+  `do not commute` needs a difference that is the same in five fresh processes, so a stage that answers
+  at random passes it at most once in 1,024 times.
+
   Background:
     Given the stage under test
     And its stages may run in any order

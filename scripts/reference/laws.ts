@@ -2,24 +2,44 @@
 import { BUILT_IN_LAWS } from '../../src/laws/catalogue.ts';
 import { equivalence } from '../../src/laws/messages/equivalence.ts';
 import { lawFeature } from '../../src/report/gherkin/law-feature.ts';
-import { page } from './page.ts';
+import { fenced, page, table } from './page.ts';
 
 const LAWS = [...BUILT_IN_LAWS, equivalence];
 
-function lawSection(law) {
-  const feature = lawFeature(law).replace(/^ {2}/gm, '');
+const code = (text) => `\`${text}\``;
+
+function whenChecked(law) {
+  if (law === equivalence) return 'By `compare`';
+  if (law.promise === 'required') return 'If promised';
+  // These two leave out only aggregates and pipelines, which the law's own report explains.
+  const conditions = law.applies.flatMap(({ sentence }) =>
+    sentence && !/^each output|single stage/.test(sentence) ? [sentence] : [],
+  );
+  if (conditions.length > 0) return `If ${conditions.at(-1)}`;
+  return law.isOfPipelines ? 'On a pipeline' : 'By default';
+}
+
+function lawBlocks(law) {
   const params = Object.entries(law.params?.properties ?? {}).map(
     ([key, { description }]) =>
-      `- \`${key}\`${law.params.required?.includes(key) ? ' (required)' : ''}: ${description}\n`,
+      `- ${code(key)}${law.params.required?.includes(key) ? ' (required)' : ''}: ${description}`,
   );
-  const listed = params.length > 0 ? `Its parameters:\n\n${params.join('')}\n` : '';
-  return `## ${law.name}\n\n${law.about}\n\n${listed}\`\`\`gherkin\n${feature.slice(feature.indexOf('Background:'))}\`\`\`\n`;
+  return [
+    `## ${law.name}`,
+    law.about,
+    ...(params.length > 0 ? ['Its parameters:', params.join('\n')] : []),
+    fenced('gherkin', law.parts.map(({ sentence }) => `Then ${sentence}`).join('\n')),
+  ];
 }
 
 export const lawsPage = () =>
   page('Laws', [
-    '`stagecheck check` judges each law that applies, and gives it one of four [verdicts](commands.md#verdicts). In a feature of\nyour own, write `Then it keeps the "NAME" law`, or the law\'s own sentence. Each law also ships as a feature in `features/laws/`.\n',
-    ...LAWS.map(lawSection),
+    'A law is a property that must hold for any messages. `stagecheck check` tests each law that applies, and gives it one of four [verdicts](reports.md#verdicts). Turn on the optional ones under [`promises`](contract.md#promises). Each law is also a step, shown below, and a feature in `features/laws/`.',
+    table(
+      ['Law', 'In short', 'Checked'],
+      LAWS.map((law) => [`[${code(law.name)}](#${law.name})`, law.parts[0].sentence, whenChecked(law)]),
+    ),
+    ...LAWS.flatMap(lawBlocks),
   ]);
 
 export const lawFeatures = () =>

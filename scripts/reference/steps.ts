@@ -1,5 +1,5 @@
 // docs/reference/steps.md
-import { VOCABULARY } from '../../steps/vocabulary.ts';
+import { LISTED_STEPS } from '../../steps/common.ts';
 import { page } from './page.ts';
 
 function stepSection([heading, steps]) {
@@ -10,5 +10,5 @@ function stepSection([heading, steps]) {
 export const stepsPage = () =>
   page('Steps', [
     '`stagecheck steps [WORD]` prints the same list. [Writing scenarios](../guides/scenarios.md) says how they work together.',
-    ...Object.entries(VOCABULARY).map(stepSection),
+    ...Object.entries(LISTED_STEPS).map(stepSection),
   ]);

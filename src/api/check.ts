@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import type { JsonReport } from '../report/json.ts';
 
-/** The arguments of `stagecheck check`. */
+/** The arguments of `stagecheck check`. It runs in a process of its own, so it knows only the laws under `plugins/`. */
 export interface CheckOptions {
   /** A stage's name, or a contract, stage or pipeline file. Default: every stage and pipeline of the project. */
   target?: string;

@@ -12,7 +12,7 @@ import { lawNamed, lawsFor } from '../laws/catalogue.ts';
 export interface InMemoryCheck {
   /** A contract file. */
   contract: string;
-  /** Called for each run, so that each starts with no state. */
+  /** Called for each run. Returns a function from a message to a list of outputs, which may throw to crash. */
   start(): StageFunction;
   /** Default: those that `check` would list. Import a plugin first to name its law. */
   laws?: string[];

@@ -1,6 +1,8 @@
 import { createRequire } from 'node:module';
 import { Command, Option } from 'commander';
+import { withoutMargin } from '../core/without-margin.ts';
 import { withoutSecrets } from '../io/transports/secrets.ts';
+import { COMMAND_HELP } from './command-help.ts';
 import { declareDiff } from './commands/diff-command.ts';
 import { declareLoad } from './commands/load-command.ts';
 import { each, shard, wholeNumber } from './option-values.ts';
@@ -11,11 +13,15 @@ const { version } = createRequire(import.meta.url)('stagecheck/package.json') as
 function running(command: Command): Command {
   return command
     .option('--stage <contract=stage>', 'test another implementation of a contract (repeatable)', each)
-    .option('--seed <n>', 'repeat a run', wholeNumber)
+    .option(
+      '--seed <n>',
+      'repeat a run (default: 1 for test, replay and --shard, otherwise random)',
+      wholeNumber,
+    )
     .option(...TIMEOUT)
     .option(
       '-f, --format <name[:file]>',
-      'junit, html, message or any other Cucumber format (repeatable)',
+      'also write junit, html, message or another Cucumber format; with no file, to stdout (repeatable)',
       each,
     )
     .option(...JSON_OUTPUT);
@@ -135,7 +141,10 @@ export function commandLine(stageCommand: string[]): Command {
     .requiredOption('--from <url>', 'such as kafka://localhost:9092/posts?group=links, or - for stdin')
     .requiredOption('--to <url>', 'a URL, - for stdout, or reply')
     .option('--errors <url>', 'for its error records, and the messages on which it fails')
-    .option('--contract <file>', 'with a streaming map, one process serves throughout, and not one a batch')
+    .option(
+      '--contract <file>',
+      "the program's contract, for the shape of its error records and its promises",
+    )
     .option('--batch <n>', 'the most messages for one process', wholeNumber, 500)
     .option('--timeout <duration>', 'how long one batch may take', '10m')
     .option(
@@ -170,5 +179,7 @@ export function commandLine(stageCommand: string[]): Command {
       process.exitCode = (await import('./commands/steps.ts')).listSteps(word);
     });
 
+  for (const command of program.commands)
+    command.addHelpText('after', `\n${withoutMargin(COMMAND_HELP[command.name()] ?? '')}`);
   return program;
 }

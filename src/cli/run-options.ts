@@ -21,7 +21,7 @@ export const TIMEOUT = [
 ] as const;
 export const MESSAGE_FORMAT = [
   '--message-format <format>',
-  'what COMMAND reads and writes: json, csv, text, xml, xml:ROOT or a format from plugins/; or INPUT,OUTPUT, as in text,json',
+  'what COMMAND reads and writes: a format such as json, csv, text or avro; or INPUT,OUTPUT, as in text,json',
 ] as const;
 
 export function parseSwaps(swaps: string[] = []): Swaps {

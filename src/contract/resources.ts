@@ -9,21 +9,27 @@ import { SetupError } from './files/setup-error.ts';
 import { suggest } from './files/suggest.ts';
 import { ROLES } from './ports/wiring.ts';
 
-/** Something that a stage needs beside its messages. Each function may be `async`, and is given what `start` gave. */
+/**
+ * Something that a stage needs besides its messages. Each function may be `async`, and is given what `start` returned.
+ * One that throws or times out is exit 2. In a pipeline each stage has its own, named `STAGE.NAME` if several do.
+ */
 export interface Resource<State = unknown, Options = Record<string, unknown>> {
   name: string;
   /** The settings that a stage file may give it, each with what it does. */
   options?: Record<string, string>;
   /** The time limit for each function below. Default: a minute. */
   timeoutMs?: number;
+  /** Called once for each stage file, and again only for runs that overlap. */
   start(workspace: Workspace & { stageFolder: string }, options: Options): State | Promise<State>;
   /** What `${NAME.KEY}` stands for in the stage's `env`. */
   env?(state: State): Record<string, string | number> | Promise<Record<string, string | number>>;
   /** Before every run. It must undo whatever a stage or a fault has done. */
   reset(state: State): unknown;
-  /** What it holds, as data. */
+  /** What it holds, as data. It is taken after every run, and laws find it in `run.snapshots`. */
   snapshot?(state: State): unknown;
+  /** Ways to break it, for the step `the "NAME" resource is "FAULT"` and the action `fault`. */
   faults?: Record<string, (state: State) => unknown>;
+  /** For what the workspace does not clear away. Called at the end of the command, also on a signal. */
   stop?(state: State): unknown;
 }
 

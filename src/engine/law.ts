@@ -4,6 +4,7 @@ import type { Stage } from '../contract/stage.ts';
 import type { Subject } from '../contract/subject.ts';
 import type { Fault } from '../core/fault.ts';
 import type { Verdict } from '../core/verdict.ts';
+import { withoutMargin } from '../core/without-margin.ts';
 import type { EarlyRun } from './early/early-runs.ts';
 import type { Session } from './session.ts';
 import { EXAMPLES, GENERATED, type Source, type Traffic } from './traffic.ts';
@@ -107,10 +108,4 @@ export function defineLaw<Params = never>(definition: LawDefinition<Params>): La
     mayExplain: definition.mayExplain,
     explains: definition.explains,
   };
-}
-
-/** Removes the indentation that a template literal takes from the code around it. */
-function withoutMargin(text: string): string {
-  const [, margin = ''] = /^\n( *)/.exec(text) ?? [];
-  return text.replaceAll(`\n${margin}`, '\n').trim();
 }

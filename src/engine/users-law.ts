@@ -30,9 +30,22 @@ export type Plain<Shape> = Shape extends Message
       ? { [Key in keyof Shape]: Plain<Shape[Key]> }
       : Shape;
 
-export interface PlainTrial extends Pick<Trial, 'keepsValues'> {
+/** One experiment. To shrink a failure, it is run again on fewer and smaller inputs, so use those that you are given. */
+export interface PlainTrial {
   inputs: PlainMessage[];
+  /** Shrinking only takes messages out, and does not edit them. */
+  keepsValues?: boolean;
+  /**
+   * Each script runs in a process of its own. Default: one that sends all the inputs. A script is a list of actions,
+   * such as `{ do: 'send', messages }`, `{ do: 'await', until: { of: 'received', count: 1 } }`,
+   * `{ do: 'fail', service: 'geo', status: 503, times: 1 }` and `{ do: 'close' }`.
+   */
   scripts?(inputs: PlainMessage[]): Plain<Script>[] | Promise<Plain<Script>[]>;
+  /**
+   * Returns complaints, none if all is well, or `{ unknown: reason }`. A crash or a hang is a fault regardless.
+   * A run has `inputs`, `outputs`, `outcomes` (inputs with their `outputs` and `stored` records), `log`, `events` and
+   * `snapshots`. A complaint has a `summary`, and may have `facts`, a `cause` and the inputs that are `suspects`.
+   */
   judge(runs: Plain<Run>[], inputs: PlainMessage[]): Judged | Promise<Judged>;
 }
 
@@ -50,9 +63,19 @@ export interface LawSession {
   run(script: Plain<Script>): Promise<Plain<Run>>;
 }
 
-export interface UsersLaw<Params = never>
-  extends Pick<LawDefinition, 'name' | 'about' | 'promise' | 'params'> {
+/** A law that throws, sends nothing or gets no output is unknown, and never held. */
+export interface UsersLaw<Params = never> {
+  /** Lower-case letters, digits and `-`. */
+  name: string;
+  /** What it means, for `stagecheck docs`. */
+  about: string;
+  /** The JSON Schema of the parameters of its promise. Defaults are filled in, and unknown keys are refused. */
+  params?: LawDefinition['params'];
+  /** `required`: judged only where promised. `optional`: always judged. Default: `required` if a parameter is. */
+  promise?: 'required' | 'optional';
+  /** Given `{ contract, stages }`, returns `true`, or `{ no: reason }` to skip the law. */
   applies?: Condition<Params>;
+  /** Yields trials, or `{ unknown: reason }` to give up. The first trial that fails ends the law. */
   trials(
     session: LawSession,
     params: Params,

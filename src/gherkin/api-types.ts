@@ -7,6 +7,7 @@ export const STAGE_API: unique symbol = Symbol.for('stagecheck.api');
 /**
  * The stage under test, for your own steps. What you do through it is recorded like our steps, so it can be shrunk.
  * The methods that look at results end the run if no Given or When follows; otherwise they wait for `count` items.
+ * A turn starts at each action, so send in Given and When steps, and look in Then steps.
  */
 export interface StageApi {
   /** Chooses the stage, as `Given the "NAME" stage` does. */

@@ -1,8 +1,9 @@
+import { LISTED_STEPS } from '../../../steps/common.ts';
 import { VOCABULARY } from '../../../steps/vocabulary.ts';
 import { indent } from '../../report/text.ts';
 
 export function listSteps(word = ''): number {
-  const sections = Object.entries(VOCABULARY).flatMap(([heading, steps]) => {
+  const sections = Object.entries(word ? VOCABULARY : LISTED_STEPS).flatMap(([heading, steps]) => {
     const matching = steps.filter(({ expression, about }) =>
       `${heading} ${expression} ${about}`.toLowerCase().includes(word.toLowerCase()),
     );

@@ -22,7 +22,7 @@ export interface FormatChoice {
 /** The engine's own form of a message, so it needs no definition. */
 export const JSON_FORMAT: FormatChoice = { name: 'json' };
 
-const BUILT_IN = [csv, xml, text, avro, protobuf, msgpack];
+export const BUILT_IN_FORMATS = [avro, protobuf, msgpack, csv, xml, text];
 const adapted = memo(usersFormat);
 
 /** Undefined for JSON. */
@@ -30,7 +30,7 @@ export function formatNamed(name: string, at?: Location): Format | undefined {
   const plugins = registered<FormatDefinition>('format').map((each) => adapted(each));
   // A project may have had its own plugin for such a format before it was built in.
   const all = [
-    ...BUILT_IN.filter((each) => !each.binary || !plugins.some((own) => own.name === each.name)),
+    ...BUILT_IN_FORMATS.filter((each) => !each.binary || !plugins.some((own) => own.name === each.name)),
     ...plugins,
   ];
   const names = [JSON_FORMAT, ...all].map((each) => each.name);

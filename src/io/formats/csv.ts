@@ -39,6 +39,24 @@ interface Columns {
 export const csv: Format = {
   name: 'csv',
   title: 'CSV',
+  about: `
+    A message is one row, as an object with a key for each column. Cells are quoted as in RFC 4180. For
+    other separators, write \`csv:semicolon\`, \`csv:tab\` or \`csv:pipe\`.
+
+    The header that is sent has the columns of the contract's \`examples\`, and then the other fields of
+    \`input\`. Output is read by its own header. On a broker or HTTP, each body is a header and one row; a
+    reply may have more rows.
+
+    - A cell is a number or a boolean (\`true\`, \`TRUE\`, \`1\`) only where the schema says so. Otherwise
+      it is a string, with its spaces.
+    - An empty cell is \`null\` if the schema allows it, \`""\` if the field is required, and otherwise
+      absent.
+    - A stage that turns CSV into JSON may write \`7\` or \`"7"\`, as \`output\` allows. Turning the text
+      \`007\` into \`7\` is damage.
+    - An output row with a stray quote, or the wrong number of cells, breaks \`conforms\`.
+    - Nested values, NUL and fields outside the header cannot be sent.
+    - Doc strings are JSON. A file named \`.csv\` or \`.tsv\` serves as examples or traffic for a JSON stage
+      too, with any of the four separators.`,
   contentType: 'text/csv; charset=utf-8',
   framing: 'rows',
   parseArgument(word) {

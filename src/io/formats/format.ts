@@ -4,26 +4,38 @@ import type { NativeJson } from '../../core/json/native.ts';
 import type { Json } from '../../core/json/value.ts';
 import type { Hint } from './hint.ts';
 
-/** Turns the values that contracts speak of into bytes, and back. This is what `defineFormat` takes. */
+/**
+ * Turns the values that contracts speak of into bytes, and back. Any error but a `FormatError` is exit 2.
+ * An asynchronous format runs in a thread of its own, and cannot call a mocked service. Its answers are cached, so
+ * equal values must give equal bytes.
+ */
 export interface FormatDefinition<Value = NativeJson, Context = FormatContext> {
   name: string;
   /** As in "it is not …". Default: the name. */
   title?: string;
+  /** How values map to it, in Markdown. */
+  about?: string;
   /** Its messages may hold any bytes. Otherwise they are UTF-8. */
   binary?: boolean;
-  /** How messages are delimited on stdio and in files. Default: one a line. */
+  /**
+   * How messages are delimited on stdio and in files: one on each line (the default), as CSV rows, or after their
+   * length (four bytes big-endian, or a varint). A binary format needs one there. On a broker or HTTP none is used.
+   */
   framing?: 'lines' | 'rows' | 'uint32' | 'varint' | Framing;
   /** For requests over HTTP. */
   contentType?: string;
   /** Bytes that no reader of the format takes, to be sent as bad input. */
   malformed?: (string | Uint8Array)[];
-  /** How long an asynchronous `encode` or `decode` may take. */
+  /** How long an asynchronous `encode` or `decode` may take. Default: 10000. */
   timeoutMs?: number;
   /** The line that starts each stream, and names the fields. `decode` is told the header that each message came under. */
   header?(context: Context): string | Uint8Array;
-  /** Throws a `FormatError` for a value that it cannot carry. */
+  /**
+   * Throws a `FormatError` for a value that it cannot carry, which is then not sent. An output's format is given
+   * inputs too, to see what can pass through it, so it must accept one that lacks the fields that the stage adds.
+   */
   encode(value: Value, context: Context): string | Uint8Array | Promise<string | Uint8Array>;
-  /** Throws a `FormatError` for bytes that are no message. */
+  /** Throws a `FormatError` for bytes that are not a message. Bytes inside the value become base64. */
   decode(bytes: Buffer, context: Context): unknown;
 }
 

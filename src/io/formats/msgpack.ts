@@ -39,6 +39,12 @@ const BACK_TO_BACK: Framing = {
 export const msgpack: Format = {
   name: 'msgpack',
   title: 'MessagePack',
+  about: `
+    Integers keep all 64 bits. Binary data is shown as base64, and is sent as binary where the schema says
+    \`format: byte\`. A timestamp is read as a \`date-time\`, and map keys as strings.
+
+    On stdio and in files, values follow one another directly. With \`msgpack:uint32\` or
+    \`msgpack:varint\`, each follows its length.`,
   binary: true,
   framing: BACK_TO_BACK,
   contentType: 'application/msgpack',

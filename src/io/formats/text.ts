@@ -3,6 +3,10 @@ import type { Format } from './format.ts';
 
 export const text: Format = {
   name: 'text',
+  about: `
+    Each line, without its line end, is a string, so \`input\` is a schema such as \`{ type: string,
+    pattern: "^GET " }\`. Spaces are kept, and blank lines are not messages. Output that is not UTF-8 breaks
+    \`conforms\`. Doc strings and files have one message on each line.`,
   contentType: 'text/plain; charset=utf-8',
   holdsOnlyStrings: true,
   // Line ends would make several messages of one, and a blank line is none.

@@ -16,6 +16,24 @@ const PROLOGUE =
 export const xml: Format = {
   name: 'xml',
   title: 'XML',
+  about: `
+    Each message is a UTF-8 document whose root is \`<message>\`, or the name in \`xml:order\` or
+    \`xml:{urn:shop}order\`. On stdio each takes one line, so write a line end in text as \`&#10;\`.
+    \`<order id="7"><weight unit="kg">2.5</weight></order>\` is the value \`{"@id": 7, "weight": {"@unit":
+    "kg", "#text": 2.5}}\`.
+
+    - Text is a number or a boolean only where the schema says so. An empty element is \`""\`, or \`{}\`
+      where the schema says object.
+    - A repeated element is an array, as is a single one where the schema says so. The items of a top-level
+      or nested array are \`<item>\` elements.
+    - Names in the root's namespace are plain keys, and others are \`{uri}name\`. Prefixes and comments do
+      not count.
+    - No DTD is read, and any entity but XML's own five is an error.
+    - The order of differently named elements is not checked, and generated ones may not follow an XSD
+      sequence.
+    - \`null\`, control characters and keys that are not XML names cannot be sent.
+    - A doc string that starts with \`<\` is XML. A file holds documents one after another, or inside one
+      wrapper. An error record may be JSON, or XML with any root.`,
   contentType: 'application/xml',
   parseArgument(root = DEFAULT_ROOT) {
     if (parseName(root)) return root.replace(/^\{\}/, '');

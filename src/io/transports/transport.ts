@@ -3,7 +3,7 @@ import type { Broker } from './broker.ts';
 import type { Endpoint } from './endpoint.ts';
 import type { WireMessage } from './wire-message.ts';
 
-/** What a transport can do. The rig, the laws and `pipe` go by these, and never by its name. */
+/** What a transport can do. These traits decide which laws apply: nothing goes by a transport's name. */
 export interface Traits {
   /** As in "a Redis list". */
   title: string;
@@ -90,6 +90,8 @@ export const BATCH = { messages: 500, bytes: 1024 * 1024 };
 export interface Transport extends Traits {
   /** In stage files, and as the scheme of its URLs. */
   name: string;
+  /** How to use it, in Markdown. */
+  about?: string;
   /** Default: `NAME+tls`. */
   tlsScheme?: string;
   /** The options that a stage's wire has unless its file gives them. `contentType` is that of its input, if not JSON. */
@@ -104,7 +106,7 @@ export function lazily(load: () => Promise<{ open: OpenChannel }>): OpenChannel 
   return async (endpoint, broke) => (await load()).open(endpoint, broke);
 }
 
-/** `broke` receives any failure that happens outside a call. */
+/** Call `broke` with any failure that happens outside a call. An error is exit 2, and no fault of the stage. */
 export type OpenChannel = (endpoint: Endpoint, broke: (error: Error) => void) => Promise<Channel>;
 
 /** One queue, topic, file or socket. Nothing that is done through it touches any other. */

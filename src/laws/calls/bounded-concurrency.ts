@@ -44,7 +44,9 @@ export const boundedConcurrency = defineLaw<{ calls: number }>({
 
     \`service\` names one service or a list. Without it, the bound is for each service on its own. Calls made at start-up,
     and routes with \`faults: false\`, are not counted. Where a service has \`bulk\` routes, messages are sent one by one,
-    and the law is unknown if its bulk requests never reach the bound.`,
+    and the law is unknown if its bulk requests never reach the bound.
+
+    On HTTP input, set the transport's \`concurrency\` above \`calls\`.`,
   promise: 'required',
   params: {
     properties: {

@@ -33,7 +33,10 @@ export const caches = defineLaw({
 
     A look-up is a request, or one key of a request to a \`bulk\` route. \`service\` names one service or a list.
     \`coalesces: false\` allows a repeat while the first call is still in flight. Results are not compared for a
-    \`stateful\` stage, and failures are not tried where \`errors.exhausted\` is \`exit\`.`,
+    \`stateful\` stage, and failures are not tried where \`errors.exhausted\` is \`exit\`.
+
+    Limits: expiry and eviction are not tried. Requests that carry a random id never repeat, so the law is
+    then unknown.`,
   promise: 'required',
   params: {
     properties: {

@@ -44,7 +44,10 @@ export const parallelRequests = defineLaw({
     something (any method but GET, HEAD and OPTIONS) may wait for the success of any other. The rest are still judged.
 
     Calls made at start-up, routes with \`faults: false\`, and calls that every message makes alike are left out. \`service\`
-    names one service or a list.`,
+    names one service or a list.
+
+    If a \`GET\` must wait for an earlier call for a reason that stagecheck cannot see, mark the earlier
+    route \`faults: false\`.`,
   promise: 'required',
   params: {
     properties: {

@@ -60,7 +60,16 @@ export const atLeastOnce = defineLaw({
 
     \`redelivery\` is how long what a dead copy held may take to be given out again, where that is not the transport's
     default. Unknown on a transport that keeps nothing, and where the stage is always done before the kill. There is
-    no cut on Kafka or over TLS.`,
+    no cut on Kafka or over TLS.
+
+    On standard input, the restarted stage is sent each message that has had no answer. A restart keeps
+    \`\${run.dir}\`, and \`setup\` is not run again. Each kill takes as long as the real redelivery, so set
+    that low in the stage under test. On Kafka there is no need, since stagecheck ends the dead sessions.
+
+    Limits: a container cannot be frozen, so a short gap between its acknowledgement and its output may be
+    missed. Over TLS, no output is held up and RabbitMQ's acknowledgements are not seen. A \`stateful\`
+    filter or expand is blamed only if a message gives nothing at all. The report says what could not be
+    tried.`,
   promise: 'required',
   params: {
     properties: {

@@ -14,7 +14,10 @@ export const backPressure = defineLaw<{ messages: number }>({
     It is sent copies of one message, padded to at most 48 KB where the contract allows. The bound leaves out what
     the transports may hold: 512 KB for a pipe, and 3,000 messages and 10 MB for ZeroMQ. A refusal over HTTP is not
     taking. It is unknown where the output does not push back (a broker, a file, pub/sub, a reply), and where the
-    input does not tell what was taken (Kafka, a file, pub/sub).`,
+    input does not tell what was taken (Kafka, a file, pub/sub).
+
+    Limits: a stage that passes its bound by less than those buffers is not caught. It counts as stopped
+    after 1.5 s of silence, or three times its longest pause so far. Only the main output is stalled.`,
   promise: 'required',
   params: {
     properties: {

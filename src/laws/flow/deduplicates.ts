@@ -52,7 +52,11 @@ export const deduplicates = defineLaw({
 
     \`service\` names the one service whose calls are side effects. With \`output: reply\`, each delivery may have a reply,
     and only calls count. A repeat has the \`id\` of an earlier message, or with no id its whole value. The message laws
-    let the stage drop repeats.`,
+    let the stage drop repeats.
+
+    Every run sends the same ids, so a stage that remembers them must start each run empty: give it a
+    \`database\`, or put \`\${run.id}\` in its keys. \`within\` is tried up to 100,000 messages. A contract
+    cannot also promise \`unique-jobs\`.`,
   promise: 'required',
   params: {
     properties: {

@@ -40,7 +40,10 @@ export const fillsGaps = defineLaw({
     If \`errors.attempts\` is above 1, that also holds when the first request for a replay fails.
 
     \`first\`, \`replay\`, \`messagesAt\`, \`latest\` and \`latestAt\` give the shape of the service. The first message is never
-    lost. The law is unknown for a batch job, and the promise skips \`framing\`.`,
+    lost. The law is unknown for a batch job, and the promise skips \`framing\`.
+
+    A stage that starts from the latest number must log that it is \`ready\` once it has that number. If it
+    copies the number anywhere but where \`carries\` says, list that field as \`volatile\`.`,
   promise: 'required',
   params: {
     properties: {

@@ -36,7 +36,10 @@ export const gracefulStop = defineLaw({
 
     The signal comes while a call is held, and after an output, at seeded points. \`within\` is how long it may take to
     exit; without that, it may take any time while it makes progress. Any exit status will do. On a transport that
-    keeps nothing, it must finish one message whose call is held. Unknown where it is always done before the signal.`,
+    keeps nothing, it must finish one message whose call is held. Unknown where it is always done before the signal.
+
+    Limits: on standard input, this needs Linux and a stage outside a container. With no service, a short
+    unsafe moment may be missed.`,
   promise: 'required',
   params: {
     properties: {

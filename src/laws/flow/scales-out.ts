@@ -30,7 +30,9 @@ export const scalesOut = defineLaw<{ copies: number }>({
     lost, and a message that another copy had in hand is not repeated.
 
     \`copies\` says how many run together, by default 2. Unknown where copies cannot share the input, or it has fewer
-    partitions than that. It takes 3 × \`copies\`² different messages that come out.`,
+    partitions than that. It takes 3 × \`copies\`² different messages that come out.
+
+    Each copy has its number, from 1, in \`STAGECHECK_COPY\`.`,
   promise: 'required',
   params: {
     properties: {

@@ -28,7 +28,9 @@ export const atomicOutput = defineLaw({
     After a batch job has failed part-way, each of its output files is absent, or the old one, or whole. After the
     restart, no temporary file is left beside them.
 
-    It applies to the jobs that promise it. They are made to fail as for \`restartable\`, and again over an old output.`,
+    It applies to the jobs that promise it. They are made to fail as for \`restartable\`, and again over an old output.
+
+    Temporary files are looked for only in the folder of the output.`,
   promise: 'optional',
   isListed: ({ stages }) =>
     stages.some((stage) => isFileJob(stage) && stage.contract.promises.includes('atomic-output')),

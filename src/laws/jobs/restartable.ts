@@ -31,7 +31,11 @@ export const restartable = defineLaw({
     it do not run again. If it promises \`deduplicates\`, each side effect happens once, but for a call that was in flight.
 
     It is killed in its input, during a call and as it writes, and meets an outage and a full disk, at points that the
-    seed picks. Unless it is promised, it is skipped for a \`stateful\` job, and for one that does not keep \`rerunnable\`.`,
+    seed picks. Unless it is promised, it is skipped for a \`stateful\` job, and for one that does not keep \`rerunnable\`.
+
+    Limits: a power cut is not simulated, so a missing \`fsync\` is not seen. The full disk is a \`ulimit\`
+    on every file that the job writes, and is not tried in a container. A job with a broker or HTTP on any
+    side is not judged.`,
   promise: 'optional',
   isListed: ({ stages }) => stages.some(isFileJob),
   applies: BATCH_JOB,

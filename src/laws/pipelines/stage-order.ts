@@ -27,7 +27,10 @@ export const stageOrder = defineLaw({
 
     When it is broken, the report says of every pair whether it commutes: whether the two stages, on their own, give the
     same outputs in both orders. A pair is left unjudged if nothing comes out of it, or if outputs come and go at random.
-    In a pipeline whose order is fixed, steps state that a pair commutes or does not, as in \`examples/images\`.`,
+    In a pipeline whose order is fixed, steps state that a pair commutes or does not, as in \`examples/images\`.
+
+    \`do not commute\` needs a difference that is the same in five fresh processes, so a stage that answers
+    at random passes it at most once in 1,024 times.`,
   isWaivableAtPointer: true,
   isOfPipelines: true,
   applies: ANY_ORDER,

@@ -17,6 +17,26 @@ import { writeAvro } from './write.ts';
 export const avro: Format = {
   name: 'avro',
   title: 'Avro',
+  about: `
+    The contract's schemas are \`.avsc\` files. On stdio and in files, messages are in an object container
+    file; \`deflate\` and \`snappy\` are read too. With \`avro:uint32\` or \`avro:varint\`, each message
+    follows its length instead. A container file named \`.avro\` serves as examples or traffic for any
+    stage.
+
+    - A \`long\` or a \`decimal\` is a number with every digit, and may be written as a string. With a
+      \`decimal\` in the input, \`numbers\` is \`exact\`.
+    - A \`float\` is compared as a float. \`"NaN"\`, \`"Infinity"\` and \`"-Infinity"\` are strings.
+    - \`bytes\` and \`fixed\` are base64. Dates and times are ISO 8601 text, or the number on the wire.
+    - A union is its plain value, or \`{"string": "a"}\`. Records that have the same fields need that form.
+    - You may leave out a field that has a default, and rules then see the default.
+
+    With a registry, some messages come from a newer writer. The extra field must be kept only if the
+    contract has no \`output\` and the stage changes nothing; such a stage should forward the bytes. An
+    unknown enum symbol is a bad line. If your writers are never newer, waive \`unknown-fields\` or
+    \`unknown-enum\`.
+
+    For \`diff\` and \`fits\`, Avro's own rules of resolution decide. Another unit of time, or another scale
+    of a decimal, is breaking too.`,
   binary: true,
   framing: 'uint32',
   contentType: 'avro/binary',

@@ -22,6 +22,24 @@ const NO_FIELD = Buffer.of(0x0f, 0x01);
 export const protobuf: Format = {
   name: 'protobuf',
   title: 'Protobuf',
+  about: `
+    The contract's schemas are messages of \`.proto\` files, in proto2, proto3 or an edition. On stdio and
+    in files, each message follows its length as a varint, or with \`protobuf:uint32\` in four bytes. A
+    delimited file named \`.pb\`, \`.binpb\` or \`.bin\` serves as examples or traffic for any stage.
+
+    - Fields have the names in the file. Integers keep every digit, \`bytes\` are base64, and well-known
+      types are as in Protobuf's JSON.
+    - A plain field is always present, as \`0\`, \`""\` or \`[]\`. A message, an \`optional\` field or a
+      member of a \`oneof\` is absent until set.
+    - An enum value with no name is its number, and must pass through.
+    - A field that the schema lacks, or an extension, is under its number: \`"#99": "text"\`. It must pass
+      through if its message comes out as the same type.
+
+    For \`diff\` and \`fits\`, adding, removing or renaming a field is compatible, as is a wider type with
+    the same encoding, or one value becoming \`repeated\`. These are breaking: another number or encoding, a
+    narrower type, \`repeated\` becoming one value, two fields moved into a \`oneof\`, a new \`required\`
+    field, fewer values in a closed enum, and using a reserved number. Removing a field without reserving
+    its number is breaking under \`--strict\`.`,
   binary: true,
   framing: 'varint',
   contentType: 'application/x-protobuf',

@@ -4,6 +4,21 @@ import { lazily, type Transport } from '../transport.ts';
 export const http: Transport = {
   name: 'http',
   title: 'HTTP',
+  about: `
+    Each request holds one message. The stage listens on \`\${input.port}\`, and is ready once that port
+    accepts a connection. With \`output: http\` or \`errors: http\`, the stage posts each message to
+    \`\${output.url}\` or \`\${errors.url}\`.
+
+    - With \`output: reply\`, the body of a 2xx response is the output: one JSON value, or one message on
+      each line.
+    - With \`errors: reply\`, any other response is an error record. A response that is broken off is a
+      fault.
+    - Header names arrive in lower case. \`Host\`, \`User-Agent\`, \`Authorization\`, cookies and the like
+      are not part of the message.
+    - No request is sent twice, and redirects are not followed. Bodies in gzip, deflate or br are
+      decompressed.
+    - In \`pipe\`, a target may be \`https://\`, and \`USER:PASSWORD@\` is sent as basic authentication. Put
+      the request's own query in the option \`path\`, as in \`?path=/in%3Fv=1\`.`,
   pushesBack: { messages: 0, bytes: 0 },
   needsConsumer: true,
   replies: true,

@@ -4,6 +4,16 @@ import { recipe } from './recipe.ts';
 export const nsq: Transport = {
   name: 'nsq',
   title: 'an NSQ topic',
+  about: `
+    No client is needed: \`nsqjs\` reconnects by itself, which can hide a loss, so stagecheck speaks the
+    protocol.
+
+    \`\${input.name}\` is the topic, \`\${input.group}\` the channel, and \`\${input.http}\` the port of the
+    HTTP API. One nsqd is used, with no nsqlookupd. NSQ keeps no order, so \`ordered\` does not apply.
+
+    - With \`nsq+tls://\`, the password, or else the user, is the secret for \`AUTH\`.
+    - The channel of \`pipe\` goes on collecting messages after it exits, unless its name ends in
+      \`%23ephemeral\`.`,
   broker: {
     name: 'nsq',
     scheme: 'nsq',

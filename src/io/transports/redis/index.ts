@@ -14,6 +14,13 @@ const broker: Broker = {
 export const redisList: Transport = {
   name: 'redis-list',
   title: 'a Redis list',
+  about: `
+    Install the client with \`npm install --save-dev ioredis\`. All three Redis transports need Redis 6.2 or
+    later, and not a cluster.
+
+    Messages are pushed on the right and taken from the left, so a stage that uses \`BRPOP\` cannot promise
+    \`ordered\`. \`\${input.group}\` names a list for the messages in progress (\`BLMOVE\`, then \`LREM\`).
+    Give each copy of \`pipe\` its own group, since \`pipe\` starts by taking back what is in that list.`,
   broker,
   sharesWithoutGroup: true,
   groups: true,
@@ -24,6 +31,10 @@ export const redisList: Transport = {
 export const redisStream: Transport = {
   name: 'redis-stream',
   title: 'a Redis stream',
+  about: `
+    \`\${input.group}\` is a consumer group that starts at the beginning of the stream. A stage that uses
+    \`XREAD\` must start at \`0\`, or log when it is \`ready\`. \`pipe\` starts by taking back its group's
+    pending entries, so a copy that joins repeats the work of the others.`,
   broker,
   groups: true,
   acknowledges: true,
@@ -37,6 +48,8 @@ export const redisStream: Transport = {
 export const redisPubsub: Transport = {
   name: 'redis-pubsub',
   title: 'Redis pub/sub',
+  about: `
+    Messages are published once the channel has a subscriber. \`PSUBSCRIBE\` does not count as one.`,
   broker,
   needsConsumer: true,
   // A subscriber that falls 32 MB behind is cut off.
