@@ -19,7 +19,7 @@ const require = createRequire(import.meta.url);
 const SHARE = Number(process.env.DIFF_SHARE ?? 10);
 const PATIENCE_MS = 10_000;
 const [folder, ...parts] = process.argv.slice(2);
-if (!folder) throw new Error('Give the folder of public data that docs/schemas.md describes.');
+if (!folder) throw new Error('Give the folder of public data that docs/accuracy.md describes.');
 const data = resolve(folder);
 const files = (pattern: string) =>
   globSync(pattern, { cwd: data, absolute: true }).sort((a, b) =>

@@ -17,7 +17,7 @@ const VARIED = 50;
 /** Either generator is stopped after this long on one schema, and keeps what it has made. */
 const PATIENCE_MS = 2000;
 
-if (!process.argv[2]) throw new Error('Give the folder of public data that docs/schemas.md describes.');
+if (!process.argv[2]) throw new Error('Give the folder of public data that docs/accuracy.md describes.');
 const data = resolve(process.argv[2]);
 const isAlone = process.argv.includes('--alone');
 

@@ -5,7 +5,7 @@ import { readDataFile } from '../src/contract/files/data-file.ts';
 import { loadSchemaAt, loadSchemaFile } from '../src/contract/schema/load.ts';
 import { accepts } from '../src/contract/schema/validator.ts';
 
-if (!process.argv[2]) throw new Error('Give the folder of public data that docs/schemas.md describes.');
+if (!process.argv[2]) throw new Error('Give the folder of public data that docs/accuracy.md describes.');
 const data = resolve(process.argv[2]);
 const files = (pattern: string, cwd = data) => globSync(pattern, { cwd, absolute: true }).sort();
 const META_SCHEMAS = {

@@ -70,7 +70,11 @@ export const upstreamSteps: StepDefinition[] = [
       const messages = messagesFor(scenario, 'input', argument);
       for (const { value } of messages) {
         const why = whyUnsendable(scenario.contract, value);
-        if (why) scenario.refuse(why, 'Leave it out, or give its type in the schema: see docs/formats.md.');
+        if (why)
+          scenario.refuse(
+            why,
+            'Leave it out, or give its type in the schema: see docs/reference/formats.md.',
+          );
       }
       // Sent first, so that the stage starts while the schema is compiled.
       await scenario.act({ do: 'send', messages });

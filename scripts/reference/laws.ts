@@ -1,5 +1,6 @@
 // docs/reference/laws.md, and each law as a feature.
 import { BUILT_IN_LAWS } from '../../src/laws/catalogue.ts';
+import { atomicOutput } from '../../src/laws/jobs/atomic-output.ts';
 import { equivalence } from '../../src/laws/messages/equivalence.ts';
 import { lawFeature } from '../../src/report/gherkin/law-feature.ts';
 import { fenced, page, table } from './page.ts';
@@ -10,7 +11,7 @@ const code = (text) => `\`${text}\``;
 
 function whenChecked(law) {
   if (law === equivalence) return 'By `compare`';
-  if (law.promise === 'required') return 'If promised';
+  if (law.promise === 'required' || law === atomicOutput) return 'If promised';
   // These two leave out only aggregates and pipelines, which the law's own report explains.
   const conditions = law.applies.flatMap(({ sentence }) =>
     sentence && !/^each output|single stage/.test(sentence) ? [sentence] : [],
@@ -37,7 +38,11 @@ export const lawsPage = () =>
     'A law is a property that must hold for any messages. `stagecheck check` tests each law that applies, and gives it one of four [verdicts](reports.md#verdicts). Turn on the optional ones under [`promises`](contract.md#promises). Each law is also a step, shown below, and a feature in `features/laws/`.',
     table(
       ['Law', 'In short', 'Checked'],
-      LAWS.map((law) => [`[${code(law.name)}](#${law.name})`, law.parts[0].sentence, whenChecked(law)]),
+      LAWS.map((law) => [
+        `[${code(law.name)}](#${law.name})`,
+        `${law.parts[0].sentence}${law.parts.length > 1 ? ', and so on' : ''}`,
+        whenChecked(law),
+      ]),
     ),
     ...LAWS.flatMap(lawBlocks),
   ]);

@@ -86,17 +86,10 @@ export const COMMAND_HELP: Record<string, string> = {
     0), \`breaking\` (exit 1, with a message that shows each change to a schema) or \`unknown\` (exit 2,
     naming the keyword in the way).
 
-    Describing a new field of an open object counts as compatible, on the listed assumption that nobody was
-    sending it. That is not assumed of a field that OLD's contract names or its examples hold.
-
-    For contracts, the question is whether NEW can replace OLD beside the same neighbours. It is breaking to
-    accept less, to give more kinds of output, to read or write more, to need another service, input or
-    header, to drop or loosen a promise or rule, to waive more, or to change \`when\`, \`keeps\`, \`id\`,
-    \`errors\`, \`joins\` or \`aggregate\`. It also says whether \`version\` was raised enough under semver.
-    That does not affect the exit status: read \`version.enough\` from \`--json\`.
-
-    A changed rule or \`contentSchema\` is unknown. So, often, are a changed pattern with a lookaround or
-    back-reference, and \`unevaluatedProperties\` beside a union. Git submodules and LFS are not read.`,
+    It also says whether a contract's \`version\` was raised enough. That does not affect the exit status:
+    read \`version.enough\` from \`--json\`. At a git revision, the files that a schema refers to are read
+    from that revision too, except those in submodules and LFS. The rules are in
+    docs/reference/compatibility.md.`,
   load: `
     Without \`--rate\`, finds the throughput. With it, sends on a fixed schedule, and measures latency and
     backlog. It writes a page to \`reports/runs/load/NAME.html\`. The exit status is 1 if a stage crashed,

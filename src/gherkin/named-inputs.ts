@@ -32,7 +32,8 @@ export async function sendValues(scenario: Scenario, name: string, written: Json
   const messages = written.map((message) => completed(contract.codecs?.input, message));
   for (const { value } of noteForRedaction(scenario, messages)) {
     const why = whyUnsendable(contract, value);
-    if (why) scenario.refuse(why, 'Leave it out, or give its type in the schema: see docs/formats.md.');
+    if (why)
+      scenario.refuse(why, 'Leave it out, or give its type in the schema: see docs/reference/formats.md.');
   }
   await sendTo(scenario, name, messages);
   if (scenario.text.says('expectsBadInput')) return;

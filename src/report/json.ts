@@ -36,7 +36,7 @@ export interface Counterexample
   keep?: string;
 }
 
-/** The document that `--json` prints. `docs/commands.md` describes it. */
+/** The document that `--json` prints. `docs/reference/reports.md` describes it. */
 export interface JsonReport {
   verdict: RunOutcome['verdict'];
   seed?: number;

@@ -1,24 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { filesIn, read } from '../docs/pages.ts';
-import { project, report, stagecheck } from '../support/cli.ts';
+import { stagecheck } from '../support/cli.ts';
 import { ledgerProject, NEEDS_POSTGRES, SINK } from './projects.ts';
-
-const EXAMPLE = filesIn(read('docs/databases.md'));
-
-test("the guide's sink passes its scenario and the laws on one run", async () => {
-  const cwd = project(EXAMPLE);
-  const scenario = await stagecheck(['test'], { cwd });
-  assert.equal(scenario.code, 0, scenario.output);
-  const { laws } = await report(
-    ['check', '--law', 'no-loss', '--law', 'passthrough', '--law', 'error-store'],
-    { cwd },
-  );
-  assert.deepEqual(
-    laws.map(({ status }) => status),
-    ['held', 'held', 'held'],
-  );
-});
 
 test(
   'Postgres tables are filled and compared exactly, and the connection is held and cut',

@@ -74,6 +74,17 @@ test('one misfit neither hides the next nor is repeated', () => {
   ]);
 });
 
+test('a field that passes through is still known after a misfit', () => {
+  const subject = pipeline('fixed', {
+    a: { input: having({ id: COUNT }) },
+    b: { input: having({ x: TEXT }) },
+  });
+  assert.deepEqual(verdicts(fitOf(subject, consumer(having({ id: COUNT })))), [
+    'a>b breaking',
+    'b>app compatible',
+  ]);
+});
+
 test('an output that contradicts passthrough does not fit everything', () => {
   const subject = pipeline('fixed', {
     a: { input: having({ id: COUNT }), output: having({ id: TEXT }) },

@@ -27,6 +27,8 @@ const KINDS = {
   yaml: checkYaml,
   js: assertRunAsFile,
   ts: assertRunAsFile,
+  'ts types': ({ page }) =>
+    assert.equal(page, 'docs/reference/api.md', 'only that page is made from the source'),
   python: assertRunAsFile,
   sql: assertRunAsFile,
   'text diagram': ({ text }) => assert.match(text, /[─►]/),
@@ -36,13 +38,10 @@ const shows = (block) => (sample) => sample.page === block.page && block.text.st
 
 async function check(block, context) {
   const sample = SAMPLES.find(shows(block));
-  if (sample?.checkedIn) return assert.ok(read(sample.checkedIn).includes(`read('${basename(block.page)}')`));
+  if (sample?.checkedIn) return assert.ok(read(sample.checkedIn).includes(`${basename(block.page)}'`));
   if (sample) return sample.check(block.text, context);
   // The page's own commands use its files, except for a CI workflow.
   if (block.title && isPlayed(block.page) && !block.title.includes('.github/')) return;
-  // A law that the page itself defines is unknown here. The test that runs the page checks its use.
-  const [, ownLaw] = /defineLaw\(\{\s*name: '(.+?)'/.exec(read(block.page)) ?? [];
-  if (ownLaw && block.text.includes(ownLaw)) return assert.ok(isRunByTest(block.page));
   const kinds = Object.keys(KINDS).join(', ');
   assert.ok(
     block.kind in KINDS,
@@ -79,7 +78,7 @@ test('the commands in the prose parse, though they may leave arguments out', () 
     try {
       parseCommand(wordsOf(command));
     } catch (error) {
-      assert.match(error.code, /^commander\.missing/, `${span}: ${error.message}`);
+      assert.match(error.code, /^commander\.(missing|help$)/, `${span}: ${error.message}`);
     }
   }
 });

@@ -2,10 +2,13 @@ import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
+import { globSync } from 'tinyglobby';
 import { parse } from 'yaml';
 import { contractSchema } from '../../scripts/reference/contract-schema.ts';
 import { PAGES } from '../../scripts/reference/index.ts';
-import { needs, project, ROOT, report, stagecheck } from '../support/cli.ts';
+import { HAZARD_NAMES } from '../../src/contract/promises/names.ts';
+import { COMMON_STEPS } from '../../steps/common.ts';
+import { project, ROOT, report, stagecheck } from '../support/cli.ts';
 import { MANUAL, proseOf, read, textsIn } from './pages.ts';
 
 test('the generated pages are up to date (npm run reference)', () => {
@@ -51,27 +54,35 @@ test('every relative link leads to a file, and to a heading if it names one', ()
   );
 });
 
-for (const [folder, stage, options] of [
-  ['.', 'links', {}],
-  ['.', 'links-go', needs('php', 'go')],
-  ['examples/story', 'story', {}],
-]) {
-  test(`the manual's scenarios for ${stage} pass`, options, async () => {
-    const isWanted = (text) => /^Scenario: .*\n +Given the "(.*)" stage/.exec(text)?.[1] === stage;
-    const scenarios = [...new Set(MANUAL.flatMap((page) => textsIn(page, 'gherkin')).filter(isWanted))];
-    const file = join(project({ 'a.feature': `Feature: The manual\n${scenarios.join('\n')}` }), 'a.feature');
-    const result = await report(['test', file], { cwd: join(ROOT, folder) });
-    assert.deepEqual([result.code, result.scenarios.length], [0, scenarios.length]);
-  });
-}
+test("the manual's scenarios for the example project pass", async () => {
+  const isWanted = (text) => /^Scenario: .*\n +Given the "links" stage/.test(text);
+  const scenarios = MANUAL.flatMap((page) => textsIn(page, 'gherkin')).filter(isWanted);
+  const file = join(project({ 'a.feature': `Feature: The manual\n${scenarios.join('\n')}` }), 'a.feature');
+  const result = await report(['test', file]);
+  assert.deepEqual([result.code, result.scenarios.length], [0, 2]);
+});
+
+test('the manual names each hazard, and leads with about twenty steps', () => {
+  for (const name of HAZARD_NAMES)
+    assert.ok(read('docs/reference/messages.md').includes(`\`${name}\``), name);
+  assert.equal(COMMON_STEPS.length, 22);
+});
+
+test("each page that the product's messages name exists", () => {
+  const named = globSync(['{src,steps,bench}/**/*.ts'], { cwd: ROOT }).flatMap(
+    (file) => read(file).match(/docs\/[\w/-]+\.md/g) ?? [],
+  );
+  assert.ok(named.length > 5);
+  assert.deepEqual(
+    named.filter((page) => !MANUAL.includes(page)),
+    [],
+  );
+});
 
 test("the workflow's commands pass, in its order", async () => {
   const cwd = project();
   await stagecheck(['init'], { cwd });
-  await stagecheck(['test'], { cwd });
-  await stagecheck(['check'], { cwd });
-  await stagecheck(['docs'], { cwd });
-  const commands = Object.values(parse(textsIn('docs/ci.md', 'yaml')[0]).jobs).flatMap(
+  const commands = Object.values(parse(textsIn('docs/guides/ci.md', 'yaml')[0]).jobs).flatMap(
     ({ steps, strategy }) =>
       (strategy?.matrix.shard ?? [0]).flatMap((shard) =>
         steps.flatMap(({ run = '' }) =>
@@ -79,18 +90,9 @@ test("the workflow's commands pass, in its order", async () => {
         ),
       ),
   );
-  assert.equal(commands.length, 6);
-  for (const command of commands) {
-    const { code, output } = await stagecheck(command.split(' ').slice(2), { cwd });
-    assert.equal(code, 0, output);
-  }
-});
-
-test('the commands of the guide to rewrites pass', needs('php', 'go'), async () => {
-  const commands = textsIn('docs/rewrite.md', 'sh');
   assert.equal(commands.length, 3);
   for (const command of commands) {
-    const { code, output } = await stagecheck([...command.trim().split(' ').slice(1), '--seed', '1']);
+    const { code, output } = await stagecheck(command.split(' ').slice(2), { cwd });
     assert.equal(code, 0, output);
   }
 });

@@ -28,10 +28,7 @@ function stepsIn(text) {
 
 export function checkGherkin({ page, text }) {
   const own = [...read(page).matchAll(/^(?:Given|When|Then)\('(.+?)',/gm)].map(([, each]) => matcher(each));
-  // `check` puts the stage's name into its copy of a law.
-  const steps = stepsIn(
-    page === 'docs/reference/laws.md' ? text.replace('the stage under test', 'the "a" stage') : text,
-  );
+  const steps = stepsIn(text);
   assert.ok(steps.length > 0, 'it has no step');
   for (const step of steps) {
     const matches = [...OURS, ...own].filter((expression) => expression.match(step.text));

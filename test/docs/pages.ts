@@ -28,3 +28,12 @@ export const proseOf = (page) => read(page).replace(FENCE, '');
 /** The blocks that have a title, as the files of a project. */
 export const filesIn = (markdown) =>
   Object.fromEntries(blocksIn('', markdown).flatMap(({ title, text }) => (title ? [[title, text]] : [])));
+
+/** The files of a project under examples/, for a test that changes some of them. */
+export const exampleFiles = (name) =>
+  Object.fromEntries(
+    globSync(['**', '!reports', '!**/__pycache__'], { cwd: join(ROOT, 'examples', name) }).map((path) => [
+      path,
+      read(join('examples', name, path)),
+    ]),
+  );

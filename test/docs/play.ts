@@ -22,9 +22,10 @@ function commandsIn(text) {
     .map(([, command, shown]) => ({ command, shown }));
 }
 
-/** Leaves out blank lines and what differs from run to run: durations, seeds, and how far shrinking got in its time. */
+/** Leaves out blank lines and what differs from run to run: durations, seeds, progress, and how far shrinking got. */
 const steadyLines = (text) =>
   text
+    .replace(/^\[\d+ s\] .*/gm, '')
     .replace(/\b\d[\d.,]* ?m?s\b/g, '0 s')
     .replace(/\b(seed:?) \d+/gi, '$1 0')
     .replace(/\bfrom \d+ tried/g, 'from 0 tried')

@@ -5,15 +5,9 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { parse } from 'yaml';
-import { loadSchemaFile } from '../../src/contract/schema/load.ts';
-import { stringifyJson } from '../../src/core/json/stringify.ts';
-import { parseFormat } from '../../src/io/formats/catalogue.ts';
-import { codecOf } from '../../src/io/formats/codec.ts';
 import { EDITOR_SETTINGS } from '../../src/tools/init/editor-files.ts';
-import { planStage } from '../../src/tools/load/plan.ts';
 import { needs, project, report, stagecheck } from '../support/cli.ts';
-import { parseCommand, wordsOf } from './commands.ts';
-import { textsIn } from './pages.ts';
+import { wordsOf } from './commands.ts';
 
 const withoutComments = (jsonc) => parse(jsonc.replace(/(^| )\/\/ .*/gm, ''));
 
@@ -41,65 +35,47 @@ const rounding = () =>
         Then downstream receives 1 message`,
   });
 
-function readXml(text, root, schema) {
-  const types = loadSchemaFile('a.json', project({ 'a.json': schema }));
-  return JSON.parse(stringifyJson(codecOf(parseFormat(`xml:${root}`), [types]).read(Buffer.from(text))));
-}
-
-function orderAndItsValue() {
-  const object = (properties) => ({ type: 'object', properties });
-  const weight = object({ '#text': { type: 'number' } });
-  const schema = object({ '@id': { type: 'integer' }, item: { type: 'array', items: object({ weight }) } });
-  const [[xml], [json]] = ['xml', 'json'].map((kind) => textsIn('docs/formats.md', kind));
-  assert.deepEqual(readXml(xml, 'order', schema), JSON.parse(json));
-}
-
 export const SAMPLES = [
-  { page: 'docs/repositories.md', start: 'name: Deploy', checkedIn: 'test/repositories/recipe.system.ts' },
-  { page: 'docs/safety.md', start: 'A string was cut', checkedIn: 'test/safety/commands.system.ts' },
+  {
+    page: 'docs/guides/repositories.md',
+    start: 'name: Deploy',
+    checkedIn: 'test/repositories/recipe.system.ts',
+  },
   {
     page: 'README.md',
     start: '✗ passthrough',
     async check(text, context) {
       if (needs('jq').skip || String(execFileSync('jq', ['--version'])).trim() !== 'jq-1.6')
         return context.skip('needs jq 1.6');
-      const { stdout } = await stagecheck(wordsOf(/Repeat: +stagecheck (.*)/.exec(text)[1]));
+      const { stdout } = await stagecheck(
+        wordsOf('check contracts/filter.contract.yaml --law passthrough --seed 7 -- jq -c .'),
+      );
       // Shrinking is rationed by time.
       const steady = (lines) => lines.replace(/from \d+ tried/g, '');
       assert.ok(steady(stdout).includes(steady(text)), stdout);
     },
   },
   {
-    page: 'docs/commands.md',
-    start: '{',
+    page: 'docs/reference/reports.md',
+    start: '{\n  "verdict"',
     async check(text) {
       const args = ['check', '--json', '--law', 'passthrough', '--seed', '7'];
       assertSameKeys(JSON.parse((await stagecheck(args, { cwd: rounding() })).stdout), withoutComments(text));
     },
   },
   {
-    page: 'docs/specs.md',
-    start: '{',
+    page: 'docs/reference/reports.md',
+    start: '{\n  "version"',
     async check(text) {
       const cwd = rounding();
       assert.equal((await report(['test'], { cwd })).code, 0);
       const [saved] = globSync('reports/runs/results/*.json', { cwd });
       const real = JSON.parse(readFileSync(join(cwd, saved), 'utf8'));
-      // The page lists these among the optional keys.
+      // These are optional.
       delete real.results[0].example;
       delete real.results[0].strength;
       delete real.results[0].options;
       assertSameKeys(real, withoutComments(text));
-    },
-  },
-  {
-    page: 'docs/diff.md',
-    start: '✗ breaking',
-    async check(text) {
-      const schema = (...languages) => ({ type: 'object', properties: { lang: { enum: languages } } });
-      const cwd = project({ 'old.json': schema('en', 'de'), 'new.json': schema('en') });
-      const { stdout } = await stagecheck(['diff', 'old.json', 'new.json'], { cwd });
-      assert.equal(stdout, `OLD  old.json\nNEW  new.json\n\n${text}`);
     },
   },
   {
@@ -116,31 +92,9 @@ export const SAMPLES = [
     },
   },
   {
-    page: 'docs/editors.md',
+    page: 'docs/platforms.md',
     start: '{',
     check: (text) => assert.deepEqual(JSON.parse(text), EDITOR_SETTINGS),
-  },
-  { page: 'docs/formats.md', start: '<order', check: orderAndItsValue },
-  { page: 'docs/formats.md', start: '{ "@id"', check: orderAndItsValue },
-  {
-    page: 'docs/formats.md',
-    start: '<failure',
-    check: (text) =>
-      assert.deepEqual(readXml(text, 'failure', {}), { message: '<order id=', error: 'unclosed token' }),
-  },
-  {
-    page: 'docs/load.md',
-    start: '$ stagecheck load',
-    // A measured plan varies with the machine, so this is the plan for the stations' times in theory.
-    check(text) {
-      const { target: rate, backlog } = parseCommand(wordsOf(text.split('\n')[0]).slice(2));
-      for (const [name, ms] of Object.entries({ body: 20, paint: 40, wheels: 10 })) {
-        const plan = planStage({ name, replicas: 1, perCopy: 1000 / ms, share: 1 }, { rate, backlog });
-        const row = [name, plan.replicas, `${Math.round(100 * plan.utilisation)}%`, plan.replicasToCatchUp];
-        assert.match(text, new RegExp(`^ +${row.join(' +')}$`, 'm'));
-      }
-      parseCommand(['load', 'factory', ...wordsOf(/run with: (.*)/.exec(text)[1])]);
-    },
   },
   { page: 'examples/images/README.md', start: 'Note: The stages', checkedIn: 'test/examples/images.long.ts' },
 ];

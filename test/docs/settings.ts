@@ -19,7 +19,7 @@ function asFile(value, page) {
   if ('pipeline' in value) return ['pipeline', value];
   if ('contract' in value) return ['stage', value];
   if ('stage' in value) return ['contract', value];
-  if (hasOnly(['routes'])) return ['contract', { ...CONTRACT, services: { a: { env: 'A', ...value } } }];
+  if (value.input?.transport) return ['stage', { contract: 'a', ...value }];
   if (hasOnly(keysOf('stage')) && !hasOnly(keysOf('contract'))) return ['stage', { contract: 'a', ...value }];
   return ['contract', { ...CONTRACT, ...value }];
 }

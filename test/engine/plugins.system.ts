@@ -6,7 +6,7 @@ import { filesIn, read } from '../docs/pages.ts';
 import { project, report, stagecheck } from '../support/cli.ts';
 import { feature } from '../support/stages.ts';
 
-const EXAMPLE = filesIn(read('docs/own-laws.md'));
+const EXAMPLE = filesIn(read('docs/guides/extending.md'));
 const CONTRACT = 'contracts/price.contract.yaml';
 const law = (name, keys) => `defineLaw({ name: '${name}', about: 'A test.', ${keys} });`;
 const judging = (judge) =>

@@ -2,10 +2,10 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
-import { filesIn, read } from '../docs/pages.ts';
+import { exampleFiles } from '../docs/pages.ts';
 import { project, report, stagecheck } from '../support/cli.ts';
 
-const EXAMPLE = filesIn(read('docs/resources.md'));
+const EXAMPLE = exampleFiles('plugins/resource');
 const SEND = 'When upstream sends:\n"""\n{"id": 1}\n"""\nThen downstream receives 1 message';
 
 /** For each resource, a stage and a scenario of the same name. `note` adds a line to calls.txt. */

@@ -10,7 +10,10 @@ function recording() {
     asked.push(`${script[0].do} ${patience}`);
     return { events: patience === 'short' ? [{ type: 'halted' }] : [] };
   };
-  return { asked, session: new Session({ subject: { contract: {} }, run }) };
+  return {
+    asked,
+    session: new Session({ subject: { contract: { inputs: new Map(), joins: new Map() } }, run }),
+  };
 }
 
 const messages = [messageFromValue({ id: 1 })];

@@ -6,10 +6,10 @@ import { defineTransport } from '../../src/api/index.ts';
 import { connect } from '../../src/io/transports/connect.ts';
 import { formatEndpoint, parseEndpoint } from '../../src/io/transports/endpoint.ts';
 import { findBroker } from '../../src/rig/resources/private-broker.ts';
-import { filesIn, read } from '../docs/pages.ts';
+import { exampleFiles } from '../docs/pages.ts';
 import { project, report, stagecheck } from '../support/cli.ts';
 
-const EXAMPLE = filesIn(read('docs/transports.md'));
+const EXAMPLE = exampleFiles('plugins/transport');
 
 describe("a plugin's transport", { concurrency: 2 }, () => {
   test('clears a sound stage, and catches one that loses messages', async () => {

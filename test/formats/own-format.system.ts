@@ -10,10 +10,10 @@ import { codecOf } from '../../src/io/formats/codec.ts';
 import { FormatError } from '../../src/io/formats/format-error.ts';
 import { delimiterOf } from '../../src/io/formats/framing.ts';
 import { decoded, encoded } from '../../src/io/formats/wire-form.ts';
-import { filesIn, read } from '../docs/pages.ts';
+import { exampleFiles } from '../docs/pages.ts';
 import { project, report, stagecheck } from '../support/cli.ts';
 
-const EXAMPLE = filesIn(read('docs/formats.md'));
+const EXAMPLE = exampleFiles('plugins/format');
 const [PLUGIN, PROGRAM] = ['plugins/reading.mjs', 'stages/clamp/clamp.mjs'];
 let serial = 0;
 

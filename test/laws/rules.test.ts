@@ -10,7 +10,7 @@ import { blocksIn, read } from '../docs/pages.ts';
 import { project, report, stagecheck } from '../support/cli.ts';
 import { nodeStage, oneStage, runScenarios } from '../support/stages.ts';
 
-const PAGE = blocksIn('docs/rules.md', read('docs/rules.md'));
+const PAGE = blocksIn('docs/reference/rules.md', read('docs/reference/rules.md'));
 const MANUAL = project(
   Object.fromEntries(PAGE.filter(({ title }) => title).map(({ title, text }) => [title, text])),
 );

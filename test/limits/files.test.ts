@@ -1,4 +1,4 @@
-// Each limit of docs/limits.md on what is read: what is within it is taken, and what is past it is refused by name.
+// Each limit of docs/reference/limits.md on what is read: what is within it is taken, and what is past it is refused by name.
 import assert from 'node:assert/strict';
 import { truncateSync } from 'node:fs';
 import { join } from 'node:path';

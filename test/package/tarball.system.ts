@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { filesIn } from '../docs/pages.ts';
 import { project, ROOT } from '../support/cli.ts';
 import { install, succeed, tarball } from './install.ts';
 import { assertStagesAreChecked, assertSuitePasses, usersProject } from './users-project.ts';
@@ -87,16 +88,15 @@ test('under plain cucumber-js, a team keeps its World and its other scenarios', 
   assert.match(await succeed('npx cucumber-js', cwd), /2 scenarios \(2 passed\)/);
 });
 
-test('the files and commands of docs/own-steps.md work as printed', async () => {
-  const page = read('docs/own-steps.md');
-  const files = [...page.matchAll(/^```\w+ title="([^"]+)"\n(.*?)^```/gms)].map(([, name, text]) => [
-    name,
-    text,
-  ]);
-  const commands = [...page.matchAll(/^```sh\n(.+)\n```/gm)].map(([, command]) => command);
-  assert.equal(files.length + commands.length, page.match(/^```\w/gm).length, 'a snippet is not run');
+test("the guide's own steps run under stagecheck and under plain cucumber-js", async () => {
   for (const type of ['module', 'commonjs']) {
-    const cwd = holding({ ...Object.fromEntries(files), 'package.json': { type } });
-    for (const command of commands) assert.match(await succeed(command, cwd), /1 scenario\W+1 passed/);
+    const cwd = holding({
+      ...filesIn(read('docs/guides/extending.md')),
+      'support/stagecheck.mjs': "import 'stagecheck/steps';",
+      'cucumber.mjs': "export default { import: ['support/*.mjs', 'steps/*.ts'] };",
+      'package.json': { type },
+    });
+    for (const command of ['npx stagecheck test', "NODE_OPTIONS='--import tsx' npx cucumber-js"])
+      assert.match(await succeed(command, cwd), /1 scenario\W+1 passed/);
   }
 });

@@ -4,15 +4,16 @@ import { chmodSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { parse } from 'yaml';
-import { blocksIn } from '../docs/pages.ts';
-import { CLI, needs, project, ROOT, report, run, stagecheck } from '../support/cli.ts';
+import { textsIn } from '../docs/pages.ts';
+import { CLI, needs, project, report, run, stagecheck } from '../support/cli.ts';
 import { commit, git, repository } from './repository.ts';
 
-const read = (page) => readFileSync(join(ROOT, 'docs', page), 'utf8');
-const [checkout, ofProducer, mailer, ofConsumer, workflow] = blocksIn(
-  'repositories.md',
-  read('repositories.md'),
-).map(({ text }) => text);
+const [mailer, careless, local, ofConsumer, workflow] = textsIn('docs/guides/repositories.md', 'yaml');
+const checkout = careless.replace('[id]', '[id, email]');
+const ofProducer = local.replace(
+  '../../mailer',
+  '"https://ci:${CONTRACTS_TOKEN}@git.example.com/shop/mailer.git"',
+);
 const TOKEN = 'k7Qw2xVb9Lm4';
 
 test('the recipe lets a field go only once its consumer is deployed without it', needs('git'), async () => {

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { project, ROOT, report } from '../support/cli.ts';
+import { project, report } from '../support/cli.ts';
 import { feature } from '../support/stages.ts';
 import { contractFor } from './windowed.ts';
 
@@ -229,33 +229,4 @@ test('the smallest input and the kept feature hold the watermark, and the featur
   project({ 'kept/a.feature': text, 'kept/b.feature': text.replace('"forgiving"', '"late"') }, cwd);
   const { scenarios, notes } = await report(['test', 'kept'], { cwd });
   assert.deepEqual([scenarios.map(({ status }) => status), notes], [['failed', 'passed'], []]);
-});
-
-test('the scenario in the docs passes on a stage that keeps the contract there, with no quiet period', async () => {
-  const page = readFileSync(join(ROOT, 'docs/aggregates.md'), 'utf8');
-  const block = (language) => new RegExp(`\`\`\`${language}\\n(.*?)\`\`\``, 's').exec(page)[1];
-  const sales = project({
-    'contracts/sales.contract.yaml': block('yaml'),
-    'features/a.feature': `Feature: docs\n${block('gherkin')}`,
-    'stages/sales/stage.json': { contract: 'sales', run: 'node sales.mjs' },
-    'stages/sales/sales.mjs': `
-      import { createInterface } from 'node:readline';
-      const open = new Map();
-      let watermark = -Infinity;
-      function advance(time) {
-        watermark = Math.max(watermark, time);
-        for (const [name, pane] of open)
-          if (+pane.from + 36e5 <= watermark && open.delete(name)) console.log(JSON.stringify(pane));
-      }
-      for await (const line of createInterface({ input: process.stdin })) {
-        const { shop, at, amount } = JSON.parse(line);
-        const from = new Date(Math.floor(Date.parse(at) / 36e5) * 36e5);
-        const total = (open.get(shop + from)?.total ?? 0) + amount;
-        if (+from + 36e5 > watermark) open.set(shop + from, { shop, from, total });
-        advance(Date.parse(at) - 3e5);
-      }
-      advance(Infinity);`,
-  });
-  const { code, scenarios, notes } = await report(['test'], { cwd: sales });
-  assert.deepEqual([code, scenarios.length, notes], [0, 1, []]);
 });

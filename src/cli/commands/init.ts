@@ -99,7 +99,7 @@ export async function init(
   console.log(
     ['', ...indent(printableLines(String(files[`contracts/${name}.contract.yaml`])).slice(2))].join('\n'),
   );
-  console.log('Damage is never drafted as intended, so the check reports any that there is.\n');
+  console.log('Now checking the stage against this draft.\n');
   return check(word, [], { timeout: options.timeout }).finally(refuseCalls);
 }
 
@@ -198,5 +198,5 @@ function write(project: Record<string, string | Buffer>): void {
     console.log(`  ${path}`);
   }
   if (!(EDITOR_SETTINGS_FILE in files))
-    console.log(`\nTo have an editor complete the steps, see ${join(PACKAGE_ROOT, 'docs/editors.md')}.`);
+    console.log(`\nTo have an editor complete the steps, see ${join(PACKAGE_ROOT, 'docs/platforms.md')}.`);
 }

@@ -179,7 +179,7 @@ function codecFor(
   if (isStream(wire) && codec?.delimiter === WHOLE)
     throw new SetupError(
       `the ${role} of "${stage.name}" is a stream of bytes, and the binary format "${codec.format.name}" has no framing`,
-      'Give the format a "framing", or use a transport that carries whole messages. See docs/formats.md.',
+      'Give the format a "framing", or use a transport that carries whole messages. See docs/reference/api.md.',
     );
   return codec;
 }

@@ -74,7 +74,7 @@ export function compileRule(name: string, text: string, at?: Location): Rule {
   const refuse = (problem: string, remedy: string): never => {
     throw new SetupError(`the rule "${name}" ${problem}`, remedy, at);
   };
-  const root = parsed(text, (problem) => refuse(`is not CEL: ${problem}`, 'See docs/rules.md.'));
+  const root = parsed(text, (problem) => refuse(`is not CEL: ${problem}`, 'See docs/reference/rules.md.'));
   const { uses, readsOutput, operands } = inspect(root, refuse);
   if (!readsOutput.has(root.id))
     refuse(

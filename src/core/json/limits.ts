@@ -1,4 +1,4 @@
-// The limits on one JSON value. docs/limits.md states them.
+// The limits on one JSON value. docs/reference/limits.md states them.
 
 export const MAX_DEPTH = 1000;
 export const MOST_CONTAINERS = 5_000_000;

@@ -18,7 +18,8 @@ export function whyHazardUncarried(
 export function notesOnFormats(contract: Contract, messages: JsonMessage[]): string[] {
   const [leg] = contract.legs ?? [];
   if (!leg) return [];
-  if (messages.length === 0) return [`Only what ${leg.codec.title} can carry is sent: see docs/formats.md.`];
+  if (messages.length === 0)
+    return [`Only what ${leg.codec.title} can carry is sent: see docs/reference/formats.md.`];
   const sent = new Set(messages.flatMap(({ value }) => hazardsWithin(value)));
   const skipped = new Map<string, HazardName[]>();
   for (const name of HAZARD_NAMES) {

@@ -50,6 +50,6 @@ export function parseFormat(word: string, at?: Location): FormatChoice {
     return argument === undefined ? { name } : { name, argument };
   } catch (error) {
     if (!isFormatError(error)) throw error;
-    throw new SetupError(error.message, `Change what follows "${name}:". See docs/formats.md.`, at);
+    throw new SetupError(error.message, `Change what follows "${name}:". See docs/reference/formats.md.`, at);
   }
 }

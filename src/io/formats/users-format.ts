@@ -82,7 +82,7 @@ function guardedFraming(framing: Framing, guarded: <T>(method: string, work: () 
 
 function requireKeys({ name, encode, decode, binary, framing, header }: FormatDefinition): void {
   const refuse = (problem: string): never => {
-    throw new SetupError(`the format "${name}" ${problem}`, 'See "Your own format" in docs/formats.md.');
+    throw new SetupError(`the format "${name}" ${problem}`, 'See defineFormat in docs/reference/api.md.');
   };
   if (typeof encode !== 'function' || typeof decode !== 'function')
     refuse('needs the functions "encode" and "decode"');

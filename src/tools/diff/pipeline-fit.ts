@@ -115,10 +115,11 @@ export function fitOf(subject: Subject, consumers: readonly Consumer[] = []): Fi
           way: { name: way.name, demand },
         }));
         edges.push(...fits);
-        // Assume that each stage gets valid input, so that a mismatch is reported once. After a mismatch, drop what
-        // was known: it may contradict that assumption, and a contradictory schema would pass every later edge.
-        const known = fits.every(({ verdict }) => verdict === 'compatible') ? [gives.known] : [];
-        arriving.set(way, { allOf: [...known, ...demands.map(([, schema]) => schema)] });
+        // Assume that each stage gets valid input, so that a mismatch is reported once.
+        const declared = { allOf: demands.map(([, schema]) => schema) };
+        const known = { allOf: [gives.known, ...declared.allOf] };
+        const isFit = fits.every(({ verdict }) => verdict === 'compatible');
+        arriving.set(way, isFit ? known : satisfiableSchema({ declared, known }));
         if (isToDownstream(way) && !isUnstated(way)) ends.push([name, gives]);
       }
     }

@@ -138,7 +138,7 @@ export function doubtsOf(questions: Question[]): string[] {
   return [
     ...(unguessed.length > 0
       ? [
-          `No rule was found for ${unguessed.map(({ about }) => about).join(', ')}. Write one: see docs/rules.md.`,
+          `No rule was found for ${unguessed.map(({ about }) => about).join(', ')}. Write one: see docs/reference/rules.md.`,
         ]
       : []),
     ...open

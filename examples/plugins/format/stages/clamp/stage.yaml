@@ -1,0 +1,3 @@
+contract: clamp
+run: node clamp.mjs
+format: reading

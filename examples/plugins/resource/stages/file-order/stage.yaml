@@ -1,0 +1,6 @@
+contract: file-order
+module: file-order.mjs
+resources:
+  archive: { subfolder: orders }
+env:
+  ARCHIVE: ${archive.path}

@@ -1,0 +1,3 @@
+stage: forward
+input: { type: object, required: [id], properties: { id: { type: integer } } }
+id: /id
