@@ -1,7 +1,7 @@
 import { loopPortsOf } from '../contract/graphs/graph.ts';
 import { isOnFiles } from '../contract/inputs/input-contracts.ts';
 import { traitsOf } from '../contract/ports/wiring.ts';
-import { wiresOf } from '../contract/stage.ts';
+import { isContained, wiresOf } from '../contract/stage.ts';
 import { requireRunnable, type Subject } from '../contract/subject.ts';
 import type { Envelope, Message } from '../core/message.ts';
 import { badEnding, type History } from '../core/script/history.ts';
@@ -312,9 +312,10 @@ export class Rig {
       areAll((each) => each.hasLoggedReady),
       'it to log that it is ready',
     );
+    const isInContainer = this.running.some((each) => !each.isListening && isContained(each.stage.command));
     await this.liveness.expect(
       areAll((each) => each.isListening),
-      'it to listen for input',
+      `it to listen for input${isInContainer ? ' on 0.0.0.0, as it must in a container' : ''}`,
     );
     await this.liveness.expect(
       areAll((each) => each.isHeard),

@@ -43,6 +43,20 @@ describe('between containers and this machine', NEEDS_ENGINE, () => {
     assert.equal(code, 0, output);
   });
 
+  tidily("a stage that listens on its container's loopback is told where to listen", async () => {
+    const cwd = staged({
+      image: 'tools',
+      timeout: '1s',
+      run: 'exec httpd -f -p 127.0.0.1:$PORT',
+      input: 'http',
+      output: 'reply',
+      env: { PORT: '${input.port}' },
+    });
+    const { code, output } = await stagecheck(['test'], { cwd });
+    assert.equal(code, 1, output);
+    assert.match(output, /to listen for input on 0\.0\.0\.0/);
+  });
+
   tidily("a stage reaches a server of the user's own on loopback", async (t) => {
     const server = createServer((_, response) => response.end()).listen(0, '127.0.0.1');
     t.after(() => server.close());
