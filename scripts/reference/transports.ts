@@ -38,7 +38,7 @@ export function transportsPage() {
     ),
     `Client libraries are optional, and are loaded only when needed. The oldest that work are ${clients.join(', ')}.`,
     '## Where a broker comes from',
-    'The first of these three is used. Credentials go in the URL, or in `STAGECHECK_KAFKA_USER`, `STAGECHECK_KAFKA_PASSWORD` and the like. `NODE_EXTRA_CA_CERTS` adds a certificate authority, and `STAGECHECK_KAFKA_IMAGE` names another image.',
+    'The first of these three is used. Credentials go in the URL, or in `STAGECHECK_KAFKA_USER`, `STAGECHECK_KAFKA_PASSWORD` and the like. `NODE_EXTRA_CA_CERTS` adds a certificate authority, and `STAGECHECK_KAFKA_IMAGE` names an image to use in place of the last two.',
     table(
       ['Your own broker', 'A program on the `PATH`', 'A [container](../platforms.md#containers)'],
       [...brokers].map(brokerRow),
