@@ -26,10 +26,13 @@ export interface EarlyRun {
   mayFollowIfReused?: boolean;
   /** By the wall clock. */
   notBefore?: number;
+  /** It spends seconds waiting for a timer, so it starts at once and takes no other run's turn. */
+  isMostlyIdle?: boolean;
 }
 
 /** Twice the cores, since a start is partly waiting. The waits of a run allow for a start that takes twice as long. */
 export const MOST_AT_ONCE = Math.min(8, 2 * availableParallelism());
+const MOST_IDLE_AT_ONCE = 6;
 
 /** Whether two runs of the subject may be live at once, as far as its stage files say. */
 export function mayOverlap({ stages }: Subject): boolean {
@@ -65,22 +68,22 @@ export function startEarlyRuns(
   const { subject } = runner;
   const attribution = mayShareProcess(subject) ? attributionFor(baseline, subject.contract) : undefined;
   const limit = pLimit(mayOverlap(subject) ? MOST_AT_ONCE : 1);
+  const idleLimit = mayOverlap(subject) ? pLimit(MOST_IDLE_AT_ONCE) : limit;
   const histories = new Map<Script, Promise<History | undefined>>();
-  const finished = intoProcesses(runs, attribution !== undefined, allowsReuse(subject)).map(
-    ({ scripts, notBefore = 0 }) => {
-      const parts = sleep(Math.max(0, notBefore - Date.now())).then(async () => {
-        const history = await limit(() => runner.runEarly(joinScripts(scripts)));
-        if (!history || !attribution || scripts.length === 1) return [history];
-        return splitHistory(history, scripts, subject.contract, attribution);
-      });
-      for (const [at, script] of scripts.entries())
-        histories.set(
-          script,
-          parts.then((each) => each[at]),
-        );
-      return parts;
-    },
-  );
+  const finished = intoProcesses(runs, attribution !== undefined).map((run) => {
+    const { scripts, notBefore = 0, isMostlyIdle } = run;
+    const parts = sleep(Math.max(0, notBefore - Date.now())).then(async () => {
+      const history = await (isMostlyIdle ? idleLimit : limit)(() => runner.runEarly(joinScripts(scripts)));
+      if (!history || !attribution || scripts.length === 1) return [history];
+      return splitHistory(history, scripts, subject.contract, attribution);
+    });
+    for (const [at, script] of scripts.entries())
+      histories.set(
+        script,
+        parts.then((each) => each[at]),
+      );
+    return parts;
+  });
   runner.holdBackOtherRuns(Promise.all(finished));
   return histories;
 }

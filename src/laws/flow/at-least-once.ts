@@ -6,6 +6,7 @@ import type { JsonMessage, Message } from '../../core/message.ts';
 import { eventsOf } from '../../core/script/history.ts';
 import type { Verdict } from '../../core/verdict.ts';
 import { noteOf, nothingGetsThrough, unknown } from '../../core/verdict.ts';
+import type { EarlyRun } from '../../engine/early/early-runs.ts';
 import { defineLaw } from '../../engine/law.ts';
 import type { Session } from '../../engine/session.ts';
 import type { Traffic } from '../../engine/traffic.ts';
@@ -21,8 +22,9 @@ import {
   killInStatement,
   repeatAfterKill,
 } from './database-trials.ts';
-import { DisturbedRuns, type TrialResult } from './disturbed-runs.ts';
+import { DisturbedRuns, type DisturbedTrial, type TrialResult } from './disturbed-runs.ts';
 import {
+  earlyInterruption,
   type InterruptionPoint,
   interrupt,
   interruptionPoints,
@@ -42,6 +44,8 @@ import {
 interface Attempt {
   how: 'kill' | 'kill after a long hold' | 'cut';
   run(): Promise<TrialResult | undefined>;
+  /** Absent where the attempt needs the machine to itself, or is seldom made. */
+  plan?(): Promise<EarlyRun[]>;
 }
 
 const NOT_HELD = 'Its work could not be held up for a commit interval, so auto-commit may have been missed.';
@@ -84,6 +88,12 @@ export const atLeastOnce = defineLaw({
   applies: [TRACEABLE, SINGLE_STAGE],
   title: 'A kill or a cut loses nothing',
   sentence: 'a kill in the middle of work loses nothing',
+  async earlyRuns(session, { valid }) {
+    if (whyNoRestart(session.firstStage)) return [];
+    return DisturbedRuns.early(session, valid, (trials) =>
+      attemptsOn(trials).flatMap(({ plan }) => plan ?? []),
+    );
+  },
   judge: judgeKills,
 });
 
@@ -134,51 +144,63 @@ function attemptsOn(trials: DisturbedRuns): Attempt[] {
   const { stage, probe } = trials;
   const { broker, acknowledges } = traitsOf(stage.wiring.input) ?? {};
   const [first, ...others] = interruptionPoints(trials, ['call', 'answer', 'output']) as [InterruptionPoint];
-  const kill = (point: InterruptionPoint): Attempt => ({
-    how: 'kill',
-    run: () => interrupt(trials, point, (when) => killedAt(trials, when)),
-  });
-  const cut: Attempt = { how: 'cut', run: () => interrupt(trials, first, (when) => cutOff(trials, when)) };
+  const kill = (point: InterruptionPoint): Attempt => attemptAt(trials, point, 'kill', killedAt);
+  const cut = attemptAt(trials, first, 'cut', cutOff);
   const rest = [...others.map(kill), ...(whyNoCut(stage) ? [] : [cut])];
   if (!broker || !acknowledges) return [kill(first), ...rest];
   return [
     ...(probe ? longCall(trials, first, kill(first)) : []),
     { how: 'kill', run: () => watch(trials) },
-    ...(mayAutoCommit(stage)
-      ? [{ how: 'kill after a long hold', run: () => longWrite(trials) } as const]
-      : []),
+    ...(mayAutoCommit(stage) ? longWrite(trials) : []),
     ...rest,
   ];
 }
 
+function attemptAt(
+  trials: DisturbedRuns,
+  point: InterruptionPoint,
+  how: Attempt['how'],
+  trialOf: (trials: DisturbedRuns, point: InterruptionPoint) => DisturbedTrial,
+): Attempt {
+  const interruption = { point, trialAt: (when: InterruptionPoint) => trialOf(trials, when) };
+  return {
+    how,
+    run: () => interrupt(trials, interruption),
+    plan: () => earlyInterruption(trials, interruption, how === 'kill after a long hold'),
+  };
+}
+
 /** A stage that does not wait so long for an answer is killed in a short call instead. */
 function longCall(trials: DisturbedRuns, point: InterruptionPoint, shortCall: Attempt): Attempt[] {
+  const long = attemptAt(trials, point, 'kill after a long hold', killedInLongCall);
   let outcome: TrialResult | undefined;
-  const run = async (): Promise<TrialResult | undefined> => {
-    outcome = await interrupt(trials, point, (when) => killedInLongCall(trials, when));
-    return outcome;
-  };
   return [
-    { how: 'kill after a long hold', run },
-    { ...shortCall, run: async () => (outcome ? undefined : shortCall.run()) },
+    { ...long, run: async () => (outcome = await long.run()) },
+    { how: shortCall.how, run: async () => (outcome ? undefined : shortCall.run()) },
   ];
 }
 
 async function watch(trials: DisturbedRuns): Promise<TrialResult | undefined> {
-  const outcome = await trials.run(killedOnAcknowledgement(trials), trials.pool.slice(0, MESSAGES.few));
+  const outcome = await trials.runAlone(killedOnAcknowledgement(trials), trials.pool.slice(0, MESSAGES.few));
   return wasKilled(outcome.history) ? outcome : undefined;
 }
 
-async function longWrite(trials: DisturbedRuns): Promise<TrialResult | undefined> {
-  const { stage, pool } = trials;
-  if (traitsOf(stage.wiring.output)?.broker) {
-    const outcome = await trials.run(killedInLongWrite(trials, 'relay'), pool.slice(0, MESSAGES.few));
-    return !outcome.isVoid && eventsOf(outcome.history, 'withheld').length > 0 ? outcome : undefined;
+function longWrite(trials: DisturbedRuns): Attempt[] {
+  const isRelayed = Boolean(traitsOf(trials.stage.wiring.output)?.broker);
+  const messages = isRelayed ? trials.pool.slice(0, MESSAGES.few) : enoughToBlock(trials);
+  if (!messages) return [];
+  const trial = killedInLongWrite(trials, isRelayed ? 'relay' : 'stall');
+  async function run(): Promise<TrialResult | undefined> {
+    const outcome = await trials.run(trial, messages as Message[]);
+    const { history, faults, isVoid } = outcome;
+    const wasHeld = isRelayed
+      ? eventsOf(history, 'withheld').length > 0
+      : faults.length > 0 || !wasIdle(history);
+    return wasHeld && !isVoid ? outcome : undefined;
   }
-  const messages = enoughToBlock(trials);
-  if (!messages) return undefined;
-  const outcome = await trials.run(killedInLongWrite(trials, 'stall'), messages);
-  return outcome.faults.length > 0 || !(outcome.isVoid || wasIdle(outcome.history)) ? outcome : undefined;
+  // Only the relay shows when an output is held. A stall could begin and end before a starved stage has written.
+  const plan = isRelayed ? () => trials.earlyRuns(trial, messages, true) : undefined;
+  return [{ how: 'kill after a long hold', run, plan }];
 }
 
 /** Messages whose outputs a stalled consumer cannot take, so that they are still the stage's when it dies. */

@@ -38,6 +38,16 @@ export class CopyTrials {
     return Math.max(3 * this.copies, this.partitions ?? 0);
   }
 
+  /** Enough for one round. */
+  get few(): Message[] {
+    return this.trials.pool.slice(0, this.roundSize);
+  }
+
+  /** Enough for each copy to have a round, if the pool has so many. */
+  get many(): Message[] {
+    return this.trials.pool.slice(0, this.copies * this.roundSize);
+  }
+
   readonly together: DisturbedTrial = (messages, usual) => {
     const busy = this.whileHeld(usual, [
       send(messages),
@@ -127,7 +137,7 @@ export class CopyTrials {
 
   /** How long to give a copy to start, where nothing may show that it has. */
   private get startMs(): number {
-    return Math.min(this.timeoutMs, 300 + 2 * this.trials.session.runner.startMs);
+    return Math.min(this.timeoutMs, 300 + 2 * this.trials.startMs);
   }
 
   private assemble(isPatient: boolean): Action[] {
@@ -190,8 +200,9 @@ export class CopyTrials {
   /** Of the messages, those in `once` must not be repeated. */
   private judged(script: Script, story: string, cause: string, once: Message[]): ReturnType<DisturbedTrial> {
     const disruption: Disruption = { law: 'scales-out', story, causeOfLoss: ACKNOWLEDGES_EARLY };
+    const repeatsIn = (tally: Tally): Message[] => tally.repeated.filter((message) => once.includes(message));
     const judge = (history: History, tally: Tally): Finding[] => {
-      const repeated = tally.repeated.filter((message) => once.includes(message));
+      const repeated = repeatsIn(tally);
       const isExcused =
         repeated.length > 0 &&
         wereKeptWaiting(once, history, this.trials.session.contract, redeliveryMs(this.trials.stage) / 2);
@@ -201,7 +212,11 @@ export class CopyTrials {
         ...checkRepeats(isExcused ? [] : repeated, tally, disruption, cause),
       ];
     };
-    return { script: [...script, { do: 'close' }], judge };
+    return {
+      script: [...script, { do: 'close' }],
+      judge,
+      needsExcuse: (tally) => repeatsIn(tally).length > 0,
+    };
   }
 }
 

@@ -6,6 +6,7 @@ import type { JsonMessage, Message } from '../../core/message.ts';
 import type { History } from '../../core/script/history.ts';
 import type { Script } from '../../core/script/script.ts';
 import { baselineOf } from '../../engine/baseline/baseline.ts';
+import { type EarlyRun, mayOverlap } from '../../engine/early/early-runs.ts';
 import { distinct, withoutLongMessages } from '../../engine/sample.ts';
 import type { Session } from '../../engine/session.ts';
 import { type Experiment, type Observation, shrinkFirst } from '../../engine/shrinking/shrink.ts';
@@ -15,6 +16,7 @@ import { pair } from '../../judge/pairing/pair.ts';
 import { forgetDisturbances } from '../../rig/ending/daemon-profile.ts';
 import { probeService, type ServiceProbe } from '../calls/callers.ts';
 import { remembers } from '../messages/order-dependence.ts';
+import { forBusyMachine, reachedEveryMilestone } from './early-trials.ts';
 import { doubtAbout, type StatefulTally, statefulTally } from './stateful-tally.ts';
 
 /** One way to disturb a run of any messages. `usual` is their undisturbed run. */
@@ -26,7 +28,18 @@ export type DisturbedTrial = (
   judge(history: History, tally: Tally): Finding[];
   /** Whether the run went another way than the script meant, so that it is neither judged nor counted. */
   isVoid?(history: History): boolean;
+  /** Whether `judge` might excuse something as an effect of slowness, which other runs at the same time would add to. */
+  needsExcuse?(tally: Tally): boolean;
 };
+
+type Plan = ReturnType<DisturbedTrial>;
+
+interface Tallied {
+  history: History;
+  tally: StatefulTally;
+  failsUndisturbed: boolean;
+  isVoid: boolean;
+}
 
 export interface TrialResult {
   history: History;
@@ -38,6 +51,8 @@ export interface TrialResult {
 export class DisturbedRuns {
   readonly stage: Stage;
   private readonly totals = { sent: 0, lost: 0, repeated: 0, doubtful: 0 };
+  /** Two trials may come to the same script, and one run must not count for both. */
+  private readonly counted = new Set<History>();
 
   private constructor(
     readonly session: Session,
@@ -47,6 +62,8 @@ export class DisturbedRuns {
     /** A service that the stage calls for these messages. */
     readonly probe: ServiceProbe | undefined,
     private readonly areAlike: boolean,
+    /** The stage's start-up time. It is fixed, so that a trial gives the same script when planned and when judged. */
+    readonly startMs: number,
   ) {
     this.stage = session.firstStage;
   }
@@ -65,7 +82,23 @@ export class DisturbedRuns {
       const probe = called ?? (await probeService(session, service));
       if (probe.callsIn(history).length > 0) called = probe;
     }
-    return new DisturbedRuns(session, valid, pool, called, !pool.some((message) => alone.has(message)));
+    const startMs = await session.remember('start of trials', valid, async () => session.runner.startMs);
+    const areAlike = !pool.some((message) => alone.has(message));
+    return new DisturbedRuns(session, valid, pool, called, areAlike, startMs);
+  }
+
+  /** The early runs of a law: those that its plans list, if the stage's runs may overlap. */
+  static async early(
+    session: Session,
+    valid: JsonMessage[],
+    plansOf: (trials: DisturbedRuns) => (() => Promise<EarlyRun[]>)[],
+  ): Promise<EarlyRun[]> {
+    if (!mayOverlap(session.subject)) return [];
+    const trials = await DisturbedRuns.on(session, valid);
+    const runs: EarlyRun[] = [];
+    // In turn, since a plan may need an undisturbed run, and that is made alone.
+    for (const plan of trials.pool.length > 0 ? plansOf(trials) : []) runs.push(...(await plan()));
+    return runs;
   }
 
   /** As in "36 messages sent, 0 lost, 2 repeated." */
@@ -79,28 +112,70 @@ export class DisturbedRuns {
     return this.totals.sent;
   }
 
+  /** The run of these messages with no disturbance. */
+  async usualRun(messages: Message[]): Promise<History> {
+    return this.session.known.withoutNonJson(await this.session.run(messages));
+  }
+
+  async earlyRuns(trial: DisturbedTrial, messages: Message[], isMostlyIdle = false): Promise<EarlyRun[]> {
+    const plan = trial(messages, await this.usualRun(messages));
+    return [{ scripts: [this.earlyScript(plan)], process: 'own', isMostlyIdle }];
+  }
+
+  /** The result of a trial's early run, if it had one, and nothing was wrong with that. */
+  async passedEarly(trial: DisturbedTrial, messages: Message[]): Promise<TrialResult | undefined> {
+    if (!this.session.hasRun(messages)) return undefined;
+    const plan = trial(messages, await this.usualRun(messages));
+    let observed: Tallied | undefined;
+    const passed = await this.session.passedEarly([this.earlyScript(plan)], async ([run]) => {
+      if (!run || this.counted.has(run) || !reachedEveryMilestone(run)) return false;
+      this.counted.add(run);
+      observed = await this.tallied(plan, messages, run);
+      return !plan.needsExcuse?.(observed.tally) && findingsOf(plan, observed).length === 0;
+    });
+    if (!passed || !observed) return undefined;
+    this.count(observed, messages);
+    return { history: observed.history, faults: [], isVoid: observed.isVoid };
+  }
+
   async run(trial: DisturbedTrial, messages: Message[]): Promise<TrialResult> {
+    return (await this.passedEarly(trial, messages)) ?? this.runAlone(trial, messages);
+  }
+
+  async runAlone(trial: DisturbedTrial, messages: Message[]): Promise<TrialResult> {
+    await this.session.runner.idle();
     // So that the first run of each trial waits in full.
     forgetDisturbances(this.stage);
-    const { history, findings, tally, failsUndisturbed, isVoid } = await this.observe(trial, messages);
-    if (isVoid) return { history, faults: [], isVoid };
+    const observed = await this.observe(trial, messages);
+    const { history, isVoid } = observed;
+    this.count(observed, messages);
+    const again: Experiment = (some) => this.observe(trial, some);
+    return { history, isVoid, faults: await shrinkFirst(this.session, again, messages, observed) };
+  }
+
+  private earlyScript({ script }: Plan): Script {
+    return [...this.session.setting, ...forBusyMachine(script, this.stage)];
+  }
+
+  private count({ tally, failsUndisturbed, isVoid }: Tallied, messages: Message[]): void {
+    if (isVoid) return;
     if (!failsUndisturbed) this.totals.sent += messages.length;
     this.totals.lost += tally.lost.length;
     this.totals.repeated += tally.repeated.length;
     this.totals.doubtful += tally.doubtful.length;
-    const again: Experiment = (some) => this.observe(trial, some);
-    return { history, faults: await shrinkFirst(this.session, again, messages, { findings, history }) };
   }
 
-  private async observe(
-    trial: DisturbedTrial,
-    messages: Message[],
-  ): Promise<Observation & { tally: StatefulTally; failsUndisturbed: boolean; isVoid: boolean }> {
+  private async observe(trial: DisturbedTrial, messages: Message[]): Promise<Tallied & Observation> {
+    const plan = trial(messages, await this.usualRun(messages));
+    const run = await this.session.afresh([...this.session.setting, ...plan.script]);
+    const tallied = await this.tallied(plan, messages, run);
+    return { ...tallied, findings: findingsOf(plan, tallied) };
+  }
+
+  private async tallied(plan: Plan, messages: Message[], run: History): Promise<Tallied> {
     const { session } = this;
     const { contract } = session;
-    const usual = session.known.withoutNonJson(await session.run(messages));
-    const plan = trial(messages, usual);
-    const history = session.known.withoutNonJson(await session.afresh([...session.setting, ...plan.script]));
+    const [usual, history] = [await this.usualRun(messages), session.known.withoutNonJson(run)];
     let tally: StatefulTally = { ...tallyOf(usual, history, contract, false), doubtful: [] };
     const differs = tally.lost.length + tally.repeated.length > 0;
     const mayVary = differs && contract.kind !== 'map';
@@ -113,8 +188,10 @@ export class DisturbedRuns {
     const failsUndisturbed =
       session.known.distortsCounts(usual) ||
       judgeRun(usual, session.subject).some(({ law }) => law === 'no-loss' || law === 'no-duplicates');
-    const isVoid = plan.isVoid?.(history) ?? false;
-    const findings = failsUndisturbed || isVoid ? [] : plan.judge(history, tally);
-    return { history, tally, failsUndisturbed, isVoid, findings };
+    return { history, tally, failsUndisturbed, isVoid: plan.isVoid?.(history) ?? false };
   }
+}
+
+function findingsOf(plan: Plan, { history, tally, failsUndisturbed, isVoid }: Tallied): Finding[] {
+  return failsUndisturbed || isVoid ? [] : plan.judge(history, tally);
 }

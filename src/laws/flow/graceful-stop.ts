@@ -1,6 +1,6 @@
 import { traitsOf } from '../../contract/ports/wiring.ts';
 import { whyNoRestart } from '../../contract/promises/recovery.ts';
-import { isContained } from '../../contract/stage.ts';
+import { isContained, type Stage } from '../../contract/stage.ts';
 import type { Fault } from '../../core/fault.ts';
 import { counted, times } from '../../core/finding.ts';
 import type { Script } from '../../core/script/script.ts';
@@ -12,7 +12,9 @@ import { SINGLE_STAGE, TRACEABLE } from '../conditions.ts';
 import { DURATION } from '../params.ts';
 import { DisturbedRuns, type DisturbedTrial } from './disturbed-runs.ts';
 import {
+  earlyInterruption,
   gateAt,
+  type Interruption,
   type InterruptionPoint,
   interrupt,
   interruptionPoints,
@@ -54,28 +56,25 @@ export const gracefulStop = defineLaw({
   applies: [TRACEABLE, SINGLE_STAGE],
   title: 'SIGTERM loses and repeats nothing',
   sentence: 'a stop in the middle of work loses and repeats nothing',
+  async earlyRuns(session, { valid }) {
+    if (whyUnstoppable(session.firstStage) ?? whyNoRestart(session.firstStage)) return [];
+    return DisturbedRuns.early(session, valid, (trials) =>
+      stopsOf(trials).map((stop) => () => earlyInterruption(trials, stop)),
+    );
+  },
   async judge(session, { valid }) {
     const stage = session.firstStage;
-    if ('person' in stage.command) return unknown('the stage is a person');
-    if (!traitsOf(stage.wiring.input) && (!system.usesNamedPipesForStdio || isContained(stage.command)))
-      return unknown(
-        'what a stage has read from its standard input is known only on Linux, outside a container',
-      );
+    const reason = whyUnstoppable(stage);
+    if (reason) return unknown(reason);
     const trials = await DisturbedRuns.on(session, valid);
     if (trials.pool.length === 0) return nothingGetsThrough();
-    // Without a restart, only a call shows that the stage has taken a message, so just one message is sent.
     const noRestart = whyNoRestart(stage);
     if (noRestart && !trials.probe)
       return unknown(`${noRestart}, and no call to a service shows what it has taken`);
     const faults: Fault[] = [];
     let stops = 0;
-    for (const point of interruptionPoints(trials, ['call', 'output']).slice(0, noRestart ? 1 : undefined)) {
-      const outcome = await interrupt(
-        trials,
-        point,
-        (when) => stopped(trials, when, !noRestart),
-        noRestart ? 1 : undefined,
-      );
+    for (const stop of stopsOf(trials)) {
+      const outcome = await interrupt(trials, stop);
       if (outcome) stops++;
       faults.push(...(outcome?.faults ?? []));
       if (faults.length > 0) break;
@@ -89,6 +88,21 @@ export const gracefulStop = defineLaw({
     };
   },
 });
+
+function whyUnstoppable({ command, wiring }: Stage): string | undefined {
+  if ('person' in command) return 'the stage is a person';
+  if (!traitsOf(wiring.input) && (!system.usesNamedPipesForStdio || isContained(command)))
+    return 'what a stage has read from its standard input is known only on Linux, outside a container';
+  return undefined;
+}
+
+function stopsOf(trials: DisturbedRuns): Interruption[] {
+  const isRestarted = !whyNoRestart(trials.stage);
+  const trialAt = (when: InterruptionPoint): DisturbedTrial => stopped(trials, when, isRestarted);
+  const stops = interruptionPoints(trials, ['call', 'output']).map((point) => ({ point, trialAt }));
+  // Without a restart, only a call shows that the stage has taken a message, so just one message is sent.
+  return isRestarted ? stops : stops.slice(0, 1).map((stop) => ({ ...stop, most: 1 }));
+}
 
 function stopped(trials: DisturbedRuns, point: InterruptionPoint, isRestarted: boolean): DisturbedTrial {
   return (messages, usual) => {

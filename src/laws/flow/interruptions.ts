@@ -1,9 +1,11 @@
 import type { Message } from '../../core/message.ts';
-import { type History, messagesOf } from '../../core/script/history.ts';
+import { eventsOf, type History, messagesOf } from '../../core/script/history.ts';
 import type { Action, Calls } from '../../core/script/script.ts';
+import type { EarlyRun } from '../../engine/early/early-runs.ts';
 import { randomOf } from '../../generate/values/random.ts';
 import { wasIdle } from '../../judge/checks/flow/recovery.ts';
 import type { DisturbedRuns, DisturbedTrial, TrialResult } from './disturbed-runs.ts';
+import { hadWorkLeft } from './early-trials.ts';
 
 /** A point in the middle of a stage's work. `share` says how far in, from 0 up to 1. */
 export interface InterruptionPoint {
@@ -21,6 +23,10 @@ interface Gate {
 
 export const TOO_QUICK = 'the stage had always done its work before it could be interrupted';
 export const MESSAGES = { few: 8, many: 400 };
+/** A stage that answers the few messages within this time is usually done before a signal can reach it. */
+const QUICK_MS = 15;
+/** With a quicker start, a run that may have to be made again alone is not worth making early. */
+const SLOW_START_MS = 150;
 /** Lets a concurrent stage start on messages behind the held call. No verdict rests on this pause. */
 export const SHORT_PAUSE: Action = { do: 'pause', ms: 50 };
 
@@ -67,25 +73,66 @@ export function gateAt(
     : { reach: [...held, release], open: [], words: `just as "${service}" answered` };
 }
 
+/** A trial that is made first with a few messages, and then with many if the stage was done too soon. */
+export interface Interruption {
+  point: InterruptionPoint;
+  trialAt(point: InterruptionPoint): DisturbedTrial;
+  /** The most messages to send. */
+  most?: number;
+}
+
+interface Try {
+  trial: DisturbedTrial;
+  messages: Message[];
+}
+
+function triesOf({ pool }: DisturbedRuns, { point, trialAt, most = MESSAGES.many }: Interruption): Try[] {
+  const few = { trial: trialAt(point), messages: pool.slice(0, Math.min(most, MESSAGES.few)) };
+  const many = { trial: trialAt({ ...point, share: 0 }), messages: pool.slice(0, most) };
+  return many.messages.length > few.messages.length ? [few, many] : [few];
+}
+
+/** The tries that `interrupt` is likely to want. Time only chooses which of them are made early. */
+export async function earlyInterruption(
+  trials: DisturbedRuns,
+  interruption: Interruption,
+  isMostlyIdle = false,
+): Promise<EarlyRun[]> {
+  const isGated = interruption.point.at !== 'output';
+  if (!isGated && trials.startMs < SLOW_START_MS) return [];
+  const [few, many] = triesOf(trials, interruption) as [Try, Try?];
+  const times = eventsOf(await trials.usualRun(few.messages), 'received').map(({ at = 0 }) => at);
+  const isQuick = (times.at(-1) ?? 0) - (times[0] ?? 0) < QUICK_MS;
+  const runs: EarlyRun[] = [];
+  for (const { trial, messages } of many && isQuick && !isGated ? [few, many] : [few])
+    runs.push(...(await trials.earlyRuns(trial, messages, isMostlyIdle)));
+  return runs;
+}
+
 /**
  * Runs a trial that interrupts the stage. Undefined if the stage had finished by then, even when given more
  * messages, or if the trial was void.
  */
 export async function interrupt(
   trials: DisturbedRuns,
-  point: InterruptionPoint,
-  trialAt: (point: InterruptionPoint) => DisturbedTrial,
-  most = MESSAGES.many,
+  interruption: Interruption,
 ): Promise<TrialResult | undefined> {
-  const { pool, probe } = trials;
-  const attempts: [InterruptionPoint, number][] = [[point, Math.min(most, MESSAGES.few)]];
-  if (Math.min(most, pool.length) > MESSAGES.few) attempts.push([{ ...point, share: 0 }, most]);
-  for (const [when, count] of attempts) {
-    const outcome = await trials.run(trialAt(when), pool.slice(0, count));
+  const { probe, startMs } = trials;
+  const wasHeld = (history: History): boolean =>
+    interruption.point.at === 'call' && probe !== undefined && hadCallOpen(history, probe.service);
+  const tries = triesOf(trials, interruption);
+  for (const { trial, messages } of tries) {
+    const early = await trials.passedEarly(trial, messages);
+    if (!early) break;
+    if (early.isVoid) return undefined;
+    if (wasHeld(early.history) || (!wasIdle(early.history) && hadWorkLeft(early.history, startMs / 2)))
+      return early;
+  }
+  for (const { trial, messages } of tries) {
+    const outcome = await trials.runAlone(trial, messages);
     const { history, faults, isVoid } = outcome;
     if (isVoid) break;
-    const wasHeld = when.at === 'call' && probe !== undefined && hadCallOpen(history, probe.service);
-    if (faults.length > 0 || wasHeld || !wasIdle(history)) return outcome;
+    if (faults.length > 0 || wasHeld(history) || !wasIdle(history)) return outcome;
   }
   return undefined;
 }

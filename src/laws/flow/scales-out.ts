@@ -1,4 +1,5 @@
 import { traitsOf } from '../../contract/ports/wiring.ts';
+import { paramsOf } from '../../contract/promises/promises.ts';
 import { whyNoRestart } from '../../contract/promises/recovery.ts';
 import { whyUnshared } from '../../contract/promises/sharing.ts';
 import type { Stage } from '../../contract/stage.ts';
@@ -15,14 +16,16 @@ import { profileOf } from '../../rig/ending/daemon-profile.ts';
 import { SINGLE_STAGE, TRACEABLE } from '../conditions.ts';
 import { judgeKills } from './at-least-once.ts';
 import { CopyTrials } from './copy-trials.ts';
-import { DisturbedRuns } from './disturbed-runs.ts';
+import { DisturbedRuns, type DisturbedTrial } from './disturbed-runs.ts';
 
 const UNGATED =
   ' With no call to hold, a copy may have had nothing in hand when another joined or it was killed.';
 const LENIENT =
   ' Some repeats were not judged: a message had been kept waiting for half its redelivery time.';
 
-export const scalesOut = defineLaw<{ copies: number }>({
+type Params = { copies: number };
+
+export const scalesOut = defineLaw<Params>({
   name: 'scales-out',
   about: `
     Copies of the stage on one input lose and repeat nothing: when they start together, when one joins, and when one
@@ -49,15 +52,29 @@ export const scalesOut = defineLaw<{ copies: number }>({
   applies: [TRACEABLE, SINGLE_STAGE],
   title: 'Copies share the work',
   sentence: 'copies share the work, and lose and repeat nothing',
+  async earlyRuns(session, { valid }) {
+    const { copies } = paramsOf(session.contract, 'scales-out') as Params;
+    if (whyUntried(session.firstStage, copies)) return [];
+    return DisturbedRuns.early(session, valid, (trials) => {
+      const among = new CopyTrials(trials, copies);
+      // With no call to hold and no partitions, copies meet only in a race, which needs the machine to itself.
+      if (!trials.probe && !among.partitions) return [];
+      const plan = (trial: DisturbedTrial, messages: Message[]) => () =>
+        trials.earlyRuns(trial, messages, true);
+      return [
+        ...[among.together, among.joins, among.dies(2)].map((trial) => plan(trial, among.few)),
+        ...(whyUnseen(among, trials.stage, copies) ? [] : [plan(among.slow(false), among.many)]),
+      ];
+    });
+  },
   async judge(session, traffic, { copies }) {
     const stage = session.firstStage;
-    const reason = whyUnshared(stage) ?? whyNoRestart(stage) ?? whyTooFewPartitions(stage, copies);
+    const reason = whyUntried(stage, copies);
     if (reason) return unknown(reason);
     const trials = await DisturbedRuns.on(session, traffic.valid);
     if (trials.pool.length === 0) return nothingGetsThrough();
     const among = new CopyTrials(trials, copies);
-    const needed = copies * among.roundSize;
-    const [few, many] = [trials.pool.slice(0, among.roundSize), trials.pool.slice(0, needed)];
+    const { few, many } = among;
     const verdict = (faults: Fault[]): Verdict => ({
       cases: trials.cases,
       faults,
@@ -69,8 +86,7 @@ export const scalesOut = defineLaw<{ copies: number }>({
       if (faults.length > 0) return verdict(faults);
     }
 
-    let unseen = many.length < needed ? `it takes ${needed} different messages that come out` : undefined;
-    if (profileOf(stage).flushesAtStop) unseen = 'the stage holds its output back';
+    let unseen = whyUnseen(among, stage, copies);
     if (!unseen) {
       let { faults, history } = await trials.run(among.slow(false), many);
       // A copy may only have been slow to start.
@@ -97,6 +113,17 @@ export const scalesOut = defineLaw<{ copies: number }>({
       : verdict(faults);
   },
 });
+
+function whyUntried(stage: Stage, copies: number): string | undefined {
+  return whyUnshared(stage) ?? whyNoRestart(stage) ?? whyTooFewPartitions(stage, copies);
+}
+
+/** Why freezing the copies in turn could not show that each one works. */
+function whyUnseen({ many, roundSize }: CopyTrials, stage: Stage, copies: number): string | undefined {
+  if (profileOf(stage).flushesAtStop) return 'the stage holds its output back';
+  const needed = copies * roundSize;
+  return many.length < needed ? `it takes ${needed} different messages that come out` : undefined;
+}
 
 function whyTooFewPartitions({ wiring }: Stage, copies: number): string | undefined {
   const { partitions = Infinity } = traitsOf(wiring.input) ?? {};
