@@ -44,7 +44,7 @@ function adapt(stage: Stage): Contract {
   const isNumbered = numberingOf(contract) !== undefined;
   const { aggregation } = contract;
   const hasEnvelope = contract.envelope !== NO_ENVELOPE || contract.rules.some(readsEnvelope);
-  if (all.length === 0 && !hasEnvelope && !isNumbered && !aggregation) return contract;
+  if (all.length === 0 && stop !== 'signal' && !hasEnvelope && !isNumbered && !aggregation) return contract;
   const input = traitsOf(wiring.input);
   const reordering = [input, traitsOf(wiring.output)].find(
     (traits) => traits?.reorders && !isPartitioned(traits),
@@ -58,6 +58,8 @@ function adapt(stage: Stage): Contract {
   else if (input) ruleOut(FRAMING_NAMES, `${input.title} carries whole messages`);
   if (input?.isStream && stop === 'signal')
     ruleOut(['no-final-newline'], `${input.title} that is followed has no end`);
+  if (!input && stop === 'signal')
+    inapplicable['no-final-newline'] ??= 'the input of a daemon stays open, so its last line has not ended';
   if (isBatchJob(stage)) ruleOut(['streaming'], NEEDS_ALL_INPUT);
   if (Number(wiring.input.options.concurrency) > 1) ruleOut(['ordered'], 'several messages are sent at once');
   if (reordering) ruleOut(['ordered'], `${reordering.title} does not keep messages in order`);
