@@ -47,6 +47,8 @@ export interface RigOptions {
   seed: number;
   /** How long the stage may make no progress. */
   patienceMs: number;
+  /** The part of `patienceMs` that allows for a stage which works on all its messages before it writes. */
+  batchMs?: number;
   /** How much longer it may stay busy, for each message that it may still be working on. */
   messageMs: number;
   /** The shorter wait, for something that has timed out before. */

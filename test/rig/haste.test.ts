@@ -14,7 +14,13 @@ async function wasHastyAfter(answers) {
   const [message, fence] = [1, 738291640].map((id) => messageFromValue({ id }));
   profileOf(stage).fence = { message: fence, token: '738291640', outputs: 1, named: [], requests: [] };
   const echo = ([{ bytes }]) => void (endDetector.takes(bytes, true) || endDetector.pending.answers++);
-  const endDetector = new EndDetector({ stage, hasEnded: false, refusals: {}, send: echo });
+  const endDetector = new EndDetector({
+    stage,
+    hasEnded: false,
+    refusals: {},
+    replicas: { groups: [] },
+    send: echo,
+  });
   endDetector.pending.gave(message);
   for (let count = 0; count < answers; count++) echo([message]);
   const waiter = { until: async (isMet) => isMet() };

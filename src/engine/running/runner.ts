@@ -228,6 +228,7 @@ export class Runner {
       oracle: oracleFor(this.subject, this.seed),
       seed: this.seed,
       patienceMs: baseMs + batchMs,
+      batchMs,
       messageMs: patience === 'untimed' ? 0 : messageMs,
       shortMs,
       preambleYield,

@@ -28,6 +28,8 @@ export interface DaemonProfile {
   timedOut: Set<Doubt>;
   /** Extra silence to wait for, because this stage has written output after it looked finished. */
   lingerMs: number;
+  /** The longest that an output has kept us waiting, once the stage had taken its input. */
+  outputLagMs: number;
   /** Time allowed for taking its messages, if it acknowledges only periodically. Grows when messages are left. */
   takesMs: number;
   /** It left messages unacknowledged even when given the full timeout. */
@@ -62,6 +64,7 @@ export function profileOf(stage: Stage): DaemonProfile {
     flushesAtStop: false,
     timedOut: new Set(),
     lingerMs: 0,
+    outputLagMs: 0,
     takesMs: 150,
     leavesMessages: false,
   };

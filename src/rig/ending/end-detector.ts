@@ -16,6 +16,7 @@ import { renewed, TOKEN_TAIL } from './fence-token.ts';
 import { awaitLateCommit, mayCommitLate } from './late-commit.ts';
 import { PendingWork } from './pending-work.ts';
 import type { Refusals } from './refusals.ts';
+import { untilIdle, untilTimeout } from './silence.ts';
 import type { Waiter } from './waiter.ts';
 
 export interface Daemon {
@@ -23,12 +24,14 @@ export interface Daemon {
   inlet?: Inlet;
   hasEnded: boolean;
   refusals: Refusals;
+  replicas: { groups: readonly number[] };
   send(parcels: readonly Parcel[]): void;
 }
 
 export interface Waiting {
   waiter: Waiter;
   patienceMs: number;
+  batchMs?: number;
   /** The shorter wait, for something that has timed out before. */
   shortMs: number;
   /** The run can be repeated if it turns out to have been stopped too early. */
@@ -37,7 +40,7 @@ export interface Waiting {
 }
 
 /** How long a silence ends a run, when there is no better evidence. */
-const QUIET_MS = { complete: 50, overtaken: 250, incomplete: 1000 };
+const QUIET_MS = { complete: 50, overtaken: 250, incomplete: 1000, onceUp: 400 };
 const LONG_RUN = 50;
 
 /**
@@ -66,6 +69,11 @@ export class EndDetector {
   private hasAwaitedCommit = false;
   /** We do not wait for acknowledgements: the stage will make them as it stops, and they are counted then. */
   private areAcksDeferred = false;
+  private readonly beganAt = performance.now();
+  private lastOutputAt = 0;
+  /** When we began to wait for outputs of input that the stage had already taken. */
+  private owedSince?: number;
+  private readonly groups = (): readonly number[] => this.daemon.replicas.groups;
 
   constructor(
     private readonly daemon: Daemon,
@@ -101,6 +109,17 @@ export class EndDetector {
     return this.daemon.stage.wiring.output.transport === 'reply';
   }
 
+  private get hasStarted(): boolean {
+    const { stage, inlet } = this.daemon;
+    return this.pending.answers > 0 || stage.ready !== undefined || Boolean(inlet?.facts.consumers);
+  }
+
+  /** The broker says that the stage has taken all its input, or will be asked so once the stage has stopped. */
+  private get isTaken(): boolean {
+    const { inlet } = this.daemon;
+    return this.areAcksDeferred || (inlet?.isSettled === true && inlet.facts.waiting !== undefined);
+  }
+
   /** For a run whose tables are read, since the fence would leave rows in them. */
   forgoFence(): void {
     this.mayFence = false;
@@ -122,12 +141,22 @@ export class EndDetector {
 
   /** An output after the fence, with no new input, shows that the fence can overtake other messages. */
   private noteOther(isOutput: boolean): false {
+    if (isOutput) this.timeOutput();
     const isUnexplained = isOutput && this.hasFencePassed && this.isAtRest;
     if (isUnexplained && this.profile.lingerMs === 0 && !this.isDoubted('answers')) {
       this.profile.lingerMs = QUIET_MS.overtaken;
       this.isHasty = true;
     }
     return false;
+  }
+
+  private timeOutput(): void {
+    const { profile, owedSince = Infinity, lastOutputAt } = this;
+    this.lastOutputAt = performance.now();
+    profile.outputLagMs = Math.max(
+      profile.outputLagMs,
+      this.lastOutputAt - Math.max(owedSince, lastOutputAt),
+    );
   }
 
   takesCall(request: Pick<Requested, 'key' | 'lookUps'>): boolean {
@@ -165,7 +194,10 @@ export class EndDetector {
     this.wasPatient ||= quietMs >= waiting.patienceMs;
     this.restsOnQuiet = quietMs > 0 && !this.daemon.hasEnded;
     const waitMs = Math.max(quietMs, this.extraWatchMs(waiting));
-    if (waitMs > 0) await waiting.waiter.until(() => this.daemon.hasEnded || !this.isAtRest, waitMs);
+    // With no input, nothing but idleness shows that the stage has finished starting.
+    const atMostMs = Math.max(waitMs, this.pending.sent === 0 ? waiting.shortMs : 0);
+    const isOver = (): boolean => this.daemon.hasEnded || !this.isAtRest;
+    if (waitMs > 0) await untilIdle(waiting.waiter, this.groups, isOver, { quietMs: waitMs, atMostMs });
   }
 
   /** Most stages commit as they stop, so a run that can be repeated waits only after one that left messages. */
@@ -246,19 +278,43 @@ export class EndDetector {
     for (let [doubt] = open(); doubt && !daemon.hasEnded; [doubt] = open()) {
       const awaited = doubt;
       const isShort = isBrief(awaited);
-      const lagMs = awaited === 'backlog' ? (daemon.inlet?.port.traits.acknowledgesWithinMs ?? 0) : 0;
-      const isGone = (): boolean => daemon.hasEnded || !this.isDoubted(awaited);
-      if (await waiting.waiter.until(isGone, isShort ? waiting.shortMs : waiting.patienceMs + lagMs))
-        continue;
+      this.owedSince = awaited === 'answers' && this.isTaken ? performance.now() : undefined;
+      const isGone = await (isShort ? this.waitBriefly(awaited, waiting) : this.waitInFull(awaited, waiting));
+      this.owedSince = undefined;
+      if (isGone) continue;
       // This wait also counts for every other open doubt that needs no longer a wait.
       this.wasPatient ||= !isShort;
       for (const other of [awaited, ...open().filter((each) => !isShort || isBrief(each))]) {
         givenUp.add(other);
         if (!isShort) profile.timedOut.add(other);
       }
-      // The stage may be stuck on a message, which only its acknowledgements can show.
-      this.areAcksDeferred = false;
+      // The stage may be stuck on a message, which only its acknowledgements can show. For a stage that is known
+      // to lose answers, those that it makes as it stops will do.
+      this.areAcksDeferred &&= isShort && awaited === 'answers';
     }
+  }
+
+  private isGone(doubt: Doubt): boolean {
+    return this.daemon.hasEnded || !this.isDoubted(doubt);
+  }
+
+  /** The short wait allows for a start, which a stage that has taken its input no longer needs. */
+  private waitBriefly(doubt: Doubt, { waiter, shortMs }: Waiting): Promise<boolean> {
+    const quietMs =
+      this.owedSince === undefined ? shortMs : Math.max(QUIET_MS.onceUp, 3 * this.profile.outputLagMs);
+    return untilIdle(waiter, this.groups, () => this.isGone(doubt), { quietMs, atMostMs: shortMs });
+  }
+
+  /** Beyond the timeout, a stage gets only the time that its unanswered messages would take at its pace so far. */
+  private async waitInFull(doubt: Doubt, { waiter, patienceMs, batchMs = 0 }: Waiting): Promise<boolean> {
+    const lagMs = doubt === 'backlog' ? (this.daemon.inlet?.port.traits.acknowledgesWithinMs ?? 0) : 0;
+    const timeoutMs = patienceMs - batchMs + lagMs;
+    const isGone = (): boolean => this.isGone(doubt);
+    if (await untilTimeout(waiter, this.groups, isGone, timeoutMs)) return true;
+    const { sent, answers } = this.pending;
+    const paceMs = this.lastOutputAt > 0 ? (this.lastOutputAt - this.beganAt) / answers : Infinity;
+    const workMs = Math.min(batchMs, 2 * paceMs * Math.max(1, sent - answers));
+    return workMs > timeoutMs && waiter.until(isGone, workMs);
   }
 
   /** A client that acknowledges on a timer also does so as it stops, so a run need not wait for the timer. */
@@ -282,8 +338,8 @@ export class EndDetector {
 
   private isDoubted(doubt: Doubt): boolean {
     const { pending, daemon, profile } = this;
-    const { inlet, stage } = daemon;
-    const isTaken = this.areAcksDeferred || (inlet?.isSettled === true && inlet.facts.waiting !== undefined);
+    const { inlet } = daemon;
+    const { isTaken, hasStarted } = this;
     if (doubt === 'retry') return pending.isRetrying && !this.isSynchronous;
     if (doubt === 'backlog')
       return inlet !== undefined && !(this.areAcksDeferred ? inlet.isFlushed : inlet.isSettled);
@@ -291,7 +347,6 @@ export class EndDetector {
       return this.windowFence?.state === 'owing' || (this.fence !== undefined && !this.hasFencePassed);
     if (doubt === 'answers')
       return pending.expectsAnswers && !this.isSynchronous && !(profile.flushesAtStop && isTaken);
-    const hasStarted = pending.answers > 0 || stage.ready !== undefined || Boolean(inlet?.facts.consumers);
     const willBeFenced =
       this.windowFence ||
       (this.mayFence && profile.fence && (pending.sent > 0 || profile.fence.requests.length === 0));
@@ -310,6 +365,7 @@ export class EndDetector {
     if (this.hasFencePassed || this.isSynchronous || (isAllAcknowledged && this.profile.flushesAtStop))
       return 0;
     if (this.pending.isComplete || givenUp.size > 0) return QUIET_MS.complete;
-    return this.pending.sent === 0 ? shortMs : QUIET_MS.incomplete;
+    if (this.pending.sent > 0) return QUIET_MS.incomplete;
+    return this.hasStarted ? Math.min(shortMs, QUIET_MS.onceUp) : shortMs;
   }
 }

@@ -1,14 +1,11 @@
 import type { Halted } from '../../core/script/history.ts';
-import { isStarved } from '../platform/usage.ts';
 import type { LiveStage } from '../process/live-stage.ts';
 import type { Recorder } from '../recorder.ts';
 import type { RigOptions } from '../run.ts';
 import { awaitLateCommit } from './late-commit.ts';
+import { untilTimeout } from './silence.ts';
 import { TimeBudget } from './time-budget.ts';
 import type { Waiter } from './waiter.ts';
-
-/** On a busy machine, a stage may get too little CPU even to start within one timeout. */
-const MOST_WAITS_FOR_A_CORE = 5;
 
 /** Tracks whether a run is making progress, and halts one that is not. */
 export class Liveness {
@@ -29,11 +26,8 @@ export class Liveness {
 
   async expect(condition: () => boolean, awaited: string): Promise<void> {
     const { patienceMs } = this.options;
-    for (let waits = 1; ; waits++) {
-      if (await this.waiter.until(condition, patienceMs)) return;
-      const groups = this.running.flatMap(({ replicas }) => replicas.groups);
-      if (waits === MOST_WAITS_FOR_A_CORE || !isStarved(groups, patienceMs)) break;
-    }
+    const groups = (): number[] => this.running.flatMap(({ replicas }) => replicas.groups);
+    if (await untilTimeout(this.waiter, groups, condition, patienceMs)) return;
     for (const live of this.running)
       if (!live.isStopping && (await awaitLateCommit(live, this.waiter, patienceMs, condition))) return;
     const seconds = Number((patienceMs / 1000).toFixed(1));

@@ -14,8 +14,8 @@ export interface InletListener {
   broke(error: unknown): void;
 }
 
-/** Polling takes at most a quarter of the time, so that it does not slow the broker. */
-const POLLING = { everyMs: 4, restPerWork: 3 };
+/** Polling takes at most a quarter of the time, so that it does not slow the broker, and less while nothing changes. */
+const POLLING = { everyMs: 4, atLeastEveryMs: 100, restPerWork: 3, restPerCalm: 0.05 };
 
 /** Sends a stage's input over a channel, and polls the broker for the channel's counts. */
 export class Inlet {
@@ -154,7 +154,7 @@ export class Inlet {
   }
 
   private async poll(): Promise<void> {
-    for (;;) {
+    for (let before = '', changedAt = 0; ; ) {
       const [{ ended }, { count }, asked] = [this.sends, this.sent, performance.now()];
       this.facts = await this.port.channel.facts();
       this.sends.known = ended;
@@ -167,11 +167,14 @@ export class Inlet {
       this.mostTaken = Math.max(taken, this.mostTaken);
       if (isProgress) this.listener.tookInput();
       else this.listener.changed();
+      const [state, now] = [JSON.stringify([ended, this.facts]), performance.now()];
+      if (state !== before) [before, changedAt] = [state, now];
       const restMs = Math.max(
         POLLING.everyMs,
-        Math.min(100, POLLING.restPerWork * (performance.now() - asked)),
+        POLLING.restPerWork * (now - asked),
+        POLLING.restPerCalm * (now - changedAt),
       );
-      await sleep(restMs, undefined, { signal: this.stopping.signal });
+      await sleep(Math.min(restMs, POLLING.atLeastEveryMs), undefined, { signal: this.stopping.signal });
     }
   }
 }
