@@ -15,15 +15,18 @@ import {
   lookUpsOf,
   messagesOf,
 } from '../../core/script/history.ts';
-import { batchScript, type Script } from '../../core/script/script.ts';
+import { batchScript, type Script, send } from '../../core/script/script.ts';
 import { corpusOf } from '../../generate/corpus/corpus.ts';
 import { type Fence, profileOf } from '../../rig/ending/daemon-profile.ts';
+import { renewed } from '../../rig/ending/fence-token.ts';
 
 type Candidate = Pick<Fence, 'message' | 'token'> & { isIdle: boolean };
 
 /** Nine digits, so that the token fits a 32-bit integer as well as a string. */
 const FIRST_TOKEN = 738_291_640;
 const MOST = { looked: 60, tried: 8, plainBytes: 4000 };
+/** For calls that follow a message's output. */
+const AFTER_ANSWER_MS = 50;
 
 /**
  * Looks for a message that can serve as this daemon's fence, and saves it in the daemon's profile. A fence is
@@ -45,13 +48,17 @@ export async function findFence(
     eventsOf(history, 'requested')
       .filter(({ service }) => service !== replayer)
       .flatMap(lookUpsOf);
-  const candidates = candidatesFor(contractAsWired(stage), seed, realMessages);
-  if (candidates.length === 0) return;
+  const contract = contractAsWired(stage);
+  const [leader, ...others] = candidatesFor(contract, seed);
+  if (!leader) return;
+  const twin = twinOf(leader, contract);
+  const followers = twin ? [...others, twin] : others;
+  const candidates = [leader, ...followers];
+  const messages = (some: Candidate[]): Message[] => some.map(({ message }) => message);
   const together = await run(
-    batchScript(
-      [],
-      candidates.map(({ message }) => message),
-    ),
+    twin
+      ? [...answered(leader.message, stage), ...batchScript([], messages(followers))]
+      : batchScript([], messages(candidates)),
   );
   const early = messagesOf(beforeStop(together), 'received');
   const outputs = messagesOf(together, 'received');
@@ -71,18 +78,20 @@ export async function findFence(
   // it.
   if (!chosen || profile.flushesAtStop || badEnding(together)) return;
   const called = callsIn(together);
+  const ofLeader = twin && regularCalls(together, callsIn, (key) => key.replaceAll(twin.token, leader.token));
+  profile.callsOnlyForMessages = called.length === 0 || ofLeader !== undefined;
+  const known = chosen.isIdle || called.length === 0 ? [] : chosen === leader ? ofLeader : undefined;
   const isPlain =
-    (chosen.isIdle || called.length === 0) &&
     eventsOf(together, 'stored').length === 0 &&
     [...outputs, ...emittedBy(together)].every(({ bytes }) =>
       candidates.some(({ token }) => bytes.includes(token)),
     );
   const own = (each: Message[]): Message[] => each.filter(({ bytes }) => bytes.includes(chosen.token));
-  if (isPlain) {
+  if (known && isPlain) {
     profile.fence = {
       ...chosen,
       outputs: own(early).length,
-      requests: [],
+      requests: known,
       named: namedBy(together, chosen.token),
     };
     return;
@@ -98,9 +107,42 @@ export async function findFence(
     profile.fence = { ...chosen, outputs: yielded, requests, named: namedBy(alone, chosen.token) };
 }
 
-/** Whether a message comes from one of the candidates for a fence. */
-export function hasToken({ bytes }: Message): boolean {
-  return bytes.includes(String(FIRST_TOKEN).slice(0, -3));
+/**
+ * The same message under another token, if its calls are to be learnt. The two go first and last in one process,
+ * which usually saves the start that a run of the fence alone would cost.
+ */
+function twinOf(leader: Candidate, contract: Contract): Candidate | undefined {
+  if (leader.isIdle || contract.kind !== 'map' || contract.services.length === 0) return undefined;
+  const { message, token } = renewed({ ...leader, outputs: 1, named: [], requests: [] }, 1);
+  return isValidInput(contract, message) ? { message, token, isIdle: false } : undefined;
+}
+
+function answered(message: Message, { timeoutMs }: Stage): Script {
+  return [
+    send([message]),
+    { do: 'await', until: { of: 'received', count: 1 }, atMostMs: timeoutMs },
+    { do: 'quiet', ms: AFTER_ANSWER_MS },
+  ];
+}
+
+/**
+ * The calls made for the first message, if its twin made them again and every message made as many. Then none of them
+ * was made at start-up, carries a random id, or is spared by a cache.
+ */
+function regularCalls(
+  history: History,
+  callsIn: (history: History) => string[],
+  asOfLeader: (key: string) => string,
+): string[] | undefined {
+  const sent = eventsOf(history, 'sent');
+  const first = callsIn({
+    ...history,
+    events: history.events.filter(({ at = 0 }) => at < (sent[1]?.at ?? 0)),
+  });
+  const later = callsIn(history).slice(first.length).map(asOfLeader);
+  const isRegular =
+    later.length === first.length * (sent.length - 1) && first.every((key) => later.includes(key));
+  return isRegular ? first : undefined;
 }
 
 /** Messages that the stage has no work for are best, since they must come out unchanged and should cause no call. */

@@ -9,6 +9,7 @@ import { spread } from '../../engine/sample.ts';
 import type { Session } from '../../engine/session.ts';
 import { leastPassing } from '../../engine/shrinking/shrink-list.ts';
 import type { Caller } from '../../judge/checks/calls/outage.ts';
+import { profileOf } from '../../rig/ending/daemon-profile.ts';
 
 /** Few, because a stage that backs off makes each failing call slow. */
 const CALLERS = 3;
@@ -35,7 +36,8 @@ export async function probeService(session: Session, { name, routes }: Service):
         service !== numberingOf(session.contract)?.service &&
         routes.find(({ pattern }) => matchesRoute(pattern, method, target))?.faults !== false,
     );
-  const startUp = faultable(await session.run([])).map(({ key }) => key);
+  const hasNone = session.subject.stages.every((stage) => profileOf(stage).callsOnlyForMessages);
+  const startUp = hasNone ? [] : faultable(await session.run([])).map(({ key }) => key);
   return {
     service: name,
     startUp,

@@ -22,6 +22,8 @@ export interface DaemonProfile {
   /** A run has been watched past its fence. */
   wasWatched?: boolean;
   fence?: Fence;
+  /** The search for a fence showed that it calls no service as it starts. */
+  callsOnlyForMessages?: boolean;
   /** It holds back output until it is stopped, as a shell pipeline with buffers does. */
   flushesAtStop: boolean;
   /** Doubts that once outlasted the full timeout. Later runs wait only briefly for them. */
