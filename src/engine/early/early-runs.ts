@@ -9,7 +9,7 @@ import { isBatchJob } from '../../contract/promises/batch-job.ts';
 import { numberingOf } from '../../contract/promises/numbering.ts';
 import { type Stage, wiresOf } from '../../contract/stage.ts';
 import type { Subject } from '../../contract/subject.ts';
-import type { History } from '../../core/script/history.ts';
+import { eventsOf, type History } from '../../core/script/history.ts';
 import { messageCountOf, type Script } from '../../core/script/script.ts';
 import type { Runner } from '../running/runner.ts';
 import { attributionFor, isShareable, joinScripts, splitHistory } from './shared-process.ts';
@@ -26,13 +26,18 @@ export interface EarlyRun {
   mayFollowIfReused?: boolean;
   /** By the wall clock. */
   notBefore?: number;
-  /** It spends seconds waiting for a timer, so it starts at once and takes no other run's turn. */
-  isMostlyIdle?: boolean;
+  /**
+   * `idle`: it spends seconds waiting for a timer, so it starts at once and takes no other run's turn. `delicate`: it
+   * looks for a race that a busy machine could hide, so it has only idle runs beside it.
+   */
+  timing?: 'idle' | 'delicate';
 }
 
 /** Twice the cores, since a start is partly waiting. The waits of a run allow for a start that takes twice as long. */
 export const MOST_AT_ONCE = Math.min(8, 2 * availableParallelism());
 const MOST_IDLE_AT_ONCE = 6;
+/** Messages that keep a stage busy for so long, and for longer than two starts, are worth a process of their own. */
+const LONG_WORK_MS = 1000;
 
 /** Whether two runs of the subject may be live at once, as far as its stage files say. */
 export function mayOverlap({ stages }: Subject): boolean {
@@ -67,29 +72,59 @@ export function startEarlyRuns(
 ): Map<Script, Promise<History | undefined>> {
   const { subject } = runner;
   const attribution = mayShareProcess(subject) ? attributionFor(baseline, subject.contract) : undefined;
-  const limit = pLimit(mayOverlap(subject) ? MOST_AT_ONCE : 1);
-  const idleLimit = mayOverlap(subject) ? pLimit(MOST_IDLE_AT_ONCE) : limit;
+  const perform = scheduler(runner);
+  const isLong = (script: Script): boolean =>
+    mayOverlap(subject) && workMs(script, baseline) > Math.max(LONG_WORK_MS, 2 * runner.startMs);
   const histories = new Map<Script, Promise<History | undefined>>();
-  const finished = intoProcesses(runs, attribution !== undefined).map((run) => {
-    const { scripts, notBefore = 0, isMostlyIdle } = run;
-    const parts = sleep(Math.max(0, notBefore - Date.now())).then(async () => {
-      const history = await (isMostlyIdle ? idleLimit : limit)(() => runner.runEarly(joinScripts(scripts)));
-      if (!history || !attribution || scripts.length === 1) return [history];
-      return splitHistory(history, scripts, subject.contract, attribution);
+  const processes = intoProcesses(runs, attribution !== undefined, isLong);
+  // A long run that started last would end long after the others.
+  const isLongRun = ({ scripts }: EarlyRun): number => Number(isLong(scripts.flat()));
+  const finished = processes
+    .toSorted((a, b) => isLongRun(b) - isLongRun(a))
+    .map((run) => {
+      const { scripts } = run;
+      const parts = perform(run).then((history) => {
+        if (!history || !attribution || scripts.length === 1) return [history];
+        return splitHistory(history, scripts, subject.contract, attribution);
+      });
+      for (const [at, script] of scripts.entries())
+        histories.set(
+          script,
+          parts.then((each) => each[at]),
+        );
+      return parts;
     });
-    for (const [at, script] of scripts.entries())
-      histories.set(
-        script,
-        parts.then((each) => each[at]),
-      );
-    return parts;
-  });
   runner.holdBackOtherRuns(Promise.all(finished));
   return histories;
 }
 
-/** Gives each `any` run to the process that has the fewest messages so far. */
-function intoProcesses(runs: EarlyRun[], isShared: boolean, isReused: boolean): EarlyRun[] {
+/** Gives a function that performs each run in its turn. All runs must be given to it at once. */
+function scheduler(runner: Runner): (run: EarlyRun) => Promise<History | undefined> {
+  const oneAtATime = pLimit(1);
+  const limits = mayOverlap(runner.subject)
+    ? { busy: pLimit(MOST_AT_ONCE), idle: pLimit(MOST_IDLE_AT_ONCE), delicate: oneAtATime }
+    : undefined;
+  const busy: Promise<unknown>[] = [];
+  return ({ scripts, notBefore = 0, timing }) => {
+    const history = (limits?.[timing ?? 'busy'] ?? oneAtATime)(async () => {
+      await sleep(Math.max(0, notBefore - Date.now()));
+      if (limits && timing === 'delicate') await Promise.allSettled(busy);
+      return runner.runEarly(joinScripts(scripts));
+    });
+    if (!timing) busy.push(history);
+    return history;
+  };
+}
+
+/** How long the script's messages should take, at the pace of the baseline. */
+function workMs(script: Script, baseline: History): number {
+  const outputs = eventsOf(baseline, 'received');
+  const spanMs = (outputs.at(-1)?.at ?? 0) - (outputs[0]?.at ?? 0);
+  return (spanMs * messageCountOf(script)) / Math.max(1, eventsOf(baseline, 'sent').length);
+}
+
+/** Gives each `any` run to the process that has the fewest messages so far, unless the run is a long one. */
+function intoProcesses(runs: EarlyRun[], isShared: boolean, isLong: (script: Script) => boolean): EarlyRun[] {
   const processes: EarlyRun[] = [];
   const guests: EarlyRun[] = [];
   for (const run of runs.filter(({ scripts }) => scripts.length > 0)) {
@@ -104,10 +139,8 @@ function intoProcesses(runs: EarlyRun[], isShared: boolean, isReused: boolean): 
   const load = ({ scripts }: EarlyRun): number => messageCountOf(scripts.flat());
   for (const guest of guests) {
     const [host] = processes.filter(({ process }) => process === 'fresh').sort((a, b) => load(a) - load(b));
-    if (host) {
-      host.scripts.push(...guest.scripts);
-      host.notBefore = Math.max(host.notBefore ?? 0, guest.notBefore ?? 0);
-    } else processes.push({ ...guest, process: 'fresh' });
+    if (host && !isLong(guest)) host.scripts.push(guest);
+    else processes.push({ scripts: [guest], process: 'fresh' });
   }
   return processes;
 }

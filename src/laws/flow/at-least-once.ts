@@ -44,7 +44,7 @@ import {
 interface Attempt {
   how: 'kill' | 'kill after a long hold' | 'cut';
   run(): Promise<TrialResult | undefined>;
-  /** Absent where the attempt needs the machine to itself, or is seldom made. */
+  /** Absent where the attempt is seldom made, or an early run would prove nothing. */
   plan?(): Promise<EarlyRun[]>;
 }
 
@@ -150,7 +150,7 @@ function attemptsOn(trials: DisturbedRuns): Attempt[] {
   if (!broker || !acknowledges) return [kill(first), ...rest];
   return [
     ...(probe ? longCall(trials, first, kill(first)) : []),
-    { how: 'kill', run: () => watch(trials) },
+    watch(trials),
     ...(mayAutoCommit(stage) ? longWrite(trials) : []),
     ...rest,
   ];
@@ -166,7 +166,8 @@ function attemptAt(
   return {
     how,
     run: () => interrupt(trials, interruption),
-    plan: () => earlyInterruption(trials, interruption, how === 'kill after a long hold'),
+    plan: () =>
+      earlyInterruption(trials, interruption, how === 'kill after a long hold' ? 'idle' : undefined),
   };
 }
 
@@ -180,9 +181,13 @@ function longCall(trials: DisturbedRuns, point: InterruptionPoint, shortCall: At
   ];
 }
 
-async function watch(trials: DisturbedRuns): Promise<TrialResult | undefined> {
-  const outcome = await trials.runAlone(killedOnAcknowledgement(trials), trials.pool.slice(0, MESSAGES.few));
-  return wasKilled(outcome.history) ? outcome : undefined;
+function watch(trials: DisturbedRuns): Attempt {
+  const [trial, messages] = [killedOnAcknowledgement(trials), trials.pool.slice(0, MESSAGES.few)];
+  async function run(): Promise<TrialResult | undefined> {
+    const outcome = await trials.run(trial, messages);
+    return wasKilled(outcome.history) ? outcome : undefined;
+  }
+  return { how: 'kill', run, plan: () => trials.earlyRuns(trial, messages, 'delicate') };
 }
 
 function longWrite(trials: DisturbedRuns): Attempt[] {
@@ -199,7 +204,7 @@ function longWrite(trials: DisturbedRuns): Attempt[] {
     return wasHeld && !isVoid ? outcome : undefined;
   }
   // Only the relay shows when an output is held. A stall could begin and end before a starved stage has written.
-  const plan = isRelayed ? () => trials.earlyRuns(trial, messages, true) : undefined;
+  const plan = isRelayed ? () => trials.earlyRuns(trial, messages, 'idle') : undefined;
   return [{ how: 'kill after a long hold', run, plan }];
 }
 

@@ -117,9 +117,13 @@ export class DisturbedRuns {
     return this.session.known.withoutNonJson(await this.session.run(messages));
   }
 
-  async earlyRuns(trial: DisturbedTrial, messages: Message[], isMostlyIdle = false): Promise<EarlyRun[]> {
+  async earlyRuns(
+    trial: DisturbedTrial,
+    messages: Message[],
+    timing?: EarlyRun['timing'],
+  ): Promise<EarlyRun[]> {
     const plan = trial(messages, await this.usualRun(messages));
-    return [{ scripts: [this.earlyScript(plan)], process: 'own', isMostlyIdle }];
+    return [{ scripts: [this.earlyScript(plan)], process: 'own', timing }];
   }
 
   /** The result of a trial's early run, if it had one, and nothing was wrong with that. */

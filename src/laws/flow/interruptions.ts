@@ -96,7 +96,7 @@ function triesOf({ pool }: DisturbedRuns, { point, trialAt, most = MESSAGES.many
 export async function earlyInterruption(
   trials: DisturbedRuns,
   interruption: Interruption,
-  isMostlyIdle = false,
+  timing?: EarlyRun['timing'],
 ): Promise<EarlyRun[]> {
   const isGated = interruption.point.at !== 'output';
   if (!isGated && trials.startMs < SLOW_START_MS) return [];
@@ -105,7 +105,7 @@ export async function earlyInterruption(
   const isQuick = (times.at(-1) ?? 0) - (times[0] ?? 0) < QUICK_MS;
   const runs: EarlyRun[] = [];
   for (const { trial, messages } of many && isQuick && !isGated ? [few, many] : [few])
-    runs.push(...(await trials.earlyRuns(trial, messages, isMostlyIdle)));
+    runs.push(...(await trials.earlyRuns(trial, messages, timing)));
   return runs;
 }
 

@@ -60,7 +60,7 @@ export const scalesOut = defineLaw<Params>({
       // With no call to hold and no partitions, copies meet only in a race, which needs the machine to itself.
       if (!trials.probe && !among.partitions) return [];
       const plan = (trial: DisturbedTrial, messages: Message[]) => () =>
-        trials.earlyRuns(trial, messages, true);
+        trials.earlyRuns(trial, messages, 'idle');
       return [
         ...[among.together, among.joins, among.dies(2)].map((trial) => plan(trial, among.few)),
         ...(whyUnseen(among, trials.stage, copies) ? [] : [plan(among.slow(false), among.many)]),

@@ -8,6 +8,7 @@ import { blocked, nothingGetsThrough } from '../../core/verdict.ts';
 import { baselineOf } from '../../engine/baseline/baseline.ts';
 import { comparing } from '../../engine/comparison.ts';
 import type { EarlyRun } from '../../engine/early/early-runs.ts';
+import { forExtraPass } from '../../engine/extra-passes.ts';
 import { distinct, spread, withoutLongMessages } from '../../engine/sample.ts';
 import type { Session } from '../../engine/session.ts';
 import { faultOf, investigate } from '../../engine/shrinking/shrink.ts';
@@ -24,6 +25,8 @@ type OrderTrial = [messages: Message[], arrangement: Arrangement];
 
 const FEW = 4;
 const REPEATED = 12;
+/** The first trials begin a process each. */
+const LED_TRIALS = 2;
 
 const REVERSED: Arrangement = { label: 'in reverse', arrange: (messages) => [messages.toReversed()] };
 const APART: Arrangement = {
@@ -86,11 +89,11 @@ export async function remembers(session: Session, valid: JsonMessage[]): Promise
   return session.contract.stateful || (await judgeOrder(session, valid)).faults.length > 0;
 }
 
-function orderTrials(usable: Message[]): OrderTrial[] {
+function orderTrials(session: Session, usable: Message[]): OrderTrial[] {
   const modest = withoutLongMessages(usable);
   return [
     [usable, REVERSED],
-    [usable, SCATTERED],
+    [forExtraPass(session, usable), SCATTERED],
     [spread(modest, REPEATED).flatMap((message) => [message, message]), APART],
     ...(modest.length <= FEW ? orders(modest).map((order): OrderTrial => [order, APART]) : []),
   ];
@@ -101,12 +104,10 @@ export async function earlyOrderRuns(session: Session, valid: JsonMessage[]): Pr
   const { usable } = await baselineOf(session, valid);
   if (withoutLongMessages(usable).length <= FEW) return [];
   const [alone, together] = leaderScripts(session, usable);
-  const runs = orderTrials(usable).flatMap(([messages, { arrange }], trial) =>
+  const runs = orderTrials(session, usable).flatMap(([messages, { arrange }], trial) =>
     [...arrange(messages), messages].map((batch, at): EarlyRun => {
-      if (messages !== usable || at > 0) return { scripts: [session.batch(batch)], process: 'any' };
-      const leader = alone.slice(trial, trial + 1);
-      const mayFollowIfReused = trial > 0 && leader.length === 0;
-      return { scripts: [...leader, session.batch(batch)], process: 'fresh', mayFollowIfReused };
+      if (trial >= LED_TRIALS || at > 0) return { scripts: [session.batch(batch)], process: 'any' };
+      return { scripts: [...alone.slice(trial, trial + 1), session.batch(batch)], process: 'fresh' };
     }),
   );
   const inTurn = usable.some(({ generated }) => !generated) ? await earlyRunsInTurn(session, valid) : [];
@@ -133,7 +134,7 @@ async function areExamplesSameAlone(session: Session, valid: JsonMessage[]): Pro
 async function* trialsOf(session: Session, valid: JsonMessage[]): AsyncGenerator<OrderTrial> {
   const { usable, history } = await baselineOf(session, valid);
   if (usable.length === 0) return;
-  yield* orderTrials(usable);
+  yield* orderTrials(session, usable);
   const [modest, alone] = [withoutLongMessages(usable), examplesToSendAlone(session, usable)];
   if (alone.length === 0 || modest.length <= FEW || (await areExamplesSameAlone(session, valid))) return;
   const [messages, arrangement] = [[...spread(modest, REPEATED), ...alone], lastAlone(alone.length)];

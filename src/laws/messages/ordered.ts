@@ -1,8 +1,10 @@
 import { hasWorkFor } from '../../contract/contract.ts';
-import type { Message } from '../../core/message.ts';
+import type { JsonMessage, Message } from '../../core/message.ts';
 import type { Setting } from '../../core/script/script.ts';
 import { blocked } from '../../core/verdict.ts';
 import { baselineOf } from '../../engine/baseline/baseline.ts';
+import type { EarlyRun } from '../../engine/early/early-runs.ts';
+import { forExtraPass } from '../../engine/extra-passes.ts';
 import { defineLaw } from '../../engine/law.ts';
 import { distinct, spread, withoutLongMessages } from '../../engine/sample.ts';
 import type { Session } from '../../engine/session.ts';
@@ -39,10 +41,15 @@ export const ordered = defineLaw({
   title: 'No output overtakes another',
   sentence: 'the outputs keep the order of the inputs',
   async earlyRuns(session, { valid }) {
-    const { usable } = await baselineOf(session, valid);
-    return session.contract.orderedByKey
-      ? []
-      : [{ scripts: [session.batch(longestFirst(usable))], process: 'any' }];
+    const { usable, productive } = await baselineOf(session, valid);
+    const { orderedByKey, services } = session.contract;
+    const runs: EarlyRun[] = [];
+    if (!orderedByKey) runs.push({ scripts: [session.batch(longestFirst(session, usable))], process: 'any' });
+    if (!orderedByKey && services.length > 0) {
+      const script = session.batch(smallBatch(session, productive), unevenServices(session));
+      runs.push({ scripts: [script], process: 'own', timing: 'delicate' });
+    }
+    return runs;
   },
   async *trials(session, _, { valid, messages, productive }) {
     const { contract } = session;
@@ -57,22 +64,12 @@ export const ordered = defineLaw({
     const traceable = isUnclear ? clean : messages;
     const keyed = (some: Message[], count = KEYS): Message[] =>
       contract.orderedByKey ? withSharedKeys(contract, some, count) : some;
-    const uneven: Setting = contract.services.map(({ name }) => ({
-      do: 'delay',
-      service: name,
-      ms: 'uneven',
-    }));
-    const modest = distinct(withoutLongMessages(productive));
-    const few = spread(modest, SAMPLE.unpaired);
-    const busy = modest.filter(({ value }) => hasWorkFor(contract, value));
-    // A tombstone needs no call, so it is the likeliest to overtake.
-    const tombstone = modest.filter(({ value }) => value === null);
-    const calling = spread(busy, SAMPLE.unevenServices).toSpliced(2, 0, ...tombstone);
+    const uneven = unevenServices(session);
     // A race is hard to shrink, so on partitions, where each run is slow, the smallest batch goes first.
-    const small = inOneRun(session, keyed(distinct([...calling, ...few])), uneven);
+    const small = inOneRun(session, keyed(smallBatch(session, productive)), uneven);
     if (contract.orderedByKey) yield small;
     yield inOneRun(session, traceable);
-    const longFirst = keyed(longestFirst(traceable));
+    const longFirst = keyed(longestFirst(session, traceable));
     yield inOneRun(session, longFirst);
     if (contract.orderedByKey) yield inOneRun(session, keyed(withoutLongMessages(traceable)));
     else if (uneven.length > 0) yield small;
@@ -83,7 +80,7 @@ export const ordered = defineLaw({
     if (!isCrowded && !isUnclear && !isUnseen && strays.length * 2 <= messages.length) return;
     if (!(await remembers(session, valid))) {
       await session.noise.probe(session.batch(messages));
-      const ofOneKey = keyed(few, 1);
+      const ofOneKey = keyed(fewOf(productive), 1);
       yield againstEachAlone(session, ofOneKey, uneven);
       if (isUnseen && !showsSequence(await session.run(ofOneKey, uneven), contract))
         yield { unknown: NO_SHARED_KEY };
@@ -94,8 +91,26 @@ export const ordered = defineLaw({
 });
 
 /** A pool of workers finishes short messages sooner. */
-function longestFirst(messages: Message[]): Message[] {
-  return messages.toSorted((a, b) => b.bytes.length - a.bytes.length);
+function longestFirst(session: Session, messages: Message[]): Message[] {
+  return forExtraPass(session, messages).toSorted((a, b) => b.bytes.length - a.bytes.length);
+}
+
+function unevenServices({ contract }: Session): Setting {
+  return contract.services.map(({ name }) => ({ do: 'delay', service: name, ms: 'uneven' }));
+}
+
+function fewOf(productive: JsonMessage[]): JsonMessage[] {
+  return spread(distinct(withoutLongMessages(productive)), SAMPLE.unpaired);
+}
+
+/** Mostly messages that the stage has work for, and so may call a service for. */
+function smallBatch({ contract }: Session, productive: JsonMessage[]): Message[] {
+  const modest = distinct(withoutLongMessages(productive));
+  const busy = modest.filter(({ value }) => hasWorkFor(contract, value));
+  // A tombstone needs no call, so it is the likeliest to overtake.
+  const tombstone = modest.filter(({ value }) => value === null);
+  const calling = spread(busy, SAMPLE.unevenServices).toSpliced(2, 0, ...tombstone);
+  return distinct([...calling, ...fewOf(productive)]);
 }
 
 function inOneRun(session: Session, inputs: Message[], setting: Setting = []): Trial {
