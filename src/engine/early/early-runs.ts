@@ -76,7 +76,7 @@ export function startEarlyRuns(
   const isLong = (script: Script): boolean =>
     mayOverlap(subject) && workMs(script, baseline) > Math.max(LONG_WORK_MS, 2 * runner.startMs);
   const histories = new Map<Script, Promise<History | undefined>>();
-  const processes = intoProcesses(runs, attribution !== undefined, isLong);
+  const processes = intoProcesses(runs, attribution !== undefined, allowsReuse(subject), isLong);
   // A long run that started last would end long after the others.
   const isLongRun = ({ scripts }: EarlyRun): number => Number(isLong(scripts.flat()));
   const finished = processes
@@ -124,7 +124,12 @@ function workMs(script: Script, baseline: History): number {
 }
 
 /** Gives each `any` run to the process that has the fewest messages so far, unless the run is a long one. */
-function intoProcesses(runs: EarlyRun[], isShared: boolean, isLong: (script: Script) => boolean): EarlyRun[] {
+function intoProcesses(
+  runs: EarlyRun[],
+  isShared: boolean,
+  isReused: boolean,
+  isLong: (script: Script) => boolean,
+): EarlyRun[] {
   const processes: EarlyRun[] = [];
   const guests: EarlyRun[] = [];
   for (const run of runs.filter(({ scripts }) => scripts.length > 0)) {
@@ -139,8 +144,10 @@ function intoProcesses(runs: EarlyRun[], isShared: boolean, isLong: (script: Scr
   const load = ({ scripts }: EarlyRun): number => messageCountOf(scripts.flat());
   for (const guest of guests) {
     const [host] = processes.filter(({ process }) => process === 'fresh').sort((a, b) => load(a) - load(b));
-    if (host && !isLong(guest)) host.scripts.push(guest);
-    else processes.push({ scripts: [guest], process: 'fresh' });
+    if (host && !isLong(guest.scripts.flat())) {
+      host.scripts.push(...guest.scripts);
+      host.notBefore = Math.max(host.notBefore ?? 0, guest.notBefore ?? 0);
+    } else processes.push({ ...guest, process: 'fresh' });
   }
   return processes;
 }

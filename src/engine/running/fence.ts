@@ -6,7 +6,7 @@ import type { Stage } from '../../contract/stage.ts';
 import { isValidInput, validInputs } from '../../contract/validity.ts';
 import { type Path, valueAt, walk, withValueAt } from '../../core/json/pointer.ts';
 import { isNumber, isObject, type Json } from '../../core/json/value.ts';
-import { type JsonMessage, type Message, messageFromValue } from '../../core/message.ts';
+import { type JsonMessage, type Message, messageFromBytes, messageFromValue } from '../../core/message.ts';
 import {
   badEnding,
   emittedBy,
@@ -18,7 +18,6 @@ import {
 import { batchScript, type Script, send } from '../../core/script/script.ts';
 import { corpusOf } from '../../generate/corpus/corpus.ts';
 import { type Fence, profileOf } from '../../rig/ending/daemon-profile.ts';
-import { renewed } from '../../rig/ending/fence-token.ts';
 
 type Candidate = Pick<Fence, 'message' | 'token'> & { isIdle: boolean };
 
@@ -49,7 +48,7 @@ export async function findFence(
       .filter(({ service }) => service !== replayer)
       .flatMap(lookUpsOf);
   const contract = contractAsWired(stage);
-  const [leader, ...others] = candidatesFor(contract, seed);
+  const [leader, ...others] = candidatesFor(contract, seed, realMessages);
   if (!leader) return;
   const twin = twinOf(leader, contract);
   const followers = twin ? [...others, twin] : others;
@@ -79,7 +78,7 @@ export async function findFence(
   if (!chosen || profile.flushesAtStop || badEnding(together)) return;
   const called = callsIn(together);
   const ofLeader = twin && regularCalls(together, callsIn, (key) => key.replaceAll(twin.token, leader.token));
-  profile.callsOnlyForMessages = called.length === 0 || ofLeader !== undefined;
+  profile.callsOnlyForMessages = !together.isExcerpt && (called.length === 0 || ofLeader !== undefined);
   const known = chosen.isIdle || called.length === 0 ? [] : chosen === leader ? ofLeader : undefined;
   const isPlain =
     eventsOf(together, 'stored').length === 0 &&
@@ -113,7 +112,10 @@ export async function findFence(
  */
 function twinOf(leader: Candidate, contract: Contract): Candidate | undefined {
   if (leader.isIdle || contract.kind !== 'map' || contract.services.length === 0) return undefined;
-  const { message, token } = renewed({ ...leader, outputs: 1, named: [], requests: [] }, 1);
+  const token = String(FIRST_TOKEN - 1);
+  const message = messageFromBytes(
+    Buffer.from(leader.message.bytes.toString().replaceAll(leader.token, token)),
+  );
   return isValidInput(contract, message) ? { message, token, isIdle: false } : undefined;
 }
 
@@ -143,6 +145,11 @@ function regularCalls(
   const isRegular =
     later.length === first.length * (sent.length - 1) && first.every((key) => later.includes(key));
   return isRegular ? first : undefined;
+}
+
+/** Whether a message comes from one of the candidates for a fence. */
+export function hasToken({ bytes }: Message): boolean {
+  return bytes.includes(String(FIRST_TOKEN).slice(0, -3));
 }
 
 /** Messages that the stage has no work for are best, since they must come out unchanged and should cause no call. */

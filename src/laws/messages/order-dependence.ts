@@ -107,7 +107,9 @@ export async function earlyOrderRuns(session: Session, valid: JsonMessage[]): Pr
   const runs = orderTrials(session, usable).flatMap(([messages, { arrange }], trial) =>
     [...arrange(messages), messages].map((batch, at): EarlyRun => {
       if (trial >= LED_TRIALS || at > 0) return { scripts: [session.batch(batch)], process: 'any' };
-      return { scripts: [...alone.slice(trial, trial + 1), session.batch(batch)], process: 'fresh' };
+      const leader = alone.slice(trial, trial + 1);
+      const mayFollowIfReused = trial > 0 && leader.length === 0;
+      return { scripts: [...leader, session.batch(batch)], process: 'fresh', mayFollowIfReused };
     }),
   );
   const inTurn = usable.some(({ generated }) => !generated) ? await earlyRunsInTurn(session, valid) : [];
