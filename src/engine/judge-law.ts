@@ -104,6 +104,7 @@ export function suppliedTo(
 ): Promise<{ supplies: Supply[]; traffic: Traffic }> {
   const sentences = sends.map(({ sentence }) => sentence);
   return session.remember('traffic', sentences, async () => {
+    if (sends.length > 0) await session.runner.prepare();
     const supplies: Supply[] = [];
     for (const source of sends) supplies.push(await source.supply(session));
     const sent = supplies.flatMap(({ messages }) => messages).filter((message) => !session.avoids(message));

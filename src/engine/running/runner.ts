@@ -19,6 +19,7 @@ import { profileOf, savedProfiles } from '../../rig/ending/daemon-profile.ts';
 import { quoteLog } from '../../rig/process/shell-step.ts';
 import { crlfScriptRemedy, placeholderRemedy } from '../../rig/process/start-remedies.ts';
 import type { Tap } from '../../rig/recorder.ts';
+import { launchBrokers } from '../../rig/resources/private-broker.ts';
 import { Rig } from '../../rig/rig.ts';
 import type { Host } from '../../rig/run.ts';
 import { oracleFor } from './oracle.ts';
@@ -82,6 +83,11 @@ export class Runner {
   /** An upper estimate of the stage's start-up time. */
   get startMs(): number {
     return this.quickestAnswerMs ?? this.longestSilenceMs;
+  }
+
+  /** Starts what every run will need, so that it comes up while the messages are generated. */
+  prepare(): Promise<void> {
+    return launchBrokers(this.subject.stages);
   }
 
   async openRig(messageCount = 0, patience: Patience = 'full', tap?: Tap, host?: Host): Promise<Rig> {

@@ -1,5 +1,8 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { SetupError } from '../../contract/files/setup-error.ts';
+import { traitsOf } from '../../contract/ports/wiring.ts';
 import type { Resource } from '../../contract/resources.ts';
+import { type Stage, wiresOf } from '../../contract/stage.ts';
 import { type Address, hostAndPort, parseAddress, variableFor } from '../../io/transports/address.ts';
 import type { Broker } from '../../io/transports/broker.ts';
 import type { Workspace } from '../../plugins/workspace.ts';
@@ -9,6 +12,8 @@ import { LiveResource } from './live-resource.ts';
 
 /** An image may have to be pulled first. */
 const START_MS = 30 * 60_000;
+/** Enough to find ports and launch a server's program, which then starts while this process is busy. */
+const LAUNCH_MS = 30;
 
 interface Server {
   address: Address;
@@ -35,6 +40,16 @@ export async function findBroker(broker: Broker, instance = 0): Promise<Address>
   const { address, restart } = (await live.started) as Server;
   if (restart) restartable.set(hostAndPort(address), live);
   return address;
+}
+
+/** Sets the stages' private brokers going, and does not wait for them. The first run reports any that fails. */
+export async function launchBrokers(stages: readonly Stage[]): Promise<void> {
+  const wires = stages.flatMap(wiresOf).filter(({ address }) => address === undefined);
+  const brokers = wires.flatMap((wire) => traitsOf(wire)?.broker ?? []);
+  await Promise.race([
+    Promise.allSettled(brokers.map((broker) => findBroker(broker))),
+    sleep(LAUNCH_MS, undefined, { ref: false }),
+  ]);
 }
 
 /** Only a server that this process started can be restarted: through our own child, and never through the address. */

@@ -4,6 +4,7 @@ import { inTime } from '../../io/transports/connect.ts';
 import type { Facts, Reply } from '../../io/transports/transport.ts';
 import { BATCH } from '../../io/transports/transport.ts';
 import { wireMessageOf } from '../../io/transports/wire-message.ts';
+import { pollingPace } from './polling-pace.ts';
 import type { Port } from './ports.ts';
 
 export interface InletListener {
@@ -13,9 +14,6 @@ export interface InletListener {
   replied(reply: Reply): void;
   broke(error: unknown): void;
 }
-
-/** Polling takes at most a quarter of the time, so that it does not slow the broker, and less while nothing changes. */
-const POLLING = { everyMs: 4, atLeastEveryMs: 100, restPerWork: 3, restPerCalm: 0.05 };
 
 /** Sends a stage's input over a channel, and polls the broker for the channel's counts. */
 export class Inlet {
@@ -154,7 +152,8 @@ export class Inlet {
   }
 
   private async poll(): Promise<void> {
-    for (let before = '', changedAt = 0; ; ) {
+    const restAfter = pollingPace();
+    for (;;) {
       const [{ ended }, { count }, asked] = [this.sends, this.sent, performance.now()];
       this.facts = await this.port.channel.facts();
       this.sends.known = ended;
@@ -167,14 +166,9 @@ export class Inlet {
       this.mostTaken = Math.max(taken, this.mostTaken);
       if (isProgress) this.listener.tookInput();
       else this.listener.changed();
-      const [state, now] = [JSON.stringify([ended, this.facts]), performance.now()];
-      if (state !== before) [before, changedAt] = [state, now];
-      const restMs = Math.max(
-        POLLING.everyMs,
-        POLLING.restPerWork * (now - asked),
-        POLLING.restPerCalm * (now - changedAt),
-      );
-      await sleep(Math.min(restMs, POLLING.atLeastEveryMs), undefined, { signal: this.stopping.signal });
+      await sleep(restAfter({ asked, ended, facts: this.facts, backlog: this.backlog }), undefined, {
+        signal: this.stopping.signal,
+      });
     }
   }
 }

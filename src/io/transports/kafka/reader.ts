@@ -20,7 +20,7 @@ interface Cursor {
 const FETCH = { waitMs: 250, waitAmongSeveralMs: 20, bytes: 2 ** 23, partitionBytes: 2 ** 20 };
 const READ_COMMITTED = 1;
 /** A rebalance refuses commits for a moment. */
-const COMMIT = { everyMs: 5, triesAtClose: 200 };
+const AT_CLOSE = { everyMs: 5, tries: 200 };
 
 /** Fetches for itself: the client's stream hides its position, and repeats what is uncommitted at every rebalance. */
 export class KafkaReader {
@@ -29,6 +29,7 @@ export class KafkaReader {
   private readonly connections: ConnectionPool;
   private assigning = Promise.resolve();
   private committing?: Promise<void>;
+  private readonly closing = new AbortController();
 
   constructor(
     private readonly source: { client: KafkaClient; topic: KafkaTopic; group: KafkaGroup; share: Share },
@@ -56,6 +57,7 @@ export class KafkaReader {
 
   async close(): Promise<void> {
     this.window.close();
+    this.closing.abort();
     await this.connections.close();
     await Promise.resolve(this.committing).finally(() => this.source.share.leave());
   }
@@ -148,8 +150,10 @@ export class KafkaReader {
 
   /** An offset stands for all before it, so a commit stops at the oldest delivery that is still open. */
   private async commit(): Promise<void> {
-    for (let triesLeft = COMMIT.triesAtClose; triesLeft > 0; triesLeft -= Number(this.window.isClosed)) {
-      await sleep(COMMIT.everyMs);
+    for (let triesLeft = AT_CLOSE.tries; triesLeft > 0; triesLeft -= Number(this.window.isClosed)) {
+      await (this.window.isClosed
+        ? sleep(AT_CLOSE.everyMs)
+        : sleep(this.source.share.commitEveryMs, undefined, { signal: this.closing.signal }).catch(() => {}));
       const due = [...this.cursors]
         .map(([partition, cursor]) => ({
           partition,

@@ -7,6 +7,8 @@ import type { KafkaTopic } from './topic.ts';
 export interface Share {
   /** `assigned` is called before this resolves, and after each rebalance. */
   claim(assigned: (partitions: number[]) => void): Promise<void>;
+  /** How long acknowledgements are collected for one commit. */
+  commitEveryMs: number;
   /** Gives false if a rebalance got in the way. */
   commit(offsets: Offsets): Promise<boolean>;
   leave(): Promise<void>;
@@ -20,6 +22,8 @@ const COUNT_PARTITIONS_EVERY_MS = 1000;
 export function wholeTopic(topic: KafkaTopic, group: KafkaGroup): Share {
   return {
     claim: async (assigned) => assigned([...(await topic.leaders()).keys()]),
+    // Nobody waits for these commits, and one for each message would keep the broker busy.
+    commitEveryMs: 100,
     commit: (offsets) => group.commit(offsets).then(() => true),
     leave: async () => {},
   };
@@ -62,6 +66,7 @@ export function membership(
       await join();
       rejoinOnNewPartitions(count).catch((error) => leaving.signal.aborted || broke(error));
     },
+    commitEveryMs: 5,
     async commit(offsets) {
       const list = [...offsets].map(([partition, offset]) => ({ topic, partition, offset, leaderEpoch: -1 }));
       try {
