@@ -114,6 +114,10 @@ export class Recorder {
     return isPlain ? Math.max(0, sent - received - stored) : sent + this.laps;
   }
 
+  addCaveat(caveat: string): void {
+    if (!this.history.caveats.includes(caveat)) this.history.caveats.push(caveat);
+  }
+
   /** Gives the history so far, and begins a new one whose counts start at 0. */
   takeHistory(): History {
     const taken = this.history;

@@ -189,7 +189,7 @@ export class Rig {
       for (const each of this.relay.heads) await startBatch(each, this.run);
       if (isDisturbance(action)) await this.supervisorOf(action.stage ?? 0).perform(action);
       else if (action.do === 'pause') await this.waiter.until(() => this.isOver, action.ms, 'no excuses');
-      else if (action.do === 'quiet') await awaitQuiet(action.ms, this.run, this.services);
+      else if (action.do === 'quiet') await this.awaitIdle(action);
       else if (action.do === 'gauge') await gauge(action, this.running, this, this.recorder);
       else if (action.do === 'await') await this.awaitCount(action);
       else if (action.do === 'await-table') await this.databases.perform(action);
@@ -369,8 +369,12 @@ export class Rig {
     else if (atMostMs !== undefined)
       await this.waiter.until(() => isMet() || this.services.flights.isRestless, atMostMs, 'no excuses');
     else await this.liveness.expect(isMet, awaited);
-    const { caveats } = this.history;
-    if (caveat && !isMet() && !caveats.includes(caveat)) caveats.push(caveat);
+    if (caveat && !isMet()) this.recorder.addCaveat(caveat);
+  }
+
+  private async awaitIdle({ ms, caveat }: Extract<Action, { do: 'quiet' }>): Promise<void> {
+    const isIdle = await awaitQuiet(ms, this.run, this.services);
+    if (caveat && !isIdle) this.recorder.addCaveat(caveat);
   }
 
   private async close(): Promise<void> {

@@ -102,6 +102,8 @@ export interface Watch {
   messages: readonly Message[];
   /** For each message, how many outputs the run has once that message is done. */
   outputs: readonly number[];
+  /** For the history, if a message was neither answered nor acknowledged in time, and the watch was given up. */
+  caveat?: string;
 }
 
 export function isDisturbance(action: Action): action is Disturbance {
@@ -161,8 +163,8 @@ export type Action =
       meanwhile?: readonly Message[];
     }
   | { do: 'pause'; ms: number }
-  /** A pause that starts only once the stages are up and have taken their input. */
-  | { do: 'quiet'; ms: number }
+  /** A pause that starts only once the stages are up and have taken their input. `caveat` is for stages that stay busy. */
+  | { do: 'quiet'; ms: number; caveat?: string }
   /** The consumer stops reading, or goes on. Closing resumes it too. */
   | { do: 'stall' | 'resume'; output?: string }
   /** Records what the resources hold now. The end of a run does so too. */

@@ -6,13 +6,14 @@ import type { History } from '../../core/script/history.ts';
 import type { Action, Awaited, Script } from '../../core/script/script.ts';
 
 const MISSED = 'What this run waited for did not come.';
-const UNTIL_IDLE: Action = { do: 'quiet', ms: 10 };
+const UNTIL_IDLE: Action = { do: 'quiet', ms: 10, caveat: MISSED };
 /** What a sound stage always reaches, given a whole timeout. */
 const MILESTONES: Awaited['of'][] = ['requested', 'received', 'withheld', 'consumers'];
 
 /** The script for a machine that is busy: a milestone must be reached, and a timed wait starts once the stage is idle. */
 export function forBusyMachine(script: Script, { timeoutMs }: Stage): Script {
   return script.flatMap((action): Action[] => {
+    if (action.do === 'quiet' || action.do === 'watch') return [{ ...action, caveat: MISSED }];
     if (action.do === 'pause') return [UNTIL_IDLE, action];
     if (action.do !== 'await' || action.until === 'exit' || action.atMostMs === undefined) return [action];
     // This wait is for a timer, which a busy machine does not slow.
@@ -28,7 +29,7 @@ export function reachedEveryMilestone({ caveats }: History): boolean {
   return !caveats.includes(MISSED);
 }
 
-/** Whether a new output came so long after the first signal or cut that it cannot have been on its way by then. */
+/** Whether an output came so long after the first signal or cut that it cannot have been on its way by then. */
 export function hadWorkLeft({ events }: History, marginMs: number): boolean {
   const interruption = events.find(({ type }) => type === 'signalled' || type === 'cut');
   const lastOutput = events.findLast(({ type }) => type === 'received');

@@ -8,22 +8,25 @@ const POLL_MS = 10;
 
 /**
  * Waits for `ms` of silence that begins and ends with every stage idle: its input read, and none of its processes
- * on a CPU. The run's timeout bounds the wait for idleness.
+ * on a CPU. The run's timeout bounds the wait for idleness. Gives false if a stage was still on a CPU by then.
  */
-export async function awaitQuiet(ms: number, run: RigParts, services: Services): Promise<void> {
+export async function awaitQuiet(ms: number, run: RigParts, services: Services): Promise<boolean> {
   const { running, liveness, options } = run;
   const deadline = performance.now() + options.patienceMs;
   const meter = usageMeter();
   const isOver = (): boolean => running.every(({ hasEnded }) => hasEnded);
+  let isOnCpu = false;
   async function isBusy(): Promise<boolean> {
+    isOnCpu = [...meter(running.flatMap(({ replicas }) => replicas.groups)).values()].some(isWorking);
     if (isOver() || performance.now() > deadline) return false;
-    if ([...meter(running.flatMap(({ replicas }) => replicas.groups)).values()].some(isWorking)) return true;
+    if (isOnCpu) return true;
     return !isBlockedByUs(run, services) && (await Promise.all(running.map(hasInputToTake))).includes(true);
   }
   do {
     while (await isBusy()) await sleep(POLL_MS);
     await liveness.waiter.until(isOver, ms, 'no excuses');
   } while (await isBusy());
+  return !isOnCpu;
 }
 
 /** A stage need not take more input while the script holds or fails its calls, stalls it, or keeps it down. */

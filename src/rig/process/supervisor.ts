@@ -121,13 +121,14 @@ export class Supervisor {
     if (this.isDown) await Promise.all(this.ports.map(({ channel }) => channel.expireClients?.()));
   }
 
-  private async watch({ messages, outputs }: Watch): Promise<void> {
+  private async watch({ messages, outputs, caveat }: Watch): Promise<void> {
     const watch = new AcknowledgementWatch(this.live, this.run, this.relays);
     const unsent = [...messages];
     let order: Order = 'output first';
     for (const due of outputs)
       if (order === 'output first')
         order = await watch.follow(() => this.upstream.send(unsent.splice(0, 1)), due);
+    if (caveat && order === 'neither came') this.run.recorder.addCaveat(caveat);
     if (order === 'acknowledgement first') {
       await this.signal('SIGKILL', undefined);
       await this.restart(undefined);

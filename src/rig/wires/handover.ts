@@ -32,10 +32,9 @@ export async function awaitHandover(run: RigParts): Promise<void> {
     for (const input of [...live.untaken]) {
       live.untaken.delete(input);
       if (await awaitTaken(live, input, run)) continue;
-      const { caveats } = run.recorder.history;
       const which = input === undefined ? 'its main input' : `its "${input}" input`;
       const caveat = `Nothing showed that "${live.stage.name}" had taken ${which}, so a quiet period stood in before another input was sent to.`;
-      if (!caveats.includes(caveat)) caveats.push(caveat);
+      run.recorder.addCaveat(caveat);
     }
   }
 }
