@@ -15,6 +15,7 @@ import { whyUnavailable } from '../rig/process/build.ts';
 import { excuseFrom, lawParams, stagesHeldTo, waiverFor, whyInapplicable } from './applicability.ts';
 import { baselineOf } from './baseline/baseline.ts';
 import { whyVacuous } from './baseline/vacuity.ts';
+import { trafficFor } from './fewer-messages.ts';
 import type { Law, Part } from './law.ts';
 import { Session } from './session.ts';
 import type { Supply, Traffic } from './traffic.ts';
@@ -115,7 +116,8 @@ export function suppliedTo(
 export async function onTraffic(session: Session, law: Law, part: Part, traffic: Traffic): Promise<Examined> {
   const { contract, noise, runner, subject } = session;
   const isPartlyWaived = waiverFor(contract, law, part) !== undefined;
-  const verdict = await (isPartlyWaived ? onEachStage : judge)(session, law, part, traffic);
+  const used = await trafficFor(session, law, traffic);
+  const verdict = await (isPartlyWaived ? onEachStage : judge)(session, law, part, used);
   const noisy = !noise.isReported && verdict.cases > 0 ? noise.places.map(formatPointer).join(', ') : '';
   const sent = validInputs(contract, traffic.stream ?? []).length;
   const notes = [

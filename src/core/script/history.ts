@@ -281,3 +281,10 @@ export function perHistory<About, Answer>(
     return answer;
   };
 }
+
+/** The stage's pace from its first output to its last, which leaves its start out. */
+export function msPerMessageIn(history: History): number {
+  const outputs = eventsOf(history, 'received');
+  const spanMs = (outputs.at(-1)?.at ?? 0) - (outputs[0]?.at ?? 0);
+  return spanMs / Math.max(1, eventsOf(history, 'sent').length);
+}

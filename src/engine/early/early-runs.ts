@@ -9,7 +9,7 @@ import { isBatchJob } from '../../contract/promises/batch-job.ts';
 import { numberingOf } from '../../contract/promises/numbering.ts';
 import { type Stage, wiresOf } from '../../contract/stage.ts';
 import type { Subject } from '../../contract/subject.ts';
-import { eventsOf, type History } from '../../core/script/history.ts';
+import { type History, msPerMessageIn } from '../../core/script/history.ts';
 import { messageCountOf, type Script } from '../../core/script/script.ts';
 import type { Runner } from '../running/runner.ts';
 import { attributionFor, isShareable, joinScripts, splitHistory } from './shared-process.ts';
@@ -73,8 +73,9 @@ export function startEarlyRuns(
   const { subject } = runner;
   const attribution = mayShareProcess(subject) ? attributionFor(baseline, subject.contract) : undefined;
   const perform = scheduler(runner);
+  const messageMs = msPerMessageIn(baseline);
   const isLong = (script: Script): boolean =>
-    mayOverlap(subject) && workMs(script, baseline) > Math.max(LONG_WORK_MS, 2 * runner.startMs);
+    mayOverlap(subject) && messageMs * messageCountOf(script) > Math.max(LONG_WORK_MS, 2 * runner.startMs);
   const histories = new Map<Script, Promise<History | undefined>>();
   const processes = intoProcesses(runs, attribution !== undefined, allowsReuse(subject), isLong);
   // A long run that started last would end long after the others.
@@ -114,13 +115,6 @@ function scheduler(runner: Runner): (run: EarlyRun) => Promise<History | undefin
     if (!timing) busy.push(history);
     return history;
   };
-}
-
-/** How long the script's messages should take, at the pace of the baseline. */
-function workMs(script: Script, baseline: History): number {
-  const outputs = eventsOf(baseline, 'received');
-  const spanMs = (outputs.at(-1)?.at ?? 0) - (outputs[0]?.at ?? 0);
-  return (spanMs * messageCountOf(script)) / Math.max(1, eventsOf(baseline, 'sent').length);
 }
 
 /** Gives each `any` run to the process that has the fewest messages so far, unless the run is a long one. */

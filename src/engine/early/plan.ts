@@ -2,6 +2,7 @@ import { hasPerson } from '../../contract/person.ts';
 import type { History } from '../../core/script/history.ts';
 import { waiverFor } from '../applicability.ts';
 import { baselineOf } from '../baseline/baseline.ts';
+import { trafficFor } from '../fewer-messages.ts';
 import { judgePart, suppliedTo } from '../judge-law.ts';
 import type { Law, Part } from '../law.ts';
 import type { Session } from '../session.ts';
@@ -15,8 +16,9 @@ export async function planEarlyRuns(session: Session, laws: Law[]): Promise<void
   let baseline: History | undefined;
   for (const law of laws) {
     const parts = law.earlyRuns ? await partsToJudge(session, law) : [];
-    const traffic = parts[0] && (await suppliedTo(session, parts[0])).traffic;
-    if (!traffic?.valid.length) continue;
+    const supplied = parts[0] && (await suppliedTo(session, parts[0])).traffic;
+    if (!supplied?.valid.length) continue;
+    const traffic = await trafficFor(session, law, supplied);
     const { usable, history } = await baselineOf(session, traffic.valid);
     if (usable.length === 0) return;
     baseline = history;

@@ -8,7 +8,7 @@ import { blocked, nothingGetsThrough } from '../../core/verdict.ts';
 import { baselineOf } from '../../engine/baseline/baseline.ts';
 import { comparing } from '../../engine/comparison.ts';
 import type { EarlyRun } from '../../engine/early/early-runs.ts';
-import { forExtraPass } from '../../engine/extra-passes.ts';
+import { fewerIfSlow, forExtraPass } from '../../engine/fewer-messages.ts';
 import { distinct, spread, withoutLongMessages } from '../../engine/sample.ts';
 import type { Session } from '../../engine/session.ts';
 import { faultOf, investigate } from '../../engine/shrinking/shrink.ts';
@@ -147,7 +147,8 @@ async function* trialsOf(session: Session, valid: JsonMessage[]): AsyncGenerator
   yield [messages, arrangement];
 }
 
-export function orderFaults(session: Session, valid: JsonMessage[]): Promise<Fault[]> {
+export async function orderFaults(session: Session, all: JsonMessage[]): Promise<Fault[]> {
+  const valid = await fewerIfSlow(session, all);
   return session.remember('message-order', valid, async () => {
     const { productive } = await baselineOf(session, valid);
     for await (const [messages, { label, arrange, wording }] of trialsOf(session, valid)) {

@@ -4,7 +4,7 @@ import type { Setting } from '../../core/script/script.ts';
 import { blocked } from '../../core/verdict.ts';
 import { baselineOf } from '../../engine/baseline/baseline.ts';
 import type { EarlyRun } from '../../engine/early/early-runs.ts';
-import { forExtraPass } from '../../engine/extra-passes.ts';
+import { forExtraPass } from '../../engine/fewer-messages.ts';
 import { defineLaw } from '../../engine/law.ts';
 import { distinct, spread, withoutLongMessages } from '../../engine/sample.ts';
 import type { Session } from '../../engine/session.ts';
