@@ -1,0 +1,2 @@
+pipeline: orders
+stages: [unwrap, attribute, store]

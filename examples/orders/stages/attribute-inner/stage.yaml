@@ -1,0 +1,17 @@
+contract: attribute
+run: python3 inner.py
+format: avro
+registry: true
+input: kafka
+inputs: { checkouts: kafka }
+output: kafka
+timeout: 15s
+env:
+  BROKERS: ${input.host}:${input.port}
+  GROUP: ${input.group}
+  REGISTRY: ${registry.url}
+  ORDERS: ${input.name}
+  CHECKOUTS: ${inputs.checkouts.name}
+  SALES: ${output.name}
+  STATE: ${run.dir}
+  PYTHONPATH: ../attribute

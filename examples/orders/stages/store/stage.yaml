@@ -1,0 +1,14 @@
+contract: store
+run: python3 store.py
+format: avro
+registry: true
+input: kafka
+database: { engine: postgres, schema: schema.sql }
+output: { transport: query, sql: "select * from sales" }
+timeout: 15s
+env:
+  BROKERS: ${input.host}:${input.port}
+  GROUP: ${input.group}
+  REGISTRY: ${registry.url}
+  SALES: ${input.name}
+  DATABASE: ${database.url}

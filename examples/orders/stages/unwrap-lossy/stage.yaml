@@ -1,0 +1,13 @@
+contract: unwrap
+run: python3 lossy.py
+format: avro
+registry: true
+input: kafka
+output: kafka
+env:
+  BROKERS: ${input.host}:${input.port}
+  GROUP: ${input.group}
+  REGISTRY: ${registry.url}
+  CHANGES: ${input.name}
+  ORDERS: ${output.name}
+  PYTHONPATH: ../unwrap

@@ -1,0 +1,12 @@
+contract: unwrap
+run: python3 unwrap.py
+format: avro
+registry: true
+input: kafka
+output: kafka
+env:
+  BROKERS: ${input.host}:${input.port}
+  GROUP: ${input.group}
+  REGISTRY: ${registry.url}
+  CHANGES: ${input.name}
+  ORDERS: ${output.name}
