@@ -7,6 +7,8 @@ import type { Json } from './json/value.ts';
 /** What travels beside a message, on the transports that have such things. */
 export interface Envelope {
   key?: string;
+  /** Why the key's bytes cannot be read by the schema of its wire's keys. */
+  keyProblem?: string;
   /** Each as text. */
   headers?: Record<string, string>;
   /** The values of the headers that are not strings, which only AMQP can tell from their text. */

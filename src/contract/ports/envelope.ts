@@ -64,6 +64,10 @@ export function markOf({ bytes }: Message, name: string): string {
   return createHash('md5').update(name).update(bytes).digest('hex').slice(0, 16);
 }
 
+export function isMark(text: string): boolean {
+  return /^[\da-f]{16}$/.test(text);
+}
+
 /** The key that a valid message is sent with. */
 export function keyFor({ key, passesKey }: EnvelopeRules, message: Message): string | undefined {
   const own = key && valueAt(message.value, key);

@@ -6,7 +6,9 @@ import { QUERY, type Query, readQuery } from '../databases/settings.ts';
 import { type DataFile, textsAt } from '../files/data-file.ts';
 import { SetupError } from '../files/setup-error.ts';
 import { suggest } from '../files/suggest.ts';
+import { loadSchemaAt } from '../schema/load.ts';
 import { requireFixable } from './fixed-names.ts';
+import type { KeySchema } from './key-codec.ts';
 
 export const ROLES = ['input', 'output', 'errors'] as const;
 export type Role = (typeof ROLES)[number];
@@ -21,6 +23,8 @@ export interface Wire {
   name?: string;
   group?: string;
   options: Record<string, string>;
+  /** Where keys are not plain text. */
+  keySchema?: KeySchema;
   /** Where the messages are rows in the stage's database. */
   query?: Query;
 }
@@ -88,7 +92,9 @@ export function readWiring(source: DataFile): Wiring {
     Wire,
     Wire,
   ];
-  const wiring = { input, output, errors };
+  // A dead letter keeps the key of its message.
+  const keySchema = errors.keySchema ?? (traitsOf(errors)?.keys ? input.keySchema : undefined);
+  const wiring = { input, output, errors: keySchema ? { ...errors, keySchema } : errors };
   const replying = ROLES.find((role) => wiring[role].transport === 'reply');
   if (replying && !traitsOf(input)?.replies) {
     const problem = `${traitsOf(input)?.title ?? input.transport} has no replies`;
@@ -126,6 +132,7 @@ function readWire(source: DataFile, path: [Role] | [Named, string], usual: Wire)
     address,
     name,
     group,
+    keySchema,
     ...options
   } = typeof written === 'string' ? { transport: written } : textsAt(source, path);
   const at = source.locate(path);
@@ -138,5 +145,16 @@ function readWire(source: DataFile, path: [Role] | [Named, string], usual: Wire)
   if (!isBuiltIn) requireOptions(transport, options, at);
   const wire = { transport, address, name, group, options };
   requireFixable(wire, role.startsWith('input'), (key) => source.locate([...path, key]));
-  return wire;
+  return keySchema === undefined ? wire : { ...wire, keySchema: readKeySchema(source, path, wire) };
+}
+
+function readKeySchema(source: DataFile, wirePath: string[], wire: Wire): KeySchema {
+  const path = [...wirePath, 'keySchema'];
+  const at = source.locate(path);
+  if (!traitsOf(wire)?.keys) throw new SetupError(`${wire.transport} has no keys`, 'Remove "keySchema".', at);
+  return {
+    schema: loadSchemaAt(source, path),
+    hasRegistry: valueAt(source.value, ['registry']) === true,
+    at,
+  };
 }

@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer';
+import type { KeyCodec } from '../../contract/ports/key-codec.ts';
 import { tryParseJson } from '../../core/json/parse.ts';
 import type { Envelope, Parcel } from '../../core/message.ts';
 import type { Traits } from './transport.ts';
@@ -51,7 +52,7 @@ export function sizeOf({ bytes, key, headers = [] }: WireMessage): number {
 }
 
 /** The key, headers and properties as text, which is how contracts and steps state them. */
-export function envelopeOf(message: WireMessage, traits?: Traits): Envelope | undefined {
+export function envelopeOf(message: WireMessage, traits?: Traits, keyCodec?: KeyCodec): Envelope | undefined {
   const { bytes, key, headers = [], contentType } = message;
   const properties = Object.entries(message.properties ?? {}).map(([name, value]) => [name, String(value)]);
   if (bytes && !key && !contentType && headers.length + properties.length === 0) return undefined;
@@ -65,6 +66,7 @@ export function envelopeOf(message: WireMessage, traits?: Traits): Envelope | un
   );
   return {
     key: key && headerText(key),
+    ...(key && keyCodec?.read(key)),
     headers: Object.fromEntries(texts),
     ...(typed.length > 0 && { typedHeaders: Object.fromEntries(typed) }),
     ...(properties.length > 0 && { properties: Object.fromEntries(properties) }),
@@ -73,12 +75,12 @@ export function envelopeOf(message: WireMessage, traits?: Traits): Envelope | un
   };
 }
 
-export function wireMessageOf({ bytes, envelope }: Parcel, traits: Traits): WireMessage {
+export function wireMessageOf({ bytes, envelope }: Parcel, traits: Traits, keyCodec?: KeyCodec): WireMessage {
   if (!envelope) return { bytes };
-  const { typedHeaders = {} } = envelope;
+  const { key, typedHeaders = {} } = envelope;
   return {
     bytes: traits.tombstones && envelope.isTombstone ? null : bytes,
-    key: envelope.key === undefined ? undefined : Buffer.from(envelope.key),
+    key: key === undefined ? undefined : (keyCodec?.write(key) ?? Buffer.from(key)),
     headers: Object.entries(envelope.headers ?? {}).map(([name, text]): Header => {
       if (!traits.typedHeaders || !Object.hasOwn(typedHeaders, name)) return [name, text];
       return [name, typedHeaders[name] === null ? null : { text }];

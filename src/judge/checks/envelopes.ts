@@ -10,8 +10,12 @@ import { formatPointer, type Path, valueAt } from '../../core/json/pointer.ts';
 import type { Json } from '../../core/json/value.ts';
 import type { Envelope, Message } from '../../core/message.ts';
 import { eventsOf, type History } from '../../core/script/history.ts';
+import { startsWithId } from '../../io/formats/registry/framing.ts';
 import type { Traits } from '../../io/transports/transport.ts';
 import type { Outcome } from '../pairing/pair.ts';
+
+const FRAMED_KEY =
+  'The key is written with the schema registry. Give its wire a "keySchema" in the stage file.';
 
 type Part = [kind: string, name: string, read: (envelope: Envelope | undefined) => Json | undefined];
 
@@ -100,8 +104,23 @@ export function typedHeaderOf(envelope: Envelope | undefined, name: string): Jso
 /** `conforms`, for what the contract says of an output's key and headers. */
 export function checkOutputEnvelope(output: Message, { envelope, carriers }: Contract): Finding[] {
   return [
+    ...checkKeyIsReadable(output),
     ...(envelope.outputKey ? checkKey(output, envelope.outputKey) : []),
     ...checkHeaders(output, envelope.outputHeaders, carriers?.output),
+  ];
+}
+
+function checkKeyIsReadable({ envelope }: Message): Finding[] {
+  if (envelope?.keyProblem === undefined) return [];
+  return [
+    {
+      law: 'conforms',
+      kind: 'unreadable key',
+      summary: `The key of an output cannot be read by its "keySchema": ${envelope.keyProblem}.`,
+      facts: [['key', shown(envelope.key)]],
+      cause: 'The producer has no serializer for keys, or another one than its consumers expect.',
+      suspects: [],
+    },
   ];
 }
 
@@ -109,7 +128,7 @@ export function checkOutputEnvelope(output: Message, { envelope, carriers }: Con
 function checkKey({ value, envelope }: Message, place: Path): Finding[] {
   const wanted = valueAt(value, place) ?? undefined;
   const key = envelope?.key;
-  if (wanted === undefined || key === labelText(wanted)) return [];
+  if (wanted === undefined || envelope?.keyProblem || key === labelText(wanted)) return [];
   if (key !== undefined && typeof wanted !== 'string' && same(wanted, tryParseJson(key))) return [];
   return [
     {
@@ -120,9 +139,15 @@ function checkKey({ value, envelope }: Message, place: Path): Finding[] {
         ['expected', shown(labelText(wanted))],
         ['key', shown(key)],
       ],
+      cause: key !== undefined && isFramed(key) ? FRAMED_KEY : undefined,
       suspects: [],
     },
   ];
+}
+
+/** A key that is not UTF-8 is spelt in base64. */
+function isFramed(key: string): boolean {
+  return startsWithId(Buffer.from(key)) || startsWithId(Buffer.from(key, 'base64'));
 }
 
 /** Nothing is asked of a message that came by a transport with no headers. */

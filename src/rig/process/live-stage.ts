@@ -120,7 +120,7 @@ export class LiveStage {
     });
     this.done = this.replicas.done.then(() => this.finish());
     if (this.isDaemon || loopPorts.length > 0) this.endDetector = new EndDetector(this, loopPorts);
-    this.keys = ports.input && new Keys(ports.input.traits);
+    this.keys = ports.input && new Keys(ports.input, stage.contract);
     this.inlet =
       ports.input &&
       new Inlet(ports.input, {

@@ -67,7 +67,7 @@ class Request {
       'GET /subjects/*/versions/*/schema': (subject, version) =>
         this.textOf(this.versionAt(subject, version).schema),
       'POST /subjects/*/versions': (subject) =>
-        this.describeVersion(subjects.add(subject, this.sentSchema())),
+        this.describeVersion(subjects.register(subject, this.sentSchema())),
       'POST /subjects/*': (subject) => this.describeVersion(this.lookUp(subject)),
       'POST /compatibility/subjects/*/versions': (subject) => this.compatibility(subject, 'latest'),
       'POST /compatibility/subjects/*/versions/*': (subject, version) => this.compatibility(subject, version),

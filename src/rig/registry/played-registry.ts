@@ -4,7 +4,7 @@ import type { SchemaNode } from '../../contract/schema/node.ts';
 import type { Stage } from '../../contract/stage.ts';
 import { registerForWire } from '../../io/formats/registry/schemas.ts';
 import { type ServiceServer, serve } from '../services/server.ts';
-import type { Ports } from '../wires/ports.ts';
+import type { Port, Ports } from '../wires/ports.ts';
 import { answer } from './api.ts';
 import { Subjects } from './subjects.ts';
 
@@ -16,15 +16,12 @@ export class PlayedRegistry {
   /** Registers the schemas of a stage's wires, as a team would before it deploys the stage. Gives the URL. */
   async open(stage: Stage, ports: Ports): Promise<string> {
     for (const [port, { format, context }] of codecsByPort(stage)) {
-      const schema = context.hasRegistry && registerForWire(format.name, context.schema);
-      if (!schema) continue;
       const { traits, endpoint } = ports[port as keyof Ports] ?? {};
       const topic = traits?.broker && endpoint ? endpoint.name : port;
-      const record = recordName(context.schema);
-      // Confluent's three ways to name a subject.
-      for (const subject of [`${topic}-value`, ...(record ? [record, `${topic}-${record}`] : [])])
-        this.subjects.add(subject, schema);
+      if (context.hasRegistry) this.register(topic, 'value', format.name, context.schema);
     }
+    for (const { endpoint, keyCodec } of Object.values(ports as Record<string, Port>))
+      if (keyCodec) this.register(endpoint.name, 'key', keyCodec.format, keyCodec.schema);
     this.server ??= await serve('schema registry', ({ method = 'GET', url = '/' }, request, response) => {
       const { status, body } = answer(this.subjects, method, url, request);
       response.writeHead(status, { 'content-type': 'application/vnd.schemaregistry.v1+json' }).end(body);
@@ -34,6 +31,20 @@ export class PlayedRegistry {
 
   close(): void {
     this.server?.release();
+  }
+
+  private register(
+    topic: string,
+    part: 'key' | 'value',
+    format: string,
+    schema: SchemaNode | undefined,
+  ): void {
+    const registered = registerForWire(format, schema);
+    if (!registered) return;
+    const record = recordName(schema);
+    // Confluent's three ways to name a subject.
+    for (const subject of [`${topic}-${part}`, ...(record ? [record, `${topic}-${record}`] : [])])
+      this.subjects.add(subject, registered);
   }
 }
 

@@ -32,6 +32,18 @@ export class Subjects {
     return added;
   }
 
+  /**
+   * Adds a client's schema. Joins and compaction compare keys as bytes, the schema's id among them, so a client's copy of a
+   * key's schema gets the id that our keys have.
+   */
+  register(subject: string, schema: Registered): Version {
+    const isLike = (known: Version): boolean =>
+      known.subject.endsWith('-key') &&
+      known.schema.type !== 'JSON' &&
+      shapeOf(known.schema) === shapeOf(schema);
+    return this.add(subject, (subject.endsWith('-key') && this.all.find(isLike)?.schema) || schema);
+  }
+
   /** A client's copy of a schema is seldom spelt as the contract's is, so what decides is the bytes that it would write. */
   find(subject: string, schema: Registered): Version | undefined {
     const isThere = this.of(subject)?.some((each) => shapeOf(each.schema) === shapeOf(schema));

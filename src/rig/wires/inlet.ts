@@ -108,7 +108,7 @@ export class Inlet {
   }
 
   private async pump(): Promise<void> {
-    const { channel, traits } = this.port;
+    const { channel, traits, keyCodec } = this.port;
     const replied = traits.replies ? (reply: Reply) => this.replied(reply) : undefined;
     this.isSending = true;
     while (this.queue.length > 0 && !this.stopping.signal.aborted) {
@@ -118,7 +118,7 @@ export class Inlet {
         const sending = Buffer.isBuffer(first)
           ? channel.write?.(first)
           : channel.send(
-              (batch as Parcel[]).map((each) => wireMessageOf(each, traits)),
+              (batch as Parcel[]).map((each) => wireMessageOf(each, traits, keyCodec)),
               replied,
             );
         await (sending && this.isQueue ? inTime(this.port.endpoint, sending) : sending);

@@ -29,7 +29,7 @@ export class NamedInput {
     private readonly listener: Omit<InletListener, 'replied'>,
   ) {
     this.stage = stageOfInput(stage, name);
-    this.keys = new Keys(port.traits);
+    this.keys = new Keys(port, this.stage.contract);
     this.isPipe = isInputPipe(port.channel);
     this.inlet = new Inlet(port, {
       ...listener,

@@ -84,7 +84,8 @@ export class Outlet {
       this.held.push(delivery);
       return;
     }
-    this.listener.came({ bytes: bodyOf(delivery), envelope: envelopeOf(delivery, this.port.traits) });
+    const { traits, keyCodec } = this.port;
+    this.listener.came({ bytes: bodyOf(delivery), envelope: envelopeOf(delivery, traits, keyCodec) });
     delivery.acknowledge();
   }
 }

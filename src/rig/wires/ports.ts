@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { codecsByPort, codecsOf } from '../../contract/ports/codecs.ts';
 import { isFixed } from '../../contract/ports/fixed-names.ts';
+import { type KeyCodec, keyCodecOf } from '../../contract/ports/key-codec.ts';
 import { FIFO, ROLES, type Role, traitsOf, type Wire } from '../../contract/ports/wiring.ts';
 import { isToldGroup } from '../../contract/promises/sharing.ts';
 import type { Stage } from '../../contract/stage.ts';
@@ -24,6 +25,8 @@ export interface Port {
   traits: Traits;
   endpoint: Endpoint;
   channel: Channel;
+  /** Only where keys have a schema. */
+  keyCodec?: KeyCodec;
   /** Only on a broker that we may restart. */
   suspend?: Resumable['suspend'];
   /** What stands between the stage and the broker, and where the stage is told to find it. */
@@ -51,7 +54,7 @@ export async function openPorts(stage: Stage, portContext: PortContext): Promise
     if (!traits) continue;
     const address = await addressFor(stage, role, traits, instances);
     const port = await openPort(endpointFor(stage, role, address, traits, portContext), traits, portContext);
-    ports[role] = port;
+    ports[role] = { ...port, keyCodec: wire.keySchema && keyCodecOf(wire.keySchema) };
     // The stage makes its own files, since some programs refuse to write over one.
     if (traits.isStream && !isInput(role)) await port.channel.remove();
   }

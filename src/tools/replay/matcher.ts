@@ -117,7 +117,7 @@ export class Matcher {
       this.settle(source, bytes, envelope);
       return;
     }
-    if (this.judgesEnvelopes) this.judgeEnvelope(source, { ...output, envelope });
+    if (this.judgesEnvelopes || envelope?.keyProblem) this.judgeEnvelope(source, { ...output, envelope });
     // A repeat, or the output of a twin that has left the window. The backlog has all such twins, and can count.
     if (source && !source.isInBacklog) {
       source.isInBacklog = true;
@@ -202,7 +202,8 @@ export class Matcher {
       if (!mustWait && this.quick.keepsRules(entry.bytes)) entry.hasKeptRules = true;
       else (entry.outputs ??= []).push(lazyMessage(Buffer.from(output), envelope));
     }
-    if (this.judgesEnvelopes) this.judgeEnvelope(entry, lazyMessage(output, envelope));
+    if (this.judgesEnvelopes || envelope?.keyProblem)
+      this.judgeEnvelope(entry, lazyMessage(output, envelope));
     const slot = this.answers++ % WINDOW.repeats;
     const old = this.recent[slot];
     if (old?.group && !isOpen(old)) this.pairer.forget(old);

@@ -16,6 +16,14 @@ export function withId({ id }: Pick<Registered, 'id'>, ...parts: Uint8Array[]): 
   return bytes;
 }
 
+export function startsWithId(bytes: Buffer): boolean {
+  return (
+    bytes.length >= PREFIX_BYTES &&
+    bytes[0] === MAGIC_BYTE &&
+    schemaWithId(bytes.readUInt32BE(1)) !== undefined
+  );
+}
+
 /** The writer's schema, and what follows its id. */
 export function withoutId(bytes: Buffer, type: SchemaType): [Registered, Buffer] {
   if (bytes.length < PREFIX_BYTES || bytes[0] !== MAGIC_BYTE)

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, resolve, sep } from 'node:path';
 import { parseEnv } from 'node:util';
-import { valueAt } from '../../../core/json/pointer.ts';
+import { valueAt, walk } from '../../../core/json/pointer.ts';
 import { type Json, member, members } from '../../../core/json/value.ts';
 import {
   BY_PRODUCT,
@@ -50,7 +50,7 @@ export function stageFiles(root: string, stageFile: string, settings: Json): str
     [
       stageFile,
       ...envFiles,
-      ...pathsOf([String(valueAt(settings, ['database', 'schema']) ?? '')]).filter(isFile),
+      ...pathsOf(schemasIn(settings)).filter(isFile),
       ...[...new Set([folder, ...namedFolders])].flatMap((each) => sourcesIn(root, each, isBuilt)),
       ...pathsOf(commandWords).filter((path) => isFile(path) && !isBuildOutput(path)),
       ...pathsOf(envWords).filter((path) => isFile(path) && !BY_PRODUCT.test(basename(path))),
@@ -63,6 +63,15 @@ export function stageFiles(root: string, stageFile: string, settings: Json): str
     (path) => !within(path, folder) && !isInstalled(path) && isSourceFile(root, path, isBuilt),
   );
   return [...new Set([...files, ...withImports(mentioned.filter((path) => !files.includes(path)))])];
+}
+
+/** The files that hold the schemas of a stage's database and of its keys. */
+function schemasIn(settings: Json): string[] {
+  const keySchemas = [...walk(settings)].filter(([path]) => path.at(-1) === 'keySchema');
+  return [
+    String(valueAt(settings, ['database', 'schema']) ?? ''),
+    ...keySchemas.map(([, address]) => String(address).replace(/#.*/s, '')),
+  ];
 }
 
 /** These files, and the code that they import by relative paths, however indirectly. */
