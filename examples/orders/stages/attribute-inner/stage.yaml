@@ -2,9 +2,10 @@ contract: attribute
 run: python3 inner.py
 format: avro
 registry: true
-input: kafka
-inputs: { checkouts: kafka }
-output: kafka
+input: { transport: kafka, keySchema: ../../contracts/key.avsc }
+inputs:
+  checkouts: { transport: kafka, keySchema: ../../contracts/key.avsc }
+output: { transport: kafka, keySchema: ../../contracts/key.avsc }
 timeout: 15s
 env:
   BROKERS: ${input.host}:${input.port}

@@ -2,7 +2,7 @@ contract: store
 run: python3 undeleting.py
 format: avro
 registry: true
-input: kafka
+input: { transport: kafka, keySchema: ../../contracts/key.avsc }
 database: { engine: postgres, schema: ../store/schema.sql }
 output: { transport: query, sql: "select * from sales" }
 timeout: 15s

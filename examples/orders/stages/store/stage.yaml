@@ -2,7 +2,7 @@ contract: store
 run: python3 store.py
 format: avro
 registry: true
-input: kafka
+input: { transport: kafka, keySchema: ../../contracts/key.avsc }
 database: { engine: postgres, schema: schema.sql }
 output: { transport: query, sql: "select * from sales" }
 timeout: 15s

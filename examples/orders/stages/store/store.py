@@ -20,7 +20,7 @@ database = psycopg.connect(environ["DATABASE"], autocommit=True)
 
 def store(key, sale):
     if sale is None:
-        database.execute("delete from sales where id = %s", [int(key)])
+        database.execute("delete from sales where id = %s", [key["id"]])
     else:
         database.execute(UPSERT, sale)
 
@@ -32,11 +32,11 @@ def run(handle, ack_policy=AckPolicy.NACK_ON_ERROR):
     def on_sale(message: KafkaMessage):
         record = message.raw_message
         try:
-            sale = read(record.value)
+            key, sale = read(record.key), read(record.value)
         except Exception as error:
             return logging.warning("Skipped offset %d: %s", record.offset, error)
         try:
-            handle(record.key, sale)
+            handle(key, sale)
         except psycopg.OperationalError:
             app.exit()
             raise

@@ -2,8 +2,8 @@ contract: unwrap
 run: python3 unwrap.py
 format: avro
 registry: true
-input: kafka
-output: kafka
+input: { transport: kafka, keySchema: ../../contracts/key.avsc }
+output: { transport: kafka, keySchema: ../../contracts/key.avsc }
 env:
   BROKERS: ${input.host}:${input.port}
   GROUP: ${input.group}
