@@ -45,6 +45,63 @@ prove('at-least-once', atLeastOnce, {
   faulty: { 'auto-commits': IN_LONG_WRITE },
 });
 
+prove('at-least-once', atLeastOnce, {
+  ...running('kafka_copier.py', {
+    input: 'kafka',
+    output: 'http',
+    env: { ...FROM_KAFKA, URL: '${output.url}' },
+  }),
+  ...KAFKA,
+  on: 'Kafka, to HTTP',
+  brokers: ['kafka'],
+  sound: ['batches-commits'],
+  faulty: { 'auto-commits': IN_LONG_WRITE },
+});
+
+function toSqlite(env = {}) {
+  const files = running('kafka_copier.py', {
+    input: 'kafka',
+    output: { transport: 'query', sql: "select body ->> 'id' as id, body ->> 'text' as text from copies" },
+    database: { engine: 'sqlite', schema: 'schema.sql' },
+    env: { ...FROM_KAFKA, DATABASE: '${database.name}', ...env },
+  });
+  return {
+    ...files,
+    more: { ...files.more, 'stages/s/schema.sql': 'create table copies (body text unique);' },
+  };
+}
+
+prove('at-least-once', atLeastOnce, {
+  ...toSqlite(),
+  ...KAFKA,
+  on: 'Kafka, to SQLite',
+  brokers: ['kafka'],
+  sound: ['batches-commits'],
+  faulty: { 'auto-commits': /while it waited for its database.* lost 1 message/ },
+});
+
+for (const [writes, files, remedy] of [
+  [
+    'to a file',
+    running('kafka_copier.py', {
+      input: 'kafka',
+      output: 'file',
+      env: { ...FROM_KAFKA, FILE: '${output.name}', VARIANT: 'auto-commits' },
+    }),
+    /Wire its output to a broker/,
+  ],
+  ['with a short timeout', toSqlite({ PATIENCE: '1', VARIANT: 'batches-commits' }), /wait for 7 s or more/],
+])
+  test(`at-least-once is unknown for a stage on Kafka that writes ${writes}`, KAFKA, async () => {
+    const options = { cwd: flowProject(files), env: await addressesOf('kafka') };
+    const { status, reason } = (await report(['check', 's', '--law', 'at-least-once'], options)).law(
+      'at-least-once',
+    );
+    assert.equal(status, 'unknown', reason);
+    assert.match(reason, /auto-commit cannot be ruled out/);
+    assert.match(reason, remedy);
+  });
+
 for (const [broker, server, input, env] of [
   ['nats', 'nats-server', { transport: 'nats', ackWait: 2 }, { GROUP: '${input.group}' }],
   ['rabbitmq', 'rabbitmq-server', 'rabbitmq', {}],

@@ -1,4 +1,5 @@
 // What the laws on kills, restarts and lost connections need to know about a stage.
+import type { Traits } from '../../io/transports/transport.ts';
 import type { Contract } from '../contract.ts';
 import { ROLES, traitsOf } from '../ports/wiring.ts';
 import { parseDuration, type Stage } from '../stage.ts';
@@ -43,4 +44,9 @@ export function whyNoCut({ wiring }: Stage): string | undefined {
   return direct
     ? `the broker of ${direct.title} tells clients its own address, so they would go round a relay`
     : 'the stage has no broker';
+}
+
+/** Whether a relay can keep outputs from their consumer, and the stage can tell that they have not arrived. */
+export function canWithhold(output: Traits | undefined): boolean {
+  return Boolean(output?.broker ?? output?.replies);
 }

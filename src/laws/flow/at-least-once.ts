@@ -1,6 +1,6 @@
 import { traitsOf } from '../../contract/ports/wiring.ts';
 import { allowanceOf, whyUnfelt } from '../../contract/promises/intake.ts';
-import { whyNoCut, whyNoRestart } from '../../contract/promises/recovery.ts';
+import { canWithhold, whyNoCut, whyNoRestart } from '../../contract/promises/recovery.ts';
 import { counted } from '../../core/finding.ts';
 import type { JsonMessage, Message } from '../../core/message.ts';
 import { eventsOf } from '../../core/script/history.ts';
@@ -20,6 +20,7 @@ import {
   hasDatabaseServer,
   isRestartableSink,
   killInStatement,
+  needsWriteLock,
   repeatAfterKill,
 } from './database-trials.ts';
 import { DisturbedRuns, type DisturbedTrial, type TrialResult } from './disturbed-runs.ts';
@@ -38,6 +39,7 @@ import {
   killedInLongWrite,
   killedOnAcknowledgement,
   mayAutoCommit,
+  whyNotHeldUp,
 } from './kill-trials.ts';
 
 /** One way to lose a message. `run` gives nothing if it never caught the stage in the middle of work. */
@@ -47,8 +49,6 @@ interface Attempt {
   /** Absent where the attempt is seldom made, or an early run would prove nothing. */
   plan?(): Promise<EarlyRun[]>;
 }
-
-const NOT_HELD = 'Its work could not be held up for a commit interval, so auto-commit may have been missed.';
 
 export const atLeastOnce = defineLaw({
   name: 'at-least-once',
@@ -115,6 +115,7 @@ export function judgeKills(session: Session, { valid }: Traffic): Promise<Verdic
       if (outcome) done.push(how);
       if (outcome?.faults.length) return { cases: trials.cases, faults: outcome.faults, note: account() };
     }
+    if (mayAutoCommit(stage) && !done.includes('kill after a long hold')) return unknown(whyNotHeldUp(stage));
     if (done.length === cuts()) return unknown(TOO_QUICK);
     const whyUncut =
       whyNoCut(stage) ??
@@ -122,21 +123,15 @@ export function judgeKills(session: Session, { valid }: Traffic): Promise<Verdic
     return {
       cases: trials.cases,
       faults: [],
-      note: noteOf([
-        account(),
-        cuts() === 0 && `It was not cut off: ${whyUncut}.`,
-        mayAutoCommit(stage) && !done.includes('kill after a long hold') && NOT_HELD,
-      ]),
+      note: noteOf([account(), cuts() === 0 && `It was not cut off: ${whyUncut}.`]),
     };
   });
 }
 
 function databaseAttempts(trials: DisturbedRuns): Attempt[] {
-  if (!hasDatabaseServer(trials.stage)) return [];
-  return [
-    { how: 'kill after a long hold', run: () => killInStatement(trials) },
-    { how: 'cut', run: () => cutFromDatabase(trials) },
-  ];
+  const held: Attempt = { how: 'kill after a long hold', run: () => killInStatement(trials) };
+  if (hasDatabaseServer(trials.stage)) return [held, { how: 'cut', run: () => cutFromDatabase(trials) }];
+  return needsWriteLock(trials.stage) ? [held] : [];
 }
 
 /** The likeliest first, since the first loss ends the law. */
@@ -191,7 +186,7 @@ function watch(trials: DisturbedRuns): Attempt {
 }
 
 function longWrite(trials: DisturbedRuns): Attempt[] {
-  const isRelayed = Boolean(traitsOf(trials.stage.wiring.output)?.broker);
+  const isRelayed = canWithhold(traitsOf(trials.stage.wiring.output));
   const messages = isRelayed ? trials.pool.slice(0, MESSAGES.few) : enoughToBlock(trials);
   if (!messages) return [];
   const trial = killedInLongWrite(trials, isRelayed ? 'relay' : 'stall');

@@ -15,7 +15,7 @@ import { unmatchedOutputs } from '../../judge/checks/comparison/contrast.ts';
 import { checkRecovery, gaveUpBeforeKill, wasIdle } from '../../judge/checks/flow/recovery.ts';
 import type { DisturbedRuns, DisturbedTrial, TrialResult } from './disturbed-runs.ts';
 import { MESSAGES } from './interruptions.ts';
-import { ACKNOWLEDGES_EARLY, awaitTimer, CUT_MS, KILL, RESTART } from './kill-trials.ts';
+import { ACKNOWLEDGES_EARLY, awaitTimer, CUT_MS, KILL, mayAutoCommit, RESTART } from './kill-trials.ts';
 import { awaitBriefly, outputsIn } from './side-effects.ts';
 
 const NO_UPSERT =
@@ -35,6 +35,14 @@ export function isRestartableSink(stage: Stage): boolean {
 /** Whether its statements can be held, and its connections cut, once it has begun to work. */
 export function hasDatabaseServer(stage: Stage): boolean {
   return stage.database?.engine === 'postgres' && !isBatchJob(stage);
+}
+
+/**
+ * SQLite is held by taking its write lock, which a stage may rightly not expect. So that is done only to a sink, and where
+ * nothing else could show auto-commit.
+ */
+export function needsWriteLock(stage: Stage): boolean {
+  return stage.database?.engine === 'sqlite' && isRestartableSink(stage) && mayAutoCommit(stage);
 }
 
 /**

@@ -1,6 +1,7 @@
 // The scripts of `at-least-once`. Each only chooses a moment: the stage is blamed for nothing but what is then lost.
 
 import { traitsOf } from '../../contract/ports/wiring.ts';
+import { canWithhold } from '../../contract/promises/recovery.ts';
 import type { Stage } from '../../contract/stage.ts';
 import type { Message } from '../../core/message.ts';
 import { messagesOf } from '../../core/script/history.ts';
@@ -24,6 +25,19 @@ export const RESTART: Script = [{ do: 'restart' }, { do: 'close' }];
 /** Whether the usual clients of the stage's input commit by the clock, whatever the stage has finished. */
 export function mayAutoCommit({ wiring }: Stage): boolean {
   return Boolean(traitsOf(wiring.input)?.hidesDeliveries);
+}
+
+/** Why a stage that may commit by the clock was never held up for long enough to tell, and what would let it be. */
+export function whyNotHeldUp(stage: Stage): string {
+  const { output } = stage.wiring;
+  const seconds = Math.ceil(holdMs(stage) / 1000);
+  const remedy =
+    output.query || canWithhold(traitsOf(output))
+      ? `Let its writes wait for ${seconds} s or more, with no TLS`
+      : output.transport === 'stdout'
+        ? 'Allow a long text in its input, so that its outputs can fill a pipe'
+        : 'Wire its output to a broker, HTTP, a database or stdout';
+  return `its work could not be held up for a commit interval, so auto-commit cannot be ruled out. ${remedy}`;
 }
 
 export function killedAt(trials: DisturbedRuns, point: InterruptionPoint): DisturbedTrial {
@@ -108,6 +122,9 @@ function awaitStart(stage: Stage): Script {
 
 /** Ends early once everything is acknowledged, since some of it is still being held. */
 export function awaitTimer(stage: Stage): Action {
-  const intervalMs = mayAutoCommit(stage) ? (traitsOf(stage.wiring.input)?.acknowledgesWithinMs ?? 0) : 0;
-  return { do: 'await', until: { of: 'settled', count: 1 }, atMostMs: intervalMs + TIMER_MS };
+  return { do: 'await', until: { of: 'settled', count: 1 }, atMostMs: holdMs(stage) };
+}
+
+function holdMs(stage: Stage): number {
+  return TIMER_MS + (mayAutoCommit(stage) ? (traitsOf(stage.wiring.input)?.acknowledgesWithinMs ?? 0) : 0);
 }

@@ -15,6 +15,9 @@ export interface Rows {
 export interface Database {
   /** What stands between the stage and a server. */
   readonly relay?: DatabaseRelay;
+  readonly isHeld: boolean;
+  /** Makes the stage's statements wait, or on SQLite its writes, or lets them go on. */
+  hold(isHeld: boolean): void;
   /** What `${database.KEY}` stands for. */
   variables(): Record<string, string | number>;
   /** Replaces it with one that holds only what the schema made. */

@@ -1,6 +1,7 @@
 import type { FieldDef } from 'pg';
 import type { ColumnKind } from '../../contract/databases/columns.ts';
 import type { DatabaseSettings } from '../../contract/databases/settings.ts';
+import { SetupError } from '../../contract/files/setup-error.ts';
 import { tryParseJson } from '../../core/json/parse.ts';
 import type { Table } from '../../core/script/script.ts';
 import type { Address } from '../../io/transports/address.ts';
@@ -53,6 +54,19 @@ class Postgres implements Database {
 
   private get client(): PostgresClient {
     return this.current?.client as PostgresClient;
+  }
+
+  get isHeld(): boolean {
+    return Boolean(this.relay?.isHeld);
+  }
+
+  hold(isHeld: boolean): void {
+    if (isHeld && !this.relay)
+      throw new SetupError(
+        'the connection to Postgres cannot be held',
+        'Use an address that does not require TLS.',
+      );
+    this.relay?.hold(isHeld);
   }
 
   variables(): Record<string, string | number> {

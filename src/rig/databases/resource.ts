@@ -1,10 +1,8 @@
-import { DATABASE, type DatabaseSettings, ENGINES } from '../../contract/databases/settings.ts';
-import { SetupError } from '../../contract/files/setup-error.ts';
+import { DATABASE, type DatabaseSettings } from '../../contract/databases/settings.ts';
 import type { Resource, ResourceUse } from '../../contract/resources.ts';
 import { type NativeJson, toNative } from '../../core/json/native.ts';
 import { hintOf } from '../../io/formats/hint.ts';
-import { type Database, isSqlError, selectFrom } from './database.ts';
-import type { DatabaseRelay } from './relay.ts';
+import { type Database, isSqlError, selectFrom, whenUnlocked } from './database.ts';
 import { messageOfRow } from './row-messages.ts';
 
 /** A server's image may have to be pulled first. */
@@ -25,20 +23,12 @@ export function databaseResource(settings: DatabaseSettings): ResourceUse {
     reset: (database) => database.renew(),
     snapshot,
     faults: {
-      held: (database) => relayOf(database, settings).hold(true),
-      released: (database) => relayOf(database, settings).hold(false),
+      held: (database) => whenUnlocked(async () => database.hold(true)),
+      released: (database) => database.hold(false),
     },
     stop: (database) => database.close(),
   };
   return { definition: definition as Resource, options: {} };
-}
-
-function relayOf({ relay }: Database, { engine }: DatabaseSettings): DatabaseRelay {
-  if (relay) return relay;
-  throw new SetupError(
-    `the connection to ${ENGINES[engine]} cannot be held`,
-    'That takes Postgres, at an address that does not require TLS.',
-  );
 }
 
 /** The rows of each table, but for one that cannot be read at this moment. */

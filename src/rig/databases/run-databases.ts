@@ -56,7 +56,7 @@ export class RunDatabases {
 
   /** A run cannot end while its stage's statements are held. */
   release(): void {
-    for (const { database } of this.run.running) database?.relay?.hold(false);
+    for (const { database } of this.run.running) database?.hold(false);
   }
 
   private follow(live: LiveStage, index: number, port: string, { query }: Wire): void {

@@ -29,13 +29,14 @@ export async function openSqlite({ schema }: DatabaseSettings, folder: string): 
   } finally {
     template.close();
   }
-  const connection = new Connection(':memory:');
+  const [connection, locker] = [new Connection(':memory:'), new Connection(':memory:')];
   connection.exec('pragma foreign_keys = off');
-  return new Sqlite(connection, folder);
+  return new Sqlite(connection, locker, folder);
 }
 
 /** Each run's file is attached to one lasting connection, since libsql closes a file only as it collects garbage. */
 class Sqlite implements Database {
+  isHeld = false;
   private runs = 0;
   private fills = 0;
   /** The inode of the file that is attached. A stage may put another file in its place. */
@@ -43,6 +44,8 @@ class Sqlite implements Database {
 
   constructor(
     private readonly connection: Libsql.Database,
+    /** Has the write lock while the database is held. */
+    private readonly locker: Libsql.Database,
     private readonly folder: string,
   ) {}
 
@@ -67,6 +70,12 @@ class Sqlite implements Database {
 
   variables(): Record<string, string> {
     return { url: `sqlite:///${this.file}`, name: this.file };
+  }
+
+  hold(isHeld: boolean): void {
+    if (isHeld === this.isHeld) return;
+    explained(() => (isHeld ? this.lock() : this.locker.exec('rollback; detach run')));
+    this.isHeld = isHeld;
   }
 
   async renew(): Promise<void> {
@@ -142,7 +151,20 @@ class Sqlite implements Database {
   }
 
   async close(): Promise<void> {
+    this.hold(false);
     this.detach();
+  }
+
+  private lock(): void {
+    // While the file is attached, it is never opened by other means, which would drop the lock.
+    this.attach();
+    this.locker.exec(`attach ${literalOf(this.file)} as run`);
+    try {
+      this.locker.exec('begin immediate');
+    } catch (error) {
+      this.locker.exec('detach run');
+      throw error;
+    }
   }
 
   private rowsOf(sql: string): unknown[][] {

@@ -37,8 +37,7 @@ export function isBlockedByUs({ running, recorder: { history } }: RigParts, serv
     history.events.slice(restart + 1).some((event) => event.type === 'requested' && event.failed) ||
     history.events.findLast(({ type }) => type === 'cut' || type === 'reconnected')?.type === 'cut' ||
     running.some(
-      ({ isBackedUp, database, replicas }) =>
-        isBackedUp || database?.relay?.isHeld || replicas.frozen.length > 0,
+      ({ isBackedUp, database, replicas }) => isBackedUp || database?.isHeld || replicas.frozen.length > 0,
     )
   );
 }

@@ -149,11 +149,13 @@ export class Supervisor {
 
   /**
    * A stage that got through all its input did not wait for its outputs to be confirmed. Some brokers' clients never
-   * do, and what they have written outlives a kill, so it is delivered. On Kafka, a commit must wait for its outputs.
+   * do, and what they have written outlives a kill, so it is delivered. On Kafka, a commit must wait for its outputs,
+   * and on HTTP for their replies.
    */
   private stopWithholding(): void {
     const { inlet, ports } = this.live;
-    const isOnItsWay = inlet?.isSettled && ports.output?.traits.broker !== inlet.port.traits.broker;
+    const broker = ports.output?.traits.broker;
+    const isOnItsWay = broker && inlet?.isSettled && broker !== inlet.port.traits.broker;
     for (const relay of this.relays) relay.stopWithholding(isOnItsWay ? 'deliver' : 'discard');
   }
 
@@ -228,7 +230,7 @@ export class Supervisor {
   private cut(from: 'database' | undefined): void {
     const { replicas, stage, database } = this.live;
     // The clients of a cluster reach only one of its brokers through the relay.
-    const brokers = relaysOf(this.ports.filter(({ traits }) => !traits.redirects));
+    const brokers = relaysOf(this.ports.filter(({ traits }) => traits.broker && !traits.redirects));
     const relays = from ? [database?.relay ?? []].flat() : brokers;
     const { recorder } = this.run;
     this.exitedWhileCut ??= [];

@@ -3,6 +3,7 @@ import { codecsByPort, codecsOf } from '../../contract/ports/codecs.ts';
 import { isFixed } from '../../contract/ports/fixed-names.ts';
 import { type KeyCodec, keyCodecOf } from '../../contract/ports/key-codec.ts';
 import { FIFO, ROLES, type Role, traitsOf, type Wire } from '../../contract/ports/wiring.ts';
+import { canWithhold } from '../../contract/promises/recovery.ts';
 import { isToldGroup } from '../../contract/promises/sharing.ts';
 import type { Stage } from '../../contract/stage.ts';
 import type { Delimiter } from '../../core/json/delimiter.ts';
@@ -53,7 +54,10 @@ export async function openPorts(stage: Stage, portContext: PortContext): Promise
     if (wire.transport === FIFO.transport) ports[role] = fifoPort(stage, role, portContext);
     if (!traits) continue;
     const address = await addressFor(stage, role, traits, instances);
-    const port = await openPort(endpointFor(stage, role, address, traits, portContext), traits, portContext);
+    const isRelayed =
+      portContext.isRelayed && (role === 'output' ? canWithhold(traits) : Boolean(traits.broker));
+    const endpoint = endpointFor(stage, role, address, traits, portContext);
+    const port = await openPort(endpoint, traits, { ...portContext, isRelayed });
     ports[role] = { ...port, keyCodec: wire.keySchema && keyCodecOf(wire.keySchema) };
     // The stage makes its own files, since some programs refuse to write over one.
     if (traits.isStream && !isInput(role)) await port.channel.remove();
@@ -156,7 +160,7 @@ async function openPort(endpoint: Endpoint, traits: Traits, portContext: PortCon
   portContext.atEnd(() => channel.remove());
   const port = { traits, endpoint, channel, suspend: lasting?.suspend };
   // A certificate would not be for the relay's address.
-  if (!portContext.isRelayed || !traits.broker || endpoint.tls) return port;
+  if (!portContext.isRelayed || endpoint.tls) return port;
   if (traits.redirects && !traits.wiretap) return port;
   const relay = new BrokerRelay(endpoint, traits.wiretap);
   portContext.atEnd(() => relay.close());

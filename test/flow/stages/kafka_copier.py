@@ -1,7 +1,9 @@
 """Works on each message of a Kafka topic for 20 ms, and passes it on. VARIANT says when it commits."""
 import os
 import signal
+import sqlite3
 import time
+import urllib.request
 import uuid
 
 from confluent_kafka import Consumer, Producer
@@ -34,6 +36,14 @@ if VARIANT == "transactions":
 
 
 def write(body):
+    if env("URL"):
+        return urllib.request.urlopen(env("URL"), body).close()
+    if env("DATABASE"):
+        with sqlite3.connect(env("DATABASE"), timeout=float(env("PATIENCE", 30))) as database:
+            return database.execute("insert or ignore into copies values (?)", [body.decode()])
+    if env("FILE"):
+        with open(env("FILE"), "ab") as file:
+            return file.write(body + b"\n")
     if not env("OUT"):
         return print(body.decode(), flush=True)
     producer.produce(env("OUT"), body)
