@@ -4,6 +4,7 @@ import type { History } from '../core/script/history.ts';
 import { isDisturbance, isSceneAction, type Script } from '../core/script/script.ts';
 import { standsAlone } from '../engine/announcements.ts';
 import { type Experiment, faultOf, shrink } from '../engine/shrinking/shrink.ts';
+import { explainShortfall } from '../judge/checks/expectations/shortfall.ts';
 import { describeFaults } from '../report/fault-text.ts';
 import { earlyFaultToReport, type FaultSource, faultsToReport } from '../report/gherkin/kept-scenario.ts';
 import { hideInRecord } from '../report/hide-secrets.ts';
@@ -62,8 +63,9 @@ export async function announcing<T>(
  * input.
  */
 export function failUnshrunk(scenario: Scenario, [finding]: Finding[]): void {
-  if (finding)
-    fail(scenario, [faultOf({ messages: scenario.stream, finding, history: scenario.history }, 'unshrunk')]);
+  if (!finding) return;
+  const { stream: messages, history } = scenario;
+  fail(scenario, [faultOf({ messages, finding: explainShortfall(finding, history), history }, 'unshrunk')]);
 }
 
 /** Runs a check that is valid for any input. If the check fails, shrinks the input and fails the scenario. */

@@ -32,7 +32,8 @@ export function listed(label: string, messages: readonly Parcel[]): Fact[] {
 
 export function checkHowMany(count: number, actual: Message[], who: string): Finding[] {
   const summary = `${who} ${counted(actual.length, 'message')}, not ${count}.`;
-  return actual.length === count ? [] : [unmet(summary, listed('received', actual))];
+  if (actual.length === count) return [];
+  return [unmet(summary, listed('received', actual), actual.length < count ? 'missing' : 'extra')];
 }
 
 /**
