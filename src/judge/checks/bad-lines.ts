@@ -51,10 +51,14 @@ export function checkBadLines(runs: BadLineRuns, subject: Subject): Finding[] {
     invalid: 'A message that breaks "input"',
     ambiguous: 'A message with a lone surrogate or a repeated key',
   }[sort];
-  const nounFor = (lines: Message[]): string =>
-    lines.every((line) => tombstoneKey(line) !== undefined)
-      ? 'A tombstone, which "input" does not allow,'
-      : noun;
+  // A stage may well cope with text that does not parse, and still fail to decode these.
+  const isUndecodable = (lines: Message[]): boolean =>
+    !contract.codecs?.input && lines.every(({ bytes }) => !isUtf8(bytes));
+  const nounFor = (lines: Message[]): string => {
+    if (lines.every((line) => tombstoneKey(line) !== undefined))
+      return 'A tombstone, which "input" does not allow,';
+    return isUndecodable(lines) ? 'A line that is not UTF-8' : noun;
+  };
   const blame = (problem: RecordProblem | undefined, suspects = bad): Finding[] =>
     problem
       ? [{ ...problem, law: 'error-store', summary: `${nounFor(suspects)} ${problem.summary}.`, suspects }]
@@ -88,13 +92,16 @@ export function checkBadLines(runs: BadLineRuns, subject: Subject): Finding[] {
   }
   if (ending && (lost || ending.type === 'halted')) {
     const cause = {
-      unparsed: `The error from the ${format} parser is not caught.`,
+      unparsed: isUndecodable(bad)
+        ? 'The error from decoding the line is not caught. It may come before parsing, as the line is read.'
+        : `The error from the ${format} parser is not caught.`,
       invalid: 'The stage trusts the shape of what it has parsed.',
       ambiguous:
         'An error from parsing it, or from encoding it as UTF-8, is not caught. If no producer sends such lines, waive "lone-surrogate" or "repeated-key".',
     }[sort];
     return blame({
-      kind: sort === 'ambiguous' ? 'stops-on-ambiguous' : 'stops',
+      // Each sort has its own cause and its own fix, so one must not hide another.
+      kind: sort === 'unparsed' ? 'stops' : `stops-on-${sort}`,
       summary: ending.type === 'halted' && ending.why === 'refused' ? 'got no reply' : 'stopped the stage',
       facts: [['ending', checkEnding(mixed, subject)[0]?.summary ?? '']],
       cause,
