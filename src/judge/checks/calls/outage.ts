@@ -1,4 +1,4 @@
-import { type Breakdown, type CallFault, OUTAGE_STATUS } from '../../../contract/services/retrying.ts';
+import type { Breakdown, CallFault } from '../../../contract/services/retrying.ts';
 import type { Subject } from '../../../contract/subject.ts';
 import { counted, type Finding, times } from '../../../core/finding.ts';
 import { same } from '../../../core/json/differences.ts';
@@ -45,9 +45,8 @@ const BREAKDOWN_WORDS: Record<Breakdown, string> = {
   'not-json': 'a body that is not JSON',
 };
 
-/** The words that follow "failed". The usual failure needs none. */
+/** The words that follow "failed". */
 export function howItFailed(status: CallFault): string {
-  if (status === OUTAGE_STATUS) return '';
   return ` with ${typeof status === 'number' ? `status ${status}` : BREAKDOWN_WORDS[status]}`;
 }
 
@@ -95,7 +94,9 @@ function checkTries(
     facts: [['request', key]],
     cause: isPermanent
       ? 'Every failure is tried again, whatever its status.'
-      : '"attempts" counts the first try too, and starts afresh for each request.',
+      : kind === 'too-few-tries' && countOf(tries, key) === 1
+        ? 'This failure, or this HTTP method, is not among those that the client retries.'
+        : '"attempts" counts the first try too, and starts afresh for each request.',
   });
   // An HTTP library may retry a reset call by itself: once, or once for each kept-alive connection.
   const answered = eventsOf(history, 'requested').length - failed.length;
