@@ -17,6 +17,10 @@ test('a log loses its colour codes', () => {
   assert.deepEqual(logTail(['\u001b[31mERROR\u001b[39m: no', '\u001b[0m']), ['ERROR: no']);
 });
 
+test('a stack trace that is indented with tabs is shown with spaces', () => {
+  assert.deepEqual(logTail(['Error', '\tfrom a.rb:3']), ['Error', '  from a.rb:3']);
+});
+
 test('a note on the run is printed once, and not for a broken law', () => {
   let text = '';
   const stream = { write: (chunk) => (text += chunk), cork() {}, uncork() {} };

@@ -34,6 +34,12 @@ test('every message is valid, and its bytes spell its value', () => {
   }
 });
 
+test('a hazard that a database rules out is listed with the reason', () => {
+  const sink = { ...filter, inapplicable: { nul: 'Postgres cannot store it' } };
+  const { missed } = coverageOf(sink, corpusOf(sink, 1).messages);
+  assert.deepEqual(missed, ['the hazard nul: Postgres cannot store it']);
+});
+
 test('reaches every goal, and each side of a threshold', () => {
   assert.deepEqual(coverageOf(filter, messages).missed, []);
   const totals = messages.map(({ value }) => value.total);

@@ -6,7 +6,10 @@ const STACK_FRAME = /^\s+(at|from) \S/;
 
 /** The end of a log, without colour codes. A long stack trace is cut short, or it would push out the error that it belongs to. */
 export function logTail(coloured: readonly string[]): string[] {
-  const log = coloured.map(stripVTControlCharacters);
+  // Ruby, Java and Go indent their stack traces with tabs, which a report would show as "\t".
+  const log = coloured.map((line) =>
+    stripVTControlCharacters(line).replace(/^\t+/, (tabs) => '  '.repeat(tabs.length)),
+  );
   const isDeepFrame = (index: number): boolean =>
     [0, 1, 2].every((back) => STACK_FRAME.test(log[index - back] ?? ''));
   return log.filter((line, index) => line !== '' && !isDeepFrame(index)).slice(-TAIL_LINES);

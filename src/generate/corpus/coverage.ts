@@ -101,9 +101,11 @@ function hazardGoals(context: Context, { hazards }: SeenValues): Goal[] {
     sort: 'hazards',
     name: `the hazard ${name}`,
     isReached: hazards.known.has(name) || hazards.unknown.has(name),
-    isNoted: whyHazardUncarried(context.contract, name) !== undefined,
+    isNoted: Boolean(context.contract.legs?.[0] && whyHazardUncarried(context.contract, name)),
     reason() {
       if (waiverOf(context.contract, name)) return 'waived';
+      const uncarried = whyHazardUncarried(context.contract, name);
+      if (uncarried) return uncarried;
       return isPlanned(name) && context.contract.maxBytes === undefined
         ? undefined
         : 'the contract leaves no room for it';
