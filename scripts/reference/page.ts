@@ -11,7 +11,17 @@ export function page(title, blocks) {
 
 export const fenced = (kind, text) => `\`\`\`${kind}\n${text.trimEnd()}\n\`\`\``;
 
+/** Columns are padded as the formatter pads them. */
 export function table(headings, rows) {
-  const line = (cells) => `| ${cells.map((cell) => String(cell).replaceAll('|', '\\|')).join(' | ')} |`;
-  return [headings, headings.map(() => '---'), ...rows].map(line).join('\n');
+  const texts = [headings, ...rows].map((cells) => cells.map((cell) => String(cell).replaceAll('|', '\\|')));
+  const widths = headings.map((_, column) => Math.max(3, ...texts.map((cells) => cells[column].length)));
+  const line = (cells) => `| ${cells.map((cell, column) => cell.padEnd(widths[column])).join(' | ')} |`;
+  return texts
+    .toSpliced(
+      1,
+      0,
+      widths.map((width) => '-'.repeat(width)),
+    )
+    .map(line)
+    .join('\n');
 }
