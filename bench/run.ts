@@ -5,7 +5,7 @@ import { race } from './measure.ts';
 
 const all = readdirSync(new URL('races', import.meta.url)).map((file) => file.replace(/\.ts$/, ''));
 /** These take minutes, and run only when they are named. */
-const LONG = ['crawler'];
+const LONG = ['crawler', 'kafka-worker'];
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : all.filter((group) => !LONG.includes(group));
 if (chosen.some((group) => !all.includes(group))) throw new Error(`The groups are: ${all.join(', ')}`);
 
