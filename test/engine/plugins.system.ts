@@ -118,7 +118,7 @@ describe("a plugin's law", { concurrency: 2 }, () => {
     const { scenarios } = await report(['test'], { cwd });
     assert.deepEqual(
       scenarios.map(({ status }) => status),
-      ['passed', 'error', 'passed', 'failed'],
+      ['passed', 'error', 'passed', 'failed', 'passed'],
     );
   });
 });

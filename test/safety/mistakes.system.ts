@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { keepFaults } from '../../src/cli/kept-files.ts';
+import { KeptFiles } from '../../src/cli/kept-files.ts';
 import { loadContract } from '../../src/contract/load-contract.ts';
 import { Project } from '../../src/contract/project.ts';
 import { subjectOf } from '../../src/contract/subject.ts';
@@ -97,7 +97,7 @@ test('docs neither overwrites nor removes a page that was edited, and line ends 
 test('a rerun replaces a kept feature, unless it was edited', () => {
   const root = project();
   const rerun = (keep) =>
-    keepFaults(root, [{ name: 'b', tags: [], subject: { name: 'a' }, faults: [{ keep }] }], () => '');
+    new KeptFiles(root, () => '').update([{ name: 'b', tags: [], subject: { name: 'a' }, faults: [{ keep }] }]);
   const read = (name) => readFileSync(join(root, 'reports/runs/a', name), 'utf8');
   rerun('first\n');
   rerun('second\n');

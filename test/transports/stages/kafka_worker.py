@@ -47,11 +47,11 @@ def to_redis():
     server, producer = redis.Redis.from_url(os.environ["URL"]), Producer(brokers)
     producer.list_topics(os.environ["DEAD"])
     for results in batches():
-        for output, record, _ in results:
+        for output, record, key in results:
             if output:
                 server.rpush(os.environ["OUT"], output)
             else:
-                producer.produce(os.environ["DEAD"], record)
+                producer.produce(os.environ["DEAD"], record, key)
         producer.flush()
         if not is_timed:
             consumer.commit(asynchronous=False)
