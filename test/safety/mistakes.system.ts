@@ -97,7 +97,9 @@ test('docs neither overwrites nor removes a page that was edited, and line ends 
 test('a rerun replaces a kept feature, unless it was edited', () => {
   const root = project();
   const rerun = (keep) =>
-    new KeptFiles(root, () => '').update([{ name: 'b', tags: [], subject: { name: 'a' }, faults: [{ keep }] }]);
+    new KeptFiles(root, () => '').update([
+      { name: 'b', tags: [], subject: { name: 'a' }, faults: [{ keep }] },
+    ]);
   const read = (name) => readFileSync(join(root, 'reports/runs/a', name), 'utf8');
   rerun('first\n');
   rerun('second\n');
