@@ -7,7 +7,7 @@ import { connect } from '../../src/io/transports/connect.ts';
 import { formatEndpoint, parseEndpoint } from '../../src/io/transports/endpoint.ts';
 import { findBroker } from '../../src/rig/resources/private-broker.ts';
 import { exampleFiles } from '../docs/pages.ts';
-import { project, report, stagecheck } from '../support/cli.ts';
+import { needs, project, report, stagecheck } from '../support/cli.ts';
 
 const EXAMPLE = exampleFiles('plugins/transport');
 
@@ -55,6 +55,22 @@ test("a plugin's broker has addresses as ours do", async (t) => {
   process.env.STAGECHECK_MY_QUEUE_URL = 'mq://127.0.0.1:99';
   t.after(() => delete process.env.STAGECHECK_MY_QUEUE_URL);
   assert.equal((await findBroker(broker)).port, 99);
+});
+
+test("a plugin's transport on Redis gets a private server", needs('redis-server'), async () => {
+  const cwd = project({
+    ...EXAMPLE,
+    'plugins/spool.mjs': `import { defineTransport } from 'stagecheck';
+      import { once } from 'node:events';
+      import { connect } from 'node:net';
+      const broker = { name: 'redis', scheme: 'redis', port: 6379 };
+      defineTransport({ name: 'spool', title: 'a job queue', broker, async open({ host, port }) {
+        const socket = connect(port, host).end('PING\\r\\n');
+        throw new Error('It said ' + (await once(socket, 'data')));
+      } });`,
+  });
+  const { errors } = await report(['check', '--law', 'no-loss'], { cwd, env: { STAGECHECK_REDIS_URL: '' } });
+  assert.match(errors.join(), /It said (\+PONG|-NOAUTH)/);
 });
 
 test('a mistake in a transport is named', async () => {

@@ -13,7 +13,7 @@ export interface Broker {
   path?: string;
   /** The options that follow from the rest, unless they are given. */
   implied?(port: number, tls: boolean): Record<string, string>;
-  /** Without one, the user must give an address. */
+  /** Default: that of the built-in broker of this name. Without one, the user must give an address. */
   recipe?: Recipe;
 }
 

@@ -1,6 +1,7 @@
 import { type Location, SetupError } from '../../contract/files/setup-error.ts';
 import { suggest } from '../../contract/files/suggest.ts';
 import { registered } from '../../core/plugin-registry.ts';
+import type { Broker } from './broker.ts';
 import { file } from './file/index.ts';
 import { gearman } from './gearman/index.ts';
 import { http } from './http/index.ts';
@@ -53,6 +54,12 @@ export function transportNamed(name: string): Transport | undefined {
     `the transport "${name}" is incomplete`,
     'Give defineTransport "title" and "open", and give any "broker" its "name", "scheme" and "port".',
   );
+}
+
+/** A plugin's transport on a broker that we know, such as a job queue on Redis, gets the same private server. */
+export function withKnownRecipe(broker: Broker): Broker {
+  const known = BUILT_IN_TRANSPORTS.find((each) => each.broker?.name === broker.name)?.broker;
+  return broker.recipe ? broker : { ...broker, recipe: known?.recipe };
 }
 
 /** The transport whose URLs have this scheme, and whether the scheme turns TLS on. */

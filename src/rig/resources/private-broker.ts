@@ -5,6 +5,7 @@ import type { Resource } from '../../contract/resources.ts';
 import { type Stage, wiresOf } from '../../contract/stage.ts';
 import { type Address, hostAndPort, parseAddress, variableFor } from '../../io/transports/address.ts';
 import type { Broker } from '../../io/transports/broker.ts';
+import { withKnownRecipe } from '../../io/transports/catalogue.ts';
 import type { Workspace } from '../../plugins/workspace.ts';
 import { startInContainer } from '../containers/broker-container.ts';
 import { findOnPath } from '../platform/programs.ts';
@@ -35,7 +36,11 @@ export async function findBroker(broker: Broker, instance = 0): Promise<Address>
   const key = `${broker.name} ${instance}`;
   const live =
     started.get(key) ??
-    new LiveResource({ definition: asResource(broker) as Resource, options: {} }, '.', 'a private broker');
+    new LiveResource(
+      { definition: asResource(withKnownRecipe(broker)) as Resource, options: {} },
+      '.',
+      'a private broker',
+    );
   started.set(key, live);
   const { address, restart } = (await live.started) as Server;
   if (restart) restartable.set(hostAndPort(address), live);
