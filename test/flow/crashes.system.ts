@@ -8,38 +8,9 @@ import { gracefulStop } from '../../src/laws/flow/graceful-stop.ts';
 import { scalesOut } from '../../src/laws/flow/scales-out.ts';
 import { needs, report } from '../support/cli.ts';
 import { feature } from '../support/stages.ts';
-import { addressesOf, PYTHON } from '../transports/wired.ts';
+import { addressesOf } from '../transports/wired.ts';
 import { flowProject, prove } from './prove.ts';
-
-const PROGRAM = { run: `exec ${PYTHON} -SE survivor.py`, timeout: '2s' };
-const ENV = { LOOKUP: '${lookup.port}', DIR: '${run.dir}' };
-const STDIO = { ...PROGRAM, env: ENV };
-const REDIS = {
-  ...PROGRAM,
-  input: 'redis-stream',
-  output: 'redis-list',
-  env: {
-    ...ENV,
-    HOST: '${input.host}',
-    PORT: '${input.port}',
-    IN: '${input.name}',
-    GROUP: '${input.group}',
-    OUT: '${output.name}',
-  },
-};
-const FEW = Array.from({ length: 14 }, (_, id) => JSON.stringify({ id, text: 'a' })).join('\n');
-
-function promising(promise, stage) {
-  const contract = {
-    promises: [promise],
-    services: { lookup: {} },
-    examples: 'few.ndjson',
-    generate: 'examples',
-    maxBytes: 200,
-  };
-  const broker = stage === REDIS && { on: 'Redis', brokers: ['redis'], ...needs('redis-server') };
-  return { contract, stage, files: ['survivor.py'], more: { 'contracts/few.ndjson': FEW }, ...broker };
-}
+import { promising, REDIS, STDIO } from './survivor.ts';
 
 prove('graceful-stop', gracefulStop, {
   ...promising({ 'graceful-stop': { within: '1s' } }, STDIO),
@@ -61,16 +32,6 @@ prove('at-least-once', atLeastOnce, {
   on: 'stdio, for a stateful filter',
   contract: { ...remembering.contract, kind: 'filter', stateful: true },
   faulty: { 'marks-seen-first': /Killed while it waited .* lost 1 message/ },
-});
-prove('at-least-once', atLeastOnce, {
-  ...promising('at-least-once', REDIS),
-  sound: ['sound', 'reconnects', 'drops-after-a-second'],
-  faulty: {
-    'acknowledges-first': /Killed .* lost 1 message/,
-    'acknowledges-after-call': /left its broker and had no output yet.* lost 1 message/,
-    'forgets-pending': /Killed .* unacknowledged/,
-    'ignores-failed-sends': /Cut off .* lost 1 message/,
-  },
 });
 
 prove('scales-out', scalesOut, {

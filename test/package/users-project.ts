@@ -1,5 +1,7 @@
 // A user's project, with both forms of `module:` stage, and steps that import us and Cucumber.
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { succeed } from './install.ts';
 
 const input = { type: 'object', required: ['id'], properties: { id: { type: 'integer' } } };
@@ -46,7 +48,8 @@ export async function assertSuitePasses(command, cwd) {
 }
 
 export async function assertStagesAreChecked(cwd) {
-  const { laws } = JSON.parse(await succeed('npx stagecheck check --law passthrough --seed 1 --json', cwd));
+  await succeed('npx stagecheck check --law passthrough --seed 1 --json > laws.json', cwd);
+  const { laws } = JSON.parse(readFileSync(join(cwd, 'laws.json'), 'utf8'));
   assert.deepEqual(
     laws.map(({ status }) => status),
     ['held', 'held'],

@@ -13,7 +13,8 @@ import { connect } from '../../src/io/transports/connect.ts';
 import { formatEndpoint, parseEndpoint } from '../../src/io/transports/endpoint.ts';
 import { needs, project, run } from '../support/cli.ts';
 import { bench, channelSuite, numbered, parcels, until } from './channel-suite.ts';
-import { assertHeld, checkWired, MESSAGE_LAWS, wiredProject } from './wired.ts';
+import { assertHeld, MESSAGE_LAWS } from './wired.ts';
+import { checkHttp } from './workers.ts';
 
 channelSuite('http');
 
@@ -133,15 +134,9 @@ test('https carries credentials, to a server whose certificate is trusted', need
   assert.deepEqual([output, seen], ['', ['ada:hunter/2']]);
 });
 
-function check({ env, contract, ...stage }, ...laws) {
-  const wired = { run: 'python3 http_server.py', input: 'http', output: 'reply', errors: 'reply', ...stage };
-  const options = { files: ['http_server.py'], contract };
-  return checkWired(wiredProject({ ...wired, env: { PORT: '${input.port}', ...env } }, options), {}, ...laws);
-}
-
 describe('a stage on Python’s http.server', needs('python3'), () => {
   test('keeps every law with its replies', async () => {
-    const result = await check({});
+    const result = await checkHttp({});
     assertHeld(result, ...MESSAGE_LAWS, 'error-store', 'ordered', 'streaming');
     assert.doesNotMatch(JSON.stringify(result), /quiet period/);
   });
@@ -149,29 +144,13 @@ describe('a stage on Python’s http.server', needs('python3'), () => {
   test('keeps its laws when it answers 202 and posts its output afterwards', async () => {
     const laws = ['no-loss', 'no-duplicates', 'error-store', 'streaming'];
     const env = { OUT: '${output.url}', DEAD: '${errors.url}' };
-    const result = await check(
+    const result = await checkHttp(
       { output: { transport: 'http', path: '/posts' }, errors: 'http', env },
       ...laws,
     );
     assertHeld(result, ...laws);
     assert.doesNotMatch(JSON.stringify(result), /quiet period/);
   });
-
-  // A filter may drop any message, so counting outputs would show none of these.
-  for (const [fault, reason] of [
-    ['throws', /broke off a request/],
-    ['crashes', /exited with status 3/],
-    ['refuses', /refused a valid message \(status 500\)/],
-    ['hangs', /never answered a request/],
-  ]) {
-    test(`is caught as a filter that ${fault}`, async () => {
-      const { law } = await check(
-        { env: { FAULT: fault }, timeout: '2s', contract: { kind: 'filter' } },
-        'no-loss',
-      );
-      assert.match(law('no-loss').reason, reason);
-    });
-  }
 });
 
 test('a compressed body is decompressed, and one that cannot be is refused', async (t) => {

@@ -1,10 +1,8 @@
 import assert from 'node:assert/strict';
-import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { Admin, compressionsAlgorithms, Producer, stringSerializers } from '@platformatic/kafka';
 import { connect } from '../../src/io/transports/connect.ts';
-import { findOnPath } from '../../src/rig/platform/programs.ts';
-import { project, ROOT, report } from '../support/cli.ts';
+import { project, report } from '../support/cli.ts';
 import { feature, oneStage } from '../support/stages.ts';
 import { bench, channelSuite, endpointOn, numbered, parcels, until } from './channel-suite.ts';
 import { contentsOf, piped } from './piped.ts';
@@ -18,18 +16,11 @@ import {
   SEEN,
   wiredProject,
 } from './wired.ts';
+import { KAFKA_SERVER, KAFKA_WIRES } from './workers.ts';
 
-const SERVER = findOnPath('kafka-server-start.sh') ? 'kafka-server-start.sh' : 'kafka-server-start';
-const WIRES = {
-  BROKERS: '${input.host}:${input.port}',
-  GROUP: '${input.group}',
-  IN: '${input.name}',
-  OUT: '${output.name}',
-};
+channelSuite('kafka', needsWith([KAFKA_SERVER]));
 
-channelSuite('kafka', needsWith([SERVER]));
-
-describe('a Kafka topic', needsWith([SERVER]), () => {
+describe('a Kafka topic', needsWith([KAFKA_SERVER]), () => {
   test('is read as far as transactions are committed, and its markers are no backlog', async (t) => {
     const { endpoint, producer, consumer } = await bench(t, 'kafka');
     const writer = new Producer({
@@ -228,38 +219,12 @@ describe('a Kafka topic', needsWith([SERVER]), () => {
   });
 });
 
-describe('kcat | jq | kcat', needsWith([SERVER, 'kcat', 'gojq', 'jq']), () => {
-  async function check(JQ, ...laws) {
-    const stage = {
-      run: 'sh kcat.sh',
-      input: 'kafka',
-      output: 'kafka',
-      env: { ...WIRES, JQ },
-      timeout: '3s',
-    };
-    const contract = { errors: undefined, promises: ['ordered'] };
-    return checkWired(
-      wiredProject(stage, { contract, files: ['kcat.sh'] }),
-      await addressesOf('kafka'),
-      ...laws,
-    );
-  }
-
-  test('keeps every law with gojq, though it holds back its output and its commits until it is stopped', async () => {
-    assertHeld(await check('gojq'), ...MESSAGE_LAWS, 'error-store', 'ordered');
-  });
-
-  test('is caught with jq 1.6, which rounds big integers', async () => {
-    assert.deepEqual((await check('jq', 'passthrough')).broken, ['passthrough']);
-  });
-});
-
 describe(
   'a stage on confluent-kafka',
-  needsWith([SERVER, 'redis-server'], 'confluent_kafka', 'redis'),
+  needsWith([KAFKA_SERVER, 'redis-server'], 'confluent_kafka', 'redis'),
   () => {
     async function check({ args = '', ...wiring }, ...laws) {
-      const env = { ...WIRES, URL: '${output.url}', DEAD: '${errors.name}' };
+      const env = { ...KAFKA_WIRES, URL: '${output.url}', DEAD: '${errors.name}' };
       const stage = {
         run: `${PYTHON} kafka_worker.py ${args}`,
         input: 'kafka',
@@ -299,7 +264,7 @@ describe(
         run: `${PYTHON} ../seen/kafka_deleter.py ${fault}`,
         input: 'kafka',
         output: 'kafka',
-        env: WIRES,
+        env: KAFKA_WIRES,
         timeout: '20s',
       });
       const deletes = [
@@ -326,7 +291,7 @@ describe(
     });
 
     test('scales out over partitions, as copies join, freeze and die', async () => {
-      const { OUT: _, ...env } = WIRES;
+      const { OUT: _, ...env } = KAFKA_WIRES;
       const stage = { run: `${PYTHON} kafka_sharer.py`, input: { transport: 'kafka', partitions: 4 }, env };
       const contract = {
         promises: ['scales-out', { 'at-least-once': { redelivery: '2s' } }],
@@ -344,13 +309,3 @@ describe(
     });
   },
 );
-
-// Here, so that it needs no server of its own.
-test("the crawler example's features pass", needsWith([SERVER]), async () => {
-  const result = await report(['test'], {
-    cwd: join(ROOT, 'examples/crawler'),
-    env: await addressesOf('kafka'),
-  });
-  const unpassed = result.scenarios.filter(({ status }) => status !== 'passed');
-  assert.deepEqual([result.code, result.scenarios.length, unpassed], [0, 6, []]);
-});

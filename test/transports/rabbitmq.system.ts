@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 import { connect } from '../../src/io/transports/connect.ts';
-import { needs, project, report } from '../support/cli.ts';
+import { needs, report } from '../support/cli.ts';
 import { feature } from '../support/stages.ts';
 import { bench, channelSuite, endpointOn, numbered, parcels, until } from './channel-suite.ts';
 import { contentsOf, piped, textsIn } from './piped.ts';
@@ -14,6 +14,7 @@ import {
   PYTHON,
   wiredProject,
 } from './wired.ts';
+import { checkPika } from './workers.ts';
 
 channelSuite('rabbitmq', needs('rabbitmq-server'));
 channelSuite('rabbitmq', needs('rabbitmq-server'), { type: 'quorum', exchange: 'topic' });
@@ -92,24 +93,9 @@ describe('RabbitMQ', needs('rabbitmq-server'), () => {
   });
 });
 
-function pikaProject({ env, contract, ...changes }) {
-  const stage = {
-    run: `${PYTHON} pika_worker.py`,
-    input: 'rabbitmq',
-    output: 'rabbitmq',
-    errors: 'rabbitmq',
-    env: { URL: '${input.url}', IN: '${input.name}', OUT: '${output.name}', DEAD: '${errors.name}', ...env },
-    ...changes,
-  };
-  return wiredProject(stage, { contract, files: ['pika_worker.py'] });
-}
-
-const check = async (changes, ...laws) =>
-  checkWired(pikaProject(changes), await addressesOf('rabbitmq'), ...laws);
-
 describe('a stage on pika', needsWith(['rabbitmq-server'], 'pika'), () => {
   test('keeps every law, with no quiet period as evidence', async () => {
-    const result = await check({});
+    const result = await checkPika({});
     assertHeld(result, ...MESSAGE_LAWS, 'error-store', 'ordered', 'streaming');
     assert.doesNotMatch(JSON.stringify(result), /quiet period/);
   });
@@ -121,29 +107,7 @@ describe('a stage on pika', needsWith(['rabbitmq-server'], 'pika'), () => {
       env: { ROUTED: 'yes' },
       contract: { errors: { original: '' } },
     };
-    assertHeld(await check(routed, 'no-loss', 'error-store'), 'no-loss', 'error-store');
-  });
-
-  test('is caught when it acknowledges a poison message and loses it', async () => {
-    const { law } = await check({ env: { FAULT: 'swallows-poison' }, timeout: '1s' }, 'error-store');
-    assert.match(law('error-store').reason, /did not reach the error store/);
-  });
-
-  test('is caught by check and by replay when its acknowledgements are one behind', async () => {
-    const stage = { env: { FAULT: 'acknowledges-late' }, timeout: '2s' };
-    const cwd = pikaProject(stage);
-    project({ 'posts.ndjson': '{"id":1,"text":"a"}\n' }, cwd);
-    const env = await addressesOf('rabbitmq');
-    const results = await Promise.all([
-      checkWired(cwd, env, 'no-loss'),
-      report(['replay', 'seen', 'posts.ndjson'], { cwd, env }),
-    ]);
-    for (const { law } of results) assert.match(law('no-loss').reason, /unacknowledged/);
-  });
-
-  test('is caught when it hands a poison message back for ever', async () => {
-    const { law } = await check({ env: { FAULT: 'hands-back-poison' }, timeout: '1s' }, 'error-store');
-    assert.match(law('error-store').reason, /stayed with the broker/);
+    assertHeld(await checkPika(routed, 'no-loss', 'error-store'), 'no-loss', 'error-store');
   });
 });
 
