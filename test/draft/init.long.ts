@@ -68,6 +68,13 @@ test('a sound map: every clause is found, and check and test pass at once', asyn
   assert.deepEqual([tested.code, tested.scenarios.length], [0, 4]);
 });
 
+test('a stage that leaves a value that is already there reads it', async () => {
+  const { code, output, contract } = await draft(
+    "if (Object.hasOwn(m, 'paid')) out(line); else set(line, 'paid', m.status === 'paid')",
+  );
+  assert.deepEqual([code, contract.reads, contract.writes], [0, ['/status', '/paid'], ['/paid']], output);
+});
+
 test('a filter on a nested field', async () => {
   const { code, contract } = await draft('if (m.customer.country === "de") out(line)');
   assert.deepEqual(

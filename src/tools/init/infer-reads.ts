@@ -63,12 +63,19 @@ export async function inferReads(
         known.set(formatPointer(path), path);
     }
   }
+  // A stage may leave a value that is already there, or build on it. Its own outputs supply such values.
+  const written = session.contract.writes.filter((place) => place.length > 0 && !place.includes('*'));
+  for (const place of written) known.set(formatPointer(place), place);
+  const outputs = observations.flatMap((each) => each.outputs);
   const childrenOf = (parent: Path): Path[] =>
     [...known.values()].filter(
       (path) => String(path.slice(0, -1)) === String(parent) && path.length === parent.length + 1,
     );
 
-  const donorValuesAt = memo((path: Path) => valuesAt(donors, path));
+  const donorValuesAt = memo((path: Path) => [
+    ...valuesAt(donors, path),
+    ...(written.some((place) => startsWith(place, path)) ? valuesAt(outputs, path) : []),
+  ]);
 
   /** Changes each path in each anchor. One run serves all the anchors, but for the variants that it cannot pair. */
   async function readAmong(candidates: Path[]): Promise<Path[]> {
