@@ -1,7 +1,14 @@
-/** A copy of plain data with `change` applied to every string value. */
+/** A copy of plain data with `change` applied to every string value. A text that recurs is changed only once. */
 export function withTexts<T>(data: T, change: (text: string) => string): T {
-  if (typeof data === 'string') return change(data) as T;
-  if (Array.isArray(data)) return data.map((each) => withTexts(each, change)) as T;
-  if (!data || Object.getPrototypeOf(data) !== Object.prototype) return data;
-  return Object.fromEntries(Object.entries(data).map(([key, each]) => [key, withTexts(each, change)])) as T;
+  const changed = new Map<string, string>();
+  function copy(part: unknown): unknown {
+    if (typeof part === 'string') {
+      if (!changed.has(part)) changed.set(part, change(part));
+      return changed.get(part);
+    }
+    if (Array.isArray(part)) return part.map(copy);
+    if (!part || Object.getPrototypeOf(part) !== Object.prototype) return part;
+    return Object.fromEntries(Object.entries(part).map(([key, each]) => [key, copy(each)]));
+  }
+  return copy(data) as T;
 }
