@@ -46,6 +46,21 @@ const cases = {
     '{"__proto__":"a"}',
     '{"__proto__":1}',
   ],
+  'an unevaluated name that every object inherits, beside a reference': [
+    '{"$ref": "#/$defs/a", "unevaluatedProperties": false, "$defs": {"a": {"properties": {"a": true}}}}',
+    '{"a":1}',
+    '{"constructor":1}',
+  ],
+  'the same, beside a union': [
+    '{"anyOf": [{"properties": {"a": true}}, {"required": ["b"]}], "unevaluatedProperties": false}',
+    '{"a":1}',
+    '{"toString":1}',
+  ],
+  'the same, beside a pattern': [
+    '{"patternProperties": {"^_": true}, "unevaluatedProperties": false}',
+    '{"__proto__":1}',
+    '{"valueOf":1}',
+  ],
   'draft 4 bounds': [`{${draft('4')}, "minimum": 1, "exclusiveMinimum": true}`, '2', '1'],
   'draft 7 tuples': [
     `{${draft('7')}, "items": [{"type": "string"}], "additionalItems": false}`,

@@ -148,6 +148,13 @@ export function acceptsContent(node: Keywords, text: string): boolean {
   return content !== undefined && accepts(node.contentSchema ?? true, content);
 }
 
+/** ajv keeps the evaluated names in a `{}`, where `constructor` and its like are found unasked. Strings are left alone. */
+function withoutInheritedNames(code: string): string {
+  return code.replace(/"(?:[^"\\]|\\.)*"|(\bprops\d+ (?:=|\|\|) )\{\}/g, (whole, lead?: string) =>
+    lead ? `${lead}Object.create(null)` : whole,
+  );
+}
+
 function compiler(allErrors: boolean, tracksEvaluated: boolean): Compiler {
   const ruleLists: ExactRule[][] = [];
   const links: Link[] = [];
@@ -166,6 +173,7 @@ function compiler(allErrors: boolean, tracksEvaluated: boolean): Compiler {
     keywords: [exactKeyword(ruleLists), followKeyword(links), contentKeyword(contents)],
     code: {
       optimize: false,
+      process: tracksEvaluated ? withoutInheritedNames : undefined,
       regExp: Object.assign((source: string) => ({ test: patternTest(source), toString: () => source }), {
         code: '',
       }),
