@@ -19,12 +19,23 @@ function checking(files, exits = 0) {
   };
 }
 
+const ROUNDING = { 'contracts/total.contract.json': { ...CONTRACT, waive: {} } };
+const SLOW = 'sleep 3; node total.js';
+
+function checkingSlowStage(files, exits = 0) {
+  const { ours } = checking({ ...files, 'stages/total/stage.json': { contract: 'total', run: SLOW } }, exits);
+  const start = { name: 'one start', command: `cd stages/total; ${SLOW} </dev/null`, cwd: ours.cwd };
+  return { baseline: start, ours, rounds: 1 };
+}
+
 export function* races() {
   yield { work: '`check`, a sound stage', ...checking({}) };
   yield {
     work: '`check`, a stage that rounds integers, with shrinking',
-    ...checking({ 'contracts/total.contract.json': { ...CONTRACT, waive: {} } }, 1),
+    ...checking(ROUNDING, 1),
   };
+  yield { work: '`check`, a sound stage that takes 3 s to start', ...checkingSlowStage({}) };
+  yield { work: '`check`, the same stage when it rounds integers', ...checkingSlowStage(ROUNDING, 1) };
   const examples = Array.from({ length: 10_000 }, (_, index) => JSON.stringify(order(index, 6))).join('\n');
   const files = {
     'contracts/total.contract.json': { ...CONTRACT, examples: ['orders.ndjson'] },
