@@ -127,7 +127,8 @@ function followKeyword(links: Link[]): KeywordDefinition {
       );
       gen.code(_`${counter}.spend(${link}.reference)`);
       // Give ajv a fresh set of evaluated properties. Otherwise it adds to the target's set, which is shared between values.
-      if (it.opts.unevaluated) it.props ??= gen.var('props', _`{}`);
+      // It has no prototype, or `constructor` and its like would count as evaluated.
+      if (it.opts.unevaluated) it.props ??= gen.var('props', _`Object.create(null)`);
       callRef(context, _`${link}.validate`);
     },
   };
@@ -148,13 +149,6 @@ export function acceptsContent(node: Keywords, text: string): boolean {
   return content !== undefined && accepts(node.contentSchema ?? true, content);
 }
 
-/** ajv keeps the evaluated names in a `{}`, where `constructor` and its like are found unasked. Strings are left alone. */
-function withoutInheritedNames(code: string): string {
-  return code.replace(/"(?:[^"\\]|\\.)*"|(\bprops\d+ (?:=|\|\|) )\{\}/g, (whole, lead?: string) =>
-    lead ? `${lead}Object.create(null)` : whole,
-  );
-}
-
 function compiler(allErrors: boolean, tracksEvaluated: boolean): Compiler {
   const ruleLists: ExactRule[][] = [];
   const links: Link[] = [];
@@ -173,7 +167,6 @@ function compiler(allErrors: boolean, tracksEvaluated: boolean): Compiler {
     keywords: [exactKeyword(ruleLists), followKeyword(links), contentKeyword(contents)],
     code: {
       optimize: false,
-      process: tracksEvaluated ? withoutInheritedNames : undefined,
       regExp: Object.assign((source: string) => ({ test: patternTest(source), toString: () => source }), {
         code: '',
       }),
