@@ -1,19 +1,18 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
-import { findOnPath } from '../../src/rig/platform/programs.ts';
 import { report } from '../support/cli.ts';
 import { feature } from '../support/stages.ts';
 import { addressesOf, assertHeld, needsWith } from '../transports/wired.ts';
+import { KAFKA_SERVER } from '../transports/workers.ts';
 import { lookupOn } from './on-broker.ts';
 import { CUSTOMER, joining } from './orders.ts';
 
-const SERVER = findOnPath('kafka-server-start.sh') ? 'kafka-server-start.sh' : 'kafka-server-start';
 const TABLE = {
   ...joining({ lookup: true }),
   inputs: { customers: { ...CUSTOMER, type: ['object', 'null'] } },
 };
 
-describe('a lookup on Kafka', needsWith([SERVER], 'confluent_kafka'), () => {
+describe('a lookup on Kafka', needsWith([KAFKA_SERVER], 'confluent_kafka'), () => {
   const run = async (args, fault, files) =>
     report([...args, '--seed', '1'], {
       cwd: lookupOn('kafka', TABLE, fault, files),

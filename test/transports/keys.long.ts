@@ -1,7 +1,6 @@
 // Tombstones, order within each key and fixed names, in whole checks on Kafka.
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
-import { findOnPath } from '../../src/rig/platform/programs.ts';
 import { report } from '../support/cli.ts';
 import {
   addressesOf,
@@ -13,11 +12,9 @@ import {
   SEEN,
   wiredProject,
 } from './wired.ts';
+import { KAFKA_SERVER, KAFKA_WIRES } from './workers.ts';
 
-const SERVER = findOnPath('kafka-server-start.sh') ? 'kafka-server-start.sh' : 'kafka-server-start';
 const TOPIC = { transport: 'kafka', partitions: 3 };
-const BROKERS = '${input.host}:${input.port}';
-const ENV = { BROKERS, GROUP: '${input.group}', IN: '${input.name}', OUT: '${output.name}' };
 const TRAFFIC = Array.from({ length: 300 }, (_, at) =>
   at % 7 === 6 ? 'null' : `{"id":${at % 5},"text":"${at}"}`,
 );
@@ -28,7 +25,7 @@ function projectWith(fault, wiring = {}, type = ['object', 'null']) {
       run: `${PYTHON} kafka_deleter.py ${fault}`,
       input: TOPIC,
       output: TOPIC,
-      env: ENV,
+      env: KAFKA_WIRES,
       timeout: '5s',
       ...wiring,
     },
@@ -46,12 +43,12 @@ function projectWith(fault, wiring = {}, type = ['object', 'null']) {
   );
 }
 
-describe('a stage that passes tombstones on', needsWith([SERVER], 'confluent_kafka'), () => {
+describe('a stage that passes tombstones on', needsWith([KAFKA_SERVER], 'confluent_kafka'), () => {
   test('keeps every law under fixed names, on a private broker', async () => {
     const wiring = {
       input: { ...TOPIC, name: 'rows', group: 'marker' },
       output: { ...TOPIC, name: 'rows.seen' },
-      env: { BROKERS },
+      env: { BROKERS: KAFKA_WIRES.BROKERS },
     };
     assertHeld(await checkWired(projectWith('', wiring), {}), ...MESSAGE_LAWS, 'ordered');
   });
