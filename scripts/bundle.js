@@ -1,6 +1,6 @@
 // Joins the modules behind each entry point of dist/, since loading hundreds of small files is much of a short run.
 import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, posix } from 'node:path';
 import { build } from 'esbuild';
 
 const { peerDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
@@ -9,9 +9,9 @@ const options = {
   outbase: '.',
   outdir: 'dist',
   bundle: true,
-  // Users' steps must meet the same Cucumber. Cucumber loads yaml anyway.
+  // Users' steps must meet the same Cucumber.
   // The brokers' clients are the user's to install, and libsql loads a binary of its own.
-  external: ['@cucumber/*', 'yaml', 'libsql', ...Object.keys(peerDependencies)],
+  external: ['@cucumber/*', 'libsql', ...Object.keys(peerDependencies)],
   // The CommonJS packages that are taken in require Node's own modules.
   banner: {
     js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
@@ -22,24 +22,41 @@ const options = {
   metafile: true,
 };
 
-rmSync('dist/chunks', { recursive: true, force: true });
+/** The entry points in `dist/bundle.js`, each with the file that takes its place. See `src/launch/load-bundle.ts`. */
+const ENTRIES = {
+  'src/cli/main.ts': (run) => `await ${run("/^[a-z]+$/.exec(process.argv[2]) ?? 'help'")}.finished;`,
+  'steps/index.ts': (run) => `${run("'cucumber'")};`,
+  'src/tools/replay/screen-worker.ts': (run) => `${run("'replay'")};`,
+  'src/io/formats/format-worker.ts': (run) => `${run("'check'")};`,
+};
+
+async function buildBundle() {
+  const members = Object.keys(ENTRIES).map((file) => `'${file}': () => require('./${file}')`);
+  const result = await build({
+    ...options,
+    stdin: { contents: `module.exports = { ${members} };`, resolveDir: '.' },
+    format: 'cjs',
+    banner: { js: "(function (require, importModule, importMeta) { 'use strict'; const module = {};" },
+    footer: { js: 'return module.exports; })' },
+    define: { 'import.meta': 'importMeta' },
+    write: false,
+  });
+  // A script that is made from bytecode cannot import by itself. At the start of a line, "import" names a method.
+  const [{ text }] = result.outputFiles;
+  writeFileSync('dist/bundle.js', text.replace(/(?<![\w.]|^ *)import\(/gm, 'importModule('));
+  for (const [file, body] of Object.entries(ENTRIES)) {
+    const loader = posix.relative(posix.dirname(file), 'src/launch/load-bundle.js');
+    const run = (purpose) => `runEntry('${file}', ${purpose})`;
+    const lines = ['#!/usr/bin/env node', `import { runEntry } from '${loader}';`, body(run), ''];
+    writeFileSync(join('dist', file.replace(/ts$/, 'js')), lines.join('\n'), { mode: 0o755 });
+  }
+  return result;
+}
+
+rmSync('dist/bytecode', { recursive: true, force: true });
 const results = await Promise.all([
-  // These two run in one process, and must share the state of their modules.
-  build({
-    ...options,
-    entryPoints: ['src/cli/main.ts', 'steps/index.ts'],
-    splitting: true,
-    chunkNames: 'chunks/[name]-[hash]',
-  }),
-  build({
-    ...options,
-    entryPoints: [
-      'src/rig/child/module-host.ts',
-      'src/rig/child/remove-owned.ts',
-      'src/tools/replay/screen-worker.ts',
-      'src/io/formats/format-worker.ts',
-    ],
-  }),
+  buildBundle(),
+  build({ ...options, entryPoints: ['src/rig/child/module-host.ts', 'src/rig/child/remove-owned.ts'] }),
   build({
     ...options,
     entryPoints: ['src/rig/child/redirect.ts'],

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { CommanderError } from 'commander';
 import { SetupError } from '../contract/files/setup-error.ts';
 import { beginActivity } from '../core/activity.ts';
@@ -49,15 +48,16 @@ process.on('uncaughtException', (error) => {
   leave(NO_VERDICT);
 });
 
-try {
-  await program.parseAsync(ownWords).finally(stopResources);
-} catch (error) {
-  const isHelp = error instanceof CommanderError && error.exitCode === 0;
-  if (!isHelp) await reportError(error);
-  process.exitCode = isHelp ? 0 : NO_VERDICT;
-}
-// A user's step may have left a timer or a socket open.
-writeStdout('', () => process.exit());
+export const finished: Promise<unknown> = program
+  .parseAsync(ownWords)
+  .finally(stopResources)
+  .catch(async (error: unknown) => {
+    const isHelp = error instanceof CommanderError && error.exitCode === 0;
+    if (!isHelp) await reportError(error);
+    process.exitCode = isHelp ? 0 : NO_VERDICT;
+  })
+  // A user's step may have left a timer or a socket open.
+  .then(() => writeStdout('', () => process.exit()));
 
 async function reportError(error: unknown): Promise<void> {
   const isExpected = error instanceof SetupError || error instanceof CommanderError;

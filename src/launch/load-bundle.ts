@@ -1,0 +1,45 @@
+// Compiling our own code is much of a short run. So the build joins it into one script, and V8's bytecode for that
+// script is kept from one run to the next. Node's own compile cache would do the same, but only from Node 22.
+
+import { existsSync, mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { cachedDataVersionTag } from 'node:v8';
+import { Script } from 'node:vm';
+
+/** For each source file that is an entry point, a function that runs it and gives its exports. */
+type Entries = Record<string, () => unknown>;
+
+const BUNDLE = fileURLToPath(new URL('../../bundle.js', import.meta.url));
+let entries: Entries | undefined;
+
+/** Entry points that are run in one thread share their modules. Each `purpose` compiles other functions. */
+export function runEntry(file: string, purpose: string): unknown {
+  entries ??= loadBundle(purpose);
+  return entries[file]?.();
+}
+
+function loadBundle(purpose: string): Entries {
+  // V8 itself compares only the length of a script with its bytecode.
+  const name = [purpose, cachedDataVersionTag(), statSync(BUNDLE).mtimeMs].join('-');
+  const cacheFile = join(dirname(BUNDLE), 'bytecode', name);
+  const cachedData = existsSync(cacheFile) ? readFileSync(cacheFile) : undefined;
+  const script = new Script(readFileSync(BUNDLE, 'utf8'), { filename: BUNDLE, cachedData });
+  // A run that ends without a verdict has compiled little.
+  if (script.cachedDataRejected !== false)
+    process.once('exit', (status) => status <= 1 && saveBytecode(script, cacheFile));
+  const importModule = (specifier: string): Promise<unknown> => import(specifier);
+  return script.runInThisContext()(createRequire(BUNDLE), importModule, import.meta);
+}
+
+function saveBytecode(script: Script, file: string): void {
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    // V8 trusts what it is given, so no run may find half a file.
+    writeFileSync(`${file}.${process.pid}`, script.createCachedData());
+    renameSync(`${file}.${process.pid}`, file);
+  } catch {
+    // An installation that is read-only compiles its code in every run.
+  }
+}
