@@ -6,7 +6,8 @@ const OLDEST = '9.5.1';
 export const INSTALL_CUCUMBER = 'Run: npm install --save-dev @cucumber/cucumber@12';
 
 export function isBefore(version: string, other: string): boolean {
-  return version.localeCompare(other, 'en', { numeric: true }) < 0;
+  const padded = (text: string): string => text.replace(/\d+/g, (digits) => digits.padStart(8, '0'));
+  return padded(version) < padded(other);
 }
 
 /** Does not load Cucumber, which may fail in any way on the wrong Node. */

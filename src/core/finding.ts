@@ -59,9 +59,10 @@ export function located(
 }
 
 export function times(count: number): string {
-  return count === 1 ? 'once' : count === 2 ? 'twice' : `${count.toLocaleString('en')} times`;
+  return count === 1 ? 'once' : count === 2 ? 'twice' : counted(count, 'time');
 }
 
 export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+  // Not `toLocaleString`, whose tables take 10 ms to load.
+  return `${String(count).replace(/(?<!\..*)\B(?=(\d{3})+\b)/g, ',')} ${noun}${count === 1 ? '' : 's'}`;
 }

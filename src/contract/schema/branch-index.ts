@@ -1,7 +1,7 @@
 // The branches of a large union mostly differ in a constant: the value itself, or a tag such as "type". An index on
 // that constant saves trying each branch on each value, and each pair of branches on one another.
 import { memo } from '../../core/json/memo.ts';
-import { type Json, member } from '../../core/json/value.ts';
+import { type Json, type JsonObject, member } from '../../core/json/value.ts';
 import { listedBy } from './members.ts';
 import type { Keywords, SchemaNode } from './node.ts';
 
@@ -17,6 +17,7 @@ interface Index {
 
 /** A smaller union is as quick without an index. */
 const FEWEST_BRANCHES = 16;
+const KEYS_GLANCED_AT = 8;
 
 const indexOf = memo((union: SchemaNode[]): Index | undefined => {
   if (union.length < FEWEST_BRANCHES) return undefined;
@@ -66,4 +67,32 @@ export function rivalsOf(union: SchemaNode[], branch: SchemaNode, isObject: bool
   const near = constant !== undefined && another === undefined && byConstant?.get(constant);
   const branches = near ? [...near, ...others] : union;
   return branches.toSpliced(branches.indexOf(branch), 1);
+}
+
+/** What a schema asks of an object that can be told at a glance. */
+interface Signature {
+  required: string[];
+  tags: [key: string, allowed: Set<Json>][];
+  union: SchemaNode[] | undefined;
+}
+
+const signatureOf = memo((schema: Keywords): Signature => {
+  const node = resolved(schema);
+  const { required = [], oneOf, anyOf } = node;
+  const tags = required.flatMap((key): Signature['tags'] => {
+    const constants = constantsOf(node, key);
+    return constants ? [[key, new Set(constants)]] : [];
+  });
+  // A branch that has a tag is mostly told from the others by that alone.
+  return { required: required.slice(0, KEYS_GLANCED_AT), tags: tags.slice(0, 1), union: oneOf ?? anyOf };
+});
+
+/** False only if the object does not fit: it lacks a required key, or has the tag of another branch. */
+export function mayFit(schema: SchemaNode, object: JsonObject): boolean {
+  if (typeof schema === 'boolean') return schema;
+  const { required, tags, union } = signatureOf(schema);
+  for (const [key, allowed] of tags)
+    if (typeof object[key] === 'string' && !allowed.has(object[key])) return false;
+  for (const key of required) if (object[key] === undefined) return false;
+  return union?.some((branch) => mayFit(branch, object)) ?? true;
 }

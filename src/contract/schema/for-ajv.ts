@@ -8,7 +8,7 @@ export interface Names {
   ofContent(node: Keywords): number;
   ofReference(reference: Reference): number;
   /** Parts with the same text have one name. */
-  ofPart(text: string, part: AnySchema): string;
+  ofPart(text: string, part: AnySchema, node: Keywords): number;
 }
 
 /** In characters of JSON. A smaller part is not worth a call. */
@@ -22,7 +22,7 @@ export function forAjv(given: SchemaNode, names: Names): AnySchema {
   const convert = (child: SchemaNode): AnySchema => forAjv(child, names);
   if (node.if !== undefined && node.unevaluatedProperties !== undefined) return convert(withoutIf(node));
   const schema = withChildren(node, (child, keyword) =>
-    FOR_MEMBERS.includes(keyword) ? extractedIfLarge(convert(child), names) : convert(child),
+    FOR_MEMBERS.includes(keyword) ? extractedIfLarge(child, names) : convert(child),
   );
   // ajv passes over a property named __proto__, but not a pattern that matches it.
   const proto = Object.entries(node.properties ?? {}).find(([name]) => name === '__proto__');
@@ -43,9 +43,10 @@ export function forAjv(given: SchemaNode, names: Names): AnySchema {
  * A large field becomes a function of its own. It is then compiled once wherever it recurs, in this schema or another,
  * and is small enough for V8 to optimise.
  */
-function extractedIfLarge(part: AnySchema, names: Names): AnySchema {
+function extractedIfLarge(node: SchemaNode, names: Names): AnySchema {
+  const part = forAjv(node, names);
   const text = typeof part === 'object' && part.properties ? JSON.stringify(part) : '';
-  return text.length < LARGE_PART ? part : { $ref: names.ofPart(text, part) };
+  return text.length < LARGE_PART ? part : { follow: names.ofPart(text, part, node as Keywords) };
 }
 
 /** ajv loses track of what an `if` has evaluated, but not of what a union has. */

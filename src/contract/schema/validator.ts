@@ -9,6 +9,7 @@ import { contentOf } from './content.ts';
 import { describeChoices, type ExactRule, exactKeyword, withDoubles } from './exact-keyword.ts';
 import { forAjv, type Names } from './for-ajv.ts';
 import { FORMAT_CHECKS } from './formats.ts';
+import { type Link, plainLink, quickLink, withErrors } from './link.ts';
 import type { Keywords, Reference, SchemaNode } from './node.ts';
 import { patternTest } from './patterns/pattern.ts';
 import { ReferenceBudget } from './references.ts';
@@ -23,11 +24,6 @@ export interface Violation {
 
 type Compiler = (node: Keywords) => ValidateFunction;
 
-interface Link {
-  reference: Reference;
-  validate(...given: Parameters<ValidateFunction>): boolean;
-}
-
 /** Errors that only sum up those of their branches. */
 const SUMMARIES = ['anyOf', 'oneOf', 'if'];
 const referenceBudget = new ReferenceBudget();
@@ -39,17 +35,13 @@ export function accepts(node: SchemaNode, value: Json): boolean {
   return typeof node === 'boolean' ? node : run(validatorOf(node), value);
 }
 
-/** For a value that is known to hold no `ExactNumber`, and a schema that does not need them. */
-export function acceptsDoubles(node: SchemaNode, value: Json): boolean {
-  return typeof node === 'boolean' ? node : limited(call, validatorOf(node), value);
-}
-
 /** Why the value does not fit, `excused` places aside. In a union, the branch that matched furthest explains it. */
 export function violation(node: SchemaNode, value: Json, excused: Places = []): Violation | undefined {
   if (typeof node === 'boolean')
     return node ? undefined : { path: [], keyword: 'false', message: 'is not allowed' };
   const validate = excused.length === 0 ? validatorOf(node) : compile(node, true);
-  if (run(validate, value)) return undefined;
+  if ((excused.length === 0 && run(validate, value)) || withErrors(() => run(validate, value)))
+    return undefined;
   return (validate.errors ?? [])
     .map(describe)
     .filter(
@@ -62,20 +54,12 @@ export function violation(node: SchemaNode, value: Json, excused: Places = []): 
     );
 }
 
-function limited(how: typeof call, validate: ValidateFunction, value: Json): boolean {
+function run(validate: ValidateFunction, value: Json): boolean {
   try {
-    return referenceBudget.within(how, validate, value);
+    return referenceBudget.within(callExactly, validate, value);
   } catch (error) {
     throw referenceBudget.explain(error);
   }
-}
-
-function call(validate: ValidateFunction, value: Json): boolean {
-  return validate(value);
-}
-
-function run(validate: ValidateFunction, value: Json): boolean {
-  return limited(callExactly, validate, value);
 }
 
 function callExactly(validate: ValidateFunction, value: Json): boolean {
@@ -113,7 +97,7 @@ function compile(node: Keywords, allErrors: boolean): ValidateFunction {
 }
 
 /**
- * The keyword `follow: N` stands for the Nth reference. Its target is compiled when a value first gets there: with
+ * The keyword `follow: N` stands for the Nth link. Its target is compiled when a value first gets there: with
  * `$ref`, ajv compiles all at once and by recursion, which a few hundred linked schemas overflow.
  */
 function followKeyword(links: Link[]): KeywordDefinition {
@@ -125,7 +109,7 @@ function followKeyword(links: Link[]): KeywordDefinition {
       const [counter, link] = [referenceBudget, links[schema]].map((ref) =>
         gen.scopeValue('keyword', { ref }),
       );
-      gen.code(_`${counter}.spend(${link}.reference)`);
+      if (links[schema]?.reference) gen.code(_`${counter}.spend(${link}.reference)`);
       // Give ajv a fresh set of evaluated properties. Otherwise it adds to the target's set, which is shared between values.
       // It has no prototype, or `constructor` and its like would count as evaluated.
       if (it.opts.unevaluated) it.props ??= gen.var('props', _`Object.create(null)`);
@@ -154,7 +138,7 @@ function compiler(allErrors: boolean, tracksEvaluated: boolean): Compiler {
   const links: Link[] = [];
   const contents: Keywords[] = [];
   const ids = new Map<Reference, number>();
-  const parts = new Map<string, string>();
+  const parts = new Map<string, number>();
   const ajv = new Ajv2020({
     allErrors,
     strict: false,
@@ -177,28 +161,30 @@ function compiler(allErrors: boolean, tracksEvaluated: boolean): Compiler {
   const names: Names = {
     ofRules: (rules) => ruleLists.push(rules) - 1,
     ofContent: (node) => contents.push(node) - 1,
-    ofPart(text, part) {
-      if (!parts.has(text)) {
-        parts.set(text, `part-${parts.size}`);
-        ajv.addSchema(part, parts.get(text));
-      }
-      return parts.get(text) as string;
+    ofPart(text, part, node) {
+      if (!parts.has(text))
+        parts.set(
+          text,
+          addLink(node, () => ajv.compile(part)),
+        );
+      return parts.get(text) as number;
     },
     ofReference(reference) {
-      if (!ids.has(reference)) ids.set(reference, links.push(linkTo(reference)) - 1);
+      const { target } = reference;
+      const node = typeof target === 'boolean' ? { allOf: [target] } : target;
+      if (!ids.has(reference))
+        ids.set(
+          reference,
+          addLink(node, () => compiled(node), reference),
+        );
       return ids.get(reference) as number;
     },
   };
-  function linkTo(reference: Reference): Link {
-    const { target } = reference;
-    const link: Link = {
-      reference,
-      validate(...given) {
-        link.validate = compiled(typeof target === 'boolean' ? { allOf: [target] } : target);
-        return link.validate(...given);
-      },
-    };
-    return link;
+  function addLink(target: Keywords, compile: () => ValidateFunction, reference?: Reference): number {
+    // Only a validation that is really run says which properties it has evaluated.
+    return (
+      links.push(tracksEvaluated ? plainLink(compile, reference) : quickLink(target, compile, reference)) - 1
+    );
   }
   const compiled: Compiler = memo((node) => ajv.compile(forAjv(node, names)));
   return compiled;

@@ -13,6 +13,7 @@ import { onEachFork } from './forks.ts';
 import { hazardsOf, hazardsWithin, waivedHazards } from './hazards.ts';
 import { longLines } from './long-lines.ts';
 import { builderFor, type MessageBuilder } from './message-builder.ts';
+import { type Outline, outlineOf } from './outline.ts';
 import { type Plan, planOf } from './plan.ts';
 import { overEscaped, spaced } from './spelling.ts';
 import { twinsOf } from './twins.ts';
@@ -42,7 +43,7 @@ export const corpusOf = memoByKey((contract: Contract, seed: number): Corpus => 
   const printed = (packs: Plan['rest']): JsonMessage[] =>
     packs.flatMap(({ edits }) => builder.printEdits(edits));
   const planned = [
-    ...probes(context, plan, builder),
+    ...plainMessages(context, plan, builder),
     ...printed(plan.firstRound),
     ...respelt(context, plan, builder),
     ...forms(context, plan, builder),
@@ -83,16 +84,16 @@ export function someMessages(contract: Contract, seed: number, count: number): J
     ]);
     return modest.filter((message) => chosen.has(message));
   }
-  const builder = builderFor(context, planOf(context), seed + 1, modest);
-  return [...modest, ...filler(context, planOf(context), builder, count - modest.length)];
+  const builder = builderFor(context, outlineOf(context), seed + 1, modest);
+  return [...modest, ...filler(context, outlineOf(context), builder, count - modest.length)];
 }
 
-function firstOfEachFate({ fates }: Context, { tops }: Plan): Holder[] {
+function firstOfEachFate({ fates }: Context, { tops }: Outline): Holder[] {
   return fates.flatMap(({ name }) => tops.find(({ fate }) => fate === name) ?? []);
 }
 
-function probes(context: Context, plan: Plan, builder: MessageBuilder): JsonMessage[] {
-  const tops = firstOfEachFate(context, plan);
+export function plainMessages(context: Context, outline: Outline, builder: MessageBuilder): JsonMessage[] {
+  const tops = firstOfEachFate(context, outline);
   const plain = Array.from({ length: PLAIN_FIRST }, () => tops[0] ?? []).flat();
   return [
     ...plain.flatMap((top) => builder.print({ value: builder.base(top), origin: 'a plain message' })),
@@ -107,19 +108,19 @@ function probes(context: Context, plan: Plan, builder: MessageBuilder): JsonMess
         });
       }),
     ),
-    ...(tops.length > 0 ? [] : plan.examples.slice(0, PLAIN_FIRST)).flatMap(({ sample, example }) =>
+    ...(tops.length > 0 ? [] : outline.examples.slice(0, PLAIN_FIRST)).flatMap(({ sample, example }) =>
       builder.print({ value: sample, origin: `${example}` }),
     ),
   ];
 }
 
 /** A message for each other top-level branch of the schema, and each other way to be outside `when` or `keeps`. */
-function forms(context: Context, plan: Plan, builder: MessageBuilder): JsonMessage[] {
-  const firsts = firstOfEachFate(context, plan);
-  const others = plan.tops.filter((top) => !firsts.includes(top));
+function forms(context: Context, outline: Outline, builder: MessageBuilder): JsonMessage[] {
+  const firsts = firstOfEachFate(context, outline);
+  const others = outline.tops.filter((top) => !firsts.includes(top));
   const styles =
-    others.length * 10 < plan.room ? [context.styles.base, context.styles.full] : [context.styles.base];
-  const bare = plan.fields
+    others.length * 10 < outline.room ? [context.styles.base, context.styles.full] : [context.styles.base];
+  const bare = outline.fields
     .filter(({ holder }) => !holder)
     .flatMap(({ variants }) => variants)
     .filter(({ shape, sample }) => shape.values || typeof sample !== 'object' || sample === null);
@@ -129,9 +130,9 @@ function forms(context: Context, plan: Plan, builder: MessageBuilder): JsonMessa
   ].flatMap((value) => builder.print({ value, origin: 'a branch at the top' }));
 }
 
-function respelt(context: Context, plan: Plan, builder: MessageBuilder): JsonMessage[] {
+function respelt(context: Context, outline: Outline, builder: MessageBuilder): JsonMessage[] {
   if (waivedHazards(context.contract).includes('escapes')) return [];
-  return [...firstOfEachFate(context, plan), ...plan.examples.slice(0, 1)].flatMap((top) => [
+  return [...firstOfEachFate(context, outline), ...outline.examples.slice(0, 1)].flatMap((top) => [
     ...builder.print({
       value: builder.base(top),
       origin: 'escapes in every key and string',
@@ -148,7 +149,12 @@ function respelt(context: Context, plan: Plan, builder: MessageBuilder): JsonMes
 }
 
 /** Random, ordinary messages, to reach combinations that no planned edit aims at. */
-function filler(context: Context, plan: Plan, builder: MessageBuilder, count: number): JsonMessage[] {
+export function filler(
+  context: Context,
+  outline: Outline,
+  builder: MessageBuilder,
+  count: number,
+): JsonMessage[] {
   const { lean } = context.styles;
   const varied: Style = { ...lean, isVaried: true, optional: 0.5, room: 200 };
   const mayBeFalse = !waivedHazards(context.contract).includes('false');
@@ -157,7 +163,7 @@ function filler(context: Context, plan: Plan, builder: MessageBuilder, count: nu
     shuns: (value, key) => lean.shuns(value === false && mayBeFalse ? true : value, key),
   };
   const fates = context.fates.filter(({ name }) =>
-    plan.fields.some(
+    outline.fields.some(
       ({ fate, variants }) => fate === name && variants.some(({ sample }) => sample !== undefined),
     ),
   );
@@ -171,7 +177,7 @@ function filler(context: Context, plan: Plan, builder: MessageBuilder, count: nu
     const style = turn % 3 === 2 ? withFalse : varied;
     const value = fate
       ? solve(fate.shape, builder.random, style).value
-      : plan.examples[turn % plan.examples.length]?.sample;
+      : outline.examples[turn % outline.examples.length]?.sample;
     const isFalse =
       fate &&
       value !== undefined &&

@@ -14,7 +14,7 @@ import { adding } from './edits/key-edits.ts';
 import type { Field } from './fields.ts';
 import { namesOf } from './hazards.ts';
 import { builderFor } from './message-builder.ts';
-import { type Plan, planOf } from './plan.ts';
+import { type Outline, outlineOf } from './outline.ts';
 
 /** Strings and numbers that may be special to one implementation of a contract, the likeliest first. */
 export type Dictionary = readonly (string | JsonNumber)[];
@@ -36,10 +36,10 @@ export function corpusWith(contract: Contract, seed: number, dictionary: Diction
   const { messages } = corpusOf(contract, seed);
   if (dictionary.length === 0) return messages;
   const context = contextOf(contract);
-  const plan = planOf(context);
+  const outline = outlineOf(context);
   const earlier = [...messages, ...badLines(contract, seed).filter(isJsonMessage)];
-  const added = dictionaryEdits(context, plan, dictionary).flatMap(
-    builderFor(context, plan, seed + 2, earlier).printEdits,
+  const added = dictionaryEdits(context, outline, dictionary).flatMap(
+    builderFor(context, outline, seed + 2, earlier).printEdits,
   );
   const drawn = messages.filter(({ origin }) => origin === FILLER);
   const replaced = new Set(drawn.slice(0, Math.min(added.length, drawn.length / 2)));
@@ -48,17 +48,17 @@ export function corpusWith(contract: Contract, seed: number, dictionary: Diction
 }
 
 /** The entries as unknown keys, and with their neighbours in the fields that the stage reads. */
-function dictionaryEdits(context: Context, plan: Plan, dictionary: Dictionary): Edit[][] {
+function dictionaryEdits(context: Context, outline: Outline, dictionary: Dictionary): Edit[][] {
   // A field's own name says nothing new, and in another case it is a hazard of its own.
   const names = new Set([...namesOf(context.contract)].map((name) => name.toLowerCase()));
   const words = dictionary
     .flatMap((entry) => (typeof entry === 'string' && !names.has(entry.toLowerCase()) ? [entry] : []))
     .slice(0, MOST.words);
   const numbers = dictionary.filter(isNumber).slice(0, MOST.numbers);
-  return [...asKeys(context, plan, words), ...asValues(context, plan, words, numbers)];
+  return [...asKeys(context, outline, words), ...asValues(context, outline, words, numbers)];
 }
 
-function asKeys(context: Context, { tops, examples }: Plan, words: string[]): Edit[][] {
+function asKeys(context: Context, { tops, examples }: Outline, words: string[]): Edit[][] {
   const top = [...tops, ...examples].find(({ sample }) => isObject(sample));
   if (!top) return [];
   const label = { what: "a key from the stage's files", hazard: 'unknown-fields' } as const;
@@ -79,7 +79,7 @@ function asKeys(context: Context, { tops, examples }: Plan, words: string[]): Ed
  */
 function asValues(
   context: Context,
-  { fields, room }: Plan,
+  { fields, room }: Outline,
   words: string[],
   numbers: JsonNumber[],
 ): Edit[][] {

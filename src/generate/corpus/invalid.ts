@@ -20,7 +20,7 @@ import { contextOf } from './context.ts';
 import { corpusOf } from './corpus.ts';
 import { waivedCases } from './hazards.ts';
 import { builderFor } from './message-builder.ts';
-import { planOf } from './plan.ts';
+import { outlineOf } from './outline.ts';
 
 /** One way to make a place invalid. `undefined` removes the value. */
 type Flaw = [what: string, value: Json | undefined];
@@ -33,10 +33,10 @@ const LONGEST = 2000;
 /** Messages that parse but break `input` in one place. Places that the stage reads come first. */
 export function invalidMessages(contract: Contract, seed: number): JsonMessage[] {
   const context = contextOf(contract);
-  const plan = planOf(context);
-  const top = plan.tops[0] ?? plan.examples[0];
+  const outline = outlineOf(context);
+  const top = outline.tops[0] ?? outline.examples[0];
   if (!top) return [];
-  const builder = builderFor(context, plan, seed + 1, corpusOf(contract, seed).messages);
+  const builder = builderFor(context, outline, seed + 1, corpusOf(contract, seed).messages);
   const asked = new Set([contract.when, contract.keeps].flatMap((schema) => [...declaredIn(schema).names]));
   const isKeyPlace = (path: Path): boolean =>
     touches([...(contract.reads ?? []), ...context.id], path) || path.every((key) => asked.has(key));

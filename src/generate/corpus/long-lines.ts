@@ -11,7 +11,7 @@ import { exampleHolders, isOpenToUnknown } from './edits/example-edits.ts';
 import { unknownNames } from './edits/unknown-edits.ts';
 import { LONG_LINE_BYTES, waivedHazards } from './hazards.ts';
 import type { MessageBuilder } from './message-builder.ts';
-import type { Plan } from './plan.ts';
+import type { Outline } from './outline.ts';
 
 /** A place for long text. The text begins with `start`, repeats `unit`, and has at most `most` characters. */
 interface Slot {
@@ -29,13 +29,13 @@ const LONGEST_REACHED = 16_000_000;
 const MULTI_BYTE = 'żó漢字x';
 
 /** The few very long messages: with long text in an unknown field, in a known field, and of exactly `maxBytes`. */
-export function longLines(context: Context, plan: Plan, builder: MessageBuilder): JsonMessage[] {
+export function longLines(context: Context, outline: Outline, builder: MessageBuilder): JsonMessage[] {
   const { maxBytes = Infinity, longestLine = Infinity } = context.contract;
   const [long, reached] = [Math.min(LONG, longestLine), Math.min(LONGEST_REACHED, longestLine)];
   const slots = [
-    unknownSlot(context, plan, 'kept'),
-    knownSlot(context, plan),
-    unknownSlot(context, plan, 'outside when'),
+    unknownSlot(context, outline, 'kept'),
+    knownSlot(context, outline),
+    unknownSlot(context, outline, 'outside when'),
   ].filter((slot) => slot !== undefined);
   const isWaived = waivedHazards(context.contract).includes('long-line');
   const filled = (slot: Slot, bytes: number, what: string): JsonMessage[] => {
@@ -65,8 +65,8 @@ export function longLines(context: Context, plan: Plan, builder: MessageBuilder)
   return [...longSlots.flatMap((slot) => filled(slot, long, 'long-line')), ...atLimit];
 }
 
-function unknownSlot(context: Context, plan: Plan, fate: Holder['fate']): Slot | undefined {
-  const holders = [...plan.fields.flatMap((field) => field.holders), ...exampleHolders(context).flat()];
+function unknownSlot(context: Context, outline: Outline, fate: Holder['fate']): Slot | undefined {
+  const holders = [...outline.fields.flatMap((field) => field.holders), ...exampleHolders(context).flat()];
   for (const holder of holders.filter((each) => each.fate === fate && isOpenToUnknown(context, each))) {
     const [key] = unknownNames(context, holder);
     if (key !== undefined) return { holder, key, start: '', most: Infinity, unit: MULTI_BYTE };
@@ -78,9 +78,9 @@ function unknownSlot(context: Context, plan: Plan, fate: Holder['fate']): Slot |
  * The known field that allows the longest text. Fields that may be sent to a service are skipped, since servers refuse
  * long requests.
  */
-function knownSlot(context: Context, plan: Plan): Slot | undefined {
+function knownSlot(context: Context, outline: Outline): Slot | undefined {
   const { contract, id, changeable } = context;
-  const slots = plan.fields.flatMap((field): Slot[] => {
+  const slots = outline.fields.flatMap((field): Slot[] => {
     const { holder, key, shape, variants } = field;
     const start = variants[0]?.sample;
     if (

@@ -24,7 +24,7 @@ import { mayAdd } from './edits/unknown-edits.ts';
 import { withLaterItems } from './edits/unknown-fields.ts';
 import type { MANY_HAZARDS } from './forks.ts';
 import { waivedWithin } from './hazards.ts';
-import type { Plan } from './plan.ts';
+import type { Outline } from './outline.ts';
 import type { Spelling } from './spelling.ts';
 
 /** A value on its way to becoming a message. */
@@ -59,30 +59,30 @@ const BASES_WITH_SERVICES = 23;
 /** New messages differ from the `earlier` ones too. */
 export function builderFor(
   context: Context,
-  plan: Plan,
+  outline: Outline,
   seed: number,
   earlier: JsonMessage[] = [],
 ): MessageBuilder {
   const { contract, id, changeable, styles } = context;
   const random = randomOf(seed);
   const serials = randomOf(seed % 1000);
-  const anyTop = plan.tops[0] ?? plan.examples[0];
+  const anyTop = outline.tops[0] ?? outline.examples[0];
   const forced = new Set(
-    plan.tops[0] ? waivedWithin(contract, plan.tops[0].sample) : anyTop && forcedByExamples(),
+    outline.tops[0] ? waivedWithin(contract, outline.tops[0].sample) : anyTop && forcedByExamples(),
   );
   const [usedIds, contents] = [new Set<string>(), new Set<string>()];
   const pools = memoByPair((_style: Style, _top: Holder) => ({ values: [] as Json[], turn: 0 }));
   const poolSize =
-    plan.room < ROOM_FOR_FRESH_BASES ? 1 : contract.services.length > 0 ? BASES_WITH_SERVICES : Infinity;
+    outline.room < ROOM_FOR_FRESH_BASES ? 1 : contract.services.length > 0 ? BASES_WITH_SERVICES : Infinity;
   const distinctive: Style = { ...styles.lean, isVaried: true, span: 100_000 };
-  const fieldsAt = (path: Path): Plan['fields'] =>
-    plan.fields.filter((field) => String(pathOf(field)) === String(path));
+  const fieldsAt = (path: Path): Outline['fields'] =>
+    outline.fields.filter((field) => String(pathOf(field)) === String(path));
   const idFields = new Map(id.map((part) => [part, fieldsAt(part)]));
   const hasIdFields = [...idFields.values()].some((fields) => fields.length > 0);
   const isListed = (part: Path): boolean => fieldsAt(part).some(({ shape }) => shape.values);
   // The last part is usually the serial one, and a part with listed values soon runs out of them.
   const easiestFirst = id.toReversed().sort((a, b) => Number(isListed(a)) - Number(isListed(b)));
-  const markableFields = plan.fields
+  const markableFields = outline.fields
     .filter(
       ({ place, shape, holder }) =>
         holder &&
@@ -96,7 +96,7 @@ export function builderFor(
   let searches = 0;
 
   function forcedByExamples(): HazardName[] {
-    const each = plan.examples.map(({ sample }) => waivedWithin(contract, sample));
+    const each = outline.examples.map(({ sample }) => waivedWithin(contract, sample));
     return each.reduce((fewest, next) => (next.length < fewest.length ? next : fewest));
   }
 
@@ -109,7 +109,7 @@ export function builderFor(
   }
 
   /** A new value for a field, from the same branch of its schema as `current`. */
-  function another(fields: Plan['fields'], current: Json): Json | undefined {
+  function another(fields: Outline['fields'], current: Json): Json | undefined {
     const variant = fields.flatMap(({ variants }) => variants).find(({ shape }) => !misfit(shape, current));
     return variant && solve(variant.shape, serials, distinctive).value;
   }
@@ -207,7 +207,7 @@ export function builderFor(
       fateOf(context, value) !== top?.fate;
     // A stage may treat the first item of an array, or the output made of it, better than the rest.
     const isLengthened =
-      first.hazard && first.rank === 0 && top && !top.example && plan.room >= ROOM_FOR_FRESH_BASES;
+      first.hazard && first.rank === 0 && top && !top.example && outline.room >= ROOM_FOR_FRESH_BASES;
     const printed = hasChangedFate
       ? []
       : print({ ...draft, value: isLengthened ? withLaterItems(context, value, draft.fixed) : value });

@@ -20,7 +20,7 @@ import { corpusOf } from './corpus.ts';
 import { foundMessages } from './found.ts';
 import { hazardsWithin } from './hazards.ts';
 import { builderFor } from './message-builder.ts';
-import { planOf } from './plan.ts';
+import { outlineOf } from './outline.ts';
 
 const MUTANTS = { wanted: 600, tries: 3000, mostChanges: 3 };
 /** A mutant may grow past its parent only up to this size. */
@@ -31,7 +31,7 @@ export function mutantsOf(contract: Contract, seed: number, parents: JsonMessage
   if (parents.length === 0) return [];
   const context = contextOf(contract);
   const corpus = [...corpusOf(contract, seed).messages, ...foundMessages(contract)];
-  const builder = builderFor(context, planOf(context), seed, corpus);
+  const builder = builderFor(context, outlineOf(context), seed, corpus);
   const { random } = builder;
   // Under `generate: examples` the schema is not the whole truth, so only values that were sent before are fair.
   const mayInvent = contract.generate === 'schema';

@@ -18,16 +18,13 @@ import { oldValues } from './edits/old-values.ts';
 import { caseVariants, inLaterItems, ties } from './edits/read-edits.ts';
 import { ruleEdits } from './edits/rule-edits.ts';
 import { unknownEdits, unknownNames } from './edits/unknown-edits.ts';
-import { type Field, schemaFieldsOf } from './fields.ts';
+import type { Field } from './fields.ts';
 import { forksAt } from './forks.ts';
 import { waivedHazards, waivedWithin } from './hazards.ts';
+import { type Outline, outlineOf, ROOM } from './outline.ts';
 
 /** What is tried on a contract, whatever the seed. */
-export interface Plan {
-  fields: Field[];
-  /** The forms of a whole message that the schema allows. */
-  tops: Holder[];
-  examples: Holder[];
+export interface Plan extends Outline {
   /** The edits that may each send a stage down another path. */
   forks: Edit[];
   /** One of each hazard. */
@@ -35,13 +32,10 @@ export interface Plan {
   /** The edits that aim at the rules, which are never left out. */
   aimed: EditGroup[];
   rest: EditGroup[];
-  /** About how many messages there is room for, not counting the long lines. */
-  room: number;
   /** Whether edits were left out for lack of room. */
   isCut: boolean;
 }
 
-const ROOM = { messages: 1400, bytes: 4_000_000, atLeast: 120 };
 /** The share of the room that is kept for plain messages, twins and random filler. */
 const RESERVE = 0.15;
 const WEIGHT = { main: 150, fate: 40, example: 40, together: 20, nested: 1 };
@@ -52,10 +46,9 @@ const MOST_STUDIED = 60;
 
 export const planOf = memo((context: Context): Plan => {
   const { contract } = context;
-  const fields = contract.generate === 'schema' ? schemaFieldsOf(context).fields : [];
+  const outline = outlineOf(context);
+  const { fields, tops, examples, room } = outline;
   const holders = fields.flatMap((field) => field.holders);
-  const tops = holders.filter(({ parent }) => !parent);
-  const examples = exampleHolders(context).map(([top]) => top as Holder);
   const mayStudy = contract.reads !== undefined || fields.length <= MOST_STUDIED;
   const isStudied = ({ place }: Field): boolean =>
     mayStudy && isRead(context, place) && !isIdPart(place, context.id);
@@ -85,9 +78,6 @@ export const planOf = memo((context: Context): Plan => {
     if (top && edit.style === 'full' && fullSizeOf(top) > largest(top)) edit.style = undefined;
   }
 
-  const bases = tops.length > 0 ? tops : examples;
-  const size = 100 + bases.reduce((sum, top) => sum + sizeOf(top), 0) / (bases.length || 1);
-  const room = Math.max(ROOM.atLeast, Math.min(ROOM.messages, Math.floor(ROOM.bytes / (1.2 * size))));
   const share = Math.floor(room * (1 - RESERVE));
   // The first case of each hazard gets a message to itself, so that a failure has a simple example.
   const leaders = new Set(HAZARD_NAMES.flatMap((name) => edits.find(({ hazard }) => hazard === name) ?? []));
@@ -118,14 +108,11 @@ export const planOf = memo((context: Context): Plan => {
     bytes += bytesOf(each);
   }
   return {
-    fields,
-    tops,
-    examples,
+    ...outline,
     forks: forks.flat(),
     firstRound,
     aimed: ruleEdits(context, fields).map((edits) => ({ edits, weight: 0 })),
     rest: others.filter((each) => chosen.has(each)),
-    room,
     isCut: chosen.size < others.length,
   };
 });

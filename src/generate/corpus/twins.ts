@@ -8,7 +8,7 @@ import { isInRange } from '../values/numbers.ts';
 import { type Context, isRead } from './context.ts';
 import type { Holder } from './edits/edit.ts';
 import type { MessageBuilder } from './message-builder.ts';
-import type { Plan } from './plan.ts';
+import type { Outline } from './outline.ts';
 
 const MOST_FIELDS = 12;
 const PREFIX = '-with-a-long-start-that-two-values-share-and-that-a-short-key-would-not-get-past-';
@@ -16,13 +16,13 @@ const PREFIX = '-with-a-long-start-that-two-values-share-and-that-a-short-key-wo
 /**
  * Runs of similar messages that expose hidden state: a cache with too short a key, a reused variable, a memory of ids.
  */
-export function twinsOf(context: Context, plan: Plan, builder: MessageBuilder): JsonMessage[] {
+export function twinsOf(context: Context, outline: Outline, builder: MessageBuilder): JsonMessage[] {
   const { id, styles, contract } = context;
-  const bases = [...plan.tops.slice(0, 1), ...plan.examples.slice(0, 1)];
+  const bases = [...outline.tops.slice(0, 1), ...outline.examples.slice(0, 1)];
   const repeats = bases.flatMap((top) => {
     const [first] = builder.print({ value: builder.base(top), origin: 'the first of twins' });
     if (!first) return [];
-    const other = top.example ? plan.examples[1]?.sample : builder.base(top, styles.full);
+    const other = top.example ? outline.examples[1]?.sample : builder.base(top, styles.full);
     const twins = [first, { ...first, origin: 'an exact repeat' }];
     if (idAt(first.value, id) === undefined) return twins;
     return [
@@ -40,14 +40,14 @@ export function twinsOf(context: Context, plan: Plan, builder: MessageBuilder): 
       }),
     ];
   });
-  const [top] = plan.tops;
+  const [top] = outline.tops;
   const near =
     top && contract.generate === 'schema'
-      ? nearTwins(context, top, builder, Math.min(MOST_FIELDS, plan.room / 100))
+      ? nearTwins(context, top, builder, Math.min(MOST_FIELDS, outline.room / 100))
       : [];
   const equals = top && contract.generate === 'schema' ? equalFields(context, top, builder) : [];
   const contrasts = context.fates.flatMap(({ name }) => {
-    const poor = plan.tops.find(({ fate }) => fate === name);
+    const poor = outline.tops.find(({ fate }) => fate === name);
     return (top && poor ? [styles.lean, styles.minimal] : []).flatMap((style) => [
       ...builder.print({
         value: top && builder.base(top, styles.full),

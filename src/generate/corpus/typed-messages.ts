@@ -12,7 +12,7 @@ import { type Context, contextOf } from './context.ts';
 import { fateOf } from './edits/example-edits.ts';
 import { waivedHazards } from './hazards.ts';
 import { builderFor, type MessageBuilder, type MessageDraft } from './message-builder.ts';
-import { planOf } from './plan.ts';
+import { outlineOf } from './outline.ts';
 
 /** A place in a message, and what its type says of it. */
 interface Site {
@@ -47,7 +47,7 @@ export function withUnknownSymbols(contract: Contract, seed: number, models: Jso
   const context = contextOf(contract);
   const sites = sitesIn(context, models).filter(({ meaning }) => typeof meaning.unknownValue === 'string');
   if (sites.length === 0) return [];
-  const builder = builderFor(context, planOf(context), seed + 2, models);
+  const builder = builderFor(context, outlineOf(context), seed + 2, models);
   const renamed = sites.slice(0, MOST.unknownSymbols).map((site) => {
     const [own] = builder.print({ value: site.base, origin: '', fixed: [site.path] });
     return { ...site, base: own?.value ?? site.base };

@@ -188,11 +188,11 @@ async function learnWrites(draft: ContractDraft, messages: JsonMessage[]): Promi
 async function learnFromGenerated(draft: ContractDraft, real: Observation[]): Promise<Probe> {
   const { clauses } = draft;
   let session = sessionFor(draft);
-  if (await refusesPlainMessages(session, draft.examples)) {
+  if (await refusesPlainMessages(session, draft)) {
     clauses.generate = 'examples';
     session = sessionFor(draft);
   }
-  const probed = await probe(session, draft.examples);
+  const probed = await probe(session, draft.examples, generated(session, draft));
   if (probed.hasStored && eventsOf(await session.run(draft.examples), 'stored').length === 0)
     clauses.generate = 'examples';
   if (clauses.generate)
@@ -212,9 +212,10 @@ async function learnFromGenerated(draft: ContractDraft, real: Observation[]): Pr
 }
 
 /** Whether the schema plainly fails to describe the input. A stage that fails only on edge values is at fault. */
-async function refusesPlainMessages(session: Session, examples: JsonMessage[]): Promise<boolean> {
+async function refusesPlainMessages(session: Session, draft: ContractDraft): Promise<boolean> {
+  const { examples } = draft;
   if (examples.every(({ value }) => typeof value === 'string')) return true;
-  const messages = generated(session);
+  const messages = generated(session, draft);
   // The probe needs this run anyway, and it usually settles the matter.
   const all = validInputs(session.contract, [...examples, ...messages]);
   const whole = await session.runner.run(session.batch(all), 'untimed');

@@ -27,15 +27,20 @@ export function samplesOf(observations: Observation[]): Sample[] {
 
 /** The paths in these values that lead through no array, parents first. */
 export function fixedPaths(values: Json[]): Path[] {
-  const paths = new Map<string, Path>();
-  function visit(value: Json, path: Path): void {
-    paths.set(formatPointer(path), path);
-    if (!isObject(value)) return;
-    // In a contract's pointers, "*" is a wildcard.
-    for (const [key, child] of members(value)) if (key !== '*') visit(child, [...path, key]);
+  const paths: Path[] = [[]];
+  type Seen = Map<string, Seen>;
+  function visit(value: Json, path: Path, seen: Seen): void {
+    for (const [key, child] of isObject(value) ? members(value) : []) {
+      // In a contract's pointers, "*" is a wildcard.
+      if (key === '*') continue;
+      if (!seen.has(key)) paths.push([...path, key]);
+      const within = seen.get(key) ?? (seen.set(key, new Map()).get(key) as Seen);
+      if (isObject(child)) visit(child, [...path, key], within);
+    }
   }
-  for (const value of values) visit(value, []);
-  return [...paths.values()];
+  const top: Seen = new Map();
+  for (const value of values) visit(value, [], top);
+  return values.length > 0 ? paths : [];
 }
 
 const ALONE = { most: 24, atLeast: 4, budgetMs: 2500 };

@@ -10,8 +10,8 @@ export interface EditGroup {
 }
 
 interface OpenGroup extends EditGroup {
-  /** By pointer: the container that edits pass through there, or `true` where one of them ends. */
-  taken: Map<string, Holder | true>;
+  /** By pointer, the containers that edits pass through. Each has the keys that are taken in it. */
+  entered: Map<string, { holder: Holder; keys: Set<string> }>;
 }
 
 const WIDEST = 512;
@@ -44,23 +44,24 @@ export function bytesOf({ edits }: EditGroup): number {
  * only if they must.
  */
 export function pack(edits: Edit[], room: number, standsAlone: (edit: Edit) => boolean): EditGroup[] {
-  const groups = new Map<Holder | undefined, Map<string, Edit[]>>();
   const alone: EditGroup[] = [];
+  const byBase = new Map<Holder | undefined, { lists: Edit[][]; byWhat: Map<string, Edit[][]> }>();
   for (const edit of edits) {
     if (!edit.holder || standsAlone(edit)) {
       alone.push({ edits: [edit], weight: edit.weight });
       continue;
     }
     const base = baseOf(edit);
-    const byKind = groups.get(base) ?? new Map<string, Edit[]>();
-    const kind = `${edit.what} ${edit.rank} ${edit.hazard} ${Boolean(edit.isInert || edit.isShared)}`;
-    const group = byKind.get(kind);
-    if (group) group.push(edit);
-    else groups.set(base, byKind.set(kind, [edit]));
+    if (!byBase.has(base)) byBase.set(base, { lists: [], byWhat: new Map() });
+    const { lists, byWhat } = byBase.get(base) as NonNullable<ReturnType<typeof byBase.get>>;
+    const named = byWhat.get(edit.what) ?? [];
+    if (named.find((list) => isSameKind(list[0] as Edit, edit))?.push(edit)) continue;
+    lists.push([edit]);
+    byWhat.set(edit.what, [...named, lists.at(-1) as Edit[]]);
   }
-  const lists = [...groups.values()].flatMap((byKind) => [...byKind.values()]);
+  const lists = [...byBase.values()].flatMap((each) => each.lists);
   const widthOf = ([first]: Edit[], width: number): number =>
-    Math.max(width, first?.isInert || first?.isShared ? SHARED_BY : 1);
+    Math.max(width, isShared(first as Edit) ? SHARED_BY : 1);
   const countAt = (width: number): number =>
     lists.reduce((sum, list) => sum + Math.ceil(list.length / widthOf(list, width)), alone.length);
   let width = 1;
@@ -68,24 +69,43 @@ export function pack(edits: Edit[], room: number, standsAlone: (edit: Edit) => b
   return [...alone, ...lists.flatMap((list) => groupsOf(list, widthOf(list, width)))];
 }
 
+function isSameKind(one: Edit, other: Edit): boolean {
+  return one.rank === other.rank && one.hazard === other.hazard && isShared(one) === isShared(other);
+}
+
+function isShared(edit: Edit): boolean {
+  return Boolean(edit.isInert || edit.isShared);
+}
+
 function groupsOf(edits: Edit[], width: number): EditGroup[] {
   if (width === 1) return edits.map((edit) => ({ edits: [edit], weight: edit.weight }));
   const packs: OpenGroup[] = [];
   for (const edit of edits) {
-    const pointer = `${edit.holder?.pointer}/${edit.key}`;
-    let chosen = packs
-      .slice(-LOOKED_BACK)
-      .find((each) => each.edits.length < width && isFree(each, pointer, edit.holder));
-    if (!chosen) packs.push((chosen = { edits: [], weight: 0, taken: new Map() }));
+    const { holder, key } = edit;
+    let at = Math.max(0, packs.length - LOOKED_BACK);
+    while (at < packs.length && !hasRoom(packs[at] as OpenGroup, edit, width)) at++;
+    const chosen = (packs[at] ??= { edits: [], weight: 0, entered: new Map() });
     chosen.edits.push(edit);
     chosen.weight += edit.weight;
-    chosen.taken.set(pointer, true);
-    for (let at = edit.holder; at; at = at.parent) chosen.taken.set(at.pointer, at);
+    take(chosen, holder, key);
   }
-  return packs;
+  return packs.map(({ edits, weight }) => ({ edits, weight }));
 }
 
-function isFree({ taken }: OpenGroup, pointer: string, holder: Holder | undefined): boolean {
-  for (let at = holder; at; at = at.parent) if ((taken.get(at.pointer) ?? at) !== at) return false;
-  return !taken.has(pointer);
+function hasRoom(group: OpenGroup, { holder, key }: Edit, width: number): boolean {
+  return group.edits.length < width && isFree(group, holder, key);
+}
+
+function isFree(group: OpenGroup, holder: Holder | undefined, key: string): boolean {
+  if (!holder) return true;
+  const entered = group.entered.get(holder.pointer);
+  return entered
+    ? entered.holder === holder && !entered.keys.has(key)
+    : isFree(group, holder.parent, holder.key);
+}
+
+function take(group: OpenGroup, holder: Holder | undefined, key: string): void {
+  if (!holder || group.entered.get(holder.pointer)?.keys.add(key)) return;
+  group.entered.set(holder.pointer, { holder, keys: new Set([key]) });
+  take(group, holder.parent, holder.key);
 }

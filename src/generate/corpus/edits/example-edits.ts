@@ -59,13 +59,12 @@ export const exampleHolders = memo((context: Context): Holder[][] => {
     })
     .sort(
       ([a], [b]) =>
-        Number(b?.fate === 'kept') - Number(a?.fate === 'kept') || hazardCount(a) - hazardCount(b),
+        Number(b?.fate === 'kept') - Number(a?.fate === 'kept') ||
+        hazardCount(a as Holder) - hazardCount(b as Holder),
     );
 });
 
-function hazardCount(top: Holder | undefined): number {
-  return top ? hazardsWithin(top.sample).length : 0;
-}
+const hazardCount = memo((top: Holder): number => hazardsWithin(top.sample).length);
 
 /** Under `generate: examples`, what the stage reads may have rules that no schema states, even for its keys. */
 export function isOpenToUnknown({ contract }: Context, holder: Holder): boolean {

@@ -97,6 +97,9 @@ export function unmatchedOutputs(
   const areKeyed = [...left, ...right].every((output) => !isNull(output) || output.envelope?.isTombstone);
   const deleted = (output: Message): string | undefined =>
     areKeyed && isNull(output) ? describeTombstone(tombstoneKey(output)) : undefined;
+  const isInPlace = (output: Message, at: number): boolean =>
+    !isNull(output) && output.bytes.equals((right[at] as Message).bytes);
+  if (left.length === right.length && left.every(isInPlace)) return [[], []];
   const [a, b] = unmatched(left, right, (output) => deleted(output) ?? output.bytes);
   return unmatched(a, b, (output) => deleted(output) ?? outputKey(output, contract, ignore));
 }
