@@ -27,7 +27,8 @@ export function seconds({ command, cwd, exits = 0, scale = 1 }: Contender) {
   const { status, stdout, stderr } = spawnSync(command, {
     cwd,
     shell: true,
-    env: environment(),
+    // Extra certificates double the start of Node, which would flatter whoever starts it less often.
+    env: environment({ NODE_EXTRA_CA_CERTS: undefined }),
     maxBuffer: 2 ** 28,
   });
   if (status !== exits)

@@ -17,6 +17,9 @@ const WITHOUT_CUCUMBER = ['diff', 'load', 'pipe', 'steps'];
 
 const MAY_TAKE_LONG = ['test', 'check', 'compare', 'replay', 'init', 'load', 'diff', 'docs'];
 
+// Most messages are cut from this pool, and a new pool every 8 KB is a tenth of the work on small ones.
+Buffer.poolSize = 64 * 1024;
+
 const [ownWords, stageCommand] = splitAtDashes(process.argv);
 const program = commandLine(stageCommand).hook('preAction', async (_, command) => {
   if (MAY_TAKE_LONG.includes(command.name())) startHeartbeat();

@@ -5,7 +5,7 @@ import { existsSync, mkdirSync, readFileSync, renameSync, statSync, writeFileSyn
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { cachedDataVersionTag } from 'node:v8';
+import { cachedDataVersionTag, setFlagsFromString } from 'node:v8';
 import { Script } from 'node:vm';
 
 /** For each source file that is an entry point, a function that runs it and gives its exports. */
@@ -26,14 +26,21 @@ function loadBundle(purpose: string): Entries {
   const cacheFile = join(dirname(BUNDLE), 'bytecode', name);
   const cachedData = existsSync(cacheFile) ? readFileSync(cacheFile) : undefined;
   const script = new Script(readFileSync(BUNDLE, 'utf8'), { filename: BUNDLE, cachedData });
-  // A run that ends without a verdict has compiled little.
-  if (script.cachedDataRejected !== false)
-    process.once('exit', (status) => status <= 1 && saveBytecode(script, cacheFile));
+  if (script.cachedDataRejected !== false) saveAtExit(script, cacheFile);
   const importModule = (specifier: string): Promise<unknown> => import(specifier);
   return script.runInThisContext()(createRequire(BUNDLE), importModule, import.meta);
 }
 
+function saveAtExit(script: Script, file: string): void {
+  // In a long run, V8 would throw away the bytecode that only the start needs.
+  setFlagsFromString('--no-flush-bytecode');
+  // A run that ends without a verdict has compiled little.
+  process.once('exit', (status) => status <= 1 && saveBytecode(script, file));
+}
+
 function saveBytecode(script: Script, file: string): void {
+  // Bytecode is refused under other flags than those that it was saved under.
+  setFlagsFromString('--flush-bytecode');
   try {
     mkdirSync(dirname(file), { recursive: true });
     // V8 trusts what it is given, so no run may find half a file.

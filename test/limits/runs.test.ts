@@ -4,7 +4,8 @@ import { Readable } from 'node:stream';
 import { test } from 'node:test';
 import { SetupError } from '../../src/contract/files/setup-error.ts';
 import { rawBody } from '../../src/io/transports/http/message.ts';
-import { delegate, startScreener } from '../../src/tools/replay/screeners.ts';
+import { IndexRing } from '../../src/tools/replay/indexed/index-ring.ts';
+import { WorkerScreener } from '../../src/tools/replay/screener.ts';
 import { project } from '../support/cli.ts';
 
 test('a body that never ends is given up at the limit', async () => {
@@ -15,9 +16,10 @@ test('a body that never ends is given up at the limit', async () => {
 
 test('a refusal in a worker of replay is still a refusal, with its place', async (t) => {
   const cwd = project({ 'a.contract.json': { stage: 'a', input: { $ref: '#/input' } } });
-  const screener = startScreener(join(cwd, 'a.contract.json'));
-  t.after(() => screener.worker.terminate());
-  await assert.rejects(delegate(screener, Buffer.from('{}\n')), (error) => {
+  const [ring, block] = [new IndexRing(), Buffer.from('{}\n')];
+  const screener = new WorkerScreener(join(cwd, 'a.contract.json'), ring);
+  t.after(() => screener.stop());
+  await assert.rejects(screener.screen(block, ring.place(block)), (error) => {
     assert.match(error.message, /a\.contract\.json:\d+: /);
     return error instanceof SetupError;
   });

@@ -8,7 +8,7 @@ import { accepts } from '../../src/contract/schema/validator.ts';
 import { fits } from '../../src/generate/values/fits.ts';
 import { inclusionOf } from '../../src/tools/diff/schemas/inclusion.ts';
 import { inferSchema } from '../../src/tools/init/infer-schema.ts';
-import { JsonIndex } from '../../src/tools/replay/indexed/json-index.ts';
+import { LineIndexer } from '../../src/tools/replay/indexed/line-indexer.ts';
 import { fitsIndexed } from '../../src/tools/replay/indexed/schema-test.ts';
 import { project, report } from '../support/cli.ts';
 import { oneStage } from '../support/stages.ts';
@@ -121,9 +121,9 @@ test('so it does in a pact, and in the lines that replay has indexed', () => {
     accepts(load({ consumer: { name: 'c' }, provider: { name: 'p' }, messages }), { s: NEAR_MISS }),
     false,
   );
-  const [schema, line] = [load({ pattern: '^(a+)+$' }), new JsonIndex()];
+  const [schema, indexer] = [load({ pattern: '^(a+)+$' }), new LineIndexer()];
   assert.deepEqual(
-    ['aa', NEAR_MISS].map((text) => line.read(Buffer.from(`"${text}"`)) && fitsIndexed(schema, line)),
+    ['aa', NEAR_MISS].map((text) => fitsIndexed(schema, indexer.read(Buffer.from(`"${text}"`)))),
     [true, false],
   );
 });

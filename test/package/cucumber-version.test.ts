@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { cpSync, symlinkSync } from 'node:fs';
+import { cpSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { test } from 'node:test';
 import manifest from '../../package.json' with { type: 'json' };
@@ -21,9 +21,8 @@ test('a Cucumber that cannot run is refused, with the command that fixes it', ()
 
 test('where peers were not installed, as by Yarn, the command says what to install', async () => {
   const cwd = project({ 'package.json': manifest, 'node_modules/.keep': '' });
-  for (const part of ['dist/chunks', relative(ROOT, CLI)])
+  for (const part of ['dist/bundle.js', 'dist/src/launch', relative(ROOT, CLI)])
     cpSync(join(ROOT, part), join(cwd, part), { recursive: true });
-  symlinkSync(join(ROOT, 'node_modules/yaml'), join(cwd, 'node_modules/yaml'));
   const { code, stderr } = await run(process.execPath, [relative(ROOT, CLI), 'test'], { cwd });
   assert.equal(code, 2);
   assert.match(stderr, /^Cucumber is not installed\n.*npm install/);

@@ -17,11 +17,13 @@ import { checkConforms } from '../../src/judge/checks/conforms.ts';
 import { damageDone } from '../../src/judge/checks/passthrough.ts';
 import { testRules } from '../../src/judge/checks/rules.ts';
 import { checkIntegersKept, checkSpelling } from '../../src/judge/checks/spelling.ts';
-import { JsonIndex, ROOT } from '../../src/tools/replay/indexed/json-index.ts';
+import { IndexRing } from '../../src/tools/replay/indexed/index-ring.ts';
+import { LineIndexer } from '../../src/tools/replay/indexed/line-indexer.ts';
 import { ruleTest } from '../../src/tools/replay/indexed/rule-test.ts';
 import { fitsIndexed } from '../../src/tools/replay/indexed/schema-test.ts';
 import { QuickJudge } from '../../src/tools/replay/quick-judge.ts';
-import { FLAGS, screenFor } from '../../src/tools/replay/screen.ts';
+import { Column, FLAGS } from '../../src/tools/replay/screen.ts';
+import { localScreener, WorkerScreener } from '../../src/tools/replay/screener.ts';
 import { project } from '../support/cli.ts';
 import { seeded } from '../support/fuzz.ts';
 
@@ -98,6 +100,9 @@ const SCALAR_SCHEMAS = [
   { multipleOf: 0.5 },
   { format: 'int32' },
   { format: 'date' },
+  { format: 'uri-reference', maxLength: 5 },
+  { pattern: 'b(?= )' },
+  { exclusiveMinimum: 0.5, exclusiveMaximum: 12 },
   { enum: ['a', '😀', 1, 0.1, false, null] },
   { const: [] },
   { const: 0 },
@@ -154,11 +159,12 @@ const CONTRACT = loadContract(
 );
 
 test('an indexed line is JSON, and each of its values is what the parser reads', () => {
-  const line = new JsonIndex();
+  const indexer = new LineIndexer();
   let indexed = 0;
   const property = (raw, steps, edits) => {
     const bytes = Buffer.from(spoilt(respelt(raw, steps), edits));
-    if (!line.read(bytes)) return assert.notEqual(edits.length, 0, String(bytes));
+    const line = indexer.read(bytes);
+    if (!line) return assert.notEqual(edits.length, 0, String(bytes));
     indexed++;
     const { value } = messageFromBytes(bytes);
     assert.notEqual(value, undefined, String(bytes));
@@ -172,24 +178,23 @@ test('an indexed line is JSON, and each of its values is what the parser reads',
 test('what the index cannot be sure of is left to the parser', () => {
   const deep = '['.repeat(2000) + ']'.repeat(2000);
   for (const each of ['{"a":1,"\\u0061":2}', deep, '1e9999999999999999', '[1]\n[2]', '"\xff"'])
-    assert.equal(new JsonIndex().read(Buffer.from(each, 'latin1')), false, each.slice(0, 30));
+    assert.equal(new LineIndexer().read(Buffer.from(each, 'latin1')), undefined, each.slice(0, 30));
 });
 
 test('traffic with ever new keys is left to the parser for a while, and then indexed again', () => {
-  const line = new JsonIndex();
+  const indexer = new LineIndexer();
   const wide = (n) => `{${Array.from({ length: 1000 }, (_, at) => `"${at < 999 ? at : `k${n}`}":0`)}}`;
-  const firstRefused = Array.from({ length: 200 }).findIndex((_, n) => !line.read(Buffer.from(wide(n))));
+  const firstRefused = Array.from({ length: 200 }).findIndex((_, n) => !indexer.read(Buffer.from(wide(n))));
   assert.ok(firstRefused > 100, String(firstRefused));
   const long = Buffer.from(`{"a":"${'x'.repeat(2 ** 20)}","b":7}`);
-  assert.ok(Array.from({ length: 30 }).findIndex(() => line.read(long)) > 10);
+  assert.ok(Array.from({ length: 30 }).findIndex(() => indexer.read(long)) > 10);
+  const line = indexer.read(long);
   assert.equal(line.value(line.find(['b'])), 7);
 });
 
 test('a schema says the same of an indexed line as of its value', () => {
   const lines = some(anyText, 120).map((each) => {
-    const line = new JsonIndex();
-    assert.ok(line.read(Buffer.from(each)));
-    return [line, parseJson(each), each];
+    return [new LineIndexer().read(Buffer.from(each)), parseJson(each), each];
   });
   const counts = { true: 0, false: 0 };
   const property = (schema) => {
@@ -209,20 +214,44 @@ test('screening keeps the same lines, with the same flags, as parsing each', () 
     (each, at) => (at % 3 ? each : spoilt(each, edits[at])) + (at % 7 ? '' : '\r'),
   );
   const block = Buffer.from(`${lines.join('\n')}\n\n`);
+  const ring = new IndexRing();
   const property = (input, when, keeps, control) => {
     const contract = { ...CONTRACT, kind: 'filter', input, when, keeps, control, maxBytes: 60 };
-    // A block that is not UTF-8 is not indexed.
-    const parsed = screenFor(contract)(Buffer.concat([block, Buffer.of(0xff, 0x0a)]));
-    const indexed = screenFor(contract)(block);
-    assert.deepEqual(
-      [indexed.lines, indexed.index, indexed.invalidCount + 1],
-      [parsed.lines, parsed.index, parsed.invalidCount],
-    );
+    const screen = localScreener(contract, ring);
+    const outcome = ({ lines, rows, invalidCount }) => [
+      lines,
+      rows.filter((_, at) => at % Column.Width !== Column.Root),
+      invalidCount,
+    ];
+    assert.deepEqual(outcome(screen(block, ring.place(block))), outcome(screen(block)));
   };
   fc.assert(
     fc.property(anySchema, anySchema, anySchema, fc.option(anySchema, { nil: undefined, freq: 2 }), property),
     seeded(30),
   );
+});
+
+test('an index that a worker has made holds until its memory is used again, and never shows another line', async (t) => {
+  const ring = new IndexRing();
+  const screeners = [new WorkerScreener(CONTRACT.file, ring), { screen: localScreener(CONTRACT, ring) }];
+  t.after(() => screeners[0].stop());
+  const texts = some(text, 600);
+  // Ever new keys fill the table of shapes, so that it starts afresh.
+  const blockOf = (turn) =>
+    texts.map((each, at) => `{"k${turn}-${at}":${each},"${at}":1,"pad":"${'x'.repeat((turn * 37) % 1500)}"}`);
+  const blocks = [];
+  for (let turn = 0; turn < 100; turn++) {
+    const bytes = Buffer.from(`${blockOf(turn).join('\n')}\n`);
+    blocks.push(await screeners[Number(turn % 10 === 9)].screen(bytes, ring.place(bytes)));
+    const kept = blocks.filter(({ rows, index }, number) => {
+      const at = (turn * 7) % texts.length;
+      const line = index.lineAt(rows[at * Column.Width + Column.Root]);
+      for (const [path, part] of line ? walk(parseJson(blockOf(number)[at])) : [])
+        assert.deepEqual(line.value(line.find(path)), part);
+      return line;
+    });
+    if (turn > 90) assert.ok(kept.length > 5 && !kept.includes(blocks[0]), `${kept.length} at ${turn}`);
+  }
 });
 
 const WRITES = [[], ['/w'], ['/a/w', '/b'], ['/*/w'], ['/a/*'], ['/a/0'], ['/*'], ['']];
@@ -344,9 +373,7 @@ const { condition } = fc.letrec((tie) => {
 test('a rule that is true of indexed lines is true for the CEL library', () => {
   const message = fc.tuple(anyText, scalar, anyText).map(([a, b, w]) => `{"a":${a},"b":${b},"w":${w}}`);
   const messages = some(message, 41).map((each) => {
-    const line = new JsonIndex();
-    line.read(Buffer.from(each));
-    return { line, ...messageFromBytes(Buffer.from(each)) };
+    return { line: new LineIndexer().read(Buffer.from(each)), ...messageFromBytes(Buffer.from(each)) };
   });
   const counts = { quickly: 0, byLibrary: 0 };
   const property = (rule, input) => {
@@ -354,7 +381,7 @@ test('a rule that is true of indexed lines is true for the CEL library', () => {
     const holds = ruleTest(contract);
     for (const [at, output] of messages.slice(1).entries()) {
       const [[, finding]] = testRules(contract, { input: messages[at], outputs: [output], isComplete: true });
-      const isCleared = holds(messages[at].line, output.line, [ROOT]);
+      const isCleared = holds(messages[at].line, output.line, [output.line.root]);
       assert.ok(!isCleared || !finding, `${messages[at].bytes} ${output.bytes}`);
       counts.quickly += Number(isCleared);
       counts.byLibrary += Number(!finding);

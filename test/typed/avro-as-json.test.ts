@@ -66,7 +66,7 @@ test('Avro turned straight into JSON is what is read, and a message is skipped t
     if (spoil) bytes[spoil[0] % bytes.length] = spoil[1];
     const [read, skipped] = [new Cursor(bytes), new Cursor(bytes)];
     const expected = unlessRefused(FormatError, () => readAvro(read, writer, reader, drops));
-    const json = avroAsJson(bytes, writer, reader, drops);
+    const json = avroAsJson(new Cursor(bytes), writer, reader, drops);
     if (expected === undefined || read.left > 0) return assert.equal(json, undefined);
     assert.equal(stringifyJson(parseJson(json.toString())), stringifyJson(expected));
     skipAvro(skipped, writer);

@@ -6,7 +6,8 @@ import { Project } from '../../src/contract/project.ts';
 import { memo } from '../../src/core/json/memo.ts';
 import { messageFromBytes } from '../../src/core/message.ts';
 import { randomOf } from '../../src/generate/values/random.ts';
-import { screenFor } from '../../src/tools/replay/screen.ts';
+import { IndexRing } from '../../src/tools/replay/indexed/index-ring.ts';
+import { localScreener } from '../../src/tools/replay/screener.ts';
 import { OpenWindows } from '../../src/tools/replay/windows/open-windows.ts';
 import { ReplayedWindows } from '../../src/tools/replay/windows/replayed-windows.ts';
 import { report } from '../support/cli.ts';
@@ -59,6 +60,8 @@ function answersOf(outputs, records) {
   ];
 }
 
+const RING = new IndexRing();
+
 /** Runs the stage, and shows what came of it to `ReplayedWindows` as if each answer had come a little behind the input. */
 function watched(spec, tamper = (outputs) => outputs, tamperWithRecords = (records) => records) {
   const { contract, lines, outputs, records } = runOf(spec);
@@ -66,14 +69,14 @@ function watched(spec, tamper = (outputs) => outputs, tamperWithRecords = (recor
     events,
     all: events.length,
   }));
-  const [windows, screen] = [new ReplayedWindows(contract, LIMITS), screenFor(contract)];
+  const [windows, screen] = [new ReplayedWindows(contract, LIMITS), localScreener(contract, RING)];
   const answerUpTo = (share) => {
     for (const { events, all } of answers)
       while (events.length > 0 && all - events.length < all * share) windows.receive(events.shift());
   };
   for (let n = 0; n < lines.length; n += 10) {
     const bytes = Buffer.from(`${lines.slice(n, n + 10).join('\n')}\n`);
-    windows.send({ bytes, index: screen(bytes).index, originOf: String });
+    windows.send({ bytes, ...screen(bytes, n % 30 ? RING.place(bytes) : undefined), originOf: String });
     answerUpTo((n - 200) / lines.length);
     windows.review();
   }

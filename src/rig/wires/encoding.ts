@@ -56,10 +56,8 @@ export function jsonFrom(stage: Stage, source: StreamRole, parcel: Parcel): Parc
   const { reasonHeader } = stage.contract.errors ?? {};
   const hasReasonHeader = reasonHeader !== undefined && headerOf(envelope, reasonHeader) !== undefined;
   const record = isErrors ? recordIn(stage, codecs, bytes, isOutput && !hasReasonHeader) : undefined;
-  return {
-    ...(record ?? (isOutput || name ? decoded(codecOfSource(stage, source), bytes) : parcel)),
-    envelope,
-  };
+  const json = record ?? (isOutput || name ? decoded(codecOfSource(stage, source), bytes) : parcel);
+  return { bytes: json.bytes, wire: json.wire, envelope };
 }
 
 /** Tells a `null` that a stage has spelt out from a tombstone, on an output that has those. */

@@ -18,7 +18,7 @@ import { streaming } from '../../laws/windows/trial.ts';
 import { RefusedLines } from './refused-lines.ts';
 import { repeatSieve } from './repeat-sieve.ts';
 import type { Progress, Replay } from './replay.ts';
-import { feedOf, INDEX_WIDTH } from './screen.ts';
+import { feedOf } from './screen.ts';
 import { screenedTraffic } from './screened-traffic.ts';
 import { trafficName } from './traffic-blocks.ts';
 import type { OpenWindows } from './windows/open-windows.ts';
@@ -73,20 +73,20 @@ export async function replayAggregate(
     for await (const [screened, share] of screenedTraffic(file, subject)) {
       const sifted = repeats.sift(screened);
       const feed = feedOf(sifted);
-      const [bytes, index] = [feed.lines, sifted.index];
+      const [bytes, { rows, index }] = [feed.lines, sifted];
       refused.add(screened, line);
       hasSentLoneSurrogate ||= spellsLoneSurrogate(bytes);
       const firstLine = line;
-      const block = { bytes, index, originOf: (number: number) => `${name}:${firstLine + number}` };
+      const block = { bytes, rows, index, originOf: (number: number) => `${name}:${firstLine + number}` };
       // A pane repeats its events' key in another field, so the redactor must learn the value.
-      for (let number = 0; personal && number * INDEX_WIDTH < index.length; number++)
+      for (let number = 0; personal && number < feed.count; number++)
         personal.notePassing(messageIn(block, number));
       windows?.send(block);
       if (audit?.found && !hasKeptKeys) personal?.keepRecent();
       hasKeptKeys = audit?.found !== undefined;
       line += screened.lineCount;
       sent += feed.count;
-      if (index.length > 0) await rig.perform(feed);
+      if (feed.count > 0) await rig.perform(feed);
       hasQuit = rig.hasStopped;
       if (hasQuit) break;
       windows?.review();

@@ -84,13 +84,15 @@ export class Matcher {
     this.canWalk = contract.carries.length > 0 ? tellsTwinsApart : !leavesNothing(contract) || isPlain;
   }
 
-  sent(bytes: Buffer, line: number, flags: number): void {
+  sent(bytes: Buffer, line: number, flags: number, block: Entry['block'], root: number): void {
     const serial = this.dropped + this.entries.length;
     this.entries.push({
       bytes,
       serial,
       line,
       flags,
+      block,
+      root,
       isAnswered: false,
       hasKeptRules: false,
       fingerprint: undefined,
@@ -199,7 +201,7 @@ export class Matcher {
     entry.isAnswered = true;
     if (this.contract.rules.length > 0 && !(entry.flags & FLAGS.idle)) {
       const mustWait = this.rulesNeedAll && entry.flags & FLAGS.several;
-      if (!mustWait && this.quick.keepsRules(entry.bytes)) entry.hasKeptRules = true;
+      if (!mustWait && this.quick.keepsRules(entry)) entry.hasKeptRules = true;
       else (entry.outputs ??= []).push(lazyMessage(Buffer.from(output), envelope));
     }
     if (this.judgesEnvelopes || envelope?.keyProblem)
@@ -240,13 +242,13 @@ export class Matcher {
   }
 
   private judgeRules(entry: Entry): void {
-    const { bytes, hasKeptRules, outputs = [] } = entry;
+    const { hasKeptRules, outputs = [] } = entry;
     if (outputs.length === 0 && !hasKeptRules && !this.rulesNeedAll) return;
     const isClear =
       (outputs.length === 0 && hasKeptRules) ||
       (this.rulesNeedAll &&
         this.quick.keepsRulesWith(
-          bytes,
+          entry,
           outputs.map((output) => output.bytes),
         ));
     if (isClear) this.soFar.judgedByRules++;

@@ -3,7 +3,9 @@ import type { SchemaNode } from '../../contract/schema/node.ts';
 import { changeable } from '../../judge/pairing/identity.ts';
 import { fingerprintOf } from './indexed/fingerprint.ts';
 import { FreeTree } from './indexed/free-tree.ts';
-import { JsonIndex, Kind, ROOT } from './indexed/json-index.ts';
+import type { BlockIndex } from './indexed/index-ring.ts';
+import { type JsonIndex, Kind } from './indexed/json-index.ts';
+import { LineIndexer } from './indexed/line-indexer.ts';
 import { ruleTest } from './indexed/rule-test.ts';
 import { Sameness } from './indexed/sameness.ts';
 import { fitsIndexed, unlessTooLong } from './indexed/schema-test.ts';
@@ -16,6 +18,9 @@ const [COMMA, CLOSING_BRACE] = [0x2c, 0x7d];
 export interface Candidate {
   bytes: Buffer;
   flags: number;
+  /** Where screening has left its index. */
+  block: BlockIndex | undefined;
+  root: number;
   /** Worked out when first needed. `null` if the message cannot be indexed. */
   fingerprint: number | null | undefined;
 }
@@ -30,11 +35,16 @@ export class QuickJudge {
   /** Whether it needs the checks of spelling and of tombstones. */
   private isInDoubt = false;
   private output: Buffer = Buffer.alloc(0);
-  private isOutputIndexed: boolean | undefined;
+  /** `null` if the output cannot be indexed. */
+  private received: JsonIndex | null | undefined;
   private outputFingerprint: number | undefined;
-  private input: Buffer | undefined;
-  private isInputIndexed = false;
-  private readonly outputLists = new JsonIndex();
+  /** The input that was last indexed here. */
+  private input: { bytes: Buffer; line: JsonIndex | undefined } | undefined;
+  private readonly indexers = {
+    input: new LineIndexer(),
+    output: new LineIndexer(),
+    outputs: new LineIndexer(),
+  };
   private readonly free: FreeTree;
   private readonly sameness: Sameness;
   private readonly outputSchema: SchemaNode;
@@ -50,21 +60,25 @@ export class QuickJudge {
   /** Names the output that the next questions are about. */
   turnTo(output: Buffer): void {
     this.output = output;
-    this.isOutputIndexed = this.outputFingerprint = undefined;
+    this.received = this.outputFingerprint = undefined;
   }
 
   /** Whether the output has all of this input that must pass through. */
-  comesFrom({ bytes, flags }: Candidate): boolean {
+  comesFrom(input: Candidate): boolean {
     const { sameness } = this;
-    const [isIdle, hasCarries] = [(flags & FLAGS.idle) !== 0, this.contract.carries.length > 0];
+    const { bytes, flags } = input;
+    const isIdle = (flags & FLAGS.idle) !== 0;
+    const hasCarries = this.contract.carries.length > 0;
     this.isWritten = this.isInDoubt = false;
     if (this.isCopyOf(bytes) && (isIdle || !hasCarries)) return true;
-    if (!this.indexOutput()) return false;
+    const received = this.indexOutput();
+    if (!received) return false;
     if (!isIdle && !hasCarries && !this.free.isFree && this.onlyAddsTo(bytes)) {
-      if (!sameness.holdsAfter(bytes.length)) return false;
+      if (!sameness.holdsAfter(bytes.length, received)) return false;
     } else {
-      if (!this.indexInput(bytes) || !sameness.holds(isIdle)) return false;
-      this.isInDoubt = ((sameness.sent.kind(ROOT) | sameness.received.kind(ROOT)) & Kind.Null) !== 0;
+      const sent = this.indexInput(input);
+      if (!sent || !sameness.holds(sent, received, isIdle)) return false;
+      this.isInDoubt = ((sent.kind(sent.root) | received.kind(received.root)) & Kind.Null) !== 0;
     }
     this.isInDoubt ||= sameness.isSpellingInDoubt;
     this.isWritten = sameness.isWritten;
@@ -73,42 +87,46 @@ export class QuickJudge {
 
   /** A cheap test to put before `comesFrom`, for an input that is one of many. */
   mayComeFrom(input: Candidate): boolean {
-    const { sameness, free } = this;
     const { carries } = this.contract;
     if (this.isCopyOf(input.bytes)) return true;
-    if (!this.indexOutput()) return false;
+    const received = this.indexOutput();
+    if (!received) return false;
     // The fingerprints of an idle input and its output differ if the contract carries anything.
     if (input.flags & FLAGS.idle && carries.length > 0) return true;
-    this.outputFingerprint ??= fingerprintOf(sameness.received, free, carries, 'to');
-    if (input.fingerprint === undefined)
-      input.fingerprint = this.indexInput(input.bytes)
-        ? fingerprintOf(sameness.sent, free, carries, 'from')
-        : null;
+    this.outputFingerprint ??= fingerprintOf(received, this.free, carries, 'to');
+    if (input.fingerprint === undefined) {
+      const sent = this.indexInput(input);
+      input.fingerprint = sent ? fingerprintOf(sent, this.free, carries, 'from') : null;
+    }
     return input.fingerprint === this.outputFingerprint;
   }
 
   /** After `comesFrom`: whether the output fits its schema, and is spelt as it should be. */
   conforms(): boolean {
-    const { received } = this.sameness;
     if (this.isInDoubt) return false;
     if (!this.isWritten && this.contract.input === this.contract.output) return true;
-    return this.indexOutput() && unlessTooLong(() => fitsIndexed(this.outputSchema, received)) === true;
+    const received = this.indexOutput();
+    return received !== null && unlessTooLong(() => fitsIndexed(this.outputSchema, received)) === true;
   }
 
   /** Whether the rules hold, with the output as the input's only one. */
-  keepsRules(input: Buffer): boolean {
-    const { sent, received } = this.sameness;
-    return this.indexOutput() && this.indexInput(input) && this.rulesHold(sent, received, [ROOT]);
+  keepsRules(input: Candidate): boolean {
+    const received = this.indexOutput();
+    const sent = received && this.indexInput(input);
+    return sent ? this.rulesHold(sent, received, [received.root]) : false;
   }
 
   /** Whether the rules hold for an input and all its outputs. */
-  keepsRulesWith(input: Buffer, outputs: Buffer[]): boolean {
-    const list = this.outputLists;
+  keepsRulesWith(input: Candidate, outputs: Buffer[]): boolean {
     const items = outputs.flatMap((bytes) => [Buffer.from(','), bytes]).slice(1);
-    if (!list.read(Buffer.concat([Buffer.from('['), ...items, Buffer.from(']')]))) return false;
-    if (list.childCount(ROOT) !== outputs.length || !this.indexInput(input)) return false;
-    const nodes = outputs.map((_, at) => list.child(ROOT, at));
-    return this.rulesHold(this.sameness.sent, list, nodes);
+    const list = this.indexers.outputs.read(Buffer.concat([Buffer.from('['), ...items, Buffer.from(']')]));
+    const sent = list?.childCount(list.root) === outputs.length && this.indexInput(input);
+    if (!list || !sent) return false;
+    return this.rulesHold(
+      sent,
+      list,
+      outputs.map((_, at) => list.child(list.root, at)),
+    );
   }
 
   private isCopyOf(input: Buffer): boolean {
@@ -123,13 +141,15 @@ export class QuickJudge {
     return goesOn && input.compare(output, 0, last, 0, last) === 0;
   }
 
-  private indexOutput(): boolean {
-    return (this.isOutputIndexed ??= this.sameness.received.read(this.output));
+  private indexOutput(): JsonIndex | null {
+    if (this.received === undefined) this.received = this.indexers.output.read(this.output) ?? null;
+    return this.received;
   }
 
-  private indexInput(input: Buffer): boolean {
-    if (input !== this.input) this.isInputIndexed = this.sameness.sent.read(input);
-    this.input = input;
-    return this.isInputIndexed;
+  private indexInput({ bytes, block, root }: Candidate): JsonIndex | undefined {
+    const kept = block?.lineAt(root);
+    if (kept) return kept;
+    if (bytes !== this.input?.bytes) this.input = { bytes, line: this.indexers.input.read(bytes) };
+    return this.input.line;
   }
 }

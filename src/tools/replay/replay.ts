@@ -27,7 +27,7 @@ import { KeyOrder } from './key-order.ts';
 import { Matcher } from './matcher.ts';
 import { RefusedLines } from './refused-lines.ts';
 import { repeatSieve } from './repeat-sieve.ts';
-import { FLAGS, feedOf, INDEX_WIDTH, type Screened } from './screen.ts';
+import { Column, FLAGS, feedOf, type Screened } from './screen.ts';
 import { screenedTraffic } from './screened-traffic.ts';
 import { trafficName } from './traffic-blocks.ts';
 
@@ -142,15 +142,17 @@ class ReplayRun {
 
   /** Gives false once the stage has stopped too often to go on. */
   async send(screened: Screened): Promise<boolean> {
-    const { index, lineCount } = screened;
+    const { rows, index, lineCount } = screened;
     const feed = feedOf(screened);
     const bytes = feed.lines;
     this.refused.add(screened, this.line);
-    for (let at = 0, start = 0; at < index.length; at += INDEX_WIDTH) {
-      const [end, flags] = [index[at] as number, index[at + 2] as number];
+    for (let row = 0, start = 0; row < rows.length; row += Column.Width) {
+      const end = rows[row + Column.End] as number;
+      const flags = rows[row + Column.Flags] as number;
       if (!(flags & FLAGS.control)) {
-        const [message, line] = [bytes.subarray(start, end), this.line + (index[at + 1] as number)];
-        this.matcher.sent(message, line, flags);
+        const message = bytes.subarray(start, end);
+        const line = this.line + (rows[row + Column.Line] as number);
+        this.matcher.sent(message, line, flags, index, rows[row + Column.Root] as number);
         this.keyOrder?.sent(message, line);
         if (this.session.contract.tombstones?.input) this.noteDeletion(message);
         if (this.sent++ < SAMPLE)
@@ -161,7 +163,7 @@ class ReplayRun {
       start = end + 1;
     }
     this.line += lineCount;
-    if (index.length === 0) return true;
+    if (rows.length === 0) return true;
     this.rig ??= await this.start();
     await this.rig.perform(feed);
     if (!this.rig.hasStopped) return true;

@@ -1,14 +1,21 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { loadContract } from '../../contract/load-contract.ts';
+import { Indexer } from './indexed/indexer.ts';
 import { screenFor } from './screen.ts';
-import type { ScreenerReply } from './screeners.ts';
+import type { ScreenerReply, ScreenerRequest, ScreenerSetup } from './screener.ts';
 
-const screen = screenFor(loadContract(workerData as string));
+const { contractFile, memory } = workerData as ScreenerSetup;
+const indexer = new Indexer(memory);
+const screen = screenFor(loadContract(contractFile), indexer);
 
-parentPort?.on('message', ({ buffer, byteOffset, byteLength }: Uint8Array) => {
-  const block = Buffer.from(buffer, byteOffset, byteLength);
-  const screened = screen(block);
-  const reply: ScreenerReply = screened.lines === block ? { ...screened, lines: undefined } : screened;
+parentPort?.on('message', ({ start, length }: ScreenerRequest) => {
+  const block = indexer.line.bytes.subarray(start, start + length);
+  const { lines, ...screened } = screen(block, start);
+  const reply: ScreenerReply = {
+    ...screened,
+    ...(lines !== block && { lines }),
+    newShapes: indexer.shapes.takeNewShapes(),
+  };
   parentPort?.postMessage(reply);
 });
 parentPort?.postMessage('ready');

@@ -9,7 +9,9 @@ import { fitsInput, whyInvalid } from '../../contract/validity.ts';
 import { joinLines, trimmed } from '../../core/json/lines.ts';
 import { messageFromBytes, type WireForm } from '../../core/message.ts';
 import type { Action } from '../../core/script/script.ts';
-import { JsonIndex, NONE } from './indexed/json-index.ts';
+import { type BlockIndex, openInRing } from './indexed/index-ring.ts';
+import type { Indexer } from './indexed/indexer.ts';
+import { NONE } from './indexed/json-index.ts';
 import { fitsIndexed, unlessTooLong } from './indexed/schema-test.ts';
 import type { TrafficBlock } from './traffic-blocks.ts';
 
@@ -20,11 +22,24 @@ import type { TrafficBlock } from './traffic-blocks.ts';
  */
 export const FLAGS = { idle: 1, owed: 2, barred: 4, several: 8, control: 16 } as const;
 
-/** A block of traffic with only its valid lines left. It can cross between threads. */
+/** What `Screened.rows` says of each valid line. */
+export enum Column {
+  /** Where it ends in `lines`. */
+  End,
+  /** Its number within the block, from 0. */
+  Line,
+  Flags,
+  /** Its node in the block's index, or `NONE`. */
+  Root,
+  Width,
+}
+
+/** A block of traffic with only its valid lines left. */
 export interface Screened {
   lines: Uint8Array;
-  /** For each valid line: where it ends in `lines`, its number within the block from 0, and its flags. */
-  index: Uint32Array;
+  /** A row of columns for each valid line. */
+  rows: Int32Array;
+  index?: BlockIndex;
   lineCount: number;
   invalidCount: number;
   /** The first few invalid lines, by their numbers within the block. */
@@ -34,41 +49,51 @@ export interface Screened {
 }
 
 /** The action that sends the valid lines. */
-export function feedOf({ lines, index, wires }: Screened): Extract<Action, { do: 'feed' }> {
-  const count = index.length / INDEX_WIDTH;
+export function feedOf({ lines, rows, wires }: Screened): Extract<Action, { do: 'feed' }> {
+  const count = rows.length / Column.Width;
   return {
     do: 'feed',
     lines: Buffer.from(lines.buffer, lines.byteOffset, lines.byteLength),
     count,
     wires:
       wires &&
-      Array.from({ length: count }, (_, at) => wires[index[at * INDEX_WIDTH + 1] as number] as WireForm),
+      Array.from(
+        { length: count },
+        (_, at) => wires[rows[at * Column.Width + Column.Line] as number] as WireForm,
+      ),
   };
 }
 
-export const INDEX_WIDTH = 3;
 const MOST_EXPLAINED = 3;
 
 const [LF, CR] = [0x0a, 0x0d];
 
-/** Validates each line of a block once, so that nothing later has to. Only a line that is not plainly valid is parsed. */
-export function screenFor(contract: Contract): (block: Buffer) => Screened {
+/**
+ * Validates each line of a block once, so that nothing later has to. Only a line that is not plainly valid is parsed.
+ * `ringStart` is where the block has been copied to in the ring, whose memory the indexer has.
+ */
+export function screenFor(
+  contract: Contract,
+  indexer: Indexer,
+): (block: Buffer, ringStart?: number) => Screened {
   const { input, control = false, maxBytes = Infinity } = contract;
   const asksOnlySchemas = !contract.legs?.length && !takesLabelsFromMessages(contract);
-  const line = new JsonIndex();
+  const { line } = indexer;
   const fits = (schema: SchemaNode): boolean => fitsIndexed(schema, line);
   const flagsIfValid = (): number | undefined =>
     fits(input) || fits(control) ? flagsOf(contract, fits) : undefined;
 
-  return (block) => {
-    const index: number[] = [];
+  return (block, ringStart = NONE) => {
+    const rows: number[] = [];
     const starts: number[] = [];
     const invalid: Screened['invalid'] = [];
     let [size, lineCount, invalidCount] = [0, 0, 0];
-    const isLoaded = asksOnlySchemas && line.load(block);
+    const isLoaded = asksOnlySchemas && ringStart !== NONE && openInRing(indexer, block, ringStart);
     for (let start = 0, end = 0; start < block.length; start = end + 1, lineCount++) {
-      end = isLoaded ? line.readLine(start) : NONE;
-      let flags = end !== NONE && end - start <= maxBytes ? unlessTooLong(flagsIfValid) : undefined;
+      const endInRing = isLoaded ? indexer.readLine(ringStart + start) : NONE;
+      const root = endInRing === NONE ? NONE : line.root;
+      end = endInRing - ringStart;
+      let flags = root !== NONE && end - start <= maxBytes ? unlessTooLong(flagsIfValid) : undefined;
       if (flags === undefined) {
         end = block.indexOf(LF, start);
         const bytes = trimmed(block.subarray(start, end));
@@ -82,10 +107,10 @@ export function screenFor(contract: Contract): (block: Buffer) => Screened {
       }
       size += end - start + (block[end - 1] === CR ? 0 : 1);
       starts.push(start);
-      index.push(size - 1, lineCount, flags);
+      rows.push(size - 1, lineCount, flags, root);
     }
     const lines = size === block.length ? block : joinLines(starts.map((start) => lineAt(block, start)));
-    return { lines, index: new Uint32Array(index), lineCount, invalidCount, invalid };
+    return { lines, rows: new Int32Array(rows), lineCount, invalidCount, invalid };
   };
 }
 

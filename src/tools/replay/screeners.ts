@@ -1,99 +1,65 @@
 import { availableParallelism } from 'node:os';
-import { join } from 'node:path';
-import { Worker } from 'node:worker_threads';
-import { PACKAGE_ROOT } from '../../contract/files/package-root.ts';
-import { SetupError } from '../../contract/files/setup-error.ts';
 import { takesLabelsFromMessages } from '../../contract/ports/label-limits.ts';
 import type { Subject } from '../../contract/subject.ts';
-import { type Screened, screenFor } from './screen.ts';
+import { IndexRing, MOST_BYTES_SCREENED } from './indexed/index-ring.ts';
+import type { Screened } from './screen.ts';
+import { localScreener, WorkerScreener } from './screener.ts';
 import type { TrafficBlock } from './traffic-blocks.ts';
-
-/** A worker omits `lines` if the block is unchanged, to save a copy. */
-export type ScreenerReply = Omit<Screened, 'lines'> & Partial<Screened>;
-
-interface Screener {
-  worker: Worker;
-  isReady: boolean;
-  waiting: { resolve(screened: ScreenerReply): void; reject(error: unknown): void }[];
-}
 
 const MOST_WORKERS = 3;
 const BLOCKS_PER_WORKER = 4;
-/**
- * Workers cost start-up time and copying, so they start only once screening has taken this long, and this share of
- * the time.
- */
-const WORTH_WORKERS = { ms: 60, share: 0.15 };
+/** Workers take time to start, so they do only once screening has taken this long, and this share of the time. */
+const WORTH_WORKERS = { ms: 40, share: 0.15 };
+/** A smaller block is screened sooner than it is handed over. */
+const WORTH_HANDING_OVER_BYTES = 4096;
 
 /** Screens blocks in their order: on other cores where they are free, and on this one where they are not. */
 export async function* screenAll(
   blocks: AsyncIterable<TrafficBlock>,
   { contract, pipeline }: Subject,
 ): AsyncGenerator<Screened> {
-  const screeners: Screener[] = [];
-  const ahead: Promise<Screened>[] = [];
+  const ring = new IndexRing();
+  const workers: WorkerScreener[] = [];
+  const ahead: { screened: Promise<Screened>; bytes: number }[] = [];
   const { legs = [], maxBytes } = contract;
   // A worker loads the contract's file, which knows nothing of a pipeline, or of what the stage's wires can carry.
   const count =
     pipeline || takesLabelsFromMessages(contract) ? 0 : Math.min(availableParallelism() - 1, MOST_WORKERS);
-  const [screen, screenCarried] = [screenFor(contract), screenFor({ ...contract, legs: [] })];
+  const [screen, screenCarried] = [
+    localScreener(contract, ring),
+    localScreener({ ...contract, legs: [] }, ring),
+  ];
   const hasOnlyInputLeg = legs.length === 1 && !legs[0]?.needsBytes && maxBytes === undefined;
   const startedAt = performance.now();
   let spentMs = 0;
-  const screenHere = async (block: Buffer, isCarried: boolean): Promise<Screened> => {
+
+  async function screened({ lines, wires }: TrafficBlock): Promise<Screened> {
+    const isCarried = legs.length === 0 || (hasOnlyInputLeg && wires !== undefined);
+    const placement = ring.place(lines);
+    const worker = workers.find(({ isReady, blocksInHand }) => isReady && blocksInHand < BLOCKS_PER_WORKER);
+    if (worker && placement && isCarried && lines.length >= WORTH_HANDING_OVER_BYTES)
+      return { ...(await worker.screen(lines, placement)), wires };
     const before = performance.now();
-    const screened = (isCarried ? screenCarried : screen)(block);
+    const result = (isCarried ? screenCarried : screen)(lines, placement);
     if (isCarried) spentMs += performance.now() - before;
-    return screened;
-  };
-  try {
-    for await (const { lines, wires } of blocks) {
-      const isCarried = legs.length === 0 || (hasOnlyInputLeg && wires !== undefined);
-      const worthMs = Math.max(WORTH_WORKERS.ms, WORTH_WORKERS.share * (performance.now() - startedAt));
-      while (spentMs > worthMs && screeners.length < count) screeners.push(startScreener(contract.file));
-      const screener = screeners.find(
-        ({ isReady, waiting }) => isReady && waiting.length < BLOCKS_PER_WORKER,
-      );
-      const screening = screener && isCarried ? delegate(screener, lines) : screenHere(lines, isCarried);
-      const screened = screening.then((result) => ({ ...result, wires }));
-      // The promise is awaited later, in order. Until then, its rejection must not count as unhandled.
-      screened.catch(() => {});
-      ahead.push(screened);
-      while (ahead.length > 2 * BLOCKS_PER_WORKER * screeners.length)
-        yield await (ahead.shift() as Promise<Screened>);
-    }
-    for (const screened of ahead) yield await screened;
-  } finally {
-    for (const { worker } of screeners) void worker.terminate();
+    return { ...result, wires };
   }
-}
 
-export function startScreener(contractFile: string): Screener {
-  const worker = new Worker(join(PACKAGE_ROOT, 'dist/src/tools/replay/screen-worker.js'), {
-    workerData: contractFile,
-    // It is plain JavaScript, and a loader that the main thread was started with may not work in a worker.
-    execArgv: [],
-  });
-  const screener: Screener = { worker, isReady: false, waiting: [] };
-  worker.on('message', (message: ScreenerReply | 'ready') => {
-    if (message === 'ready') screener.isReady = true;
-    else screener.waiting.shift()?.resolve(message);
-  });
-  worker.on('error', (thrown: SetupError) => {
-    // An error loses its class between threads.
-    const error =
-      thrown.name === 'SetupError' ? new SetupError(thrown.problem, thrown.remedy, thrown.location) : thrown;
-    screener.isReady = false;
-    for (const { reject } of screener.waiting.splice(0)) reject(error);
-  });
-  return screener;
-}
-
-export function delegate({ worker, waiting }: Screener, block: Buffer): Promise<Screened> {
-  const screened = new Promise<Screened>((resolve, reject) =>
-    waiting.push({ resolve: (result) => resolve({ ...result, lines: result.lines ?? block }), reject }),
-  );
-  // Copy rather than transfer: once any buffer has been detached, V8 adds a check to every buffer access.
-  worker.postMessage(block);
-  return screened;
+  const bytesAhead = (): number => ahead.reduce((sum, { bytes }) => sum + bytes, 0);
+  try {
+    for await (const block of blocks) {
+      const worthMs = Math.max(WORTH_WORKERS.ms, WORTH_WORKERS.share * (performance.now() - startedAt));
+      while (spentMs > worthMs && workers.length < count)
+        workers.push(new WorkerScreener(contract.file, ring));
+      const next = { screened: screened(block), bytes: block.lines.length };
+      // The promise is awaited later, in order. Until then, its rejection must not count as unhandled.
+      next.screened.catch(() => {});
+      ahead.push(next);
+      while (ahead.length > 4 * BLOCKS_PER_WORKER * workers.length || bytesAhead() > MOST_BYTES_SCREENED)
+        yield await (ahead.shift() as typeof next).screened;
+    }
+    for (const { screened } of ahead) yield await screened;
+  } finally {
+    for (const worker of workers) worker.stop();
+  }
 }

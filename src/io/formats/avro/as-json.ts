@@ -8,7 +8,7 @@ import { memoByPair } from '../../../core/json/memo.ts';
 import { stringifyJson } from '../../../core/json/stringify.ts';
 import type { Json } from '../../../core/json/value.ts';
 import { FormatError, isFormatError } from '../format-error.ts';
-import { Cursor } from './binary.ts';
+import type { Cursor } from './binary.ts';
 import { readAvro } from './read.ts';
 
 type Transcoder = (cursor: Cursor) => void;
@@ -22,33 +22,43 @@ interface Words {
 const MOST = { bytes: 2 ** 20, depth: 100 };
 const [QUOTE, COMMA, COLON, ZERO] = [0x22, 0x2c, 0x3a, 0x30];
 
-/** A copy of the message, and the text so far. They are views, to be read and written four bytes at a time. */
-const [source, text] = [new DataView(new ArrayBuffer(MOST.bytes)), new DataView(new ArrayBuffer(MOST.bytes))];
-const [sourceBytes, textBytes] = [Buffer.from(source.buffer), Buffer.from(text.buffer)];
+/** The text is seldom longer than this, as a multiple of the message. */
+const USUAL_GROWTH = 16;
+
+/** A copy of the message. A view can be read and written four bytes at a time. */
+const sourceBytes = Buffer.allocUnsafeSlow(MOST.bytes);
+const source = new DataView(sourceBytes.buffer);
+/** The texts of many messages, one after another. Each is given out where it lies, and `length` is where the last ends. */
+let textBytes = Buffer.allocUnsafeSlow(MOST.bytes);
+let text = new DataView(textBytes.buffer);
 let length = 0;
 let depth = 0;
 let dropsUnknown = false;
 
 /** Gives `undefined` for a message that is very large or not valid, which `readAvro` must then read. */
 export function avroAsJson(
-  message: Buffer,
+  cursor: Cursor,
   writer: AvroType,
   reader: AvroType,
   drops = false,
 ): Buffer | undefined {
-  length = depth = 0;
+  if (length + USUAL_GROWTH * cursor.bytes.length > MOST.bytes) {
+    textBytes = Buffer.allocUnsafeSlow(MOST.bytes);
+    text = new DataView(textBytes.buffer);
+    length = 0;
+  }
+  const start = length;
+  depth = 0;
   dropsUnknown = drops;
-  const cursor = new Cursor(message);
   try {
-    sourceBytes.set(message);
+    sourceBytes.set(cursor.bytes);
     transcoderOf(writer, reader)(cursor);
   } catch (error) {
     if (isFormatError(error) || error instanceof RangeError) return undefined;
     throw error;
   }
   if (cursor.left > 0) return undefined;
-  const json = Buffer.allocUnsafe(length);
-  textBytes.copy(json, 0, 0, length);
+  const json = textBytes.subarray(start, length);
   return isUtf8(json) ? json : undefined;
 }
 
@@ -139,20 +149,24 @@ function putString(cursor: Cursor): void {
   const start = cursor.skip(cursor.count());
   const end = cursor.offset;
   const shift = length + 1 - start;
+  const from = source;
+  const to = text;
   let special = 0;
-  for (let at = start; at < end; at += 4) {
-    const word = source.getInt32(at, true);
-    text.setInt32(at + shift, word, true);
+  let marks = 0;
+  let at = start;
+  for (; at < end; at += 4) {
+    const word = from.getInt32(at, true);
+    to.setInt32(at + shift, word, true);
+    special |= marks;
     // A subtraction sets the top bit of the first quote, backslash or control character.
-    const marks =
-      (((word ^ 0x22222222) - 0x01010101) | ((word ^ 0x5c5c5c5c) - 0x01010101) | (word - 0x20202020)) &
-      ~word &
-      0x80808080;
-    special |= end - at < 4 ? marks << (32 - 8 * (end - at)) : marks;
+    marks =
+      (((word ^ 0x22222222) - 0x01010101) | ((word ^ 0x5c5c5c5c) - 0x01010101) | (word - 0x20202020)) & ~word;
   }
+  // The shift drops the bytes of the last word that are past the end.
+  special = (special | (marks << (8 * (at - end)))) & 0x80808080;
   if (special === 0) {
-    text.setUint8(length, QUOTE);
-    text.setUint8(end + shift, QUOTE);
+    to.setUint8(length, QUOTE);
+    to.setUint8(end + shift, QUOTE);
     length = end + shift + 1;
   } else {
     const bytes = cursor.bytes.subarray(start, end);
@@ -168,9 +182,11 @@ function putInteger(cursor: Cursor): void {
     putValue(spellLong(cursor.long()));
     return;
   }
-  for (let rest = number; rest >= 10; rest = (rest / 10) | 0) length++;
-  for (let rest = number, at = length++; rest > 0 || at === length - 1; rest = (rest / 10) | 0)
+  let end = length + 1;
+  for (let rest = number | 0; rest >= 10; rest = (rest / 10) | 0) end++;
+  for (let rest = number | 0, at = end - 1; at >= length; rest = (rest / 10) | 0)
     text.setUint8(at--, ZERO + (rest % 10));
+  length = end;
 }
 
 function putDouble(cursor: Cursor): void {
@@ -192,8 +208,10 @@ function wordsOf(spelling: string): Words {
 }
 
 function put({ size, words }: Words): void {
-  for (let at = 0; at < words.length; at++) text.setInt32(length + 4 * at, words[at] as number, true);
-  length += size;
+  const to = text;
+  const start = length;
+  for (let at = 0; at < words.length; at++) to.setInt32(start + 4 * at, words[at] as number, true);
+  length = start + size;
 }
 
 function giveUp(): never {

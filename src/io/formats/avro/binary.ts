@@ -48,10 +48,16 @@ export class Cursor {
   }
 
   count(): number {
-    const byte = this.bytes[this.offset] ?? 0x80;
-    if (byte >= 0x80) return this.shortLong() ?? Number(this.long());
-    this.offset++;
-    return (byte >> 1) ^ -(byte & 1);
+    const { bytes, offset } = this;
+    // Up to four bytes need no double.
+    for (let at = offset, zigzag = 0; at < offset + 4 && at < bytes.length; at++) {
+      const byte = bytes[at] as number;
+      zigzag |= (byte & 0x7f) << (7 * (at - offset));
+      if (byte >= 0x80) continue;
+      this.offset = at + 1;
+      return (zigzag >> 1) ^ ((zigzag << 31) >> 31);
+    }
+    return this.shortLong() ?? Number(this.long());
   }
 
   /** A long of up to seven bytes needs no bigint. */

@@ -134,11 +134,12 @@ function messagesInBlock(part: Buffer, { schema, codec, sync }: Header): Buffer[
     throw new FormatError('a block of the container file is damaged');
   const bytes = unpacked(packed, codec);
   const cursor = new Cursor(bytes);
-  const messages = Array.from({ length: count }, () => {
+  const messages: Buffer[] = [];
+  while (messages.length < count) {
     const start = cursor.offset;
     skipAvro(cursor, schema.avro as AvroType);
-    return withId(schema, bytes.subarray(start, cursor.offset));
-  });
+    messages.push(withId(schema, bytes.subarray(start, cursor.offset)));
+  }
   if (cursor.left > 0) throw new FormatError('a block holds more than its messages');
   return messages;
 }

@@ -5,7 +5,7 @@ import { stringifyJson } from '../../../core/json/stringify.ts';
 import type { Format, SchemaContext } from '../format.ts';
 import { FormatError } from '../format-error.ts';
 import { lengthPrefixIn } from '../framing.ts';
-import { misframed, withId, withoutId, withUnknownId } from '../registry/framing.ts';
+import { misframed, PREFIX_BYTES, schemaOf, withId, withUnknownId } from '../registry/framing.ts';
 import { registerAvro } from '../registry/schemas.ts';
 import { avroAsJson } from './as-json.ts';
 import { Cursor } from './binary.ts';
@@ -67,21 +67,25 @@ export const avro: Format = {
   },
 
   decode(bytes, context) {
-    const [writer, body] = writerAndBody(bytes, context);
-    const cursor = new Cursor(body);
-    const value = readAvro(cursor, writer, typeIn(context), context.isFile);
+    const cursor = new Cursor(bytes);
+    const value = readAvro(cursor, readWriter(cursor, context), typeIn(context), context.isFile);
     if (cursor.left > 0) throw new FormatError('it goes on after the end of the message');
     return value;
   },
 
   asJson(bytes, context) {
-    const [reader, [writer, body]] = [typeIn(context), writerAndBody(bytes, context)];
-    return reader && avroAsJson(body, writer, reader, context.isFile);
+    const reader = typeIn(context);
+    const cursor = new Cursor(bytes);
+    return reader && avroAsJson(cursor, readWriter(cursor, context), reader, context.isFile);
   },
 
   forward(bytes, from, to) {
-    const [type, [writer, body]] = [ownType(to), writerAndBody(bytes, from)];
-    if (!isWrittenAlike(writer, type)) return undefined;
+    const type = ownType(to);
+    const cursor = new Cursor(bytes);
+    if (!isWrittenAlike(readWriter(cursor, from), type)) return undefined;
+    // A container leaves the id of each message out.
+    if (isContainer(from) && isContainer(to)) return bytes;
+    const body = cursor.take(cursor.left);
     return to.hasRegistry || isContainer(to) ? withId(registerAvro(type), body) : body;
   },
 
@@ -97,10 +101,12 @@ function isContainer({ isStream, hasRegistry, argument }: SchemaContext): boolea
   return Boolean(isStream && !hasRegistry && argument === undefined);
 }
 
-function writerAndBody(bytes: Buffer, context: SchemaContext): [AvroType, Buffer] {
-  const [schema, body] =
-    context.hasRegistry || isContainer(context) ? withoutId(bytes, 'AVRO') : [undefined, bytes];
-  return [schema?.avro ?? ownType(context), body];
+/** Moves past the id of the writer's schema, if the message has one. */
+function readWriter(cursor: Cursor, context: SchemaContext): AvroType {
+  if (!context.hasRegistry && !isContainer(context)) return ownType(context);
+  const schema = schemaOf(cursor.bytes, 'AVRO');
+  cursor.skip(PREFIX_BYTES);
+  return schema.avro ?? ownType(context);
 }
 
 /** Writers often leave the logical types out of a file's schema. A file that names other ones cannot be read at all. */

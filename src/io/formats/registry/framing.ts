@@ -26,6 +26,10 @@ export function startsWithId(bytes: Buffer): boolean {
 
 /** The writer's schema, and what follows its id. */
 export function withoutId(bytes: Buffer, type: SchemaType): [Registered, Buffer] {
+  return [schemaOf(bytes, type), bytes.subarray(PREFIX_BYTES)];
+}
+
+export function schemaOf(bytes: Buffer, type: SchemaType): Registered {
   if (bytes.length < PREFIX_BYTES || bytes[0] !== MAGIC_BYTE)
     throw new FormatError('it does not start with the magic byte 0 and the id of a schema');
   const id = bytes.readUInt32BE(1);
@@ -33,7 +37,7 @@ export function withoutId(bytes: Buffer, type: SchemaType): [Registered, Buffer]
   if (!schema) throw new FormatError(`the registry has no schema with the id ${id}`);
   if (schema.type !== type)
     throw new FormatError(`the schema with the id ${id} is of the type ${schema.type}`);
-  return [schema, bytes.subarray(PREFIX_BYTES)];
+  return schema;
 }
 
 /** What producers that do not use the registry would send: the message with no prefix, with another first byte, and as JSON. */

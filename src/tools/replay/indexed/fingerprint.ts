@@ -2,7 +2,7 @@ import type { Contract } from '../../../contract/contract.ts';
 import { toDouble } from '../../../core/json/number.ts';
 import type { JsonNumber } from '../../../core/json/value.ts';
 import { FreeTree } from './free-tree.ts';
-import { type JsonIndex, Kind, NONE, ROOT } from './json-index.ts';
+import { type JsonIndex, Kind, NONE } from './json-index.ts';
 
 const FIXED = new FreeTree([]);
 const HASHED_CHARACTERS = 40;
@@ -19,7 +19,7 @@ export function fingerprintOf(
   carries: Contract['carries'],
   end: 'from' | 'to',
 ): number {
-  let sum = hashOf(line, ROOT, free);
+  let sum = hashOf(line, line.root, free);
   for (const carry of carries) {
     const node = line.find(carry[end]);
     if (node !== NONE) sum = (sum + hashOf(line, node, FIXED)) | 0;

@@ -4,7 +4,7 @@ import type { CelResult, CelValue } from '@bufbuild/cel';
 import type { Contract } from '../../../contract/contract.ts';
 import { cel, type Expression } from '../../../contract/rules/cel.ts';
 import { hintOf } from '../../../io/formats/hint.ts';
-import { type JsonIndex, ROOT } from './json-index.ts';
+import type { JsonIndex } from './json-index.ts';
 import { operatorNamed } from './rule-operators.ts';
 import { fromLibrary, itemsOf, memberReader, type Value, valueIn } from './rule-values.ts';
 
@@ -28,7 +28,7 @@ export function ruleTest(
   }));
   return (input, output, outputNodes) => {
     const outputs = outputNodes.map((node) => valueIn(output, node, outputHint));
-    const slots = [valueIn(input, ROOT, inputHint), undefined, outputs];
+    const slots = [valueIn(input, input.root, inputHint), undefined, outputs];
     for (const { isPerOutput, evaluate } of rules) {
       for (let at = 0; at < (isPerOutput ? outputs.length : 1); at++) {
         slots[1] = outputs[at];

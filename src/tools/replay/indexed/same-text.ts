@@ -18,7 +18,7 @@ export function isSpeltAlike(
   if (right.end(rightNode) !== end + shift) return false;
   const { words } = left;
   const { words: others } = right;
-  // As in a `Phrase`, equal doubles are equal bytes.
+  // No JSON text reads as NaN or zero, so equal doubles are equal bytes.
   for (; at + 8 < end; at += 8)
     if (words.getFloat64(at, true) !== others.getFloat64(at + shift, true)) return false;
   if (at + 4 < end) {

@@ -6,7 +6,7 @@ import { toDouble } from '../../../core/json/number.ts';
 import { spellsLoneSurrogate } from '../../../core/json/spelling.ts';
 import type { JsonNumber } from '../../../core/json/value.ts';
 import { FreeTree } from './free-tree.ts';
-import { JsonIndex, Kind, NONE, ROOT } from './json-index.ts';
+import { indexMemory, JsonIndex, Kind, NONE } from './json-index.ts';
 import { isSameText, isSpeltAlike } from './same-text.ts';
 import { ByShape, type Shape } from './shape.ts';
 
@@ -24,8 +24,8 @@ const FIXED = new FreeTree([]);
  * places that may change, and what must be carried was. False only means that parsing must decide.
  */
 export class Sameness {
-  readonly sent = new JsonIndex();
-  readonly received = new JsonIndex();
+  private sent = new JsonIndex(indexMemory(0, 0));
+  private received = this.sent;
   /** What the last comparison that held found: whether the output is another value than the input. */
   isWritten = false;
   /** And whether a token that changed may be a whole float, hold a lone surrogate, or have lost digits. */
@@ -46,10 +46,11 @@ export class Sameness {
   ) {}
 
   /** An input that the stage has no work to do on must come out whole. */
-  holds(isIdle: boolean): boolean {
-    const { sent, received } = this;
+  holds(sent: JsonIndex, received: JsonIndex, isIdle: boolean): boolean {
+    this.sent = sent;
+    this.received = received;
     this.isWritten = this.isSpellingInDoubt = false;
-    if (isIdle) return this.isSame(ROOT, ROOT, FIXED);
+    if (isIdle) return this.isSame(sent.root, received.root, FIXED);
     for (const carry of this.contract.carries) {
       const [from, to] = [sent.find(carry.from), received.find(carry.to)];
       // Where there was nothing to carry, a stage may as well write null.
@@ -59,21 +60,21 @@ export class Sameness {
           : to !== NONE && this.isSame(from, to, FIXED);
       if (!isCarried) return false;
     }
-    return this.isSame(ROOT, ROOT, this.free);
+    return this.isSame(sent.root, received.root, this.free);
   }
 
   /** For an output that starts with all of its input but the closing brace. The input need not be indexed. */
-  holdsAfter(inputLength: number): boolean {
-    const { received } = this;
+  holdsAfter(inputLength: number, received: JsonIndex): boolean {
+    this.received = received;
     this.isWritten = this.isSpellingInDoubt = false;
-    const members = this.membersAtTop.get(received.shape(ROOT));
+    const members = this.membersAtTop.get(received.shape(received.root));
     for (
       let at = members.length - 1;
-      at >= 0 && received.start(received.child(ROOT, at)) >= inputLength;
+      at >= 0 && received.start(received.child(received.root, at)) >= inputLength;
       at--
     ) {
       const free = members[at];
-      if (!free || !this.mayAdd(received.child(ROOT, at), free)) return false;
+      if (!free || !this.mayAdd(received.child(received.root, at), free)) return false;
     }
     return true;
   }
@@ -101,9 +102,12 @@ export class Sameness {
     if (!matchings) this.matchings.set(free, (matchings = matchingsUnder(free)));
     const matching = matchings.get(sent.shape(from)).get(received.shape(to));
     if (matching === null) return false;
-    for (const member of matching.shared)
-      if (!this.isSame(sent.child(from, member.from), received.child(to, member.to), member.free))
-        return false;
+    const firstFrom = sent.childrenAt(from);
+    const firstTo = received.childrenAt(to);
+    for (const member of matching.shared) {
+      const before = sent.lists[firstFrom + member.from] as number;
+      if (!this.isSame(before, received.lists[firstTo + member.to] as number, member.free)) return false;
+    }
     for (const member of matching.added)
       if (!this.mayAdd(received.child(to, member.to), member.free)) return false;
     this.isWritten ||= matching.hasRemoved;

@@ -1,8 +1,9 @@
 import { type ExactRule, withDoubles } from '../../../contract/schema/exact-keyword.ts';
-import { FORMAT_CHECKS } from '../../../contract/schema/formats.ts';
+import { FORMAT_CHECKS, TEXT_FORMATS } from '../../../contract/schema/formats.ts';
 import type { Keywords } from '../../../contract/schema/node.ts';
-import { patternTest } from '../../../contract/schema/patterns/pattern.ts';
+import { compilePattern, patternTest } from '../../../contract/schema/patterns/pattern.ts';
 import type { Json } from '../../../core/json/value.ts';
+import { type AsciiPattern, asciiPatternOf } from './ascii-pattern.ts';
 import { type JsonIndex, Kind } from './json-index.ts';
 
 /** The keywords of one schema that apply to a string, a number, a boolean or null. */
@@ -17,6 +18,9 @@ export class ScalarTest {
   private readonly maximum: number;
   private readonly above: number;
   private readonly below: number;
+  /** Where these are all that there is to test of an integer, or of ASCII text, no value is built. */
+  private readonly integers: { least: number; most: number } | undefined;
+  private readonly ascii: { fewest: number; most: number; patterns: AsciiPattern[] } | undefined;
 
   /** Each of the `exact` rules takes the place of its keyword. */
   constructor(
@@ -42,18 +46,65 @@ export class ScalarTest {
     const check = Object.hasOwn(FORMAT_CHECKS, format) ? FORMAT_CHECKS[format] : undefined;
     if (typeof check === 'function') this.textTests.push(check);
     this.numberTest = (check as { validate?: (number: number) => boolean } | undefined)?.validate;
+    const isRange = this.lists.length + this.exactForIntegers.length === 0 && !this.numberTest;
+    this.integers = isRange
+      ? {
+          least: Math.max(this.minimum, Math.floor(this.above) + 1),
+          most: Math.min(this.maximum, Math.ceil(this.below) - 1),
+        }
+      : undefined;
+    const patterns = this.lists.length + exact.length === 0 ? asciiPatternsFor(pattern, format) : undefined;
+    this.ascii = patterns && { fewest: minLength, most: maxLength, patterns };
   }
 
-  fits(line: JsonIndex, node: number): boolean {
-    const { textTests, lists } = this;
-    const exact = line.kind(node) === Kind.Integer ? this.exactForIntegers : this.exact;
+  fits(line: JsonIndex, node: number, kind: Kind): boolean {
+    const { integers } = this;
+    if (kind === Kind.Integer && integers) {
+      const integer = line.integer(node);
+      return integer >= integers.least && integer <= integers.most;
+    }
+    return (kind === Kind.Ascii ? this.asciiFits(line, node) : undefined) ?? this.valueFits(line, node, kind);
+  }
+
+  private asciiFits(line: JsonIndex, node: number): boolean | undefined {
+    const { ascii } = this;
+    if (!ascii) return undefined;
+    const start = line.start(node) + 1;
+    const end = line.end(node) - 1;
+    for (const pattern of ascii.patterns) {
+      const matches = pattern.test(line.bytes, start, end);
+      if (!matches) return matches;
+    }
+    return end - start >= ascii.fewest && end - start <= ascii.most;
+  }
+
+  private valueFits(line: JsonIndex, node: number, kind: Kind): boolean {
+    if (kind & Kind.String) {
+      const text = line.text(node);
+      for (const test of this.textTests) if (!test(text)) return false;
+      return this.isListed(text) && this.keeps(this.exact, text);
+    }
+    if (kind === Kind.Integer) {
+      const integer = line.integer(node);
+      return this.numberFits(integer) && this.isListed(integer) && this.keeps(this.exactForIntegers, integer);
+    }
     const value = line.value(node);
-    const plain = typeof value === 'object' ? withDoubles(value) : value;
-    if (typeof plain === 'number' && !this.numberFits(plain)) return false;
-    if (typeof plain === 'string')
-      for (let at = 0; at < textTests.length; at++) if (!textTests[at]?.(plain)) return false;
-    if (lists.length > 0 && !lists.every((list) => list.has(plain))) return false;
-    return exact.length === 0 || exact.every(({ holds }) => holds(value));
+    const plain = withDoubles(value);
+    return (
+      (typeof plain !== 'number' || this.numberFits(plain)) &&
+      this.isListed(plain) &&
+      this.keeps(this.exact, value)
+    );
+  }
+
+  private isListed(value: Json): boolean {
+    for (const list of this.lists) if (!list.has(value)) return false;
+    return true;
+  }
+
+  private keeps(rules: ExactRule[], value: Json): boolean {
+    for (const { holds } of rules) if (!holds(value)) return false;
+    return true;
   }
 
   private numberFits(number: number): boolean {
@@ -66,6 +117,15 @@ export class ScalarTest {
       (this.numberTest === undefined || this.numberTest(number))
     );
   }
+}
+
+/** `undefined` if the two ask for more than automata can tell. */
+function asciiPatternsFor(pattern: string | undefined, format: string): AsciiPattern[] | undefined {
+  const { syntax, rule } = TEXT_FORMATS.get(format) ?? {};
+  const patterns = [pattern === undefined ? [] : compilePattern(pattern), syntax ?? []]
+    .flat()
+    .map(asciiPatternOf);
+  return !rule && patterns.every((each) => each !== undefined) ? patterns : undefined;
 }
 
 /** A character is one or two of the units that `length` counts, so counting them is seldom needed. */

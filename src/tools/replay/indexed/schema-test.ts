@@ -4,7 +4,7 @@ import { ANNOTATIONS, type Keywords, type SchemaNode, type TypeName } from '../.
 import { accepts } from '../../../contract/schema/validator.ts';
 import { memo } from '../../../core/json/memo.ts';
 import { schemasOfMember } from '../../../io/formats/hint.ts';
-import { type JsonIndex, Kind, ROOT } from './json-index.ts';
+import { type JsonIndex, Kind } from './json-index.ts';
 import { ScalarTest } from './scalar-test.ts';
 import { ByShape, type Shape } from './shape.ts';
 
@@ -39,7 +39,7 @@ const DELEGATED = kindsByKeyword([
   [Kind.Object, ['unevaluatedProperties']],
 ]);
 /** Where two branches enter each level of a message, the work doubles with every level. */
-const MOST_BRANCHES = { always: 10_000, perNode: 100 };
+const MOST_BRANCHES = { always: 10_000, perByte: 10 };
 
 function kindsByKeyword(groups: [kinds: number, keywords: string[]][]): Map<string, number> {
   return new Map(groups.flatMap(([kinds, keywords]) => keywords.map((keyword) => [keyword, kinds])));
@@ -60,8 +60,8 @@ let branchesLeft = 0;
 /** Whether the line that was indexed last fits. Throws a `RangeError` if that takes too long to find out here. */
 export function fitsIndexed(schema: SchemaNode, line: JsonIndex): boolean {
   if (typeof schema === 'boolean') return schema;
-  branchesLeft = MOST_BRANCHES.always + MOST_BRANCHES.perNode * line.nodeCount;
-  return testOf(schema).fits(line, ROOT);
+  branchesLeft = MOST_BRANCHES.always + MOST_BRANCHES.perByte * (line.end(line.root) - line.start(line.root));
+  return testOf(schema).fits(line, line.root);
 }
 
 /** Gives `undefined` where `fitsIndexed` gave up. `accepts` then decides, or says what is wrong with the schema. */
@@ -90,6 +90,8 @@ class NodeTest {
   private readonly allowed: number;
   private readonly sure: number;
   private readonly delegated: number;
+  /** The kinds of scalar that need nothing but `scalar`. */
+  private readonly plain: number;
   private readonly isListed: boolean;
   private readonly exact: ExactRule[];
   private readonly scalar: ScalarTest;
@@ -121,14 +123,16 @@ class NodeTest {
     this.not = not === undefined ? undefined : testOf(not);
     this.condition =
       schema.if === undefined ? undefined : [testOf(schema.if), testOf(then), testOf(otherwise)];
+    this.plain = this.hasBranches(this.branches) ? 0 : this.allowed & ~this.delegated & ~Kind.Container;
   }
 
   fits(line: JsonIndex, node: number): boolean {
-    return (line.kind(node) & this.sure) !== 0 || this.examine(line, node);
+    const kind = line.kind(node);
+    if (kind & this.sure) return true;
+    return kind & this.plain ? this.scalar.fits(line, node, kind) : this.examine(line, node, kind);
   }
 
-  private examine(line: JsonIndex, node: number): boolean {
-    const kind = line.kind(node);
+  private examine(line: JsonIndex, node: number, kind: Kind): boolean {
     if (!(kind & this.allowed)) return false;
     if (kind & this.delegated || (kind & Kind.Container && this.isListed))
       return accepts(this.schema, line.value(node));
@@ -136,14 +140,17 @@ class NodeTest {
     if (kind === Kind.Object) {
       const plan = this.plans.get(line.shape(node));
       if (plan === null) return false;
+      const first = line.childrenAt(node);
       for (const { position, test } of plan.members)
-        if (!test.fits(line, line.child(node, position))) return false;
+        if (!test.fits(line, line.lists[first + position] as number)) return false;
       branches = plan;
-    } else if (!(kind === Kind.Array ? this.itemsFit(line, node) : this.scalar.fits(line, node)))
+    } else if (!(kind === Kind.Array ? this.itemsFit(line, node) : this.scalar.fits(line, node, kind)))
       return false;
-    const { condition, not } = this;
-    const isLeaf = branches.allOf.length === 0 && !branches.anyOf && !branches.oneOf && !not && !condition;
-    return isLeaf || this.branchesFit(branches, line, node);
+    return !this.hasBranches(branches) || this.branchesFit(branches, line, node);
+  }
+
+  private hasBranches({ allOf, anyOf, oneOf }: Branches): boolean {
+    return allOf.length > 0 || (anyOf ?? oneOf ?? this.not ?? this.condition) !== undefined;
   }
 
   private itemsFit(line: JsonIndex, array: number): boolean {

@@ -7,10 +7,24 @@ const FAIR_BYTES_PER_KEY = 50;
 /** How much traffic is then left to the parser, as a multiple of what filled the table. */
 const REST = 20;
 
-/** The shapes that one index knows, in bounded memory. Keys that are data, or come in any order, make ever new ones. */
+/** The shapes that a table has gained, for a copy of it in another thread. They have the ids from `firstId` on. */
+export interface NewShapes {
+  firstId: number;
+  shapes: [parentId: number, key: string][];
+}
+
+/** Brings a copy of a table's shapes up to date. If the table has started afresh, the copy is a new one. */
+export function withNewShapes(copy: Shape[], { firstId, shapes }: NewShapes): Shape[] {
+  const all = firstId === 1 ? [new Shape(0)] : copy;
+  for (const [parentId, key] of shapes) all.push(new Shape(all.length, all[parentId], key));
+  return all;
+}
+
+/** The shapes that one indexer knows, in bounded memory. Keys that are data, or come in any order, make ever new ones. */
 export class ShapeTable {
   /** By id. The first has no keys. */
   all = [new Shape(0)];
+  private firstNewId = 1;
   private weight = 0;
   private bytesSeen = 0;
   private bytesToRest = 0;
@@ -19,7 +33,7 @@ export class ShapeTable {
   admits(bytes: number): boolean {
     if (this.weight >= MOST_WEIGHT) {
       if (this.bytesSeen < FAIR_BYTES_PER_KEY * MOST_WEIGHT) this.bytesToRest = REST * this.bytesSeen;
-      [this.all, this.weight, this.bytesSeen] = [[new Shape(0)], 0, 0];
+      [this.all, this.firstNewId, this.weight, this.bytesSeen] = [[new Shape(0)], 1, 0, 0];
     }
     const isResting = this.bytesToRest > 0;
     if (isResting) this.bytesToRest -= bytes;
@@ -37,9 +51,15 @@ export class ShapeTable {
     return next;
   }
 
+  takeNewShapes(): NewShapes {
+    const firstId = this.firstNewId;
+    this.firstNewId = this.all.length;
+    return { firstId, shapes: this.all.slice(firstId).map(({ parent, key }) => [(parent as Shape).id, key]) };
+  }
+
   /** Whether an object of this shape, with so many members, repeats no key. */
   isSound(shape: Shape, members: number): boolean {
-    if (!shape.hasListedKeys) this.weight += members;
-    return shape.keys.size === members;
+    this.weight += members;
+    return (shape.isSound = shape.keys.size === members);
   }
 }

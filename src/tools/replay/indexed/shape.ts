@@ -15,17 +15,15 @@ export class Shape {
   successors: Map<string, Shape> | undefined;
   /** What stood before the value of the last key, when that was last seen: `{"id":`, say, or `, "id": `. */
   lead = Phrase.NONE;
+  /** Whether it repeats no key. `undefined` until an object has had this shape. */
+  isSound: boolean | undefined;
   private positions: Map<string, number> | undefined;
 
   constructor(
     readonly id: number,
-    private readonly parent?: Shape,
-    private readonly key = '',
+    readonly parent?: Shape,
+    readonly key = '',
   ) {}
-
-  get hasListedKeys(): boolean {
-    return this.positions !== undefined;
-  }
 
   /** The position of each key. There are fewer of them than members if a key is repeated. */
   get keys(): ReadonlyMap<string, number> {

@@ -3,11 +3,11 @@ import type { Path } from '../../../core/json/pointer.ts';
 import { canonical } from '../../../core/json/stringify.ts';
 import type { Json } from '../../../core/json/value.ts';
 import { readTime } from '../../../judge/windows/event-time.ts';
-import { JsonIndex, Kind, NONE } from '../indexed/json-index.ts';
+import { indexMemory, JsonIndex, Kind, NONE } from '../indexed/json-index.ts';
 
 /** Reads the fields that `aggregate` points to from an indexed line. Each is `undefined` where the line lacks it. */
 export class EventReader {
-  readonly line = new JsonIndex();
+  line = new JsonIndex(indexMemory(0, 0));
 
   constructor(private readonly aggregation: Aggregation) {}
 

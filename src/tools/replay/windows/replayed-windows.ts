@@ -7,16 +7,16 @@ import { isBystander, type Windowed } from '../../../judge/windows/arrival.ts';
 import { earlier } from '../../../judge/windows/event-time.ts';
 import { readPane } from '../../../judge/windows/pane.ts';
 import { NONE } from '../indexed/json-index.ts';
-import { FLAGS, INDEX_WIDTH } from '../screen.ts';
+import { LineIndexer } from '../indexed/line-indexer.ts';
+import { Column, FLAGS, type Screened } from '../screen.ts';
 import { EventReader } from './event-reader.ts';
 import { HELD, OpenWindows, TRUSTED_SHARE } from './open-windows.ts';
 import { Tally } from './tally.ts';
 import type { WindowTally } from './window-tally.ts';
 
 /** Screened lines that were sent together. */
-export interface Block {
+export interface Block extends Pick<Screened, 'rows' | 'index'> {
   bytes: Buffer;
-  index: Uint32Array;
   /** Of a line, by its number within the block. */
   originOf(line: number): string;
 }
@@ -33,10 +33,14 @@ interface Round {
   answers: { event: Event; window?: WindowTally; at?: number }[];
 }
 
-export function messageIn({ bytes, index, originOf }: Block, number: number): Message {
-  const entry = number * INDEX_WIDTH;
-  const start = number === 0 ? 0 : (index[entry - INDEX_WIDTH] as number) + 1;
-  return messageFromBytes(bytes.subarray(start, index[entry]), originOf(index[entry + 1] as number));
+export function messageIn(block: Block, number: number): Message {
+  const line = block.rows[number * Column.Width + Column.Line] as number;
+  return messageFromBytes(bytesIn(block, number), block.originOf(line));
+}
+
+function bytesIn({ bytes, rows }: Block, number: number): Buffer {
+  const end = number * Column.Width + Column.End;
+  return bytes.subarray(number === 0 ? 0 : (rows[end - Column.Width] as number) + 1, rows[end]);
 }
 
 /**
@@ -49,6 +53,7 @@ export class ReplayedWindows {
   private isTallying: boolean;
   private readonly tally: Tally;
   private readonly reader: EventReader;
+  private readonly indexer = new LineIndexer();
   private rounds: Round[] = [];
   private sent = 0;
   private nextReview: number;
@@ -136,12 +141,14 @@ export class ReplayedWindows {
     const { reader, tally } = this;
     const { watermark, tooLate } = this.contract.aggregation;
     const delay = watermark && 'delay' in watermark ? watermark.delay : undefined;
-    if (!reader.line.load(block.bytes)) return false;
+    const { rows, index } = block;
     let [mover, youngest] = [NONE, NONE];
-    for (let number = 0, start = 0; number * INDEX_WIDTH < block.index.length; number++, this.sent++) {
-      start = reader.line.readLine(start) + 1;
-      if (start === NONE + 1) return false;
-      const flags = block.index[number * INDEX_WIDTH + 2] as number;
+    for (let number = 0, row = 0; row < rows.length; number++, row += Column.Width, this.sent++) {
+      const line =
+        index?.lineAt(rows[row + Column.Root] as number) ?? this.indexer.read(bytesIn(block, number));
+      if (!line) return false;
+      reader.line = line;
+      const flags = rows[row + Column.Flags] as number;
       const time = flags & FLAGS.control ? reader.watermark : flags & FLAGS.idle ? undefined : reader.time;
       if (!(flags & (FLAGS.control | FLAGS.idle))) {
         const { key } = reader;
@@ -204,7 +211,7 @@ export class ReplayedWindows {
   }
 
   private auditAll(block: Block): void {
-    for (let number = 0; number * INDEX_WIDTH < block.index.length; number++)
+    for (let number = 0; number * Column.Width < block.rows.length; number++)
       this.audit.add({ type: 'sent', stage: 0, message: messageIn(block, number) });
   }
 }
