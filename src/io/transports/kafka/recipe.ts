@@ -5,10 +5,13 @@ import type { Recipe } from '../broker.ts';
 const ready = /Kafka Server started/;
 const CLUSTER_ID = 'c3RhZ2VjaGVjay1rYWZrYQ';
 
-/** A server that lives for minutes gains nothing from the optimising compiler or a parallel collector. */
+/** A server that lives for minutes gains nothing from the optimising compiler, a parallel collector or verified classes. */
 const JVM = {
   KAFKA_HEAP_OPTS: '-Xms256m -Xmx512m',
-  KAFKA_JVM_PERFORMANCE_OPTS: '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData',
+  KAFKA_JVM_PERFORMANCE_OPTS: [
+    '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData',
+    '-XX:+IgnoreUnrecognizedVMOptions -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote',
+  ].join(' '),
   // Kafka's default opens a port on every interface.
   KAFKA_JMX_OPTS: '-Djava.awt.headless=true',
 };
