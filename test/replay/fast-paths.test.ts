@@ -158,38 +158,50 @@ const CONTRACT = loadContract(
   join(project({ 's.contract.json': { stage: 's', input: {} } }), 's.contract.json'),
 );
 
-test('an indexed line is JSON, and each of its values is what the parser reads', () => {
-  const indexer = new LineIndexer();
-  let indexed = 0;
-  const property = (raw, steps, edits) => {
-    const bytes = Buffer.from(spoilt(respelt(raw, steps), edits));
-    const line = indexer.read(bytes);
-    if (!line) return assert.notEqual(edits.length, 0, String(bytes));
-    indexed++;
-    const { value } = messageFromBytes(bytes);
-    assert.notEqual(value, undefined, String(bytes));
-    for (const [path, part] of walk(value))
-      assert.deepEqual(line.value(line.find(path)), part, String(bytes));
-  };
-  fc.assert(fc.property(anyText, fc.subarray(RESPELLINGS), spoil, property), seeded(3000));
-  assert.ok(indexed > 1000, String(indexed));
-});
+const MANY_KEYS = `{${Array.from({ length: 33_000 }, (_, at) => `"${at}":0`)}}`;
+/** After these, an indexer gives no shape to a message, or to the objects in its fields. */
+const LOOSENING = [MANY_KEYS, `{"a":${MANY_KEYS}}`].map((each) => Buffer.from(each));
+const LOOSE = new LineIndexer();
+for (const line of LOOSENING) LOOSE.read(line);
+
+for (const [name, indexer] of [
+  ['', new LineIndexer()],
+  [' of loose objects', LOOSE],
+])
+  test(`an indexed line${name} is JSON, and each of its values is what the parser reads`, () => {
+    let indexed = 0;
+    const property = (raw, steps, edits) => {
+      const bytes = Buffer.from(spoilt(respelt(raw, steps), edits));
+      const line = indexer.read(bytes);
+      if (!line) return assert.notEqual(edits.length, 0, String(bytes));
+      indexed++;
+      const { value } = messageFromBytes(bytes);
+      assert.notEqual(value, undefined, String(bytes));
+      for (const [path, part] of walk(value))
+        assert.deepEqual(line.value(line.find(path)), part, String(bytes));
+    };
+    fc.assert(fc.property(anyText, fc.subarray(RESPELLINGS), spoil, property), seeded(3000));
+    assert.ok(indexed > 1000, String(indexed));
+  });
 
 test('what the index cannot be sure of is left to the parser', () => {
   const deep = '['.repeat(2000) + ']'.repeat(2000);
   for (const each of ['{"a":1,"\\u0061":2}', deep, '1e9999999999999999', '[1]\n[2]', '"\xff"'])
-    assert.equal(new LineIndexer().read(Buffer.from(each, 'latin1')), undefined, each.slice(0, 30));
+    for (const indexer of [new LineIndexer(), LOOSE])
+      assert.equal(indexer.read(Buffer.from(each, 'latin1')), undefined, each.slice(0, 30));
 });
 
-test('traffic with ever new keys is left to the parser for a while, and then indexed again', () => {
+test('objects whose keys are data lose their shape, and the others keep theirs', () => {
   const indexer = new LineIndexer();
-  const wide = (n) => `{${Array.from({ length: 1000 }, (_, at) => `"${at < 999 ? at : `k${n}`}":0`)}}`;
-  const firstRefused = Array.from({ length: 200 }).findIndex((_, n) => !indexer.read(Buffer.from(wide(n))));
-  assert.ok(firstRefused > 100, String(firstRefused));
-  const long = Buffer.from(`{"a":"${'x'.repeat(2 ** 20)}","b":7}`);
-  assert.ok(Array.from({ length: 30 }).findIndex(() => indexer.read(long)) > 10);
-  const line = indexer.read(long);
-  assert.equal(line.value(line.find(['b'])), 7);
+  const read = (n) => indexer.read(Buffer.from(`{"id":${n},"by":{"k${n}":{"n":1},"j${n}":{"n":2}}}`));
+  const unread = Array.from({ length: 20_000 }).filter((_, n) => !read(n));
+  assert.ok(unread.length <= 1, String(unread.length));
+  const line = read(-1);
+  assert.deepEqual(
+    [[], ['by'], ['by', 'j-1']].map((path) => Boolean(line.shape(line.find(path)))),
+    [true, false, true],
+  );
+  assert.equal(line.value(line.find(['by', 'j-1', 'n'])), 2);
 });
 
 test('a schema says the same of an indexed line as of its value', () => {
@@ -202,6 +214,7 @@ test('a schema says the same of an indexed line as of its value', () => {
       const fits = accepts(schema, value);
       counts[fits]++;
       assert.equal(fitsIndexed(schema, line), fits, shown);
+      assert.equal(fitsIndexed(schema, LOOSE.read(Buffer.from(shown))), fits, shown);
     }
   };
   fc.assert(fc.property(anySchema, property), seeded(150));
@@ -236,9 +249,12 @@ test('an index that a worker has made holds until its memory is used again, and 
   const screeners = [new WorkerScreener(CONTRACT.file, ring), { screen: localScreener(CONTRACT, ring) }];
   t.after(() => screeners[0].stop());
   const texts = some(text, 600);
-  // Ever new keys fill the table of shapes, so that it starts afresh.
+  // Ever new keys under many names fill the table of shapes, so that it starts afresh.
   const blockOf = (turn) =>
-    texts.map((each, at) => `{"k${turn}-${at}":${each},"${at}":1,"pad":"${'x'.repeat((turn * 37) % 1500)}"}`);
+    texts.map(
+      (each, at) =>
+        `{"in${turn % 16}":{"k${turn}-${at}":${each},"${at}":1},"pad":"${'x'.repeat((turn * 37) % 1500)}"}`,
+    );
   const blocks = [];
   for (let turn = 0; turn < 100; turn++) {
     const bytes = Buffer.from(`${blockOf(turn).join('\n')}\n`);
@@ -281,14 +297,30 @@ test('an output that is cleared without parsing passes every check, and is found
     const received = spoilt(respelt(written, steps), dice === 0 ? edits : []);
     return [sent, received].map((each) => messageFromBytes(Buffer.from(each)));
   });
-  let cleared = 0;
-  const property = (input, more, isExtended, writes, carries, isIdle) => {
+  let [cleared, loosened] = [0, 0];
+  const property = (input, more, isExtended, writes, carries, isIdle, id, isLoose) => {
     const output = isExtended ? { allOf: [structuredClone(input), more] } : input;
-    const contract = { ...CONTRACT, input, output, writes: writes.map(parsePointer), carries, when: !isIdle };
+    const contract = {
+      ...CONTRACT,
+      input,
+      output,
+      writes: writes.map(parsePointer),
+      carries,
+      when: !isIdle,
+      id,
+    };
     const quick = new QuickJudge(contract);
+    for (const line of isLoose && loosened++ < 4 ? LOOSENING : []) {
+      quick.turnTo(line);
+      quick.comesFrom({ bytes: Buffer.from('{}'), flags: 0 });
+    }
     for (const [sent, received] of pairs.filter(([{ value }]) => accepts(input, value))) {
       const [candidate, shown] = [
-        { bytes: sent.bytes, flags: isIdle ? FLAGS.idle : 0 },
+        {
+          bytes: sent.bytes,
+          flags: isIdle ? FLAGS.idle : 0,
+          block: isLoose ? { lineAt: () => LOOSE.read(sent.bytes) } : undefined,
+        },
         `${sent.bytes} ${received.bytes}`,
       ];
       quick.turnTo(received.bytes);
@@ -308,6 +340,8 @@ test('an output that is cleared without parsing passes every check, and is found
     fc.constantFrom(...WRITES),
     fc.constantFrom(...CARRIES),
     fc.nat(5).map((dice) => dice === 5),
+    fc.constantFrom(undefined, [['a']], [['b'], ['é']]),
+    fc.boolean(),
   ];
   fc.assert(fc.property(anySchema, anySchema, fc.boolean(), ...settings, property), seeded(120));
   assert.ok(cleared > 2000, String(cleared));
@@ -381,7 +415,9 @@ test('a rule that is true of indexed lines is true for the CEL library', () => {
     const holds = ruleTest(contract);
     for (const [at, output] of messages.slice(1).entries()) {
       const [[, finding]] = testRules(contract, { input: messages[at], outputs: [output], isComplete: true });
-      const isCleared = holds(messages[at].line, output.line, [output.line.root]);
+      const isCleared = holds(at % 2 ? messages[at].line : LOOSE.read(messages[at].bytes), output.line, [
+        output.line.root,
+      ]);
       assert.ok(!isCleared || !finding, `${messages[at].bytes} ${output.bytes}`);
       counts.quickly += Number(isCleared);
       counts.byLibrary += Number(!finding);

@@ -13,6 +13,7 @@ export interface Names {
 
 /** In characters of JSON. A smaller part is not worth a call. */
 const LARGE_PART = 600;
+const IN_PLACE = ['allOf', 'anyOf', 'oneOf', 'if'] as const;
 const FOR_MEMBERS = ['properties', 'additionalProperties', 'items'];
 
 /** A node as the plain JSON Schema that ajv compiles, with ajv's known bugs worked around. */
@@ -21,6 +22,8 @@ export function forAjv(given: SchemaNode, names: Names): AnySchema {
   const node = narrowed(given);
   const convert = (child: SchemaNode): AnySchema => forAjv(child, names);
   if (node.if !== undefined && node.unevaluatedProperties !== undefined) return convert(withoutIf(node));
+  if (node.patternProperties && IN_PLACE.some((keyword) => node[keyword] !== undefined))
+    return convert(withMembersApart(node));
   const schema = withChildren(node, (child, keyword) =>
     FOR_MEMBERS.includes(keyword) ? extractedIfLarge(child, names) : convert(child),
   );
@@ -58,4 +61,17 @@ function withoutIf({
 }: Keywords): Keywords {
   const either = { anyOf: [{ allOf: [condition, then] }, { allOf: [{ not: condition }, otherwise] }] };
   return { ...rest, allOf: [...(rest.allOf ?? []), either] };
+}
+
+/** ajv crashes where it notes a pattern's keys as evaluated, after a union that has evaluated none. */
+function withMembersApart({
+  properties,
+  patternProperties,
+  additionalProperties,
+  ...rest
+}: Keywords): Keywords {
+  const members = Object.entries({ properties, patternProperties, additionalProperties }).filter(
+    ([, each]) => each !== undefined,
+  );
+  return { ...rest, allOf: [...(rest.allOf ?? []), Object.fromEntries(members)] };
 }

@@ -29,8 +29,8 @@ export interface JsonDocument {
   compact: string;
 }
 
-// A double keeps any number of up to 15 digits whose exponent is below 100. The first two are quick to search for.
-const MANY_DIGITS = /[\d.]{16}/;
+// A double keeps any number of up to 15 digits whose exponent is below 100.
+const MANY_DIGITS = 16;
 const LARGE_EXPONENT = /[eE][+-]?\d{3,}\s*(?:[,\]}]|$)/;
 const LONG_NUMBER = /([:,[]\s*)(?=-?[\d.]{16})(-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?)(?=\s*[,\]}])/g;
 const MARK = '\\u0000';
@@ -95,7 +95,7 @@ function add(documents: JsonDocument[], document: JsonDocument): void {
 function parseNatively(text: string): Json | undefined {
   if (LARGE_EXPONENT.test(text) || couldExhaustMemory(text)) return undefined;
   try {
-    if (!MANY_DIGITS.test(text)) return parseWithinDepth(text);
+    if (!hasManyDigits(text)) return parseWithinDepth(text);
     if (text.includes(MARK) || !/^\s*[[{]/.test(text)) return undefined;
     // Wrap long numbers in marked strings to keep their digits. A match inside a string makes the text invalid, so `Reader`
     // takes over.
@@ -104,6 +104,21 @@ function parseNatively(text: string): Json | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** Whether so many digits and points stand in a row. It leaps, and so is many times as quick as a regular expression. */
+function hasManyDigits(text: string): boolean {
+  for (let last = MANY_DIGITS - 1; last < text.length; ) {
+    let run = 0;
+    while (run < MANY_DIGITS && isDigitOrPoint(text.charCodeAt(last - run))) run++;
+    if (run === MANY_DIGITS) return true;
+    last += MANY_DIGITS - run;
+  }
+  return false;
+}
+
+function isDigitOrPoint(code: number): boolean {
+  return code === 0x2e || (code >= 0x30 && code <= 0x39);
 }
 
 function parseWithinDepth(text: string): Json {

@@ -28,7 +28,7 @@ interface Entry extends Held<Entry>, Candidate {
 
 const WINDOW = { aheadBytes: 32 * 2 ** 20, bytesPerEntry: 200, behind: 256, repeats: 3, context: 8 };
 /** A budget of comparisons, topped up by each message sent, so that no stage can make the search quadratic. */
-const PROBES = { perMessage: 8, most: 100_000 };
+const PROBES = { perMessage: 256, most: 100_000 };
 
 const OUTPUT_CHECKS = [checkConforms, checkSpelling, checkIntegersKept];
 
@@ -151,25 +151,20 @@ export class Matcher {
     let next = cursor;
     while (next < end && (entries[next] as Entry).flags & FLAGS.barred) next++;
     if (next < end && quick.comesFrom(entries[next] as Entry)) return entries[next];
-    for (let at = cursor; at < end; at++) {
-      if (at !== next && this.isSource(entries[at] as Entry)) return entries[at];
-      this.probes--;
-      // Near misses are likelier than far ones, on either side; but for an ordered stage, ahead always comes first.
-      const mayBeNear = at === cursor && !this.isOrdered && current?.flags === FLAGS.owed;
-      const near = mayBeNear && this.searchBehind(Math.min(most, 32));
-      if (near) return near;
+    // Near misses are likelier than far ones, on either side; but for an ordered stage, ahead always comes first.
+    const looksBothWays = !this.isOrdered && current?.flags === FLAGS.owed;
+    const first = Math.max(0, cursor - most);
+    let [ahead, behind] = [cursor, cursor - 1];
+    let found: Entry | undefined;
+    while (!found && (ahead < end || behind >= first)) {
+      const isBehind =
+        behind >= first && (ahead >= end || (looksBothWays && ahead - cursor >= cursor - behind));
+      const at = isBehind ? behind-- : ahead++;
+      const entry = entries[at] as Entry;
+      if (at !== next && isOpen(entry) && this.isSource(entry)) found = entry;
     }
-    const far = this.searchBehind(most);
-    this.probes = Math.max(0, this.probes);
-    return far;
-  }
-
-  private searchBehind(most: number): Entry | undefined {
-    for (let at = this.cursor - 1; at >= Math.max(0, this.cursor - most); at--) {
-      const entry = this.entries[at] as Entry;
-      if (isOpen(entry) && this.probes-- > 0 && this.isSource(entry)) return entry;
-    }
-    return undefined;
+    this.probes = Math.max(0, this.probes - (ahead - behind));
+    return found;
   }
 
   private isSource(entry: Entry): boolean {
@@ -225,7 +220,7 @@ export class Matcher {
     const gone = this.cursor - WINDOW.behind;
     if (gone < Math.max(WINDOW.behind, this.entries.length / 8)) return;
     const answeredUpTo = this.entries.findLastIndex(({ isAnswered }, at) => at < this.cursor && isAnswered);
-    for (const [at, entry] of this.entries.splice(0, gone).entries()) this.retire(entry, at < answeredUpTo);
+    this.entries.splice(0, gone).forEach((entry, at) => void this.retire(entry, at < answeredUpTo));
     this.cursor -= gone;
     this.dropped += gone;
   }

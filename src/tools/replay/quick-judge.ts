@@ -1,7 +1,7 @@
 import type { Contract } from '../../contract/contract.ts';
 import type { SchemaNode } from '../../contract/schema/node.ts';
 import { changeable } from '../../judge/pairing/identity.ts';
-import { fingerprintOf } from './indexed/fingerprint.ts';
+import { fingerprinter } from './indexed/fingerprint.ts';
 import { FreeTree } from './indexed/free-tree.ts';
 import type { BlockIndex } from './indexed/index-ring.ts';
 import { type JsonIndex, Kind } from './indexed/json-index.ts';
@@ -46,12 +46,16 @@ export class QuickJudge {
     outputs: new LineIndexer(),
   };
   private readonly free: FreeTree;
+  private readonly fingerprintOfInput: (line: JsonIndex) => number;
+  private readonly fingerprintOfOutput: (line: JsonIndex) => number;
   private readonly sameness: Sameness;
   private readonly outputSchema: SchemaNode;
   private readonly rulesHold: ReturnType<typeof ruleTest>;
 
   constructor(private readonly contract: Contract) {
     this.free = new FreeTree(changeable(contract));
+    this.fingerprintOfInput = fingerprinter(contract, this.free, 'input');
+    this.fingerprintOfOutput = fingerprinter(contract, this.free, 'output');
     this.sameness = new Sameness(contract, this.free);
     this.outputSchema = leftToTest(contract.output, contract.input, this.free);
     this.rulesHold = ruleTest(contract);
@@ -87,18 +91,18 @@ export class QuickJudge {
 
   /** A cheap test to put before `comesFrom`, for an input that is one of many. */
   mayComeFrom(input: Candidate): boolean {
-    const { carries } = this.contract;
-    if (this.isCopyOf(input.bytes)) return true;
     const received = this.indexOutput();
-    if (!received) return false;
+    if (!received) return this.isCopyOf(input.bytes);
     // The fingerprints of an idle input and its output differ if the contract carries anything.
-    if (input.flags & FLAGS.idle && carries.length > 0) return true;
-    this.outputFingerprint ??= fingerprintOf(received, this.free, carries, 'to');
+    if (input.flags & FLAGS.idle && this.contract.carries.length > 0) return true;
+    this.outputFingerprint ??= this.fingerprintOfOutput(received);
     if (input.fingerprint === undefined) {
       const sent = this.indexInput(input);
-      input.fingerprint = sent ? fingerprintOf(sent, this.free, carries, 'from') : null;
+      input.fingerprint = sent ? this.fingerprintOfInput(sent) : null;
     }
-    return input.fingerprint === this.outputFingerprint;
+    return input.fingerprint === null
+      ? this.isCopyOf(input.bytes)
+      : input.fingerprint === this.outputFingerprint;
   }
 
   /** After `comesFrom`: whether the output fits its schema, and is spelt as it should be. */

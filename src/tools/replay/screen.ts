@@ -11,7 +11,8 @@ import { messageFromBytes, type WireForm } from '../../core/message.ts';
 import type { Action } from '../../core/script/script.ts';
 import { type BlockIndex, openInRing } from './indexed/index-ring.ts';
 import type { Indexer } from './indexed/indexer.ts';
-import { NONE } from './indexed/json-index.ts';
+import { type JsonIndex, NONE } from './indexed/json-index.ts';
+import { LineIndexer } from './indexed/line-indexer.ts';
 import { fitsIndexed, unlessTooLong } from './indexed/schema-test.ts';
 import type { TrafficBlock } from './traffic-blocks.ts';
 
@@ -78,8 +79,10 @@ export function screenFor(
 ): (block: Buffer, ringStart?: number) => Screened {
   const { input, control = false, maxBytes = Infinity } = contract;
   const asksOnlySchemas = !contract.legs?.length && !takesLabelsFromMessages(contract);
-  const { line } = indexer;
-  const fits = (schema: SchemaNode): boolean => fitsIndexed(schema, line);
+  // For a line that has no room in the ring.
+  const spare = new LineIndexer();
+  let line: JsonIndex | undefined;
+  const fits = (schema: SchemaNode): boolean => fitsIndexed(schema, line as JsonIndex);
   const flagsIfValid = (): number | undefined =>
     fits(input) || fits(control) ? flagsOf(contract, fits) : undefined;
 
@@ -91,11 +94,12 @@ export function screenFor(
     const isLoaded = asksOnlySchemas && ringStart !== NONE && openInRing(indexer, block, ringStart);
     for (let start = 0, end = 0; start < block.length; start = end + 1, lineCount++) {
       const endInRing = isLoaded ? indexer.readLine(ringStart + start) : NONE;
-      const root = endInRing === NONE ? NONE : line.root;
-      end = endInRing - ringStart;
-      let flags = root !== NONE && end - start <= maxBytes ? unlessTooLong(flagsIfValid) : undefined;
+      const root = endInRing === NONE ? NONE : indexer.line.root;
+      end = root === NONE ? block.indexOf(LF, start) : endInRing - ringStart;
+      if (root !== NONE) line = indexer.line;
+      else line = asksOnlySchemas ? spare.read(block.subarray(start, end)) : undefined;
+      let flags = line && end - start <= maxBytes ? unlessTooLong(flagsIfValid) : undefined;
       if (flags === undefined) {
-        end = block.indexOf(LF, start);
         const bytes = trimmed(block.subarray(start, end));
         if (!bytes) continue;
         const message = messageFromBytes(bytes);

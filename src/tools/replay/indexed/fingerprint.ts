@@ -1,6 +1,8 @@
 import type { Contract } from '../../../contract/contract.ts';
 import { toDouble } from '../../../core/json/number.ts';
+import { touches } from '../../../core/json/places.ts';
 import type { JsonNumber } from '../../../core/json/value.ts';
+import { changeable } from '../../../judge/pairing/identity.ts';
 import { FreeTree } from './free-tree.ts';
 import { type JsonIndex, Kind, NONE } from './json-index.ts';
 
@@ -10,21 +12,25 @@ const double = new Float64Array(1);
 const halves = new Int32Array(double.buffer);
 
 /**
- * A number that an input and its output share, however each is spelt, and that other messages seldom do. It spares
+ * Gives a number that an input and its output share, however each is spelt, and that other messages seldom do. It spares
  * comparing an output with each input that it might belong to.
  */
-export function fingerprintOf(
-  line: JsonIndex,
+export function fingerprinter(
+  contract: Contract,
   free: FreeTree,
-  carries: Contract['carries'],
-  end: 'from' | 'to',
-): number {
-  let sum = hashOf(line, line.root, free);
-  for (const carry of carries) {
-    const node = line.find(carry[end]);
-    if (node !== NONE) sum = (sum + hashOf(line, node, FIXED)) | 0;
-  }
-  return sum;
+  side: 'input' | 'output',
+): (line: JsonIndex) => number {
+  const { id = [], carries } = contract;
+  const isIdFixed = id.length > 0 && !id.some((part) => touches(changeable(contract), part));
+  const paths = isIdFixed ? id : carries.map(({ from, to }) => (side === 'input' ? from : to));
+  return (line) => {
+    let sum = isIdFixed ? 0 : hashOf(line, line.root, free);
+    for (const path of paths) {
+      const node = line.find(path);
+      if (node !== NONE) sum = (sum + hashOf(line, node, FIXED)) | 0;
+    }
+    return sum;
+  };
 }
 
 /** Children are added up, so that their order does not matter. */
@@ -33,7 +39,7 @@ function hashOf(line: JsonIndex, node: number, free: FreeTree): number {
   const kind = line.kind(node);
   let hash = 0;
   if (kind === Kind.Object && !free.isFixed) {
-    for (const [key, position] of line.shape(node).keys)
+    for (const [key, position] of line.keys(node))
       hash = (hash + hashOf(line, line.child(node, position), free.within(key))) | 0;
   } else if (kind & Kind.Container) {
     for (let at = 0, count = line.childCount(node); at < count; at++)

@@ -72,6 +72,8 @@ export class Indexer {
   private readonly lists: Int32Array;
   /** The children so far of the containers that are being read. */
   private readonly pending: Int32Array;
+  /** The loose objects of the line. */
+  private loose: number[] = [];
   private blockEnd = 0;
   private nodesEnd = 0;
   private nodesLimit = 0;
@@ -102,7 +104,8 @@ export class Indexer {
     this.nodesEnd = firstNode * Entry.Width;
     this.nodesLimit = (firstNode + nodeCount) * Entry.Width;
     this.listsEnd = firstNode * LIST_ENTRIES_PER_NODE;
-    return this.shapes.admits(block.length) && isUtf8(block);
+    this.shapes.makeRoom();
+    return isUtf8(block);
   }
 
   /** Indexes the line that starts here. Gives its end, or `NONE` if parsing must decide. */
@@ -110,11 +113,15 @@ export class Indexer {
     const { all } = this.shapes;
     this.line.turnTo(this.nodesEnd, all);
     this.pendingEnd = 0;
+    if (this.loose.length > 0) this.loose = [];
     const valueEnd = this.readValue(this.pastSpace(start), all[0] as Shape, 0);
     if (valueEnd < 0) return NONE;
     const end = this.pastSpace(valueEnd);
-    return this.bytes[end] === Byte.LineEnd ? end : NONE;
+    return this.bytes[end] === Byte.LineEnd && !this.loose.some(this.repeatsKey) ? end : NONE;
   }
+
+  private readonly repeatsKey = (object: number): boolean =>
+    this.line.keys(object).size < this.line.childCount(object);
 
   // Each method below starts at the first byte of a token, and gives the position after it, or a negative number.
 
@@ -139,6 +146,7 @@ export class Indexer {
 
   private readObject(start: number, node: number, under: Shape, depth: number): number {
     if (depth > Most.Depth) return NONE;
+    if (under.anyKeyInside) return this.readLooseObject(start, node, under.anyKeyInside, depth);
     const { bytes, words, pending, blockEnd } = this;
     const bottom = this.pendingEnd;
     const empty = this.shapes.all[0] as Shape;
@@ -149,7 +157,7 @@ export class Indexer {
     while (bytes[at] !== Byte.CloseObject) {
       if (likely?.lead.isAt(words, at, blockEnd)) shape = likely;
       else {
-        const next = this.successor(shape, at);
+        const next = this.successor(shape, at, under);
         if (next === undefined) {
           at = this.pastSpace(shape === empty ? at + 1 : at);
           if (bytes[at] === Byte.CloseObject) break;
@@ -166,10 +174,29 @@ export class Indexer {
       if (at < 0) return NONE;
       likely = shape.likelyNext;
     }
-    const isSound = shape.isSound ?? this.shapes.isSound(shape, count - bottom);
+    const isSound = shape.isSound ?? this.shapes.isSound(shape, count - bottom, under);
     this.list(node, bottom, shape.id);
     this.kindRead = Kind.Object;
     return isSound ? at + 1 : NONE;
+  }
+
+  private readLooseObject(start: number, node: number, anyKey: Shape, depth: number): number {
+    const { bytes, pending } = this;
+    const bottom = this.pendingEnd;
+    let at = this.pastSpace(start + 1);
+    for (let hasMore = bytes[at] !== Byte.CloseObject; hasMore; ) {
+      at = bytes[at] === Byte.Quote ? this.readValue(at, anyKey, depth) : NONE;
+      if (at < 0 || bytes[(at = this.pastSpace(at))] !== Byte.Colon) return NONE;
+      pending[this.pendingEnd++] = this.nodesEnd;
+      at = this.readValue(this.pastSpace(at + 1), anyKey, depth);
+      if (at < 0) return NONE;
+      hasMore = bytes[(at = this.pastSpace(at))] === Byte.Comma;
+      if (hasMore) at = this.pastSpace(at + 1);
+    }
+    this.list(node, bottom, NONE);
+    this.loose.push(node);
+    this.kindRead = Kind.Object;
+    return bytes[at] === Byte.CloseObject ? at + 1 : NONE;
   }
 
   private readArray(start: number, node: number, under: Shape, depth: number): number {
@@ -205,7 +232,7 @@ export class Indexer {
   }
 
   /** Reads from a brace or the end of a member to the next value. Gives the shape with the key between them added. */
-  private successor(shape: Shape, from: number): Shape | undefined {
+  private successor(shape: Shape, from: number, under: Shape): Shape | undefined {
     const { bytes, words, shapes } = this;
     if (shape.lessLikelyNext?.lead.isAt(words, from, this.blockEnd)) return shape.lessLikelyNext;
     const separator = this.pastSpace(from);
@@ -214,7 +241,7 @@ export class Indexer {
     const end = bytes[start] === Byte.Quote ? this.readString(start) : NONE;
     const colon = end < 0 ? NONE : this.pastSpace(end);
     if (colon < 0 || bytes[colon] !== Byte.Colon) return undefined;
-    const next = shapes.after(shape, bytes.toString('latin1', start, end));
+    const next = shapes.after(shape, bytes.toString('latin1', start, end), under);
     if (next && !next.lead.isAt(words, from, this.blockEnd))
       next.lead = new Phrase(words, from, this.pastSpace(colon + 1) - from);
     return next;

@@ -2,7 +2,7 @@ import { numberFrom } from '../../../core/json/number.ts';
 import { parseJson } from '../../../core/json/parse.ts';
 import type { Path } from '../../../core/json/pointer.ts';
 import type { Json } from '../../../core/json/value.ts';
-import type { Shape } from './shape.ts';
+import type { Keys, Shape } from './shape.ts';
 
 /** What a value is, and how it is spelt, as bits. This is an enum so that the bundler puts the numbers in place. */
 export enum Kind {
@@ -73,6 +73,7 @@ export class JsonIndex {
   root = 0;
   private shapes: Shape[] = [];
   private latin1: string | undefined;
+  private looseKeys: Map<number, Keys> | undefined;
 
   constructor({ bytes, nodes, lists }: IndexMemory) {
     this.bytes = Buffer.from(bytes.buffer);
@@ -85,7 +86,7 @@ export class JsonIndex {
   turnTo(root: number, shapes: Shape[]): this {
     this.root = root;
     this.shapes = shapes;
-    this.latin1 = undefined;
+    this.latin1 = this.looseKeys = undefined;
     return this;
   }
 
@@ -105,8 +106,14 @@ export class JsonIndex {
     return this.lists[this.nodes[container + Entry.Children] as number] as number;
   }
 
-  shape(object: number): Shape {
-    return this.shapes[this.lists[(this.nodes[object + Entry.Children] as number) + 1] as number] as Shape;
+  /** A loose object has no shape. Instead, the node before each of its children is that child's key. */
+  shape(object: number): Shape | undefined {
+    const id = this.lists[this.childrenAt(object) - 1] as number;
+    return id === NONE ? undefined : this.shapes[id];
+  }
+
+  keys(object: number): Keys {
+    return this.shape(object)?.keys ?? this.keysOfLoose(object);
   }
 
   child(container: number, position: number): number {
@@ -125,8 +132,7 @@ export class JsonIndex {
       const key = path[step] as string;
       const kind = this.kind(node);
       const isItem = kind === Kind.Array && /^(0|[1-9]\d*)$/.test(key) && Number(key) < this.childCount(node);
-      const position =
-        kind === Kind.Object ? this.shape(node).keys.get(key) : isItem ? Number(key) : undefined;
+      const position = kind === Kind.Object ? this.keys(node).get(key) : isItem ? Number(key) : undefined;
       if (position === undefined) return NONE;
       node = this.child(node, position);
     }
@@ -164,6 +170,16 @@ export class JsonIndex {
   /** The bytes of a value, each as one character. */
   spelling(node: number): string {
     return this.slice(this.start(node), this.end(node));
+  }
+
+  private keysOfLoose(object: number): Keys {
+    const known = (this.looseKeys ??= new Map()).get(object);
+    if (known) return known;
+    const keys = new Map<string, number>();
+    for (let at = 0, count = this.childCount(object); at < count; at++)
+      keys.set(this.text(this.child(object, at) - Entry.Width), at);
+    this.looseKeys.set(object, keys);
+    return keys;
   }
 
   /** Slicing the line's text is much cheaper than decoding each string. */

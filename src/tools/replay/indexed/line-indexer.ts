@@ -2,7 +2,7 @@ import { Indexer, PADDING } from './indexer.ts';
 import { indexMemory, type JsonIndex } from './json-index.ts';
 
 /** A line that is past one of these is left to the parser. */
-const MOST = { bytes: 16 * 2 ** 20, nodes: 2 ** 18 };
+const MOST = { bytes: 16 * 2 ** 20, nodes: 2 ** 21 };
 
 /** Indexes one message at a time, in memory of its own. */
 export class LineIndexer {

@@ -31,7 +31,8 @@ export function memberReader(key: string, isTest = false): (object: Value) => Va
     if (!(object instanceof Container)) return isTest ? undefined : memberOf(object, key);
     const { line, node, hint } = object;
     if (line.kind(node) !== Kind.Object) return undefined;
-    const position = positions.get(line.shape(node));
+    const shape = line.shape(node);
+    const position = shape ? positions.get(shape) : (line.keys(node).get(key) ?? -1);
     if (isTest) return position >= 0;
     if (hint !== outerHint) [outerHint, innerHint] = [hint, hint.member(key)];
     return position < 0 ? undefined : valueIn(line, line.child(node, position), innerHint as Hint);
@@ -42,7 +43,7 @@ export function memberOf(object: Value, key: string): Value {
   if (!(object instanceof Container))
     return celLibrary().isCelMap(object) ? fromLibrary(object.get(key)) : undefined;
   const { line, node, hint } = object;
-  const position = line.kind(node) === Kind.Object ? line.shape(node).keys.get(key) : undefined;
+  const position = line.kind(node) === Kind.Object ? line.keys(node).get(key) : undefined;
   return position === undefined ? undefined : valueIn(line, line.child(node, position), hint.member(key));
 }
 

@@ -8,7 +8,7 @@ import type { JsonNumber } from '../../../core/json/value.ts';
 import { FreeTree } from './free-tree.ts';
 import { indexMemory, JsonIndex, Kind, NONE } from './json-index.ts';
 import { isSameText, isSpeltAlike } from './same-text.ts';
-import { ByShape, type Shape } from './shape.ts';
+import { ByShape, type Keys } from './shape.ts';
 
 /** How the members of an input's object and an output's correspond. `null` if a key came or went that may not. */
 type Matching = {
@@ -35,9 +35,7 @@ export class Sameness {
   private readonly takesFloats = memo(
     ({ path }: FreeTree) => !path.includes('*') && !typesAt(this.contract.output, path).includes('integer'),
   );
-  private readonly membersAtTop = new ByShape(({ keys }) =>
-    [...keys.keys()].map((key) => (isOdd(key) ? undefined : this.free.within(key))),
-  );
+  private readonly membersAtTop = new ByShape(({ keys }) => this.placesOf(keys));
   private readonly fixedMatchings = matchingsUnder(FIXED);
 
   constructor(
@@ -67,7 +65,8 @@ export class Sameness {
   holdsAfter(inputLength: number, received: JsonIndex): boolean {
     this.received = received;
     this.isWritten = this.isSpellingInDoubt = false;
-    const members = this.membersAtTop.get(received.shape(received.root));
+    const shape = received.shape(received.root);
+    const members = shape ? this.membersAtTop.get(shape) : this.placesOf(received.keys(received.root));
     for (
       let at = members.length - 1;
       at >= 0 && received.start(received.child(received.root, at)) >= inputLength;
@@ -77,6 +76,10 @@ export class Sameness {
       if (!free || !this.mayAdd(received.child(received.root, at), free)) return false;
     }
     return true;
+  }
+
+  private placesOf(keysAtTop: Keys): (FreeTree | undefined)[] {
+    return [...keysAtTop.keys()].map((key) => (isOdd(key) ? undefined : this.free.within(key)));
   }
 
   private isSame(from: number, to: number, free: FreeTree): boolean {
@@ -98,9 +101,7 @@ export class Sameness {
 
   private areSameObjects(from: number, to: number, free: FreeTree): boolean {
     const { sent, received } = this;
-    let matchings = free.isFixed ? this.fixedMatchings : this.matchings.get(free);
-    if (!matchings) this.matchings.set(free, (matchings = matchingsUnder(free)));
-    const matching = matchings.get(sent.shape(from)).get(received.shape(to));
+    const matching = this.matchingOf(from, to, free);
     if (matching === null) return false;
     const firstFrom = sent.childrenAt(from);
     const firstTo = received.childrenAt(to);
@@ -112,6 +113,15 @@ export class Sameness {
       if (!this.mayAdd(received.child(to, member.to), member.free)) return false;
     this.isWritten ||= matching.hasRemoved;
     return true;
+  }
+
+  private matchingOf(from: number, to: number, free: FreeTree): Matching {
+    const before = this.sent.shape(from);
+    const after = this.received.shape(to);
+    if (!before || !after) return matchingOf(this.sent.keys(from), this.received.keys(to), free);
+    let matchings = free.isFixed ? this.fixedMatchings : this.matchings.get(free);
+    if (!matchings) this.matchings.set(free, (matchings = matchingsUnder(free)));
+    return matchings.get(before).get(after);
   }
 
   private areSameArrays(from: number, to: number, free: FreeTree): boolean {
@@ -129,10 +139,9 @@ export class Sameness {
     if (free.isFree) this.noteWritten(node, free);
     if (free.isFree || free.isFixed || received.kind(node) !== Kind.Object) return free.isFree;
     this.isWritten = true;
-    const shape = received.shape(node);
-    for (const [key, position] of shape.keys)
+    for (const [key, position] of received.keys(node))
       if (!this.mayAdd(received.child(node, position), free.within(key))) return false;
-    return !hasOddKey.get(shape);
+    return !hasOddKey(received.keys(node));
   }
 
   private areSameNumbers(from: number, to: number): boolean {
@@ -158,21 +167,22 @@ export class Sameness {
       );
     if (kind === Kind.Escaped)
       return spellsLoneSurrogate(received.bytes.subarray(received.start(node), received.end(node)));
-    if (kind === Kind.Object && hasOddKey.get(received.shape(node))) return true;
+    if (kind === Kind.Object && hasOddKey(received.keys(node))) return true;
     for (let at = 0, count = kind & Kind.Container ? received.childCount(node) : 0; at < count; at++)
       if (this.mayBeMisspelt(received.child(node, at))) return true;
     return false;
   }
 }
 
-const isOdd = (key: string): boolean => spellsLoneSurrogate(Buffer.from(JSON.stringify(key)));
-const hasOddKey = new ByShape(({ keys }) => [...keys.keys()].some(isOdd));
+const isOdd = (key: string): boolean =>
+  /[\\\ud800-\udfff]/.test(key) && spellsLoneSurrogate(Buffer.from(JSON.stringify(key)));
+const hasOddKey = memo((keys: Keys) => [...keys.keys()].some(isOdd));
 
 function matchingsUnder(free: FreeTree): ByShape<ByShape<Matching>> {
   return new ByShape((before) => new ByShape((after) => matchingOf(before.keys, after.keys, free)));
 }
 
-function matchingOf(before: Shape['keys'], after: Shape['keys'], free: FreeTree): Matching {
+function matchingOf(before: Keys, after: Keys, free: FreeTree): Matching {
   const matching: Matching = { shared: [], added: [], hasRemoved: false };
   for (const [key, from] of before) {
     const to = after.get(key);

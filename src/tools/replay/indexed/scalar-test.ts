@@ -2,7 +2,7 @@ import { type ExactRule, withDoubles } from '../../../contract/schema/exact-keyw
 import { FORMAT_CHECKS, TEXT_FORMATS } from '../../../contract/schema/formats.ts';
 import type { Keywords } from '../../../contract/schema/node.ts';
 import { compilePattern, patternTest } from '../../../contract/schema/patterns/pattern.ts';
-import type { Json } from '../../../core/json/value.ts';
+import { ExactNumber, type Json } from '../../../core/json/value.ts';
 import { type AsciiPattern, asciiPatternOf } from './ascii-pattern.ts';
 import { type JsonIndex, Kind } from './json-index.ts';
 
@@ -88,6 +88,8 @@ export class ScalarTest {
       const integer = line.integer(node);
       return this.numberFits(integer) && this.isListed(integer) && this.keeps(this.exactForIntegers, integer);
     }
+    if (kind === Kind.OtherNumber && this.lists.length + this.exact.length === 0)
+      return this.numberFits(withDoubles(new ExactNumber(line.spelling(node))) as number);
     const value = line.value(node);
     const plain = withDoubles(value);
     return (

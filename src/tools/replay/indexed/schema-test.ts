@@ -6,7 +6,7 @@ import { memo } from '../../../core/json/memo.ts';
 import { schemasOfMember } from '../../../io/formats/hint.ts';
 import { type JsonIndex, Kind } from './json-index.ts';
 import { ScalarTest } from './scalar-test.ts';
-import { ByShape, type Shape } from './shape.ts';
+import { ByShape, type Keys, type Shape } from './shape.ts';
 
 const KINDS_OF_TYPE: Record<TypeName, Kind> = {
   null: Kind.Null,
@@ -98,7 +98,8 @@ class NodeTest {
   private readonly branches: Branches;
   private readonly not: NodeTest | undefined;
   private readonly condition: [NodeTest, NodeTest, NodeTest] | undefined;
-  private readonly plans = new ByShape((shape) => this.planFor(shape));
+  private readonly plans = new ByShape((shape) => this.prunedPlanFor(shape));
+  private readonly memberTests = new Map<string | undefined, NodeTest[]>();
   /** Made on first use, as are the tests of members, since a schema may hold itself. */
   private items: { prefix: NodeTest[]; rest: NodeTest; fewest: number; most: number } | undefined;
 
@@ -138,7 +139,8 @@ class NodeTest {
       return accepts(this.schema, line.value(node));
     let { branches } = this;
     if (kind === Kind.Object) {
-      const plan = this.plans.get(line.shape(node));
+      const shape = line.shape(node);
+      const plan = shape ? this.plans.get(shape) : this.planFor(line.keys(node));
       if (plan === null) return false;
       const first = line.childrenAt(node);
       for (const { position, test } of plan.members)
@@ -180,22 +182,40 @@ class NodeTest {
     return !condition || condition[condition[0].fits(line, node) ? 1 : 2].fits(line, node);
   }
 
-  private planFor(shape: Shape): Plan {
+  private planFor(keys: Keys): Plan {
     const { schema, branches } = this;
-    if (!(this.allowed & Kind.Object) || !allowsKeys(schema, shape.keys)) return null;
-    const mayFit = (test: NodeTest): boolean => test.plans.get(shape) !== null;
-    const dependents = Object.entries(schema.dependentSchemas ?? {}).filter(([key]) => shape.keys.has(key));
+    if (!(this.allowed & Kind.Object) || !allowsKeys(schema, keys)) return null;
+    const members: NonNullable<Plan>['members'] = [];
+    for (const [key, position] of keys)
+      for (const test of this.testsOfMember(key)) members.push({ position, test });
+    const dependents = Object.entries(schema.dependentSchemas ?? {}).filter(([key]) => keys.has(key));
     const allOf = [...branches.allOf, ...dependents.map(([, each]) => testOf(each))];
-    const [anyOf, oneOf] = [branches.anyOf?.filter(mayFit), branches.oneOf?.filter(mayFit)];
-    if (!allOf.every(mayFit) || anyOf?.length === 0 || oneOf?.length === 0) return null;
-    const members = [...shape.keys]
-      .flatMap(([key, position]) =>
-        schemasOfMember(schema, key).map((each) => ({ position, test: testOf(each) })),
-      )
-      .filter(({ test }) => test.sure !== Kind.Any)
-      // A tag such as "type" refuses the wrong branches of a union soonest.
-      .sort((a, b) => Number(b.test.isListed) - Number(a.test.isListed));
-    return members.some(({ test }) => test.allowed === 0) ? null : { allOf, anyOf, oneOf, members };
+    return { allOf, anyOf: branches.anyOf, oneOf: branches.oneOf, members };
+  }
+
+  /** A shape comes again and again, so it pays to leave out the branches that its keys alone break. */
+  private prunedPlanFor(shape: Shape): Plan {
+    const plan = this.planFor(shape.keys);
+    if (!plan || plan.members.some(({ test }) => test.allowed === 0)) return null;
+    const mayFit = (test: NodeTest): boolean => test.plans.get(shape) !== null;
+    const [anyOf, oneOf] = [plan.anyOf?.filter(mayFit), plan.oneOf?.filter(mayFit)];
+    if (!plan.allOf.every(mayFit) || anyOf?.length === 0 || oneOf?.length === 0) return null;
+    // A tag such as "type" refuses the wrong branches of a union soonest.
+    const members = plan.members.sort((a, b) => Number(b.test.isListed) - Number(a.test.isListed));
+    return { allOf: plan.allOf, anyOf, oneOf, members };
+  }
+
+  private testsOfMember(key: string): NodeTest[] {
+    const { properties = {}, patternProperties } = this.schema;
+    // The keys that the schema does not name may be endless, and are all alike unless it has patterns.
+    const name = Object.hasOwn(properties, key) ? key : undefined;
+    const known = this.memberTests.get(name);
+    if (known) return known;
+    const tests = schemasOfMember(this.schema, key)
+      .map(testOf)
+      .filter(({ sure }) => sure !== Kind.Any);
+    if (name !== undefined || !patternProperties) this.memberTests.set(name, tests);
+    return tests;
   }
 }
 
@@ -205,7 +225,7 @@ function countFitting(tests: NodeTest[], most: number, line: JsonIndex, node: nu
   return count;
 }
 
-function allowsKeys(schema: Keywords, keys: Shape['keys']): boolean {
+function allowsKeys(schema: Keywords, keys: Keys): boolean {
   const {
     required = [],
     dependentRequired = {},

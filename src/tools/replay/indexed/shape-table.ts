@@ -1,11 +1,10 @@
+import { NONE } from './json-index.ts';
 import { Shape } from './shape.ts';
 
 /** Counted in keys: one for each shape, and those of each shape that an object has had. */
 const MOST_WEIGHT = 2 ** 17;
-/** With fewer bytes of traffic than this for each key that is learnt, parsing is quicker. */
-const FAIR_BYTES_PER_KEY = 50;
-/** How much traffic is then left to the parser, as a multiple of what filled the table. */
-const REST = 20;
+/** Objects under one name that have added so much are loose: their keys are data, or come in ever new combinations. */
+const MOST_WEIGHT_UNDER_A_NAME = 2 ** 15;
 
 /** The shapes that a table has gained, for a copy of it in another thread. They have the ids from `firstId` on. */
 export interface NewShapes {
@@ -20,31 +19,26 @@ export function withNewShapes(copy: Shape[], { firstId, shapes }: NewShapes): Sh
   return all;
 }
 
-/** The shapes that one indexer knows, in bounded memory. Keys that are data, or come in any order, make ever new ones. */
+/** The shapes that one indexer knows, in bounded memory. `under` is the shape whose last key an object is under. */
 export class ShapeTable {
   /** By id. The first has no keys. */
   all = [new Shape(0)];
   private firstNewId = 1;
   private weight = 0;
-  private bytesSeen = 0;
-  private bytesToRest = 0;
+  private readonly weightsByName = new Map<string, number>();
 
-  /** Starts afresh if the table is full. Says whether so many more bytes are worth indexing. */
-  admits(bytes: number): boolean {
-    if (this.weight >= MOST_WEIGHT) {
-      if (this.bytesSeen < FAIR_BYTES_PER_KEY * MOST_WEIGHT) this.bytesToRest = REST * this.bytesSeen;
-      [this.all, this.firstNewId, this.weight, this.bytesSeen] = [[new Shape(0)], 1, 0, 0];
-    }
-    const isResting = this.bytesToRest > 0;
-    if (isResting) this.bytesToRest -= bytes;
-    else this.bytesSeen += bytes;
-    return !isResting;
+  /** Starts afresh if the table is full, and remembers only which names hold loose objects. */
+  makeRoom(): void {
+    if (this.weight < MOST_WEIGHT) return;
+    [this.all, this.firstNewId, this.weight] = [[new Shape(0)], 1, 0];
+    for (const [name, weight] of this.weightsByName)
+      if (weight < MOST_WEIGHT_UNDER_A_NAME) this.weightsByName.delete(name);
   }
 
   /** The shape with one more key, given as JSON with a character for each byte. `undefined` if there is no room for it. */
-  after(shape: Shape, spelling: string): Shape | undefined {
+  after(shape: Shape, spelling: string, under: Shape): Shape | undefined {
     const known = shape.successors?.get(spelling);
-    if (known || ++this.weight > MOST_WEIGHT) return known;
+    if (known || !this.charge(under, 1)) return known;
     const next = new Shape(this.all.length, shape, JSON.parse(Buffer.from(spelling, 'latin1').toString()));
     this.all.push(next);
     (shape.successors ??= new Map()).set(spelling, next);
@@ -58,8 +52,18 @@ export class ShapeTable {
   }
 
   /** Whether an object of this shape, with so many members, repeats no key. */
-  isSound(shape: Shape, members: number): boolean {
-    this.weight += members;
+  isSound(shape: Shape, members: number, under: Shape): boolean {
+    this.charge(under, members);
     return (shape.isSound = shape.keys.size === members);
+  }
+
+  /** Gives false if there is no room for more. */
+  private charge(under: Shape, weight: number): boolean {
+    const underName = (this.weightsByName.get(under.key) ?? 0) + weight;
+    this.weightsByName.set(under.key, underName);
+    this.weight += weight;
+    if (underName >= MOST_WEIGHT_UNDER_A_NAME)
+      under.anyKeyInside ??= new Shape(NONE, undefined, `${under.key}/*`);
+    return !under.anyKeyInside && this.weight <= MOST_WEIGHT;
   }
 }

@@ -1,5 +1,8 @@
 import { Phrase } from './phrase.ts';
 
+/** The position of each key of an object. */
+export type Keys = ReadonlyMap<string, number>;
+
 /**
  * The keys of an object, in their order. Objects with the same keys share one shape, so whatever follows from the keys
  * alone is worked out once. Shapes form a tree, in which each adds one key to its parent.
@@ -11,6 +14,8 @@ export class Shape {
   lessLikelyNext: Shape | undefined;
   /** The likely shape for the first key of an object under this shape's last key. */
   likelyInside: Shape | undefined;
+  /** Set once the objects under this shape's last key are loose. It stands for any key of theirs. */
+  anyKeyInside: Shape | undefined;
   /** By the spelling of the key that they add. */
   successors: Map<string, Shape> | undefined;
   /** What stood before the value of the last key, when that was last seen: `{"id":`, say, or `, "id": `. */
@@ -25,8 +30,8 @@ export class Shape {
     readonly key = '',
   ) {}
 
-  /** The position of each key. There are fewer of them than members if a key is repeated. */
-  get keys(): ReadonlyMap<string, number> {
+  /** There are fewer of them than members if a key is repeated. */
+  get keys(): Keys {
     if (this.positions) return this.positions;
     const keys: string[] = [];
     for (let shape: Shape = this; shape.parent; shape = shape.parent) keys.push(shape.key);
