@@ -61,6 +61,11 @@ const cases = {
     '{"__proto__":1}',
     '{"valueOf":1}',
   ],
+  'a pattern beside a condition that evaluates nothing': [
+    '{"if": {"minProperties": 2, "properties": {"w": true}}, "patternProperties": {"^a": true}, "unevaluatedProperties": false}',
+    '{"a":1}',
+    '{"b":1}',
+  ],
   'draft 4 bounds': [`{${draft('4')}, "minimum": 1, "exclusiveMinimum": true}`, '2', '1'],
   'draft 7 tuples': [
     `{${draft('7')}, "items": [{"type": "string"}], "additionalItems": false}`,

@@ -3,7 +3,7 @@ import { joinLines, LineSplitter } from './lines.ts';
 
 const [LF, QUOTE] = [0x0a, 0x22];
 /** A quote opens a cell only after one of these: a line end, a separator, or the last byte of a byte-order mark. */
-const BEFORE_CELL = new Set([...Buffer.from('\n,;\t|'), 0xbf]);
+const BEFORE_CELL = Array.from({ length: 256 }, (_, byte) => '\n,;\t|\xbf'.includes(String.fromCharCode(byte)));
 
 /** Lines, except that a line end inside a quoted cell belongs to the cell, as in CSV. */
 export const ROWS: Delimiter = {
@@ -24,7 +24,7 @@ class RowSplitter extends LineSplitter {
         if (byte === QUOTE) [this.isQuoted, this.mayOpen] = [false, true];
       } else if (byte === QUOTE) this.isQuoted = this.mayOpen;
       else {
-        this.mayOpen = BEFORE_CELL.has(byte);
+        this.mayOpen = BEFORE_CELL[byte] as boolean;
         if (byte === LF) return at;
       }
     }

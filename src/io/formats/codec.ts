@@ -58,6 +58,8 @@ function codecFrom(format: Format, context: SchemaContext): Codec {
     : header && isInput
       ? writingHeader(frames, header)
       : readingHeader(frames);
+  // Row after row has the same header, and so gets the same context.
+  let underHeader = context;
   return {
     id: [format.name, argument, hasRegistry, format.spelling?.(context)].join(':'),
     format,
@@ -65,7 +67,7 @@ function codecFrom(format: Format, context: SchemaContext): Codec {
     title: format.title ?? format.name,
     delimiter: isStream || inStream === LINES ? inStream : WHOLE,
     write(value, how) {
-      const bytes = Buffer.from(format.encode(value, { ...context, ...how }));
+      const bytes = Buffer.from(format.encode(value, how ? { ...context, ...how } : context));
       return header && !isStream ? withHeader(header, bytes) : bytes;
     },
     read(bytes) {
@@ -74,7 +76,8 @@ function codecFrom(format: Format, context: SchemaContext): Codec {
       if (!format.binary && !isUtf8(bytes)) throw new FormatError('it is not UTF-8');
       if (!format.header) return format.decode(bytes, context);
       const [own, row] = headerAndRow(frames, bytes, isStream || isInput ? header : undefined);
-      return format.decode(row, { ...context, header: own });
+      if (!underHeader.header?.equals(own)) underHeader = { ...context, header: Buffer.from(own) };
+      return format.decode(row, underHeader);
     },
   };
 }

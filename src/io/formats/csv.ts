@@ -1,3 +1,4 @@
+import { memo } from '../../core/json/memo.ts';
 import { CsvError, parse } from 'csv-parse/sync';
 import { stringify } from 'csv-stringify/sync';
 import {
@@ -141,16 +142,7 @@ function cellValue(cell: string, column: string, row: Hint): Json | undefined {
 }
 
 /** Row after row has the same header, so each is parsed once. */
-const knownHeaders = new Map<string, Columns>();
-const MOST_KNOWN_HEADERS = 100;
-
-function columnsOf({ header, argument, isFile }: SchemaContext): Columns {
-  const key = `${isFile} ${argument} ${header}`;
-  if (knownHeaders.size > MOST_KNOWN_HEADERS) knownHeaders.clear();
-  const columns = knownHeaders.get(key) ?? readHeader(String(header), separatorOf(argument), isFile);
-  knownHeaders.set(key, columns);
-  return columns;
-}
+const columnsOf = memo(({ header, argument, isFile }: SchemaContext) => readHeader(String(header), separatorOf(argument), isFile));
 
 /** A stage must use the separator of its format. A file may use any, which its header shows. */
 function readHeader(header: string, usual: string, isFile = false): Columns {
@@ -168,6 +160,8 @@ function readHeader(header: string, usual: string, isFile = false): Columns {
 }
 
 function cellsIn(row: string, delimiter: string): string[] {
+  // The library takes twenty times as long to set itself up as to read a row.
+  if (row && !/["\n]/.test(row)) return row.split(delimiter);
   try {
     return parse(row, { delimiter, record_delimiter: '\n' })[0] ?? [];
   } catch (error) {

@@ -39,8 +39,8 @@ export function hintOf(schemas: readonly SchemaNode[]): Hint {
 function hintFrom(ranks: SchemaNode[][], certain: SchemaNode[]): Hint {
   const possible = ranks.map((nodes) => unfolded(nodes, true));
   const sure = unfolded(certain, false);
-  const known = new Map<string | number, Hint>();
-  const inner = (key: string | number, pick: (node: Keywords) => SchemaNode[]): Hint => {
+  const [named, others] = [new Map<string | number, Hint>(), new Map<string | number, Hint>()];
+  const inner = (known: typeof named, key: string | number, pick: (node: Keywords) => SchemaNode[]): Hint => {
     const hint =
       known.get(key) ??
       hintFrom(
@@ -71,11 +71,11 @@ function hintFrom(ranks: SchemaNode[][], certain: SchemaNode[]): Hint {
     declares: (key) => declared.has(key),
     // Keys that match the same patterns share a hint, so that endless new keys take no memory.
     member: (key) =>
-      inner(declared.has(key) ? `=${key}` : `~${patterns.map((matches) => matches(key))}`, (node) =>
-        schemasOfMember(node, key),
-      ),
+      declared.has(key)
+        ? inner(named, key, (node) => schemasOfMember(node, key))
+        : inner(others, String(patterns.map((matches) => matches(key))), (node) => schemasOfMember(node, key)),
     item: (index) =>
-      inner(Math.min(index, prefixLength), (node) => [node.prefixItems?.[index] ?? node.items ?? true]),
+      inner(others, Math.min(index, prefixLength), (node) => [node.prefixItems?.[index] ?? node.items ?? true]),
   };
 }
 

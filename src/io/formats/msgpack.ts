@@ -13,6 +13,8 @@ import type { Hint } from './hint.ts';
 let loaded: typeof Library | undefined;
 const library = (): typeof Library => (loaded ??= createRequire(import.meta.url)('@msgpack/msgpack'));
 
+let encoder: Library.Encoder | undefined;
+
 const TIMESTAMP = -1;
 /** Leaves every extension undecoded, since the library's timestamps are `Date`s, which lose the nanoseconds. */
 const RAW_EXTENSIONS: Library.ExtensionCodecType<undefined> = {
@@ -52,7 +54,7 @@ export const msgpack: Format = {
   meaninglessAsInput: { escapes: 'MessagePack has no escapes' },
   // A byte that is never used, a map with a key and no value, and a string that is cut short.
   spoil: () => [Buffer.of(0xc1), Buffer.of(0x81, 0xa1, 0x61), Buffer.of(0xa5, 0x61, 0x62)],
-  encode: (value, { hint }) => refusing(() => library().encode(libraryValue(value, hint), OPTIONS)),
+  encode: (value, { hint }) => refusing(() => (encoder ??= new (library().Encoder)(OPTIONS)).encode(libraryValue(value, hint))),
   decode: (bytes) => refusing(() => spell(library().decode(bytes, OPTIONS))),
 };
 
