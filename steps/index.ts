@@ -1,6 +1,15 @@
 // Registers the vocabulary with Cucumber. It leaves the World and the default timeout as the project has them.
 
-import { After, AfterAll, AfterStep, Before, BeforeStep, defineStep, type IWorld } from '@cucumber/cucumber';
+import {
+  After,
+  AfterAll,
+  AfterStep,
+  Before,
+  BeforeStep,
+  DataTable,
+  defineStep,
+  type IWorld,
+} from '@cucumber/cucumber';
 import { SetupError } from '../src/contract/files/setup-error.ts';
 import { STAGE_API } from '../src/gherkin/api-types.ts';
 import { EarlyScenarios } from '../src/gherkin/early/early-scenarios.ts';
@@ -17,13 +26,7 @@ import { FOUND_MEDIA_TYPE, RECORD_MEDIA_TYPE, remarksIn, type StepRecord } from 
 import { timelinesOf } from '../src/report/timeline-svg.ts';
 import { stopResources } from '../src/rig/resources/live-resource.ts';
 import { skip } from './define.ts';
-import {
-  DEFINITIONS,
-  meaningOf,
-  type ResolvedStep,
-  resolveStep,
-  STEPS_FOR_EARLY_RUNS,
-} from './vocabulary.ts';
+import { DEFINITIONS, meaningOf, type ResolvedStep, resolveStep, stepsForEarlyRuns } from './vocabulary.ts';
 
 /** A project's own World need not extend Cucumber's. */
 type World = Partial<IWorld<{ stagecheck?: RunSettings }>>;
@@ -34,7 +37,7 @@ const scenarios = new WeakMap<World, Scenario>();
 const recorded = new WeakMap<World, StepRecord[]>();
 /** The scenarios that were performed before Cucumber came to them, and passed. Their steps have nothing left to do. */
 const passedEarly = new WeakSet<World>();
-const early = new EarlyScenarios(STEPS_FOR_EARLY_RUNS);
+const early = new EarlyScenarios(stepsForEarlyRuns(DataTable));
 
 Before({ name: HOOK_NAME, ...NO_TIMEOUT }, async function (this: World, { pickle, gherkinDocument }) {
   const settings = this.parameters?.stagecheck ?? {};

@@ -1,4 +1,4 @@
-import { DataTable } from '@cucumber/cucumber';
+import type { DataTable } from '@cucumber/cucumber';
 import type { EarlySteps } from '../src/gherkin/early/early-scenario.ts';
 import type { StepMeaning } from '../src/gherkin/scenario-text.ts';
 import { patternOf } from '../src/gherkin/sentences.ts';
@@ -112,16 +112,17 @@ const PLAIN_STEPS = new Set([
   ...processSteps,
 ]);
 
-export const STEPS_FOR_EARLY_RUNS: EarlySteps = {
+/** Takes Cucumber's class of tables, so that the vocabulary can be listed without loading Cucumber. */
+export const stepsForEarlyRuns = (Table: typeof DataTable): EarlySteps => ({
   meaningOf,
   find({ text, argument }) {
     const step = resolveStep(text);
     if (!step || !PLAIN_STEPS.has(step.definition) || step.definition.takesArgument !== Boolean(argument))
       return undefined;
-    const given = argument?.dataTable ? new DataTable(argument.dataTable) : argument?.docString?.content;
+    const given = argument?.dataTable ? new Table(argument.dataTable) : argument?.docString?.content;
     return (scenario) => step.definition.run(scenario, ...step.parameters, given as never);
   },
-};
+});
 
 /** Cucumber knows our steps as regular expressions. This puts our sentences in their place, beside the user's steps. */
 export function asWritten(patterns: string[]): string[] {

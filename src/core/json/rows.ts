@@ -3,7 +3,9 @@ import { joinLines, LineSplitter } from './lines.ts';
 
 const [LF, QUOTE] = [0x0a, 0x22];
 /** A quote opens a cell only after one of these: a line end, a separator, or the last byte of a byte-order mark. */
-const BEFORE_CELL = Array.from({ length: 256 }, (_, byte) => '\n,;\t|\xbf'.includes(String.fromCharCode(byte)));
+const BEFORE_CELL = Array.from({ length: 256 }, (_, byte) =>
+  '\n,;\t|\xbf'.includes(String.fromCharCode(byte)),
+);
 
 /** Lines, except that a line end inside a quoted cell belongs to the cell, as in CSV. */
 export const ROWS: Delimiter = {

@@ -217,7 +217,9 @@ export function eventsOf<T extends Event['type']>(history: History, type: T): Ev
 
 /** The messages sent or received, without the preamble and control messages. */
 export function messagesOf(history: History, type: 'sent' | 'received'): Message[] {
-  return eventsOf(history, type).flatMap(({ message, aside }) => (aside ? [] : [message]));
+  return eventsOf(history, type)
+    .filter(({ aside }) => !aside)
+    .map(({ message }) => message);
 }
 
 /** The keys of the items that a request asks for, whether or not it is a bulk request. */

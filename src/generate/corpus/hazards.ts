@@ -99,9 +99,8 @@ export function hazardsWithin(value: Json): HazardName[] {
 
 /** A key that the contract names anywhere is no hazard, so that a waiver cannot excuse damage to a known field. */
 export function hazardsOfKey(contract: Contract, key: string | undefined): HazardName[] {
-  if (key === undefined || /^\d+$/.test(key)) return [];
   if (key === '__proto__') return ['proto-key'];
-  if (namesOf(contract).has(key)) return [];
+  if (key === undefined || namesOf(contract).has(key) || /^\d+$/.test(key)) return [];
   const names: HazardName[] = [];
   if (/\p{Lu}/u.test(key)) names.push('mixed-case-keys');
   if (RESERVED_KEYS.includes(key)) names.push('reserved-keys');
@@ -133,11 +132,13 @@ export function waivedCases(contract: Contract, value: Json, key?: string): Haza
 
 /** The waived hazards in a value, at any depth. */
 export function waivedWithin(contract: Contract, value: Json, key?: string): HazardName[] {
-  if (waivedHazards(contract).length === 0) return [];
-  return [
-    ...waivedCases(contract, value, key),
-    ...members(value).flatMap(([name, child]) => waivedWithin(contract, child, name)),
-  ];
+  const found: HazardName[] = [];
+  function visit(part: Json, name: string | undefined): void {
+    found.push(...waivedCases(contract, part, name));
+    for (const [childName, child] of members(part)) visit(child, childName);
+  }
+  if (waivedHazards(contract).length > 0) visit(value, key);
+  return found;
 }
 
 /**

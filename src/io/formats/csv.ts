@@ -1,6 +1,6 @@
-import { memo } from '../../core/json/memo.ts';
 import { CsvError, parse } from 'csv-parse/sync';
 import { stringify } from 'csv-stringify/sync';
+import { memo } from '../../core/json/memo.ts';
 import {
   isContainer,
   isObject,
@@ -142,7 +142,9 @@ function cellValue(cell: string, column: string, row: Hint): Json | undefined {
 }
 
 /** Row after row has the same header, so each is parsed once. */
-const columnsOf = memo(({ header, argument, isFile }: SchemaContext) => readHeader(String(header), separatorOf(argument), isFile));
+const columnsOf = memo(({ header, argument, isFile }: SchemaContext) =>
+  readHeader(String(header), separatorOf(argument), isFile),
+);
 
 /** A stage must use the separator of its format. A file may use any, which its header shows. */
 function readHeader(header: string, usual: string, isFile = false): Columns {

@@ -73,9 +73,13 @@ function hintFrom(ranks: SchemaNode[][], certain: SchemaNode[]): Hint {
     member: (key) =>
       declared.has(key)
         ? inner(named, key, (node) => schemasOfMember(node, key))
-        : inner(others, String(patterns.map((matches) => matches(key))), (node) => schemasOfMember(node, key)),
+        : inner(others, String(patterns.map((matches) => matches(key))), (node) =>
+            schemasOfMember(node, key),
+          ),
     item: (index) =>
-      inner(others, Math.min(index, prefixLength), (node) => [node.prefixItems?.[index] ?? node.items ?? true]),
+      inner(others, Math.min(index, prefixLength), (node) => [
+        node.prefixItems?.[index] ?? node.items ?? true,
+      ]),
   };
 }
 

@@ -54,7 +54,8 @@ export const msgpack: Format = {
   meaninglessAsInput: { escapes: 'MessagePack has no escapes' },
   // A byte that is never used, a map with a key and no value, and a string that is cut short.
   spoil: () => [Buffer.of(0xc1), Buffer.of(0x81, 0xa1, 0x61), Buffer.of(0xa5, 0x61, 0x62)],
-  encode: (value, { hint }) => refusing(() => (encoder ??= new (library().Encoder)(OPTIONS)).encode(libraryValue(value, hint))),
+  encode: (value, { hint }) =>
+    refusing(() => (encoder ??= new (library().Encoder)(OPTIONS)).encode(libraryValue(value, hint))),
   decode: (bytes) => refusing(() => spell(library().decode(bytes, OPTIONS))),
 };
 

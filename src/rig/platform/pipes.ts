@@ -28,6 +28,8 @@ const READ = constants.O_RDONLY | constants.O_NONBLOCK;
 const WRITE = constants.O_WRONLY | constants.O_NONBLOCK;
 /** More than a pipe holds: after a read that fills its buffer, Node reads again before it writes, and the stage starves. */
 const READ_BYTES = 128 * 1024;
+/** Starting `mkfifo` costs more than making many pipes. These serve eight runs. */
+const PIPES_AT_ONCE = 24;
 const spare: string[] = [];
 let made = 0;
 
@@ -96,9 +98,7 @@ export async function holdsBytes(path: string): Promise<boolean> {
 
 function openPipe(): Pipe {
   if (spare.length === 0) {
-    spare.push(
-      ...Array.from({ length: Math.min(3 + made, 48) }, () => join(scratchFolder(), `pipe-${made++}`)),
-    );
+    spare.push(...Array.from({ length: PIPES_AT_ONCE }, () => join(scratchFolder(), `pipe-${made++}`)));
     execFileSync('mkfifo', spare);
   }
   return bothEnds(spare.pop() as string);
