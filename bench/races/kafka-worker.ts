@@ -1,23 +1,13 @@
 // `check` of a FastStream worker on Kafka, beside an earlier version of stagecheck. Each check starts its own broker.
-import { execSync } from 'node:child_process';
+
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { project, ROOT } from '../../test/support/cli.ts';
+import { EARLIER, earlierStagecheck } from '../earlier.ts';
 import { STAGECHECK } from '../measure.ts';
 
-/** The last version that made every run in turn. */
-const EARLIER = 'f6cc241';
-
-function buildEarlier(): string {
-  const folder = project();
-  execSync(`git archive ${EARLIER} | tar -x -C "${folder}"`, { cwd: ROOT });
-  execSync('npm ci --silent && npm run --silent build', { cwd: folder });
-  return folder;
-}
-
 export function* races() {
-  const folder = process.env.EARLIER_BUILD ?? buildEarlier();
-  const earlier = `"${process.execPath}" "${join(folder, 'dist/src/cli/main.js')}"`;
+  const earlier = earlierStagecheck();
   const checking = (variables: string, args: string, exits: number) => {
     const contender = (stagecheck: string) => {
       const cwd = project();

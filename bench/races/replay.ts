@@ -1,30 +1,8 @@
-import { appendFileSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
 import { Ajv } from 'ajv';
 import addFormats from 'ajv-formats';
 import { payloads, schemaOf } from '../github.ts';
-import { STAGECHECK } from '../measure.ts';
-import { baseline, CONTRACT, order, orderProject, SCHEMA, withTotal } from '../orders.ts';
-
-const MEGABYTES = Number(process.env.REPLAY_MB ?? 400);
-/** Only the races whose names match. */
-const ONLY = new RegExp(process.env.REPLAY_ONLY ?? '');
-
-const escaped = (text, pattern) =>
-  text.replace(pattern, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
-const sorted = (_, value) =>
-  value?.constructor === Object
-    ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
-    : value;
-
-/** As `json.dumps` writes it: with spaces, and in ASCII. */
-const asPython = (value) =>
-  escaped(
-    JSON.stringify(value, null, 1).replace(/(,?)\n */g, (_, comma) => comma && ', '),
-    /[^ -~]/g,
-  );
-/** As `encoding/json` writes a map: with its keys sorted, and safe for HTML. */
-const asGo = (value) => escaped(JSON.stringify(value, sorted), /[<>&]/g);
+import { order, SCHEMA, withTotal } from '../orders.ts';
+import { asGo, asPython, replayRace } from '../replaying.ts';
 
 const isNew = ({ status }) => status === 'new';
 const NOT_NEW = { properties: { status: { not: { const: 'new' } } } };
@@ -53,7 +31,6 @@ function githubEvents() {
 const small = () => (index) => order(index, 6);
 const large = () => (index) => order(index, 124);
 
-/** Without `answer`, the stage is `cat`. With it, the stage writes answers that were made beforehand. */
 const WORK = {
   '1 KB, copied': { messages: small, contract: { writes: [] } },
   '16 KB, copied': { messages: large, contract: { writes: [] } },
@@ -87,39 +64,7 @@ const WORK = {
   },
 };
 
-function write(cwd: string, messageAt, answer) {
-  for (let [index, size] = [0, 0]; size < MEGABYTES * 1e6; ) {
-    const block = Array.from({ length: 100 }, () => messageAt(index++));
-    const lines = (spell) => block.map((value) => `${spell(value)}\n`).join('');
-    const traffic = lines(JSON.stringify);
-    appendFileSync(join(cwd, 'traffic'), traffic);
-    appendFileSync(join(cwd, 'answers'), answer ? lines(answer) : '');
-    size += traffic.length;
-  }
-}
-
 export function* races() {
-  for (const [name, { messages, schema = SCHEMA, contract, answer, dropped = '' }] of Object.entries(WORK)) {
-    if (!ONLY.test(name)) continue;
-    const cwd = orderProject({
-      'contracts/order.schema.json': schema,
-      'contracts/total.contract.json': { ...CONTRACT, ...contract },
-      'replay.js': baseline('replay.js'),
-      'prepared.js': baseline('prepared.js'),
-    });
-    write(cwd, messages(), answer);
-    const stage = answer ? 'node prepared.js answers' : 'cat';
-    yield {
-      work: `\`replay\`, ${MEGABYTES} MB: ${name}`,
-      baseline: {
-        name: 'readline, JSON.parse, ajv, deep equal',
-        command: `node replay.js traffic contracts/order.schema.json '${stage}' ${dropped}`,
-        cwd,
-      },
-      ours: { command: `${STAGECHECK} replay contracts/total.contract.json traffic -- ${stage}`, cwd },
-      target: answer ? 3 : 4,
-      rounds: 3,
-    };
-    for (const file of ['traffic', 'answers']) rmSync(join(cwd, file));
-  }
+  for (const [name, work] of Object.entries(WORK))
+    yield* replayRace(name, { ...work, megabytes: 400, target: work.answer ? 3 : 4 });
 }

@@ -137,3 +137,25 @@ test('a stage file with text for input gets a contract, and keeps its own place'
   });
   assert.equal((await report(['test'], { cwd })).code, 0);
 });
+
+test('in a wide schema, values that the traffic lacks still show what the stage reads and writes', async () => {
+  const part = (index) =>
+    Object.fromEntries(Array.from({ length: 40 }, (_, at) => [`field${at}`, 1 + index + at]));
+  const messages = Array.from({ length: 30 }, (_, index) =>
+    JSON.stringify({
+      id: `m-${index}`,
+      ...Object.fromEntries(Array.from({ length: 12 }, (_, at) => [`part${at}`, part(index)])),
+      ...(index % 2 ? { review: { state: { isDraft: false } } } : {}),
+    }),
+  );
+  const { output, contract } = await draft(
+    `const size = m.part7.field9 === 0 ? "none" : "some";
+     const more = m.review?.state?.isDraft ? { skip: "yes" } : {};
+     const rest = line.replace(/,"(size|skip)":"\\w*"/g, "").replace(/}\\s*$/, "");
+     out(rest + "," + JSON.stringify({ size, ...more }).slice(1));`,
+    messages.join('\n'),
+  );
+  assert.deepEqual(contract.writes.toSorted(), ['/size', '/skip'], output);
+  assert.ok(contract.reads?.includes('/part7/field9') ?? true, output);
+  assert.doesNotMatch(output, /✗ (reads|rules|conforms)/);
+});
