@@ -24,7 +24,7 @@ const options = {
 
 /** The entry points in `dist/bundle.js`, each with the file that takes its place. See `src/launch/load-bundle.ts`. */
 const ENTRIES = {
-  'src/cli/main.ts': (run) => `await ${run("/^[a-z]+$/.exec(process.argv[2]) ?? 'help'")}.finished;`,
+  'src/cli/main.ts': (run) => `await ${run('commandIn(process.argv.slice(2))')}.finished;`,
   'steps/index.ts': (run) => `${run("'cucumber'")};`,
   'src/tools/replay/screen-worker.ts': (run) => `${run("'replay'")};`,
   'src/io/formats/format-worker.ts': (run) => `${run("'check'")};`,
@@ -47,7 +47,7 @@ async function buildBundle() {
   for (const [file, body] of Object.entries(ENTRIES)) {
     const loader = posix.relative(posix.dirname(file), 'src/launch/load-bundle.js');
     const run = (purpose) => `runEntry('${file}', ${purpose})`;
-    const lines = ['#!/usr/bin/env node', `import { runEntry } from '${loader}';`, body(run), ''];
+    const lines = ['#!/usr/bin/env node', `import { commandIn, runEntry } from '${loader}';`, body(run), ''];
     writeFileSync(join('dist', file.replace(/ts$/, 'js')), lines.join('\n'), { mode: 0o755 });
   }
   return result;

@@ -150,12 +150,12 @@ test('in a wide schema, values that the traffic lacks still show what the stage 
   );
   const { output, contract } = await draft(
     `const size = m.part7.field9 === 0 ? "none" : "some";
-     const more = m.review?.state?.isDraft ? { skip: "yes" } : {};
-     const rest = line.replace(/,"(size|skip)":"\\w*"/g, "").replace(/}\\s*$/, "");
+     const more = { ...(m.review?.state?.isDraft && { skip: "yes" }), ...(m.part3.field3 > 5000 && { big: "yes" }) };
+     const rest = line.replace(/,"(size|skip|big)":"\\w*"/g, "").replace(/}\\s*$/, "");
      out(rest + "," + JSON.stringify({ size, ...more }).slice(1));`,
     messages.join('\n'),
   );
-  assert.deepEqual(contract.writes.toSorted(), ['/size', '/skip'], output);
+  assert.deepEqual(contract.writes.toSorted(), ['/big', '/size', '/skip'], output);
   assert.ok(contract.reads?.includes('/part7/field9') ?? true, output);
   assert.doesNotMatch(output, /✗ (reads|rules|conforms)/);
 });

@@ -20,7 +20,7 @@ function installed(files = {}) {
 
 test('the first run saves bytecode that the next accepts, and a changed bundle is compiled afresh', async () => {
   const { bundle, folder, steps } = installed();
-  const saved = () => readdirSync(folder).map((name) => statSync(join(folder, name)).ino);
+  const saved = () => readdirSync(folder).map((name) => statSync(join(folder, name)).mtimeMs);
   const first = await steps();
   const before = saved();
   assert.equal(before.length, 1);
@@ -29,6 +29,16 @@ test('the first run saves bytecode that the next accepts, and a changed bundle i
 
   writeFileSync(bundle, readFileSync(bundle, 'utf8').replaceAll('upstream sends', 'UPSTREAM SENDS'));
   assert.match(await steps(), /UPSTREAM SENDS/);
+});
+
+test('damaged bytecode is replaced', async () => {
+  const { folder, steps } = installed();
+  const first = await steps();
+  const file = join(folder, readdirSync(folder)[0]);
+  const damaged = readFileSync(file).fill(0, 40_000, 400_000);
+  writeFileSync(file, damaged);
+  assert.equal(await steps(), first);
+  assert.ok(!readFileSync(file).equals(damaged));
 });
 
 test('an installation in which no bytecode can be saved works all the same', async () => {

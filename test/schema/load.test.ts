@@ -66,6 +66,11 @@ const cases = {
     '{"a":1}',
     '{"b":1}',
   ],
+  'a property that only an earlier item has evaluated': [
+    '{"items": {"oneOf": [{"properties": {"t": {"type": "string"}}, "required": ["t"]}, {"properties": {"a": true}, "required": ["a"]}], "unevaluatedProperties": false}}',
+    '[{"t":"x"},{"a":1}]',
+    '[{"t":"x"},{"a":1,"t":1}]',
+  ],
   'draft 4 bounds': [`{${draft('4')}, "minimum": 1, "exclusiveMinimum": true}`, '2', '1'],
   'draft 7 tuples': [
     `{${draft('7')}, "items": [{"type": "string"}], "additionalItems": false}`,

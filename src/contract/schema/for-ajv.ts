@@ -1,9 +1,12 @@
 import type { AnySchema } from 'ajv';
 import { type ExactRule, exactRules } from './exact-keyword.ts';
 import { ANNOTATIONS, type Keywords, type Reference, type SchemaNode, withChildren } from './node.ts';
+import { usesUnevaluated } from './search.ts';
 import { narrowed } from './wide-keywords.ts';
 
 export interface Names {
+  /** Whether some keyword of the whole schema asks what is unevaluated. */
+  tracksEvaluated: boolean;
   ofRules(rules: ExactRule[]): number;
   ofContent(node: Keywords): number;
   ofReference(reference: Reference): number;
@@ -14,23 +17,32 @@ export interface Names {
 /** In characters of JSON. A smaller part is not worth a call. */
 const LARGE_PART = 600;
 const IN_PLACE = ['allOf', 'anyOf', 'oneOf', 'if'] as const;
+const IN_LOOPS = [
+  'items',
+  'contains',
+  'patternProperties',
+  'additionalProperties',
+  'unevaluatedItems',
+  'unevaluatedProperties',
+];
 const FOR_MEMBERS = ['properties', 'additionalProperties', 'items'];
 
 /** A node as the plain JSON Schema that ajv compiles, with ajv's known bugs worked around. */
 export function forAjv(given: SchemaNode, names: Names): AnySchema {
   if (typeof given === 'boolean') return given;
   const node = narrowed(given);
-  const convert = (child: SchemaNode): AnySchema => forAjv(child, names);
-  if (node.if !== undefined && node.unevaluatedProperties !== undefined) return convert(withoutIf(node));
-  if (node.patternProperties && IN_PLACE.some((keyword) => node[keyword] !== undefined))
-    return convert(withMembersApart(node));
-  const schema = withChildren(node, (child, keyword) =>
-    FOR_MEMBERS.includes(keyword) ? extractedIfLarge(child, names) : convert(child),
-  );
+  if (given.patternProperties && IN_PLACE.some((keyword) => given[keyword] !== undefined))
+    return forAjv(withMembersApart(given), names);
+  if (node.if !== undefined && node.unevaluatedProperties !== undefined)
+    return forAjv(withoutIf(node), names);
+  const schema = withChildren(node, (child, keyword) => inlineOrLinked(child, keyword, names));
   // ajv passes over a property named __proto__, but not a pattern that matches it.
   const proto = Object.entries(node.properties ?? {}).find(([name]) => name === '__proto__');
   if (proto)
-    schema.patternProperties = { ...(schema.patternProperties as object), '^__proto__$': convert(proto[1]) };
+    schema.patternProperties = {
+      ...(schema.patternProperties as object),
+      '^__proto__$': inlineOrLinked(proto[1], 'patternProperties', names),
+    };
   // ajv lets an empty array pass "contains" once an array before it has.
   if (node.contains !== undefined) schema.minItems = Math.max(node.minItems ?? 0, node.minContains ?? 1);
   if (node.$ref) schema.follow = names.ofReference(node.$ref);
@@ -43,13 +55,17 @@ export function forAjv(given: SchemaNode, names: Names): AnySchema {
 }
 
 /**
- * A large field becomes a function of its own. It is then compiled once wherever it recurs, in this schema or another,
- * and is small enough for V8 to optimise.
+ * Two kinds of subschema become functions of their own. A large field is then compiled once wherever it recurs, in this
+ * schema or another, and is small enough for V8 to optimise. One that asks what is unevaluated gets fresh variables: in
+ * a loop, ajv would count what an earlier item has evaluated.
  */
-function extractedIfLarge(node: SchemaNode, names: Names): AnySchema {
+function inlineOrLinked(node: SchemaNode, keyword: string, names: Names): AnySchema {
   const part = forAjv(node, names);
-  const text = typeof part === 'object' && part.properties ? JSON.stringify(part) : '';
-  return text.length < LARGE_PART ? part : { follow: names.ofPart(text, part, node as Keywords) };
+  if (typeof node === 'boolean') return part;
+  const asksUnevaluated = names.tracksEvaluated && IN_LOOPS.includes(keyword) && usesUnevaluated(node);
+  const text =
+    asksUnevaluated || (FOR_MEMBERS.includes(keyword) && node.properties) ? JSON.stringify(part) : '';
+  return asksUnevaluated || text.length >= LARGE_PART ? { follow: names.ofPart(text, part, node) } : part;
 }
 
 /** ajv loses track of what an `if` has evaluated, but not of what a union has. */

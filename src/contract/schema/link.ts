@@ -34,7 +34,7 @@ export function plainLink(compile: () => ValidateFunction, reference?: Reference
 
 /**
  * The same, but it spares two kinds of object: one that plainly belongs to another branch, and a large one that has
- * fitted before. Generated messages share most of their parts.
+ * fitted before. Generated messages share most of their parts. So no value may be changed once it has been validated.
  */
 export function quickLink(target: Keywords, compile: () => ValidateFunction, reference?: Reference): Link {
   const fitted = Object.keys(target.properties ?? {}).length < MANY_PROPERTIES ? undefined : new WeakSet();

@@ -159,6 +159,7 @@ function compiler(allErrors: boolean, tracksEvaluated: boolean): Compiler {
   // Tracking what has been evaluated is slow, and crashes on some unions, so it is on only where a keyword needs it.
   ajv.opts.unevaluated = tracksEvaluated;
   const names: Names = {
+    tracksEvaluated,
     ofRules: (rules) => ruleLists.push(rules) - 1,
     ofContent: (node) => contents.push(node) - 1,
     ofPart(text, part, node) {

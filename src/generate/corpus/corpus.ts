@@ -92,7 +92,7 @@ function firstOfEachFate({ fates }: Context, { tops }: Outline): Holder[] {
   return fates.flatMap(({ name }) => tops.find(({ fate }) => fate === name) ?? []);
 }
 
-export function plainMessages(context: Context, outline: Outline, builder: MessageBuilder): JsonMessage[] {
+function plainMessages(context: Context, outline: Outline, builder: MessageBuilder): JsonMessage[] {
   const tops = firstOfEachFate(context, outline);
   const plain = Array.from({ length: PLAIN_FIRST }, () => tops[0] ?? []).flat();
   return [
@@ -149,12 +149,7 @@ function respelt(context: Context, outline: Outline, builder: MessageBuilder): J
 }
 
 /** Random, ordinary messages, to reach combinations that no planned edit aims at. */
-export function filler(
-  context: Context,
-  outline: Outline,
-  builder: MessageBuilder,
-  count: number,
-): JsonMessage[] {
+function filler(context: Context, outline: Outline, builder: MessageBuilder, count: number): JsonMessage[] {
   const { lean } = context.styles;
   const varied: Style = { ...lean, isVaried: true, optional: 0.5, room: 200 };
   const mayBeFalse = !waivedHazards(context.contract).includes('false');

@@ -36,7 +36,7 @@ export function messageOnWire(value: Json, wire: WireForm): JsonMessage {
 /** Decodes bytes to JSON. Bytes that cannot be decoded give a placeholder that is not valid JSON. */
 export function decoded(codec: Codec | undefined, borrowed: Buffer): Parcel {
   if (!codec) return { bytes: borrowed };
-  // Only lines are lent.
+  // Only a splitter of lines lends its bytes, and no binary format has one.
   const bytes = codec.format.binary ? borrowed : Buffer.from(borrowed);
   try {
     const json = whyBroken(bytes) ? undefined : codec.format.asJson?.(bytes, codec.context);

@@ -6,16 +6,12 @@ import { isObject, type JsonObject, members } from '../../core/json/value.ts';
 /** About 300 fields. */
 const WIDE_SCHEMA_BYTES = 12_000;
 
-export function isWide(schema: JsonObject): boolean {
-  return JSON.stringify(schema).length >= WIDE_SCHEMA_BYTES;
-}
-
 /** A wide inferred schema without the optional fields that the stage has no use for. Nothing, for any other schema. */
 export function focusedSchema(
   schema: JsonObject,
   { reads, writes, carries }: Pick<Contract, 'reads' | 'writes' | 'carries'>,
 ): JsonObject | undefined {
-  if (!reads || !isWide(schema)) return undefined;
+  if (!reads || JSON.stringify(schema).length < WIDE_SCHEMA_BYTES) return undefined;
   const written = writes.filter(({ length }) => length > 0);
   return withOnly(schema, [...reads, ...written, ...carries.map(({ from }) => from)]);
 }

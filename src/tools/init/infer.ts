@@ -41,7 +41,7 @@ const MOST_TRIED = 2000;
 const MOST_EXAMPLES = 100;
 /** The generated messages start with this many that are wholly ordinary. */
 const PLAIN_MESSAGES = 4;
-const LATER_SEEDS = [2, 3];
+const LATER_SEEDS = [2, 3, 4];
 
 export type Start = Pick<ContractDraft, 'name' | 'implementation' | 'timeoutMs'> & {
   redact?: string[];
@@ -108,15 +108,7 @@ export async function infer(
     onProgress('how it computes what it writes');
     questions = await guessRules(sessionFor(draft), real, probed());
     clauses.rules = rulesOf(questions);
-    // Generation aims at what the stage reads and at the rules' constants, so these probes reach further than the first.
-    for (const seed of LATER_SEEDS) {
-      const later = await probeAgain(draft, seed);
-      probes.push(later);
-      fitOutput(draft, real, probes);
-      refute(questions, sessionFor(draft).contract, later.observations);
-      clauses.rules = rulesOf(questions);
-      if (Object.keys(clauses.rules).length === 0) break;
-    }
+    await testRules(draft, questions, real, probes);
     draft.doubts.push(...doubtsOf(questions), ...doubtsOnRemoved(draft, real));
   }
 
@@ -188,11 +180,11 @@ async function learnWrites(draft: ContractDraft, messages: JsonMessage[]): Promi
 async function learnFromGenerated(draft: ContractDraft, real: Observation[]): Promise<Probe> {
   const { clauses } = draft;
   let session = sessionFor(draft);
-  if (await refusesPlainMessages(session, draft)) {
+  if (await refusesPlainMessages(session, draft.examples)) {
     clauses.generate = 'examples';
     session = sessionFor(draft);
   }
-  const probed = await probe(session, draft.examples, generated(session, draft));
+  const probed = await probe(session, draft.examples);
   if (probed.hasStored && eventsOf(await session.run(draft.examples), 'stored').length === 0)
     clauses.generate = 'examples';
   if (clauses.generate)
@@ -211,11 +203,39 @@ async function learnFromGenerated(draft: ContractDraft, real: Observation[]): Pr
   return probed;
 }
 
+/**
+ * Generation aims at what the stage reads and at the rules' constants, so these probes reach further than the first. A
+ * refuted rule gives way to the next candidate, which is kept only once a probe has aimed at it too.
+ */
+async function testRules(
+  draft: ContractDraft,
+  questions: Question[],
+  real: Observation[],
+  probes: Probe[],
+): Promise<void> {
+  const { clauses } = draft;
+  let untried: string[] = [];
+  for (const [round, seed] of LATER_SEEDS.entries()) {
+    const aimedAt = clauses.rules;
+    const later = await probeAgain(draft, seed);
+    probes.push(later);
+    fitOutput(draft, real, probes);
+    refute(questions, sessionFor(draft).contract, later.observations);
+    clauses.rules = rulesOf(questions);
+    const names = Object.keys(clauses.rules);
+    untried = names.filter((name) => clauses.rules?.[name] !== aimedAt?.[name]);
+    if (names.length === 0 || (round > 0 && untried.length === 0)) break;
+  }
+  for (const name of untried) {
+    draft.doubts.push(`Guess after guess failed for the rule "${name}", so it was left out.`);
+    delete clauses.rules?.[name];
+  }
+}
+
 /** Whether the schema plainly fails to describe the input. A stage that fails only on edge values is at fault. */
-async function refusesPlainMessages(session: Session, draft: ContractDraft): Promise<boolean> {
-  const { examples } = draft;
+async function refusesPlainMessages(session: Session, examples: JsonMessage[]): Promise<boolean> {
   if (examples.every(({ value }) => typeof value === 'string')) return true;
-  const messages = generated(session, draft);
+  const messages = generated(session);
   // The probe needs this run anyway, and it usually settles the matter.
   const all = validInputs(session.contract, [...examples, ...messages]);
   const whole = await session.runner.run(session.batch(all), 'untimed');

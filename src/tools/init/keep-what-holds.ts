@@ -68,20 +68,13 @@ export async function keepWhatHolds(draft: ContractDraft, probes: Probe[]): Prom
   await session.runner.idle();
 }
 
-/**
- * The laws are judged on the messages of the latest probe that covered the draft, since those have been run. A survey has
- * few hazards, so the latest probe of the fields that the stage reads goes with it.
- */
+/** The laws are judged on the messages of the latest probe that covered the draft, since those have been run. */
 function open(draft: ContractDraft, probes: Probe[]): [Session, Traffic] {
   const session = sessionFor(draft);
   const { contract, runner } = session;
-  const sentBy = (source: Probe['madeFrom']): Probe['sent'] | undefined =>
-    probes.findLast(({ madeFrom }) => madeFrom === source)?.sent;
-  const valid = [
-    ...(sentBy(contract.generate) ??
-      validInputs(contract, [...draft.examples, ...generated(session, draft)])),
-    ...(sentBy('part of the schema') ?? []),
-  ];
+  const valid =
+    probes.findLast(({ madeFrom }) => madeFrom === contract.generate)?.sent ??
+    validInputs(contract, [...draft.examples, ...generated(session)]);
   return [session, { valid, invalid: draft.clauses.errors?.invalid ? badLines(contract, runner.seed) : [] }];
 }
 

@@ -6,9 +6,8 @@ import { withoutStoppers } from '../../engine/baseline/stoppers.ts';
 import { withoutLongMessages } from '../../engine/sample.ts';
 import type { Session } from '../../engine/session.ts';
 import { corpusOf } from '../../generate/corpus/corpus.ts';
-import { surveyOf } from '../../generate/corpus/survey.ts';
 import type { ContractDraft } from './draft.ts';
-import { focusedSchema, isWide } from './focused-schema.ts';
+import { focusedSchema } from './focused-schema.ts';
 import { type Observation, observe } from './observe.ts';
 import { sessionFor } from './session-for.ts';
 
@@ -24,21 +23,15 @@ export interface Probe {
   hasStored: boolean;
 }
 
-/** The messages that `check` would generate from the draft, but for the long lines. A wide schema gets only a survey. */
-export function generated(
-  { contract, runner }: Session,
-  { input }: Pick<ContractDraft, 'input'>,
-): JsonMessage[] {
-  const isSurveyed = contract.generate === 'schema' && isWide(input);
-  return withoutLongMessages(
-    isSurveyed ? surveyOf(contract, runner.seed) : corpusOf(contract, runner.seed).messages,
-  );
+/** The messages that `check` would generate from the draft, but for the long lines. */
+export function generated({ contract, runner }: Session): JsonMessage[] {
+  return withoutLongMessages(corpusOf(contract, runner.seed).messages);
 }
 
 export async function probe(
   session: Session,
   examples: JsonMessage[],
-  messages: JsonMessage[],
+  messages = generated(session),
 ): Promise<Probe> {
   const sent = validInputs(session.contract, [...examples, ...messages]);
   const usable = await withoutStoppers(session, sent);
@@ -56,9 +49,7 @@ export async function probe(
 export async function probeAgain(draft: ContractDraft, seed: number): Promise<Probe> {
   const session = sessionFor(draft, seed);
   const input = focusedSchema(draft.input, session.contract);
-  if (!input) return probe(session, draft.examples, generated(session, draft));
-  const messages = withoutLongMessages(
-    corpusOf(sessionFor({ ...draft, input, output: undefined }, seed).contract, seed).messages,
-  );
+  if (!input) return probe(session, draft.examples);
+  const messages = generated(sessionFor({ ...draft, input, output: undefined }, seed));
   return { ...(await probe(session, [], messages)), madeFrom: 'part of the schema' };
 }

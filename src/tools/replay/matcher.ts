@@ -144,16 +144,17 @@ export class Matcher {
 
   /** Where an output most likely belongs: the current message of an expand, those ahead, then those overtaken. */
   private search(): Entry | undefined {
-    const { entries, cursor, quick, probes: most } = this;
+    const { entries, cursor, quick, probes: reach } = this;
     const current = entries[cursor - 1];
     if (current && current.flags & FLAGS.several && quick.comesFrom(current)) return current;
-    const end = Math.min(entries.length, cursor + Math.max(2, most));
+    const end = Math.min(entries.length, cursor + Math.max(2, reach));
     let next = cursor;
     while (next < end && (entries[next] as Entry).flags & FLAGS.barred) next++;
     if (next < end && quick.comesFrom(entries[next] as Entry)) return entries[next];
-    // Near misses are likelier than far ones, on either side; but for an ordered stage, ahead always comes first.
+    // A near entry is likelier than a far one, on either side. But ahead comes first for an ordered stage, and where
+    // an entry behind may rightly have been dropped.
     const looksBothWays = !this.isOrdered && current?.flags === FLAGS.owed;
-    const first = Math.max(0, cursor - most);
+    const first = Math.max(0, cursor - reach);
     let [ahead, behind] = [cursor, cursor - 1];
     let found: Entry | undefined;
     while (!found && (ahead < end || behind >= first)) {
@@ -163,7 +164,8 @@ export class Matcher {
       const entry = entries[at] as Entry;
       if (at !== next && isOpen(entry) && this.isSource(entry)) found = entry;
     }
-    this.probes = Math.max(0, this.probes - (ahead - behind));
+    const lookedAt = ahead - behind - 1;
+    this.probes = Math.max(0, this.probes - lookedAt);
     return found;
   }
 

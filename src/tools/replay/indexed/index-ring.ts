@@ -8,7 +8,10 @@ import type { Shape } from './shape.ts';
 const RING_BYTES = 8 * 2 ** 20;
 /** Where values are shorter on average, the last lines of a block are left to the parser. */
 const BYTES_PER_NODE = 4;
-/** The blocks that are being screened may have so many bytes between them. None is then overwritten meanwhile. */
+/**
+ * The most bytes in one block, and in all that are still being screened when the next is placed. With a gap of that size
+ * at the ring's end, these take three quarters of it, so no block is overwritten while a thread works on it.
+ */
 export const MOST_BYTES_SCREENED = RING_BYTES / 4;
 
 /** A block's index, as the main thread keeps it. */

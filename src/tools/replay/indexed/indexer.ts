@@ -174,10 +174,11 @@ export class Indexer {
       if (at < 0) return NONE;
       likely = shape.likelyNext;
     }
-    const isSound = shape.isSound ?? this.shapes.isSound(shape, count - bottom, under);
+    const hasDistinctKeys =
+      shape.hasDistinctKeys ?? this.shapes.hasDistinctKeys(shape, count - bottom, under);
     this.list(node, bottom, shape.id);
     this.kindRead = Kind.Object;
-    return isSound ? at + 1 : NONE;
+    return hasDistinctKeys ? at + 1 : NONE;
   }
 
   private readLooseObject(start: number, node: number, anyKey: Shape, depth: number): number {

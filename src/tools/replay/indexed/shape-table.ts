@@ -1,9 +1,12 @@
 import { NONE } from './json-index.ts';
 import { Shape } from './shape.ts';
 
-/** Counted in keys: one for each shape, and those of each shape that an object has had. */
+/** A table's weight is its memory, counted in keys: one for each shape, and all those of each shape that an object has had. */
 const MOST_WEIGHT = 2 ** 17;
-/** Objects under one name that have added so much are loose: their keys are data, or come in ever new combinations. */
+/**
+ * Where keys are data, or come in any combination, each object has a new shape. Once the objects under one field's name
+ * have added so much weight, later ones are loose: they get no shape, and their keys are read each time.
+ */
 const MOST_WEIGHT_UNDER_A_NAME = 2 ** 15;
 
 /** The shapes that a table has gained, for a copy of it in another thread. They have the ids from `firstId` on. */
@@ -19,7 +22,7 @@ export function withNewShapes(copy: Shape[], { firstId, shapes }: NewShapes): Sh
   return all;
 }
 
-/** The shapes that one indexer knows, in bounded memory. `under` is the shape whose last key an object is under. */
+/** The shapes that one indexer knows, in bounded memory. `under` stands for the field that holds an object: it is the shape that ends in that field's key. */
 export class ShapeTable {
   /** By id. The first has no keys. */
   all = [new Shape(0)];
@@ -38,7 +41,7 @@ export class ShapeTable {
   /** The shape with one more key, given as JSON with a character for each byte. `undefined` if there is no room for it. */
   after(shape: Shape, spelling: string, under: Shape): Shape | undefined {
     const known = shape.successors?.get(spelling);
-    if (known || !this.charge(under, 1)) return known;
+    if (known || !this.addWeight(under, 1)) return known;
     const next = new Shape(this.all.length, shape, JSON.parse(Buffer.from(spelling, 'latin1').toString()));
     this.all.push(next);
     (shape.successors ??= new Map()).set(spelling, next);
@@ -52,13 +55,13 @@ export class ShapeTable {
   }
 
   /** Whether an object of this shape, with so many members, repeats no key. */
-  isSound(shape: Shape, members: number, under: Shape): boolean {
-    this.charge(under, members);
-    return (shape.isSound = shape.keys.size === members);
+  hasDistinctKeys(shape: Shape, members: number, under: Shape): boolean {
+    this.addWeight(under, members);
+    return (shape.hasDistinctKeys = shape.keys.size === members);
   }
 
   /** Gives false if there is no room for more. */
-  private charge(under: Shape, weight: number): boolean {
+  private addWeight(under: Shape, weight: number): boolean {
     const underName = (this.weightsByName.get(under.key) ?? 0) + weight;
     this.weightsByName.set(under.key, underName);
     this.weight += weight;

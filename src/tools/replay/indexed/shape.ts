@@ -20,8 +20,8 @@ export class Shape {
   successors: Map<string, Shape> | undefined;
   /** What stood before the value of the last key, when that was last seen: `{"id":`, say, or `, "id": `. */
   lead = Phrase.NONE;
-  /** Whether it repeats no key. `undefined` until an object has had this shape. */
-  isSound: boolean | undefined;
+  /** `undefined` until an object has had this shape. */
+  hasDistinctKeys: boolean | undefined;
   private positions: Map<string, number> | undefined;
 
   constructor(
