@@ -114,7 +114,7 @@ export async function replayAggregate(
     judged: sent,
     received,
     refused: refused.count,
-    sample: [],
+    sample: () => [],
     hasWritten: true,
     faults: [...misfits.values(), stop ?? [], found ?? []].flat(),
     notes: [...history.caveats, ...refused.notes(), ...repeats.notes()],

@@ -33,7 +33,7 @@ export async function explainGroups(
   { groups, totals }: FindingsSoFar,
   faultSet: FaultSet,
   experiment: Experiment,
-  firstMessages: Message[],
+  firstMessages: () => Message[],
   hasStopped: boolean,
 ): Promise<Fault[]> {
   const sightings = new Map<string, { count: number; first?: string }>();
@@ -87,11 +87,11 @@ export async function explainGroups(
   // Damage can make one message look lost or repeated, but it cannot explain a wrong count of the whole run.
   for (const finding of hasStopped ? [] : totals.findings) {
     if (faultSet.faults.some(({ law }) => law === finding.law)) continue;
-    const { findings, history } = await experiment(firstMessages);
+    const { findings, history } = await experiment(firstMessages());
     const again = findings.find((each) => faultKey(each) === faultKey(finding));
     await faultSet.add(
       again
-        ? { messages: firstMessages, finding: again, history }
+        ? { messages: firstMessages(), finding: again, history }
         : { messages: [], finding, history: { events: [], log: [], caveats: [] } },
     );
     sightings.set(faultKey(finding), { count: totals.lost || totals.excess });

@@ -44,8 +44,8 @@ export interface Replay {
   received: number;
   /** How many lines were not valid, and so not sent. */
   refused: number;
-  /** The first messages, for checks that need another run. */
-  sample: JsonMessage[];
+  /** The first messages, for checks that need another run. Few do, so they are parsed on request. */
+  sample(): JsonMessage[];
   hasWritten: boolean;
   faults: Fault[];
   notes: string[];
@@ -92,7 +92,7 @@ class ReplayRun {
   private rig?: Rig;
   private readonly refused: RefusedLines;
   private readonly notes: string[] = [];
-  private readonly sample: JsonMessage[] = [];
+  private readonly firstLines: Buffer[] = [];
   /** The first tombstones, each after the message that it deletes. */
   private readonly deletions: Buffer[] = [];
   private previous?: Buffer;
@@ -155,10 +155,7 @@ class ReplayRun {
         this.matcher.sent(message, line, flags, index, rows[row + Column.Root] as number);
         this.keyOrder?.sent(message, line);
         if (this.session.contract.tombstones?.input) this.noteDeletion(message);
-        if (this.sent++ < SAMPLE)
-          this.sample.push(
-            messageFromBytes(Buffer.from(bytes.subarray(start, end)), this.name) as JsonMessage,
-          );
+        if (this.sent++ < SAMPLE) this.firstLines.push(Buffer.from(message));
       }
       start = end + 1;
     }
@@ -181,7 +178,10 @@ class ReplayRun {
       this.soFar.judge(events, undefined, true);
       this.soFar.judgeRulesOn(events);
     }
-    const { soFar, faultSet, experiment, sample } = this;
+    const { soFar, faultSet, experiment } = this;
+    let parsed: JsonMessage[] | undefined;
+    const sample = (): JsonMessage[] =>
+      (parsed ??= this.firstLines.map((bytes) => messageFromBytes(bytes, this.name) as JsonMessage));
     // The pass sees no keys, and a tombstone has nothing else, so some are sent again in a run that does.
     const deletions = this.deletions.map((bytes) => messageFromBytes(bytes, this.name));
     if (deletions.length > 0) await faultSet.addAll(deletions, await experiment(deletions));
@@ -203,7 +203,7 @@ class ReplayRun {
       judgedByRules: soFar.judgedByRules,
       received: this.received,
       refused: this.refused.count,
-      sample: this.sample,
+      sample,
       hasWritten: this.soFar.hasWritten,
       faults,
       notes: this.notes,

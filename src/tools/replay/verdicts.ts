@@ -106,7 +106,7 @@ async function judgeLawOf(
     own.length === 0 &&
     judged > 0
   ) {
-    own.push(...(await orderFaults(session, sample)).filter((fault) => fault.law === law));
+    own.push(...(await orderFaults(session, sample())).filter((fault) => fault.law === law));
   }
   if (own.length > 0) return { cases: judged, faults: own };
   const unjudged = vacuous ? blocked(['no-loss', 'conforms'], vacuous) : result.unjudged?.[law];
@@ -134,8 +134,8 @@ async function judgeRulesOf(
   const ofPass = combine([verdictOfRules(own.filter(isSure), judgedByRules), ...doubted]);
   if (!subject.pipeline) return ofPass;
   // The pass does not see the messages between stages.
-  const ofSample = await judgeOn(session, rules, trafficOf(contract, sample));
-  const note = `The rules of a pipeline's stages were put only to the first ${sample.length} messages.`;
+  const ofSample = await judgeOn(session, rules, trafficOf(contract, sample()));
+  const note = `The rules of a pipeline's stages were put only to the first ${sample().length} messages.`;
   return { ...(own.length > 0 ? combine([ofPass, ofSample]) : ofSample), note };
 }
 

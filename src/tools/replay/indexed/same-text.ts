@@ -1,7 +1,12 @@
 import type { JsonIndex } from './json-index.ts';
 
 const BACKSLASH = 0x5c;
-const ESCAPED: Record<number, number> = { 98: 8, 102: 12, 110: 10, 114: 13, 116: 9 };
+const U = 0x75;
+/** The character that each letter stands for after a backslash. */
+const ESCAPED = Uint8Array.from(
+  { length: 128 },
+  (_, letter) => '\b\f\n\r\t'.charCodeAt('bfnrt'.indexOf(String.fromCharCode(letter))) || letter,
+);
 
 /** Where the character that `characterAt` read last ends. */
 let characterEnd = 0;
@@ -38,8 +43,17 @@ export function isSameText(left: JsonIndex, leftNode: number, right: JsonIndex, 
   let at = left.start(leftNode) + 1;
   let other = right.start(rightNode) + 1;
   while (at < end && other < otherEnd) {
-    if (bytes[at] !== BACKSLASH && others[other] !== BACKSLASH) {
-      if (bytes[at++] !== others[other++]) return false;
+    const alike = plainBytesAlike(left.words.getInt32(at, true), right.words.getInt32(other, true));
+    if (alike > 0) {
+      const step = Math.min(alike, end - at, otherEnd - other);
+      at += step;
+      other += step;
+      continue;
+    }
+    if (bytes[at] !== BACKSLASH && others[other] !== BACKSLASH) return false;
+    if (bytes[at] === others[other] && bytes[at + 1] === others[other + 1] && bytes[at + 1] !== U) {
+      at += 2;
+      other += 2;
       continue;
     }
     const character = characterAt(bytes, at);
@@ -48,6 +62,14 @@ export function isSameText(left: JsonIndex, leftNode: number, right: JsonIndex, 
     other = characterEnd;
   }
   return at === end && other === otherEnd;
+}
+
+/** How many of the first bytes of two words are equal, and no backslash. */
+function plainBytesAlike(word: number, other: number): number {
+  const xored = word ^ 0x5c5c5c5c;
+  // The subtraction sets the top bit of the first backslash.
+  const stops = (word ^ other) | ((xored - 0x01010101) & ~xored & 0x80808080);
+  return stops === 0 ? 4 : (31 - Math.clz32(stops & -stops)) >> 3;
 }
 
 function characterAt(bytes: Buffer, start: number): number {
@@ -63,7 +85,7 @@ function characterAt(bytes: Buffer, start: number): number {
   if (unit < 0) {
     const letter = bytes[start + 1] as number;
     characterEnd = start + 2;
-    return ESCAPED[letter] ?? letter;
+    return ESCAPED[letter] as number;
   }
   const low = unit >> 10 === 0xd800 >> 10 ? escapedUnitAt(bytes, start + 6) : -1;
   const isPair = low >> 10 === 0xdc00 >> 10;
@@ -73,7 +95,7 @@ function characterAt(bytes: Buffer, start: number): number {
 
 /** The number in a `\uXXXX`, or -1 if none starts here. */
 function escapedUnitAt(bytes: Buffer, start: number): number {
-  if (bytes[start] !== BACKSLASH || bytes[start + 1] !== 0x75) return -1;
+  if (bytes[start] !== BACKSLASH || bytes[start + 1] !== U) return -1;
   let unit = 0;
   for (let at = start + 2; at < start + 6; at++) {
     const digit = bytes[at] as number;
