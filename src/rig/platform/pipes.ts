@@ -28,8 +28,8 @@ const READ = constants.O_RDONLY | constants.O_NONBLOCK;
 const WRITE = constants.O_WRONLY | constants.O_NONBLOCK;
 /** More than a pipe holds: after a read that fills its buffer, Node reads again before it writes, and the stage starves. */
 const READ_BYTES = 128 * 1024;
-/** Starting `mkfifo` costs more than making many pipes. These serve eight runs. */
-const PIPES_AT_ONCE = 24;
+/** Starting `mkfifo` costs more than making many pipes. */
+const PIPES_AT_ONCE = { first: 24, most: 192 };
 const spare: string[] = [];
 let made = 0;
 
@@ -98,7 +98,11 @@ export async function holdsBytes(path: string): Promise<boolean> {
 
 function openPipe(): Pipe {
   if (spare.length === 0) {
-    spare.push(...Array.from({ length: PIPES_AT_ONCE }, () => join(scratchFolder(), `pipe-${made++}`)));
+    spare.push(
+      ...Array.from({ length: Math.min(PIPES_AT_ONCE.first + made, PIPES_AT_ONCE.most) }, () =>
+        join(scratchFolder(), `pipe-${made++}`),
+      ),
+    );
     execFileSync('mkfifo', spare);
   }
   return bothEnds(spare.pop() as string);

@@ -19,7 +19,7 @@ import { isFormatError } from '../../io/formats/format-error.ts';
 import { decoded } from '../../io/formats/wire-form.ts';
 import { isFormattedByLine, isLineByLine, showsLayout } from './layout.ts';
 
-const BLOCK_BYTES = 256 * 1024;
+const BLOCK_BYTES = 512 * 1024;
 const MOST = { lineBytes: 64 * 2 ** 20, documentBytes: 64 * 2 ** 20 };
 const LF = 0x0a;
 const NO_BYTES = Buffer.alloc(0);
