@@ -236,7 +236,11 @@ test('screening keeps the same lines, with the same flags, as parsing each', () 
       rows.filter((_, at) => at % Column.Width !== Column.Root),
       invalidCount,
     ];
-    assert.deepEqual(outcome(screen(block, ring.place(block))), outcome(screen(block)));
+    // With a leg, no line is indexed. This one asks nothing of a line.
+    const legs = [{ codec: { format: {} }, rewritten: [[]], carries: [] }];
+    const parsed = outcome(localScreener({ ...contract, legs }, ring)(block));
+    assert.deepEqual(outcome(screen(block, ring.place(block))), parsed);
+    assert.deepEqual(outcome(screen(block)), parsed);
   };
   fc.assert(
     fc.property(anySchema, anySchema, anySchema, fc.option(anySchema, { nil: undefined, freq: 2 }), property),
